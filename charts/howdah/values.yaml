@@ -1,0 +1,26 @@
+# docs/installing.md describes each value.
+image:
+  repository: howdah
+  tag: "" # default: the chart's appVersion
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+replicas: 1
+resources:
+  requests: {cpu: 50m, memory: 128Mi}
+  limits: {memory: 1Gi}
+priorityClassName: ""
+nodeSelector: {}
+tolerations: []
+affinity: {}
+podAnnotations: {}
+
+settings:
+  namespaces: []
+  defaultImage: howdah-postgres:17
+  imageRegistry: ""
+  defaultPriorityClass: ""
+  minimumLimits: {}
+  allowSidecars: true
+  allowInitContainers: true
+  clusterDomain: cluster.local
+  logLevel: info

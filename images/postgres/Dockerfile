@@ -1,0 +1,36 @@
+ARG BASE=debian:trixie-slim
+FROM ${BASE}
+
+# Debian 13 ships 17. Another major version needs a base with an apt source that has it.
+ARG PG_MAJOR=17
+
+RUN set -eu; \
+    export DEBIAN_FRONTEND=noninteractive; \
+    groupadd --gid 999 postgres; \
+    useradd --uid 999 --gid 999 --home-dir /tmp --no-create-home --shell /bin/bash postgres; \
+    mkdir -p /etc/postgresql-common; \
+    echo 'create_main_cluster = false' >/etc/postgresql-common/createcluster.conf; \
+    apt-get update; \
+    apt-get install -y --no-install-recommends -o Dpkg::Options::=--force-confold -o Dpkg::Options::=--force-unsafe-io \
+      "postgresql-${PG_MAJOR}" patroni python3-psycopg2 libnss-wrapper tini; \
+    localedef -i en_US -f UTF-8 en_US.UTF-8; \
+    python3 -m compileall -q /usr/lib/python3/dist-packages/patroni; \
+    rm -rf /var/lib/apt/lists/* /var/cache/apt/* /etc/ssl/private/ssl-cert-snakeoil.key
+
+COPY lib /usr/local/lib
+COPY bin /usr/local/bin
+RUN python3 -m compileall -q /usr/local/lib/howdah
+
+ENV PATH=/usr/lib/postgresql/${PG_MAJOR}/bin:/usr/local/bin:/usr/bin:/bin \
+    PG_MAJOR=${PG_MAJOR} \
+    PGDATA=/data/pgdata \
+    PGHOST=/run/howdah \
+    PGUSER=postgres \
+    PATRONICTL_CONFIG_FILE=/run/howdah/patroni.yaml \
+    PYTHONPATH=/usr/local/lib \
+    HOME=/tmp \
+    LANG=C.UTF-8
+
+USER 999:999
+ENTRYPOINT ["tini", "-s", "--"]
+CMD ["howdah-start"]

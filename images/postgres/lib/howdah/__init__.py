@@ -1,0 +1,1 @@
+"""What runs beside PostgreSQL in Howdah's image. docs/architecture.md describes its contract with the operator."""

@@ -1,0 +1,75 @@
+"""Holds Patroni back until it is safe to start.
+
+With no leader state, a stale or empty member that started first would win. So each pod reports what its volume
+holds, and the operator names the one that goes first. Once the gate is open, pods start without the operator.
+"""
+
+import json
+import os
+import subprocess
+import time
+
+from howdah import volume
+from howdah.initdb import create_data
+from howdah.kube import ROLE_LABEL, Json, Kube
+
+GATE = "howdah.dev/gate"
+REPORT = "howdah.dev/volume-report"
+
+
+class Gate:
+    def __init__(self, kube: Kube, pod: str, version: str) -> None:
+        self._kube = kube
+        self._pod = pod
+        self._version = version
+        self._report: Json | None = None
+        self._published: Json | None = None
+
+    def wait(self) -> None:
+        started = time.monotonic()
+        while True:
+            try:
+                if self._may_start():
+                    self._publish(None)
+                    return
+            except OSError as error:
+                print(f"howdah: waiting for Kubernetes: {error}", flush=True)
+            time.sleep(0.25 if time.monotonic() - started < 30 else 2)
+
+    def _may_start(self) -> bool:
+        if self._version != os.environ["PG_MAJOR"]:
+            problem = f"the image has PostgreSQL {os.environ['PG_MAJOR']}, but spec.version is {self._version}"
+            self._publish({"holds": "unreadable", "problem": problem})
+            return False
+        gate = json.loads(self._kube.annotations("config").get(GATE, "{}"))
+        is_first = gate.get("first") == self._pod
+        if is_first and "initdb" in gate and self._report == {"holds": "nothing"}:
+            self._initialise(gate["initdb"])
+        if volume.is_empty():
+            # An empty member can only clone, and Patroni would sleep a whole loop between tries.
+            if gate.get("open") and self._kube.primaries():
+                return True
+        elif gate.get("open") or is_first:
+            return True
+        self._report = self._report or volume.inspect()
+        self._publish(self._report)
+        return False
+
+    def _initialise(self, options: list[str]) -> None:
+        try:
+            create_data(options)
+        except subprocess.CalledProcessError as error:
+            self._report = {"holds": "nothing", "problem": f"initdb failed: {error.stderr.strip()[:500]}"}
+            self._publish(self._report)
+            # The container's restart tries again, with Kubernetes's back-off.
+            time.sleep(10)
+            raise
+
+    def _publish(self, report: Json | None) -> None:
+        if report and report == self._published:
+            return
+        # A restarted container inherits the last one's role and status, which are no longer true.
+        annotations = {REPORT: report and json.dumps(report), "status": None}
+        self._kube.patch_pod(self._pod, {"annotations": annotations, "labels": {ROLE_LABEL: None}})
+        self._published = report
+        print(f"howdah: waiting to start; the volume holds {report}" if report else "howdah: starting", flush=True)

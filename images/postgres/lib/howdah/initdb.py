@@ -1,0 +1,34 @@
+"""Makes a new data directory."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+from howdah.paths import DATA, UNFINISHED_DATA
+
+# What pg_rewind needs, so that no superuser has to log in over the network.
+REPLICATION_ROLE = """
+CREATE ROLE howdah_replication LOGIN REPLICATION
+GRANT EXECUTE ON FUNCTION pg_ls_dir(text, boolean, boolean) TO howdah_replication
+GRANT EXECUTE ON FUNCTION pg_stat_file(text, boolean) TO howdah_replication
+GRANT EXECUTE ON FUNCTION pg_read_binary_file(text) TO howdah_replication
+GRANT EXECUTE ON FUNCTION pg_read_binary_file(text, bigint, bigint, boolean) TO howdah_replication
+"""
+
+
+def run(command: list[str], stdin: str = "") -> None:
+    subprocess.run(command, input=stdin, capture_output=True, text=True, check=True)
+
+
+def initdb(directory: Path, options: list[str]) -> None:
+    # Huge pages that the node has and the pod did not ask for end in SIGBUS.
+    fixed = ["--username=postgres", "--data-checksums", "--auth=reject", "--no-sync", "--set=huge_pages=off"]
+    run(["initdb", f"--pgdata={directory}", *fixed, *options])
+
+
+def create_data(options: list[str]) -> None:
+    shutil.rmtree(UNFINISHED_DATA, ignore_errors=True)
+    initdb(UNFINISHED_DATA, options)
+    run(["postgres", "--single", "-D", str(UNFINISHED_DATA), "-c", "exit_on_error=on", "postgres"], REPLICATION_ROLE)
+    run(["sync", "--file-system", str(UNFINISHED_DATA)])
+    UNFINISHED_DATA.rename(DATA)

@@ -1,0 +1,55 @@
+"""The few Kubernetes calls that a database pod makes besides Patroni's own."""
+
+import json
+import os
+import ssl
+import urllib.parse
+import urllib.request
+from pathlib import Path
+from typing import Any
+
+ACCOUNT = Path("/var/run/secrets/kubernetes.io/serviceaccount")
+ROLE_LABEL = "howdah.dev/role"
+
+Json = dict[str, Any]
+
+
+def authority(host: str, port: int | str) -> str:
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
+class Kube:
+    def __init__(self, patroni: Json) -> None:
+        server = authority(os.environ["KUBERNETES_SERVICE_HOST"], os.environ["KUBERNETES_SERVICE_PORT"])
+        store = patroni["kubernetes"]
+        self._base = f"https://{server}/api/v1/namespaces/{store['namespace']}"
+        self._scope = patroni["scope"]
+        labels = {**store["labels"], store["scope_label"]: self._scope}
+        self._selector = ",".join(f"{key}={value}" for key, value in labels.items())
+        tls = ssl.create_default_context(cafile=ACCOUNT / "ca.crt")
+        # Many clusters' own CAs lack the key usage extension that Python 3.13 asks for.
+        tls.verify_flags &= ~ssl.VERIFY_X509_STRICT
+        self._opener = urllib.request.build_opener(
+            urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=tls)
+        )
+
+    def _call(self, method: str, path: str, body: Json | None = None) -> Json:
+        headers = {
+            "Authorization": f"Bearer {(ACCOUNT / 'token').read_text()}",
+            "Content-Type": "application/merge-patch+json",
+        }
+        data = json.dumps(body).encode() if body else None
+        request = urllib.request.Request(f"{self._base}/{path}", data, headers, method=method)
+        with self._opener.open(request, timeout=5) as response:
+            return json.load(response)
+
+    def annotations(self, key: str) -> dict[str, str]:
+        """One of Patroni's keys: config, leader, sync or failover."""
+        return self._call("GET", f"configmaps/{self._scope}-{key}")["metadata"].get("annotations", {})
+
+    def primaries(self) -> list[Json]:
+        query = urllib.parse.urlencode({"labelSelector": f"{self._selector},{ROLE_LABEL}=primary"})
+        return [pod["metadata"] for pod in self._call("GET", f"pods?{query}")["items"]]
+
+    def patch_pod(self, name: str, metadata: Json) -> None:
+        self._call("PATCH", f"pods/{name}", {"metadata": metadata})

@@ -1,0 +1,57 @@
+"""Reads what a volume holds, without changing it."""
+
+import re
+import subprocess
+from collections import deque
+from typing import Any
+
+from howdah.paths import DATA
+
+SEGMENT = re.compile(r"[0-9A-F]{24}")
+
+
+def control_data() -> dict[str, str]:
+    output = subprocess.run(["pg_controldata"], capture_output=True, text=True, check=True).stdout
+    return {key: value.strip() for key, _, value in (line.partition(":") for line in output.splitlines())}
+
+
+def end_of_wal(control: dict[str, str]) -> tuple[int, str]:
+    """The control file only knows the last checkpoint. Commits after it are in the WAL alone."""
+    wal = DATA / "pg_wal"
+    checkpoint_timeline = int(control["Latest checkpoint's TimeLineID"])
+    timelines = [int(file.name[:8], 16) for file in wal.iterdir() if SEGMENT.fullmatch(file.name)]
+    timeline = max([checkpoint_timeline, *timelines])
+    start = control["Latest checkpoint's REDO location"]
+    if timeline > checkpoint_timeline:
+        start = (wal / f"{timeline:08X}.history").read_text().strip().splitlines()[-1].split()[1]
+    command = ["pg_waldump", f"--path={wal}", f"--timeline={timeline}", f"--start={start}"]
+    # It always ends in an error, at the first record that is not there.
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as dump:
+        last = deque((line for line in dump.stdout or [] if line.startswith(b"rmgr:")), maxlen=1)
+    found = re.search(rb"lsn: ([0-9A-F]+/[0-9A-F]+)", last[0]) if last else None
+    return timeline, found[1].decode() if found else start
+
+
+def is_empty() -> bool:
+    return not DATA.exists() or not any(DATA.iterdir())
+
+
+def inspect() -> dict[str, Any]:
+    try:
+        if is_empty():
+            return {"holds": "nothing"}
+        version = int((DATA / "PG_VERSION").read_text())
+        control = control_data()
+        timeline, lsn = end_of_wal(control)
+        return {
+            "holds": "data",
+            "version": version,
+            "systemID": control["Database system identifier"],
+            "timeline": timeline,
+            "lsn": lsn,
+            "wasPrimary": not (DATA / "standby.signal").exists(),
+        }
+    except subprocess.CalledProcessError as error:
+        return {"holds": "unreadable", "problem": error.stderr.strip()}
+    except (OSError, ValueError, KeyError) as error:
+        return {"holds": "unreadable", "problem": str(error)}
