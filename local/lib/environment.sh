@@ -1,0 +1,29 @@
+# shellcheck shell=bash
+# The environment of the user's shell and of `run`.
+
+print_environment() {
+  printf 'export KUBECONFIG=%q\n' "$ADMIN_KUBECONFIG"
+  # shellcheck disable=SC2016
+  printf 'export PATH=%q:"$PATH"\n' "$ROOT/local/bin:$CLIENT_BIN"
+  if [[ -f $IMAGES/postgres.reference ]]; then printf 'export HOWDAH_POSTGRES_IMAGE=%q\n' "$(image_reference postgres)"; fi
+}
+
+run_in_cluster() {
+  eval "$(print_environment)"
+  if ! is_in_cluster_network; then
+    # Stays behind in the caller's namespaces while the command runs, as the way back to them.
+    tail --pid $$ --sleep-interval 0.2 --follow /dev/null </dev/null &>/dev/null &
+    export HOWDAH_LOCAL_OUTSIDE=$!
+  fi
+  exec "${AS_CLIENT[@]}" "$@"
+}
+
+is_in_cluster_network() {
+  [[ -e /proc/${HOWDAH_LOCAL_OUTSIDE:-none}/ns/net && ! /proc/$HOWDAH_LOCAL_OUTSIDE/ns/net -ef /proc/$$/ns/net ]]
+}
+
+# Builds, relays and mounts belong to the machine, so a command called inside `run` starts again outside it.
+leave_cluster_network() {
+  is_in_cluster_network || return 0
+  exec nsenter --target "$HOWDAH_LOCAL_OUTSIDE" --net --mount env --unset HOWDAH_LOCAL_OUTSIDE "$ROOT/local/main.sh" "$@"
+}

@@ -1,0 +1,68 @@
+# shellcheck shell=bash
+# Installs the programs that the cluster is made of.
+
+DEBIAN_INSTALLED=(buildah ca-certificates conntrack debian-archive-keyring iproute2 iptables libseccomp2 mmdebstrap
+  openssl procps socat xfsprogs)
+# Unpacked into the cache: installed, they would bring services, or displace the machine's Docker.
+DEBIAN_UNPACKED=(catatonit containerd containernetworking-plugins etcd-server runc)
+
+install_debian_programs() {
+  local package missing=()
+  for package in "${DEBIAN_INSTALLED[@]}"; do
+    [[ $(dpkg-query --show --showformat '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  done
+  have psql || missing+=(postgresql-client)
+  if ((${#missing[@]} > 0)); then
+    update_apt_once
+    DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
+      -o DPkg::Lock::Timeout=300 -o Dpkg::Use-Pty=0 "${missing[@]}"
+  fi
+  cached "$DEBIAN_ROOT" "${DEBIAN_UNPACKED[*]}" unpack_debian_programs
+}
+
+update_apt_once() {
+  # An unrelated source may be broken; what we need fails by name at the next step.
+  [[ -n ${APT_UPDATED:-} ]] || apt-get update || true
+  APT_UPDATED=yes
+}
+
+unpack_debian_programs() {
+  local package
+  update_apt_once
+  mkdir -p "$DEBIAN_ROOT"
+  (cd "$DEBIAN_ROOT" && apt-get download "${DEBIAN_UNPACKED[@]}")
+  for package in "$DEBIAN_ROOT"/*.deb; do
+    dpkg-deb --extract "$package" "$DEBIAN_ROOT"
+    rm "$package"
+  done
+}
+
+# conda_create DIRECTORY PACKAGE...
+conda_create() {
+  have micromamba || die "this needs $MICROMAMBA_ADVICE"
+  micromamba create --yes --quiet --root-prefix "$CACHE/conda" --override-channels --channel conda-forge --prefix "$@"
+}
+
+install_conda_programs() {
+  local prefix=${CONDA_BIN%/bin}
+  # A lock of its own, so that `tools` need not wait for a whole `up`.
+  exec 8>"$prefix.lock"
+  flock 8
+  cached "$prefix" "${CONDA_PACKAGES[*]}" conda_create "$prefix" "${CONDA_PACKAGES[@]}"
+  mkdir -p "$CLIENT_BIN"
+  ln -sf "$CONDA_BIN"/{kubectl,helm,shellcheck} "$CLIENT_BIN"
+}
+
+install_node_modules() {
+  cd "$ROOT" || return
+  node_modules_are_current || npm ci
+}
+
+# By content, because a checkout changes the lock file's time.
+node_modules_are_current() {
+  [[ -f node_modules/.package-lock.json ]] && node --input-type=commonjs --eval '
+    const wanted = require("./package-lock.json").packages;
+    const found = require("./node_modules/.package-lock.json").packages;
+    const current = ([path, { version, optional }]) => path === "" || (found[path] ? found[path].version === version : optional);
+    process.exit(Object.entries(wanted).every(current) ? 0 : 1);'
+}

@@ -1,0 +1,33 @@
+# shellcheck shell=bash disable=SC2034
+# Paths, addresses and versions.
+
+if ((EUID == 0)); then
+  CACHE=${HOWDAH_CACHE:-/var/cache/howdah}
+else
+  CACHE=${HOWDAH_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/howdah}
+fi
+STATE=$CACHE/cluster # In the cache, because the nodes hard-link their images from it.
+LOGS=$CACHE/logs
+RUN=/run/howdah-local # Fixed, like the namespaces' names: a machine has one cluster.
+LOCK=/run/howdah-local.lock
+
+CONDA_PACKAGES=(kubernetes-{server,node,client}'=1.34' 'kubernetes-helm=4' coredns shellcheck)
+NODE_PACKAGE='nodejs=24'
+DEBIAN_SUITE=trixie
+DEBIAN_VARIANT=minbase
+CONDA_BIN=$CACHE/conda-programs/bin
+DEBIAN_ROOT=$CACHE/debian-programs
+CLIENT_BIN=$CACHE/bin
+
+NODES=(n1 n2 n3)
+CONTROL_NETNS=howdah-control
+CONTROL_IP=10.77.0.1
+POD_CIDR=10.244.0.0/16
+SERVICE_CIDR=10.96.0.0/16
+API_SERVICE_IP=10.96.0.1
+API_PORT=16443
+
+PKI=$STATE/pki
+ADMIN_KUBECONFIG=$STATE/kubeconfig
+OPERATOR_NAMESPACE=howdah-system
+SYSTEM_PATH=$DEBIAN_ROOT/usr/bin:$DEBIAN_ROOT/usr/sbin:/usr/sbin:/usr/bin:/sbin:/bin

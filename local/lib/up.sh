@@ -1,0 +1,48 @@
+# shellcheck shell=bash
+# The order of `up`. Each step starts as soon as what it needs is there.
+
+up() {
+  local with_operator=true images=(pause postgres)
+  if [[ ${1:-} == --no-operator ]]; then with_operator=false; else images+=(operator); fi
+  cluster_exists || rm -rf "$LOGS"
+
+  begin debian-programs "Programs from Debian" install_debian_programs
+  begin tools "Programs from conda-forge" install_conda_programs
+  begin node-modules "npm packages" install_node_modules
+  finish debian-programs
+  begin debian-base "Debian base image" make_debian_base
+  finish tools node-modules
+  begin control-plane "Control plane and storage" start_services
+  if $with_operator; then begin node-runtime "Node.js for the operator's image" fetch_node_runtime; fi
+  finish debian-base
+  begin postgres-image "PostgreSQL image" build_node_images
+  if $with_operator; then
+    finish node-runtime
+    begin operator-image "Operator image" build_operator_image
+    step command "The howdah command" build_command
+    finish operator-image
+  fi
+  finish postgres-image control-plane
+  step nodes "Nodes and their images" ensure_nodes "${images[@]}"
+  if $with_operator; then step install "Operator" install_operator; fi
+  step services "Service routing" ensure_service_routing
+  # shellcheck disable=SC2016
+  progress 'The cluster is up. To use it: eval "$(scripts/local env)"'
+}
+
+start_services() {
+  ensure_control_plane
+  ensure_storage
+}
+
+build_node_images() {
+  build_pause_image
+  build_postgres_image
+}
+
+ensure_service_routing() {
+  start_client_proxy
+  await 60 "DNS and kube-proxy; see scripts/local logs dns, and proxy" \
+    "${AS_CLIENT[@]}" socat -u /dev/null TCP4:kubernetes.default.svc:443,connect-timeout=1
+  is_running storage || die "the provisioner has stopped; see scripts/local logs storage"
+}

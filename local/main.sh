@@ -1,0 +1,105 @@
+#!/usr/bin/env bash
+# Parses the command line of scripts/local.
+set -euo pipefail
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
+# shellcheck source=lib/all.sh
+source "$ROOT/local/lib/all.sh"
+
+usage() {
+  cat <<END
+Usage: scripts/local COMMAND
+
+  up [--no-operator]            Start or repair the cluster, and install the current operator
+  down                          Remove the cluster and its data
+  check                         Say whether this machine can host the cluster
+  tools                         Install kubectl, helm and shellcheck, without a cluster
+  env                           Print the environment, for: eval "\$(scripts/local env)"
+  run COMMAND...                Run a command in the cluster's network
+  forward LOCALPORT HOST:PORT   Relay 127.0.0.1:LOCALPORT to an address in the cluster
+  cut NODE, heal NODE           Take a node's link down or up
+  power-off NODE, power-on NODE Kill a node with its pods, or boot it again
+  api stop|start|freeze|thaw    Disturb the API server
+  status                        Show the processes, nodes and operator
+  logs NAME                     Print the log of a process, a step of up, or the operator
+END
+}
+
+# expect COUNT SYNOPSIS ARGUMENT...
+expect() {
+  (($# - 2 == $1)) || misuse "usage: scripts/local $2"
+}
+
+main() {
+  local command=${1:-}
+  [[ $command == run ]] || leave_cluster_network "$@"
+  shift || true
+  case $command in
+    up)
+      [[ $* == '' || $* == --no-operator ]] || misuse "unknown option '$*'; usage: scripts/local up [--no-operator]"
+      preflight
+      lock
+      up "$@"
+      ;;
+    down)
+      expect 0 down "$@"
+      lock
+      down
+      ;;
+    check)
+      expect 0 check "$@"
+      preflight
+      echo "This machine can host the local cluster."
+      ;;
+    tools)
+      expect 0 tools "$@"
+      step tools "Programs from conda-forge" install_conda_programs
+      ;;
+    env)
+      expect 0 env "$@"
+      print_environment
+      ;;
+    run)
+      (($# > 0)) || misuse "usage: scripts/local run COMMAND..."
+      require_cluster
+      run_in_cluster "$@"
+      ;;
+    forward)
+      expect 2 "forward LOCALPORT HOST:PORT" "$@"
+      check_forward "$@"
+      lock
+      require_cluster
+      relay "forward-$1" "$1" "$2"
+      ;;
+    cut | heal | power-off | power-on)
+      expect 1 "$command NODE" "$@"
+      is_node "$1" || misuse "unknown node '$1'; the nodes are ${NODES[*]}"
+      lock
+      require_cluster
+      "node_${command/-/_}" "$1"
+      ;;
+    api)
+      [[ $* =~ ^(stop|start|freeze|thaw)$ ]] || misuse "usage: scripts/local api stop|start|freeze|thaw"
+      lock
+      require_cluster
+      "api_$1"
+      ;;
+    status)
+      expect 0 status "$@"
+      require_cluster
+      show_status
+      ;;
+    logs)
+      expect 1 "logs NAME" "$@"
+      show_log "$1"
+      ;;
+    help | -h | --help) usage ;;
+    '')
+      usage >&2
+      exit 2
+      ;;
+    *) misuse "unknown command '$command'; see scripts/local help" ;;
+  esac
+}
+
+main "$@"; exit # On one line, so that bash reads no more of a file that may have changed since.
