@@ -12,8 +12,16 @@ load_images() {
   shift
   present=$(containerd_at "$directory" images list --quiet)
   for name in "$@"; do
-    grep -qxF "$(image_reference "$name")" <<<"$present" || containerd_at "$directory" images import "$(image_archive "$name")"
+    grep -qxF "$(image_reference "$name")" <<<"$present" || load_image "$directory" "$name"
   done
+}
+
+# Sends only the blobs that are missing there, which after a source change is one small layer.
+load_image() {
+  local directory=$1 name=$2 present blob files=(oci-layout index.json)
+  present=$(containerd_at "$directory" content list --quiet)
+  for blob in $(image_blobs "$name"); do [[ $present == *"$blob"* ]] || files+=("blobs/sha256/$blob"); done
+  tar --create --blocking-factor 1 --directory "$IMAGES/$name" "${files[@]}" | containerd_at "$directory" images import -
 }
 
 # fill_image_store NAME...

@@ -24,19 +24,28 @@ build_image() {
   mv "$IMAGES/$name.next" "$IMAGES/$name.reference"
 }
 
-# Writes the archive that nodes load.
+# Writes the OCI layout that nodes load.
 export_image() {
-  local directory=$IMAGES/$1 reference
+  local layout=$IMAGES/$1 reference wanted blob
   reference=$(image_reference "$1")
-  cached "$directory" "$reference" write_archive "$1" "$reference"
+  if grep -qsF "\"$reference\"" "$layout/index.json"; then return; fi
+  rm -f "$layout/index.json"
+  builder push --quiet --compression-format gzip --compression-level 1 "$IMAGE_PREFIX/$1:latest" "oci:$layout:$reference"
+  wanted=$(image_blobs "$1")
+  for blob in "$layout"/blobs/sha256/*; do [[ $wanted == *"${blob##*/}"* ]] || rm "$blob"; done
 }
 
-write_archive() {
-  mkdir "$IMAGES/$1"
-  builder push --quiet "$IMAGE_PREFIX/$1:latest" "docker-archive:$IMAGES/$1/image.tar:$2"
-}
+digests_in() { grep -oE 'sha256:[0-9a-f]{64}' "$@" | cut -d: -f2; }
 
-image_archive() { echo "$IMAGES/$1/image.tar"; }
+# The manifest, configuration and layers of an exported image.
+image_blobs() {
+  local manifest
+  manifest=$(digests_in "$IMAGES/$1/index.json")
+  echo "$manifest"
+  node --input-type=commonjs --eval '
+    const { config, layers } = JSON.parse(require("fs").readFileSync(0));
+    for (const { digest } of [config, ...layers]) console.log(digest);' <"$IMAGES/$1/blobs/sha256/$manifest" | digests_in
+}
 
 # build_once NAME KEY COMMAND...: for bases, whose contexts are too large to read on each run.
 build_once() {
