@@ -9,6 +9,8 @@ await build({
   target: 'node20',
   format: 'esm',
   // Bundled CommonJS packages still require Node's own modules.
-  banner: { js: "import { createRequire as howdahRequire } from 'node:module'; const require = howdahRequire(import.meta.url);" },
+  banner: {
+    js: "import { createRequire as howdahRequire } from 'node:module'; const require = howdahRequire(import.meta.url);",
+  },
   logLevel: 'warning',
 });

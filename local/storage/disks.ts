@@ -1,8 +1,8 @@
-import { execFile } from "node:child_process";
-import { existsSync } from "node:fs";
-import { mkdir, rename, rm, stat, truncate, writeFile } from "node:fs/promises";
-import { join } from "node:path";
-import { promisify } from "node:util";
+import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { mkdir, rename, rm, stat, truncate, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
 
 const run = promisify(execFile);
 
@@ -21,25 +21,25 @@ export class Disks {
   async create(name: string, bytes: number): Promise<void> {
     const file = this.#file(name);
     if (!existsSync(file)) {
-      await writeFile(`${file}.partial`, "");
+      await writeFile(`${file}.partial`, '');
       await truncate(`${file}.partial`, bytes);
-      await run("mkfs.xfs", ["-q", `${file}.partial`]);
+      await run('mkfs.xfs', ['-q', `${file}.partial`]);
       await rename(`${file}.partial`, file);
     }
     await mkdir(this.mountPoint(name), { recursive: true });
-    if (!(await this.#isMounted(name))) await run("mount", ["-t", "xfs", "-o", "loop", file, this.mountPoint(name)]);
+    if (!(await this.#isMounted(name))) await run('mount', ['-t', 'xfs', '-o', 'loop', file, this.mountPoint(name)]);
   }
 
   async grow(name: string, bytes: number): Promise<void> {
     const file = this.#file(name);
     if ((await stat(file)).size < bytes) await truncate(file, bytes);
-    const { stdout: device } = await run("findmnt", ["--noheadings", "--output", "SOURCE", this.mountPoint(name)]);
-    await run("losetup", ["--set-capacity", device.trim()]);
-    await run("xfs_growfs", [this.mountPoint(name)]);
+    const { stdout: device } = await run('findmnt', ['--noheadings', '--output', 'SOURCE', this.mountPoint(name)]);
+    await run('losetup', ['--set-capacity', device.trim()]);
+    await run('xfs_growfs', [this.mountPoint(name)]);
   }
 
   async destroy(name: string): Promise<void> {
-    if (await this.#isMounted(name)) await run("umount", ["--lazy", this.mountPoint(name)]);
+    if (await this.#isMounted(name)) await run('umount', ['--lazy', this.mountPoint(name)]);
     await rm(this.mountPoint(name), { recursive: true, force: true });
     await rm(this.#file(name), { force: true });
   }

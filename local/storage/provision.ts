@@ -1,18 +1,18 @@
-import { randomInt } from "node:crypto";
-import type { V1PersistentVolume, V1PersistentVolumeClaim, V1StorageClass } from "@kubernetes/client-node";
-import { bytesOf, type Context, FINALIZER, keyOf, PROVISIONED_BY, PROVISIONER, requestOf } from "./context.ts";
+import { randomInt } from 'node:crypto';
+import type { V1PersistentVolume, V1PersistentVolumeClaim, V1StorageClass } from '@kubernetes/client-node';
+import { bytesOf, type Context, FINALIZER, keyOf, PROVISIONED_BY, PROVISIONER, requestOf } from './context.ts';
 
-const SMALLEST_XFS = "300Mi";
+const SMALLEST_XFS = '300Mi';
 
 /** Makes the disk and the volume for an unbound claim. Kubernetes then binds the two. */
 export async function provision(context: Context, claim: V1PersistentVolumeClaim): Promise<void> {
   const name = `pvc-${claim.metadata?.uid}`;
-  const storageClass = context.classes.get(claim.spec?.storageClassName ?? "");
+  const storageClass = context.classes.get(claim.spec?.storageClassName ?? '');
   if (storageClass?.provisioner !== PROVISIONER || context.volumes.get(name)) return;
   const node = await chooseNode(context, claim, storageClass);
   if (node === undefined) return;
-  if (claim.spec?.volumeMode === "Block") throw new Error("block volumes are not supported");
-  if (claim.spec?.dataSourceRef) throw new Error("data sources are not supported");
+  if (claim.spec?.volumeMode === 'Block') throw new Error('block volumes are not supported');
+  if (claim.spec?.dataSourceRef) throw new Error('data sources are not supported');
 
   const size = bytesOf(requestOf(claim)) < bytesOf(SMALLEST_XFS) ? SMALLEST_XFS : requestOf(claim);
   await context.disks.create(name, bytesOf(size));
@@ -21,17 +21,17 @@ export async function provision(context: Context, claim: V1PersistentVolumeClaim
     spec: {
       accessModes: claim.spec?.accessModes ?? [],
       capacity: { storage: size },
-      claimRef: { apiVersion: "v1", kind: "PersistentVolumeClaim", ...keyOf(claim), uid: claim.metadata?.uid ?? "" },
+      claimRef: { apiVersion: 'v1', kind: 'PersistentVolumeClaim', ...keyOf(claim), uid: claim.metadata?.uid ?? '' },
       local: { path: context.disks.mountPoint(name) },
       nodeAffinity: {
         required: {
           nodeSelectorTerms: [
-            { matchExpressions: [{ key: "kubernetes.io/hostname", operator: "In", values: [node] }] },
+            { matchExpressions: [{ key: 'kubernetes.io/hostname', operator: 'In', values: [node] }] },
           ],
         },
       },
-      persistentVolumeReclaimPolicy: storageClass.reclaimPolicy ?? "Delete",
-      storageClassName: storageClass.metadata?.name ?? "",
+      persistentVolumeReclaimPolicy: storageClass.reclaimPolicy ?? 'Delete',
+      storageClassName: storageClass.metadata?.name ?? '',
     },
   };
   await context.core.createPersistentVolume({ body });
@@ -42,8 +42,8 @@ async function chooseNode(
   claim: V1PersistentVolumeClaim,
   storageClass: V1StorageClass,
 ): Promise<string | undefined> {
-  if (storageClass.volumeBindingMode === "WaitForFirstConsumer") {
-    return claim.metadata?.annotations?.["volume.kubernetes.io/selected-node"];
+  if (storageClass.volumeBindingMode === 'WaitForFirstConsumer') {
+    return claim.metadata?.annotations?.['volume.kubernetes.io/selected-node'];
   }
   const { items } = await context.core.listNode();
   return items.length === 0 ? undefined : items[randomInt(items.length)]?.metadata?.name;

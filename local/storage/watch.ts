@@ -6,7 +6,7 @@ import {
   type KubernetesObject,
   makeInformer,
   type ObjectCache,
-} from "@kubernetes/client-node";
+} from '@kubernetes/client-node';
 
 const RETRY_MS = 1000;
 
@@ -19,7 +19,7 @@ export function watch<T extends KubernetesObject>(
   list: () => Promise<KubernetesListObject<T>>,
 ): Watched<T> {
   const informer = makeInformer(config, path, list);
-  informer.on("error", (error: unknown) => {
+  informer.on('error', (error: unknown) => {
     console.error(`watching ${path}: ${String(error)}`);
     setTimeout(() => void informer.start(), RETRY_MS);
   });
@@ -31,7 +31,7 @@ export function watch<T extends KubernetesObject>(
 export function reconcile<T extends KubernetesObject>(watched: Watched<T>, handle: (object: T) => Promise<void>): void {
   const busy = new Set<string>();
   const visit = (object: T): void => {
-    const { uid = "", name } = object.metadata ?? {};
+    const { uid = '', name } = object.metadata ?? {};
     if (busy.has(uid)) return;
     busy.add(uid);
     void handle(object)
@@ -40,8 +40,8 @@ export function reconcile<T extends KubernetesObject>(watched: Watched<T>, handl
       })
       .finally(() => busy.delete(uid));
   };
-  watched.on("add", visit);
-  watched.on("update", visit);
+  watched.on('add', visit);
+  watched.on('update', visit);
   setInterval(() => {
     for (const object of watched.list()) visit(object);
   }, RETRY_MS);

@@ -1,0 +1,8 @@
+# What scripts/demo runs: three instances, one on each node.
+apiVersion: howdah.dev/v1alpha1
+kind: PostgresCluster
+metadata:
+  name: demo
+spec:
+  instances: 3
+  storage: {size: 1Gi}

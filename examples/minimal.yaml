@@ -1,0 +1,7 @@
+# Two instances, synchronous replication, TLS, and the role and database "app".
+apiVersion: howdah.dev/v1alpha1
+kind: PostgresCluster
+metadata:
+  name: minimal
+spec:
+  storage: {size: 1Gi}

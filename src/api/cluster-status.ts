@@ -1,0 +1,50 @@
+import { z } from 'zod';
+
+export const STATES = ['Creating', 'Running', 'Failed', 'Deleting'] as const;
+export type State = (typeof STATES)[number];
+
+const condition = z.object({
+  type: z.string().describe('Available, Ready, Reconciling, Stalled or Redundant.'),
+  status: z.enum(['True', 'False']).describe('Whether it holds.'),
+  reason: z.string().describe('Why, in one word.'),
+  message: z.string().describe('Why, in a sentence.'),
+  observedGeneration: z.int().describe('The generation that it speaks of.'),
+  lastTransitionTime: z.string().describe('When `status` last changed.'),
+});
+export type Condition = z.output<typeof condition>;
+
+const instance = z.object({
+  name: z.string().describe("The instance's name."),
+  pod: z.string().describe("Its pod's name."),
+  role: z.enum(['primary', 'replica', 'unknown']).describe('`unknown` while PostgreSQL is not running there.'),
+  ready: z.boolean().describe('Whether it serves as the primary, or follows it.'),
+  lagBytes: z.number().optional().describe('WAL that it has yet to receive. Refreshed every 30 s.'),
+});
+export type InstanceStatus = z.output<typeof instance>;
+
+const role = z.object({
+  name: z.string().describe("The role's name."),
+  secret: z.string().describe('The Secret that logs in as it.'),
+  secretVersion: z.string().describe('The version of that Secret which PostgreSQL accepts.'),
+});
+
+export const clusterStatus = z.object({
+  state: z
+    .string()
+    .optional()
+    .describe(`The machine's top state: ${STATES.join(', ')}.`),
+  step: z.string().optional().describe('What it is doing or waiting for, in one line.'),
+  observedGeneration: z.int().optional().describe('The generation that this status speaks of.'),
+  primary: z.string().optional().describe('The instance that takes writes.'),
+  readyInstances: z.string().optional().describe('Ready instances out of all, as in `2/3`.'),
+  instances: z.array(instance).optional().describe('Every instance.'),
+  roles: z.array(role).optional().describe('The roles that Howdah manages.'),
+  image: z.string().optional().describe('The image that is used while `spec.image` is not set.'),
+  systemID: z.string().optional().describe("PostgreSQL's system identifier."),
+  dataID: z.string().optional().describe('Changes whenever the data is replaced.'),
+  firstReadyAt: z.string().optional().describe('When creation ended.'),
+  updatedAt: z.string().optional().describe('When this status was written.'),
+  conditions: z.array(condition).optional().describe('Conditions, as tools expect them.'),
+});
+
+export type ClusterStatus = z.output<typeof clusterStatus>;

@@ -1,0 +1,19 @@
+import type { ClusterSpec } from './cluster-spec.ts';
+import type { ClusterStatus } from './cluster-status.ts';
+import type { LiveObject } from './objects.ts';
+import type { Settings } from './settings.ts';
+
+export interface ClusterResource extends LiveObject {
+  spec?: unknown;
+  status?: ClusterStatus;
+}
+
+/** All that a builder needs to know. */
+export interface Cluster {
+  name: string;
+  namespace: string;
+  uid: string;
+  spec: ClusterSpec;
+  status: ClusterStatus;
+  settings: Settings;
+}

@@ -1,0 +1,49 @@
+import type { ClusterStatus } from './cluster-status.ts';
+import type { Manifest, Reference } from './objects.ts';
+import type { Gate, UserSettings } from './observation.ts';
+
+export interface Notice {
+  type: 'Normal' | 'Warning';
+  reason: string;
+  message: string;
+}
+
+type Changes = Record<string, string | null>;
+
+/** What each command takes. None carries a secret, so any may be logged or shown. */
+interface Arguments {
+  SetFinalizer: { present: boolean };
+  EnsureResource: { manifest: Manifest };
+  EnsureService: { manifest: Manifest };
+  EnsureCertificates: object;
+  EnsureRoleSecret: { role: string };
+  EnsureRole: { role: string; primary: string };
+  RemoveResource: { target: Reference };
+  PatchMetadata: { target: Reference; labels?: Changes; annotations?: Changes };
+  AcceptSettings: { settings: UserSettings; trialOn?: string };
+  ConfigurePatroni: { config: Record<string, unknown> };
+  SetGate: { gate: Gate };
+  UnlabelPrimary: { instance: string; target: Reference };
+  RestartInstance: { instance: string; target: Reference };
+  WriteStatus: { changes: ClusterStatus };
+}
+
+export type CommandType = keyof Arguments;
+
+export type Command<T extends CommandType = CommandType> = {
+  [Type in T]: Arguments[Type] & {
+    type: Type;
+    /** What it acts on. Back-off is kept for each type and subject. */
+    subject: string;
+    /** Events, posted once it is done. */
+    notices?: Notice[];
+  };
+}[T];
+
+export type Outcome =
+  | { result: 'done' }
+  | { result: 'retry'; reason: string; afterMs: number }
+  /** It cannot succeed until something changes. */
+  | { result: 'abort'; cause: string; reason: string }
+  /** It threw, for a cause that may pass. */
+  | { result: 'error'; reason: string };

@@ -1,0 +1,103 @@
+import { z } from 'zod';
+import { clusterSpec } from './cluster-spec.ts';
+import { clusterStatus } from './cluster-status.ts';
+import { isRecord } from './digest.ts';
+import { type CelRule, cel } from './fields.ts';
+import { GROUP, MAX_CLUSTER_NAME } from './names.ts';
+
+export interface CustomKind {
+  kind: string;
+  plural: string;
+  shortName: string;
+  description: string;
+  spec: z.ZodType;
+  status: z.ZodType;
+  rules: CelRule[];
+  columns: Record<string, string>;
+  wideColumn: { name: string; jsonPath: string };
+}
+
+export const customKinds: CustomKind[] = [
+  {
+    kind: 'PostgresCluster',
+    plural: 'postgresclusters',
+    shortName: 'pgc',
+    description: `A replicated PostgreSQL database. Its name starts with a letter, has no dots, and has at most ${MAX_CLUSTER_NAME} characters.`,
+    spec: clusterSpec,
+    status: clusterStatus,
+    rules: [
+      {
+        rule: `size(self.metadata.name) <= ${MAX_CLUSTER_NAME}`,
+        message: `metadata.name is too long: it may have ${MAX_CLUSTER_NAME} characters, which leaves room for the names of its children`,
+      },
+      {
+        rule: "self.metadata.name.matches('^[a-z][-a-z0-9]*$')",
+        message: 'metadata.name must start with a letter and have no dots, as the name of a Service must',
+      },
+    ],
+    columns: { State: '.status.state', Ready: '.status.readyInstances', Primary: '.status.primary' },
+    wideColumn: { name: 'Step', jsonPath: '.status.step' },
+  },
+];
+
+export type Schema = Record<string, unknown>;
+
+export function jsonSchemaOf(schema: z.ZodType): Schema {
+  return z.toJSONSchema(schema, { target: 'openapi-3.0', io: 'input' });
+}
+
+export function propertiesOf(schema: Schema): [string, Schema][] {
+  return Object.entries((schema.properties ?? {}) as Record<string, Schema>);
+}
+
+/** The API server takes only structural schemas: no unions, and no word on unknown keys. */
+function structural(schema: Schema): Schema {
+  const { crd, typeName: _, additionalProperties, propertyNames: __, items, properties, ...rest } = schema;
+  if (isRecord(crd)) return { description: rest.description, default: rest.default, ...crd };
+  return {
+    ...rest,
+    items: isRecord(items) ? structural(items) : undefined,
+    additionalProperties: isRecord(additionalProperties) ? structural(additionalProperties) : undefined,
+    properties: properties && Object.fromEntries(propertiesOf(schema).map(([key, value]) => [key, structural(value)])),
+  };
+}
+
+export function crdOf(custom: CustomKind): Schema {
+  const { kind, plural, shortName, description, rules } = custom;
+  const columns = Object.entries(custom.columns).map(([name, jsonPath]) => ({ name, type: 'string', jsonPath }));
+  const openAPIV3Schema = {
+    type: 'object',
+    description,
+    required: ['spec'],
+    properties: {
+      spec: structural(jsonSchemaOf(custom.spec)),
+      // The default lets a JSON patch, which can test the UID, add to it.
+      status: { ...structural(jsonSchemaOf(custom.status)), default: {} },
+    },
+    ...(rules.length > 0 ? cel(...rules) : {}),
+  };
+  return {
+    apiVersion: 'apiextensions.k8s.io/v1',
+    kind: 'CustomResourceDefinition',
+    metadata: { name: `${plural}.${GROUP}` },
+    spec: {
+      group: GROUP,
+      scope: 'Namespaced',
+      names: { kind, plural, singular: kind.toLowerCase(), shortNames: [shortName], categories: ['howdah'] },
+      versions: [
+        {
+          name: 'v1alpha1',
+          served: true,
+          storage: true,
+          subresources: { status: {} },
+          additionalPrinterColumns: [
+            ...columns,
+            { name: 'Age', type: 'date', jsonPath: '.metadata.creationTimestamp' },
+            { ...custom.wideColumn, type: 'string', priority: 1 },
+          ],
+          schema: { openAPIV3Schema },
+        },
+      ],
+    },
+  };
+}

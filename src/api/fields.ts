@@ -1,0 +1,93 @@
+import { z } from 'zod';
+import { amountOf, MiB, QUANTITY } from './quantity.ts';
+
+export interface CelRule {
+  rule: string;
+  message: string;
+  fieldPath?: string;
+}
+
+/** Checks that the API server runs at `kubectl apply`. */
+export function cel(...rules: CelRule[]): { 'x-kubernetes-validations': CelRule[] } {
+  return { 'x-kubernetes-validations': rules };
+}
+
+/** Replaces the JSON Schema that zod would derive, where a CRD cannot hold that. */
+export function inCRD(schema: Record<string, unknown>, typeName: string): Record<string, unknown> {
+  return { crd: schema, typeName };
+}
+
+// oxlint-disable-next-line no-control-regex -- a line break in a value would start a line of its own in a config file
+export const ONE_LINE = /^[^\x00-\x08\x0a-\x1f\x7f]*$/;
+export const UNTYPED = { 'x-kubernetes-preserve-unknown-fields': true } as const;
+/** With no `type`, each keyword binds only its own kind of value, and lists and objects are shut out by size. */
+export const SCALAR = { ...UNTYPED, maxItems: 0, maxProperties: 0 } as const;
+
+const NOT_A_QUANTITY = 'must be a quantity such as 500m, 2 or 10Gi';
+
+export const quantity = z
+  .union([z.string().max(32).regex(QUANTITY, NOT_A_QUANTITY), z.number().nonnegative()], NOT_A_QUANTITY)
+  .meta(inCRD({ ...SCALAR, maxLength: 32, pattern: QUANTITY.source, minimum: 0 }, 'quantity'));
+
+const NOT_A_SIZE = 'must be a quantity of 256Mi or more, such as 10Gi';
+
+export const diskSize = z
+  .union([z.string().max(32), z.int()], NOT_A_SIZE)
+  .refine((size) => amountOf(size) >= 256 * MiB, NOT_A_SIZE)
+  .meta(
+    inCRD(
+      {
+        'x-kubernetes-int-or-string': true,
+        maxLength: 32,
+        ...cel({
+          rule: "type(self) == int ? self >= 268435456 : isQuantity(self) && !quantity(self).isLessThan(quantity('256Mi'))",
+          message: NOT_A_SIZE,
+        }),
+      },
+      'quantity',
+    ),
+  );
+
+export const objectName = z
+  .string()
+  .max(253)
+  .regex(/^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$/);
+
+export function boundedMap<T extends z.ZodType>(values: T, limit: number): z.ZodRecord<z.ZodString, T> {
+  return z
+    .record(z.string(), values)
+    .refine((map) => Object.keys(map).length <= limit, `must have at most ${limit} entries`)
+    .meta({ maxProperties: limit });
+}
+
+const RESERVED_KEY = 'keys under howdah.dev/ belong to Howdah';
+
+function metadataMap(values: z.ZodString): z.ZodDefault<z.ZodRecord<z.ZodString, z.ZodString>> {
+  return boundedMap(values, 64)
+    .refine((map) => Object.keys(map).every((key) => !key.startsWith('howdah.dev/')), RESERVED_KEY)
+    .meta({
+      maxProperties: 64,
+      ...cel({ rule: "self.all(key, !key.startsWith('howdah.dev/'))", message: RESERVED_KEY }),
+    })
+    .default({});
+}
+
+export const labelMap = metadataMap(
+  z
+    .string()
+    .max(63)
+    .regex(/^([A-Za-z0-9]([-_.A-Za-z0-9]*[A-Za-z0-9])?)?$/),
+);
+export const annotationMap = metadataMap(z.string().max(16384));
+
+export const resources = z.strictObject({
+  requests: boundedMap(quantity, 16).optional().describe('As in a container.'),
+  limits: boundedMap(quantity, 16).optional().describe('As in a container.'),
+});
+export type Resources = z.output<typeof resources>;
+
+export const passthrough = z.record(z.string(), z.unknown()).meta(inCRD({ type: 'object', ...UNTYPED }, 'object'));
+
+export function describeIssues(error: z.ZodError, ...root: string[]): string {
+  return error.issues.map((issue) => `${[...root, ...issue.path.map(String)].join('.')}: ${issue.message}`).join('; ');
+}

@@ -1,0 +1,61 @@
+export const GROUP = 'howdah.dev';
+export const API_VERSION = `${GROUP}/v1alpha1`;
+export const FIELD_MANAGER = 'howdah';
+export const FINALIZER = `${GROUP}/teardown`;
+export const CONTAINER = 'postgres';
+export const POSTGRES_PORT = 5432;
+export const PATRONI_PORT = 8008;
+export const REPLICATION_ROLE = 'howdah_replication';
+export const DEFAULT_ROLE = 'app';
+
+/** A StatefulSet's name may have 52 characters and a Service's 63, suffixes included. */
+export const MAX_CLUSTER_NAME = 40;
+
+export const labels = {
+  cluster: `${GROUP}/cluster`,
+  /** Tells a cluster's objects from those of an earlier cluster of the same name. */
+  clusterUID: `${GROUP}/cluster-uid`,
+  instance: `${GROUP}/instance`,
+  role: `${GROUP}/role`,
+  /** Only database pods and Patroni's own ConfigMaps have it, since Patroni takes every match for a member. */
+  scope: `${GROUP}/scope`,
+  volumeOf: `${GROUP}/volume-of`,
+  promotable: `${GROUP}/promotable`,
+  delayed: `${GROUP}/delayed`,
+} as const;
+
+export const annotations = {
+  /** Of the manifest that was last applied. */
+  appliedHash: `${GROUP}/applied-hash`,
+  /** Of the part of the spec that a pod must restart for. */
+  templateHash: `${GROUP}/template-hash`,
+  /** The keys that came from `inheritedMetadata`, so that they can be taken off a running pod again. */
+  inheritedKeys: `${GROUP}/inherited-keys`,
+  gate: `${GROUP}/gate`,
+  volumeReport: `${GROUP}/volume-report`,
+} as const;
+
+export const STORE_KEYS = ['config', 'leader', 'sync', 'failover'] as const;
+export type StoreKey = (typeof STORE_KEYS)[number];
+
+// Cluster names have no dots, so a dotted name collides with no other cluster's, and hardly with an application's.
+export const names = {
+  instance: (cluster: string, ordinal: number): string => `${cluster}-${ordinal}`,
+  pod: (instance: string): string => `${instance}-0`,
+  service: (cluster: string, name: string): string => `${cluster}-${name}`,
+  roleSecret: (cluster: string, role: string): string => `${cluster}-role-${role}`,
+  caSecret: (cluster: string): string => `${cluster}.ca`,
+  tlsSecret: (cluster: string): string => `${cluster}.tls`,
+  scope: (cluster: string): string => `${cluster}.patroni`,
+  store: (cluster: string, key: StoreKey): string => `${cluster}.patroni-${key}`,
+  access: (cluster: string): string => `${cluster}.patroni`,
+  budget: (cluster: string, of: 'primary' | 'replicas'): string => `${cluster}.${of}`,
+  /** As Patroni derives it from the member's name. */
+  slot: (instance: string): string => `${instance}-0`.replaceAll('-', '_'),
+} as const;
+
+export const paths = {
+  data: '/data',
+  run: '/run/howdah',
+  tls: '/etc/howdah/tls',
+} as const;

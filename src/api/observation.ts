@@ -1,0 +1,115 @@
+import type { Cluster, ClusterResource } from './cluster.ts';
+import type { Kind, Live, LiveObject } from './objects.ts';
+
+/** What a waiting instance found on its volume. */
+export type VolumeReport =
+  | { holds: 'nothing' | 'unreadable'; problem?: string }
+  | { holds: 'data'; version: number; systemID: string; timeline: number; lsn: string; wasPrimary: boolean };
+
+/** Who may start Patroni: nobody, the first instance alone, or all. */
+export interface Gate {
+  first?: string;
+  initdb?: string[];
+  open?: boolean;
+}
+
+/** The user's part of the configuration, once PostgreSQL has accepted it. */
+export interface UserSettings {
+  parameters: Record<string, string>;
+  hba: string[];
+}
+
+/** What Patroni says of its member. */
+export interface Member {
+  state: string;
+  role: string;
+  streaming: boolean;
+  timeline?: number;
+  lsn?: number;
+  /** Parameters that PostgreSQL must restart for. */
+  pendingRestart: Record<string, { from: string; to: string }>;
+}
+
+export interface Trouble {
+  cause: string;
+  message: string;
+  since: number;
+}
+
+/** A running, or starting, copy of an instance. */
+export interface Process {
+  object: LiveObject;
+  templateHash?: string;
+  node?: string;
+  terminating: boolean;
+  /** Commands can be run in it. */
+  reachable: boolean;
+  /** Every container runs, and none is in a crash loop. */
+  steady: boolean;
+  ready: boolean;
+  labelledPrimary: boolean;
+  inheritedKeys?: { labels: string[]; annotations: string[] };
+  trouble?: Trouble;
+  report?: VolumeReport;
+  member?: Member;
+}
+
+export interface Volume {
+  object: LiveObject;
+  name: string;
+  className?: string;
+  requestedBytes: number;
+  capacityBytes?: number;
+  /** Storage stands behind it, so it may hold data. */
+  bound: boolean;
+  terminating: boolean;
+}
+
+export interface Instance {
+  name: string;
+  /** The spec asks for it. Otherwise it is only here because its volume or workload is. */
+  wanted: boolean;
+  volume?: Volume;
+  workload?: Live<'StatefulSet'>;
+  process?: Process;
+}
+
+/** Patroni's store. Members are given by their instance's name. */
+export interface Store {
+  /** Holds the lock, though it may have expired. */
+  leader?: string;
+  leaseExpires: number;
+  leaderLSN?: number;
+  syncLeader?: string;
+  syncStandbys: string[];
+  systemID?: string;
+  config?: Record<string, unknown>;
+  gate: Gate;
+  accepted?: UserSettings;
+}
+
+export interface Platform {
+  storageClasses: ReadonlyMap<string, Live<'StorageClass'>>;
+  nodes: ReadonlyMap<string, Live<'Node'>>;
+}
+
+/** One cluster at one moment. It holds Secrets, so it is never logged or served. */
+export interface Observation {
+  now: number;
+  /** False while a watch is broken. The rest is then the last that was known, and nothing may be concluded from it. */
+  current: boolean;
+  resource: ClusterResource;
+  cluster: Cluster;
+  /** Why the spec cannot be used. `cluster.spec` is then only good for its deletion policy. */
+  invalid?: string;
+  children: LiveObject[];
+  /** Objects of an earlier cluster of this name. */
+  leftovers: LiveObject[];
+  instances: Instance[];
+  store: Store;
+  platform: Platform;
+}
+
+export function childOf<K extends Kind>(from: { children: LiveObject[] }, kind: K, name: string): Live<K> | undefined {
+  return from.children.find((child) => child.kind === kind && child.metadata.name === name) as Live<K> | undefined;
+}

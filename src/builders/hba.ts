@@ -1,0 +1,15 @@
+import { REPLICATION_ROLE } from '../api/names.ts';
+import type { UserSettings } from '../api/observation.ts';
+
+export const identLines = [`local postgres ${REPLICATION_ROLE}`];
+
+/** Howdah's own lines come first, so that no line of the user's can lock out Patroni or replication. */
+export function hbaLines({ hba }: UserSettings): string[] {
+  return [
+    'local all postgres peer',
+    `local replication ${REPLICATION_ROLE} peer map=local`,
+    `hostssl replication,postgres ${REPLICATION_ROLE} all cert`,
+    `host replication,all ${REPLICATION_ROLE} all reject`,
+    ...(hba.length > 0 ? hba : ['hostssl all all all scram-sha-256']),
+  ];
+}

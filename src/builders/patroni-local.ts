@@ -1,0 +1,50 @@
+import type { Cluster } from '../api/cluster.ts';
+import { labels, names, paths, REPLICATION_ROLE } from '../api/names.ts';
+import { clusterLabels } from './child.ts';
+
+/** The part of Patroni's configuration that is fixed for a pod's life. The pod adds its name and addresses. */
+export function patroniLocalConfig(cluster: Cluster): Record<string, unknown> {
+  const ca = `${paths.tls}/ca.crt`;
+  const client = { certfile: `${paths.tls}/replication.crt`, keyfile: `${paths.tls}/replication.key` };
+  // Members are reached by pod address, which no certificate names, so only the CA is verified.
+  const replication = {
+    username: REPLICATION_ROLE,
+    sslmode: 'verify-ca',
+    sslrootcert: ca,
+    sslcert: client.certfile,
+    sslkey: client.keyfile,
+  };
+  return {
+    scope: names.scope(cluster.name),
+    log: { deduplicate_heartbeat_logs: true },
+    watchdog: { mode: 'off' },
+    kubernetes: {
+      namespace: cluster.namespace,
+      labels: clusterLabels(cluster),
+      scope_label: labels.scope,
+      role_label: labels.role,
+      use_endpoints: false,
+      // Otherwise these skip the failsafe mode, and demote a healthy primary.
+      retriable_http_codes: [401, 403, 429, 502],
+    },
+    restapi: {
+      certfile: `${paths.tls}/tls.crt`,
+      keyfile: `${paths.tls}/tls.key`,
+      cafile: ca,
+      // Probes need no certificate. Whatever changes something does.
+      verify_client: 'optional',
+    },
+    ctl: { ...client, cacert: ca, insecure: true },
+    postgresql: {
+      data_dir: `${paths.data}/pgdata`,
+      pgpass: `${paths.run}/pgpass`,
+      custom_conf: `${paths.run}/defaults.conf`,
+      use_unix_socket: true,
+      use_unix_socket_repl: true,
+      authentication: { superuser: { username: 'postgres' }, replication, rewind: replication },
+      create_replica_methods: ['clone'],
+      clone: { command: 'howdah-clone' },
+      callbacks: { on_role_change: 'howdah-on-role-change', on_start: 'howdah-on-role-change' },
+    },
+  };
+}

@@ -1,0 +1,125 @@
+import type { Cluster } from '../api/cluster.ts';
+import { canonical } from '../api/digest.ts';
+import { annotations, CONTAINER, labels, names, PATRONI_PORT, POSTGRES_PORT, paths } from '../api/names.ts';
+import { clusterLabels, memberLabels } from './child.ts';
+import { mergeByName } from './merge-by-name.ts';
+import { memoryDefaults } from './parameters.ts';
+import { patroniLocalConfig } from './patroni-local.ts';
+import { type PodIntent, podIntent, templateHash } from './pod-intent.ts';
+import { postgresqlConf } from './postgresql-conf.ts';
+
+type Json = Record<string, unknown>;
+
+function probe(path: string, timing: Json): Json {
+  return { httpGet: { scheme: 'HTTPS', port: PATRONI_PORT, path }, timeoutSeconds: 5, ...timing };
+}
+
+function container(cluster: Cluster, intent: PodIntent): Json {
+  const field = (fieldPath: string): Json => ({ fieldRef: { apiVersion: 'v1', fieldPath } });
+  return {
+    name: CONTAINER,
+    image: intent.image,
+    env: [
+      { name: 'HOWDAH_POD', valueFrom: field('metadata.name') },
+      { name: 'HOWDAH_ADDRESS', valueFrom: field('status.podIP') },
+      { name: 'HOWDAH_VERSION', value: String(cluster.spec.version) },
+      { name: 'HOWDAH_PATRONI', value: canonical(patroniLocalConfig(cluster)) },
+      { name: 'HOWDAH_DEFAULTS', value: postgresqlConf(memoryDefaults(intent.resources)) },
+    ],
+    ports: [
+      { name: 'postgres', containerPort: POSTGRES_PORT, protocol: 'TCP' },
+      { name: 'patroni', containerPort: PATRONI_PORT, protocol: 'TCP' },
+    ],
+    // A pod may wait at the gate for as long as it takes.
+    startupProbe: probe('/liveness', { periodSeconds: 1, failureThreshold: 2 ** 31 - 1 }),
+    readinessProbe: probe('/readiness', { periodSeconds: 2, failureThreshold: 3 }),
+    // A frozen Patroni cannot demote its PostgreSQL, so the kubelet ends both.
+    livenessProbe: probe('/liveness', { periodSeconds: 5, failureThreshold: 4, terminationGracePeriodSeconds: 5 }),
+    terminationMessagePolicy: 'FallbackToLogsOnError',
+    securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: { drop: ['ALL'] } },
+    volumeMounts: [
+      { name: 'data', mountPath: paths.data },
+      { name: 'run', mountPath: paths.run },
+      { name: 'tls', mountPath: paths.tls, readOnly: true },
+      { name: 'tmp', mountPath: '/tmp' },
+      { name: 'shm', mountPath: '/dev/shm' },
+    ],
+  };
+}
+
+function affinity(cluster: Cluster, { antiAffinity }: PodIntent): Json | undefined {
+  if (!antiAffinity) return undefined;
+  const term = {
+    topologyKey: antiAffinity.topologyKey,
+    labelSelector: { matchLabels: { ...clusterLabels(cluster), [labels.promotable]: 'true' } },
+  };
+  return {
+    podAntiAffinity: antiAffinity.required
+      ? { requiredDuringSchedulingIgnoredDuringExecution: [term] }
+      : { preferredDuringSchedulingIgnoredDuringExecution: [{ weight: 100, podAffinityTerm: term }] },
+  };
+}
+
+/** What a pod inherits, less whatever its template sets itself, and the record of which keys those are. */
+export function inheritedPodMetadata(cluster: Cluster): Record<'labels' | 'annotations', Record<string, string>> {
+  const own = (podIntent(cluster).podTemplate.metadata ?? {}) as Record<string, Json | undefined>;
+  const inherited = (part: 'labels' | 'annotations'): Record<string, string> =>
+    Object.fromEntries(Object.entries(cluster.spec.inheritedMetadata[part]).filter(([key]) => !own[part]?.[key]));
+  const keys = {
+    labels: Object.keys(inherited('labels')).sort(),
+    annotations: Object.keys(inherited('annotations')).sort(),
+  };
+  return {
+    labels: inherited('labels'),
+    annotations: { ...inherited('annotations'), [annotations.inheritedKeys]: canonical(keys) },
+  };
+}
+
+export function podTemplate(cluster: Cluster, instance: string, claimName: string): unknown {
+  const intent = podIntent(cluster);
+  const generated = {
+    metadata: mergeByName(
+      {
+        labels: { 'app.kubernetes.io/managed-by': 'howdah' },
+        annotations: { 'kubectl.kubernetes.io/default-container': CONTAINER },
+      },
+      inheritedPodMetadata(cluster),
+    ),
+    spec: {
+      serviceAccountName: cluster.name,
+      enableServiceLinks: false,
+      priorityClassName: intent.priorityClass,
+      terminationGracePeriodSeconds: 120,
+      affinity: affinity(cluster, intent),
+      securityContext: {
+        runAsNonRoot: true,
+        fsGroup: 999,
+        fsGroupChangePolicy: 'OnRootMismatch',
+        seccompProfile: { type: 'RuntimeDefault' },
+      },
+      containers: [container(cluster, intent)],
+      volumes: [
+        { name: 'data', persistentVolumeClaim: { claimName } },
+        { name: 'run', emptyDir: { medium: 'Memory' } },
+        { name: 'tls', secret: { secretName: names.tlsSecret(cluster.name), defaultMode: 0o440 } },
+        { name: 'tmp', emptyDir: {} },
+        // The runtime's 64 MiB is too little for parallel queries.
+        { name: 'shm', emptyDir: { medium: 'Memory' } },
+      ],
+    },
+  };
+  const imposed = {
+    metadata: {
+      labels: {
+        ...memberLabels(cluster),
+        [labels.instance]: instance,
+        [labels.promotable]: 'true',
+        [labels.delayed]: 'false',
+        [labels.role]: null,
+      },
+      annotations: { [annotations.templateHash]: templateHash(intent) },
+    },
+    spec: { containers: [{ name: CONTAINER, resources: intent.resources }] },
+  };
+  return mergeByName(mergeByName(generated, intent.podTemplate), imposed);
+}

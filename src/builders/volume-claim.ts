@@ -1,0 +1,27 @@
+import type { Cluster } from '../api/cluster.ts';
+import { labels } from '../api/names.ts';
+import type { Manifest } from '../api/objects.ts';
+import { MiB } from '../api/quantity.ts';
+import { child } from './child.ts';
+
+export interface Claim {
+  name: string;
+  instance: string;
+  className?: string;
+  bytes: number;
+}
+
+export function volumeClaim(cluster: Cluster, { name, instance, className, bytes }: Claim): Manifest {
+  const spec = {
+    accessModes: ['ReadWriteOnce'],
+    storageClassName: className,
+    resources: { requests: { storage: bytes % MiB === 0 ? `${bytes / MiB}Mi` : String(Math.ceil(bytes)) } },
+  };
+  // Not the instance label, which only database pods carry.
+  return child(cluster, {
+    kind: 'PersistentVolumeClaim',
+    name,
+    labels: { [labels.volumeOf]: instance },
+    body: { spec },
+  });
+}

@@ -1,0 +1,32 @@
+import { Command, Option } from 'commander';
+import { parse } from 'yaml';
+import { z } from 'zod';
+import { describeIssues } from '../api/fields.ts';
+import { settingsSchema } from '../api/settings.ts';
+import { runOperator } from '../operator/run-operator.ts';
+
+const options = z.object({
+  settings: z
+    .string()
+    .transform((text): unknown => parse(text) ?? {})
+    .pipe(settingsSchema),
+  leaseNamespace: z.string(),
+  port: z.coerce.number().int().min(0).max(65535),
+});
+
+export function operatorCommand(): Command {
+  return new Command('operator')
+    .description('run the operator')
+    .addOption(
+      new Option('--settings <yaml>', "the operator's settings, as YAML or JSON").env('HOWDAH_SETTINGS').default('{}'),
+    )
+    .option('--lease-namespace <name>', 'where replicas elect their leader', 'howdah-system')
+    .option('--port <number>', 'for /healthz, /readyz and /metrics', '8080')
+    .action(async (given: unknown) => {
+      const parsed = options.safeParse(given);
+      if (!parsed.success) throw new Error(describeIssues(parsed.error));
+      const stopping = new AbortController();
+      for (const signal of ['SIGTERM', 'SIGINT']) process.once(signal, () => stopping.abort());
+      await runOperator(parsed.data, stopping.signal);
+    });
+}

@@ -1,0 +1,98 @@
+import type { Logger } from 'pino';
+import type { ClusterResource } from '../api/cluster.ts';
+import { canonical } from '../api/digest.ts';
+import { labels } from '../api/names.ts';
+import { CHILD_KINDS, type Live, type LiveObject } from '../api/objects.ts';
+import type { Platform } from '../api/observation.ts';
+import type { Connection } from './connection.ts';
+import { Informer, type Scope } from './informer.ts';
+
+/** `namespace/name` of the cluster that an object belongs to. */
+function clusterKeyOf({ kind, metadata }: LiveObject): string | undefined {
+  const name = kind === 'PostgresCluster' ? metadata.name : metadata.labels?.[labels.cluster];
+  return name === undefined ? undefined : `${metadata.namespace}/${name}`;
+}
+
+const withoutVersion = (object?: LiveObject): string => canonical({ ...object, metadata: object?.metadata.uid });
+
+/** The one watch cache that all clusters share, indexed by cluster. */
+export class Cache {
+  /** Told which cluster changed, never how. */
+  onChange: (clusterKey: string) => void = () => undefined;
+  readonly platform = {
+    storageClasses: new Map<string, Live<'StorageClass'>>(),
+    nodes: new Map<string, Live<'Node'>>(),
+  } satisfies Platform;
+  readonly #informers: Informer[];
+  readonly #byCluster = new Map<string, Map<string, LiveObject>>();
+
+  constructor(connection: Connection, namespaces: string[]) {
+    const scopes: Scope[] = [
+      { kind: 'StorageClass' },
+      { kind: 'Node' },
+      ...(namespaces.length > 0 ? namespaces : [undefined]).flatMap((namespace): Scope[] => [
+        { kind: 'PostgresCluster', namespace },
+        ...CHILD_KINDS.map((kind) => ({ kind, namespace, labelSelector: labels.cluster })),
+      ]),
+    ];
+    const listener = { changed: this.#index.bind(this), currencyChanged: this.#notifyAll.bind(this) };
+    this.#informers = scopes.map((scope) => new Informer(connection, scope, listener));
+  }
+
+  async run(signal: AbortSignal, log: Logger): Promise<void> {
+    await Promise.all(this.#informers.map((informer) => informer.run(signal, log)));
+  }
+
+  /** Whether every watch that covers the namespace works. */
+  isCurrent(namespace: string): boolean {
+    return this.#informers.every(({ scope, current }) => current || (scope.namespace ?? namespace) !== namespace);
+  }
+
+  remember(object: LiveObject): void {
+    const { kind, metadata } = object;
+    if (!clusterKeyOf(object)) return;
+    this.#informers
+      .find(({ scope }) => scope.kind === kind && (scope.namespace ?? metadata.namespace) === metadata.namespace)
+      ?.remember(object);
+  }
+
+  clusterKeys(): string[] {
+    return [...this.#byCluster.keys()];
+  }
+
+  objectsOf(clusterKey: string): LiveObject[] {
+    return [...(this.#byCluster.get(clusterKey)?.values() ?? [])];
+  }
+
+  cluster(clusterKey: string): ClusterResource | undefined {
+    return this.#byCluster.get(clusterKey)?.get(`PostgresCluster/${clusterKey.split('/')[1]}`);
+  }
+
+  #index(before: LiveObject | undefined, after: LiveObject | undefined): void {
+    const object = after ?? before;
+    if (!object) return;
+    const { kind, metadata } = object;
+    if (kind === 'Node' || kind === 'StorageClass') {
+      const all: Map<string, LiveObject> = kind === 'Node' ? this.platform.nodes : this.platform.storageClasses;
+      if (after) all.set(metadata.name, after);
+      else all.delete(metadata.name);
+      if (withoutVersion(before) !== withoutVersion(after)) this.#notifyAll();
+      return;
+    }
+    const id = `${kind}/${metadata.name}`;
+    const [from, to] = [before && clusterKeyOf(before), after && clusterKeyOf(after)];
+    if (from && from !== to) {
+      this.#byCluster.get(from)?.delete(id);
+      if (this.#byCluster.get(from)?.size === 0) this.#byCluster.delete(from);
+      this.onChange(from);
+    }
+    if (to && after) {
+      this.#byCluster.set(to, (this.#byCluster.get(to) ?? new Map<string, LiveObject>()).set(id, after));
+      this.onChange(to);
+    }
+  }
+
+  #notifyAll(): void {
+    for (const key of this.#byCluster.keys()) this.onChange(key);
+  }
+}

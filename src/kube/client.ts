@@ -1,0 +1,115 @@
+import type { Notice } from '../api/commands.ts';
+import { FIELD_MANAGER } from '../api/names.ts';
+import {
+  type Address,
+  addressOf,
+  type Kind,
+  type Live,
+  type LiveObject,
+  type Manifest,
+  type Reference,
+} from '../api/objects.ts';
+import { type Call, type Connection, collectionPath, hasStatus, objectPath } from './connection.ts';
+
+export interface ClientHooks {
+  /** Throws unless this replica is still the leader. */
+  assertLeading(): void;
+  written(object: LiveObject): void;
+}
+
+/** Reads and writes for one piece of work. They all end when its signal is aborted. */
+export class Client {
+  readonly #connection: Connection;
+  readonly #hooks: ClientHooks;
+  readonly #signal: AbortSignal;
+
+  constructor(connection: Connection, hooks: ClientHooks, signal: AbortSignal) {
+    this.#connection = connection;
+    this.#hooks = hooks;
+    this.#signal = signal;
+  }
+
+  /** From the API server, not the cache. Undefined only if it says that there is no such object. */
+  async get<K extends Kind>(address: Address<K>): Promise<Live<K> | undefined> {
+    try {
+      return await this.#connection.json<Live<K>>({ path: objectPath(address), signal: this.#signal });
+    } catch (error) {
+      if (hasStatus(error, 404)) return undefined;
+      throw error;
+    }
+  }
+
+  /** With `over`, only while the object is still that one. */
+  apply(manifest: Manifest, over?: Reference): Promise<LiveObject> {
+    return this.#write({
+      method: 'PATCH',
+      path: objectPath(addressOf(manifest)),
+      query: { fieldManager: FIELD_MANAGER, force: 'true' },
+      contentType: 'application/apply-patch+yaml',
+      body: { ...manifest, metadata: { ...manifest.metadata, uid: over?.uid, resourceVersion: over?.resourceVersion } },
+    });
+  }
+
+  patch(target: Reference, changes: { metadata?: object; [field: string]: unknown }): Promise<LiveObject> {
+    const { uid, resourceVersion } = target;
+    return this.#write({
+      method: 'PATCH',
+      path: objectPath(target),
+      contentType: 'application/merge-patch+json',
+      body: { ...changes, metadata: { ...changes.metadata, uid, resourceVersion } },
+    });
+  }
+
+  /** Replaces whole fields of status. An undefined one is removed. */
+  patchStatus(target: Reference, changes: object): Promise<LiveObject> {
+    const replacements = Object.entries(changes).map(([field, value]: [string, unknown]) => ({
+      op: 'add',
+      path: `/status/${field}`,
+      value: value ?? null,
+    }));
+    return this.#write({
+      method: 'PATCH',
+      path: `${objectPath(target)}/status`,
+      contentType: 'application/json-patch+json',
+      body: [{ op: 'test', path: '/metadata/uid', value: target.uid }, ...replacements],
+    });
+  }
+
+  /** Done too if the object is gone already. */
+  async remove(target: Reference): Promise<void> {
+    const preconditions = { uid: target.uid, resourceVersion: target.resourceVersion };
+    try {
+      await this.#write({
+        method: 'DELETE',
+        path: objectPath(target),
+        body: { preconditions, propagationPolicy: 'Background' },
+      });
+    } catch (error) {
+      if (!hasStatus(error, 404)) throw error;
+    }
+  }
+
+  async postEvent({ apiVersion, kind, metadata }: LiveObject, notice: Notice): Promise<void> {
+    const { name, namespace, uid } = metadata;
+    const now = new Date().toISOString();
+    const body = {
+      ...notice,
+      message: notice.message.slice(0, 1000),
+      metadata: { generateName: `${name}.` },
+      involvedObject: { apiVersion, kind, name, namespace, uid },
+      source: { component: FIELD_MANAGER },
+      firstTimestamp: now,
+      lastTimestamp: now,
+      count: 1,
+    };
+    await this.#write({ method: 'POST', path: collectionPath('Event', namespace), body });
+  }
+
+  async #write(call: Call): Promise<LiveObject> {
+    this.#hooks.assertLeading();
+    const object = await this.#connection.json<LiveObject>({ ...call, signal: this.#signal });
+    // A delete may answer with the last state of an object that is gone.
+    if (call.method !== 'DELETE' || object.metadata.deletionTimestamp) this.#hooks.written(object);
+    return object;
+  }
+}

@@ -1,0 +1,35 @@
+import { PassThrough, Readable } from 'node:stream';
+import { text } from 'node:stream/consumers';
+import { Exec, type KubeConfig, type V1Status } from '@kubernetes/client-node';
+import { CONTAINER } from '../api/names.ts';
+
+export interface ExecRequest {
+  namespace: string;
+  pod: string;
+  command: string[];
+  stdin?: string;
+  signal: AbortSignal;
+}
+
+/** Runs a command in a pod's database container, and gives its output. Throws unless it exits with 0. */
+export async function execInPod(config: KubeConfig, request: ExecRequest): Promise<string> {
+  const { namespace, pod, command, stdin, signal } = request;
+  signal.throwIfAborted();
+  const [stdout, stderr] = [new PassThrough(), new PassThrough()];
+  const outputs = Promise.all([text(stdout), text(stderr)]);
+  const input = stdin === undefined ? null : Readable.from([Buffer.from(stdin)]);
+
+  // The client resolves when the socket opens, and tells nothing of a socket that drops.
+  const status = await new Promise<V1Status>((resolve, reject) => {
+    const opening = new Exec(config).exec(namespace, pod, CONTAINER, command, stdout, stderr, input, false, resolve);
+    opening.then((socket) => socket.on('close', () => reject(new Error(`the connection to ${pod} dropped`))), reject);
+    signal.addEventListener('abort', () => {
+      reject(signal.reason);
+      opening.then((socket) => socket.terminate(), reject);
+    });
+  });
+  const [output, errors] = await outputs;
+  if (status.status !== 'Success')
+    throw new Error(`${command[0]} failed in ${pod}: ${errors.trim() || status.message}`);
+  return output;
+}

@@ -1,0 +1,144 @@
+import { createInterface } from 'node:readline';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Logger } from 'pino';
+import { type Kind, kinds, type LiveObject } from '../api/objects.ts';
+import { ApiError, type Connection, collectionPath, hasStatus, messageOf } from './connection.ts';
+import { slim } from './slim.ts';
+
+export interface Scope {
+  kind: Kind;
+  namespace?: string;
+  labelSelector?: string;
+}
+
+export interface Listener {
+  changed(before: LiveObject | undefined, after: LiveObject | undefined): void;
+  currencyChanged(): void;
+}
+
+interface Page {
+  metadata: { resourceVersion: string; continue?: string };
+  items: LiveObject[];
+}
+
+type WatchEvent =
+  | { type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK'; object: LiveObject }
+  | { type: 'ERROR'; object: { code: number; message: string } };
+
+const keyOf = ({ metadata }: LiveObject): string => `${metadata.namespace}/${metadata.name}`;
+const versionOf = (object: LiveObject): bigint => BigInt(object.metadata.resourceVersion);
+
+/** Lists and watches one kind. The client's own informer does not page, and gives up or hangs on a broken connection. */
+export class Informer {
+  /** Whether the objects are those of now, and not of the last time the watch worked. */
+  current = false;
+  readonly scope: Scope;
+  readonly #objects = new Map<string, LiveObject>();
+  readonly #connection: Connection;
+  readonly #listener: Listener;
+  readonly #watchSeconds: number;
+  #version = 0n;
+
+  constructor(connection: Connection, scope: Scope, listener: Listener, watchSeconds = 45) {
+    this.#connection = connection;
+    this.scope = scope;
+    this.#listener = listener;
+    this.#watchSeconds = watchSeconds;
+  }
+
+  async run(signal: AbortSignal, log: Logger): Promise<void> {
+    let failures = 0;
+    while (!signal.aborted) {
+      try {
+        // After any break: a resumed watch would not tell when it has caught up.
+        if (!this.current) await this.#list(signal);
+        await this.#watch(signal);
+        failures = 0;
+      } catch (error) {
+        if (signal.aborted) return;
+        this.#setCurrent(false);
+        if (!hasStatus(error, 410)) log.warn({ ...this.scope, error: messageOf(error) }, 'the watch broke');
+        const pause = Math.min(250 * 2 ** failures++, 5000) * (0.5 + Math.random() / 2);
+        await sleep(pause, undefined, { signal }).catch(() => undefined);
+      }
+    }
+  }
+
+  /** Takes in the answer to a write, so that the next decision sees it even if the watch is behind. */
+  remember(object: LiveObject): void {
+    if (versionOf(object) > this.#version) this.#put(object);
+  }
+
+  async #list(signal: AbortSignal): Promise<void> {
+    const { kind, namespace, labelSelector } = this.scope;
+    const listed = new Map<string, LiveObject>();
+    let page: Page | undefined;
+    do {
+      const query = { labelSelector, limit: '500', continue: page?.metadata.continue };
+      page = await this.#connection.json<Page>({ path: collectionPath(kind, namespace), query, signal });
+      for (const item of page.items)
+        listed.set(keyOf(item), slim({ ...item, kind, apiVersion: kinds[kind].apiVersion }));
+    } while (page.metadata.continue);
+
+    const version = BigInt(page.metadata.resourceVersion);
+    // Versions only go back when etcd was restored, and then nothing that is held here is true.
+    const rewound = version < this.#version;
+    this.#version = version;
+    for (const [key, held] of this.#objects)
+      if (rewound || !listed.has(key)) this.#remove(key, rewound ? versionOf(held) : version);
+    for (const object of listed.values()) this.#put(object);
+    this.#setCurrent(true);
+  }
+
+  async #watch(signal: AbortSignal): Promise<void> {
+    const { kind, namespace, labelSelector } = this.scope;
+    const response = await this.#connection.open({
+      path: collectionPath(kind, namespace),
+      query: {
+        labelSelector,
+        watch: 'true',
+        allowWatchBookmarks: 'true',
+        resourceVersion: String(this.#version),
+        timeoutSeconds: String(this.#watchSeconds),
+      },
+      // The server ends each watch on time. One that outlasts that has gone silent.
+      deadlineMs: this.#watchSeconds * 1200 + 1000,
+      signal,
+    });
+    try {
+      for await (const line of createInterface({ input: response })) this.#handle(JSON.parse(line) as WatchEvent);
+      if (!response.complete) throw new Error('the connection was reset');
+    } finally {
+      response.destroy();
+    }
+  }
+
+  #handle(event: WatchEvent): void {
+    if (event.type === 'ERROR') throw new ApiError(event.object.code, event.object.message);
+    this.#version = versionOf(event.object);
+    if (event.type === 'DELETED') this.#remove(keyOf(event.object), this.#version);
+    else if (event.type !== 'BOOKMARK') this.#put(event.object);
+  }
+
+  #put(object: LiveObject): void {
+    const held = this.#objects.get(keyOf(object));
+    if (held && versionOf(held) >= versionOf(object)) return;
+    const kept = slim(object);
+    this.#objects.set(keyOf(object), kept);
+    this.#listener.changed(held, kept);
+  }
+
+  /** A late delete leaves a newer object of the same name alone. */
+  #remove(key: string, asOf: bigint): void {
+    const held = this.#objects.get(key);
+    if (!held || versionOf(held) > asOf) return;
+    this.#objects.delete(key);
+    this.#listener.changed(held, undefined);
+  }
+
+  #setCurrent(current: boolean): void {
+    if (this.current === current) return;
+    this.current = current;
+    this.#listener.currencyChanged();
+  }
+}

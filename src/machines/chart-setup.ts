@@ -1,0 +1,97 @@
+import { assign, enqueueActions, fromPromise, type PromiseActorLogic, setup } from 'xstate';
+import type { State } from '../api/cluster-status.ts';
+import type { CommandType, Outcome } from '../api/commands.ts';
+import { afterOutcome, choose } from './back-off.ts';
+import {
+  type ChartContext,
+  type ChartEvent,
+  type Fact,
+  type Ports,
+  type Region,
+  type StepName,
+  stepCommands,
+} from './chart-types.ts';
+
+const SECOND = 1000;
+const MINUTE = 60 * SECOND;
+
+export const deadlines = {
+  actorDeadline: 30 * SECOND,
+  creationDeadline: 10 * MINUTE,
+  failoverDeadline: 2 * MINUTE,
+  shutdownDeadline: 45 * SECOND,
+  /** Some facts come with time alone, such as a lock that expires. */
+  lookAgain: 5 * SECOND,
+  /** Changes that come together share one write of status. */
+  gather: 150,
+};
+
+type CommandActor = PromiseActorLogic<Outcome, { context: ChartContext; region: Region }>;
+
+const commandActor: CommandActor = fromPromise(({ input: { context, region }, signal }) => {
+  const { command, reason = '' } = context.decisions[region] ?? {};
+  if (!command) throw new Error(`${region} invoked an actor with no command`);
+  return context.ports.perform({ command, reason, region, situation: context }, signal);
+});
+
+function wakeDelay(region: Region): (args: { context: ChartContext }) => number {
+  // XState fires a delay of more than 24 days at once.
+  return ({ context }) =>
+    Math.min((context.decisions[region]?.until ?? Infinity) - context.observation.now, 60 * MINUTE);
+}
+
+export const chart = setup({
+  types: { context: {} as ChartContext, events: {} as ChartEvent, input: {} as Ports },
+  actors: Object.fromEntries(
+    Object.values(stepCommands).flatMap((types) => types.map((type) => [type, commandActor])),
+  ) as Record<CommandType, CommandActor>,
+  delays: {
+    ...deadlines,
+    lifecycleWake: wakeDelay('lifecycle'),
+    upkeepWake: wakeDelay('upkeep'),
+    routingWake: wakeDelay('routing'),
+    reportingWake: wakeDelay('reporting'),
+  },
+  guards: {
+    holds: ({ context }, fact: Fact) => context.ports.holds(fact, context),
+    lacks: ({ context }, fact: Fact) => !context.ports.holds(fact, context),
+    blind: ({ context }) => !context.observation.current,
+    chose: ({ context }, { region, type }: { region: Region; type: CommandType }) =>
+      context.decisions[region]?.command?.type === type,
+    backingOff: ({ context }, region: Region) => !!context.decisions[region]?.backingOff,
+    mustWait: ({ context }, region: Region) => !!context.decisions[region],
+  },
+  actions: {
+    observe: enqueueActions(({ context, enqueue }) => {
+      const observation = context.ports.observe();
+      // An edit may be the cure, so it ends every back-off.
+      const edited = observation.resource.metadata.generation !== context.observation.resource.metadata.generation;
+      enqueue.assign({ observation, setbacks: edited ? {} : context.setbacks });
+      enqueue.raise({ type: 'OBSERVED' });
+    }),
+    decide: enqueueActions(({ context, enqueue }, { step, region }: { step: StepName; region: Region }) => {
+      if (!context.observation.current) return;
+      const verdicts = context.ports.verdicts(step, context);
+      const { decision, setbacks } = choose(verdicts, region, context.setbacks, context.observation.now);
+      enqueue.assign({ decisions: { ...context.decisions, [region]: decision }, setbacks });
+      if (region !== 'reporting') enqueue.raise({ type: 'DECIDED' });
+    }),
+    settle: assign(({ context }, { region, outcome }: { region: Region; outcome: Outcome }) => {
+      const command = context.decisions[region]?.command;
+      return command
+        ? { setbacks: afterOutcome(context.setbacks, region, command, outcome, context.observation.now) }
+        : {};
+    }),
+    rest: assign(({ context }, region: Region) => ({
+      decisions: { ...context.decisions, [region]: undefined },
+      setbacks: choose([], region, context.setbacks, 0).setbacks,
+    })),
+    become: assign((_, state: State) => ({ state })),
+    markOverdue: assign(({ context }, reason: string) => ({
+      overdue: { reason, generation: context.observation.resource.metadata.generation },
+    })),
+    clearOverdue: assign({ overdue: undefined }),
+  },
+});
+
+export type StateConfig = Parameters<typeof chart.createStateConfig>[0];

@@ -1,0 +1,55 @@
+import { CONTAINER, FINALIZER } from '../../api/names.ts';
+import type { Observation } from '../../api/observation.ts';
+import { containersIn, podIntent } from '../../builders/pod-intent.ts';
+import type { Verdict } from '../chart-types.ts';
+import { type Rule, remove, stalled } from './rule.ts';
+
+const hasFinalizer = ({ resource }: Observation): boolean => !!resource.metadata.finalizers?.includes(FINALIZER);
+const needsPin = ({ cluster }: Observation): boolean => !cluster.spec.image && !cluster.status.image;
+
+/** Nothing is made before this holds. */
+export function isAdmitted(observation: Observation): boolean {
+  return (
+    !observation.invalid && hasFinalizer(observation) && !needsPin(observation) && observation.leftovers.length === 0
+  );
+}
+
+export const admit: Rule = (observation) => {
+  const { invalid, leftovers, cluster } = observation;
+  if (invalid) return stalled('InvalidSpec', invalid);
+  if (!hasFinalizer(observation)) {
+    return { reason: 'Adding the finalizer', command: { type: 'SetFinalizer', subject: 'finalizer', present: true } };
+  }
+  if (needsPin(observation)) {
+    const changes = { image: cluster.settings.defaultImage };
+    return {
+      reason: `Pinning the image ${changes.image}`,
+      command: { type: 'WriteStatus', subject: 'image', changes },
+    };
+  }
+  const [first] = leftovers;
+  if (!first) return undefined;
+  // A pod that went before its workload would only be replaced.
+  const workloadsFirst = leftovers.toSorted(
+    (a, b) => Number(b.kind === 'StatefulSet') - Number(a.kind === 'StatefulSet'),
+  );
+  return [
+    ...workloadsFirst.flatMap((object) => remove(object, 'it belongs to an earlier cluster of this name')),
+    { reason: `Waiting for ${first.kind} ${first.metadata.name}, of an earlier cluster of this name, to go` },
+  ];
+};
+
+/** Why the operator's settings forbid these pods, if they do. */
+export function templateRefusal({ cluster }: Observation): Verdict | undefined {
+  const { podTemplate } = podIntent(cluster);
+  const added = (list: string): Record<string, unknown>[] =>
+    containersIn(podTemplate, list).filter(({ name }) => name !== CONTAINER);
+  const init = added('initContainers');
+  const [sidecar] = [...added('containers'), ...init.filter(({ restartPolicy }) => restartPolicy === 'Always')];
+  const refuse = (what: string, name: unknown, setting: string): Verdict =>
+    stalled('TemplateRefused', `podTemplate adds the ${what} ${String(name)}, but the operator's ${setting} is false`);
+  if (sidecar && !cluster.settings.allowSidecars) return refuse('sidecar', sidecar.name, 'allowSidecars');
+  if (init[0] && !cluster.settings.allowInitContainers)
+    return refuse('init container', init[0].name, 'allowInitContainers');
+  return undefined;
+}

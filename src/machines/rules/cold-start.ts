@@ -1,0 +1,93 @@
+import { parseLSN } from '../../api/lsn.ts';
+import type { Gate, Instance, Observation, VolumeReport } from '../../api/observation.ts';
+import type { Verdict } from '../chart-types.ts';
+import { areSettingsAccepted, isConfigured } from './configuration.ts';
+import { leaderOf } from './health.ts';
+import { announce, type Rule, stalled } from './rule.ts';
+
+type Copy = Extract<VolumeReport, { holds: 'data' }> & { name: string };
+
+function setGate(gate: Gate, reason: string, event?: string): Verdict {
+  return { reason, command: { type: 'SetGate', subject: 'gate', gate, notices: event ? announce(event, reason) : [] } };
+}
+
+function initdbOptions({ cluster }: Observation): string[] {
+  return [`--encoding=${cluster.spec.initdb.encoding}`, `--locale=${cluster.spec.initdb.locale}`];
+}
+
+function objection({ cluster }: Observation, copies: Copy[]): Verdict | undefined {
+  const known = cluster.status.systemID;
+  if (new Set([known, ...copies.map(({ systemID }) => systemID)].filter(Boolean)).size > 1) {
+    const listed = copies.map(({ name, systemID }) => `${name} has ${systemID}`).join(', ');
+    const expected = known ? `, and this cluster is ${known}` : '';
+    return stalled(
+      'ForeignVolumes',
+      `The volumes are not one cluster's, so none is touched. By system identifier, ${listed}${expected}`,
+    );
+  }
+  const other = copies.find(({ version }) => version !== cluster.spec.version);
+  if (other)
+    return stalled(
+      'WrongVersion',
+      `${other.name} holds data of PostgreSQL ${other.version}, but spec.version is ${cluster.spec.version}`,
+    );
+  if (known && copies.length === 0) {
+    return stalled(
+      'DataLost',
+      'Every volume is empty, though this cluster had data. To start empty, delete it and make it again',
+    );
+  }
+  return undefined;
+}
+
+function chooseFirst(observation: Observation): Verdict | undefined {
+  const { instances } = observation;
+  // A claim with no storage behind it yet holds nothing, so an instance that cannot be placed holds nobody up.
+  const isKnown = ({ volume, process, wanted }: Instance): boolean =>
+    volume ? !volume.bound || !!process?.report : !wanted;
+  if (!instances.every(isKnown) || !areSettingsAccepted(observation) || !isConfigured(observation)) return undefined;
+  const copies = instances.flatMap(({ name, process }): Copy[] =>
+    process?.report?.holds === 'data' ? [{ ...process.report, name }] : [],
+  );
+  const refusal = objection(observation, copies);
+  if (refusal) return refusal;
+  const [best] = copies.toSorted(
+    (a, b) =>
+      b.timeline - a.timeline || parseLSN(b.lsn) - parseLSN(a.lsn) || Number(b.wasPrimary) - Number(a.wasPrimary),
+  );
+  if (best) {
+    const reason = `Opening the kept volumes, ${best.name} first: it is furthest ahead, at ${best.lsn} on timeline ${best.timeline}`;
+    return setGate({ first: best.name }, reason, 'VolumesOpened');
+  }
+  const founder = instances.find(({ wanted, process }) => wanted && process?.report);
+  return (
+    founder &&
+    setGate(
+      { first: founder.name, initdb: initdbOptions(observation) },
+      `Making a new database on ${founder.name}`,
+      'Initialising',
+    )
+  );
+}
+
+/**
+ * With no leader state, whichever member starts first would win, even a stale or empty one. So pods wait at a gate
+ * until every volume is known, the best one starts alone, and the others follow once it leads.
+ */
+export const coldStart: Rule = (observation) => {
+  const { instances, store } = observation;
+  if (store.gate.open) return undefined;
+  const first = instances.find(({ name }) => name === store.gate.first);
+  // Members that run with the gate shut mean that only the store was lost.
+  if (leaderOf(observation) || (!store.gate.first && instances.some(({ process }) => process?.member))) {
+    return setGate({ open: true }, 'Letting the other instances start');
+  }
+  const reports = instances.flatMap(({ name, process }) => (process?.report ? [{ ...process.report, name }] : []));
+  for (const report of reports) {
+    if (report.holds !== 'data' && report.problem)
+      return stalled('CannotStart', `${report.name} cannot start: ${report.problem}`);
+  }
+  if (!store.gate.first) return chooseFirst(observation);
+  const isLost = !first?.volume || (first.process?.report?.holds === 'nothing' && !store.gate.initdb);
+  return isLost ? setGate({}, `Choosing again, since ${store.gate.first} has lost its volume`) : undefined;
+};

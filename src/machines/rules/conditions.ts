@@ -1,0 +1,60 @@
+import type { Condition } from '../../api/cluster-status.ts';
+import { names } from '../../api/names.ts';
+import { childOf, type Observation } from '../../api/observation.ts';
+import type { Situation } from '../chart-types.ts';
+import { isFollowing, primaryOf } from './health.ts';
+import { activityOf, type Finding } from './progress.ts';
+
+type Answer = [holds: boolean, reason: string, message: string];
+
+function available(observation: Observation): Answer {
+  const { cluster, store } = observation;
+  const primary = primaryOf(observation);
+  if (!primary) return [false, 'NoPrimary', 'No instance takes writes'];
+  const service = names.service(cluster.name, 'rw');
+  if (!childOf(observation, 'Service', service)) return [false, 'NoService', `The Service ${service} is missing`];
+  if (store.config?.synchronous_mode_strict && store.syncStandbys.length === 0) {
+    return [false, 'NoStandby', 'Commits wait for a standby, since replication is strict'];
+  }
+  return [true, 'PrimaryServes', `${primary.name} takes writes`];
+}
+
+function redundant(observation: Observation): Answer {
+  const { instances, store } = observation;
+  if (!store.config?.synchronous_mode)
+    return [false, 'Asynchronous', 'Commits are acknowledged before any standby has them'];
+  if (/^(off|local|false|no|0)$/i.test(store.accepted?.parameters.synchronous_commit ?? '')) {
+    return [false, 'Asynchronous', 'The parameter synchronous_commit keeps commits from waiting for a standby'];
+  }
+  const standbys = instances.filter(
+    (instance) => store.syncStandbys.includes(instance.name) && isFollowing(observation, instance),
+  );
+  if (standbys.length === 0 || store.syncLeader !== store.leader)
+    return [false, 'NoSynchronousStandby', 'No standby confirms commits'];
+  return [true, 'SynchronousStandby', `Every commit is also on ${standbys.map(({ name }) => name).join(' and ')}`];
+}
+
+export function conditionsOf(situation: Situation, step: string, problem?: Finding): Condition[] {
+  const { observation, state } = situation;
+  const { generation = 0 } = observation.resource.metadata;
+  const isAvailable = available(observation);
+  const isSettled = state === 'Running' && !problem && !activityOf(situation);
+  const cause = problem?.cause ?? (state === 'Running' ? 'Repairing' : state);
+  const answers: Record<string, Answer> = {
+    Ready: isSettled ? [isAvailable[0], isAvailable[0] ? 'InForce' : isAvailable[1], step] : [false, cause, step],
+    Available: isAvailable,
+    Reconciling: isSettled || problem?.stalled ? [false, 'Idle', 'Nothing is being done'] : [true, cause, step],
+    Stalled: problem?.stalled ? [true, cause, step] : [false, 'NotStalled', 'Nothing is in the way'],
+    Redundant: redundant(observation),
+  };
+  return Object.entries(answers).map(([type, [holds, reason, message]]) => {
+    const status = holds ? 'True' : 'False';
+    const before = observation.cluster.status.conditions?.find((old) => old.type === type && old.status === status);
+    const lastTransitionTime = before?.lastTransitionTime ?? timestamp(observation.now);
+    return { type, status, reason, message, observedGeneration: generation, lastTransitionTime };
+  });
+}
+
+export function timestamp(time: number): string {
+  return new Date(time).toISOString().replace(/\.\d+/, '');
+}

@@ -1,0 +1,54 @@
+import { canonical } from '../../api/digest.ts';
+import { DEFAULT_ROLE, names } from '../../api/names.ts';
+import { type Live, type Manifest, secretText } from '../../api/objects.ts';
+import { childOf, type Observation } from '../../api/observation.ts';
+import { areUsableCertificates } from '../../builders/certificate-checks.ts';
+import { secret } from '../../builders/child.ts';
+import { roleSecret } from '../../builders/role-secret.ts';
+import { CA_KEYS, TLS_KEYS, textsOf } from '../../builders/tls-secrets.ts';
+import { isInForce } from './drift.ts';
+import { leaderOf } from './health.ts';
+import type { Rule } from './rule.ts';
+
+type Secret = Live<'Secret'> | undefined;
+
+/** Someone else may have written the password, and so own that key. Data is compared by value. */
+function matches(manifest: Manifest, live: Secret): boolean {
+  const wanted = manifest.data as Record<string, string>;
+  const found = Object.fromEntries(Object.keys(wanted).map((key) => [key, live?.data?.[key]]));
+  return !!live && canonical(found) === canonical(wanted) && isInForce({ ...manifest, data: undefined }, live);
+}
+
+export const certificates: Rule = (observation) => {
+  const { cluster, now } = observation;
+  const [caName, tlsName] = [names.caSecret(cluster.name), names.tlsSecret(cluster.name)];
+  const [ca, tls] = [childOf(observation, 'Secret', caName), childOf(observation, 'Secret', tlsName)];
+  const inForce =
+    matches(secret(cluster, caName, textsOf(ca, CA_KEYS)), ca) &&
+    matches(secret(cluster, tlsName, textsOf(tls, TLS_KEYS)), tls);
+  if (inForce && areUsableCertificates(cluster, ca, tls, now)) return undefined;
+  return { reason: 'Issuing certificates', command: { type: 'EnsureCertificates', subject: tlsName } };
+};
+
+function defaultRoleSecret(observation: Observation): { live: Secret; inForce: boolean; ca: string } {
+  const { cluster } = observation;
+  const live = childOf(observation, 'Secret', names.roleSecret(cluster.name, DEFAULT_ROLE));
+  const ca = secretText(childOf(observation, 'Secret', names.caSecret(cluster.name)), 'ca.crt');
+  const password = secretText(live, 'password');
+  return { live, ca, inForce: password !== '' && matches(roleSecret(cluster, DEFAULT_ROLE, password, ca), live) };
+}
+
+export const defaultRole: Rule = (observation) => {
+  const role = DEFAULT_ROLE;
+  const { live, inForce, ca } = defaultRoleSecret(observation);
+  if (!ca) return undefined;
+  if (!inForce)
+    return { reason: `Writing the Secret of role ${role}`, command: { type: 'EnsureRoleSecret', subject: role, role } };
+  const applied = observation.cluster.status.roles?.find(({ name }) => name === role);
+  const primary = leaderOf(observation)?.name;
+  if (!primary || applied?.secretVersion === live?.metadata.resourceVersion) return undefined;
+  return {
+    reason: `Setting up role ${role} and its database`,
+    command: { type: 'EnsureRole', subject: role, role, primary },
+  };
+};

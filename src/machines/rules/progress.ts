@@ -1,0 +1,19 @@
+import type { Problem, Region, Situation } from '../chart-types.ts';
+
+export const WORKING_REGIONS: Region[] = ['lifecycle', 'upkeep', 'routing'];
+
+export type Finding = Problem & { reason: string };
+
+/** What is wrong in these regions, the worst first. A failed command counts until it succeeds, even while it is retried. */
+export function problemsIn({ decisions, setbacks }: Situation, regions: Region[] = WORKING_REGIONS): Finding[] {
+  const failed = Object.values(setbacks).filter(({ region }) => regions.includes(region));
+  return [...failed, ...regions.flatMap((region) => decisions[region] ?? [])]
+    .flatMap(({ problem, reason }) => (problem ? [{ ...problem, reason }] : []))
+    .sort((a, b) => Number(b.stalled) - Number(a.stalled));
+}
+
+/** What it is doing or waiting for, if anything. A command says more than a wait. */
+export function activityOf({ decisions }: Situation): string | undefined {
+  const all = WORKING_REGIONS.flatMap((region) => decisions[region] ?? []);
+  return (all.find(({ command }) => command) ?? all[0])?.reason;
+}

@@ -1,0 +1,93 @@
+import type { ClusterStatus, InstanceStatus } from '../../api/cluster-status.ts';
+import type { Notice } from '../../api/commands.ts';
+import { canonical } from '../../api/digest.ts';
+import { names } from '../../api/names.ts';
+import type { Instance, Observation } from '../../api/observation.ts';
+import type { Situation } from '../chart-types.ts';
+import { conditionsOf, timestamp } from './conditions.ts';
+import { isUp, leaderOf } from './health.ts';
+import { activityOf, type Finding, problemsIn } from './progress.ts';
+import type { Rule } from './rule.ts';
+
+const LAG_REFRESH_MS = 30_000;
+const MAX_STEP = 900;
+
+function instanceStatus(observation: Observation, instance: Instance): InstanceStatus {
+  const { name, process } = instance;
+  const leader = leaderOf(observation);
+  const isReplica = process?.member?.state === 'running' && process.member.role === 'replica';
+  const [ahead, behind] = [leader?.process?.member?.lsn, process?.member?.lsn];
+  return {
+    name,
+    pod: names.pod(name),
+    role: instance === leader ? 'primary' : isReplica ? 'replica' : 'unknown',
+    ready: isUp(observation, instance),
+    lagBytes: ahead && behind && (isReplica || instance === leader) ? Math.max(ahead - behind, 0) : undefined,
+  };
+}
+
+function worstProblem(situation: Situation): Finding | undefined {
+  const [problem] = problemsIn(situation);
+  if (!situation.overdue) return problem;
+  const reason = `${situation.overdue.reason}. ${problem?.reason ?? activityOf(situation)}`;
+  return { cause: problem?.cause ?? 'DeadlinePassed', stalled: true, reason };
+}
+
+function statusOf(situation: Situation, problem?: Finding): ClusterStatus {
+  const { observation, state } = situation;
+  const { cluster, store, now } = observation;
+  const instances = observation.instances.map((instance) => instanceStatus(observation, instance));
+  const primary = leaderOf(observation)?.name;
+  const said = problem?.reason ?? activityOf(situation) ?? (state === 'Running' ? `Serving from ${primary}` : state);
+  const step = said.replace(/\s+/g, ' ').slice(0, MAX_STEP);
+  const systemID = cluster.status.systemID ?? (primary && store.systemID);
+  return {
+    state,
+    step,
+    observedGeneration: observation.resource.metadata.generation,
+    primary,
+    readyInstances: `${instances.filter(({ ready }) => ready).length}/${instances.length}`,
+    instances,
+    systemID,
+    dataID: cluster.status.dataID ?? systemID,
+    firstReadyAt: cluster.status.firstReadyAt ?? (state === 'Running' ? timestamp(now) : undefined),
+    conditions: conditionsOf(situation, step, problem),
+  };
+}
+
+function noticesOf(before: ClusterStatus, after: ClusterStatus, problem?: Finding): Notice[] {
+  const notices: Notice[] = [];
+  const { state = '', step = '', primary } = after;
+  if (state !== before.state)
+    notices.push({ type: state === 'Failed' ? 'Warning' : 'Normal', reason: state, message: step });
+  if (primary && primary !== before.primary)
+    notices.push({ type: 'Normal', reason: 'PrimaryChanged', message: `${primary} is the primary` });
+  if (problem && step !== before.step) notices.push({ type: 'Warning', reason: problem.cause, message: step });
+  return notices;
+}
+
+/** Under load the lag always differs, and alone it is not worth a write each time. */
+function isWorthWriting(before: ClusterStatus, after: ClusterStatus, now: number): boolean {
+  const fields = Object.keys(after) as (keyof ClusterStatus)[];
+  const text = (status: ClusterStatus, withLag: boolean): string =>
+    canonical([
+      fields.filter((field) => field !== 'instances').map((field) => status[field]),
+      status.instances?.map((instance) => ({ ...instance, lagBytes: withLag ? instance.lagBytes : undefined })),
+    ]);
+  const withLag = !(now - Date.parse(before.updatedAt ?? '') < LAG_REFRESH_MS);
+  return text(before, withLag) !== text(after, withLag);
+}
+
+export const report: Rule = (observation, situation) => {
+  const before = observation.cluster.status;
+  const problem = worstProblem(situation);
+  const after = statusOf(situation, problem);
+  if (!isWorthWriting(before, after, observation.now)) return undefined;
+  const changes = { ...after, updatedAt: timestamp(observation.now) };
+  // Each write is a new command, or a busy cluster's status would be taken for one that keeps being undone.
+  const subject = `status ${observation.resource.metadata.resourceVersion}`;
+  return {
+    reason: 'Writing status',
+    command: { type: 'WriteStatus', subject, changes, notices: noticesOf(before, after, problem) },
+  };
+};

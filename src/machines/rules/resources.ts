@@ -1,0 +1,73 @@
+import { labels, names } from '../../api/names.ts';
+import { type Manifest, referenceTo } from '../../api/objects.ts';
+import { childOf, type Observation } from '../../api/observation.ts';
+import { access } from '../../builders/access.ts';
+import { disruptionBudgets } from '../../builders/disruption-budgets.ts';
+import { inheritedPodMetadata } from '../../builders/pod-template.ts';
+import { storeConfigMaps } from '../../builders/store.ts';
+import type { Verdict } from '../chart-types.ts';
+import { ensure, type Rule, remove } from './rule.ts';
+
+function foundationOf({ cluster, instances }: Observation): Manifest[] {
+  return [
+    ...access(
+      cluster,
+      instances.map(({ name }) => name),
+    ),
+    ...storeConfigMaps(cluster),
+  ];
+}
+
+/** What a pod needs in order to start. */
+export function hasFoundation(observation: Observation): boolean {
+  const tls = childOf(observation, 'Secret', names.tlsSecret(observation.cluster.name));
+  return !!tls && foundationOf(observation).every(({ kind, metadata }) => childOf(observation, kind, metadata.name));
+}
+
+export const foundation: Rule = (observation) =>
+  foundationOf(observation).flatMap((manifest) => ensure(observation, manifest));
+
+/** Removes our objects of a kind that the spec no longer asks for. */
+export function prune(observation: Observation, kind: Manifest['kind'], wanted: Manifest[]): Verdict[] {
+  return observation.children
+    .filter((child) => child.kind === kind && child.metadata.labels?.[labels.clusterUID] === observation.cluster.uid)
+    .filter((child) => !wanted.some(({ metadata }) => metadata.name === child.metadata.name))
+    .flatMap((child) => remove(child, 'the spec no longer asks for it'));
+}
+
+export const budgets: Rule = (observation) => {
+  const wanted = disruptionBudgets(observation.cluster);
+  return [
+    ...wanted.flatMap((manifest) => ensure(observation, manifest)),
+    ...prune(observation, 'PodDisruptionBudget', wanted),
+  ];
+};
+
+type Strings = Record<string, string>;
+
+function changes(live: Strings, wanted: Strings, formerKeys: string[] = []): Record<string, string | null> {
+  const dropped = formerKeys.filter((key) => key in live && !(key in wanted));
+  const differing = Object.entries(wanted).filter(([key, value]) => live[key] !== value);
+  return { ...Object.fromEntries(dropped.map((key) => [key, null])), ...Object.fromEntries(differing) };
+}
+
+/** Inherited metadata reaches running pods in place, with no restart. */
+export const podMetadata: Rule = ({ cluster, instances }) => {
+  const wanted = inheritedPodMetadata(cluster);
+  return instances.flatMap(({ name, process }): Verdict[] => {
+    if (!process || process.terminating) return [];
+    const live = process.object.metadata;
+    const labelChanges = changes(live.labels ?? {}, wanted.labels, process.inheritedKeys?.labels);
+    const annotationChanges = changes(live.annotations ?? {}, wanted.annotations, process.inheritedKeys?.annotations);
+    if (Object.keys({ ...labelChanges, ...annotationChanges }).length === 0) return [];
+    const target = referenceTo(process.object);
+    const command = {
+      type: 'PatchMetadata' as const,
+      subject: name,
+      target,
+      labels: labelChanges,
+      annotations: annotationChanges,
+    };
+    return [{ reason: `Updating the metadata of ${live.name}`, command }];
+  });
+};

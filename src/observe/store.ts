@@ -1,0 +1,33 @@
+import { z } from 'zod';
+import { annotations, names, type StoreKey } from '../api/names.ts';
+import type { LiveObject } from '../api/objects.ts';
+import { childOf, type Store } from '../api/observation.ts';
+import { readJson } from './read-json.ts';
+
+const gate = z.object({
+  first: z.string().optional(),
+  initdb: z.array(z.string()).optional(),
+  open: z.boolean().optional(),
+});
+const accepted = z.object({ parameters: z.record(z.string(), z.string()), hba: z.array(z.string()) });
+const config = z.record(z.string(), z.unknown());
+
+const instanceOf = (member: string): string => member.replace(/-0$/, '');
+
+export function observeStore(cluster: string, children: LiveObject[]): Store {
+  const read = (key: StoreKey): Record<string, string | undefined> =>
+    childOf({ children }, 'ConfigMap', names.store(cluster, key))?.metadata.annotations ?? {};
+  const [shared, lock, sync] = [read('config'), read('leader'), read('sync')];
+  const found = readJson(gate, shared[annotations.gate]) ?? {};
+  return {
+    leader: lock.leader ? instanceOf(lock.leader) : undefined,
+    leaseExpires: Date.parse(lock.renewTime ?? '') + Number(lock.ttl) * 1000 || 0,
+    leaderLSN: Number(lock.optime) || undefined,
+    syncLeader: sync.leader ? instanceOf(sync.leader) : undefined,
+    syncStandbys: sync.sync_standby ? sync.sync_standby.split(',').map(instanceOf) : [],
+    systemID: shared.initialize || undefined,
+    config: readJson(config, shared.config),
+    gate: { ...found, first: found.first && instanceOf(found.first) },
+    accepted: readJson(accepted, childOf({ children }, 'ConfigMap', names.store(cluster, 'config'))?.data?.accepted),
+  };
+}

@@ -1,0 +1,80 @@
+import type { Logger } from 'pino';
+import { type Actor, Refusal, retry, type Tools } from '../actors/actor.ts';
+import { actors } from '../actors/index.ts';
+import type { CommandType, Outcome } from '../api/commands.ts';
+import { names } from '../api/names.ts';
+import { Client } from '../kube/client.ts';
+import { hasStatus, messageOf } from '../kube/connection.ts';
+import { execInPod } from '../kube/exec.ts';
+import type { Region, Task } from '../machines/chart-types.ts';
+import type { Shared } from './shared.ts';
+
+function outcomeOf(error: unknown): Outcome {
+  const reason = messageOf(error);
+  if (error instanceof Refusal) return { result: 'abort', cause: error.code, reason };
+  if (hasStatus(error, 409)) return retry('it changed in the meantime', 200);
+  // A field that Kubernetes does not know, in a template, is answered with a 500.
+  const isRefused = hasStatus(error, 400, 403, 413, 422) || reason.includes('failed to create typed patch');
+  return isRefused ? { result: 'abort', cause: 'Refused', reason } : { result: 'error', reason };
+}
+
+/** Runs one cluster's actors. */
+export class Performer {
+  readonly #shared: Shared;
+  readonly #log: Logger;
+  readonly #running = new Map<Region, Promise<Outcome>>();
+
+  constructor(shared: Shared, log: Logger) {
+    this.#shared = shared;
+    this.#log = log;
+  }
+
+  /** XState aborts an actor without waiting for it, so the next one in its region waits here. A teardown waits for all. */
+  perform(task: Task, signal: AbortSignal): Promise<Outcome> {
+    const earlier =
+      task.situation.state === 'Deleting' ? this.settled() : Promise.resolve(this.#running.get(task.region));
+    const outcome = earlier.then(() => this.#act(task, signal));
+    this.#running.set(task.region, outcome);
+    return outcome;
+  }
+
+  settled(): Promise<unknown> {
+    return Promise.all(this.#running.values());
+  }
+
+  async #act({ command, reason, situation }: Task, signal: AbortSignal): Promise<Outcome> {
+    const tools = this.#tools(situation.observation, signal);
+    const log = this.#log.child({ state: situation.state, command: command.type, subject: command.subject });
+    const stopTimer = this.#shared.metrics.commands.startTimer({ command: command.type });
+    const actor = actors[command.type] as Actor<CommandType>;
+    const outcome = await actor(command, tools).catch(outcomeOf);
+    if (signal.aborted && outcome.result !== 'done') return outcome;
+    stopTimer({ result: outcome.result });
+    if (outcome.result !== 'done') {
+      log[outcome.result === 'retry' ? 'debug' : 'warn']({ result: outcome.result, error: outcome.reason }, reason);
+      return outcome;
+    }
+    log[command.type === 'WriteStatus' ? 'debug' : 'info'](reason);
+    // Not on the actor's signal: what it did may well have moved the chart on.
+    const events = new Client(this.#shared.connection, this.#shared.hooks, new AbortController().signal);
+    for (const notice of command.notices ?? []) {
+      await events
+        .postEvent(situation.observation.resource, notice)
+        .catch((error: unknown) => log.debug({ error: messageOf(error) }, 'an Event was lost'));
+    }
+    return outcome;
+  }
+
+  #tools(observation: Tools['observation'], signal: AbortSignal): Tools {
+    const { connection, hooks } = this.#shared;
+    const { namespace } = observation.cluster;
+    return {
+      observation,
+      kube: new Client(connection, hooks, signal),
+      run: (instance, command, stdin) => {
+        hooks.assertLeading();
+        return execInPod(connection.config, { namespace, pod: names.pod(instance), command, stdin, signal });
+      },
+    };
+  }
+}

@@ -1,0 +1,61 @@
+import { randomUUID } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
+import { hostname } from 'node:os';
+import { pino, stdTimeFunctions } from 'pino';
+import type { Settings } from '../api/settings.ts';
+import { serveHealth } from '../debug/health-server.ts';
+import { Cache } from '../kube/cache.ts';
+import type { ClientHooks } from '../kube/client.ts';
+import { Connection, loadKubeConfig, messageOf } from '../kube/connection.ts';
+import { Lease } from '../kube/lease.ts';
+import { Metrics } from './metrics.ts';
+import { Supervisor } from './supervisor.ts';
+
+export interface OperatorOptions {
+  settings: Settings;
+  leaseNamespace: string;
+  port: number;
+}
+
+/** Runs until the signal is aborted, and returns once its actors have settled and the Lease is free. */
+export async function runOperator(
+  { settings, leaseNamespace, port }: OperatorOptions,
+  signal: AbortSignal,
+): Promise<void> {
+  // Every watch listens to it.
+  setMaxListeners(0, signal);
+  const formatters = { level: (level: string) => ({ level }) };
+  const log = pino({ level: settings.logLevel, base: null, timestamp: stdTimeFunctions.isoTime, formatters });
+  const connection = new Connection(loadKubeConfig());
+  const cache = new Cache(connection, settings.namespaces);
+  const identity = `${hostname()}_${randomUUID()}`;
+  const lease = new Lease(connection, { namespace: leaseNamespace, name: 'howdah', identity }, log);
+  const hooks: ClientHooks = {
+    assertLeading: () => {
+      if (!lease.held) throw new Error('this replica is no longer the leader');
+    },
+    written: (object) => cache.remember(object),
+  };
+  const metrics = new Metrics();
+  const supervisor = new Supervisor({ connection, cache, hooks, settings, metrics, log });
+  metrics.states = () => supervisor.states();
+
+  const watched = settings.namespaces.length > 0 ? settings.namespaces : [leaseNamespace];
+  const isReady = (): boolean => watched.some((namespace) => cache.isCurrent(namespace));
+  const server = await serveHealth(port, { isReady, registry: metrics.registry });
+  log.info({ identity, namespaces: settings.namespaces }, 'Started, and waiting for the Lease');
+
+  const onLeadChange = (leading: boolean): void => {
+    log.info(leading ? 'Leading' : 'Lost the Lease, and waiting for it again');
+    metrics.leading.set(Number(leading));
+    if (leading) supervisor.start();
+    else void supervisor.stop();
+  };
+  await Promise.all([cache.run(signal, log), lease.run(signal, onLeadChange)]);
+
+  await supervisor.stop();
+  await lease.release().catch((error: unknown) => log.warn({ error: messageOf(error) }, 'Could not release the Lease'));
+  server.close();
+  server.closeAllConnections();
+  log.info('Stopped');
+}

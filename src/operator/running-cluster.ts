@@ -1,0 +1,79 @@
+import { type ActorRefFrom, createActor } from 'xstate';
+import type { ClusterResource } from '../api/cluster.ts';
+import type { State } from '../api/cluster-status.ts';
+import type { Observation } from '../api/observation.ts';
+import type { Ports } from '../machines/chart-types.ts';
+import { clusterMachine } from '../machines/cluster-machine.ts';
+import { holds, verdicts } from '../machines/rules/index.ts';
+import { observe } from '../observe/observe.ts';
+import { Performer } from './performer.ts';
+import type { Shared } from './shared.ts';
+
+/** One cluster's machine, bound to one UID. */
+export class RunningCluster {
+  readonly uid: string;
+  state?: State;
+  readonly #actor: ActorRefFrom<typeof clusterMachine>;
+  readonly #performer: Performer;
+  readonly #stopping = new AbortController();
+  #observation: Observation;
+
+  constructor(key: string, resource: ClusterResource, shared: Shared, onCrash: (error: unknown) => void) {
+    const { cache, settings, metrics } = shared;
+    const log = shared.log.child({ cluster: key });
+    const look = (at: ClusterResource): Observation =>
+      observe({ resource: at, objects: cache.objectsOf(key), platform: cache.platform, settings, now: Date.now() });
+    this.uid = resource.metadata.uid;
+    this.#observation = look(resource);
+    this.#performer = new Performer(shared, log);
+
+    const ports: Ports = {
+      verdicts,
+      holds,
+      observe: () => {
+        const latest = cache.cluster(key);
+        const isKnown = latest?.metadata.uid === this.uid && cache.isCurrent(this.#observation.cluster.namespace);
+        this.#observation = isKnown ? look(latest) : { ...this.#observation, current: false };
+        return this.#observation;
+      },
+      // A machine that crashes leaves its actors running, so they also end with a signal of ours.
+      perform: (task, signal) => this.#perform(task, signal),
+    };
+    this.#actor = createActor(clusterMachine, { input: ports });
+    this.#actor.subscribe({
+      next: ({ context: { state } }) => {
+        if (state === this.state) return;
+        log.info({ state, from: this.state }, 'The state changed');
+        if (this.state) metrics.transitions.inc({ from: this.state, to: state });
+        this.state = state;
+      },
+      error: onCrash,
+    });
+  }
+
+  start(): void {
+    this.#actor.start();
+  }
+
+  changed(): void {
+    this.#actor.send({ type: 'CHANGED' });
+  }
+
+  async stop(): Promise<void> {
+    this.#stopping.abort();
+    this.#actor.stop();
+    await this.#performer.settled();
+  }
+
+  async #perform(...[task, signal]: Parameters<Ports['perform']>): ReturnType<Ports['perform']> {
+    // Not AbortSignal.any, which on Node 20 keeps every derived signal alive as long as its source.
+    const either = new AbortController();
+    const abort = (): void => either.abort();
+    for (const source of [signal, this.#stopping.signal]) source.addEventListener('abort', abort);
+    try {
+      return await this.#performer.perform(task, either.signal);
+    } finally {
+      this.#stopping.signal.removeEventListener('abort', abort);
+    }
+  }
+}

@@ -1,0 +1,16 @@
+import type { Logger } from 'pino';
+import type { Settings } from '../api/settings.ts';
+import type { Cache } from '../kube/cache.ts';
+import type { ClientHooks } from '../kube/client.ts';
+import type { Connection } from '../kube/connection.ts';
+import type { Metrics } from './metrics.ts';
+
+/** What all clusters share. */
+export interface Shared {
+  connection: Connection;
+  cache: Cache;
+  hooks: ClientHooks;
+  settings: Settings;
+  metrics: Metrics;
+  log: Logger;
+}

@@ -1,0 +1,75 @@
+import type { State } from '../api/cluster-status.ts';
+import { RunningCluster } from './running-cluster.ts';
+import type { Shared } from './shared.ts';
+
+const RESTART_AFTER_MS = 5000;
+/** Changes to one cluster that come this close together are looked at once. */
+const COALESCE_MS = 10;
+
+/** Keeps one machine running for each cluster, for as long as this replica leads. */
+export class Supervisor {
+  readonly #shared: Shared;
+  readonly #clusters = new Map<string, RunningCluster>();
+  readonly #timers = new Map<string, NodeJS.Timeout>();
+
+  constructor(shared: Shared) {
+    this.#shared = shared;
+  }
+
+  start(): void {
+    const { cache } = this.#shared;
+    cache.onChange = (key) => this.#schedule(key, COALESCE_MS);
+    for (const key of cache.clusterKeys()) cache.onChange(key);
+  }
+
+  async stop(): Promise<void> {
+    this.#shared.cache.onChange = () => undefined;
+    for (const timer of this.#timers.values()) clearTimeout(timer);
+    this.#timers.clear();
+    await Promise.all([...this.#clusters.keys()].map((key) => this.#drop(key)));
+  }
+
+  states(): State[] {
+    return [...this.#clusters.values()].flatMap(({ state }) => state ?? []);
+  }
+
+  #schedule(key: string, afterMs: number): void {
+    if (this.#timers.has(key)) return;
+    const look = (): void => {
+      this.#timers.delete(key);
+      try {
+        this.#look(key);
+      } catch (error) {
+        this.#crashed(key, error);
+      }
+    };
+    this.#timers.set(key, setTimeout(look, afterMs));
+  }
+
+  #look(key: string): void {
+    const { cache } = this.#shared;
+    const resource = cache.cluster(key);
+    const running = this.#clusters.get(key);
+    if (running && running.uid === resource?.metadata.uid) return running.changed();
+    void this.#drop(key);
+    if (!resource || !cache.isCurrent(resource.metadata.namespace ?? '')) return;
+    const started = new RunningCluster(key, resource, this.#shared, (error) => this.#crashed(key, error));
+    this.#clusters.set(key, started);
+    started.start();
+  }
+
+  #crashed(key: string, error: unknown): void {
+    this.#shared.log.error({ cluster: key, err: error }, 'The machine crashed, and will start again');
+    this.#shared.metrics.crashes.inc();
+    void this.#drop(key);
+    clearTimeout(this.#timers.get(key));
+    this.#timers.delete(key);
+    this.#schedule(key, RESTART_AFTER_MS);
+  }
+
+  async #drop(key: string): Promise<void> {
+    const running = this.#clusters.get(key);
+    this.#clusters.delete(key);
+    await running?.stop();
+  }
+}

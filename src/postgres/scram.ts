@@ -1,0 +1,21 @@
+import { createHash, createHmac, pbkdf2Sync, randomBytes } from 'node:crypto';
+import saslprep from '@mongodb-js/saslprep';
+
+const ITERATIONS = 4096;
+
+/** Like libpq, takes a password that SASLprep forbids as it is. */
+function normalised(password: string): string {
+  try {
+    return saslprep(password) || password;
+  } catch {
+    return password;
+  }
+}
+
+/** What PostgreSQL stores for a password, so that the password itself never reaches it. */
+export function scramVerifier(password: string, salt: Buffer = randomBytes(16)): string {
+  const salted = pbkdf2Sync(normalised(password), salt, ITERATIONS, 32, 'sha256');
+  const key = (name: string): Buffer => createHmac('sha256', salted).update(name).digest();
+  const storedKey = createHash('sha256').update(key('Client Key')).digest('base64');
+  return `SCRAM-SHA-256$${ITERATIONS}:${salt.toString('base64')}$${storedKey}:${key('Server Key').toString('base64')}`;
+}

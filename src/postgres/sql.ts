@@ -1,0 +1,45 @@
+import type { Executor } from './executor.ts';
+
+function withoutNul(text: string): string {
+  if (text.includes('\0')) throw new Error('PostgreSQL cannot hold a NUL character');
+  return text;
+}
+
+export function identifier(name: string): string {
+  return `"${withoutNul(name).replaceAll('"', '""')}"`;
+}
+
+/** Reads the same whatever `standard_conforming_strings` is. */
+export function literal(text: string): string {
+  return `E'${withoutNul(text).replaceAll('\\', '\\\\').replaceAll("'", "''")}'`;
+}
+
+// Whatever the user's parameters say: no statement reaches the log, waits for a standby, or finds a user's function.
+const SESSION = [
+  'log_statement=none',
+  'log_min_error_statement=panic',
+  'log_min_duration_statement=-1',
+  'log_min_duration_sample=-1',
+  'log_transaction_sample_rate=0',
+  'synchronous_commit=local',
+  'default_transaction_read_only=off',
+  'statement_timeout=25s',
+  'search_path=pg_catalog',
+  'client_encoding=UTF8',
+];
+
+/** Runs a script as the superuser. */
+export function runSQL(run: Executor, instance: string, script: string, database = 'postgres'): Promise<string> {
+  const options = `PGOPTIONS=${SESSION.map((setting) => `-c ${setting}`).join(' ')}`;
+  // Terse errors do not quote the statement.
+  const psql = [
+    'psql',
+    '--no-psqlrc',
+    '--quiet',
+    '--tuples-only',
+    '--no-align',
+    '--set=ON_ERROR_STOP=1',
+    '--set=VERBOSITY=terse',
+  ];
+  return run(instance, ['env', options, `PGDATABASE=${database}`, ...psql], script);
+}

@@ -1,0 +1,20 @@
+import { expect, test } from 'vitest';
+import { stringify } from 'yaml';
+import { chartValuesSchema } from '../src/api/chart-values.ts';
+import { crdOf, customKinds } from '../src/api/crd.ts';
+import { fieldReference } from '../src/api/field-reference.ts';
+
+// `npm run generate` rewrites these files.
+
+test.each(customKinds)('the CRD of $kind is that of the schema', async (custom) => {
+  const text = `# Generated from src/api by "npm run generate".\n${stringify(crdOf(custom), { lineWidth: 0, aliasDuplicateObjects: false, version: '1.1' })}`;
+  await expect(text).toMatchFileSnapshot(`../crds/${custom.plural}.yaml`);
+});
+
+test('the field reference is that of the schema', async () => {
+  await expect(fieldReference()).toMatchFileSnapshot('../docs/reference.md');
+});
+
+test("the chart's values schema is that of the settings", async () => {
+  await expect(chartValuesSchema()).toMatchFileSnapshot('../charts/howdah/values.schema.json');
+});
