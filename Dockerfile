@@ -13,5 +13,5 @@ FROM ${BASE}
 COPY --from=build /build/dist /opt/howdah
 USER 65532:65532
 EXPOSE 8080
-ENTRYPOINT ["node", "/opt/howdah/howdah.mjs"]
+ENTRYPOINT ["node", "--no-deprecation", "/opt/howdah/howdah.mjs"]
 CMD ["operator"]

@@ -13,7 +13,7 @@ Usage: scripts/local COMMAND
   up [--no-operator]            Start or repair the cluster, and install the current operator
   down                          Remove the cluster and its data
   check                         Say whether this machine can host the cluster
-  tools                         Install kubectl, helm and shellcheck, without a cluster
+  tools                         Install kubectl, helm and the linters, without a cluster
   env                           Print the environment, for: eval "\$(scripts/local env)"
   run COMMAND...                Run a command in the cluster's network
   forward LOCALPORT HOST:PORT   Relay 127.0.0.1:LOCALPORT to an address in the cluster

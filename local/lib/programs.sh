@@ -50,7 +50,7 @@ install_conda_programs() {
   flock 8
   cached "$prefix" "${CONDA_PACKAGES[*]}" conda_create "$prefix" "${CONDA_PACKAGES[@]}"
   mkdir -p "$CLIENT_BIN"
-  ln -sf "$CONDA_BIN"/{kubectl,helm,shellcheck} "$CLIENT_BIN"
+  ln -sf "$CONDA_BIN"/{kubectl,helm,shellcheck,ruff} "$CLIENT_BIN"
 }
 
 install_node_modules() {

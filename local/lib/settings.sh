@@ -11,7 +11,7 @@ LOGS=$CACHE/logs
 RUN=/run/howdah-local # Fixed, like the namespaces' names: a machine has one cluster.
 LOCK=/run/howdah-local.lock
 
-CONDA_PACKAGES=(kubernetes-{server,node,client}'=1.34' 'kubernetes-helm=4' coredns shellcheck)
+CONDA_PACKAGES=(kubernetes-{server,node,client}'=1.34' 'kubernetes-helm=4' coredns shellcheck ruff)
 NODE_PACKAGE='nodejs=24'
 DEBIAN_SUITE=trixie
 DEBIAN_VARIANT=minbase

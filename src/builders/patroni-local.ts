@@ -16,7 +16,6 @@ export function patroniLocalConfig(cluster: Cluster): Record<string, unknown> {
   };
   return {
     scope: names.scope(cluster.name),
-    log: { deduplicate_heartbeat_logs: true },
     watchdog: { mode: 'off' },
     kubernetes: {
       namespace: cluster.namespace,

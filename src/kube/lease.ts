@@ -67,15 +67,7 @@ export class Lease {
       if (!hasStatus(error, 404)) throw error;
     });
     const holder = lease?.spec?.holderIdentity;
-    if (lease && lease.metadata.resourceVersion !== this.#seen?.lease.metadata.resourceVersion) {
-      this.#seen = { lease, at: performance.now() };
-    }
-    // A Lease that was deleted still binds us to whoever held it last.
-    const lastHolder = this.#seen?.lease.spec?.holderIdentity;
-    if (lastHolder && lastHolder !== identity) {
-      this.#trustedUntil = 0;
-      if (performance.now() - (this.#seen?.at ?? 0) < DURATION_MS) return;
-    }
+    if (!this.#isFree(lease)) return;
     const started = performance.now();
     const now = new Date().toISOString().replace('Z', '000Z');
     const takeover = { acquireTime: now, leaseTransitions: (lease?.spec?.leaseTransitions ?? -1) + 1 };
@@ -92,6 +84,17 @@ export class Lease {
     });
     this.#seen = { lease: written, at: started };
     this.#trustedUntil = started + TRUST_MS;
+  }
+
+  #isFree(lease: Live<'Lease'> | void): boolean {
+    if (lease && lease.metadata.resourceVersion !== this.#seen?.lease.metadata.resourceVersion) {
+      this.#seen = { lease, at: performance.now() };
+    }
+    // A Lease that was deleted still binds us to whoever held it last.
+    const holder = this.#seen?.lease.spec?.holderIdentity;
+    if (!this.#seen || !holder || holder === this.#candidate.identity) return true;
+    this.#trustedUntil = 0;
+    return performance.now() - this.#seen.at >= DURATION_MS;
   }
 
   #send(method: string, body?: unknown): Promise<Live<'Lease'>> {

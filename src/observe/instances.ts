@@ -29,7 +29,9 @@ export function observeInstances(cluster: Cluster, children: LiveObject[], now: 
   const wanted = Array.from({ length: cluster.spec.instances }, (_, index) => names.instance(cluster.name, index + 1));
   const present = children.map(instanceOf).filter((name) => name !== undefined);
   return [...new Set([...wanted, ...present.sort()])].map((name) => {
-    const claim = childOf({ children }, 'PersistentVolumeClaim', name);
+    const claim =
+      children.find((child) => child.kind === 'PersistentVolumeClaim' && instanceOf(child) === name) ??
+      childOf({ children }, 'PersistentVolumeClaim', name);
     const pod = childOf({ children }, 'Pod', names.pod(name));
     return {
       name,

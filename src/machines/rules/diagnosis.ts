@@ -59,6 +59,14 @@ export const awaitInstances: Rule = (observation) => {
   return { reason: 'There is no primary. Waiting for Patroni to elect one' };
 };
 
+/** Until Patroni has named them, no standby may take over. */
+export const awaitSynchronousStandbys: Rule = ({ instances, store }) => {
+  if (!store.config?.synchronous_mode) return undefined;
+  const wanted = Math.min(Number(store.config.synchronous_node_count), instances.length - 1);
+  if (wanted === 0 || (store.syncLeader === store.leader && store.syncStandbys.length >= wanted)) return undefined;
+  return { reason: 'Waiting for Patroni to name the synchronous standbys' };
+};
+
 export const forbiddenTemplate: Rule = templateRefusal;
 
 export const unappliedEdit: Rule = (observation) => {

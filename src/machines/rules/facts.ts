@@ -1,6 +1,6 @@
 import type { Fact, Situation } from '../chart-types.ts';
-import { isUp, primaryOf } from './health.ts';
-import { problemsIn } from './progress.ts';
+import { primaryOf } from './health.ts';
+import { activityOf, problemsIn } from './progress.ts';
 
 const isServing = ({ observation }: Situation): boolean => !!primaryOf(observation);
 const isEstablished = ({ observation, state }: Situation): boolean =>
@@ -10,11 +10,7 @@ export const facts: Record<Fact, (situation: Situation) => boolean> = {
   deleting: ({ observation }) => !!observation.resource.metadata.deletionTimestamp,
   established: isEstablished,
   serving: isServing,
-  complete: ({ observation, decisions }) =>
-    !decisions.upkeep &&
-    !decisions.routing &&
-    !!observation.cluster.status.roles &&
-    observation.instances.every((instance) => isUp(observation, instance)),
+  complete: (situation) => isServing(situation) && !activityOf(situation),
   // A database that serves has not failed, whatever edit is stuck. Stalled tells of that.
   blocked: (situation) =>
     situation.observation.cluster.status.firstReadyAt

@@ -3,7 +3,7 @@ import { admit, isAdmitted } from './admission.ts';
 import { coldStart } from './cold-start.ts';
 import { patroniConfig, settingsTrial } from './configuration.ts';
 import { certificates, defaultRole } from './credentials.ts';
-import { awaitInstances, forbiddenTemplate, unappliedEdit } from './diagnosis.ts';
+import { awaitInstances, awaitSynchronousStandbys, forbiddenTemplate, unappliedEdit } from './diagnosis.ts';
 import { facts } from './facts.ts';
 import { report } from './report.ts';
 import { budgets, foundation, podMetadata } from './resources.ts';
@@ -17,8 +17,16 @@ type Rules = Record<string, Rule>;
 
 /** Each step's rules, in order of priority. */
 const rules: Record<StepName, Rules> = {
-  starting: { forbiddenTemplate, repairBroken, coldStart, awaitInstances },
-  serving: { forbiddenTemplate, repairBroken, coldStart, releaseDeletedVolume, awaitInstances, unappliedEdit },
+  starting: { forbiddenTemplate, repairBroken, coldStart, awaitInstances, awaitSynchronousStandbys },
+  serving: {
+    forbiddenTemplate,
+    repairBroken,
+    coldStart,
+    releaseDeletedVolume,
+    awaitInstances,
+    awaitSynchronousStandbys,
+    unappliedEdit,
+  },
   stopping: { stopInstances },
   releasing: { release },
   upkeep: {

@@ -26,7 +26,12 @@ function volumeOf(observation: Observation, { name, wanted, volume }: Instance):
   if (!store.gate.first && !store.gate.open) return [];
   return ensure(
     observation,
-    volumeClaim(cluster, { name, instance: name, className: volume.className, bytes: volume.requestedBytes }),
+    volumeClaim(cluster, {
+      name: volume.name,
+      instance: name,
+      className: volume.className,
+      bytes: volume.requestedBytes,
+    }),
   );
 }
 

@@ -14,6 +14,8 @@ GRANT EXECUTE ON FUNCTION pg_stat_file(text, boolean) TO howdah_replication
 GRANT EXECUTE ON FUNCTION pg_read_binary_file(text) TO howdah_replication
 GRANT EXECUTE ON FUNCTION pg_read_binary_file(text, bigint, bigint, boolean) TO howdah_replication
 """
+# Patroni first starts it as a standby, whose limits may not be below those that the data was made with.
+LOWEST_LIMITS = ["max_connections=25", "max_locks_per_transaction=32", "max_wal_senders=3", "max_worker_processes=2"]
 
 
 def run(command: list[str], stdin: str = "") -> None:
@@ -28,7 +30,7 @@ def initdb(directory: Path, options: list[str]) -> None:
 
 def create_data(options: list[str]) -> None:
     shutil.rmtree(UNFINISHED_DATA, ignore_errors=True)
-    initdb(UNFINISHED_DATA, options)
+    initdb(UNFINISHED_DATA, [*options, *(f"--set={limit}" for limit in LOWEST_LIMITS)])
     run(["postgres", "--single", "-D", str(UNFINISHED_DATA), "-c", "exit_on_error=on", "postgres"], REPLICATION_ROLE)
     run(["sync", "--file-system", str(UNFINISHED_DATA)])
     UNFINISHED_DATA.rename(DATA)

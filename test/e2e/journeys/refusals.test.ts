@@ -1,0 +1,61 @@
+import { describe, expect } from 'vitest';
+import { ownedParameters } from '../../../src/api/parameters.ts';
+import { manifestOf } from '../support/database.ts';
+import { apply } from '../support/kube.ts';
+import { test } from '../support/sandbox.ts';
+
+const storage = { size: '1Gi' };
+const attempt = (spec, name = 'db') => apply(manifestOf(name, 'default', { storage, ...spec }), '--dry-run=server');
+const many = (count, value) => Object.fromEntries(Array.from({ length: count }, (_, index) => [`k${index}`, value]));
+
+describe('kubectl apply', () => {
+  test.for([
+    ['a malformed size', { storage: { size: '10 gigs' } }, /spec\.storage\.size.*must be a quantity/],
+    ['a size in bytes by mistake', { storage: { size: 10 } }, /spec\.storage\.size.*256Mi or more/],
+    [
+      'a malformed request',
+      { resources: { requests: { memory: '1GB' } } },
+      /spec\.resources\.requests\.memory.*"1GB".*should match/,
+    ],
+    ['no storage', { storage: undefined }, /spec\.storage: Required/],
+    ['zero instances', { instances: 0 }, /spec\.instances.*greater than or equal to 1/],
+    [
+      'strict replication with nobody to replicate to',
+      { instances: 1, replication: { mode: 'strict' } },
+      /spec\.replication\.mode.*2 instances/,
+    ],
+    ['a misspelt field', { instanses: 3 }, /unknown field "spec\.instanses"/],
+    ['a line break in a parameter', { parameters: { work_mem: '1MB\nfsync = off' } }, /spec\.parameters\.work_mem/],
+    ['a list for a parameter', { parameters: { search_path: ['a', 'b'] } }, /spec\.parameters\.search_path/],
+    ['a line break in hba', { hba: ['a\nb'] }, /spec\.hba\[0\]/],
+    ['too many parameters', { parameters: many(201, 1) }, /spec\.parameters.*at most 200/],
+    ['too many hba lines', { hba: Array(257).fill('x') }, /spec\.hba.*at most 256/],
+    [
+      "one of Howdah's labels",
+      { inheritedMetadata: { labels: { 'howdah.dev/role': 'primary' } } },
+      /inheritedMetadata\.labels.*belong to Howdah/,
+    ],
+  ])('refuses %s', async ([, spec, message]) => {
+    await expect(attempt(spec)).rejects.toThrow(message);
+  });
+
+  test('refuses each parameter that Howdah owns, whatever its type', async () => {
+    const values = ['x', 1, false];
+    const parameters = Object.fromEntries([...ownedParameters.keys()].map((name, index) => [name, values[index % 3]]));
+    const { message } = await attempt({ parameters }).catch((error) => error);
+    for (const refusal of ownedParameters.values()) expect(message).toContain(refusal);
+  });
+
+  test('refuses a name that its children could not have', async () => {
+    await expect(attempt({}, 'a'.repeat(41))).rejects.toThrow(/metadata\.name is too long.*40/);
+    await expect(attempt({}, 'a.b')).rejects.toThrow(/metadata\.name must start with a letter and have no dots/);
+    expect(await attempt({}, 'a'.repeat(40))).toMatch(/created/);
+  });
+
+  test('refuses an edit of version or initdb, also where they were left to their defaults', async ({ create }) => {
+    const db = await create({ storage: { size: '1Gi', className: 'missing' } });
+    await expect(db.edit({ version: 18 })).rejects.toThrow(/spec\.version.*cannot be changed/);
+    await expect(db.edit({ initdb: { locale: 'C' } })).rejects.toThrow(/spec\.initdb.*fixed once/);
+    await db.edit({ version: 17, initdb: { encoding: 'UTF8' } });
+  });
+});

@@ -1,0 +1,166 @@
+import pg from 'pg';
+import { expect } from 'vitest';
+import { execInPod } from '../../../src/kube/exec.ts';
+import { api, apply, eventually, get, list, patch, remove } from './kube.ts';
+
+export function manifestOf(name, namespace, spec, metadata = {}) {
+  return {
+    apiVersion: 'howdah.dev/v1alpha1',
+    kind: 'PostgresCluster',
+    metadata: { name, namespace, ...metadata },
+    spec,
+  };
+}
+
+/** Small enough that several fit on the local cluster at once. */
+export const SMALL = { storage: { size: '512Mi' }, resources: { requests: { cpu: '10m', memory: '128Mi' } } };
+
+/** A PostgresCluster, as its user sees it. */
+export class Database {
+  constructor(namespace, name) {
+    this.namespace = namespace;
+    this.name = name;
+  }
+
+  async apply(spec, metadata) {
+    await apply(manifestOf(this.name, this.namespace, { ...SMALL, ...spec }, metadata));
+    return this;
+  }
+
+  edit(spec) {
+    return patch('PostgresCluster', this.namespace, this.name, { spec });
+  }
+
+  annotate(annotations) {
+    return patch('PostgresCluster', this.namespace, this.name, { metadata: { annotations } });
+  }
+
+  resource() {
+    return get('PostgresCluster', this.namespace, this.name);
+  }
+
+  /** Status of the present generation, with each condition's status under its type. */
+  async status() {
+    const { metadata, status } = await this.resource();
+    expect(status.observedGeneration).toBe(metadata.generation);
+    return { ...status, ...Object.fromEntries(status.conditions.map(({ type, status }) => [type, status])) };
+  }
+
+  shows(expected, seconds) {
+    return eventually(async () => {
+      const status = await this.status();
+      expect(status, `${this.name} is ${status.state}: ${status.step}`).toMatchObject(expected);
+      return status;
+    }, seconds);
+  }
+
+  ready(seconds) {
+    return this.shows({ state: 'Running', Ready: 'True' }, seconds);
+  }
+
+  async delete() {
+    await remove('PostgresCluster', this.namespace, this.name);
+    await eventually(async () => expect(await this.resource()).toBeUndefined());
+  }
+
+  get(kind, name) {
+    return get(kind, this.namespace, name);
+  }
+
+  children(kind) {
+    return list(kind, this.namespace, `howdah.dev/cluster=${this.name}`);
+  }
+
+  pod(instance) {
+    return this.get('Pod', `${instance}-0`);
+  }
+
+  /** Changes whenever any pod or container restarts. */
+  async incarnations() {
+    const pods = await this.children('Pod');
+    const of = ({ metadata, status }) => [
+      metadata.uid,
+      status.containerStatuses?.map(({ restartCount }) => restartCount),
+    ];
+    return Object.fromEntries(pods.map((pod) => [pod.metadata.labels['howdah.dev/instance'], of(pod)]));
+  }
+
+  async events() {
+    const { uid } = (await this.resource()).metadata;
+    const events = (await list('Event', this.namespace)).filter(({ involvedObject }) => involvedObject.uid === uid);
+    return events.sort((a, b) => a.metadata.resourceVersion - b.metadata.resourceVersion);
+  }
+
+  warned(pattern) {
+    return eventually(async () => {
+      const warnings = (await this.events()).filter(({ type }) => type === 'Warning');
+      expect(warnings.map(({ message }) => message).join('\n')).toMatch(pattern);
+    });
+  }
+
+  /** The ready pods behind a Service. */
+  async endpoints(service) {
+    const path = `/apis/discovery.k8s.io/v1/namespaces/${this.namespace}/endpointslices`;
+    const { items } = await api.json({
+      path,
+      query: { labelSelector: `kubernetes.io/service-name=${this.name}-${service}` },
+    });
+    const ready = items.flatMap(({ endpoints }) => endpoints ?? []).filter(({ conditions }) => conditions.ready);
+    return ready.map(({ targetRef }) => targetRef.name.replace(/-0$/, '')).sort((a, b) => a.localeCompare(b));
+  }
+
+  async exec(instance, command, stdin) {
+    const request = {
+      namespace: this.namespace,
+      pod: `${instance}-0`,
+      command,
+      stdin,
+      signal: AbortSignal.timeout(120_000),
+    };
+    return (await execInPod(api.config, request)).trim();
+  }
+
+  /** As the superuser, by a bare psql in the container. */
+  psql(instance, sql, database = 'app') {
+    return this.exec(instance, ['psql', '-XAtq', '-v', 'ON_ERROR_STOP=1', '-d', database], sql);
+  }
+
+  async secret() {
+    const { data } = await this.get('Secret', `${this.name}-role-app`);
+    return Object.fromEntries(
+      Object.entries(data).map(([key, value]) => [key, Buffer.from(value, 'base64').toString()]),
+    );
+  }
+
+  /** With nothing but the published Secret, verifying the server in full. */
+  async connectionOptions(service = 'rw') {
+    const { username, password, host, port, dbname, 'ca.crt': ca } = await this.secret();
+    const servername = host.replace(`${this.name}-rw.`, `${this.name}-${service}.`);
+    return {
+      user: username,
+      password,
+      host: servername,
+      port,
+      database: dbname,
+      ssl: { ca, servername },
+      connectionTimeoutMillis: 2000,
+    };
+  }
+
+  async queryOnce(sql, service, overrides) {
+    const client = new pg.Client({ ...(await this.connectionOptions(service)), ...overrides });
+    client.on('error', () => undefined);
+    await client.connect();
+    try {
+      return [await client.query(sql)].flat().at(-1).rows;
+    } finally {
+      await client.end();
+    }
+  }
+
+  /** Waits for the Service to route, and then runs the statement once. */
+  async query(sql, service) {
+    await eventually(() => this.queryOnce('SELECT 1', service), 60);
+    return this.queryOnce(sql, service);
+  }
+}

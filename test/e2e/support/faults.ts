@@ -1,0 +1,32 @@
+import { expect } from 'vitest';
+import { eventually, get, kubectl, local } from './kube.ts';
+import { leaderPod, restartOperator } from './operator.ts';
+
+/** Keeps the operator off a node that a test is about to break, so that "with the operator up" is true. */
+export async function moveOperatorOff(node) {
+  if ((await leaderPod())?.spec.nodeName !== node) return;
+  await kubectl('cordon', node);
+  await restartOperator();
+  await kubectl('uncordon', node);
+}
+
+export function nodeIsReady(node) {
+  return eventually(async () => {
+    const { spec, status } = await get('Node', undefined, node);
+    expect(status.conditions.find(({ type }) => type === 'Ready').status).toBe('True');
+    expect(spec.taints ?? []).toEqual([]);
+    // Its Ready may be from before the fault.
+    expect(await kubectl('get', '--raw', `/api/v1/nodes/${node}/proxy/healthz`, '--request-timeout=3s')).toBe('ok');
+  });
+}
+
+/** Runs `during` with the node cut off or powered off, and mends it whatever happens. */
+export async function withBrokenNode(node, fault, during) {
+  await local(fault, node);
+  try {
+    await during();
+  } finally {
+    await local(fault === 'cut' ? 'heal' : 'power-on', node);
+    await nodeIsReady(node);
+  }
+}

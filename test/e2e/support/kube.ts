@@ -1,0 +1,66 @@
+import { execFile } from 'node:child_process';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Connection, collectionPath, hasStatus, loadKubeConfig, objectPath } from '../../../src/kube/connection.ts';
+
+export { sleep };
+
+export const api = new Connection(loadKubeConfig());
+
+export function run(program, args, input = '') {
+  return new Promise((resolve, reject) => {
+    const child = execFile(program, args, { maxBuffer: 2 ** 26 }, (error, stdout, stderr) =>
+      error
+        ? reject(new Error(`${program} ${args.join(' ')}: ${stderr || stdout || error.message}`))
+        : resolve(stdout.trim()),
+    );
+    child.stdin.on('error', () => undefined).end(input);
+  });
+}
+
+export const kubectl = (...args) => run('kubectl', args);
+export const local = (...args) => run('scripts/local', args);
+export const apply = (manifest, ...flags) => run('kubectl', ['apply', '-f', '-', ...flags], JSON.stringify(manifest));
+
+export async function get(kind, namespace, name) {
+  try {
+    return await api.json({ path: objectPath({ kind, namespace, name }) });
+  } catch (error) {
+    if (hasStatus(error, 404)) return undefined;
+    throw error;
+  }
+}
+
+export async function list(kind, namespace, labelSelector) {
+  return (await api.json({ path: collectionPath(kind, namespace), query: { labelSelector } })).items;
+}
+
+export function patch(kind, namespace, name, body) {
+  const path = objectPath({ kind, namespace, name });
+  return api.json({ method: 'PATCH', path, body, contentType: 'application/merge-patch+json' });
+}
+
+export function remove(kind, namespace, name, options = {}) {
+  return api.json({ method: 'DELETE', path: objectPath({ kind, namespace, name }), body: options });
+}
+
+/** Runs the assertions until they hold. The limit only ends a test that would otherwise hang. */
+export async function eventually(assertions, seconds = 150) {
+  const deadline = Date.now() + seconds * 1000;
+  for (;;) {
+    try {
+      return await assertions();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+      await sleep(400);
+    }
+  }
+}
+
+/** Runs the assertions again and again for that long. */
+export async function throughout(seconds, assertions) {
+  const end = Date.now() + seconds * 1000;
+  do {
+    await assertions();
+    await sleep(500);
+  } while (Date.now() < end);
+}

@@ -1,0 +1,70 @@
+import { once } from 'node:events';
+import { createServer } from 'node:https';
+import { buffer } from 'node:stream/consumers';
+import { createCA, issue } from '../../../src/postgres/certificates.ts';
+import { api } from './kube.ts';
+
+/**
+ * Stands between a client and the real API server. `intercept` may answer a request itself, or leave it hanging, by
+ * returning true. `muted` swallows the answers of open requests, as a dead connection does.
+ */
+export async function startProxy() {
+  const ca = await createCA('proxy');
+  const { certificate, key } = await issue(ca, 'localhost', ['localhost']);
+  const proxy = { intercept: () => false, requests: [], open: new Set() };
+
+  async function forward(request, response) {
+    proxy.requests.push(`${request.method} ${request.url}`);
+    if (proxy.intercept(request, response)) return;
+    const body = await buffer(request);
+    const stop = new AbortController();
+    const exchange = { url: request.url, response, muted: false };
+    proxy.open.add(exchange);
+    response.on('close', () => {
+      proxy.open.delete(exchange);
+      stop.abort();
+    });
+    const call = {
+      method: request.method,
+      path: request.url,
+      contentType: request.headers['content-type'],
+      signal: stop.signal,
+    };
+    try {
+      const answer = await api.open({
+        ...call,
+        body: body.length > 0 ? JSON.parse(body) : undefined,
+        deadlineMs: 120_000,
+      });
+      response.writeHead(answer.statusCode, { 'content-type': 'application/json' }).flushHeaders();
+      for await (const chunk of answer) if (!exchange.muted) response.write(chunk);
+      if (!exchange.muted) response.end();
+    } catch (error) {
+      if (response.headersSent) response.destroy();
+      else
+        response
+          .writeHead(error.status ?? 502, { 'content-type': 'application/json' })
+          .end(JSON.stringify({ message: error.message }));
+    }
+  }
+
+  const server = createServer({ cert: certificate, key }, (request, response) => void forward(request, response));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const cluster = {
+    server: `https://localhost:${server.address().port}`,
+    'certificate-authority-data': Buffer.from(ca.certificate).toString('base64'),
+  };
+  proxy.kubeconfig = JSON.stringify({
+    apiVersion: 'v1',
+    kind: 'Config',
+    clusters: [{ name: 'proxy', cluster }],
+    users: [{ name: 'proxy', user: {} }],
+    contexts: [{ name: 'proxy', context: { cluster: 'proxy', user: 'proxy' } }],
+    'current-context': 'proxy',
+  });
+  proxy.close = () => {
+    server.close();
+    server.closeAllConnections();
+  };
+  return proxy;
+}

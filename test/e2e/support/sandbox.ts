@@ -1,0 +1,46 @@
+import { randomBytes } from 'node:crypto';
+import { test as base } from 'vitest';
+import { Database } from './database.ts';
+import { api, kubectl } from './kube.ts';
+import { SYSTEM } from './operator.ts';
+import { Writer } from './writer.ts';
+
+async function describeFailure(namespace) {
+  const attempt = (...args) => kubectl('-n', namespace, ...args).catch(String);
+  const operatorLog = await kubectl('-n', SYSTEM, 'logs', 'deployment/howdah').catch(String);
+  const entries = operatorLog.split('\n').filter((line) => line.includes(`"${namespace}/`));
+  const podLog = await attempt('logs', '-l', 'howdah.dev/instance', '--prefix', '--tail=300', '--request-timeout=10s');
+  const parts = [
+    await attempt('get', 'howdah,pods,pvc', '-o', 'wide'),
+    ...entries.slice(-15).map((line) => Object.values(JSON.parse(line)).slice(1).join(' ')),
+    ...podLog
+      .split('\n')
+      .filter((line) => /ERROR|FATAL|PANIC|WARNING|howdah:/.test(line))
+      .slice(-15),
+  ];
+  console.log(parts.join('\n'));
+}
+
+/** Gives each test a namespace of its own, at the `restricted` Pod Security level. */
+export const test = base.extend({
+  namespace: async ({ task }, use) => {
+    const name = `test-${randomBytes(3).toString('hex')}`;
+    const labels = { 'pod-security.kubernetes.io/enforce': 'restricted', 'howdah-test': 'true' };
+    await api.json({ method: 'POST', path: '/api/v1/namespaces', body: { metadata: { name, labels } } });
+    await use(name);
+    if (task.result?.state === 'fail') await describeFailure(name);
+    await api.json({ method: 'DELETE', path: `/api/v1/namespaces/${name}` });
+  },
+  // oxlint-disable-next-line no-empty-pattern -- Vitest reads a fixture's dependencies from this pattern
+  startWriter: async ({}, use) => {
+    const writers = [];
+    await use(async (...args) => {
+      writers.push(await Writer.start(...args));
+      return writers.at(-1);
+    });
+    await Promise.all(writers.map((writer) => writer.stop()));
+  },
+  create: async ({ namespace }, use) => {
+    await use((spec = {}, name = 'db', metadata = {}) => new Database(namespace, name).apply(spec, metadata));
+  },
+});

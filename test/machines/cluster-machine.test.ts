@@ -1,0 +1,104 @@
+import { expect, test } from 'vitest';
+import { createActor, SimulatedClock } from 'xstate';
+import { clusterMachine } from '../../src/machines/cluster-machine.ts';
+
+const MINUTE = 60_000;
+const act = (type) => [{ rule: 'rule', reason: 'because', command: { type, subject: 'it' } }];
+
+/** The chart alone, with rules and actors that the test writes. */
+function start(facts = [], verdicts = {}) {
+  const clock = new SimulatedClock();
+  const chart = { facts: new Set(facts), verdicts, current: true, tasks: [] };
+  const ports = {
+    observe: () => ({ now: clock.now(), current: chart.current, resource: { metadata: { generation: 1 } } }),
+    holds: (fact) => chart.facts.has(fact),
+    verdicts: (step) => chart.verdicts[step] ?? [],
+    perform: (task, signal) => new Promise((finish) => chart.tasks.push({ type: task.command.type, signal, finish })),
+  };
+  const actor = createActor(clusterMachine, { input: ports, clock }).start();
+  return Object.assign(chart, {
+    state: () => actor.getSnapshot().context.state,
+    value: () => actor.getSnapshot().value,
+    wait: (ms) => clock.increment(ms),
+    become(...now) {
+      chart.facts = new Set(now);
+      actor.send({ type: 'CHANGED' });
+    },
+  });
+}
+
+test('it goes from Creating to Running, and to Deleting from anywhere', () => {
+  const chart = start();
+  expect(chart.state()).toBe('Creating');
+  chart.become('serving', 'complete');
+  expect(chart.state()).toBe('Running');
+  for (const each of [chart, start(), start(['blocked'])]) {
+    each.become('deleting', 'blocked');
+    expect(each.state()).toBe('Deleting');
+  }
+});
+
+test('after a restart it resumes from what it observes', () => {
+  expect([['established'], ['deleting'], ['blocked']].map((facts) => start(facts).state())).toEqual([
+    'Running',
+    'Deleting',
+    'Failed',
+  ]);
+});
+
+test('Failed is left without help once its cause is gone', () => {
+  const chart = start(['blocked']);
+  chart.become();
+  expect(chart.state()).toBe('Creating');
+});
+
+test.each([
+  [[], 10],
+  [['established'], 2],
+])('with no primary, a cluster that is %j fails after %d minutes, and recovers with one', (facts, minutes) => {
+  const chart = start(facts);
+  chart.wait(minutes * MINUTE - 1);
+  expect(chart.state()).not.toBe('Failed');
+  chart.wait(1);
+  expect(chart.state()).toBe('Failed');
+  chart.become('established', 'serving');
+  expect(chart.state()).toBe('Running');
+});
+
+test('an actor that hangs is aborted and backed off, and holds up no other region', () => {
+  const chart = start([], { upkeep: act('EnsureResource'), routing: act('EnsureService') });
+  expect(chart.tasks.map(({ type }) => type)).toEqual(['EnsureResource', 'EnsureService']);
+  chart.wait(30_000);
+  expect(chart.tasks[0].signal.aborted).toBe(true);
+  expect(chart.value().upkeep).toEqual({ repairing: 'backingOff' });
+  chart.wait(250);
+  expect(chart.tasks).toHaveLength(4);
+});
+
+test('a deletion aborts repairs, and does not wait for ever for pods to stop', () => {
+  const chart = start([], {
+    upkeep: act('EnsureResource'),
+    stopping: [{ rule: 'rule', reason: 'a pod' }],
+    releasing: act('SetFinalizer'),
+  });
+  chart.become('deleting');
+  expect(chart.tasks[0].signal.aborted).toBe(true);
+  expect(chart.value().lifecycle).toEqual({ Deleting: { stopping: 'waiting' } });
+  chart.wait(45_000);
+  expect(chart.tasks.map(({ type }) => type)).toEqual(['EnsureResource', 'SetFinalizer']);
+});
+
+test('case 2: while a watch is broken it does nothing', () => {
+  const chart = start();
+  Object.assign(chart, { current: false, verdicts: { upkeep: act('EnsureResource') } });
+  chart.become();
+  chart.wait(MINUTE);
+  expect(chart.tasks).toEqual([]);
+  chart.current = true;
+  chart.become();
+  expect(chart.tasks).toHaveLength(1);
+});
+
+test('a command runs only in a step that allows it', () => {
+  expect(start([], { routing: act('RemoveResource') }).tasks).toEqual([]);
+});

@@ -1,0 +1,161 @@
+import { clusterSpec } from '../../src/api/cluster-spec.ts';
+import { canonical } from '../../src/api/digest.ts';
+import { annotations, FINALIZER, labels, names } from '../../src/api/names.ts';
+import { amountOf } from '../../src/api/quantity.ts';
+import { settingsSchema } from '../../src/api/settings.ts';
+import { access } from '../../src/builders/access.ts';
+import { secret } from '../../src/builders/child.ts';
+import { userSettings } from '../../src/builders/parameters.ts';
+import { statefulSet } from '../../src/builders/stateful-set.ts';
+import { storeConfigMaps } from '../../src/builders/store.ts';
+import { volumeClaim } from '../../src/builders/volume-claim.ts';
+import { wantedConfig } from '../../src/machines/rules/configuration.ts';
+import { verdicts } from '../../src/machines/rules/index.ts';
+import { observe } from '../../src/observe/observe.ts';
+
+export const NOW = Date.parse('2030-06-05T12:00:00Z');
+export const SEED = { seed: 20300605, numRuns: 300 };
+const LONG_AGO = '2030-01-01T00:00:00Z';
+
+export function clusterOf(spec = {}, more = {}) {
+  return {
+    name: 'db',
+    namespace: 'shop',
+    uid: 'uid',
+    status: { image: 'postgres:17' },
+    ...more,
+    spec: clusterSpec.parse({ storage: { size: '1Gi' }, ...spec }),
+    settings: settingsSchema.parse(more.settings ?? {}),
+  };
+}
+
+/** As the cache would hold it just after it was applied. */
+export function live(manifest, more = {}) {
+  const metadata = {
+    uid: manifest.metadata.name,
+    resourceVersion: '1',
+    generation: 1,
+    creationTimestamp: LONG_AGO,
+    ...manifest.metadata,
+  };
+  return { ...manifest, ownedFields: '{}', ...more, metadata: { ...metadata, ...more.metadata } };
+}
+
+function podOf(workload, { primary, down, terminating, report, member = {}, node = 'n1' }) {
+  const { metadata, spec } = workload.spec.template;
+  const role = primary ? 'primary' : 'replica';
+  const status = {
+    state: 'running',
+    role,
+    timeline: 2,
+    xlog_location: 1000,
+    replication_state: primary ? undefined : 'streaming',
+    ...member,
+  };
+  const published = report
+    ? { [annotations.volumeReport]: JSON.stringify(report) }
+    : down
+      ? {}
+      : { status: JSON.stringify(status) };
+  return live({
+    kind: 'Pod',
+    metadata: {
+      name: names.pod(workload.metadata.name),
+      labels: { ...metadata.labels, [labels.role]: down || report ? undefined : role },
+      annotations: { ...metadata.annotations, ...published },
+      deletionTimestamp: terminating ? LONG_AGO : undefined,
+    },
+    spec: { ...spec, nodeName: node },
+    status: {
+      conditions: [{ type: 'Ready', status: down || report ? 'False' : 'True' }],
+      containerStatuses: [
+        {
+          name: 'postgres',
+          restartCount: 0,
+          state: down ? { waiting: { reason: 'ContainerCreating' } } : { running: {} },
+        },
+      ],
+    },
+  });
+}
+
+/** `madeFrom` is the spec that an instance was made from, where that is not today's. */
+function objectsOf(cluster, name, state) {
+  const origin = state.madeFrom ? { ...cluster, spec: clusterOf(state.madeFrom).spec } : cluster;
+  const bytes = amountOf(origin.spec.storage.size);
+  const claim = volumeClaim(origin, {
+    name,
+    instance: name,
+    className: origin.spec.storage.className ?? 'local',
+    bytes,
+  });
+  const bound = { spec: { ...claim.spec, volumeName: name }, status: { capacity: { storage: String(bytes) } } };
+  const workload = statefulSet(origin, name, name);
+  return [
+    live(claim, state.unbound ? {} : bound),
+    live(workload, { status: { observedGeneration: 1, replicas: state.noPod ? 0 : 1 } }),
+    ...(state.noPod ? [] : [podOf(workload, state)]),
+  ];
+}
+
+/** An observation of a cluster, from the objects that the real builders make. */
+export function world({
+  spec = {},
+  instances = {},
+  gate = { open: true },
+  sync,
+  status = {},
+  metadata = {},
+  extra = [],
+  nodes = [],
+}) {
+  const cluster = clusterOf(spec, { status: { image: 'postgres:17', ...status } });
+  const leader = Object.keys(instances).find((name) => instances[name].primary);
+  const standbys =
+    sync ??
+    Object.keys(instances)
+      .filter((name) => name !== leader)
+      .slice(0, 1);
+  const [config, lock, syncState, failover] = storeConfigMaps(cluster).map((manifest) => live(manifest));
+  config.data = { accepted: canonical(userSettings(cluster.spec)) };
+  config.metadata.annotations[annotations.gate] = JSON.stringify({
+    ...gate,
+    first: gate.first && names.pod(gate.first),
+  });
+  if (leader) {
+    Object.assign(lock.metadata.annotations, {
+      leader: names.pod(leader),
+      ttl: '20',
+      renewTime: new Date(NOW).toISOString(),
+    });
+    Object.assign(syncState.metadata.annotations, {
+      leader: names.pod(leader),
+      sync_standby: standbys.map(names.pod).join(','),
+    });
+  }
+  const sources = {
+    resource: live({
+      kind: 'PostgresCluster',
+      metadata: { name: 'db', namespace: 'shop', uid: 'uid', finalizers: [FINALIZER], ...metadata },
+      spec: { storage: { size: '1Gi' }, ...spec },
+      status: cluster.status,
+    }),
+    objects: [
+      ...[config, lock, syncState, failover, ...extra],
+      ...[...access(cluster, Object.keys(instances)), secret(cluster, 'db.tls', {})].map((manifest) => live(manifest)),
+      ...Object.entries(instances).flatMap(([name, state]) => objectsOf(cluster, name, state)),
+    ],
+    platform: {
+      storageClasses: new Map([['local', { allowVolumeExpansion: true }]]),
+      nodes: new Map(nodes.map((node) => [node.metadata.name, node])),
+    },
+    settings: cluster.settings,
+    now: NOW,
+  };
+  config.metadata.annotations.config = canonical(wantedConfig(observe(sources)));
+  return observe(sources);
+}
+
+export function decide(step, observation, situation = {}) {
+  return verdicts(step, { observation, state: 'Running', decisions: {}, setbacks: {}, ...situation });
+}
