@@ -141,7 +141,11 @@ export function world({
       status: cluster.status,
     }),
     objects: [
-      ...[config, lock, syncState, failover, ...extra],
+      config,
+      lock,
+      syncState,
+      failover,
+      ...extra,
       ...[...access(cluster, Object.keys(instances)), secret(cluster, 'db.tls', {})].map((manifest) => live(manifest)),
       ...Object.entries(instances).flatMap(([name, state]) => objectsOf(cluster, name, state)),
     ],

@@ -7,7 +7,10 @@ const uids = (objects) => objects.map(({ metadata }) => metadata.uid);
 
 describe.concurrent('identity', () => {
   test('case 12: a cluster made again opens its kept volumes whole, a stale one among them', async ({ create }) => {
-    const db = await create({ instances: 2, replication: { mode: 'asynchronous' } });
+    const db = await create({
+      replication: { mode: 'asynchronous' },
+      podTemplate: { spec: { terminationGracePeriodSeconds: 2 } },
+    });
     const { primary, dataID } = await db.ready();
     const { password } = await db.secret();
     await db.query('CREATE TABLE kept AS SELECT 1 AS n');
@@ -26,10 +29,7 @@ describe.concurrent('identity', () => {
     // Neither shuts down cleanly, so only the WAL tells them apart.
     for (const instance of ['db-1', 'db-2']) await db.exec(instance, ['bash', '-c', 'kill -STOP -1']);
     const volumes = uids(await db.children('PersistentVolumeClaim'));
-    await remove('PostgresCluster', db.namespace, 'db');
-    await eventually(async () => expect(await db.children('StatefulSet')).toEqual([]));
-    for (const pod of ['db-1-0', 'db-2-0']) await remove('Pod', db.namespace, pod, { gracePeriodSeconds: 1 });
-    await eventually(async () => expect(await db.resource()).toBeUndefined());
+    await db.delete();
 
     await db.apply({ instances: 3 });
     expect(await db.ready()).toMatchObject({ primary: 'db-2', dataID });

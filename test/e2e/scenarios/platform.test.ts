@@ -20,9 +20,9 @@ describe.concurrent('the platform', () => {
     const { primary } = await db.ready();
     expect(await db.exec(primary, ['id', '-u'])).toBe('1000730000');
     // initdb keeps, in the file that it makes, the settings that it ran with.
-    expect(await db.exec(primary, ['grep', '^huge_pages', '/data/pgdata/postgresql.conf.backup'])).toMatch(
-      /^huge_pages = off/,
-    );
+    const initdb = 'from howdah import account, initdb; account.become_postgres(); initdb.initdb("/tmp/trial", [])';
+    await db.exec(primary, ['python3', '-c', initdb]);
+    expect(await db.exec(primary, ['grep', '^huge_pages', '/tmp/trial/postgresql.conf'])).toMatch(/^huge_pages = off/);
     expect(await db.psql(primary, 'SHOW huge_pages')).toBe('off');
     const writer = await startWriter(db);
     await deletePrimary(db, writer, 'up');
