@@ -52,6 +52,12 @@ spec:
                 - rule: self.replication.mode != 'strict' || self.instances > 1
                   fieldPath: .replication.mode
                   message: "strict needs 2 instances or more: with one, every commit would block"
+                - rule: self.replication.mode != 'asynchronous' || self.readReplicas.all(group, !group.synchronous)
+                  fieldPath: .readReplicas
+                  message: a synchronous group needs a replication.mode that is not asynchronous
+                - rule: self.services.all(s, !has(s.target) || s.target in ["primary","replicas","standbys","eachInstance"] || self.readReplicas.exists(group, group.name == s.target))
+                  fieldPath: .services
+                  message: a target must be primary, replicas, standbys, eachInstance or the name of a read-replica group
                 - rule: "!has(dyn(self).parameters) || !has(dyn(self).parameters.cluster_name)"
                   fieldPath: .parameters
                   message: "Howdah owns cluster_name: it lays out the container"
@@ -255,10 +261,112 @@ spec:
                   type: integer
                   minimum: 1
                   maximum: 16
+                readReplicas:
+                  default: []
+                  description: Groups of replicas that are never promoted.
+                  maxItems: 4
+                  type: array
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - name
+                  items:
+                    type: object
+                    required:
+                      - name
+                    x-kubernetes-validations:
+                      - rule: "!self.synchronous || !has(self.applyDelay)"
+                        message: a group cannot be both synchronous and delayed
+                      - rule: '!(self.name in ["primary","replicas","standbys","eachInstance"])'
+                        fieldPath: .name
+                        message: that name is a target of services
+                    properties:
+                      name:
+                        type: string
+                        maxLength: 22
+                        pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                        description: Its instances are `CLUSTER-NAME-r1` and so on.
+                      instances:
+                        default: 1
+                        description: How many.
+                        type: integer
+                        minimum: 0
+                        maximum: 8
+                      synchronous:
+                        default: false
+                        description: Commits then wait for these, and for every standby too.
+                        type: boolean
+                      applyDelay:
+                        description: They apply commits this much later, as in `1h`, and are left out of `-ro`.
+                        type: string
+                        maxLength: 24
+                        pattern: ^([0-9]{1,6}[smhd]){1,4}$
+                      storage:
+                        description: In place of the cluster's.
+                        type: object
+                        required:
+                          - size
+                        x-kubernetes-validations:
+                          - rule: "!has(self.growTo) || !quantity(string(self.growTo)).isLessThan(quantity(string(self.size)))"
+                            fieldPath: .growTo
+                            message: growTo may not be less than size
+                        properties:
+                          size:
+                            description: The size of each volume, 256Mi or more. It holds the data and the WAL.
+                            x-kubernetes-int-or-string: true
+                            maxLength: 32
+                            x-kubernetes-validations:
+                              - rule: "type(self) == int ? self >= 268435456 : isQuantity(self) && !quantity(self).isLessThan(quantity('256Mi'))"
+                                message: must be a quantity of 256Mi or more, such as 10Gi
+                          className:
+                            description: "The storage class. Default: Kubernetes's default class."
+                            type: string
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                          growTo:
+                            description: A volume that is 70% full grows by half, up to this. `size` is then a floor.
+                            x-kubernetes-int-or-string: true
+                            maxLength: 32
+                            x-kubernetes-validations:
+                              - rule: "type(self) == int ? self >= 268435456 : isQuantity(self) && !quantity(self).isLessThan(quantity('256Mi'))"
+                                message: must be a quantity of 256Mi or more, such as 10Gi
+                      resources:
+                        description: In place of the cluster's.
+                        type: object
+                        properties:
+                          requests:
+                            description: As in a container.
+                            type: object
+                            maxProperties: 16
+                            additionalProperties:
+                              x-kubernetes-preserve-unknown-fields: true
+                              maxItems: 0
+                              maxProperties: 0
+                              maxLength: 32
+                              pattern: ^([0-9]+|[0-9]*\.[0-9]+)(m|k|M|G|T|P|Ki|Mi|Gi|Ti|Pi|e[0-9]{1,2})?$
+                              minimum: 0
+                          limits:
+                            description: As in a container.
+                            type: object
+                            maxProperties: 16
+                            additionalProperties:
+                              x-kubernetes-preserve-unknown-fields: true
+                              maxItems: 0
+                              maxProperties: 0
+                              maxLength: 32
+                              pattern: ^([0-9]+|[0-9]*\.[0-9]+)(m|k|M|G|T|P|Ki|Mi|Gi|Ti|Pi|e[0-9]{1,2})?$
+                              minimum: 0
+                      podTemplate:
+                        description: In place of the cluster's.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
                 storage:
                   type: object
                   required:
                     - size
+                  x-kubernetes-validations:
+                    - rule: "!has(self.growTo) || !quantity(string(self.growTo)).isLessThan(quantity(string(self.size)))"
+                      fieldPath: .growTo
+                      message: growTo may not be less than size
                   description: Each instance's volume.
                   properties:
                     size:
@@ -273,6 +381,13 @@ spec:
                       type: string
                       maxLength: 253
                       pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                    growTo:
+                      description: A volume that is 70% full grows by half, up to this. `size` is then a floor.
+                      x-kubernetes-int-or-string: true
+                      maxLength: 32
+                      x-kubernetes-validations:
+                        - rule: "type(self) == int ? self >= 268435456 : isQuantity(self) && !quantity(self).isLessThan(quantity('256Mi'))"
+                          message: must be a quantity of 256Mi or more, such as 10Gi
                 resources:
                   description: "The `postgres` container's resources, from which memory settings default. Default: requests of 100m and 512Mi."
                   type: object
@@ -385,6 +500,40 @@ spec:
                       type: integer
                       minimum: 1
                       maximum: 15
+                    slots:
+                      default: []
+                      description: Logical replication slots, kept across switchovers and failovers. Any other slot is dropped.
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: map
+                      x-kubernetes-list-map-keys:
+                        - name
+                      items:
+                        type: object
+                        required:
+                          - name
+                          - database
+                        properties:
+                          name:
+                            type: string
+                            maxLength: 63
+                            pattern: ^[a-z0-9_]+$
+                            x-kubernetes-validations:
+                              - rule: "!self.matches('_r?[0-9]+_0$')"
+                                message: names that end like _1_0 are those of instances' slots
+                            description: The slot's name.
+                          database:
+                            type: string
+                            minLength: 1
+                            maxLength: 63
+                            pattern: ^[^\x00-\x08\x0a-\x1f\x7f]*$
+                            description: The database whose changes it gives.
+                          plugin:
+                            default: pgoutput
+                            description: The output plugin.
+                            type: string
+                            maxLength: 63
+                            pattern: ^[A-Za-z0-9_-]+$
                 parameters:
                   default: {}
                   description: PostgreSQL's parameters, but for those that Howdah owns.
@@ -405,6 +554,136 @@ spec:
                     type: string
                     maxLength: 512
                     pattern: ^[^\x00-\x08\x0a-\x1f\x7f]*$
+                maintenanceWindows:
+                  default: []
+                  description: Restarts and switchovers that an edit needs wait for one of these. With none, they never wait.
+                  maxItems: 32
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - start
+                      - end
+                    x-kubernetes-validations:
+                      - rule: self.start != self.end
+                        message: 'start and end are the same: a whole day is "00:00" to "24:00"'
+                    properties:
+                      days:
+                        description: "The days on which it opens. Default: every day."
+                        minItems: 1
+                        maxItems: 7
+                        type: array
+                        items:
+                          type: string
+                          enum:
+                            - Mon
+                            - Tue
+                            - Wed
+                            - Thu
+                            - Fri
+                            - Sat
+                            - Sun
+                      start:
+                        description: When it opens, as `"01:00"`.
+                        type: string
+                        maxLength: 16
+                        x-kubernetes-validations:
+                          - rule: self.matches('^(([01][0-9]|2[0-3]):[0-5][0-9]|24:00)$')
+                            message: must be a time of day such as "01:30", in quotes
+                      end:
+                        description: When it closes. Before `start` means on the next day.
+                        type: string
+                        maxLength: 16
+                        x-kubernetes-validations:
+                          - rule: self.matches('^(([01][0-9]|2[0-3]):[0-5][0-9]|24:00)$')
+                            message: must be a time of day such as "01:30", in quotes
+                      timeZone:
+                        default: UTC
+                        description: The zone whose clock it follows.
+                        type: string
+                        minLength: 1
+                        maxLength: 64
+                        x-kubernetes-validations:
+                          - rule: timestamp('2000-01-01T00:00:00Z').getHours(self) >= 0
+                            message: must be a time zone such as UTC or Europe/Berlin
+                services:
+                  default: []
+                  description: Services besides `-rw` and `-ro`.
+                  maxItems: 16
+                  type: array
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - name
+                  items:
+                    type: object
+                    required:
+                      - name
+                    x-kubernetes-validations:
+                      - rule: "!(self.name in ['rw', 'ro']) || !has(self.target)"
+                        message: the targets of rw and ro are fixed
+                      - rule: "!has(self.target) || self.target != 'eachInstance' || size(self.name) <= 10"
+                        message: with eachInstance, name may have 10 characters, which leaves room for the instance's
+                    properties:
+                      name:
+                        type: string
+                        maxLength: 22
+                        pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                        description: The Service is `CLUSTER-NAME`. `rw` and `ro` adjust the two that always exist.
+                      target:
+                        description: "`primary` (the default), `replicas` (as `-ro`), `standbys` (replicas that may become primary), `eachInstance` (one Service for each), or a read-replica group."
+                        type: string
+                        maxLength: 22
+                      metadata:
+                        description: Put on the Service.
+                        default: {}
+                        type: object
+                        properties:
+                          labels:
+                            default: {}
+                            description: Labels.
+                            type: object
+                            maxProperties: 64
+                            x-kubernetes-validations:
+                              - rule: self.all(key, !key.startsWith('howdah.dev/'))
+                                message: keys under howdah.dev/ belong to Howdah
+                            additionalProperties:
+                              type: string
+                              maxLength: 63
+                              pattern: ^([A-Za-z0-9]([-_.A-Za-z0-9]*[A-Za-z0-9])?)?$
+                          annotations:
+                            default: {}
+                            description: Annotations.
+                            type: object
+                            maxProperties: 64
+                            x-kubernetes-validations:
+                              - rule: self.all(key, !key.startsWith('howdah.dev/'))
+                                message: keys under howdah.dev/ belong to Howdah
+                            additionalProperties:
+                              type: string
+                              maxLength: 16384
+                      spec:
+                        description: A Service's spec, less the selector. Each entry of `ports` is merged over the database's port.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        properties:
+                          type:
+                            type: string
+                            enum:
+                              - ClusterIP
+                              - NodePort
+                              - LoadBalancer
+                          ports:
+                            type: array
+                            maxItems: 8
+                            items:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                          selector:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                        x-kubernetes-validations:
+                          - rule: "!has(self.selector)"
+                            message: "Howdah owns the selector: use target"
                 deletionPolicy:
                   description: What deleting the cluster deletes.
                   default: {}
@@ -421,7 +700,7 @@ spec:
               type: object
               properties:
                 state:
-                  description: "The machine's top state: Creating, Running, Failed, Deleting."
+                  description: "The machine's top state: Creating, Running, Updating, Rebuilding, Paused, Failed, Deleting."
                   type: string
                 step:
                   description: What it is doing or waiting for, in one line.
@@ -498,6 +777,32 @@ spec:
                 firstReadyAt:
                   description: When creation ended.
                   type: string
+                switchover:
+                  description: The switchover that is under way.
+                  type: object
+                  required:
+                    - to
+                    - reason
+                    - allSynchronous
+                  properties:
+                    from:
+                      description: The primary before. A failover has none.
+                      type: string
+                    to:
+                      type: string
+                      description: The next primary.
+                    reason:
+                      type: string
+                      description: Why.
+                    operation:
+                      description: The UID of the operation that asked for it.
+                      type: string
+                    allSynchronous:
+                      type: boolean
+                      description: Every standby is synchronous meanwhile, so that the next primary is.
+                settingsVersion:
+                  description: The configuration that every running instance has loaded.
+                  type: string
                 updatedAt:
                   description: When this status was written.
                   type: string
@@ -516,7 +821,7 @@ spec:
                     properties:
                       type:
                         type: string
-                        description: Available, Ready, Reconciling, Stalled or Redundant.
+                        description: Available, Ready, Reconciling, Stalled, Redundant or PendingMaintenance.
                       status:
                         type: string
                         enum:
@@ -543,3 +848,6 @@ spec:
               message: "metadata.name is too long: it may have 40 characters, which leaves room for the names of its children"
             - rule: self.metadata.name.matches('^[a-z][-a-z0-9]*$')
               message: metadata.name must start with a letter and have no dots, as the name of a Service must
+            - rule: self.spec.readReplicas.all(group, size(self.metadata.name) + size(group.name) <= 47)
+              fieldPath: .spec.readReplicas
+              message: a group's name and the cluster's may have 47 characters together

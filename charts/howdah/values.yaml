@@ -23,4 +23,5 @@ settings:
   allowSidecars: true
   allowInitContainers: true
   clusterDomain: cluster.local
+  keepFinishedOperations: 24h
   logLevel: info

@@ -1,7 +1,21 @@
 import { z } from 'zod';
-import { annotationMap, cel, diskSize, labelMap, objectName, ONE_LINE, passthrough, resources } from './fields.ts';
+import {
+  annotationMap,
+  cel,
+  diskSize,
+  entryName,
+  labelMap,
+  namedList,
+  objectName,
+  ONE_LINE,
+  passthrough,
+  resources,
+} from './fields.ts';
+import { maintenanceWindow } from './maintenance-window.ts';
 import { POSTGRES_PORT } from './names.ts';
 import { ownedParameterRules, parameters } from './parameters.ts';
+import { SERVICE_TARGETS, serviceEntries } from './service-spec.ts';
+import { duration, millisecondsOf } from './time.ts';
 
 const initdb = z
   .strictObject({
@@ -20,9 +34,62 @@ const initdb = z
   })
   .meta(cel({ rule: 'self == oldSelf', message: 'initdb is fixed once the cluster is made' }));
 
-const storage = z.strictObject({
-  size: diskSize.describe('The size of each volume, 256Mi or more. It holds the data and the WAL.'),
-  className: objectName.optional().describe("The storage class. Default: Kubernetes's default class."),
+const storage = z
+  .strictObject({
+    size: diskSize.describe('The size of each volume, 256Mi or more. It holds the data and the WAL.'),
+    className: objectName.optional().describe("The storage class. Default: Kubernetes's default class."),
+    growTo: diskSize
+      .optional()
+      .describe('A volume that is 70% full grows by half, up to this. `size` is then a floor.'),
+  })
+  .meta(
+    cel({
+      rule: '!has(self.growTo) || !quantity(string(self.growTo)).isLessThan(quantity(string(self.size)))',
+      fieldPath: '.growTo',
+      message: 'growTo may not be less than size',
+    }),
+  );
+
+const readReplicaGroup = z
+  .strictObject({
+    name: entryName(22).describe('Its instances are `CLUSTER-NAME-r1` and so on.'),
+    instances: z.int().min(0).max(8).default(1).describe('How many.'),
+    synchronous: z.boolean().default(false).describe('Commits then wait for these, and for every standby too.'),
+    applyDelay: duration
+      .refine((delay) => millisecondsOf(delay) < 2 ** 31, 'PostgreSQL allows 24 days at most')
+      .optional()
+      .describe('They apply commits this much later, as in `1h`, and are left out of `-ro`.'),
+    storage: storage.optional().describe("In place of the cluster's."),
+    resources: resources.optional().describe("In place of the cluster's."),
+    podTemplate: passthrough.optional().describe("In place of the cluster's."),
+  })
+  .meta(
+    cel(
+      { rule: '!self.synchronous || !has(self.applyDelay)', message: 'a group cannot be both synchronous and delayed' },
+      {
+        rule: `!(self.name in ${JSON.stringify(SERVICE_TARGETS)})`,
+        fieldPath: '.name',
+        message: 'that name is a target of services',
+      },
+    ),
+  );
+
+const slot = z.strictObject({
+  name: z
+    .string()
+    .max(63)
+    .regex(/^[a-z0-9_]+$/)
+    .meta(
+      cel({ rule: "!self.matches('_r?[0-9]+_0$')", message: "names that end like _1_0 are those of instances' slots" }),
+    )
+    .describe("The slot's name."),
+  database: z.string().min(1).max(63).regex(ONE_LINE).describe('The database whose changes it gives.'),
+  plugin: z
+    .string()
+    .max(63)
+    .regex(/^[A-Za-z0-9_-]+$/)
+    .default('pgoutput')
+    .describe('The output plugin.'),
 });
 
 const antiAffinity = z.strictObject({
@@ -51,6 +118,9 @@ const replication = z.strictObject({
     .max(15)
     .default(1)
     .describe('How many standbys confirm each commit, as far as there are that many.'),
+  slots: namedList(slot, 16).describe(
+    'Logical replication slots, kept across switchovers and failovers. Any other slot is dropped.',
+  ),
 });
 
 export const clusterSpec = z
@@ -71,6 +141,7 @@ export const clusterSpec = z
     initdb: initdb.prefault({}).describe('How the data is first made. It cannot be changed. Checksums are always on.'),
     port: z.int().min(1).max(65535).default(POSTGRES_PORT).describe("The Services' port."),
     instances: z.int().min(1).max(16).default(2).describe('How many instances may become primary.'),
+    readReplicas: namedList(readReplicaGroup, 4).describe('Groups of replicas that are never promoted.'),
     storage: storage.describe("Each instance's volume."),
     resources: resources
       .optional()
@@ -96,6 +167,12 @@ export const clusterSpec = z
       .max(256)
       .default([])
       .describe("Lines of `pg_hba.conf`. They follow Howdah's own, and replace the default of TLS from anywhere."),
+    maintenanceWindows: z
+      .array(maintenanceWindow)
+      .max(32)
+      .default([])
+      .describe('Restarts and switchovers that an edit needs wait for one of these. With none, they never wait.'),
+    services: serviceEntries.describe('Services besides `-rw` and `-ro`.'),
     deletionPolicy: z
       .strictObject({
         volumes: z
@@ -112,6 +189,16 @@ export const clusterSpec = z
         rule: "self.replication.mode != 'strict' || self.instances > 1",
         fieldPath: '.replication.mode',
         message: 'strict needs 2 instances or more: with one, every commit would block',
+      },
+      {
+        rule: "self.replication.mode != 'asynchronous' || self.readReplicas.all(group, !group.synchronous)",
+        fieldPath: '.readReplicas',
+        message: 'a synchronous group needs a replication.mode that is not asynchronous',
+      },
+      {
+        rule: `self.services.all(s, !has(s.target) || s.target in ${JSON.stringify(SERVICE_TARGETS)} || self.readReplicas.exists(group, group.name == s.target))`,
+        fieldPath: '.services',
+        message: `a target must be ${SERVICE_TARGETS.join(', ')} or the name of a read-replica group`,
       },
       ...ownedParameterRules,
     ),

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 
-export const STATES = ['Creating', 'Running', 'Failed', 'Deleting'] as const;
+export const STATES = ['Creating', 'Running', 'Updating', 'Rebuilding', 'Paused', 'Failed', 'Deleting'] as const;
 export type State = (typeof STATES)[number];
 
 const condition = z.object({
-  type: z.string().describe('Available, Ready, Reconciling, Stalled or Redundant.'),
+  type: z.string().describe('Available, Ready, Reconciling, Stalled, Redundant or PendingMaintenance.'),
   status: z.enum(['True', 'False']).describe('Whether it holds.'),
   reason: z.string().describe('Why, in one word.'),
   message: z.string().describe('Why, in a sentence.'),
@@ -28,6 +28,15 @@ const role = z.object({
   secretVersion: z.string().describe('The version of that Secret which PostgreSQL accepts.'),
 });
 
+const switchover = z.object({
+  from: z.string().optional().describe('The primary before. A failover has none.'),
+  to: z.string().describe('The next primary.'),
+  reason: z.string().describe('Why.'),
+  operation: z.string().optional().describe('The UID of the operation that asked for it.'),
+  allSynchronous: z.boolean().describe('Every standby is synchronous meanwhile, so that the next primary is.'),
+});
+export type Switchover = z.output<typeof switchover>;
+
 export const clusterStatus = z.object({
   state: z
     .string()
@@ -43,6 +52,8 @@ export const clusterStatus = z.object({
   systemID: z.string().optional().describe("PostgreSQL's system identifier."),
   dataID: z.string().optional().describe('Changes whenever the data is replaced.'),
   firstReadyAt: z.string().optional().describe('When creation ended.'),
+  switchover: switchover.optional().describe('The switchover that is under way.'),
+  settingsVersion: z.string().optional().describe('The configuration that every running instance has loaded.'),
   updatedAt: z.string().optional().describe('When this status was written.'),
   conditions: z.array(condition).optional().describe('Conditions, as tools expect them.'),
 });

@@ -1,6 +1,8 @@
 import type { ClusterStatus } from './cluster-status.ts';
 import type { Manifest, Reference } from './objects.ts';
 import type { Gate, UserSettings } from './observation.ts';
+import type { OperationStatus } from './operation.ts';
+import type { Probe } from './probe.ts';
 
 export interface Notice {
   type: 'Normal' | 'Warning';
@@ -9,6 +11,15 @@ export interface Notice {
 }
 
 type Changes = Record<string, string | null>;
+
+/** What the primary itself must confirm, just before something is disrupted. */
+export interface Proof {
+  primary: string;
+  /** These stream from it, and have replayed all but the last moments. */
+  caughtUp: string[];
+  /** These stream from it, but may not be able to replay before they restart. */
+  streaming: string[];
+}
 
 /** What each command takes. None carries a secret, so any may be logged or shown. */
 interface Arguments {
@@ -24,7 +35,16 @@ interface Arguments {
   ConfigurePatroni: { config: Record<string, unknown> };
   SetGate: { gate: Gate };
   UnlabelPrimary: { instance: string; target: Reference };
-  RestartInstance: { instance: string; target: Reference };
+  RestartInstance: { instance: string; target: Reference; proof?: Proof };
+  RestartPostgres: { instance: string; proof: Proof };
+  StopInstance: { instance: string; target: Reference };
+  RemoveVolume: { instance: string; target: Reference; proof: Proof };
+  StartRebuild: { instance: string; manifest: Manifest; proof: Proof };
+  ResizePVC: { manifest: Manifest; target: Reference };
+  Switchover: { to: string; proof: Proof; slots: string[] };
+  Failover: { to: string };
+  Probe: { instance: string; readVolume: boolean };
+  WriteOperation: { target: Reference; changes: OperationStatus };
   WriteStatus: { changes: ClusterStatus };
 }
 
@@ -41,7 +61,7 @@ export type Command<T extends CommandType = CommandType> = {
 }[T];
 
 export type Outcome =
-  | { result: 'done' }
+  | { result: 'done'; probed?: { instance: string; probe: Probe } }
   | { result: 'retry'; reason: string; afterMs: number }
   /** It cannot succeed until something changes. */
   | { result: 'abort'; cause: string; reason: string }

@@ -3,7 +3,8 @@ import { clusterSpec } from './cluster-spec.ts';
 import { clusterStatus } from './cluster-status.ts';
 import { isRecord } from './digest.ts';
 import { type CelRule, cel } from './fields.ts';
-import { GROUP, MAX_CLUSTER_NAME } from './names.ts';
+import { GROUP, MAX_CLUSTER_AND_GROUP_NAME, MAX_CLUSTER_NAME } from './names.ts';
+import { operationSpec, operationStatus } from './operation.ts';
 
 export interface CustomKind {
   kind: string;
@@ -34,9 +35,25 @@ export const customKinds: CustomKind[] = [
         rule: "self.metadata.name.matches('^[a-z][-a-z0-9]*$')",
         message: 'metadata.name must start with a letter and have no dots, as the name of a Service must',
       },
+      {
+        rule: `self.spec.readReplicas.all(group, size(self.metadata.name) + size(group.name) <= ${MAX_CLUSTER_AND_GROUP_NAME})`,
+        fieldPath: '.spec.readReplicas',
+        message: `a group's name and the cluster's may have ${MAX_CLUSTER_AND_GROUP_NAME} characters together`,
+      },
     ],
     columns: { State: '.status.state', Ready: '.status.readyInstances', Primary: '.status.primary' },
     wideColumn: { name: 'Step', jsonPath: '.status.step' },
+  },
+  {
+    kind: 'PostgresOperation',
+    plural: 'postgresoperations',
+    shortName: 'pgo',
+    description: 'Something done once to a cluster. Those of one cluster run one at a time, in order.',
+    spec: operationSpec,
+    status: operationStatus,
+    rules: [],
+    columns: { Cluster: '.spec.cluster', Type: '.spec.type', Phase: '.status.phase' },
+    wideColumn: { name: 'Message', jsonPath: '.status.message' },
   },
 ];
 

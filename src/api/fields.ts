@@ -53,6 +53,22 @@ export const objectName = z
   .max(253)
   .regex(/^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$/);
 
+export function entryName(limit: number): z.ZodString {
+  return z
+    .string()
+    .max(limit)
+    .regex(/^[a-z]([-a-z0-9]*[a-z0-9])?$/);
+}
+
+/** The API server refuses two entries of one name. */
+export function namedList<T extends z.ZodType>(entry: T, limit: number): z.ZodDefault<z.ZodArray<T>> {
+  return z
+    .array(entry)
+    .max(limit)
+    .meta({ 'x-kubernetes-list-type': 'map', 'x-kubernetes-list-map-keys': ['name'] })
+    .default([]);
+}
+
 export function boundedMap<T extends z.ZodType>(values: T, limit: number): z.ZodRecord<z.ZodString, T> {
   return z
     .record(z.string(), values)

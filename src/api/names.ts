@@ -10,6 +10,10 @@ export const DEFAULT_ROLE = 'app';
 
 /** A StatefulSet's name may have 52 characters and a Service's 63, suffixes included. */
 export const MAX_CLUSTER_NAME = 40;
+export const MAX_CLUSTER_AND_GROUP_NAME = 47;
+
+/** A custom parameter, by which a server shows which configuration it has loaded. */
+export const SETTINGS_VERSION = 'howdah.settings_version';
 
 export const labels = {
   cluster: `${GROUP}/cluster`,
@@ -22,9 +26,14 @@ export const labels = {
   volumeOf: `${GROUP}/volume-of`,
   promotable: `${GROUP}/promotable`,
   delayed: `${GROUP}/delayed`,
+  readReplicas: `${GROUP}/read-replicas`,
 } as const;
 
 export const annotations = {
+  pause: `${GROUP}/pause`,
+  pauseUntil: `${GROUP}/pause-until`,
+  /** On a volume that is being filled in place of another, with the reason. */
+  rebuilding: `${GROUP}/rebuilding`,
   /** Of the manifest that was last applied. */
   appliedHash: `${GROUP}/applied-hash`,
   /** Of the part of the spec that a pod must restart for. */
@@ -40,7 +49,11 @@ export type StoreKey = (typeof STORE_KEYS)[number];
 
 // Cluster names have no dots, so a dotted name collides with no other cluster's, and hardly with an application's.
 export const names = {
-  instance: (cluster: string, ordinal: number): string => `${cluster}-${ordinal}`,
+  /** The `r` keeps a read replica apart from the instances of a cluster named `CLUSTER-GROUP`. */
+  instance: (cluster: string, ordinal: number, group?: string): string =>
+    group ? `${cluster}-${group}-r${ordinal}` : `${cluster}-${ordinal}`,
+  /** Each rebuild gives an instance the next generation of volume. */
+  volume: (instance: string, generation: number): string => (generation > 1 ? `${instance}.${generation}` : instance),
   pod: (instance: string): string => `${instance}-0`,
   service: (cluster: string, name: string): string => `${cluster}-${name}`,
   roleSecret: (cluster: string, role: string): string => `${cluster}-role-${role}`,
@@ -59,3 +72,7 @@ export const paths = {
   run: '/run/howdah',
   tls: '/etc/howdah/tls',
 } as const;
+
+export function generationOf(volume: string): number {
+  return Number(/\.(\d+)$/.exec(volume)?.[1] ?? 1);
+}

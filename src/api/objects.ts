@@ -6,6 +6,7 @@ export type Plain<T> = T extends Date ? string : T extends object ? { [K in keyo
 
 export const kinds = {
   PostgresCluster: { apiVersion: API_VERSION, plural: 'postgresclusters' },
+  PostgresOperation: { apiVersion: API_VERSION, plural: 'postgresoperations' },
   ConfigMap: { apiVersion: 'v1', plural: 'configmaps' },
   Event: { apiVersion: 'v1', plural: 'events' },
   Lease: { apiVersion: 'coordination.k8s.io/v1', plural: 'leases' },
@@ -99,4 +100,8 @@ export function exactReferenceTo(object: LiveObject): Reference {
 
 export function secretText(secret: Live<'Secret'> | undefined, key: string): string {
   return Buffer.from(secret?.data?.[key] ?? '', 'base64').toString();
+}
+
+export function dataClaimOf(pod: Plain<k8s.V1PodSpec> | undefined): string | undefined {
+  return pod?.volumes?.find(({ name }) => name === 'data')?.persistentVolumeClaim?.claimName;
 }

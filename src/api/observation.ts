@@ -1,10 +1,9 @@
 import type { Cluster, ClusterResource } from './cluster.ts';
+import type { Group } from './groups.ts';
 import type { Kind, Live, LiveObject } from './objects.ts';
-
-/** What a waiting instance found on its volume. */
-export type VolumeReport =
-  | { holds: 'nothing' | 'unreadable'; problem?: string }
-  | { holds: 'data'; version: number; systemID: string; timeline: number; lsn: string; wasPrimary: boolean };
+import type { Operation } from './operation.ts';
+import type { Pause } from './pause.ts';
+import type { Probe, VolumeReport } from './probe.ts';
 
 /** Who may start Patroni: nobody, the first instance alone, or all. */
 export interface Gate {
@@ -24,6 +23,9 @@ export interface Member {
   state: string;
   role: string;
   streaming: boolean;
+  paused: boolean;
+  /** It runs without the tag that keeps it from being a synchronous standby. */
+  maySync: boolean;
   timeline?: number;
   lsn?: number;
   /** Parameters that PostgreSQL must restart for. */
@@ -40,6 +42,9 @@ export interface Trouble {
 export interface Process {
   object: LiveObject;
   templateHash?: string;
+  /** The name of the volume that it was given. */
+  volume?: string;
+  createdAt: number;
   node?: string;
   terminating: boolean;
   /** Commands can be run in it. */
@@ -47,11 +52,14 @@ export interface Process {
   /** Every container runs, and none is in a crash loop. */
   steady: boolean;
   ready: boolean;
+  /** When `ready` last changed. */
+  readinessSince: number;
   labelledPrimary: boolean;
   inheritedKeys?: { labels: string[]; annotations: string[] };
   trouble?: Trouble;
   report?: VolumeReport;
   member?: Member;
+  probe?: Probe;
 }
 
 export interface Volume {
@@ -63,13 +71,24 @@ export interface Volume {
   /** Storage stands behind it, so it may hold data. */
   bound: boolean;
   terminating: boolean;
+  /** The storage behind it is gone. */
+  lost: boolean;
+  /** The node that it was made for. */
+  node?: string;
+  /** Since when it has waited to be mounted again, in order to grow. */
+  remountSince?: number;
+  /** Why it is being filled in place of another, until that is done. */
+  rebuilding?: string;
 }
 
 export interface Instance {
   name: string;
   /** The spec asks for it. Otherwise it is only here because its volume or workload is. */
   wanted: boolean;
+  group: Group;
   volume?: Volume;
+  /** Kept until `volume` is proven. */
+  formerVolumes: Volume[];
   workload?: Live<'StatefulSet'>;
   process?: Process;
 }
@@ -107,6 +126,9 @@ export interface Observation {
   leftovers: LiveObject[];
   instances: Instance[];
   store: Store;
+  /** Unfinished ones, in their order. */
+  operations: Operation[];
+  pause?: Pause;
   platform: Platform;
 }
 

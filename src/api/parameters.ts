@@ -78,6 +78,15 @@ const minimums = new Map([
   ['max_worker_processes', 2],
 ]);
 
+/** A standby must hold these at least as high as its primary. */
+export const STANDBY_FLOORS = [
+  'max_connections',
+  'max_locks_per_transaction',
+  'max_prepared_transactions',
+  'max_wal_senders',
+  'max_worker_processes',
+];
+
 const MAX_PARAMETERS = 200;
 const MAX_VALUE = 1024;
 

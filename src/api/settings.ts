@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { objectName, quantity } from './fields.ts';
+import { duration } from './time.ts';
 
 /** The operator's settings: `settings` in the chart's values. */
 export const settingsSchema = z.strictObject({
@@ -22,6 +23,7 @@ export const settingsSchema = z.strictObject({
   allowSidecars: z.boolean().default(true).describe('Whether `podTemplate` may add containers.'),
   allowInitContainers: z.boolean().default(true).describe('Whether `podTemplate` may add init containers.'),
   clusterDomain: objectName.default('cluster.local').describe("Kubernetes's DNS domain, for certificates."),
+  keepFinishedOperations: duration.default('24h').describe('A finished PostgresOperation is deleted after this long.'),
   logLevel: z.enum(['debug', 'info', 'warn', 'error']).default('info').describe('The least that is logged.'),
 });
 

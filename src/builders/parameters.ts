@@ -34,7 +34,7 @@ function walDefaults(diskBytes: number): Parameters {
 
 const defaults: Parameters = {
   max_connections: '100',
-  max_wal_senders: '48',
+  max_wal_senders: '64',
   max_replication_slots: '64',
   // Commits stall for this long when the synchronous standby's node dies.
   wal_sender_timeout: '10s',

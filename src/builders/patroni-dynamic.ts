@@ -1,5 +1,6 @@
 import type { Cluster } from '../api/cluster.ts';
-import { names } from '../api/names.ts';
+import { digest } from '../api/digest.ts';
+import { names, SETTINGS_VERSION } from '../api/names.ts';
 import type { UserSettings } from '../api/observation.ts';
 import { MiB } from '../api/quantity.ts';
 import { hbaLines, identLines } from './hba.ts';
@@ -12,6 +13,14 @@ export interface Topology {
   instances: string[];
   /** The smallest volume's. */
   diskBytes: number;
+  /** How many standbys confirm each commit. */
+  standbys: number;
+  strict: boolean;
+}
+
+/** Changes with whatever members have to load. */
+export function settingsVersion({ spec }: Cluster, user: UserSettings, { diskBytes }: Topology): string {
+  return digest([clusterParameters(spec, user, diskBytes), hbaLines(user), spec.replication.slots]);
 }
 
 /** The part of Patroni's configuration that all members share, and follow while they run. */
@@ -20,7 +29,7 @@ export function patroniDynamicConfig(
   user: UserSettings,
   topology: Topology,
 ): Record<string, unknown> {
-  const { mode, standbys } = cluster.spec.replication;
+  const { mode, slots } = cluster.spec.replication;
   const synchronous = mode !== 'asynchronous';
   return {
     ttl: LEASE_SECONDS,
@@ -30,17 +39,23 @@ export function patroniDynamicConfig(
     primary_start_timeout: 25,
     check_timeline: true,
     synchronous_mode: synchronous,
-    synchronous_mode_strict: mode === 'strict',
-    synchronous_node_count: standbys,
+    synchronous_mode_strict: topology.strict,
+    synchronous_node_count: topology.standbys,
     // The limit would also rule out a synchronous standby that holds every acknowledged row.
     maximum_lag_on_failover: synchronous ? Number.MAX_SAFE_INTEGER : MAX_ASYNCHRONOUS_LAG,
     // A declared slot outlives its pod, and with no grace period it goes as soon as its instance does.
     member_slots_ttl: 0,
-    slots: Object.fromEntries(topology.instances.map((instance) => [names.slot(instance), { type: 'physical' }])),
+    slots: Object.fromEntries([
+      ...topology.instances.map((instance) => [names.slot(instance), { type: 'physical' }]),
+      ...slots.map(({ name, database, plugin }) => [name, { type: 'logical', database, plugin }]),
+    ]),
     postgresql: {
       use_pg_rewind: true,
       use_slots: true,
-      parameters: clusterParameters(cluster.spec, user, topology.diskBytes),
+      parameters: {
+        ...clusterParameters(cluster.spec, user, topology.diskBytes),
+        [SETTINGS_VERSION]: settingsVersion(cluster, user, topology),
+      },
       pg_hba: hbaLines(user),
       pg_ident: identLines,
     },

@@ -1,9 +1,10 @@
 import type { Cluster } from '../api/cluster.ts';
 import { labels, names, paths, REPLICATION_ROLE } from '../api/names.ts';
 import { clusterLabels } from './child.ts';
+import type { PodIntent } from './pod-intent.ts';
 
 /** The part of Patroni's configuration that is fixed for a pod's life. The pod adds its name and addresses. */
-export function patroniLocalConfig(cluster: Cluster): Record<string, unknown> {
+export function patroniLocalConfig(cluster: Cluster, { readReplica }: PodIntent): Record<string, unknown> {
   const ca = `${paths.tls}/ca.crt`;
   const client = { certfile: `${paths.tls}/replication.crt`, keyfile: `${paths.tls}/replication.key` };
   // Members are reached by pod address, which no certificate names, so only the CA is verified.
@@ -17,6 +18,8 @@ export function patroniLocalConfig(cluster: Cluster): Record<string, unknown> {
   return {
     scope: names.scope(cluster.name),
     watchdog: { mode: 'off' },
+    // A synchronous standby that cannot be promoted would leave nobody to take over.
+    tags: readReplica && { nofailover: true, nosync: !readReplica.synchronous },
     kubernetes: {
       namespace: cluster.namespace,
       labels: clusterLabels(cluster),
@@ -38,6 +41,7 @@ export function patroniLocalConfig(cluster: Cluster): Record<string, unknown> {
       data_dir: `${paths.data}/pgdata`,
       pgpass: `${paths.run}/pgpass`,
       custom_conf: `${paths.run}/defaults.conf`,
+      recovery_conf: readReplica?.applyDelayMs ? { recovery_min_apply_delay: readReplica.applyDelayMs } : undefined,
       use_unix_socket: true,
       use_unix_socket_repl: true,
       authentication: { superuser: { username: 'postgres' }, replication, rewind: replication },

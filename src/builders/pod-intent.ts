@@ -1,8 +1,10 @@
 import type { Cluster } from '../api/cluster.ts';
 import { digest, isRecord } from '../api/digest.ts';
 import type { Resources } from '../api/fields.ts';
+import type { Group } from '../api/groups.ts';
 import { CONTAINER } from '../api/names.ts';
 import { amountOf, type Quantity } from '../api/quantity.ts';
+import { millisecondsOf } from '../api/time.ts';
 import { mergeByName } from './merge-by-name.ts';
 
 /** Everything that a pod must restart for. */
@@ -12,6 +14,7 @@ export interface PodIntent {
   podTemplate: Record<string, unknown>;
   antiAffinity?: { required: boolean; topologyKey: string };
   priorityClass?: string;
+  readReplica?: { synchronous: boolean; applyDelayMs?: number };
 }
 
 const DEFAULT_RESOURCES: Resources = { requests: { cpu: '100m', memory: '512Mi' } };
@@ -49,16 +52,18 @@ function effectiveResources(cluster: Cluster, given: unknown, podTemplate: Recor
   return { ...resources, limits: Object.fromEntries(limits) };
 }
 
-export function podIntent(cluster: Cluster): PodIntent {
+export function podIntent(cluster: Cluster, group: Group): PodIntent {
   const { spec, status, settings } = cluster;
   const { policy, topologyKey } = spec.antiAffinity;
-  const podTemplate = spec.podTemplate ?? {};
+  const podTemplate = group.podTemplate ?? {};
+  const applyDelayMs = millisecondsOf(group.applyDelay ?? '') || undefined;
   return {
     image: inRegistry(spec.image ?? status.image ?? settings.defaultImage, settings.imageRegistry),
-    resources: effectiveResources(cluster, spec.resources, podTemplate),
+    resources: effectiveResources(cluster, group.resources, podTemplate),
     podTemplate,
     antiAffinity: policy === 'none' ? undefined : { required: policy === 'required', topologyKey },
     priorityClass: settings.defaultPriorityClass || undefined,
+    readReplica: group.name ? { synchronous: group.synchronous, applyDelayMs } : undefined,
   };
 }
 

@@ -1,5 +1,6 @@
 import type { Cluster } from '../api/cluster.ts';
 import { canonical } from '../api/digest.ts';
+import { type Group, groupOf } from '../api/groups.ts';
 import { annotations, CONTAINER, labels, names, PATRONI_PORT, POSTGRES_PORT, paths } from '../api/names.ts';
 import { clusterLabels, memberLabels } from './child.ts';
 import { mergeByName } from './merge-by-name.ts';
@@ -23,7 +24,7 @@ function container(cluster: Cluster, intent: PodIntent): Json {
       { name: 'HOWDAH_POD', valueFrom: field('metadata.name') },
       { name: 'HOWDAH_ADDRESS', valueFrom: field('status.podIP') },
       { name: 'HOWDAH_VERSION', value: String(cluster.spec.version) },
-      { name: 'HOWDAH_PATRONI', value: canonical(patroniLocalConfig(cluster)) },
+      { name: 'HOWDAH_PATRONI', value: canonical(patroniLocalConfig(cluster, intent)) },
       { name: 'HOWDAH_DEFAULTS', value: postgresqlConf(memoryDefaults(intent.resources)) },
     ],
     ports: [
@@ -47,11 +48,15 @@ function container(cluster: Cluster, intent: PodIntent): Json {
   };
 }
 
-function affinity(cluster: Cluster, { antiAffinity }: PodIntent): Json | undefined {
+function groupLabels({ name }: Group): Record<string, string> {
+  return name ? { [labels.promotable]: 'false', [labels.readReplicas]: name } : { [labels.promotable]: 'true' };
+}
+
+function affinity(cluster: Cluster, group: Group, { antiAffinity }: PodIntent): Json | undefined {
   if (!antiAffinity) return undefined;
   const term = {
     topologyKey: antiAffinity.topologyKey,
-    labelSelector: { matchLabels: { ...clusterLabels(cluster), [labels.promotable]: 'true' } },
+    labelSelector: { matchLabels: { ...clusterLabels(cluster), ...groupLabels(group) } },
   };
   return {
     podAntiAffinity: antiAffinity.required
@@ -61,8 +66,11 @@ function affinity(cluster: Cluster, { antiAffinity }: PodIntent): Json | undefin
 }
 
 /** What a pod inherits, less whatever its template sets itself, and the record of which keys those are. */
-export function inheritedPodMetadata(cluster: Cluster): Record<'labels' | 'annotations', Record<string, string>> {
-  const own = (podIntent(cluster).podTemplate.metadata ?? {}) as Record<string, Json | undefined>;
+export function inheritedPodMetadata(
+  cluster: Cluster,
+  group: Group,
+): Record<'labels' | 'annotations', Record<string, string>> {
+  const own = (group.podTemplate?.metadata ?? {}) as Record<string, Json | undefined>;
   const inherited = (part: 'labels' | 'annotations'): Record<string, string> =>
     Object.fromEntries(Object.entries(cluster.spec.inheritedMetadata[part]).filter(([key]) => !own[part]?.[key]));
   const keys = {
@@ -76,21 +84,22 @@ export function inheritedPodMetadata(cluster: Cluster): Record<'labels' | 'annot
 }
 
 export function podTemplate(cluster: Cluster, instance: string, claimName: string): unknown {
-  const intent = podIntent(cluster);
+  const group = groupOf(cluster, instance);
+  const intent = podIntent(cluster, group);
   const generated = {
     metadata: mergeByName(
       {
         labels: { 'app.kubernetes.io/managed-by': 'howdah' },
         annotations: { 'kubectl.kubernetes.io/default-container': CONTAINER },
       },
-      inheritedPodMetadata(cluster),
+      inheritedPodMetadata(cluster, group),
     ),
     spec: {
       serviceAccountName: cluster.name,
       enableServiceLinks: false,
       priorityClassName: intent.priorityClass,
       terminationGracePeriodSeconds: 120,
-      affinity: affinity(cluster, intent),
+      affinity: affinity(cluster, group, intent),
       securityContext: {
         runAsNonRoot: true,
         fsGroup: 999,
@@ -113,8 +122,8 @@ export function podTemplate(cluster: Cluster, instance: string, claimName: strin
       labels: {
         ...memberLabels(cluster),
         [labels.instance]: instance,
-        [labels.promotable]: 'true',
-        [labels.delayed]: 'false',
+        ...groupLabels(group),
+        [labels.delayed]: String(!!intent.readReplica?.applyDelayMs),
         [labels.role]: null,
       },
       annotations: { [annotations.templateHash]: templateHash(intent) },

@@ -1,20 +1,56 @@
 import type { Cluster } from '../api/cluster.ts';
+import { wantedInstances } from '../api/groups.ts';
 import { labels, names, POSTGRES_PORT } from '../api/names.ts';
 import type { Manifest } from '../api/objects.ts';
+import type { ServiceEntry } from '../api/service-spec.ts';
 import { child, clusterLabels } from './child.ts';
 
-function service(cluster: Cluster, name: string, selector: Record<string, string>): Manifest {
+type Selector = Record<string, string>;
+
+function selectorOf(target: string): Selector {
+  if (target === 'primary') return { [labels.role]: 'primary' };
+  const replica = { [labels.role]: 'replica' };
+  if (target === 'replicas') return { ...replica, [labels.delayed]: 'false' };
+  return target === 'standbys'
+    ? { ...replica, [labels.promotable]: 'true' }
+    : { ...replica, [labels.readReplicas]: target };
+}
+
+function service(cluster: Cluster, name: string, selector: Selector, entry?: ServiceEntry): Manifest {
+  const port = { name: 'postgres', protocol: 'TCP', port: cluster.spec.port, targetPort: POSTGRES_PORT };
+  const given = (entry?.spec?.ports ?? []) as object[];
   const spec = {
     type: 'ClusterIP',
+    ...entry?.spec,
     selector: { ...clusterLabels(cluster), ...selector },
-    ports: [{ name: 'postgres', protocol: 'TCP', port: cluster.spec.port, targetPort: POSTGRES_PORT }],
+    ports: given.length > 0 ? given.map((each) => ({ ...port, ...each })) : [port],
   };
-  return child(cluster, { kind: 'Service', name: names.service(cluster.name, name), body: { spec } });
+  return child(cluster, {
+    kind: 'Service',
+    name: names.service(cluster.name, name),
+    ...entry?.metadata,
+    body: { spec },
+  });
+}
+
+/** `-rw` and `-ro`. */
+export function standardServices(cluster: Cluster): Manifest[] {
+  const entry = (name: string): ServiceEntry | undefined => cluster.spec.services.find((each) => each.name === name);
+  return [
+    service(cluster, 'rw', selectorOf('primary'), entry('rw')),
+    service(cluster, 'ro', selectorOf('replicas'), entry('ro')),
+  ];
 }
 
 export function services(cluster: Cluster): Manifest[] {
-  return [
-    service(cluster, 'rw', { [labels.role]: 'primary' }),
-    service(cluster, 'ro', { [labels.role]: 'replica', [labels.delayed]: 'false' }),
-  ];
+  const further = cluster.spec.services
+    .filter(({ name }) => name !== 'rw' && name !== 'ro')
+    .flatMap((entry) => {
+      const { name, target = 'primary' } = entry;
+      if (target !== 'eachInstance') return [service(cluster, name, selectorOf(target), entry)];
+      return wantedInstances(cluster).map((instance) =>
+        service(cluster, name + instance.slice(cluster.name.length), { [labels.instance]: instance }, entry),
+      );
+    });
+  return [...standardServices(cluster), ...further];
 }

@@ -1,5 +1,5 @@
 import type { Cluster } from '../api/cluster.ts';
-import { labels } from '../api/names.ts';
+import { annotations, labels } from '../api/names.ts';
 import type { Manifest } from '../api/objects.ts';
 import { MiB } from '../api/quantity.ts';
 import { child } from './child.ts';
@@ -9,9 +9,11 @@ export interface Claim {
   instance: string;
   className?: string;
   bytes: number;
+  /** Why it takes another's place, while it is being filled. */
+  rebuilding?: string;
 }
 
-export function volumeClaim(cluster: Cluster, { name, instance, className, bytes }: Claim): Manifest {
+export function volumeClaim(cluster: Cluster, { name, instance, className, bytes, rebuilding }: Claim): Manifest {
   const spec = {
     accessModes: ['ReadWriteOnce'],
     storageClassName: className,
@@ -22,6 +24,7 @@ export function volumeClaim(cluster: Cluster, { name, instance, className, bytes
     kind: 'PersistentVolumeClaim',
     name,
     labels: { [labels.volumeOf]: instance },
+    annotations: rebuilding ? { [annotations.rebuilding]: rebuilding } : {},
     body: { spec },
   });
 }

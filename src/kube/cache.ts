@@ -4,12 +4,15 @@ import { canonical } from '../api/digest.ts';
 import { labels } from '../api/names.ts';
 import { CHILD_KINDS, type Live, type LiveObject } from '../api/objects.ts';
 import type { Platform } from '../api/observation.ts';
+import type { Operation } from '../api/operation.ts';
 import type { Connection } from './connection.ts';
 import { Informer, type Scope } from './informer.ts';
 
 /** `namespace/name` of the cluster that an object belongs to. */
-function clusterKeyOf({ kind, metadata }: LiveObject): string | undefined {
-  const name = kind === 'PostgresCluster' ? metadata.name : metadata.labels?.[labels.cluster];
+function clusterKeyOf(object: LiveObject): string | undefined {
+  const { kind, metadata } = object;
+  const own = kind === 'PostgresOperation' ? (object as Operation).spec.cluster : metadata.labels?.[labels.cluster];
+  const name = kind === 'PostgresCluster' ? metadata.name : own;
   return name === undefined ? undefined : `${metadata.namespace}/${name}`;
 }
 
@@ -32,6 +35,7 @@ export class Cache {
       { kind: 'Node' },
       ...(namespaces.length > 0 ? namespaces : [undefined]).flatMap((namespace): Scope[] => [
         { kind: 'PostgresCluster', namespace },
+        { kind: 'PostgresOperation', namespace },
         ...CHILD_KINDS.map((kind) => ({ kind, namespace, labelSelector: labels.cluster })),
       ]),
     ];

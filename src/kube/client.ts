@@ -17,6 +17,16 @@ export interface ClientHooks {
   written(object: LiveObject): void;
 }
 
+function applying(manifest: Manifest, dryRun?: 'All'): Call {
+  return {
+    method: 'PATCH',
+    path: objectPath(addressOf(manifest)),
+    query: { fieldManager: FIELD_MANAGER, force: 'true', dryRun },
+    contentType: 'application/apply-patch+yaml',
+    body: manifest,
+  };
+}
+
 /** Reads and writes for one piece of work. They all end when its signal is aborted. */
 export class Client {
   readonly #connection: Connection;
@@ -41,13 +51,13 @@ export class Client {
 
   /** With `over`, only while the object is still that one. */
   apply(manifest: Manifest, over?: Reference): Promise<LiveObject> {
-    return this.#write({
-      method: 'PATCH',
-      path: objectPath(addressOf(manifest)),
-      query: { fieldManager: FIELD_MANAGER, force: 'true' },
-      contentType: 'application/apply-patch+yaml',
-      body: { ...manifest, metadata: { ...manifest.metadata, uid: over?.uid, resourceVersion: over?.resourceVersion } },
-    });
+    const metadata = { ...manifest.metadata, uid: over?.uid, resourceVersion: over?.resourceVersion };
+    return this.#write(applying({ ...manifest, metadata }));
+  }
+
+  /** Throws if applying it would. */
+  async rehearse(manifest: Manifest): Promise<void> {
+    await this.#connection.json({ ...applying(manifest, 'All'), signal: this.#signal });
   }
 
   patch(target: Reference, changes: { metadata?: object; [field: string]: unknown }): Promise<LiveObject> {

@@ -1,24 +1,17 @@
 import { assign, enqueueActions, fromPromise, type PromiseActorLogic, setup } from 'xstate';
 import type { State } from '../api/cluster-status.ts';
 import type { CommandType, Outcome } from '../api/commands.ts';
+import { MINUTE, SECOND } from '../api/time.ts';
 import { afterOutcome, choose } from './back-off.ts';
-import {
-  type ChartContext,
-  type ChartEvent,
-  type Fact,
-  type Ports,
-  type Region,
-  type StepName,
-  stepCommands,
-} from './chart-types.ts';
-
-const SECOND = 1000;
-const MINUTE = 60 * SECOND;
+import type { ChartContext, ChartEvent, Fact, Phase, Ports, Region, StepName } from './chart-types.ts';
+import { stepCommands } from './step-commands.ts';
 
 export const deadlines = {
   actorDeadline: 30 * SECOND,
   creationDeadline: 10 * MINUTE,
   failoverDeadline: 2 * MINUTE,
+  switchoverDeadline: 2 * MINUTE,
+  memberDeadline: 5 * MINUTE,
   shutdownDeadline: 45 * SECOND,
   /** Some facts come with time alone, such as a lock that expires. */
   lookAgain: 5 * SECOND,
@@ -50,11 +43,15 @@ export const chart = setup({
     lifecycleWake: wakeDelay('lifecycle'),
     upkeepWake: wakeDelay('upkeep'),
     routingWake: wakeDelay('routing'),
+    checkingWake: wakeDelay('checking'),
+    operationsWake: wakeDelay('operations'),
     reportingWake: wakeDelay('reporting'),
   },
   guards: {
     holds: ({ context }, fact: Fact) => context.ports.holds(fact, context),
     lacks: ({ context }, fact: Fact) => !context.ports.holds(fact, context),
+    due: ({ context }, phases: Phase[]) => phases.some((phase) => phase === context.phase),
+    notDue: ({ context }, phases: Phase[]) => phases.every((phase) => phase !== context.phase),
     blind: ({ context }) => !context.observation.current,
     chose: ({ context }, { region, type }: { region: Region; type: CommandType }) =>
       context.decisions[region]?.command?.type === type,
@@ -66,7 +63,11 @@ export const chart = setup({
       const observation = context.ports.observe();
       // An edit may be the cure, so it ends every back-off.
       const edited = observation.resource.metadata.generation !== context.observation.resource.metadata.generation;
-      enqueue.assign({ observation, setbacks: edited ? {} : context.setbacks });
+      enqueue.assign({
+        observation,
+        phase: context.ports.phase(observation),
+        setbacks: edited ? {} : context.setbacks,
+      });
       enqueue.raise({ type: 'OBSERVED' });
     }),
     decide: enqueueActions(({ context, enqueue }, { step, region }: { step: StepName; region: Region }) => {
@@ -88,7 +89,11 @@ export const chart = setup({
     })),
     become: assign((_, state: State) => ({ state })),
     markOverdue: assign(({ context }, reason: string) => ({
-      overdue: { reason, generation: context.observation.resource.metadata.generation },
+      overdue: {
+        reason,
+        waitedFor: context.decisions.lifecycle?.reason,
+        generation: context.observation.resource.metadata.generation,
+      },
     })),
     clearOverdue: assign({ overdue: undefined }),
   },

@@ -1,15 +1,30 @@
 import type { State } from '../api/cluster-status.ts';
-import type { Command, CommandType, Outcome } from '../api/commands.ts';
+import type { Command, Outcome } from '../api/commands.ts';
 import type { Observation } from '../api/observation.ts';
+import type { PauseMode } from '../api/pause.ts';
+import type { stepCommands } from './step-commands.ts';
 
 /** The chart's parallel regions that run commands. Each runs one at a time. */
-export type Region = 'lifecycle' | 'upkeep' | 'routing' | 'reporting';
+export type Region = 'lifecycle' | 'upkeep' | 'routing' | 'checking' | 'operations' | 'reporting';
 
 /** A place in the chart where rules choose what happens next. */
-export type StepName = 'starting' | 'serving' | 'stopping' | 'releasing' | 'upkeep' | 'routing' | 'reporting';
+export type StepName = keyof typeof stepCommands;
 
 /** What the chart's guards may ask. */
-export type Fact = 'deleting' | 'established' | 'complete' | 'serving' | 'blocked' | 'edited';
+export type Fact =
+  'deleting' | 'established' | 'complete' | 'serving' | 'settled' | 'blocked' | 'edited' | 'overdueWithNoPrimary';
+
+/** The job that is due. There is never more than one. */
+export type Phase =
+  | PauseMode
+  | 'beginSwitchover'
+  | 'switchover'
+  | 'beginRebuild'
+  | 'rebuild'
+  | 'scaleDown'
+  | 'restartReplica'
+  | 'restartPrimary'
+  | 'awaitMembers';
 
 export interface Problem {
   /** One word, for a condition's or an Event's reason. */
@@ -45,11 +60,12 @@ export interface Setback {
 /** All that rules know. */
 export interface Situation {
   observation: Observation;
+  phase?: Phase;
   state: State;
   decisions: Partial<Record<Region, Decision>>;
   setbacks: Record<string, Setback>;
   /** A deadline that has passed, and the generation that it passed for. */
-  overdue?: { reason: string; generation?: number };
+  overdue?: { reason: string; waitedFor?: string; generation?: number };
 }
 
 export interface Task {
@@ -65,6 +81,7 @@ export interface Ports {
   /** In order of priority. */
   verdicts(step: StepName, situation: Situation): Decision[];
   holds(fact: Fact, situation: Situation): boolean;
+  phase(observation: Observation): Phase | undefined;
   /** Never rejects. */
   perform(task: Task, signal: AbortSignal): Promise<Outcome>;
 }
@@ -75,25 +92,3 @@ export interface ChartContext extends Situation {
 
 /** `CHANGED` comes from outside. The chart raises the others. */
 export type ChartEvent = { type: 'CHANGED' } | { type: 'OBSERVED' } | { type: 'DECIDED' };
-
-/** Which commands may run in which step. */
-export const stepCommands: Record<StepName, CommandType[]> = {
-  starting: ['SetGate', 'EnsureResource', 'RestartInstance', 'RemoveResource'],
-  serving: ['SetGate', 'EnsureResource', 'RestartInstance'],
-  stopping: ['RemoveResource'],
-  releasing: ['RemoveResource', 'SetFinalizer'],
-  upkeep: [
-    'SetFinalizer',
-    'WriteStatus',
-    'RemoveResource',
-    'EnsureResource',
-    'EnsureCertificates',
-    'AcceptSettings',
-    'ConfigurePatroni',
-    'EnsureRoleSecret',
-    'EnsureRole',
-    'PatchMetadata',
-  ],
-  routing: ['UnlabelPrimary', 'EnsureService'],
-  reporting: ['WriteStatus'],
-};

@@ -1,14 +1,23 @@
 import { chart, type StateConfig } from './chart-setup.ts';
-import { holds, lifecycle } from './lifecycle.ts';
+import type { Region, StepName } from './chart-types.ts';
+import { lifecycle } from './lifecycle.ts';
+import { PAUSES } from './paused-chart.ts';
 import { reporting, step } from './step.ts';
+import { due, holds, notDue } from './vocabulary.ts';
 
-/** A region that repairs whatever the lifecycle is doing, until the cluster is deleted. */
-function repairs(region: 'upkeep' | 'routing'): StateConfig {
+/** A region that works beside the lifecycle until the cluster is deleted. In a pause it runs `whilePaused`, or rests. */
+function beside(region: Region & StepName, whilePaused?: StepName): StateConfig {
+  const rest: StateConfig = { entry: { type: 'rest', params: region } };
+  const toStopped = { guard: holds('deleting'), target: 'stopped' };
   return {
-    initial: 'repairing',
+    initial: 'working',
     states: {
-      repairing: { ...step(region, { region }), always: { guard: holds('deleting'), target: 'stopped' } },
-      stopped: { entry: { type: 'rest', params: region } },
+      working: { ...step(region, { region }), always: [toStopped, { guard: due(...PAUSES), target: 'paused' }] },
+      paused: {
+        ...(whilePaused ? step(whilePaused, { region }) : rest),
+        always: [toStopped, { guard: notDue(...PAUSES), target: 'working' }],
+      },
+      stopped: rest,
     },
   };
 }
@@ -26,12 +35,19 @@ const watching: StateConfig = {
 export const clusterMachine = chart.createMachine({
   id: 'cluster',
   type: 'parallel',
-  context: ({ input: ports }) => ({
-    ports,
-    observation: ports.observe(),
-    state: 'Creating',
-    decisions: {},
-    setbacks: {},
-  }),
-  states: { watch: watching, upkeep: repairs('upkeep'), routing: repairs('routing'), lifecycle, reporting },
+  // Guards that disagree would otherwise spin, and take every other cluster's machine with them.
+  options: { maxIterations: 500 },
+  context: ({ input: ports }) => {
+    const observation = ports.observe();
+    return { ports, observation, phase: ports.phase(observation), state: 'Creating', decisions: {}, setbacks: {} };
+  },
+  states: {
+    watch: watching,
+    upkeep: beside('upkeep'),
+    routing: beside('routing', 'routingWhilePaused'),
+    checking: beside('checking'),
+    lifecycle,
+    operations: beside('operations', 'operations'),
+    reporting,
+  },
 });

@@ -1,21 +1,17 @@
-import type { State } from '../api/cluster-status.ts';
 import { deadlines, type StateConfig } from './chart-setup.ts';
-import type { Fact, StepName } from './chart-types.ts';
-import { step } from './step.ts';
-
-export const holds = (fact: Fact): { type: 'holds'; params: Fact } => ({ type: 'holds', params: fact });
-export const lacks = (fact: Fact): { type: 'lacks'; params: Fact } => ({ type: 'lacks', params: fact });
-
-const become = (state: State): { type: 'become'; params: State } => ({ type: 'become', params: state });
-const working = (name: StepName): StateConfig => step(name, { region: 'lifecycle' });
-const finishing = (name: StepName): StateConfig => step(name, { region: 'lifecycle', whenNothingIsLeft: 'done' });
+import { PAUSES, pausedChart } from './paused-chart.ts';
+import { REBUILDS, rebuildingChart } from './rebuilding-chart.ts';
+import { UPDATES, updatingChart } from './updating-chart.ts';
+import { become, due, finishing, holds, lacks, notDue, overdue, working } from './vocabulary.ts';
 
 const toDeleting = { guard: holds('deleting'), target: '#Deleting' };
+const toPaused = { guard: due(...PAUSES), target: '#Paused' };
+const toRebuilding = { guard: due(...REBUILDS), target: '#Rebuilding' };
+const toUpdating = { guard: due(...UPDATES), target: '#Updating' };
 const toBlocked = { guard: holds('blocked'), target: '#Failed.blocked' };
 
-function giveUp(what: string, afterMs: number): { target: string; actions: { type: 'markOverdue'; params: string } } {
-  return { target: '#Failed.overdue', actions: { type: 'markOverdue', params: `${what} ${afterMs / 60_000} minutes` } };
-}
+/** These interrupt any wait. */
+const toWork = [toDeleting, toPaused, toRebuilding, toUpdating];
 
 export const lifecycle: StateConfig = {
   initial: 'resuming',
@@ -23,40 +19,67 @@ export const lifecycle: StateConfig = {
     resuming: {
       id: 'resuming',
       description: 'Finds its place from what is observed, never from a saved snapshot.',
-      always: [toDeleting, { guard: holds('established'), target: 'Running' }, { target: 'Creating' }],
+      always: [...toWork, { guard: holds('established'), target: 'Running' }, { target: 'Creating' }],
     },
     Creating: {
-      ...working('starting'),
+      ...working('tending'),
       entry: become('Creating'),
-      always: [toDeleting, toBlocked, { guard: holds('complete'), target: 'Running' }],
+      always: [...toWork, toBlocked, { guard: holds('complete'), target: 'Running' }],
       after: {
-        creationDeadline: { ...giveUp('No primary after', deadlines.creationDeadline), guard: lacks('serving') },
+        creationDeadline: {
+          guard: lacks('serving'),
+          target: '#Failed.overdue',
+          actions: overdue('No primary after', deadlines.creationDeadline),
+        },
       },
     },
     Running: {
       entry: become('Running'),
       initial: 'serving',
-      always: [toDeleting, toBlocked],
+      always: [...toWork, toBlocked],
       states: {
-        serving: { ...working('serving'), always: { guard: lacks('serving'), target: 'awaitingFailover' } },
+        serving: { ...working('tending'), always: { guard: lacks('serving'), target: 'awaitingFailover' } },
         awaitingFailover: {
-          ...working('serving'),
+          ...working('tending'),
           description: 'Patroni elects the next primary. Howdah only repairs and explains.',
           always: { guard: holds('serving'), target: 'serving' },
-          after: { failoverDeadline: giveUp('No primary for', deadlines.failoverDeadline) },
+          after: {
+            failoverDeadline: {
+              target: '#Failed.overdue',
+              actions: overdue('No primary for', deadlines.failoverDeadline),
+            },
+          },
         },
       },
+    },
+    Updating: {
+      ...updatingChart,
+      id: 'Updating',
+      entry: become('Updating'),
+      always: [toDeleting, toPaused, toRebuilding],
+    },
+    Rebuilding: {
+      ...rebuildingChart,
+      id: 'Rebuilding',
+      entry: become('Rebuilding'),
+      always: [toDeleting, { guard: notDue(...REBUILDS), target: 'resuming' }],
+    },
+    Paused: {
+      ...pausedChart,
+      id: 'Paused',
+      entry: become('Paused'),
+      always: [toDeleting, { guard: notDue(...PAUSES), target: 'resuming' }],
     },
     Failed: {
       id: 'Failed',
       description: 'Repairs go on here, and it is left by itself once the cause is gone.',
       entry: become('Failed'),
       initial: 'blocked',
-      always: toDeleting,
+      always: toWork,
       states: {
-        blocked: { ...working('starting'), always: { guard: lacks('blocked'), target: '#resuming' } },
+        blocked: { ...working('tending'), always: { guard: lacks('blocked'), target: '#resuming' } },
         overdue: {
-          ...working('starting'),
+          ...working('tending'),
           exit: 'clearOverdue',
           always: [
             { guard: holds('serving'), target: '#resuming' },
@@ -71,7 +94,7 @@ export const lifecycle: StateConfig = {
       initial: 'stopping',
       states: {
         // A pod on a dead node never ends, and must not hold the deletion.
-        stopping: { ...finishing('stopping'), onDone: 'releasing', after: { shutdownDeadline: 'releasing' } },
+        stopping: { ...finishing('stopping', 'releasing'), after: { shutdownDeadline: 'releasing' } },
         releasing: working('releasing'),
       },
     },

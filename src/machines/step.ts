@@ -1,6 +1,7 @@
 import type { CommandType, Outcome } from '../api/commands.ts';
 import { deadlines, type StateConfig } from './chart-setup.ts';
-import { type ChartContext, type Region, type StepName, stepCommands } from './chart-types.ts';
+import type { ChartContext, Region, StepName } from './chart-types.ts';
+import { stepCommands } from './step-commands.ts';
 
 const TOO_SLOW: Outcome = { result: 'error', reason: `it took more than ${deadlines.actorDeadline / 1000} s` };
 
@@ -32,7 +33,7 @@ export interface StepOptions {
  * for the world to change, for a time that the rule named, or for a back-off to end.
  */
 export function step(name: StepName, { region, whenNothingIsLeft = 'idle' }: StepOptions): StateConfig {
-  const commands = stepCommands[name];
+  const commands: readonly CommandType[] = stepCommands[name];
   const lookAgain = { OBSERVED: 'deciding' };
   const wait: StateConfig = {
     on: lookAgain,

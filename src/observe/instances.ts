@@ -1,12 +1,17 @@
 import type { Cluster } from '../api/cluster.ts';
-import { labels, names } from '../api/names.ts';
+import { groupOf, wantedInstances } from '../api/groups.ts';
+import { annotations, generationOf, labels, names } from '../api/names.ts';
 import type { Live, LiveObject } from '../api/objects.ts';
 import { childOf, type Instance, type Volume } from '../api/observation.ts';
+import type { Probe } from '../api/probe.ts';
 import { amountOf } from '../api/quantity.ts';
 import { observeProcess } from './process.ts';
 
 function observeVolume(claim: Live<'PersistentVolumeClaim'>): Volume {
   const capacity = claim.status?.capacity?.storage;
+  const remount = claim.status?.conditions?.find(
+    ({ type, status }) => type === 'FileSystemResizePending' && status === 'True',
+  );
   return {
     object: claim,
     name: claim.metadata.name,
@@ -15,30 +20,49 @@ function observeVolume(claim: Live<'PersistentVolumeClaim'>): Volume {
     capacityBytes: capacity ? amountOf(capacity) : undefined,
     bound: !!claim.spec?.volumeName,
     terminating: !!claim.metadata.deletionTimestamp,
+    lost: claim.status?.phase === 'Lost',
+    node: claim.metadata.annotations?.['volume.kubernetes.io/selected-node'],
+    remountSince: remount && Date.parse(remount.lastTransitionTime ?? ''),
+    rebuilding: claim.metadata.annotations?.[annotations.rebuilding],
   };
 }
 
-function instanceOf({ kind, metadata }: LiveObject): string | undefined {
-  if (kind === 'PersistentVolumeClaim') return metadata.labels?.[labels.volumeOf];
-  if (kind === 'Pod') return metadata.labels?.[labels.instance];
-  return kind === 'StatefulSet' && metadata.labels?.[labels.clusterUID] ? metadata.name : undefined;
+function instanceOf(cluster: Cluster, { kind, metadata }: LiveObject, now: number): string | undefined {
+  const { name, labels: found = {}, deletionTimestamp } = metadata;
+  // A pod on a dead node never ends. Past its grace period it, and the claim that it holds, keep no instance alive.
+  if (kind === 'Pod') return Date.parse(deletionTimestamp ?? '') < now ? undefined : found[labels.instance];
+  if (kind === 'StatefulSet') return found[labels.clusterUID] && name;
+  if (kind !== 'PersistentVolumeClaim') return undefined;
+  const byName = new RegExp(`^${cluster.name}-(.+-r)?\\d+(?=(\\.\\d+)?$)`).exec(name)?.[0];
+  return found[labels.volumeOf] ?? byName;
 }
 
 /** Those that the spec asks for, and any other that still has a volume, a workload or a pod. */
-export function observeInstances(cluster: Cluster, children: LiveObject[], now: number): Instance[] {
-  const wanted = Array.from({ length: cluster.spec.instances }, (_, index) => names.instance(cluster.name, index + 1));
-  const present = children.map(instanceOf).filter((name) => name !== undefined);
+export function observeInstances(
+  cluster: Cluster,
+  children: LiveObject[],
+  probes: ReadonlyMap<string, Probe>,
+  now: number,
+): Instance[] {
+  const wanted = wantedInstances(cluster);
+  const claims = children.filter(({ kind }) => kind === 'PersistentVolumeClaim');
+  const present = children
+    .filter((child) => !(claims.includes(child) && child.metadata.deletionTimestamp))
+    .flatMap((child) => instanceOf(cluster, child, now) ?? []);
   return [...new Set([...wanted, ...present.sort()])].map((name) => {
-    const claim =
-      children.find((child) => child.kind === 'PersistentVolumeClaim' && instanceOf(child) === name) ??
-      childOf({ children }, 'PersistentVolumeClaim', name);
+    const [volume, ...formerVolumes] = claims
+      .filter((claim) => instanceOf(cluster, claim, now) === name)
+      .map(observeVolume)
+      .sort((a, b) => generationOf(b.name) - generationOf(a.name));
     const pod = childOf({ children }, 'Pod', names.pod(name));
     return {
       name,
       wanted: wanted.includes(name),
-      volume: claim && observeVolume(claim),
+      group: groupOf(cluster, name),
+      volume,
+      formerVolumes,
       workload: childOf({ children }, 'StatefulSet', name),
-      process: pod && observeProcess(pod, now),
+      process: pod && observeProcess(pod, now, probes.get(name)),
     };
   });
 }

@@ -4,14 +4,19 @@ import { describeIssues } from '../api/fields.ts';
 import { labels } from '../api/names.ts';
 import { CHILD_KINDS, isKeptKind, type Kind, type LiveObject } from '../api/objects.ts';
 import type { Observation, Platform } from '../api/observation.ts';
+import { queueOf } from '../api/operation.ts';
+import { pauseOf } from '../api/pause.ts';
+import type { Probe } from '../api/probe.ts';
 import type { Settings } from '../api/settings.ts';
 import { observeInstances } from './instances.ts';
 import { observeStore } from './store.ts';
 
 export interface Sources {
   resource: ClusterResource;
-  /** Everything that carries the cluster's name in its label. */
+  /** Everything that carries the cluster's name in its label, and its operations. */
   objects: LiveObject[];
+  /** The last of each instance. */
+  probes: ReadonlyMap<string, Probe>;
   platform: Platform;
   settings: Settings;
   now: number;
@@ -26,7 +31,7 @@ function readSpec({ spec }: ClusterResource): { spec: ClusterSpec; invalid?: str
   return { spec: stub, invalid: describeIssues(parsed.error, 'spec') };
 }
 
-export function observe({ resource, objects, platform, settings, now }: Sources): Observation {
+export function observe({ resource, objects, probes, platform, settings, now }: Sources): Observation {
   const { name, namespace = '', uid } = resource.metadata;
   const { spec, invalid } = readSpec(resource);
   const cluster: Cluster = { name, namespace, uid, spec, status: resource.status ?? {}, settings };
@@ -44,8 +49,10 @@ export function observe({ resource, objects, platform, settings, now }: Sources)
     invalid,
     children,
     leftovers: related.filter(isLeftover),
-    instances: observeInstances(cluster, children, now),
+    instances: observeInstances(cluster, children, probes, now),
     store: observeStore(name, children),
+    operations: queueOf(objects),
+    pause: pauseOf(resource.metadata.annotations ?? {}, now),
     platform,
   };
 }

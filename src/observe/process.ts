@@ -1,25 +1,14 @@
 import type { V1ContainerStatus } from '@kubernetes/client-node';
 import { z } from 'zod';
 import { annotations, CONTAINER, labels } from '../api/names.ts';
-import type { Live, Plain } from '../api/objects.ts';
+import { dataClaimOf, type Live, type Plain } from '../api/objects.ts';
 import type { Member, Process, Trouble } from '../api/observation.ts';
+import { type Probe, volumeReport } from '../api/probe.ts';
 import { readJson } from './read-json.ts';
 
 type Container = Plain<V1ContainerStatus>;
 
 const STEADY_AFTER_MS = 20_000;
-
-const report = z.union([
-  z.object({ holds: z.enum(['nothing', 'unreadable']), problem: z.string().optional() }),
-  z.object({
-    holds: z.literal('data'),
-    version: z.number(),
-    systemID: z.string(),
-    timeline: z.number(),
-    lsn: z.string(),
-    wasPrimary: z.boolean(),
-  }),
-]);
 
 const inheritedKeys = z.object({ labels: z.array(z.string()), annotations: z.array(z.string()) });
 
@@ -32,6 +21,8 @@ const member = z
     state: z.string(),
     role: z.string(),
     replication_state: z.string().optional(),
+    pause: z.boolean().default(false),
+    tags: z.object({ nosync: z.boolean().optional() }).optional(),
     timeline: z.number().optional(),
     xlog_location: z.number().optional(),
     pending_restart_reason: z.record(z.string(), change).default({}),
@@ -41,6 +32,8 @@ const member = z
       state: said.state,
       role: said.role,
       streaming: said.replication_state === 'streaming',
+      paused: said.pause,
+      maySync: !said.tags?.nosync,
       timeline: said.timeline,
       lsn: said.xlog_location,
       pendingRestart: said.pending_restart_reason,
@@ -74,24 +67,30 @@ function troubleOf({ metadata, status = {} }: Live<'Pod'>): Trouble | undefined 
   return found && { ...found, since };
 }
 
-export function observeProcess(pod: Live<'Pod'>, now: number): Process {
+export function observeProcess(pod: Live<'Pod'>, now: number, probe?: Probe): Process {
   const { metadata, spec, status } = pod;
   const containers = status?.containerStatuses ?? [];
+  const createdAt = Date.parse(metadata.creationTimestamp ?? '');
+  const readiness = status?.conditions?.find(({ type }) => type === 'Ready');
   const isSteady = ({ state, restartCount }: Container): boolean =>
     !!state?.running && (restartCount === 0 || now - Date.parse(state.running.startedAt ?? '') > STEADY_AFTER_MS);
   return {
     object: pod,
     templateHash: metadata.annotations?.[annotations.templateHash],
+    volume: dataClaimOf(spec),
+    createdAt,
     node: spec?.nodeName,
     terminating: !!metadata.deletionTimestamp,
     reachable:
       !metadata.deletionTimestamp && containers.some(({ name, state }) => name === CONTAINER && state?.running),
     steady: containers.length > 0 && containers.every(isSteady),
-    ready: !!status?.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True'),
+    ready: readiness?.status === 'True',
+    readinessSince: Date.parse(readiness?.lastTransitionTime ?? '') || createdAt,
     labelledPrimary: metadata.labels?.[labels.role] === 'primary',
     inheritedKeys: readJson(inheritedKeys, metadata.annotations?.[annotations.inheritedKeys]),
     trouble: troubleOf(pod),
-    report: readJson(report, metadata.annotations?.[annotations.volumeReport]),
+    report: readJson(volumeReport, metadata.annotations?.[annotations.volumeReport]),
     member: readJson(member, metadata.annotations?.status),
+    probe: probe?.podUID === metadata.uid ? probe : undefined,
   };
 }

@@ -14,6 +14,10 @@ const config = z.record(z.string(), z.unknown());
 
 const instanceOf = (member: string): string => member.replace(/-0$/, '');
 
+export function leaseEnd(lock: Record<string, string | undefined>): number {
+  return Date.parse(lock.renewTime ?? '') + Number(lock.ttl) * 1000 || 0;
+}
+
 export function observeStore(cluster: string, children: LiveObject[]): Store {
   const read = (key: StoreKey): Record<string, string | undefined> =>
     childOf({ children }, 'ConfigMap', names.store(cluster, key))?.metadata.annotations ?? {};
@@ -21,7 +25,7 @@ export function observeStore(cluster: string, children: LiveObject[]): Store {
   const found = readJson(gate, shared[annotations.gate]) ?? {};
   return {
     leader: lock.leader ? instanceOf(lock.leader) : undefined,
-    leaseExpires: Date.parse(lock.renewTime ?? '') + Number(lock.ttl) * 1000 || 0,
+    leaseExpires: leaseEnd(lock),
     leaderLSN: Number(lock.optime) || undefined,
     syncLeader: sync.leader ? instanceOf(sync.leader) : undefined,
     syncStandbys: sync.sync_standby ? sync.sync_standby.split(',').map(instanceOf) : [],

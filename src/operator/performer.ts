@@ -42,7 +42,7 @@ export class Performer {
     return Promise.all(this.#running.values());
   }
 
-  async #act({ command, reason, situation }: Task, signal: AbortSignal): Promise<Outcome> {
+  async #act({ command, region, reason, situation }: Task, signal: AbortSignal): Promise<Outcome> {
     const tools = this.#tools(situation.observation, signal);
     const log = this.#log.child({ state: situation.state, command: command.type, subject: command.subject });
     const stopTimer = this.#shared.metrics.commands.startTimer({ command: command.type });
@@ -54,7 +54,7 @@ export class Performer {
       log[outcome.result === 'retry' ? 'debug' : 'warn']({ result: outcome.result, error: outcome.reason }, reason);
       return outcome;
     }
-    log[command.type === 'WriteStatus' ? 'debug' : 'info'](reason);
+    log[region === 'reporting' || region === 'checking' ? 'debug' : 'info'](reason);
     // Not on the actor's signal: what it did may well have moved the chart on.
     const events = new Client(this.#shared.connection, this.#shared.hooks, new AbortController().signal);
     for (const notice of command.notices ?? []) {

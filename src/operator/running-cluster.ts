@@ -2,9 +2,12 @@ import { type ActorRefFrom, createActor } from 'xstate';
 import type { ClusterResource } from '../api/cluster.ts';
 import type { State } from '../api/cluster-status.ts';
 import type { Observation } from '../api/observation.ts';
+import type { Probe } from '../api/probe.ts';
 import type { Ports } from '../machines/chart-types.ts';
 import { clusterMachine } from '../machines/cluster-machine.ts';
-import { holds, verdicts } from '../machines/rules/index.ts';
+import { holds } from '../machines/rules/facts.ts';
+import { verdicts } from '../machines/rules/index.ts';
+import { phaseOf } from '../machines/rules/phase.ts';
 import { observe } from '../observe/observe.ts';
 import { Performer } from './performer.ts';
 import type { Shared } from './shared.ts';
@@ -16,13 +19,21 @@ export class RunningCluster {
   readonly #actor: ActorRefFrom<typeof clusterMachine>;
   readonly #performer: Performer;
   readonly #stopping = new AbortController();
+  readonly #probes = new Map<string, Probe>();
   #observation: Observation;
 
   constructor(key: string, resource: ClusterResource, shared: Shared, onCrash: (error: unknown) => void) {
     const { cache, settings, metrics } = shared;
     const log = shared.log.child({ cluster: key });
     const look = (at: ClusterResource): Observation =>
-      observe({ resource: at, objects: cache.objectsOf(key), platform: cache.platform, settings, now: Date.now() });
+      observe({
+        resource: at,
+        objects: cache.objectsOf(key),
+        probes: this.#probes,
+        platform: cache.platform,
+        settings,
+        now: Date.now(),
+      });
     this.uid = resource.metadata.uid;
     this.#observation = look(resource);
     this.#performer = new Performer(shared, log);
@@ -30,6 +41,7 @@ export class RunningCluster {
     const ports: Ports = {
       verdicts,
       holds,
+      phase: phaseOf,
       observe: () => {
         const latest = cache.cluster(key);
         const isKnown = latest?.metadata.uid === this.uid && cache.isCurrent(this.#observation.cluster.namespace);
@@ -71,7 +83,9 @@ export class RunningCluster {
     const abort = (): void => either.abort();
     for (const source of [signal, this.#stopping.signal]) source.addEventListener('abort', abort);
     try {
-      return await this.#performer.perform(task, either.signal);
+      const outcome = await this.#performer.perform(task, either.signal);
+      if (outcome.result === 'done' && outcome.probed) this.#probes.set(outcome.probed.instance, outcome.probed.probe);
+      return outcome;
     } finally {
       this.#stopping.signal.removeEventListener('abort', abort);
     }

@@ -1,4 +1,5 @@
 import type { State } from '../api/cluster-status.ts';
+import { SWEEP_EVERY_MS, sweepOperations } from './operation-sweeper.ts';
 import { RunningCluster } from './running-cluster.ts';
 import type { Shared } from './shared.ts';
 
@@ -12,6 +13,8 @@ export class Supervisor {
   readonly #clusters = new Map<string, RunningCluster>();
   readonly #timers = new Map<string, NodeJS.Timeout>();
 
+  #sweeper?: NodeJS.Timeout;
+
   constructor(shared: Shared) {
     this.#shared = shared;
   }
@@ -20,12 +23,20 @@ export class Supervisor {
     const { cache } = this.#shared;
     cache.onChange = (key) => this.#schedule(key, COALESCE_MS);
     for (const key of cache.clusterKeys()) cache.onChange(key);
+    // Armed again only when a sweep has ended, so that none overlaps the next.
+    const sweeper = setTimeout(
+      () => void sweepOperations(this.#shared).then(() => this.#sweeper === sweeper && sweeper.refresh()),
+      SWEEP_EVERY_MS,
+    );
+    this.#sweeper = sweeper;
   }
 
   async stop(): Promise<void> {
     this.#shared.cache.onChange = () => undefined;
     for (const timer of this.#timers.values()) clearTimeout(timer);
     this.#timers.clear();
+    clearTimeout(this.#sweeper);
+    this.#sweeper = undefined;
     await Promise.all([...this.#clusters.keys()].map((key) => this.#drop(key)));
   }
 

@@ -1,6 +1,6 @@
 import { CONTAINER, FINALIZER } from '../../api/names.ts';
 import type { Observation } from '../../api/observation.ts';
-import { containersIn, podIntent } from '../../builders/pod-intent.ts';
+import { containersIn } from '../../builders/pod-intent.ts';
 import type { Verdict } from '../chart-types.ts';
 import { type Rule, remove, stalled } from './rule.ts';
 
@@ -41,9 +41,9 @@ export const admit: Rule = (observation) => {
 
 /** Why the operator's settings forbid these pods, if they do. */
 export function templateRefusal({ cluster }: Observation): Verdict | undefined {
-  const { podTemplate } = podIntent(cluster);
+  const templates = [cluster.spec, ...cluster.spec.readReplicas].map(({ podTemplate }) => podTemplate ?? {});
   const added = (list: string): Record<string, unknown>[] =>
-    containersIn(podTemplate, list).filter(({ name }) => name !== CONTAINER);
+    templates.flatMap((template) => containersIn(template, list)).filter(({ name }) => name !== CONTAINER);
   const init = added('initContainers');
   const [sidecar] = [...added('containers'), ...init.filter(({ restartPolicy }) => restartPolicy === 'Always')];
   const refuse = (what: string, name: unknown, setting: string): Verdict =>

@@ -1,11 +1,12 @@
 import { parseLSN } from '../../api/lsn.ts';
-import type { Gate, Instance, Observation, VolumeReport } from '../../api/observation.ts';
+import type { Gate, Instance, Observation } from '../../api/observation.ts';
+import type { VolumeReport } from '../../api/probe.ts';
 import type { Verdict } from '../chart-types.ts';
 import { areSettingsAccepted, isConfigured } from './configuration.ts';
-import { leaderOf } from './health.ts';
+import { isPromotable, leaderOf } from './health.ts';
 import { announce, type Rule, stalled } from './rule.ts';
 
-type Copy = Extract<VolumeReport, { holds: 'data' }> & { name: string };
+type Copy = Extract<VolumeReport, { holds: 'data' }> & { name: string; promotable: boolean };
 
 function setGate(gate: Gate, reason: string, event?: string): Verdict {
   return { reason, command: { type: 'SetGate', subject: 'gate', gate, notices: event ? announce(event, reason) : [] } };
@@ -15,7 +16,7 @@ function initdbOptions({ cluster }: Observation): string[] {
   return [`--encoding=${cluster.spec.initdb.encoding}`, `--locale=${cluster.spec.initdb.locale}`];
 }
 
-function objection({ cluster }: Observation, copies: Copy[]): Verdict | undefined {
+function objection({ cluster, instances }: Observation, copies: Copy[]): Verdict | undefined {
   const known = cluster.status.systemID;
   if (new Set([known, ...copies.map(({ systemID }) => systemID)].filter(Boolean)).size > 1) {
     const listed = copies.map(({ name, systemID }) => `${name} has ${systemID}`).join(', ');
@@ -31,6 +32,13 @@ function objection({ cluster }: Observation, copies: Copy[]): Verdict | undefine
       'WrongVersion',
       `${other.name} holds data of PostgreSQL ${other.version}, but spec.version is ${cluster.spec.version}`,
     );
+  const [survivor] = [...copies, ...instances.flatMap(({ formerVolumes }) => formerVolumes)];
+  if (survivor && !copies.some(({ promotable }) => promotable)) {
+    return stalled(
+      'DataLost',
+      `No instance that may become primary has data, but ${survivor.name} may, so no new database is made`,
+    );
+  }
   if (known && copies.length === 0) {
     return stalled(
       'DataLost',
@@ -46,20 +54,23 @@ function chooseFirst(observation: Observation): Verdict | undefined {
   const isKnown = ({ volume, process, wanted }: Instance): boolean =>
     volume ? !volume.bound || !!process?.report : !wanted;
   if (!instances.every(isKnown) || !areSettingsAccepted(observation) || !isConfigured(observation)) return undefined;
-  const copies = instances.flatMap(({ name, process }): Copy[] =>
-    process?.report?.holds === 'data' ? [{ ...process.report, name }] : [],
-  );
+  const copies = instances.flatMap((instance): Copy[] => {
+    const report = instance.process?.report;
+    return report?.holds === 'data' ? [{ ...report, name: instance.name, promotable: isPromotable(instance) }] : [];
+  });
   const refusal = objection(observation, copies);
   if (refusal) return refusal;
-  const [best] = copies.toSorted(
-    (a, b) =>
-      b.timeline - a.timeline || parseLSN(b.lsn) - parseLSN(a.lsn) || Number(b.wasPrimary) - Number(a.wasPrimary),
-  );
+  const [best] = copies
+    .filter(({ promotable }) => promotable)
+    .sort(
+      (a, b) =>
+        b.timeline - a.timeline || parseLSN(b.lsn) - parseLSN(a.lsn) || Number(b.wasPrimary) - Number(a.wasPrimary),
+    );
   if (best) {
     const reason = `Opening the kept volumes, ${best.name} first: it is furthest ahead, at ${best.lsn} on timeline ${best.timeline}`;
     return setGate({ first: best.name }, reason, 'VolumesOpened');
   }
-  const founder = instances.find(({ wanted, process }) => wanted && process?.report);
+  const founder = instances.find((instance) => instance.wanted && isPromotable(instance) && instance.process?.report);
   return (
     founder &&
     setGate(

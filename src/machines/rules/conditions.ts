@@ -1,9 +1,11 @@
 import type { Condition } from '../../api/cluster-status.ts';
 import { names } from '../../api/names.ts';
 import { childOf, type Observation } from '../../api/observation.ts';
+import { timestamp } from '../../api/time.ts';
 import type { Situation } from '../chart-types.ts';
-import { isFollowing, primaryOf } from './health.ts';
+import { isFollowing, isPromotable, primaryOf } from './health.ts';
 import { activityOf, type Finding } from './progress.ts';
+import { pendingMaintenance } from './step-text.ts';
 
 type Answer = [holds: boolean, reason: string, message: string];
 
@@ -27,7 +29,8 @@ function redundant(observation: Observation): Answer {
     return [false, 'Asynchronous', 'The parameter synchronous_commit keeps commits from waiting for a standby'];
   }
   const standbys = instances.filter(
-    (instance) => store.syncStandbys.includes(instance.name) && isFollowing(observation, instance),
+    (instance) =>
+      store.syncStandbys.includes(instance.name) && isPromotable(instance) && isFollowing(observation, instance),
   );
   if (standbys.length === 0 || store.syncLeader !== store.leader)
     return [false, 'NoSynchronousStandby', 'No standby confirms commits'];
@@ -39,13 +42,18 @@ export function conditionsOf(situation: Situation, step: string, problem?: Findi
   const { generation = 0 } = observation.resource.metadata;
   const isAvailable = available(observation);
   const isSettled = state === 'Running' && !problem && !activityOf(situation);
+  const isResting = isSettled || (state === 'Paused' && !activityOf(situation));
+  const pending = pendingMaintenance(observation);
   const cause = problem?.cause ?? (state === 'Running' ? 'Repairing' : state);
   const answers: Record<string, Answer> = {
     Ready: isSettled ? [isAvailable[0], isAvailable[0] ? 'InForce' : isAvailable[1], step] : [false, cause, step],
     Available: isAvailable,
-    Reconciling: isSettled || problem?.stalled ? [false, 'Idle', 'Nothing is being done'] : [true, cause, step],
+    Reconciling: isResting || problem?.stalled ? [false, 'Idle', 'Nothing is being done'] : [true, cause, step],
     Stalled: problem?.stalled ? [true, cause, step] : [false, 'NotStalled', 'Nothing is in the way'],
     Redundant: redundant(observation),
+    PendingMaintenance: pending
+      ? [true, 'OutsideWindow', pending]
+      : [false, 'NothingPending', 'No change waits for a window'],
   };
   return Object.entries(answers).map(([type, [holds, reason, message]]) => {
     const status = holds ? 'True' : 'False';
@@ -53,8 +61,4 @@ export function conditionsOf(situation: Situation, step: string, problem?: Findi
     const lastTransitionTime = before?.lastTransitionTime ?? timestamp(observation.now);
     return { type, status, reason, message, observedGeneration: generation, lastTransitionTime };
   });
-}
-
-export function timestamp(time: number): string {
-  return new Date(time).toISOString().replace(/\.\d+/, '');
 }

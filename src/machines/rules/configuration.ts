@@ -3,8 +3,8 @@ import { names } from '../../api/names.ts';
 import { childOf, type Instance, type Observation } from '../../api/observation.ts';
 import { amountOf } from '../../api/quantity.ts';
 import { userSettings } from '../../builders/parameters.ts';
-import { patroniDynamicConfig } from '../../builders/patroni-dynamic.ts';
-import { isUp, leaderOf } from './health.ts';
+import { patroniDynamicConfig, settingsVersion, type Topology } from '../../builders/patroni-dynamic.ts';
+import { isFollowing, isPromotable, isUp, leaderOf } from './health.ts';
 import type { Rule } from './rule.ts';
 import { isStale } from './workloads.ts';
 
@@ -36,11 +36,33 @@ export const settingsTrial: Rule = (observation) => {
   };
 };
 
-export function wantedConfig({ cluster, instances, store }: Observation): Record<string, unknown> | undefined {
-  const capacities = instances.flatMap(({ volume }) => volume?.capacityBytes ?? []);
-  const diskBytes = Math.min(amountOf(cluster.spec.storage.size), ...capacities);
-  const topology = { instances: instances.map(({ name }) => name), diskBytes };
-  return store.accepted && patroniDynamicConfig(cluster, store.accepted, topology);
+function topologyOf(observation: Observation): Topology {
+  const { cluster, instances, store } = observation;
+  const { mode, standbys } = cluster.spec.replication;
+  const sizes = instances.flatMap(({ volume }) =>
+    volume ? Math.min(volume.requestedBytes, volume.capacityBytes ?? Infinity) : [],
+  );
+  // Patroni cannot be told which standbys to choose. So when it matters which, it is asked for all of them.
+  const maySync = instances.filter(({ group, process }) => group.synchronous || process?.member?.maySync);
+  const needsAll = cluster.status.switchover?.allSynchronous || maySync.some((instance) => !isPromotable(instance));
+  // Strictness waits for a first standby, or an edit that adds both would block every commit until the clone ends.
+  const hasStandby = instances.some((instance) => isPromotable(instance) && isFollowing(observation, instance));
+  return {
+    instances: instances.map(({ name }) => name),
+    diskBytes: sizes.length > 0 ? Math.min(...sizes) : amountOf(cluster.spec.storage.size),
+    standbys: needsAll ? Math.max(maySync.length - 1, standbys) : standbys,
+    strict: mode === 'strict' && (hasStandby || !store.systemID || store.config?.synchronous_mode_strict !== false),
+  };
+}
+
+export function wantedConfig(observation: Observation): Record<string, unknown> | undefined {
+  const { cluster, store } = observation;
+  return store.accepted && patroniDynamicConfig(cluster, store.accepted, topologyOf(observation));
+}
+
+export function wantedSettingsVersion(observation: Observation): string | undefined {
+  const { cluster, store } = observation;
+  return store.accepted && settingsVersion(cluster, store.accepted, topologyOf(observation));
 }
 
 export function isConfigured(observation: Observation): boolean {
@@ -51,5 +73,8 @@ export function isConfigured(observation: Observation): boolean {
 export const patroniConfig: Rule = (observation) => {
   const config = wantedConfig(observation);
   if (!config || isConfigured(observation)) return undefined;
+  // The pause has a rule of its own, and is not something that the pause holds back.
+  if (observation.pause && canonical(config) === canonical({ ...observation.store.config, pause: undefined }))
+    return undefined;
   return { reason: 'Configuring Patroni', command: { type: 'ConfigurePatroni', subject: 'config', config } };
 };

@@ -1,17 +1,21 @@
 import type { Instance, Observation } from '../../api/observation.ts';
+import { describeBytes, MiB } from '../../api/quantity.ts';
+import { MAX_ASYNCHRONOUS_LAG } from '../../builders/patroni-dynamic.ts';
 import type { Verdict } from '../chart-types.ts';
-import { templateRefusal } from './admission.ts';
-import { isUp, leaderOf } from './health.ts';
+import { isPromotable, isUp, leaderOf, lockHolder, runsAsReplica } from './health.ts';
 import { type Rule, stalled, troubled } from './rule.ts';
-import { fitsSpec } from './volumes.ts';
-import { isStale } from './workloads.ts';
 
 /** Scheduling fails for a moment whenever a claim is new. */
 const TROUBLE_AFTER_MS = 5000;
 /** An autoscaler or a registry gets this long. */
 const STALLED_AFTER_MS = 5 * 60_000;
 
-function storageProblem({ platform }: Observation, { name, volume }: Instance): Verdict | undefined {
+function storageProblem({ platform }: Observation, { name, volume, process }: Instance): Verdict | undefined {
+  const probe = process?.probe;
+  // PostgreSQL stops when it cannot make the next WAL segment.
+  if (probe && !probe.server && probe.diskBytes - probe.usedBytes < 32 * MiB) {
+    return troubled('DiskFull', `The disk of ${name} is full: raise storage.size`);
+  }
   if (!volume || volume.bound) return undefined;
   if (!volume.className)
     return stalled(
@@ -35,6 +39,7 @@ function podProblem({ now }: Observation, { name, process, workload }: Instance)
 
 function progressOf({ name, process }: Instance): string {
   if (!process?.reachable) return `Waiting for the pod of ${name} to ${process?.terminating ? 'stop' : 'start'}`;
+  if (!process.steady) return `Waiting for the containers of ${name} to run steadily`;
   if (!process.member) return `Waiting for ${name} to start`;
   if (process.member.state !== 'running') return `Waiting for ${name}, where Patroni says "${process.member.state}"`;
   return process.ready
@@ -62,20 +67,32 @@ export const awaitInstances: Rule = (observation) => {
 /** Until Patroni has named them, no standby may take over. */
 export const awaitSynchronousStandbys: Rule = ({ instances, store }) => {
   if (!store.config?.synchronous_mode) return undefined;
-  const wanted = Math.min(Number(store.config.synchronous_node_count), instances.length - 1);
+  const wanted = Math.min(
+    Number(store.config.synchronous_node_count),
+    instances.filter(({ group }) => group.synchronous).length - 1,
+  );
   if (wanted === 0 || (store.syncLeader === store.leader && store.syncStandbys.length >= wanted)) return undefined;
   return { reason: 'Waiting for Patroni to name the synchronous standbys' };
 };
 
-export const forbiddenTemplate: Rule = templateRefusal;
-
-export const unappliedEdit: Rule = (observation) => {
-  const needs = (instance: Instance): string | undefined => {
-    if (!instance.wanted) return 'must be removed';
-    if (instance.volume && !fitsSpec(observation, instance.volume)) return 'needs another volume';
-    const pending = Object.keys(instance.process?.member?.pendingRestart ?? {}).length > 0;
-    return isStale(observation, instance) || pending ? 'must restart' : undefined;
-  };
-  const instance = observation.instances.find(needs);
-  return instance && stalled('EditNotApplied', `The edit is not yet applied: ${instance.name} ${needs(instance)}`);
+/** Patroni promotes no replica that may lack acknowledged commits. This says so, and names the way out. */
+export const nobodyMayLead: Rule = (observation) => {
+  const { instances, store } = observation;
+  const replicas = instances.filter((instance) => isPromotable(instance) && runsAsReplica(instance));
+  const synchronous = !!store.config?.synchronous_mode;
+  const lag = ({ process }: Instance): number => (store.leaderLSN ?? 0) - (process?.member?.lsn ?? 0);
+  const mayLead = (instance: Instance): boolean =>
+    synchronous
+      ? !store.syncLeader || [store.syncLeader, ...store.syncStandbys].includes(instance.name)
+      : lag(instance) <= MAX_ASYNCHRONOUS_LAG;
+  const [best] = replicas.sort((a, b) => lag(a) - lag(b));
+  if (!best || lockHolder(observation) || replicas.some(mayLead)) return undefined;
+  const why = synchronous
+    ? 'was not a synchronous standby, so it may lack acknowledged commits'
+    : `is more than ${describeBytes(MAX_ASYNCHRONOUS_LAG)} behind`;
+  const waysOut = `Bring back ${store.syncLeader ?? 'the primary'}, or accept the loss with a Failover operation`;
+  return troubled(
+    'NoSafeStandby',
+    `There is no primary, and no replica is promoted: the best, ${best.name}, ${why}. ${waysOut}`,
+  );
 };

@@ -1,4 +1,5 @@
 import type { Fact, Situation } from '../chart-types.ts';
+import { isSound } from './calm.ts';
 import { primaryOf } from './health.ts';
 import { activityOf, problemsIn } from './progress.ts';
 
@@ -6,10 +7,13 @@ const isServing = ({ observation }: Situation): boolean => !!primaryOf(observati
 const isEstablished = ({ observation, state }: Situation): boolean =>
   state === 'Running' || !!observation.cluster.status.firstReadyAt;
 
-export const facts: Record<Fact, (situation: Situation) => boolean> = {
+const facts: Record<Fact, (situation: Situation) => boolean> = {
   deleting: ({ observation }) => !!observation.resource.metadata.deletionTimestamp,
   established: isEstablished,
   serving: isServing,
+  settled: ({ phase, observation }) =>
+    !phase && observation.instances.every((instance) => isSound(observation, instance)),
+  overdueWithNoPrimary: (situation) => !!situation.overdue && !isServing(situation),
   complete: (situation) => isServing(situation) && !activityOf(situation),
   // A database that serves has not failed, whatever edit is stuck. Stalled tells of that.
   blocked: (situation) =>
@@ -18,3 +22,7 @@ export const facts: Record<Fact, (situation: Situation) => boolean> = {
       : situation.state !== 'Running' && problemsIn(situation).some(({ stalled }) => stalled),
   edited: ({ observation, overdue }) => overdue?.generation !== observation.resource.metadata.generation,
 };
+
+export function holds(fact: Fact, situation: Situation): boolean {
+  return facts[fact](situation);
+}

@@ -1,8 +1,26 @@
+import { labels } from '../../api/names.ts';
 import type { Instance, Observation } from '../../api/observation.ts';
+import { millisecondsOf, SECOND } from '../../api/time.ts';
 
-/** The instance that holds a live lock and runs as the primary. Clients reach it only if its pod is ready too. */
-export function leaderOf({ instances, store, now }: Observation): Instance | undefined {
-  const holder = store.leaseExpires > now ? instances.find(({ name }) => name === store.leader) : undefined;
+/** A member is briefly not ready whenever it changes its role or its primary. */
+const BROKEN_AFTER_MS = 30 * SECOND;
+
+export const isPromotable = ({ group }: Instance): boolean => group.name === undefined;
+export const isDelayed = ({ group }: Instance): boolean => millisecondsOf(group.applyDelay ?? '') > 0;
+
+export function instanceNamed({ instances }: Observation, name?: string): Instance | undefined {
+  return instances.find((instance) => instance.name === name);
+}
+
+/** Holds a lock that has not expired, whatever state it is in. */
+export function lockHolder(observation: Observation): Instance | undefined {
+  const { store, now } = observation;
+  return store.leaseExpires > now ? instanceNamed(observation, store.leader) : undefined;
+}
+
+/** The instance that holds the lock and runs as the primary. Clients reach it only if its pod is ready too. */
+export function leaderOf(observation: Observation): Instance | undefined {
+  const holder = lockHolder(observation);
   const { member, terminating } = holder?.process ?? {};
   return !terminating && member?.state === 'running' && member.role === 'primary' ? holder : undefined;
 }
@@ -12,13 +30,27 @@ export function primaryOf(observation: Observation): Instance | undefined {
   return leader?.process?.ready && leader.process.labelledPrimary ? leader : undefined;
 }
 
-/** It streams from the primary, on the primary's timeline. */
-export function isFollowing(observation: Observation, { process }: Instance): boolean {
-  const member = process?.ready && !process.terminating ? process.member : undefined;
-  const timeline = leaderOf(observation)?.process?.member?.timeline;
-  return member?.state === 'running' && member.streaming && timeline !== undefined && member.timeline === timeline;
+export function runsAsReplica({ process }: Instance): boolean {
+  return (
+    !!process?.ready && !process.terminating && process.member?.state === 'running' && process.member.role === 'replica'
+  );
 }
 
+/** It streams from the primary, on the primary's timeline. */
+export function isFollowing(observation: Observation, instance: Instance): boolean {
+  const timeline = leaderOf(observation)?.process?.member?.timeline;
+  const member = instance.process?.member;
+  return runsAsReplica(instance) && !!member?.streaming && timeline !== undefined && member.timeline === timeline;
+}
+
+/** After a restart, a delayed replica does not stream until it has replayed what it has. */
 export function isUp(observation: Observation, instance: Instance): boolean {
-  return instance === primaryOf(observation) || isFollowing(observation, instance);
+  const replaysLate = instance.process?.object.metadata.labels?.[labels.delayed] === 'true' && runsAsReplica(instance);
+  return instance === primaryOf(observation) || isFollowing(observation, instance) || replaysLate;
+}
+
+/** Down, and not for a moment only. Restarting it takes nothing away. */
+export function isBroken({ now }: Observation, { process }: Instance): boolean {
+  if (!process || process.ready || process.terminating) return false;
+  return !!process.trouble || !!process.report || now - process.readinessSince > BROKEN_AFTER_MS;
 }

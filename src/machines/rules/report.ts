@@ -3,11 +3,13 @@ import type { Notice } from '../../api/commands.ts';
 import { canonical } from '../../api/digest.ts';
 import { names } from '../../api/names.ts';
 import type { Instance, Observation } from '../../api/observation.ts';
+import { timestamp } from '../../api/time.ts';
 import type { Situation } from '../chart-types.ts';
-import { conditionsOf, timestamp } from './conditions.ts';
+import { conditionsOf } from './conditions.ts';
 import { isUp, leaderOf } from './health.ts';
-import { activityOf, type Finding, problemsIn } from './progress.ts';
+import type { Finding } from './progress.ts';
 import type { Rule } from './rule.ts';
+import { stepOf, worstProblem } from './step-text.ts';
 
 const LAG_REFRESH_MS = 30_000;
 const MAX_STEP = 900;
@@ -26,20 +28,12 @@ function instanceStatus(observation: Observation, instance: Instance): InstanceS
   };
 }
 
-function worstProblem(situation: Situation): Finding | undefined {
-  const [problem] = problemsIn(situation);
-  if (!situation.overdue) return problem;
-  const reason = `${situation.overdue.reason}. ${problem?.reason ?? activityOf(situation)}`;
-  return { cause: problem?.cause ?? 'DeadlinePassed', stalled: true, reason };
-}
-
 function statusOf(situation: Situation, problem?: Finding): ClusterStatus {
   const { observation, state } = situation;
   const { cluster, store, now } = observation;
   const instances = observation.instances.map((instance) => instanceStatus(observation, instance));
   const primary = leaderOf(observation)?.name;
-  const said = problem?.reason ?? activityOf(situation) ?? (state === 'Running' ? `Serving from ${primary}` : state);
-  const step = said.replace(/\s+/g, ' ').slice(0, MAX_STEP);
+  const step = stepOf(situation, problem).replace(/\s+/g, ' ').slice(0, MAX_STEP);
   const systemID = cluster.status.systemID ?? (primary && store.systemID);
   return {
     state,

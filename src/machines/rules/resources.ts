@@ -53,9 +53,9 @@ function changes(live: Strings, wanted: Strings, formerKeys: string[] = []): Rec
 
 /** Inherited metadata reaches running pods in place, with no restart. */
 export const podMetadata: Rule = ({ cluster, instances }) => {
-  const wanted = inheritedPodMetadata(cluster);
-  return instances.flatMap(({ name, process }): Verdict[] => {
+  return instances.flatMap(({ name, group, process }): Verdict[] => {
     if (!process || process.terminating) return [];
+    const wanted = inheritedPodMetadata(cluster, group);
     const live = process.object.metadata;
     const labelChanges = changes(live.labels ?? {}, wanted.labels, process.inheritedKeys?.labels);
     const annotationChanges = changes(live.annotations ?? {}, wanted.annotations, process.inheritedKeys?.annotations);

@@ -1,6 +1,9 @@
-import { exactReferenceTo } from '../../api/objects.ts';
-import { services } from '../../builders/services.ts';
+import { annotations } from '../../api/names.ts';
+import { exactReferenceTo, type Manifest } from '../../api/objects.ts';
+import { childOf } from '../../api/observation.ts';
+import { services, standardServices } from '../../builders/services.ts';
 import type { Verdict } from '../chart-types.ts';
+import { prune } from './resources.ts';
 import { announce, ensure, type Rule } from './rule.ts';
 
 /** The new primary does this itself. The operator is the backstop. */
@@ -23,5 +26,23 @@ export const formerPrimaries: Rule = ({ instances, store }) =>
     ];
   });
 
-export const serviceObjects: Rule = (observation) =>
-  services(observation.cluster).flatMap((manifest) => ensure(observation, manifest, 'EnsureService'));
+export const serviceObjects: Rule = (observation) => {
+  const wanted = services(observation.cluster);
+  // Removals come first, since they may free a node port.
+  return [
+    ...prune(observation, 'Service', wanted),
+    ...wanted.flatMap((manifest) => ensure(observation, manifest, 'EnsureService')),
+  ];
+};
+
+/** In a pause: repairs Services, but applies no edit to them, and gives a cluster that never started none. */
+export const servicesAsTheyWere: Rule = (observation) => {
+  const { cluster } = observation;
+  const isRepair = ({ metadata }: Manifest): boolean => {
+    const live = childOf(observation, 'Service', metadata.name)?.metadata;
+    if (!live) return standardServices(cluster).some((standard) => standard.metadata.name === metadata.name);
+    return live.annotations?.[annotations.appliedHash] === metadata.annotations?.[annotations.appliedHash];
+  };
+  const repairs = cluster.status.dataID ? services(cluster).filter(isRepair) : [];
+  return repairs.flatMap((manifest) => ensure(observation, manifest, 'EnsureService'));
+};

@@ -1,39 +1,134 @@
-import { exactReferenceTo } from '../../api/objects.ts';
+import { exactReferenceTo, type Manifest, referenceTo } from '../../api/objects.ts';
 import type { Instance, Observation, Volume } from '../../api/observation.ts';
-import { amountOf } from '../../api/quantity.ts';
+import { amountOf, describeBytes, MiB } from '../../api/quantity.ts';
 import { volumeClaim } from '../../builders/volume-claim.ts';
 import type { Verdict } from '../chart-types.ts';
-import { ensure, type Rule, remove } from './rule.ts';
+import { lockHolder } from './health.ts';
+import { announce, ensure, type Rule, remove, stalled } from './rule.ts';
 
-export function fitsSpec({ cluster }: Observation, volume: Volume): boolean {
-  const { size, className = volume.className } = cluster.spec.storage;
-  return className === volume.className && Math.ceil(amountOf(size)) === volume.requestedBytes;
+const GROW_AT = 0.7;
+const GROW_BY = 1.5;
+
+const bytesOf = (size: string | number): number => Math.ceil(amountOf(size));
+
+/** The least and the most that the spec allows the instance's volume to be. */
+function sizeRange({ group: { storage } }: Instance): [number, number] {
+  return [bytesOf(storage.size), bytesOf(storage.growTo ?? storage.size)];
 }
 
-function volumeOf(observation: Observation, { name, wanted, volume }: Instance): Verdict[] {
-  const { cluster, store, platform } = observation;
-  const { size, className } = cluster.spec.storage;
+/** A new volume starts as large as the primary's has grown. */
+export function sizeOfNewVolume(observation: Observation, instance: Instance): number {
+  const [least, most] = sizeRange(instance);
+  return Math.min(Math.max(least, lockHolder(observation)?.volume?.requestedBytes ?? 0), most);
+}
+
+export function newClaim(observation: Observation, instance: Instance, name: string, rebuilding?: string): Manifest {
+  const [className, bytes] = [instance.group.storage.className, sizeOfNewVolume(observation, instance)];
+  return volumeClaim(observation.cluster, { name, instance: instance.name, className, bytes, rebuilding });
+}
+
+/** The claim as it is, but for these changes. */
+export function sameClaim(
+  { cluster }: Observation,
+  instance: Instance,
+  volume: Volume,
+  changes: { bytes?: number; rebuilding?: undefined } = {},
+): Manifest {
+  const { name, className, requestedBytes, rebuilding } = volume;
+  return volumeClaim(cluster, {
+    name,
+    instance: instance.name,
+    className,
+    bytes: requestedBytes,
+    rebuilding,
+    ...changes,
+  });
+}
+
+/** Why no resize can make the volume what the spec asks for. */
+export function misfitOf(
+  instance: Instance,
+  { className, requestedBytes, capacityBytes = Infinity }: Volume,
+): string | undefined {
+  const wantedClass = instance.group.storage.className ?? className;
+  const [, most] = sizeRange(instance);
+  if (wantedClass !== className) return `the spec asks for the storage class ${wantedClass}`;
+  // A resize that never came about leaves the request above the capacity. Going back from it needs nothing.
+  return most < Math.min(requestedBytes, capacityBytes)
+    ? `the spec asks for a smaller volume, of ${describeBytes(most)}`
+    : undefined;
+}
+
+export function fullness({ process }: Instance): number {
+  return process?.probe ? process.probe.usedBytes / process.probe.diskBytes : 0;
+}
+
+export function mayGrow(instance: Instance): boolean {
+  return (
+    !!instance.group.storage.growTo && !!instance.volume && instance.volume.requestedBytes < sizeRange(instance)[1]
+  );
+}
+
+/** The size that the volume should be asked to grow to, if that is more than it has been. */
+function growthOf(instance: Instance, { requestedBytes, capacityBytes = 0 }: Volume): number | undefined {
+  const [least, most] = sizeRange(instance);
+  const probe = instance.process?.probe;
+  // The probe must have seen the last growth, or one full disk would be answered twice.
+  const isFilling =
+    fullness(instance) >= GROW_AT &&
+    capacityBytes >= requestedBytes &&
+    (probe?.diskBytes ?? 0) > requestedBytes / GROW_BY;
+  const grown = isFilling ? Math.min(Math.ceil((requestedBytes * GROW_BY) / MiB) * MiB, most) : 0;
+  const bytes = Math.max(least, grown);
+  return bytes > requestedBytes ? bytes : undefined;
+}
+
+function volumeOf(observation: Observation, instance: Instance): Verdict[] {
+  const { store, platform } = observation;
+  const { name, wanted, volume, workload, group } = instance;
+  // One that a running cluster has lost is a matter for Rebuilding.
   if (!volume)
-    return wanted
-      ? ensure(observation, volumeClaim(cluster, { name, instance: name, className, bytes: amountOf(size) }))
-      : [];
+    return wanted && !(workload && store.gate.open) ? ensure(observation, newClaim(observation, instance, name)) : [];
   if (volume.terminating) return [];
-  const classIsGone = !className && !!volume.className && !platform.storageClasses.has(volume.className);
-  if (!volume.bound && (classIsGone || !fitsSpec(observation, volume))) {
+  const classIsGone = !group.storage.className && !!volume.className && !platform.storageClasses.has(volume.className);
+  if (!volume.bound && (classIsGone || misfitOf(instance, volume) || growthOf(instance, volume))) {
     return remove(volume.object, 'it never held data, and the spec asks for another', exactReferenceTo(volume.object));
   }
   // A kept volume is left untouched until its contents are known to be this cluster's.
-  if (!store.gate.first && !store.gate.open) return [];
-  return ensure(
-    observation,
-    volumeClaim(cluster, {
-      name: volume.name,
-      instance: name,
-      className: volume.className,
-      bytes: volume.requestedBytes,
-    }),
-  );
+  return store.gate.first || store.gate.open ? ensure(observation, sameClaim(observation, instance, volume)) : [];
 }
 
 export const volumes: Rule = (observation) =>
   observation.instances.flatMap((instance) => volumeOf(observation, instance));
+
+function resizeOf(observation: Observation, instance: Instance, volume: Volume): Verdict[] {
+  const bytes = growthOf(instance, volume);
+  const { name, className = '', requestedBytes, capacityBytes = requestedBytes } = volume;
+  if (!bytes) {
+    const isGrowing = capacityBytes < requestedBytes && capacityBytes < sizeRange(instance)[1] && !volume.remountSince;
+    return isGrowing ? [{ reason: `Waiting for the volume ${name} to grow to ${describeBytes(requestedBytes)}` }] : [];
+  }
+  if (!observation.platform.storageClasses.get(className)?.allowVolumeExpansion) {
+    const ways = `go back to ${describeBytes(requestedBytes)}, or name another storage.className`;
+    const refusal = `The volume ${name} cannot grow to ${describeBytes(bytes)}, since its storage class ${className} does not allow expansion: ${ways}`;
+    return misfitOf(instance, volume) ? [] : [stalled('CannotExpand', refusal)];
+  }
+  const reason = `Growing the volume ${name} from ${describeBytes(requestedBytes)} to ${describeBytes(bytes)}`;
+  const [manifest, target] = [sameClaim(observation, instance, volume, { bytes }), referenceTo(volume.object)];
+  return [
+    { reason, command: { type: 'ResizePVC', subject: name, manifest, target, notices: announce('Resize', reason) } },
+  ];
+}
+
+/** It needs no healthy database, so a full disk can be cured. */
+export const resize: Rule = (observation) => {
+  const { gate } = observation.store;
+  if (!gate.first && !gate.open) return undefined;
+  return observation.instances
+    .flatMap((instance) =>
+      instance.wanted && instance.volume?.bound && !instance.volume.terminating
+        ? resizeOf(observation, instance, instance.volume)
+        : [],
+    )
+    .sort((a, b) => Number(!!b.command) - Number(!!a.command));
+};

@@ -1,21 +1,26 @@
+import type { Proof } from '../../api/commands.ts';
 import { annotations } from '../../api/names.ts';
-import { type Manifest, referenceTo } from '../../api/objects.ts';
+import { dataClaimOf, type Manifest, referenceTo } from '../../api/objects.ts';
 import type { Instance, Observation } from '../../api/observation.ts';
 import { podIntent, templateHash } from '../../builders/pod-intent.ts';
 import { statefulSet } from '../../builders/stateful-set.ts';
 import type { Verdict } from '../chart-types.ts';
 import { templateRefusal } from './admission.ts';
-import { isUp, leaderOf } from './health.ts';
 import { hasFoundation } from './resources.ts';
 import { announce, ensure, type Rule } from './rule.ts';
 
-export function workloadOf({ cluster }: Observation, { name, volume }: Instance): Manifest {
+function workloadOf({ cluster }: Observation, { name, volume }: Instance): Manifest {
   return statefulSet(cluster, name, volume?.name ?? name);
 }
 
-/** Its pod was made from another template than the spec now gives. */
-export function isStale({ cluster }: Observation, { process }: Instance): boolean {
-  return !!process && process.templateHash !== templateHash(podIntent(cluster));
+function isCurrent({ cluster }: Observation, { group, volume }: Instance, hash?: string, claim?: string): boolean {
+  return hash === templateHash(podIntent(cluster, group)) && claim === (volume?.name ?? claim);
+}
+
+/** Its pod was made from another template, or for another volume, than it should now have. */
+export function isStale(observation: Observation, instance: Instance): boolean {
+  const { process } = instance;
+  return !!process && !isCurrent(observation, instance, process.templateHash, process.volume);
 }
 
 /**
@@ -24,22 +29,23 @@ export function isStale({ cluster }: Observation, { process }: Instance): boolea
  */
 function awaitsItsTurn(observation: Observation, instance: Instance): boolean {
   const { workload, process } = instance;
-  const applied = workload?.spec?.template.metadata?.annotations?.[annotations.templateHash];
-  if (workload?.spec?.replicas !== 1 || applied === templateHash(podIntent(observation.cluster))) return false;
+  const { metadata, spec } = workload?.spec?.template ?? {};
+  if (workload?.spec?.replicas !== 1) return false;
+  if (isCurrent(observation, instance, metadata?.annotations?.[annotations.templateHash], dataClaimOf(spec)))
+    return false;
   // With no pod, it is either between two of them or cannot make one.
   return process ? isStale(observation, instance) : !!workload.status?.replicas;
 }
 
 export const workloads: Rule = (observation) => {
-  const refusal = templateRefusal(observation);
-  if (refusal || !hasFoundation(observation)) return undefined;
+  if (templateRefusal(observation) || !hasFoundation(observation)) return undefined;
   return observation.instances
     .filter((instance) => instance.volume && !instance.volume.terminating && !awaitsItsTurn(observation, instance))
     .flatMap((instance) => ensure(observation, workloadOf(observation, instance)));
 };
 
 /** Gives the workload the current template, and then has it replace its pod. */
-export function replace(observation: Observation, instance: Instance, why: string): Verdict[] {
+export function replace(observation: Observation, instance: Instance, why: string, proof?: Proof): Verdict[] {
   const { name, workload, process } = instance;
   const update = ensure(observation, workloadOf(observation, instance));
   if (update.length > 0 || !process) return update;
@@ -48,39 +54,12 @@ export function replace(observation: Observation, instance: Instance, why: strin
     return [{ reason: `Waiting for the StatefulSet ${name} to take its template` }];
   }
   const reason = `Restarting ${name}: ${why}`;
-  const target = referenceTo(process.object);
-  return [
-    {
-      reason,
-      command: { type: 'RestartInstance', subject: name, instance: name, target, notices: announce('Restart', reason) },
-    },
-  ];
+  const command = {
+    subject: name,
+    instance: name,
+    target: referenceTo(process.object),
+    proof,
+    notices: announce('Restart', reason),
+  };
+  return [{ reason, command: { type: 'RestartInstance', ...command } }];
 }
-
-/** An instance that is down anyway takes a new template at once, unless that template has just failed another. */
-export const repairBroken: Rule = (observation) => {
-  const { instances } = observation;
-  if (templateRefusal(observation)) return undefined;
-  const isTrying = (instance: Instance): boolean =>
-    !!instance.process && !isStale(observation, instance) && !instance.process.steady;
-  const broken = instances.find(
-    (instance) =>
-      isStale(observation, instance) &&
-      !instance.process?.terminating &&
-      !isUp(observation, instance) &&
-      (instance !== leaderOf(observation) || !instance.process?.steady),
-  );
-  return broken && !instances.some(isTrying)
-    ? replace(observation, broken, 'it is down, and its template has changed')
-    : undefined;
-};
-
-/** A claim that was deleted only goes, and is only made again, once its pod has let go of it. */
-export const releaseDeletedVolume: Rule = (observation) => {
-  const leader = leaderOf(observation);
-  const holder = observation.instances.find(
-    (instance) =>
-      instance.volume?.terminating && instance !== leader && instance.process?.node && !instance.process.terminating,
-  );
-  return leader && holder ? replace(observation, holder, 'its volume was deleted') : undefined;
-};

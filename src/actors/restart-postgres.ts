@@ -1,0 +1,11 @@
+import { askPatroni } from '../postgres/patroni.ts';
+import { disprove } from '../postgres/proof.ts';
+import { type Actor, done, retry } from './actor.ts';
+
+/** Restarts the primary where it is, keeping its lock. Patroni declines if no restart is pending any more. */
+export const restartPostgres: Actor<'RestartPostgres'> = async ({ instance, proof }, { run }) => {
+  const objection = await disprove(run, proof);
+  if (objection) return retry(objection);
+  const { ok, text } = await askPatroni(run, instance, 'restart', { restart_pending: true });
+  return ok ? done : retry(text, 2000);
+};

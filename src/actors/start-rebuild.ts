@@ -1,0 +1,19 @@
+import { names } from '../api/names.ts';
+import { disprove } from '../postgres/proof.ts';
+import { literal, runSQL } from '../postgres/sql.ts';
+import { type Actor, retry } from './actor.ts';
+import { ensureResource } from './ensure-resource.ts';
+
+/** Makes the instance's next volume, which is all the record that a rebuild needs. */
+export const startRebuild: Actor<'StartRebuild'> = async ({ instance, manifest, proof, subject }, tools) => {
+  const objection = await disprove(tools.run, proof);
+  if (objection) return retry(objection);
+  // A slot that outgrew its limit never holds WAL again. Patroni makes a new one.
+  await runSQL(
+    tools.run,
+    proof.primary,
+    `SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots
+     WHERE slot_name = ${literal(names.slot(instance))} AND wal_status = 'lost' AND NOT active`,
+  );
+  return ensureResource({ type: 'EnsureResource', subject, manifest }, tools);
+};

@@ -1,0 +1,44 @@
+import { z } from 'zod';
+
+/** What an instance found on its volume. */
+export const volumeReport = z.union([
+  z.object({ holds: z.enum(['nothing', 'unreadable']), problem: z.string().optional() }),
+  z.object({
+    holds: z.literal('data'),
+    version: z.number(),
+    systemID: z.string(),
+    timeline: z.number(),
+    lsn: z.string(),
+    wasPrimary: z.boolean(),
+  }),
+]);
+export type VolumeReport = z.output<typeof volumeReport>;
+
+/** The output of `howdah-probe`: what Patroni does not publish. */
+export const probeOutput = z.object({
+  diskBytes: z.number(),
+  usedBytes: z.number(),
+  walBytes: z.number(),
+  /** A clone, a rewind or a crash recovery is under way. */
+  busy: z.boolean(),
+  volume: volumeReport.optional(),
+  /** Absent while PostgreSQL does not answer. */
+  server: z
+    .object({
+      settingsVersion: z.string().nullable(),
+      pendingRestart: z.array(z.string()),
+      slots: z.array(z.object({ name: z.string(), lost: z.boolean() })),
+      databases: z.array(z.string()),
+      libraries: z.array(z.string()),
+      /** A primary's: its timeline, where each earlier one ended, and where its oldest WAL begins. */
+      wal: z.object({ timeline: z.number(), history: z.record(z.string(), z.string()), oldest: z.number() }).optional(),
+    })
+    .optional(),
+});
+
+export interface Probe extends z.output<typeof probeOutput> {
+  at: number;
+  podUID: string;
+  /** Since when probes have found `volume` the same, and nothing at work on it. */
+  unchangedSince: number;
+}

@@ -1,0 +1,23 @@
+import { z } from 'zod';
+
+export const SECOND = 1000;
+export const MINUTE = 60 * SECOND;
+
+const UNITS: Record<string, number> = { s: SECOND, m: MINUTE, h: 60 * MINUTE, d: 24 * 60 * MINUTE };
+
+export const duration = z
+  .string()
+  .max(24)
+  .regex(/^([0-9]{1,6}[smhd]){1,4}$/, 'must be a duration such as 90s, 1h30m or 7d');
+
+export function millisecondsOf(text: string): number {
+  return [...text.matchAll(/(\d+)(\w)/g)].reduce(
+    (sum, [, count, unit = '']) => sum + Number(count) * (UNITS[unit] ?? 0),
+    0,
+  );
+}
+
+/** As Kubernetes writes times. */
+export function timestamp(time: number): string {
+  return new Date(time).toISOString().replace(/\.\d+/, '');
+}

@@ -1,0 +1,25 @@
+import type { StateConfig } from './chart-setup.ts';
+import { due, finishing, notDue, working } from './vocabulary.ts';
+
+export const PAUSES = ['reconcile', 'maintenance', 'hibernate'] as const;
+
+export const pausedChart: StateConfig = {
+  initial: 'choosing',
+  states: {
+    // With no pause left, the way out is the parent's.
+    choosing: { always: PAUSES.map((mode) => ({ guard: due(mode), target: mode })) },
+    reconcile: { ...working('settingFailover'), always: { guard: notDue('reconcile'), target: 'choosing' } },
+    maintenance: { ...working('settingFailover'), always: { guard: notDue('maintenance'), target: 'choosing' } },
+    hibernate: {
+      initial: 'turningFailoverOn',
+      always: { guard: notDue('hibernate'), target: 'choosing' },
+      states: {
+        // A paused Patroni neither stops PostgreSQL nor starts it again.
+        turningFailoverOn: finishing('settingFailover', 'stoppingReplicas'),
+        stoppingReplicas: finishing('stoppingReplicas', 'stoppingPrimary'),
+        stoppingPrimary: finishing('stoppingPrimary', 'asleep'),
+        asleep: working('stoppingPrimary'),
+      },
+    },
+  },
+};

@@ -1,0 +1,71 @@
+import type { Instance, Observation } from '../../api/observation.ts';
+import type { Operation, OperationStatus } from '../../api/operation.ts';
+import { templateRefusal } from './admission.ts';
+import { bestCandidate, unfitness } from './candidates.ts';
+import { instanceNamed, isPromotable, isUp, lockHolder, primaryOf } from './health.ts';
+
+/** What to record of an operation that may run, or why it may not. */
+type Admission = OperationStatus | string;
+
+function admitSwitchover(observation: Observation, named?: Instance): Admission {
+  const primary = primaryOf(observation);
+  if (!primary) return 'there is no primary to switch over from';
+  if (named === primary) return `${primary.name} is the primary already`;
+  const candidate = named ?? bestCandidate(observation);
+  if (candidate?.wanted) return unfitness(observation, candidate) ?? { from: primary.name, to: candidate.name };
+  const reasons = observation.instances.flatMap((instance) =>
+    instance === primary ? [] : (unfitness(observation, instance) ?? []),
+  );
+  return `no standby can take over: ${reasons.join('; ') || 'the cluster has one instance'}`;
+}
+
+function admitFailover(observation: Observation, instance: Instance): Admission {
+  const holder = lockHolder(observation);
+  if (holder) return `${holder.name} is still the primary. A Switchover moves it and loses nothing`;
+  if (!isPromotable(instance)) return `${instance.name} is a read replica, and those are never promoted`;
+  const isRunning = instance.process?.ready && instance.process.member?.state === 'running';
+  return isRunning ? { to: instance.name } : `PostgreSQL is not running on ${instance.name}`;
+}
+
+/** Taking down a member that works, while another is down, would make two. */
+function secondDown(observation: Observation, targets: Instance[]): string | undefined {
+  const down = observation.instances.find((instance) => !targets.includes(instance) && !isUp(observation, instance));
+  return down && targets.some((instance) => isUp(observation, instance))
+    ? `${down.name} is down, and only one instance may be at a time`
+    : undefined;
+}
+
+function admitRestart(observation: Observation, named?: Instance): Admission {
+  const targets = named ? [named] : observation.instances;
+  return (
+    secondDown(observation, targets) ?? {
+      replaces: targets.flatMap(({ process }) => process?.object.metadata.uid ?? []),
+    }
+  );
+}
+
+function admitRebuild(observation: Observation, instance: Instance): Admission {
+  const primary = primaryOf(observation);
+  if (instance === lockHolder(observation))
+    return `${instance.name} is the primary, which is never rebuilt. Switch over first`;
+  if (!primary) return `there is no primary to clone, so ${instance.name} may hold the last copy of the data`;
+  return (
+    secondDown(observation, [instance]) ?? { replaces: instance.volume ? [instance.volume.object.metadata.uid] : [] }
+  );
+}
+
+export function admitOperation(observation: Observation, { type, instance, dataID }: Operation['spec']): Admission {
+  const { cluster, instances } = observation;
+  if (dataID !== undefined && dataID !== cluster.status.dataID)
+    return `its dataID is not the cluster's, which is ${cluster.status.dataID}`;
+  const named = instanceNamed(observation, instance);
+  if (instance && !named)
+    return `${cluster.name} has no instance ${instance}. It has ${instances.map(({ name }) => name).join(', ')}`;
+  if (named && type === 'Failover') return admitFailover(observation, named);
+  if (named && !named.wanted) return `${named.name} is being removed`;
+  if (type === 'Switchover') return admitSwitchover(observation, named);
+  return (
+    templateRefusal(observation)?.reason ??
+    (named && type === 'Rebuild' ? admitRebuild(observation, named) : admitRestart(observation, named))
+  );
+}

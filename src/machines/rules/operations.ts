@@ -1,0 +1,130 @@
+import type { Notice } from '../../api/commands.ts';
+import { referenceTo } from '../../api/objects.ts';
+import type { Instance, Observation } from '../../api/observation.ts';
+import { type Operation, type OperationStatus, sequenceOf } from '../../api/operation.ts';
+import { MINUTE, timestamp } from '../../api/time.ts';
+import type { Situation, Verdict } from '../chart-types.ts';
+import { isSound } from './calm.ts';
+import { instanceNamed, isUp, lockHolder, primaryOf } from './health.ts';
+import { admitOperation } from './operation-admission.ts';
+import { problemsIn } from './progress.ts';
+import type { Rule } from './rule.ts';
+
+/** A switchover has succeeded by then, even if the old primary is not back. */
+const REJOIN_MS = MINUTE;
+
+function write(operation: Operation, changes: OperationStatus, notices: Notice[] = []): Verdict {
+  const { name, resourceVersion } = operation.metadata;
+  const command = {
+    subject: `${name} ${resourceVersion}`,
+    target: referenceTo(operation),
+    changes: { sequence: sequenceOf(operation), ...changes },
+    notices,
+  };
+  return {
+    reason: `The operation ${name} is ${changes.phase}: ${changes.message}`,
+    command: { type: 'WriteOperation', ...command },
+  };
+}
+
+export function conclude(
+  { now }: Observation,
+  operation: Operation,
+  phase: 'Succeeded' | 'Failed',
+  message: string,
+): Verdict {
+  const type = phase === 'Failed' ? 'Warning' : 'Normal';
+  const notice: Notice = {
+    type,
+    reason: `Operation${phase}`,
+    message: `${operation.spec.type} ${operation.metadata.name}: ${message}`,
+  };
+  return write(operation, { phase, message, finishedAt: timestamp(now) }, [notice]);
+}
+
+function say(operation: Operation, phase: 'Pending' | 'Running', message: string): Verdict[] {
+  return operation.status?.phase === phase && operation.status.message === message
+    ? []
+    : [write(operation, { phase, message })];
+}
+
+type Ending = [phase: 'Succeeded' | 'Failed', message: string] | undefined;
+
+function endOfMove(observation: Observation, { status = {} }: Operation): Ending {
+  const primary = primaryOf(observation);
+  if (observation.cluster.status.switchover) return undefined;
+  if (!instanceNamed(observation, status.to)) return ['Failed', `${status.to} is gone`];
+  if (!primary || primary.name === status.from) return undefined;
+  if (primary.name !== status.to) return ['Failed', `${primary.name} became the primary instead`];
+  // The next operation may well need the old primary.
+  const former = instanceNamed(observation, status.from);
+  const isSettled =
+    !former || isUp(observation, former) || observation.now - Date.parse(status.startedAt ?? '') > REJOIN_MS;
+  return isSettled ? ['Succeeded', `${primary.name} is the primary`] : undefined;
+}
+
+function endOfReplacement(observation: Observation, { spec, status }: Operation): Ending {
+  const concerned = observation.instances.filter(({ name, wanted }) => wanted && name === (spec.instance ?? name));
+  if (concerned.length === 0) return ['Failed', `${spec.instance} is no longer part of the cluster`];
+  const isDone = (instance: Instance): boolean => {
+    const { process, volume } = instance;
+    const isOld = [process?.object, volume?.object].some((object) =>
+      status?.replaces?.includes(object?.metadata.uid ?? ''),
+    );
+    return !isOld && !volume?.rebuilding && isSound(observation, instance);
+  };
+  const listed = concerned.map(({ name }) => name).join(', ');
+  return concerned.every(isDone)
+    ? ['Succeeded', `${spec.type === 'Restart' ? 'Restarted' : 'Rebuilt'} ${listed}`]
+    : undefined;
+}
+
+function endOf(situation: Situation, operation: Operation): Ending {
+  const { observation, overdue } = situation;
+  if (operation.status?.clusterUID !== observation.cluster.uid)
+    return ['Failed', 'The cluster that it began on was deleted'];
+  const isMove = operation.spec.type === 'Switchover' || operation.spec.type === 'Failover';
+  const end = (isMove ? endOfMove : endOfReplacement)(observation, operation);
+  if (end || observation.cluster.status.switchover || operation.spec.type === 'Failover') return end;
+  // Whatever is stuck must not hold up the queue, least of all a Failover.
+  const blocker = problemsIn(situation, ['lifecycle']).find(({ stalled }) => stalled);
+  if (blocker ?? overdue) return ['Failed', blocker?.reason ?? `${overdue?.reason}. ${overdue?.waitedFor}`];
+  const failover = observation.operations.find(({ spec }) => spec.type === 'Failover');
+  return failover && !lockHolder(observation)
+    ? ['Failed', `There is no primary, so it gives way to ${failover.metadata.name}`]
+    : undefined;
+}
+
+function advance(situation: Situation, operation: Operation): Verdict[] {
+  const { observation, decisions } = situation;
+  const { cluster, pause, now } = observation;
+  if (operation.status?.phase === 'Running') {
+    const end = endOf(situation, operation);
+    return end
+      ? [conclude(observation, operation, ...end)]
+      : say(operation, 'Running', decisions.lifecycle?.reason ?? operation.status.message ?? '');
+  }
+  if (pause) return say(operation, 'Pending', 'The cluster is paused');
+  if (observation.invalid)
+    return say(operation, 'Pending', `The cluster's spec must be mended first: ${observation.invalid}`);
+  if (!cluster.status.dataID) return say(operation, 'Pending', 'The cluster is still being made');
+  if (cluster.status.switchover) return say(operation, 'Pending', 'A switchover is under way');
+  const admitted = admitOperation(observation, operation.spec);
+  if (typeof admitted === 'string') return [conclude(observation, operation, 'Failed', `Refused: ${admitted}`)];
+  return [
+    write(operation, {
+      ...admitted,
+      phase: 'Running',
+      message: 'Started',
+      startedAt: timestamp(now),
+      clusterUID: cluster.uid,
+    }),
+  ];
+}
+
+/** This only admits and concludes. The lifecycle does the work, for which a running operation is one more need. */
+export const operations: Rule = ({ operations: [first, ...rest] }, situation) =>
+  first && [
+    ...advance(situation, first),
+    ...rest.flatMap((operation) => say(operation, 'Pending', `Waiting for ${first.metadata.name}`)),
+  ];

@@ -1,0 +1,75 @@
+import { generationOf, names } from '../../api/names.ts';
+import { dataClaimOf, referenceTo } from '../../api/objects.ts';
+import { disturbance, isSound, proofFor, proofOf } from './calm.ts';
+import { nextChange } from './changes.ts';
+import { explain } from './diagnosis.ts';
+import { primaryOf } from './health.ts';
+import { beingRebuilt } from './phase.ts';
+import { announce, ensure, type Rule, remove } from './rule.ts';
+import { newClaim, sameClaim } from './volumes.ts';
+import { replace } from './workloads.ts';
+
+export const beginRebuild: Rule = (observation) => {
+  const [change, primary] = [nextChange(observation), primaryOf(observation)];
+  if (change?.kind !== 'rebuild' || !primary || disturbance(observation, change)) return undefined;
+  const { instance, why } = change;
+  const { name, volume, workload } = instance;
+  const last = volume?.name ?? dataClaimOf(workload?.spec?.template.spec);
+  const manifest = newClaim(observation, instance, names.volume(name, last ? generationOf(last) + 1 : 1), why);
+  const reason = `Cloning ${name} from ${primary.name} onto a new volume: ${why}`;
+  const proof = proofFor(observation, primary, change);
+  return {
+    reason,
+    command: {
+      type: 'StartRebuild',
+      subject: name,
+      instance: name,
+      manifest,
+      proof,
+      notices: announce('Rebuild', reason),
+    },
+  };
+};
+
+export const moveToNewVolume: Rule = (observation) => {
+  const [instance, primary] = [beingRebuilt(observation), primaryOf(observation)];
+  const process = instance?.process;
+  if (!instance || !primary || !process || process.volume === instance.volume?.name) return undefined;
+  if (process.terminating) return explain(observation, [instance]);
+  // A failover may have chosen it since the rebuild began. Its old volume is then the one to keep.
+  if (instance === primary && instance.volume)
+    return remove(instance.volume.object, `${instance.name} has become the primary`);
+  return replace(observation, instance, 'it moves to its new volume', proofOf(observation, primary, []));
+};
+
+export const awaitClone: Rule = (observation) => {
+  const instance = beingRebuilt(observation);
+  return instance && !isSound(observation, instance) ? explain(observation, [instance]) : undefined;
+};
+
+/** Old data goes only once the primary has confirmed that the new copy follows it. */
+export const retireOldVolumes: Rule = (observation) => {
+  const [instance, primary] = [beingRebuilt(observation), primaryOf(observation)];
+  if (
+    !instance?.volume ||
+    !primary ||
+    instance.process?.volume !== instance.volume.name ||
+    !isSound(observation, instance)
+  )
+    return undefined;
+  const old = instance.formerVolumes.find(({ terminating }) => !terminating);
+  if (!old) return ensure(observation, sameClaim(observation, instance, instance.volume, { rebuilding: undefined }));
+  const reason = `Removing the old volume ${old.name}, now that ${instance.name} has caught up on ${instance.volume.name}`;
+  const [target, proof] = [referenceTo(old.object), proofOf(observation, primary, [instance])];
+  return {
+    reason,
+    command: {
+      type: 'RemoveVolume',
+      subject: old.name,
+      instance: instance.name,
+      target,
+      proof,
+      notices: announce('Rebuilt', reason),
+    },
+  };
+};

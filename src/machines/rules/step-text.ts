@@ -1,0 +1,72 @@
+import { describeWindow } from '../../api/maintenance-window.ts';
+import type { Observation } from '../../api/observation.ts';
+import type { Pause } from '../../api/pause.ts';
+import { timestamp } from '../../api/time.ts';
+import type { Situation } from '../chart-types.ts';
+import { changesAhead, describeChange, waitsForWindow } from './changes.ts';
+import { leaderOf } from './health.ts';
+import { activityOf, type Finding, problemsIn } from './progress.ts';
+import { serviceObjects } from './routing.ts';
+import { upkeepRules } from './upkeep.ts';
+
+const MAX_LISTED = 4;
+
+function listed(items: string[]): string {
+  const more = items.length > MAX_LISTED ? `; and ${items.length - MAX_LISTED} more` : '';
+  return items.slice(0, MAX_LISTED).join('; ') + more;
+}
+
+/** What waits for a maintenance window, in words. */
+export function pendingMaintenance(observation: Observation): string | undefined {
+  if (observation.invalid) return undefined;
+  const held = changesAhead(observation).filter((change) => waitsForWindow(observation, change));
+  const windows = observation.cluster.spec.maintenanceWindows.map(describeWindow);
+  return held.length > 0
+    ? `Waiting for a maintenance window (${listed(windows)}) to ${listed(held.map(describeChange))}`
+    : undefined;
+}
+
+/** What the rules would do, were it not for the pause. */
+function heldBack(situation: Situation): string[] {
+  const { observation } = situation;
+  if (observation.invalid) return [observation.invalid];
+  const repairs = [...Object.values(upkeepRules), serviceObjects].flatMap((rule) => rule(observation, situation) ?? []);
+  return [
+    ...observation.operations.map(({ metadata }) => `the operation ${metadata.name}`),
+    ...changesAhead(observation).map(describeChange),
+    ...repairs
+      .filter(({ command }) => command)
+      .map(({ reason }) => reason.replace(/^./, (first) => first.toLowerCase())),
+  ];
+}
+
+function describePause(situation: Situation, { mode, until }: Pause): string {
+  const what = {
+    reconcile: 'Paused',
+    maintenance: 'Paused for maintenance, with failover off',
+    hibernate: 'Hibernating',
+  }[mode];
+  const held = mode === 'hibernate' ? ['everything'] : heldBack(situation);
+  return `${what}${until ? ` until ${timestamp(until)}` : ''}. Held back: ${listed(held) || 'nothing'}`;
+}
+
+export function worstProblem(situation: Situation): Finding | undefined {
+  const { overdue, observation, state } = situation;
+  const warning = state === 'Paused' ? observation.pause?.warning : undefined;
+  const [problem] = warning ? [{ cause: 'BadAnnotation', stalled: false, reason: warning }] : problemsIn(situation);
+  if (!overdue) return problem;
+  const reason = `${overdue.reason}. ${problem?.reason ?? situation.decisions.lifecycle?.reason ?? overdue.waitedFor}`;
+  return { cause: problem?.cause ?? 'DeadlinePassed', stalled: true, reason };
+}
+
+/** `status.step`. */
+export function stepOf(situation: Situation, problem?: Finding): string {
+  const { observation, state } = situation;
+  const activity = activityOf(situation);
+  if (state === 'Paused' && observation.pause) {
+    return [problem?.reason, activity ?? describePause(situation, observation.pause)].filter(Boolean).join('. ');
+  }
+  const settled =
+    state === 'Running' ? [`Serving from ${leaderOf(observation)?.name}`, pendingMaintenance(observation)] : [state];
+  return problem?.reason ?? activity ?? settled.filter(Boolean).join('. ');
+}

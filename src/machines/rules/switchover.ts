@@ -1,0 +1,87 @@
+import type { Switchover } from '../../api/cluster-status.ts';
+import type { Notice } from '../../api/commands.ts';
+import type { Observation } from '../../api/observation.ts';
+import type { Verdict } from '../chart-types.ts';
+import { disturbance } from './calm.ts';
+import { bestCandidate, unfitness } from './candidates.ts';
+import { nextChange } from './changes.ts';
+import { instanceNamed, leaderOf, primaryOf } from './health.ts';
+import { runningOperation } from './needs.ts';
+import { conclude } from './operations.ts';
+import { announce, type Rule, troubled } from './rule.ts';
+
+function record(switchover: Switchover | undefined, reason: string, notices: Notice[] = []): Verdict {
+  return {
+    reason,
+    command: {
+      type: 'WriteStatus',
+      subject: `switchover ${switchover?.to ?? 'ended'}`,
+      changes: { switchover },
+      notices,
+    },
+  };
+}
+
+/** The switchover is recorded first, so that an operator that dies in the middle makes one and not two. */
+export const beginSwitchover: Rule = (observation) => {
+  const { store } = observation;
+  const change = nextChange(observation);
+  if ((change?.kind !== 'switchover' && change?.kind !== 'failover') || disturbance(observation, change))
+    return undefined;
+  const from = change.kind === 'switchover' ? change.instance.name : undefined;
+  const running = runningOperation(observation);
+  const operation = running?.status?.to && running.status.from === from ? running : undefined;
+  const to = operation?.status?.to ?? bestCandidate(observation)?.name;
+  if (!to) return troubled('NoCandidate', `No standby can take over from ${from}, though ${change.why}`);
+  const allSynchronous = !!from && !!store.config?.synchronous_mode && !store.syncStandbys.includes(to);
+  const reason = `${from ? `Switching over from ${from}` : 'Failing over'} to ${to}: ${change.why}`;
+  const switchover = { from, to, reason: change.why, operation: operation?.metadata.uid, allSynchronous };
+  return record(switchover, reason, announce(from ? 'Switchover' : 'Failover', reason));
+};
+
+/** The recorded switchover, until the lock has moved. */
+function outstanding(observation: Observation): Switchover | undefined {
+  const { switchover } = observation.cluster.status;
+  return leaderOf(observation)?.name === switchover?.from ? switchover : undefined;
+}
+
+export const prepareCandidate: Rule = (observation) => {
+  const { from, to } = outstanding(observation) ?? {};
+  if (!from || !to) return undefined;
+  const candidate = instanceNamed(observation, to);
+  const objection = candidate ? unfitness(observation, candidate) : `${to} is gone`;
+  if (objection) return { reason: `Waiting to switch over: ${objection}` };
+  // Patroni hands over to no other, which is what keeps every commit.
+  const { config, syncStandbys } = observation.store;
+  return config?.synchronous_mode && !syncStandbys.includes(to)
+    ? { reason: `Making ${to} a synchronous standby, so that it can take over` }
+    : undefined;
+};
+
+export const requestSwitchover: Rule = (observation) => {
+  const switchover = outstanding(observation);
+  if (!switchover) return undefined;
+  const { from, to } = switchover;
+  if (!from) return { reason: `Asking Patroni to promote ${to}`, command: { type: 'Failover', subject: to, to } };
+  const slots = observation.cluster.spec.replication.slots.map(({ name }) => name);
+  const proof = { primary: from, caughtUp: [to], streaming: [] };
+  return {
+    reason: `Asking Patroni to switch over from ${from} to ${to}`,
+    command: { type: 'Switchover', subject: to, to, proof, slots },
+  };
+};
+
+export const awaitNewPrimary: Rule = (observation) =>
+  primaryOf(observation)
+    ? undefined
+    : { reason: `Waiting for ${observation.cluster.status.switchover?.to} to take writes` };
+
+export const endSwitchover: Rule = (observation) => record(undefined, `${primaryOf(observation)?.name} is the primary`);
+
+export const abandonSwitchover: Rule = (observation, { overdue }) => {
+  const { switchover } = observation.cluster.status;
+  const message = `${overdue?.reason}. ${overdue?.waitedFor}`;
+  const operation = observation.operations.find(({ metadata }) => metadata.uid === switchover?.operation);
+  if (operation) return conclude(observation, operation, 'Failed', message);
+  return record(undefined, 'Giving up the switchover');
+};

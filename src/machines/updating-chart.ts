@@ -1,0 +1,66 @@
+import { deadlines, type StateConfig } from './chart-setup.ts';
+import { switchoverChart } from './switchover-chart.ts';
+import { due, holds, notDue, overdue, working } from './vocabulary.ts';
+
+const ACTIONS = ['beginSwitchover', 'switchover', 'scaleDown', 'restartReplica', 'restartPrimary'] as const;
+export const UPDATES = [...ACTIONS, 'awaitMembers'] as const;
+
+/** It stays here for as long as a member does not come back. Nothing else is taken down meanwhile. */
+const awaitingMembers: StateConfig = {
+  ...working('awaitingMembers'),
+  exit: 'clearOverdue',
+  always: [
+    { guard: due(...ACTIONS), target: '#choosingUpdate' },
+    { guard: holds('settled'), target: '#choosingUpdate' },
+    {
+      guard: holds('overdueWithNoPrimary'),
+      target: '#Failed.overdue',
+      actions: overdue('No primary for', deadlines.memberDeadline),
+    },
+  ],
+  after: {
+    memberDeadline: { actions: [overdue('A member has not come back in', deadlines.memberDeadline), 'observe'] },
+  },
+};
+
+const rollingUpdate: StateConfig = {
+  initial: 'restartingReplica',
+  states: {
+    restartingReplica: {
+      ...working('restarting'),
+      always: { guard: notDue('restartReplica'), target: 'awaitingReturn' },
+    },
+    restartingPrimary: {
+      ...working('restarting'),
+      description: 'Only with no standby to hand over to, or to lower a limit that standbys must hold as high.',
+      always: { guard: notDue('restartPrimary'), target: 'awaitingReturn' },
+    },
+    awaitingReturn: awaitingMembers,
+  },
+};
+
+export const updatingChart: StateConfig = {
+  initial: 'choosing',
+  states: {
+    choosing: {
+      id: 'choosingUpdate',
+      always: [
+        { guard: due('switchover'), target: 'switchover' },
+        { guard: due('beginSwitchover'), target: 'recordingSwitchover' },
+        { guard: due('scaleDown'), target: 'scalingDown' },
+        { guard: due('restartReplica'), target: 'rollingUpdate.restartingReplica' },
+        { guard: due('restartPrimary'), target: 'rollingUpdate.restartingPrimary' },
+        { guard: due('awaitMembers'), target: 'awaitingMembers' },
+        { target: '#resuming' },
+      ],
+    },
+    awaitingMembers,
+    rollingUpdate,
+    scalingDown: { ...working('scalingDown'), always: { guard: notDue('scaleDown'), target: 'choosing' } },
+    recordingSwitchover: {
+      ...working('beginningSwitchover'),
+      always: { guard: notDue('beginSwitchover'), target: 'choosing' },
+    },
+    switchover: { ...switchoverChart, always: { guard: notDue('switchover'), target: 'choosing' } },
+  },
+};
