@@ -1,8 +1,13 @@
 import { expect, test } from 'vitest';
+import { groupOf } from '../../src/api/groups.ts';
 import { podIntent, templateHash } from '../../src/builders/pod-intent.ts';
 import { clusterOf } from '../support/world.ts';
 
-const hashOf = (spec, settings) => templateHash(podIntent(clusterOf(spec, { settings })));
+const intentOf = (spec, settings) => {
+  const cluster = clusterOf(spec, { settings });
+  return podIntent(cluster, groupOf(cluster, 'db-1'));
+};
+const hashOf = (spec, settings) => templateHash(intentOf(spec, settings));
 const full = {
   image: 'example.org/postgres:17',
   resources: { requests: { cpu: '500m' }, limits: { memory: '1Gi' } },
@@ -38,13 +43,11 @@ test.each([
   ['example.org:5000/team/postgres@sha256:00', 'mirror.example.org/x/team/postgres@sha256:00'],
   ['localhost/postgres', 'mirror.example.org/x/postgres'],
 ])('the registry override turns %s into %s', (image, expected) => {
-  expect(podIntent(clusterOf({ image }, { settings: { imageRegistry: 'mirror.example.org/x/' } })).image).toBe(
-    expected,
-  );
+  expect(intentOf({ image }, { imageRegistry: 'mirror.example.org/x/' }).image).toBe(expected);
 });
 
 test('a minimum raises a low limit, even one from the template, and sets none that was not there', () => {
   const podTemplate = { spec: { containers: [{ name: 'postgres', resources: { limits: { memory: '64Mi' } } }] } };
   const settings = { minimumLimits: { memory: '1Gi', cpu: 1 } };
-  expect(podIntent(clusterOf({ podTemplate }, { settings })).resources.limits).toEqual({ memory: '1Gi' });
+  expect(intentOf({ podTemplate }, settings).resources.limits).toEqual({ memory: '1Gi' });
 });

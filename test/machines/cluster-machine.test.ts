@@ -11,6 +11,7 @@ function start(facts = [], verdicts = {}) {
   const chart = { facts: new Set(facts), verdicts, current: true, tasks: [] };
   const ports = {
     observe: () => ({ now: clock.now(), current: chart.current, resource: { metadata: { generation: 1 } } }),
+    phase: () => chart.phase,
     holds: (fact) => chart.facts.has(fact),
     verdicts: (step) => chart.verdicts[step] ?? [],
     perform: (task, signal) => new Promise((finish) => chart.tasks.push({ type: task.command.type, signal, finish })),
@@ -20,6 +21,10 @@ function start(facts = [], verdicts = {}) {
     state: () => actor.getSnapshot().context.state,
     value: () => actor.getSnapshot().value,
     wait: (ms) => clock.increment(ms),
+    due(phase) {
+      chart.phase = phase;
+      actor.send({ type: 'CHANGED' });
+    },
     become(...now) {
       chart.facts = new Set(now);
       actor.send({ type: 'CHANGED' });
@@ -70,7 +75,7 @@ test('an actor that hangs is aborted and backed off, and holds up no other regio
   expect(chart.tasks.map(({ type }) => type)).toEqual(['EnsureResource', 'EnsureService']);
   chart.wait(30_000);
   expect(chart.tasks[0].signal.aborted).toBe(true);
-  expect(chart.value().upkeep).toEqual({ repairing: 'backingOff' });
+  expect(chart.value().upkeep).toEqual({ working: 'backingOff' });
   chart.wait(250);
   expect(chart.tasks).toHaveLength(4);
 });

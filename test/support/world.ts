@@ -1,5 +1,6 @@
 import { clusterSpec } from '../../src/api/cluster-spec.ts';
 import { canonical } from '../../src/api/digest.ts';
+import { groupOf } from '../../src/api/groups.ts';
 import { annotations, FINALIZER, labels, names } from '../../src/api/names.ts';
 import { amountOf } from '../../src/api/quantity.ts';
 import { settingsSchema } from '../../src/api/settings.ts';
@@ -9,7 +10,7 @@ import { userSettings } from '../../src/builders/parameters.ts';
 import { statefulSet } from '../../src/builders/stateful-set.ts';
 import { storeConfigMaps } from '../../src/builders/store.ts';
 import { volumeClaim } from '../../src/builders/volume-claim.ts';
-import { wantedConfig } from '../../src/machines/rules/configuration.ts';
+import { wantedConfig, wantedSettingsVersion } from '../../src/machines/rules/configuration.ts';
 import { verdicts } from '../../src/machines/rules/index.ts';
 import { observe } from '../../src/observe/observe.ts';
 
@@ -82,11 +83,12 @@ function podOf(workload, { primary, down, terminating, report, member = {}, node
 /** `madeFrom` is the spec that an instance was made from, where that is not today's. */
 function objectsOf(cluster, name, state) {
   const origin = state.madeFrom ? { ...cluster, spec: clusterOf(state.madeFrom).spec } : cluster;
-  const bytes = amountOf(origin.spec.storage.size);
+  const { storage } = groupOf(origin, name);
+  const bytes = amountOf(storage.size);
   const claim = volumeClaim(origin, {
     name,
     instance: name,
-    className: origin.spec.storage.className ?? 'local',
+    className: storage.className ?? 'local',
     bytes,
   });
   const bound = { spec: { ...claim.spec, volumeName: name }, status: { capacity: { storage: String(bytes) } } };
@@ -153,10 +155,16 @@ export function world({
       storageClasses: new Map([['local', { allowVolumeExpansion: true }]]),
       nodes: new Map(nodes.map((node) => [node.metadata.name, node])),
     },
+    probes: new Map(
+      Object.entries(instances).flatMap(([name, { probe }]) =>
+        probe ? [[name, { at: NOW, podUID: names.pod(name), ...probe }]] : [],
+      ),
+    ),
     settings: cluster.settings,
     now: NOW,
   };
   config.metadata.annotations.config = canonical(wantedConfig(observe(sources)));
+  cluster.status.settingsVersion ??= wantedSettingsVersion(observe(sources));
   return observe(sources);
 }
 

@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
 import { Database } from '../support/database.ts';
 import { apply, eventually, kubectl, remove, throughout } from '../support/kube.ts';
-import { withBrokenNode } from '../support/faults.ts';
+import { keepingPodsOff, withBrokenNode } from '../support/faults.ts';
 import {
   leaderPod,
   operatorLog,
@@ -61,8 +61,7 @@ test('a second replica waits, takes over from a leader that is cut off, and is h
   const db = await create({ instances: 1, storage: { size: '512Mi', className: 'missing' } });
   const first = await leaderPod();
   const { nodeName } = first.spec;
-  await kubectl('cordon', nodeName);
-  await scaleOperator(2).finally(() => kubectl('uncordon', nodeName));
+  await keepingPodsOff(nodeName, () => scaleOperator(2));
   try {
     const second = (await operatorPods()).find(({ metadata }) => metadata.uid !== first.metadata.uid);
     expect((await scrape(second, '/readyz')).status).toBe(200);

@@ -2,12 +2,20 @@ import { expect } from 'vitest';
 import { eventually, get, kubectl, local } from './kube.ts';
 import { leaderPod, restartOperator } from './operator.ts';
 
+/** By a taint, since a cordon would also have primaries leave the node. */
+export async function keepingPodsOff(node, during) {
+  await kubectl('taint', 'node', node, 'example.org/test=:NoSchedule');
+  try {
+    await during();
+  } finally {
+    await kubectl('taint', 'node', node, 'example.org/test-');
+  }
+}
+
 /** Keeps the operator off a node that a test is about to break, so that "with the operator up" is true. */
 export async function moveOperatorOff(node) {
   if ((await leaderPod())?.spec.nodeName !== node) return;
-  await kubectl('cordon', node);
-  await restartOperator();
-  await kubectl('uncordon', node);
+  await keepingPodsOff(node, restartOperator);
 }
 
 export function nodeIsReady(node) {
