@@ -1,21 +1,28 @@
 import { defineConfig } from 'vitest/config';
 
 const MINUTE = 60_000;
+const ALONE = 'test/e2e/**/*.alone.test.ts';
+const slow = { testTimeout: 20 * MINUTE, hookTimeout: 5 * MINUTE };
 
 export default defineConfig({
   test: {
     projects: [
       { test: { name: 'unit', include: ['test/**/*.test.ts'], exclude: ['test/e2e/**'], testTimeout: MINUTE } },
       {
+        // These mostly wait for Patroni's loop, so six databases share the local cluster at a time.
         test: {
+          ...slow,
           name: 'e2e',
           include: ['test/e2e/**/*.test.ts'],
-          // The files share one cluster, and some of them break it on purpose.
-          fileParallelism: false,
-          maxConcurrency: 3,
-          testTimeout: 10 * MINUTE,
-          hookTimeout: 5 * MINUTE,
+          exclude: [ALONE],
+          maxWorkers: 3,
+          maxConcurrency: 2,
+          sequence: { groupOrder: 1 },
         },
+      },
+      {
+        // These disturb a node, the API server or the operator, and so every other test.
+        test: { ...slow, name: 'e2e-alone', include: [ALONE], fileParallelism: false, sequence: { groupOrder: 2 } },
       },
     ],
   },

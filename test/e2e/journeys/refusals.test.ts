@@ -28,6 +28,26 @@ describe('kubectl apply', () => {
     ['a line break in a parameter', { parameters: { work_mem: '1MB\nfsync = off' } }, /spec\.parameters\.work_mem/],
     ['a list for a parameter', { parameters: { search_path: ['a', 'b'] } }, /spec\.parameters\.search_path/],
     ['a line break in hba', { hba: ['a\nb'] }, /spec\.hba\[0\]/],
+    [
+      'a malformed window',
+      { maintenanceWindows: [{ start: '1am', end: '02:00' }] },
+      /maintenanceWindows\[0\]\.start.*time of day/,
+    ],
+    [
+      'an unknown day',
+      { maintenanceWindows: [{ days: ['Caturday'], start: '01:00', end: '02:00' }] },
+      /days\[0\].*"Sat"/,
+    ],
+    [
+      'an unknown zone',
+      { maintenanceWindows: [{ start: '01:00', end: '02:00', timeZone: 'Mars/Olympus' }] },
+      /timeZone.*Mars\/Olympus/,
+    ],
+    ['a malformed delay', { readReplicas: [{ name: 'late', applyDelay: 'soon' }] }, /applyDelay.*"soon"/],
+    ['two groups of one name', { readReplicas: [{ name: 'a' }, { name: 'a' }] }, /readReplicas\[1\].*Duplicate/],
+    ['growTo below size', { storage: { size: '2Gi', growTo: '1Gi' } }, /growTo.*less than size/],
+    ['an unknown target', { services: [{ name: 'x', target: 'reports' }] }, /spec\.services.*read-replica group/],
+    ['a selector', { services: [{ name: 'x', spec: { selector: { a: 'b' } } }] }, /owns the selector/],
     ['too many parameters', { parameters: many(201, 1) }, /spec\.parameters.*at most 200/],
     ['too many hba lines', { hba: Array(257).fill('x') }, /spec\.hba.*at most 256/],
     [
@@ -44,6 +64,16 @@ describe('kubectl apply', () => {
     const parameters = Object.fromEntries([...ownedParameters.keys()].map((name, index) => [name, values[index % 3]]));
     const { message } = await attempt({ parameters }).catch((error) => error);
     for (const refusal of ownedParameters.values()) expect(message).toContain(refusal);
+  });
+
+  test.for([
+    [{ type: 'Rebuild' }, /spec\.instance.*need an instance/],
+    [{ type: 'Failover', instance: 'db-2', dataID: '1' }, /acceptDataLoss: true/],
+    [{ type: 'Failover', instance: 'db-2', acceptDataLoss: true }, /spec\.dataID/],
+    [{ type: 'Reboot' }, /spec\.type.*"Restart"/],
+  ])('refuses the operation %j', async ([spec, message]) => {
+    const operation = { ...manifestOf('op', 'default', { cluster: 'db', ...spec }), kind: 'PostgresOperation' };
+    await expect(apply(operation, '--dry-run=server')).rejects.toThrow(message);
   });
 
   test('refuses a name that its children could not have', async () => {

@@ -16,15 +16,10 @@ describe.concurrent('identity', () => {
     await db.query('CREATE TABLE kept AS SELECT 1 AS n');
 
     // Make db-1, which would be tried first, the stale one: a replica on the same timeline and checkpoint.
-    if (primary === 'db-1') {
-      await db.exec('db-1', ['patronictl', 'switchover', '--candidate', 'db-2-0', '--force']);
-      await db.shows({ Ready: 'True', primary: 'db-2' });
-    }
+    if (primary === 'db-1') await db.operate({ type: 'Switchover' });
     await db.psql('db-2', 'CHECKPOINT');
     await eventually(async () => expect(await db.psql('db-1', 'CHECKPOINT; TABLE kept')).toBe('1'));
-    const receiver = await db.psql('db-1', 'SELECT pid FROM pg_stat_wal_receiver');
-    await db.exec('db-1', ['bash', '-c', `kill -STOP ${receiver}`]);
-    await eventually(async () => expect(await db.psql('db-2', 'SELECT count(*) FROM pg_stat_replication')).toBe('0'));
+    await db.holdBack('db-1', 'db-2');
     await db.psql('db-2', 'INSERT INTO kept VALUES (2)');
     // Neither shuts down cleanly, so only the WAL tells them apart.
     for (const instance of ['db-1', 'db-2']) await db.exec(instance, ['bash', '-c', 'kill -STOP -1']);

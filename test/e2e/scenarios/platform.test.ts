@@ -99,11 +99,10 @@ describe.concurrent('the platform', () => {
     await expect(api.json({ method: 'POST', path, body: eviction })).rejects.toThrow(/disruption budget/);
 
     await db.query('CREATE TABLE t (n int)');
-    const receiver = await db.psql(replica, 'SELECT pid FROM pg_stat_wal_receiver');
-    await db.exec(replica, ['bash', '-c', `kill -STOP ${receiver}`]);
+    const release = await db.holdBack(replica, primary);
     await db.shows({ Available: 'False', Redundant: 'False' });
     await expect(db.queryOnce('INSERT INTO t VALUES (1)', 'rw', { query_timeout: 3000 })).rejects.toThrow(/timeout/);
-    await db.exec(replica, ['bash', '-c', `kill -CONT ${receiver}`]);
+    await release();
     await db.ready();
     await db.query('INSERT INTO t VALUES (2)');
   });

@@ -15,6 +15,10 @@ export function manifestOf(name, namespace, spec, metadata = {}) {
 /** Small enough that several fit on the local cluster at once. */
 export const SMALL = { storage: { size: '512Mi' }, resources: { requests: { cpu: '10m', memory: '128Mi' } } };
 
+export const withEnv = (value) => ({
+  podTemplate: { spec: { containers: [{ name: 'postgres', env: [{ name: 'EDIT', value }] }] } },
+});
+
 /** A PostgresCluster, as its user sees it. */
 export class Database {
   constructor(namespace, name) {
@@ -56,6 +60,77 @@ export class Database {
 
   ready(seconds) {
     return this.shows({ state: 'Running', Ready: 'True' }, seconds);
+  }
+
+  /** Edits the spec, waits until that is in force, and gives the disruptive steps that it took. */
+  async change(spec, seconds = 300) {
+    const steps = await this.watchSteps();
+    await this.edit(spec);
+    await this.ready(seconds);
+    return steps();
+  }
+
+  /** Gives a function that lists the disruptive steps from now on, from Events, as `Restart db-2`. */
+  async watchSteps() {
+    const before = new Set((await this.events()).map(({ metadata }) => metadata.uid));
+    const disruptive = ['Restart', 'Switchover', 'Failover', 'Rebuild', 'ScaleDown', 'Stop'];
+    return async () =>
+      (await this.events())
+        .filter(({ metadata, reason }) => !before.has(metadata.uid) && disruptive.includes(reason))
+        .map(({ reason, message }) => `${reason} ${new RegExp(`${this.name}-[-a-z]*\\d+`).exec(message)[0]}`);
+  }
+
+  async request(spec) {
+    const body = {
+      apiVersion: 'howdah.dev/v1alpha1',
+      kind: 'PostgresOperation',
+      metadata: { generateName: 'op-' },
+      spec: { cluster: this.name, ...spec },
+    };
+    const path = `/apis/howdah.dev/v1alpha1/namespaces/${this.namespace}/postgresoperations`;
+    return (await api.json({ method: 'POST', path, body })).metadata.name;
+  }
+
+  outcome(operation) {
+    return eventually(async () => {
+      const { status } = await this.get('PostgresOperation', operation);
+      expect(status.phase, status.message).toMatch(/Succeeded|Failed/);
+      return status;
+    }, 300);
+  }
+
+  /** Runs an operation to its end, and gives `Phase: message`. */
+  async operate(spec) {
+    const { phase, message } = await this.outcome(await this.request(spec));
+    return `${phase}: ${message}`;
+  }
+
+  /** Waits until it is ready, and names its primary and one replica that may become primary. */
+  async pair() {
+    const { primary, instances } = await this.ready();
+    return { primary, replica: instances.find(({ name }) => name !== primary).name };
+  }
+
+  /** Stops a replica's WAL receiver until the primary has given up on it, and returns what lets it go on. */
+  async holdBack(replica, primary) {
+    const receiver = await this.psql(replica, 'SELECT pid FROM pg_stat_wal_receiver');
+    await this.exec(replica, ['bash', '-c', `kill -STOP ${receiver}`]);
+    const senders = `SELECT count(*) FROM pg_stat_replication WHERE application_name = '${replica}-0'`;
+    await eventually(async () => expect(await this.psql(primary, senders)).toBe('0'));
+    return () => this.exec(replica, ['bash', '-c', `kill -CONT ${receiver}`]);
+  }
+
+  async timeline() {
+    const { primary } = await this.status();
+    return Number.parseInt(await this.psql(primary, 'SELECT left(pg_walfile_name(pg_current_wal_lsn()), 8)'), 16);
+  }
+
+  /** The volumes that are not on their way out, as `name class capacity`. */
+  async volumes() {
+    const claims = (await this.children('PersistentVolumeClaim')).filter(({ metadata }) => !metadata.deletionTimestamp);
+    return claims.map(
+      ({ metadata, spec, status }) => `${metadata.name} ${spec.storageClassName} ${status.capacity?.storage}`,
+    );
   }
 
   async delete() {

@@ -2,9 +2,9 @@ import pg from 'pg';
 import { expect } from 'vitest';
 import { eventually, sleep } from './kube.ts';
 
-const MAX_MINUTES = 15;
+const MAX_MINUTES = 20;
 
-/** Commits a row every 10 ms, giving up on a connection after 2 s, and records each commit that was acknowledged. */
+/** Commits one row after another, giving up on a connection after 2 s, and records each commit that was acknowledged. */
 export class Writer {
   acknowledged = [];
   errors = 0;
@@ -14,17 +14,17 @@ export class Writer {
   #table;
 
   /** `target` overrides where it connects, and may be a function. */
-  static async start(database, { table = 'ledger', target = {} } = {}) {
+  static async start(database, { table = 'ledger', target = {}, everyMs = 50 } = {}) {
     await database.query(`CREATE TABLE IF NOT EXISTS ${table} (id int PRIMARY KEY)`);
     const writer = new Writer();
     writer.#database = database;
     writer.#table = table;
-    writer.#loop = writer.#write(await database.connectionOptions(), target);
+    writer.#loop = writer.#write(await database.connectionOptions(), target, everyMs);
     await writer.progresses();
     return writer;
   }
 
-  async #write(options, target) {
+  async #write(options, target, everyMs) {
     const end = Date.now() + MAX_MINUTES * 60_000;
     let client;
     for (let id = 1; !this.#stopped && Date.now() < end; id++) {
@@ -48,7 +48,7 @@ export class Writer {
         client = undefined;
         await sleep(40);
       }
-      await sleep(10);
+      await sleep(everyMs);
     }
     client?.connection.stream.destroy();
   }

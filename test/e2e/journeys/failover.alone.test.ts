@@ -8,7 +8,7 @@ test('no acknowledged row is lost when the primary is deleted or cut off, with t
 }) => {
   const db = await create({ instances: 3 });
   await db.ready();
-  const writer = await startWriter(db);
+  const writer = await startWriter(db, { everyMs: 10 });
   await deletePrimary(db, writer, 'up');
   await cutOffPrimary(db, writer, 'up');
   expect(await writer.lostRows()).toEqual([]);

@@ -8,7 +8,7 @@ import { test } from '../support/sandbox.ts';
 test('case 22: failover loses no acknowledged row with the operator stopped', async ({ create, startWriter }) => {
   const db = await create({ instances: 3 });
   await db.ready();
-  const writer = await startWriter(db);
+  const writer = await startWriter(db, { everyMs: 10 });
   await scaleOperator(0);
   try {
     await deletePrimary(db, writer, 'stopped');
@@ -35,7 +35,7 @@ test("case 23: commits resume when the synchronous standby's node is powered off
   const db = await create({ instances: 3 });
   const doomed = await create({ instances: 3, antiAffinity: { policy: 'required' } }, 'doomed');
   await Promise.all([db.ready(), doomed.ready()]);
-  const writer = await startWriter(db);
+  const writer = await startWriter(db, { everyMs: 10 });
   const { primary, standby } = await allStream(db);
   const node = (await db.pod(standby)).spec.nodeName;
   expect((await db.pod(primary)).spec.nodeName).not.toBe(node);
