@@ -443,6 +443,8 @@ spec:
                       x-kubernetes-validations:
                         - rule: self.all(key, !key.startsWith('howdah.dev/'))
                           message: keys under howdah.dev/ belong to Howdah
+                        - rule: '["acquireTime","config","failsafe","history","initialize","leader","member","optime","quorum","renewTime","retain_slots","scheduled_at","slots","status","sync_standby","transitions","ttl"].all(key, !(key in self))'
+                          message: "these keys belong to Patroni: acquireTime, config, failsafe, history, initialize, leader, member, optime, quorum, renewTime, retain_slots, scheduled_at, slots, status, sync_standby, transitions, ttl"
                       additionalProperties:
                         type: string
                         maxLength: 16384
@@ -459,6 +461,8 @@ spec:
                       x-kubernetes-validations:
                         - rule: self.all(key, !key.startsWith('howdah.dev/'))
                           message: keys under howdah.dev/ belong to Howdah
+                        - rule: '["acquireTime","config","failsafe","history","initialize","leader","member","optime","quorum","renewTime","retain_slots","scheduled_at","slots","status","sync_standby","transitions","ttl"].all(key, !(key in self))'
+                          message: "these keys belong to Patroni: acquireTime, config, failsafe, history, initialize, leader, member, optime, quorum, renewTime, retain_slots, scheduled_at, slots, status, sync_standby, transitions, ttl"
                       additionalProperties:
                         type: string
                         maxLength: 16384
@@ -658,6 +662,8 @@ spec:
                             x-kubernetes-validations:
                               - rule: self.all(key, !key.startsWith('howdah.dev/'))
                                 message: keys under howdah.dev/ belong to Howdah
+                              - rule: '["acquireTime","config","failsafe","history","initialize","leader","member","optime","quorum","renewTime","retain_slots","scheduled_at","slots","status","sync_standby","transitions","ttl"].all(key, !(key in self))'
+                                message: "these keys belong to Patroni: acquireTime, config, failsafe, history, initialize, leader, member, optime, quorum, renewTime, retain_slots, scheduled_at, slots, status, sync_standby, transitions, ttl"
                             additionalProperties:
                               type: string
                               maxLength: 16384
@@ -764,7 +770,7 @@ spec:
                         description: The Secret that logs in as it.
                       secretVersion:
                         type: string
-                        description: The version of that Secret which PostgreSQL accepts.
+                        description: The version of that Secret which PostgreSQL accepts, and the timeline that it was given on.
                 image:
                   description: The image that is used while `spec.image` is not set.
                   type: string

@@ -1,4 +1,5 @@
 import { canonical } from '../api/digest.ts';
+import { parameterObjections } from '../api/parameters.ts';
 import { amountOf } from '../api/quantity.ts';
 import { hbaLines } from '../builders/hba.ts';
 import { clusterParameters } from '../builders/parameters.ts';
@@ -8,6 +9,8 @@ import { type Actor, done, Refusal, storeReference } from './actor.ts';
 /** Has PostgreSQL try the user's parameters and hba lines, and only then makes them the ones that Patroni gets. */
 export const acceptSettings: Actor<'AcceptSettings'> = async ({ settings, trialOn }, { observation, kube, run }) => {
   const { spec } = observation.cluster;
+  const [objection] = parameterObjections(spec.parameters);
+  if (objection) throw new Refusal('SettingsRejected', objection);
   if (trialOn) {
     const lines = hbaLines(settings);
     const conf = postgresqlConf(clusterParameters(spec, settings, amountOf(spec.storage.size)));

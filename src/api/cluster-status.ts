@@ -25,7 +25,9 @@ export type InstanceStatus = z.output<typeof instance>;
 const role = z.object({
   name: z.string().describe("The role's name."),
   secret: z.string().describe('The Secret that logs in as it.'),
-  secretVersion: z.string().describe('The version of that Secret which PostgreSQL accepts.'),
+  secretVersion: z
+    .string()
+    .describe('The version of that Secret which PostgreSQL accepts, and the timeline that it was given on.'),
 });
 
 const switchover = z.object({

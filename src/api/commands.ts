@@ -28,7 +28,7 @@ interface Arguments {
   EnsureService: { manifest: Manifest };
   EnsureCertificates: object;
   EnsureRoleSecret: { role: string };
-  EnsureRole: { role: string; primary: string };
+  EnsureRole: { role: string; primary: string; secretVersion: string };
   RemoveResource: { target: Reference };
   PatchMetadata: { target: Reference; labels?: Changes; annotations?: Changes };
   AcceptSettings: { settings: UserSettings; trialOn?: string };
@@ -36,7 +36,7 @@ interface Arguments {
   SetGate: { gate: Gate };
   UnlabelPrimary: { instance: string; target: Reference };
   RestartInstance: { instance: string; target: Reference; proof?: Proof };
-  RestartPostgres: { instance: string; proof: Proof };
+  RestartPostgres: { instance: string; proof: Proof; notice: Notice };
   StopInstance: { instance: string; target: Reference };
   RemoveVolume: { instance: string; target: Reference; proof: Proof };
   StartRebuild: { instance: string; manifest: Manifest; proof: Proof };

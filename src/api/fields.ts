@@ -76,25 +76,53 @@ export function boundedMap<T extends z.ZodType>(values: T, limit: number): z.Zod
     .meta({ maxProperties: limit });
 }
 
-const RESERVED_KEY = 'keys under howdah.dev/ belong to Howdah';
+/** Patroni keeps its state in these, on its ConfigMaps and on pods. */
+const PATRONI_ANNOTATIONS = [
+  'acquireTime',
+  'config',
+  'failsafe',
+  'history',
+  'initialize',
+  'leader',
+  'member',
+  'optime',
+  'quorum',
+  'renewTime',
+  'retain_slots',
+  'scheduled_at',
+  'slots',
+  'status',
+  'sync_standby',
+  'transitions',
+  'ttl',
+];
 
-function metadataMap(values: z.ZodString): z.ZodDefault<z.ZodRecord<z.ZodString, z.ZodString>> {
+function metadataMap(values: z.ZodString, reserved: string[]): z.ZodDefault<z.ZodRecord<z.ZodString, z.ZodString>> {
+  const rules = [
+    { rule: "self.all(key, !key.startsWith('howdah.dev/'))", message: 'keys under howdah.dev/ belong to Howdah' },
+    ...(reserved.length > 0
+      ? [
+          {
+            rule: `${JSON.stringify(reserved)}.all(key, !(key in self))`,
+            message: `these keys belong to Patroni: ${reserved.join(', ')}`,
+          },
+        ]
+      : []),
+  ];
+  const isFree = (key: string): boolean => !key.startsWith('howdah.dev/') && !reserved.includes(key);
   return boundedMap(values, 64)
-    .refine((map) => Object.keys(map).every((key) => !key.startsWith('howdah.dev/')), RESERVED_KEY)
-    .meta({
-      maxProperties: 64,
-      ...cel({ rule: "self.all(key, !key.startsWith('howdah.dev/'))", message: RESERVED_KEY }),
-    })
+    .refine((map) => Object.keys(map).every(isFree), rules.map(({ message }) => message).join(', and '))
+    .meta({ maxProperties: 64, ...cel(...rules) })
     .default({});
 }
 
-export const labelMap = metadataMap(
-  z
-    .string()
-    .max(63)
-    .regex(/^([A-Za-z0-9]([-_.A-Za-z0-9]*[A-Za-z0-9])?)?$/),
-);
-export const annotationMap = metadataMap(z.string().max(16384));
+const labelValue = z
+  .string()
+  .max(63)
+  .regex(/^([A-Za-z0-9]([-_.A-Za-z0-9]*[A-Za-z0-9])?)?$/);
+
+export const labelMap = metadataMap(labelValue, []);
+export const annotationMap = metadataMap(z.string().max(16384), PATRONI_ANNOTATIONS);
 
 export const resources = z.strictObject({
   requests: boundedMap(quantity, 16).optional().describe('As in a container.'),

@@ -68,7 +68,7 @@ export interface Volume {
   className?: string;
   requestedBytes: number;
   capacityBytes?: number;
-  /** Storage stands behind it, so it may hold data. */
+  /** Storage, or a snapshot to fill it from, stands behind it. So it may hold data. */
   bound: boolean;
   terminating: boolean;
   /** The storage behind it is gone. */

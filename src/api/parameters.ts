@@ -99,18 +99,20 @@ function objection(name: string, value: unknown, all: string[]): string | undefi
   return ownedParameters.get(name);
 }
 
+/** What the API server cannot check. It is no part of the schema, so that one bad name stops no other repair. */
+export function parameterObjections(given: Record<string, unknown>): string[] {
+  const all = Object.keys(given).map((name) => name.toLowerCase());
+  return Object.entries(given).flatMap(([name, setting]) => {
+    const message = objection(name.toLowerCase(), setting, all);
+    return message ? `spec.parameters.${name}: ${message}` : [];
+  });
+}
+
 const value = z
   .union([z.string().max(MAX_VALUE).regex(ONE_LINE), z.number(), z.boolean()], 'must be a string, number or boolean')
   .meta(inCRD({ ...SCALAR, maxLength: MAX_VALUE, pattern: ONE_LINE.source }, 'string, number or boolean'));
 
 export const parameters = z
   .record(z.string(), value)
-  .superRefine((given, context) => {
-    const all = Object.keys(given).map((name) => name.toLowerCase());
-    if (all.length > MAX_PARAMETERS) return context.addIssue(`must have at most ${MAX_PARAMETERS} entries`);
-    for (const [name, setting] of Object.entries(given)) {
-      const message = objection(name.toLowerCase(), setting, all);
-      if (message) context.addIssue({ code: 'custom', path: [name], message });
-    }
-  })
+  .refine((given) => Object.keys(given).length <= MAX_PARAMETERS, `must have at most ${MAX_PARAMETERS} entries`)
   .meta({ maxProperties: MAX_PARAMETERS });

@@ -14,6 +14,10 @@ export const volumeReport = z.union([
 ]);
 export type VolumeReport = z.output<typeof volumeReport>;
 
+/** A primary's timeline, where each earlier one ended, and where its oldest WAL begins. */
+const primaryWAL = z.object({ timeline: z.number(), history: z.record(z.string(), z.string()), oldest: z.number() });
+export type PrimaryWAL = z.output<typeof primaryWAL>;
+
 /** The output of `howdah-probe`: what Patroni does not publish. */
 export const probeOutput = z.object({
   diskBytes: z.number(),
@@ -30,8 +34,7 @@ export const probeOutput = z.object({
       slots: z.array(z.object({ name: z.string(), lost: z.boolean() })),
       databases: z.array(z.string()),
       libraries: z.array(z.string()),
-      /** A primary's: its timeline, where each earlier one ended, and where its oldest WAL begins. */
-      wal: z.object({ timeline: z.number(), history: z.record(z.string(), z.string()), oldest: z.number() }).optional(),
+      wal: primaryWAL.optional(),
     })
     .optional(),
 });

@@ -1,5 +1,6 @@
 import { createPrivateKey, X509Certificate } from 'node:crypto';
 import type { Cluster } from '../api/cluster.ts';
+import { memoize } from '../api/memoize.ts';
 import { type Live, secretText } from '../api/objects.ts';
 import { services } from './services.ts';
 
@@ -14,27 +15,36 @@ export function serverNames(cluster: Cluster): string[] {
   return [...hosts.flatMap((host) => domains.map((domain) => host + domain)), 'localhost'];
 }
 
-/** The certificate under that name, if it matches its key and is not about to expire. */
-function usable(secret: Secret, name: string, now: number): X509Certificate | undefined {
+/** The certificate under that name, if it matches its key. */
+function withKey(secret: Live<'Secret'>, name: string): X509Certificate | undefined {
   try {
     const certificate = new X509Certificate(secretText(secret, `${name}.crt`));
-    const matches = certificate.checkPrivateKey(createPrivateKey(secretText(secret, `${name}.key`)));
-    return matches && Date.parse(certificate.validTo) - now > RENEW_BEFORE_MS ? certificate : undefined;
+    return certificate.checkPrivateKey(createPrivateKey(secretText(secret, `${name}.key`))) ? certificate : undefined;
   } catch {
     return undefined;
   }
 }
 
+const issuerIn = memoize((ca: Live<'Secret'>) => withKey(ca, 'ca'));
+
+/** The server's and the client's, if the CA beside them issued both. */
+const leavesIn = memoize((tls: Live<'Secret'>): X509Certificate[] => {
+  const leaves = ['tls', 'replication'].flatMap((name) => withKey(tls, name) ?? []);
+  const { publicKey } = new X509Certificate(secretText(tls, 'ca.crt'));
+  return leaves.length === 2 && leaves.every((leaf) => leaf.verify(publicKey)) ? leaves : [];
+});
+
+const lasts = (certificate: X509Certificate, now: number): boolean =>
+  Date.parse(certificate.validTo) - now > RENEW_BEFORE_MS;
+
 export function isUsableCA(ca: Secret, now: number): boolean {
-  return usable(ca, 'ca', now)?.ca === true;
+  const issuer = ca && issuerIn(ca);
+  return !!issuer?.ca && lasts(issuer, now);
 }
 
 export function areUsableCertificates(cluster: Cluster, ca: Secret, tls: Secret, now: number): boolean {
-  const [issuer, server, client] = [usable(ca, 'ca', now), usable(tls, 'tls', now), usable(tls, 'replication', now)];
-  if (!issuer || !server || !client || secretText(ca, 'ca.crt') !== secretText(tls, 'ca.crt')) return false;
-  const named = new Set(server.subjectAltName?.split(', '));
-  return (
-    [server, client].every((leaf) => leaf.verify(issuer.publicKey)) &&
-    serverNames(cluster).every((name) => named.has(`DNS:${name}`))
-  );
+  if (!tls || !isUsableCA(ca, now) || secretText(ca, 'ca.crt') !== secretText(tls, 'ca.crt')) return false;
+  const leaves = leavesIn(tls);
+  const named = new Set(leaves[0]?.subjectAltName?.split(', '));
+  return leaves.every((leaf) => lasts(leaf, now)) && serverNames(cluster).every((name) => named.has(`DNS:${name}`));
 }

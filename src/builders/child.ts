@@ -30,8 +30,8 @@ export function child(cluster: Cluster, parts: ChildParts): Manifest {
     kind: 'PostgresCluster',
     name: cluster.name,
     uid: cluster.uid,
+    // Not blockOwnerDeletion: a pod on a dead node would hold a foreground deletion for ever.
     controller: true,
-    blockOwnerDeletion: true,
   };
   const metadata = {
     name: parts.name,

@@ -4,6 +4,7 @@ import { names, SETTINGS_VERSION } from '../api/names.ts';
 import type { UserSettings } from '../api/observation.ts';
 import { MiB } from '../api/quantity.ts';
 import { hbaLines, identLines } from './hba.ts';
+import { mergeByName } from './merge-by-name.ts';
 import { clusterParameters } from './parameters.ts';
 
 export const LEASE_SECONDS = 20;
@@ -11,7 +12,7 @@ export const MAX_ASYNCHRONOUS_LAG = 16 * MiB;
 
 export interface Topology {
   instances: string[];
-  /** The smallest volume's. */
+  /** That of the smallest volume that may be the primary's. */
   diskBytes: number;
   /** How many standbys confirm each commit. */
   standbys: number;
@@ -23,6 +24,16 @@ export function settingsVersion({ spec }: Cluster, user: UserSettings, { diskByt
   return digest([clusterParameters(spec, user, diskBytes), hbaLines(user), spec.replication.slots]);
 }
 
+/**
+ * At a change that touches no parameter, Patroni forgets the restart that a removed one is waiting for. So every change
+ * touches one, and Patroni asks PostgreSQL again.
+ */
+export function stamped(config: Record<string, unknown>): Record<string, unknown> {
+  const withStamp = (stamp: string | null): Record<string, unknown> =>
+    mergeByName(config, { postgresql: { parameters: { 'howdah.config_version': stamp } } }) as Record<string, unknown>;
+  return withStamp(digest(withStamp(null)));
+}
+
 /** The part of Patroni's configuration that all members share, and follow while they run. */
 export function patroniDynamicConfig(
   cluster: Cluster,
@@ -31,7 +42,7 @@ export function patroniDynamicConfig(
 ): Record<string, unknown> {
   const { mode, slots } = cluster.spec.replication;
   const synchronous = mode !== 'asynchronous';
-  return {
+  return stamped({
     ttl: LEASE_SECONDS,
     loop_wait: 5,
     retry_timeout: 5,
@@ -59,5 +70,5 @@ export function patroniDynamicConfig(
       pg_hba: hbaLines(user),
       pg_ident: identLines,
     },
-  };
+  });
 }

@@ -16,7 +16,8 @@ function clusterKeyOf(object: LiveObject): string | undefined {
   return name === undefined ? undefined : `${metadata.namespace}/${name}`;
 }
 
-const withoutVersion = (object?: LiveObject): string => canonical({ ...object, metadata: object?.metadata.uid });
+const withoutVersion = (object?: LiveObject): string =>
+  canonical({ ...object, metadata: { ...object?.metadata, resourceVersion: undefined } });
 
 /** The one watch cache that all clusters share, indexed by cluster. */
 export class Cache {

@@ -27,7 +27,7 @@ function applying(manifest: Manifest, dryRun?: 'All'): Call {
   };
 }
 
-/** Reads and writes for one piece of work. They all end when its signal is aborted. */
+/** Reads and writes for one piece of work. Once its signal is aborted, none begins. */
 export class Client {
   readonly #connection: Connection;
   readonly #hooks: ClientHooks;
@@ -117,7 +117,9 @@ export class Client {
 
   async #write(call: Call): Promise<LiveObject> {
     this.#hooks.assertLeading();
-    const object = await this.#connection.json<LiveObject>({ ...call, signal: this.#signal });
+    this.#signal.throwIfAborted();
+    // One that is on its way is waited for. Dropping it would not undo it, only leave its outcome unknown.
+    const object = await this.#connection.json<LiveObject>(call);
     // A delete may answer with the last state of an object that is gone.
     if (call.method !== 'DELETE' || object.metadata.deletionTimestamp) this.#hooks.written(object);
     return object;

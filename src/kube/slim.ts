@@ -9,8 +9,8 @@ export function slim(object: LiveObject): LiveObject {
     const conditions = status?.conditions
       ?.filter(({ type }) => type === 'Ready')
       .map(({ type, status }) => ({ type, status }));
-    const { name, uid, resourceVersion } = metadata;
-    return { ...object, metadata: { name, uid, resourceVersion }, spec, status: { conditions } };
+    const { name, uid, resourceVersion, labels } = metadata;
+    return { ...object, metadata: { name, uid, resourceVersion, labels }, spec, status: { conditions } };
   }
   if (!managedFields) return object;
   const ours = managedFields.find(({ manager, operation }) => manager === FIELD_MANAGER && operation === 'Apply');

@@ -1,5 +1,5 @@
 import type { StateConfig } from './chart-setup.ts';
-import { due, finishing, working } from './vocabulary.ts';
+import { due, finishing, patiently, working } from './vocabulary.ts';
 
 export const REBUILDS = ['beginRebuild', 'rebuild'] as const;
 
@@ -7,7 +7,7 @@ export const REBUILDS = ['beginRebuild', 'rebuild'] as const;
 export const rebuildingChart: StateConfig = {
   initial: 'makingVolume',
   states: {
-    makingVolume: { ...working('beginningRebuild'), always: { guard: due('rebuild'), target: 'filling' } },
+    makingVolume: { ...patiently('beginningRebuild'), always: { guard: due('rebuild'), target: 'filling' } },
     filling: {
       initial: 'movingToNewVolume',
       always: { guard: due('beginRebuild'), target: 'makingVolume' },

@@ -1,14 +1,13 @@
 import { deadlines, type StateConfig } from './chart-setup.ts';
 import { switchoverChart } from './switchover-chart.ts';
-import { due, holds, notDue, overdue, working } from './vocabulary.ts';
+import { due, holds, notDue, overdue, patiently } from './vocabulary.ts';
 
 const ACTIONS = ['beginSwitchover', 'switchover', 'scaleDown', 'restartReplica', 'restartPrimary'] as const;
 export const UPDATES = [...ACTIONS, 'awaitMembers'] as const;
 
 /** It stays here for as long as a member does not come back. Nothing else is taken down meanwhile. */
 const awaitingMembers: StateConfig = {
-  ...working('awaitingMembers'),
-  exit: 'clearOverdue',
+  ...patiently('awaitingMembers', 'A member has not come back in'),
   always: [
     { guard: due(...ACTIONS), target: '#choosingUpdate' },
     { guard: holds('settled'), target: '#choosingUpdate' },
@@ -18,20 +17,17 @@ const awaitingMembers: StateConfig = {
       actions: overdue('No primary for', deadlines.memberDeadline),
     },
   ],
-  after: {
-    memberDeadline: { actions: [overdue('A member has not come back in', deadlines.memberDeadline), 'observe'] },
-  },
 };
 
 const rollingUpdate: StateConfig = {
   initial: 'restartingReplica',
   states: {
     restartingReplica: {
-      ...working('restarting'),
+      ...patiently('restarting'),
       always: { guard: notDue('restartReplica'), target: 'awaitingReturn' },
     },
     restartingPrimary: {
-      ...working('restarting'),
+      ...patiently('restarting'),
       description: 'Only with no standby to hand over to, or to lower a limit that standbys must hold as high.',
       always: { guard: notDue('restartPrimary'), target: 'awaitingReturn' },
     },
@@ -56,9 +52,9 @@ export const updatingChart: StateConfig = {
     },
     awaitingMembers,
     rollingUpdate,
-    scalingDown: { ...working('scalingDown'), always: { guard: notDue('scaleDown'), target: 'choosing' } },
+    scalingDown: { ...patiently('scalingDown'), always: { guard: notDue('scaleDown'), target: 'choosing' } },
     recordingSwitchover: {
-      ...working('beginningSwitchover'),
+      ...patiently('beginningSwitchover'),
       always: { guard: notDue('beginSwitchover'), target: 'choosing' },
     },
     switchover: { ...switchoverChart, always: { guard: notDue('switchover'), target: 'choosing' } },

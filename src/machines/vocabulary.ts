@@ -1,5 +1,5 @@
 import type { State } from '../api/cluster-status.ts';
-import type { StateConfig } from './chart-setup.ts';
+import { deadlines, type StateConfig } from './chart-setup.ts';
 import type { Fact, Phase, StepName } from './chart-types.ts';
 import { step } from './step.ts';
 
@@ -18,6 +18,15 @@ export function overdue(what: string, afterMs: number): { type: 'markOverdue'; p
 
 /** A step that lasts until a transition leaves it. */
 export const working = (name: StepName): StateConfig => step(name, { region: 'lifecycle' });
+
+/** The same, but past its deadline the cluster is Stalled. It keeps trying. */
+export function patiently(name: StepName, what = 'No progress in'): StateConfig {
+  return {
+    ...working(name),
+    exit: 'clearOverdue',
+    after: { memberDeadline: { actions: [overdue(what, deadlines.memberDeadline), 'observe'] } },
+  };
+}
 
 /** A step that goes on to `next` when its rules have nothing left to say. */
 export function finishing(name: StepName, next: string): StateConfig {

@@ -8,22 +8,23 @@ import { amountOf } from '../api/quantity.ts';
 import { observeProcess } from './process.ts';
 
 function observeVolume(claim: Live<'PersistentVolumeClaim'>): Volume {
-  const capacity = claim.status?.capacity?.storage;
-  const remount = claim.status?.conditions?.find(
+  const { metadata, spec = {}, status = {} } = claim;
+  const capacity = status.capacity?.storage;
+  const remount = status.conditions?.find(
     ({ type, status }) => type === 'FileSystemResizePending' && status === 'True',
   );
   return {
     object: claim,
-    name: claim.metadata.name,
-    className: claim.spec?.storageClassName,
-    requestedBytes: amountOf(claim.spec?.resources?.requests?.storage ?? 0),
+    name: metadata.name,
+    className: spec.storageClassName,
+    requestedBytes: amountOf(spec.resources?.requests?.storage ?? 0),
     capacityBytes: capacity ? amountOf(capacity) : undefined,
-    bound: !!claim.spec?.volumeName,
-    terminating: !!claim.metadata.deletionTimestamp,
-    lost: claim.status?.phase === 'Lost',
-    node: claim.metadata.annotations?.['volume.kubernetes.io/selected-node'],
+    bound: !!(spec.volumeName ?? spec.dataSource ?? spec.dataSourceRef),
+    terminating: !!metadata.deletionTimestamp,
+    lost: status.phase === 'Lost',
+    node: metadata.annotations?.['volume.kubernetes.io/selected-node'],
     remountSince: remount && Date.parse(remount.lastTransitionTime ?? ''),
-    rebuilding: claim.metadata.annotations?.[annotations.rebuilding],
+    rebuilding: metadata.annotations?.[annotations.rebuilding],
   };
 }
 
@@ -53,7 +54,7 @@ export function observeInstances(
     const [volume, ...formerVolumes] = claims
       .filter((claim) => instanceOf(cluster, claim, now) === name)
       .map(observeVolume)
-      .sort((a, b) => generationOf(b.name) - generationOf(a.name));
+      .sort((a, b) => Number(a.terminating) - Number(b.terminating) || generationOf(b.name) - generationOf(a.name));
     const pod = childOf({ children }, 'Pod', names.pod(name));
     return {
       name,

@@ -5,7 +5,7 @@ import type { Shared } from './shared.ts';
 
 const RESTART_AFTER_MS = 5000;
 /** Changes to one cluster that come this close together are looked at once. */
-const COALESCE_MS = 10;
+const COALESCE_MS = 40;
 
 /** Keeps one machine running for each cluster, for as long as this replica leads. */
 export class Supervisor {

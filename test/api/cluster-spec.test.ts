@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { clusterSpec } from '../../src/api/cluster-spec.ts';
-import { describeIssues } from '../../src/api/fields.ts';
+import { parameterObjections } from '../../src/api/parameters.ts';
 
 const storage = { size: '1Gi' };
 
@@ -18,7 +18,6 @@ test.each([
   [{ "work_mem = '1MB' #": 1 }, 'is not the name of a parameter'],
   [{ TimeZone: 'UTC', timezone: 'UTC' }, 'is given twice'],
   [{ max_connections: 10 }, 'spec.parameters.max_connections: must be a number, 25 or more'],
-  [{ jit: {} }, 'must be a string, number or boolean'],
 ])('what the API server cannot check in %j is refused by name', (parameters, message) => {
-  expect(describeIssues(clusterSpec.safeParse({ storage, parameters }).error, 'spec')).toContain(message);
+  expect(parameterObjections(parameters).join()).toContain(message);
 });

@@ -105,5 +105,5 @@ test('case 2: while a watch is broken it does nothing', () => {
 });
 
 test('a command runs only in a step that allows it', () => {
-  expect(start([], { routing: act('RemoveResource') }).tasks).toEqual([]);
+  expect(start([], { routing: act('RestartInstance') }).tasks).toEqual([]);
 });

@@ -64,7 +64,7 @@ function podOf(workload, { primary, down, terminating, report, member = {}, node
       name: names.pod(workload.metadata.name),
       labels: { ...metadata.labels, [labels.role]: down || report ? undefined : role },
       annotations: { ...metadata.annotations, ...published },
-      deletionTimestamp: terminating ? LONG_AGO : undefined,
+      deletionTimestamp: terminating ? new Date(NOW + 60_000).toISOString() : undefined,
     },
     spec: { ...spec, nodeName: node },
     status: {
@@ -91,13 +91,39 @@ function objectsOf(cluster, name, state) {
     className: storage.className ?? 'local',
     bytes,
   });
-  const bound = { spec: { ...claim.spec, volumeName: name }, status: { capacity: { storage: String(bytes) } } };
-  const workload = statefulSet(origin, name, name);
+  const bound = (manifest, metadata) => {
+    const annotations = { ...manifest.metadata.annotations, 'volume.kubernetes.io/selected-node': 'n1' };
+    const status = { capacity: { storage: manifest.spec.resources.requests.storage } };
+    return live(manifest, {
+      metadata: { annotations, ...metadata },
+      spec: { ...manifest.spec, volumeName: name },
+      status,
+    });
+  };
+  const next = volumeClaim(cluster, {
+    name: `${name}.2`,
+    instance: name,
+    className: 'local',
+    bytes: amountOf(cluster.spec.storage.size),
+    rebuilding: 'a test',
+  });
+  const workload = statefulSet(origin, name, state.rebuilding === 'moved' ? `${name}.2` : name);
   return [
-    live(claim, state.unbound ? {} : bound),
+    state.unbound ? live(claim) : bound(claim, { deletionTimestamp: state.volumeDeleted ? LONG_AGO : undefined }),
+    ...(state.rebuilding ? [bound(next)] : []),
     live(workload, { status: { observedGeneration: 1, replicas: state.noPod ? 0 : 1 } }),
     ...(state.noPod ? [] : [podOf(workload, state)]),
   ];
+}
+
+export function operationOf(spec, status) {
+  const running = { phase: 'Running', clusterUID: 'uid', startedAt: new Date(NOW).toISOString(), ...status };
+  return live({
+    kind: 'PostgresOperation',
+    metadata: { name: 'op' },
+    spec: { cluster: 'db', ...spec },
+    status: running,
+  });
 }
 
 /** An observation of a cluster, from the objects that the real builders make. */
@@ -125,6 +151,7 @@ export function world({
     first: gate.first && names.pod(gate.first),
   });
   if (leader) {
+    config.metadata.annotations.initialize = '7';
     Object.assign(lock.metadata.annotations, {
       leader: names.pod(leader),
       ttl: '20',
@@ -152,7 +179,15 @@ export function world({
       ...Object.entries(instances).flatMap(([name, state]) => objectsOf(cluster, name, state)),
     ],
     platform: {
-      storageClasses: new Map([['local', { allowVolumeExpansion: true }]]),
+      storageClasses: new Map([
+        [
+          'local',
+          {
+            metadata: { annotations: { 'storageclass.kubernetes.io/is-default-class': 'true' } },
+            allowVolumeExpansion: true,
+          },
+        ],
+      ]),
       nodes: new Map(nodes.map((node) => [node.metadata.name, node])),
     },
     probes: new Map(

@@ -4,7 +4,7 @@ import type { Verdict } from '../chart-types.ts';
 import type { Change } from './changes.ts';
 import { awaitSettings } from './checks.ts';
 import { explain } from './diagnosis.ts';
-import { isBroken, isDelayed, isFollowing, isUp, primaryOf } from './health.ts';
+import { isBroken, isDelayed, isFollowing, isRecovering, isUp, primaryOf } from './health.ts';
 import { parameterNeed } from './needs.ts';
 
 /** A container that crashes soon after it starts looks ready for a moment. */
@@ -15,10 +15,14 @@ export function isSound(observation: Observation, instance: Instance): boolean {
 /** What must pass before this change may begin. One member at a time: every other has to be up. */
 export function disturbance(observation: Observation, { careful, kind, instance }: Change): Verdict | undefined {
   if (!careful) return undefined;
-  const others = observation.instances.filter((other) => other !== instance || other === primaryOf(observation));
+  // Those that are leaving together do not wait for each other.
+  const isLeavingToo = (other: Instance): boolean => kind === 'remove' && !other.wanted && !isSound(observation, other);
+  const others = observation.instances.filter(
+    (other) => other === primaryOf(observation) || (other !== instance && !isLeavingToo(other)),
+  );
   // A restart in the middle of a rewind would ruin the data directory.
-  const isBusy =
-    kind === 'restart' && instance.process?.member?.state !== 'running' && !isBroken(observation, instance);
+  const isStarting = instance.process?.member?.state !== 'running' && !isBroken(observation, instance);
+  const isBusy = kind === 'restart' && (isStarting || isRecovering(observation, instance));
   const down = [...others.filter((other) => !isSound(observation, other)), ...(isBusy ? [instance] : [])];
   return explain(observation, down) ?? awaitSettings(observation);
 }

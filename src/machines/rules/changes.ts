@@ -1,9 +1,11 @@
 import { isOpen } from '../../api/maintenance-window.ts';
+import { memoize } from '../../api/memoize.ts';
 import { names } from '../../api/names.ts';
 import type { Instance, Observation } from '../../api/observation.ts';
 import { groupOf } from '../../api/groups.ts';
 import { bestCandidate, isOnDrainedNode } from './candidates.ts';
-import { instanceNamed, isPromotable, isUp, lockHolder, primaryOf } from './health.ts';
+import type { Obstacle } from './fit.ts';
+import { instanceNamed, isBroken, isPromotable, isUp, lockHolder, primaryOf } from './health.ts';
 import {
   lowersALimit,
   type Need,
@@ -22,7 +24,7 @@ export interface Change extends Need {
   /** It takes down something that works, so the other members must be up first. */
   careful: boolean;
   /** Why it cannot be done. */
-  obstacle?: { cause?: string; reason: string };
+  obstacle?: Obstacle;
 }
 
 function requestedMoves(observation: Observation): Change[] {
@@ -54,17 +56,15 @@ function drain(observation: Observation, primary: Instance): Change[] {
   ];
 }
 
+/** Down for good, and not for the moment that a reconnect takes. Nothing is lost by taking it further down. */
+function isGone(observation: Observation, instance: Instance): boolean {
+  const { volume } = instance;
+  return isBroken(observation, instance) || (!isUp(observation, instance) && (!volume?.bound || volume.terminating));
+}
+
 function rebuildOf(observation: Observation, instance: Instance, need: Need): Change {
-  // One that is down already loses nothing by it, and two such must not wait for each other.
-  const careful = isUp(observation, instance);
-  return {
-    ...need,
-    urgent: need.urgent || !careful,
-    kind: 'rebuild',
-    instance,
-    careful,
-    obstacle: rebuildObstacle(observation, instance),
-  };
+  const careful = need.damaged ? isUp(observation, instance) : !isGone(observation, instance);
+  return { ...need, kind: 'rebuild', instance, careful, obstacle: rebuildObstacle(observation, instance) };
 }
 
 function replicaChanges(observation: Observation, primary: Instance): Change[] {
@@ -74,7 +74,7 @@ function replicaChanges(observation: Observation, primary: Instance): Change[] {
   const needsStandIn =
     observation.cluster.spec.instances === 1 &&
     !!rebuildNeed(observation, primary) &&
-    !rebuildObstacle(observation, primary);
+    !rebuildObstacle(observation, primary)?.cause;
   const removals = downFirst
     .filter((instance) => !instance.wanted && !(needsStandIn && isPromotable(instance)))
     .map(
@@ -83,7 +83,7 @@ function replicaChanges(observation: Observation, primary: Instance): Change[] {
         instance,
         why: 'the spec no longer asks for it',
         urgent: true,
-        careful: isUp(observation, instance),
+        careful: !isGone(observation, instance),
       }),
     );
   const others = downFirst.flatMap((instance): Change[] => {
@@ -124,13 +124,13 @@ function primaryChanges(observation: Observation, primary: Instance): Change[] {
 }
 
 /** What the cluster has ahead of it, in order: what was asked for, then replicas, and the primary last. */
-export function changesAhead(observation: Observation): Change[] {
+export const changesAhead = memoize((observation: Observation): Change[] => {
   const primary = observation.store.gate.open ? primaryOf(observation) : undefined;
   const own = primary
     ? [...drain(observation, primary), ...replicaChanges(observation, primary), ...primaryChanges(observation, primary)]
     : [];
   return [...requestedMoves(observation), ...own];
-}
+});
 
 export function waitsForWindow({ cluster, now }: Observation, { urgent, obstacle }: Change): boolean {
   const windows = cluster.spec.maintenanceWindows;
@@ -145,7 +145,11 @@ export function waitsForWindow({ cluster, now }: Observation, { urgent, obstacle
 }
 
 export function nextChange(observation: Observation): Change | undefined {
-  return changesAhead(observation).find((change) => !change.obstacle && !waitsForWindow(observation, change));
+  const next = changesAhead(observation).find(
+    (change) => !change.obstacle?.cause && !waitsForWindow(observation, change),
+  );
+  // While it is not known whether it can be done, nothing jumps ahead of it.
+  return next?.obstacle ? undefined : next;
 }
 
 export function describeChange({ kind, instance: { name }, why }: Change): string {

@@ -1,10 +1,12 @@
+import type { ClusterSpec } from '../../api/cluster-spec.ts';
 import { DEFAULT_ROLE } from '../../api/names.ts';
 import type { Instance, Observation } from '../../api/observation.ts';
 import { SECOND } from '../../api/time.ts';
 import type { Verdict } from '../chart-types.ts';
 import { isConfigured, wantedSettingsVersion } from './configuration.ts';
+import { wouldShrink } from './fit.ts';
 import { isFollowing, isPromotable, leaderOf } from './health.ts';
-import { rebuildNeed, wouldShrink } from './needs.ts';
+import { rebuildNeed } from './needs.ts';
 import { type Rule, troubled } from './rule.ts';
 import { fullness, mayGrow } from './volumes.ts';
 
@@ -14,16 +16,27 @@ const runningMembers = ({ instances }: Observation): Instance[] =>
 const isConfirmed = (observation: Observation): boolean =>
   observation.cluster.status.settingsVersion === wantedSettingsVersion(observation);
 
-function slotProblem({ cluster }: Observation, instance: Instance): Verdict | undefined {
-  const server = instance.process?.probe?.server;
-  const slot = cluster.spec.replication.slots.find(({ name }) => !server?.slots.some((found) => found.name === name));
-  if (!slot || !server || !isPromotable(instance)) return undefined;
-  const cannot = (what: string): Verdict => troubled('SlotNotMade', `The slot ${slot.name} cannot be made: ${what}`);
-  if (!server.libraries.includes(slot.plugin)) return cannot(`the image has no plugin ${slot.plugin}`);
+type Slot = ClusterSpec['replication']['slots'][number];
+
+/** By the primary's last probe. Such a slot holds nothing else up: the cure may be a new image. */
+function whyNotMade(observation: Observation, { name, plugin, database }: Slot): string | undefined {
+  const server = leaderOf(observation)?.process?.probe?.server;
+  if (!server || server.slots.some((slot) => slot.name === name)) return undefined;
+  if (!server.libraries.includes(plugin)) return `the image has no plugin ${plugin}`;
   // The default database comes a moment after the primary does.
-  if (!server.databases.includes(slot.database) && slot.database !== DEFAULT_ROLE)
-    return cannot(`there is no database ${slot.database}`);
-  return { reason: `Waiting for the slot ${slot.name} on ${instance.name}` };
+  return server.databases.includes(database) || database === DEFAULT_ROLE
+    ? undefined
+    : `there is no database ${database}`;
+}
+
+function awaitSlots(observation: Observation, instance: Instance): Verdict | undefined {
+  const found = instance.process?.probe?.server?.slots ?? [];
+  const slot = observation.cluster.spec.replication.slots.find(
+    (each) => !found.some(({ name }) => name === each.name) && !whyNotMade(observation, each),
+  );
+  return slot && isPromotable(instance)
+    ? { reason: `Waiting for the slot ${slot.name} on ${instance.name}` }
+    : undefined;
 }
 
 /** What it has yet to load. Patroni must also have published any restart that PostgreSQL asks for. */
@@ -34,7 +47,7 @@ function notLoaded(observation: Observation, instance: Instance): Verdict | unde
     server?.settingsVersion === wantedSettingsVersion(observation) &&
     server?.pendingRestart.every((name) => member?.pendingRestart[name]);
   return isLoaded
-    ? slotProblem(observation, instance)
+    ? awaitSlots(observation, instance)
     : { reason: `Waiting for ${instance.name} to load the new settings` };
 }
 
@@ -42,7 +55,7 @@ function notLoaded(observation: Observation, instance: Instance): Verdict | unde
 export function awaitSettings(observation: Observation): Verdict | undefined {
   if (!observation.store.accepted || (isConfigured(observation) && isConfirmed(observation))) return undefined;
   const waits = runningMembers(observation).flatMap((instance) => notLoaded(observation, instance) ?? []);
-  return waits.find(({ problem }) => problem) ?? waits[0] ?? { reason: 'Waiting for the settings to be in force' };
+  return waits[0] ?? { reason: 'Waiting for the settings to be in force' };
 }
 
 export const confirmSettings: Rule = (observation) => {
@@ -60,19 +73,22 @@ export const confirmSettings: Rule = (observation) => {
   };
 };
 
-export const lostSlots: Rule = (observation) => {
-  const slots = leaderOf(observation)?.process?.probe?.server?.slots ?? [];
-  const lost = observation.cluster.spec.replication.slots.find(({ name }) =>
-    slots.some((slot) => slot.name === name && slot.lost),
-  );
-  const remedy = 'Take it out of the spec and add it again, and give its consumer a fresh copy';
-  return (
-    lost &&
-    troubled(
-      'SlotLost',
-      `The slot ${lost.name} fell further behind than max_slot_wal_keep_size, and has lost changes. ${remedy}`,
-    )
-  );
+export const slotProblems: Rule = (observation) => {
+  const found = leaderOf(observation)?.process?.probe?.server?.slots ?? [];
+  return observation.cluster.spec.replication.slots.flatMap((slot): Verdict[] => {
+    const why = whyNotMade(observation, slot);
+    if (why) return [troubled('SlotNotMade', `The slot ${slot.name} cannot be made: ${why}`)];
+    const remedy = 'Take it out of the spec and add it again, and give its consumer a fresh copy';
+    const isLost = found.some(({ name, lost }) => name === slot.name && lost);
+    return isLost
+      ? [
+          troubled(
+            'SlotLost',
+            `The slot ${slot.name} fell further behind than max_slot_wal_keep_size, and has lost changes. ${remedy}`,
+          ),
+        ]
+      : [];
+  });
 };
 
 /** It has had time to start, and does not stream. */
@@ -88,11 +104,11 @@ function intervalOf(observation: Observation, instance: Instance): number {
   const isLeader = instance === leaderOf(observation);
   const isUnconfirmed =
     isConfigured(observation) && !isConfirmed(observation) && runningMembers(observation).includes(instance);
-  const wait = isUnconfirmed ? notLoaded(observation, instance) : undefined;
+
   const needsMeasuring = (each: Instance): boolean =>
-    !!rebuildNeed(observation, each) && wouldShrink(observation, each);
+    wouldShrink(observation, each) && (!each.volume || !!rebuildNeed(observation, each));
   const wishes: [boolean, number][] = [
-    [!!wait, wait?.problem ? 10 : 1.5],
+    [isUnconfirmed && !!notLoaded(observation, instance), 2],
     [
       isLeader ? instances.some((each) => isAstray(observation, each)) : isAstray(observation, instance),
       instance.group.applyDelay ? 30 : 10,

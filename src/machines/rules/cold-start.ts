@@ -52,7 +52,7 @@ function chooseFirst(observation: Observation): Verdict | undefined {
   const { instances } = observation;
   // A claim with no storage behind it yet holds nothing, so an instance that cannot be placed holds nobody up.
   const isKnown = ({ volume, process, wanted }: Instance): boolean =>
-    volume ? !volume.bound || !!process?.report : !wanted;
+    volume ? !volume.terminating && (!volume.bound || !!process?.report) : !wanted;
   if (!instances.every(isKnown) || !areSettingsAccepted(observation) || !isConfigured(observation)) return undefined;
   const copies = instances.flatMap((instance): Copy[] => {
     const report = instance.process?.report;

@@ -1,9 +1,10 @@
 import { canonical } from '../../api/digest.ts';
+import { memoize } from '../../api/memoize.ts';
 import { names } from '../../api/names.ts';
 import { childOf, type Instance, type Observation } from '../../api/observation.ts';
 import { amountOf } from '../../api/quantity.ts';
 import { userSettings } from '../../builders/parameters.ts';
-import { patroniDynamicConfig, settingsVersion, type Topology } from '../../builders/patroni-dynamic.ts';
+import { patroniDynamicConfig, settingsVersion, stamped, type Topology } from '../../builders/patroni-dynamic.ts';
 import { isFollowing, isPromotable, isUp, leaderOf } from './health.ts';
 import type { Rule } from './rule.ts';
 import { isStale } from './workloads.ts';
@@ -39,9 +40,9 @@ export const settingsTrial: Rule = (observation) => {
 function topologyOf(observation: Observation): Topology {
   const { cluster, instances, store } = observation;
   const { mode, standbys } = cluster.spec.replication;
-  const sizes = instances.flatMap(({ volume }) =>
-    volume ? Math.min(volume.requestedBytes, volume.capacityBytes ?? Infinity) : [],
-  );
+  const sizes = instances
+    .filter(isPromotable)
+    .flatMap(({ volume }) => (volume?.capacityBytes ? Math.min(volume.requestedBytes, volume.capacityBytes) : []));
   // Patroni cannot be told which standbys to choose. So when it matters which, it is asked for all of them.
   const maySync = instances.filter(({ group, process }) => group.synchronous || process?.member?.maySync);
   const needsAll = cluster.status.switchover?.allSynchronous || maySync.some((instance) => !isPromotable(instance));
@@ -55,26 +56,26 @@ function topologyOf(observation: Observation): Topology {
   };
 }
 
-export function wantedConfig(observation: Observation): Record<string, unknown> | undefined {
+export const wantedConfig = memoize((observation: Observation): Record<string, unknown> | undefined => {
   const { cluster, store } = observation;
   return store.accepted && patroniDynamicConfig(cluster, store.accepted, topologyOf(observation));
-}
+});
 
-export function wantedSettingsVersion(observation: Observation): string | undefined {
+export const wantedSettingsVersion = memoize((observation: Observation): string | undefined => {
   const { cluster, store } = observation;
   return store.accepted && settingsVersion(cluster, store.accepted, topologyOf(observation));
-}
+});
 
-export function isConfigured(observation: Observation): boolean {
+export const isConfigured = memoize((observation: Observation): boolean => {
   const config = wantedConfig(observation);
   return !!config && canonical(config) === canonical(observation.store.config);
-}
+});
 
 export const patroniConfig: Rule = (observation) => {
   const config = wantedConfig(observation);
   if (!config || isConfigured(observation)) return undefined;
   // The pause has a rule of its own, and is not something that the pause holds back.
-  if (observation.pause && canonical(config) === canonical({ ...observation.store.config, pause: undefined }))
+  if (observation.pause && canonical(config) === canonical(stamped({ ...observation.store.config, pause: undefined })))
     return undefined;
   return { reason: 'Configuring Patroni', command: { type: 'ConfigurePatroni', subject: 'config', config } };
 };

@@ -45,10 +45,11 @@ export const defaultRole: Rule = (observation) => {
   if (!inForce)
     return { reason: `Writing the Secret of role ${role}`, command: { type: 'EnsureRoleSecret', subject: role, role } };
   const applied = observation.cluster.status.roles?.find(({ name }) => name === role);
-  const primary = leaderOf(observation)?.name;
-  if (!primary || applied?.secretVersion === live?.metadata.resourceVersion) return undefined;
-  return {
-    reason: `Setting up role ${role} and its database`,
-    command: { type: 'EnsureRole', subject: role, role, primary },
-  };
+  const leader = leaderOf(observation);
+  const timeline = leader?.process?.member?.timeline;
+  // A failover may have lost the last change of password, so each new primary is told again.
+  const secretVersion = `${live?.metadata.resourceVersion}/${timeline}`;
+  if (!leader || !timeline || applied?.secretVersion === secretVersion) return undefined;
+  const command = { subject: role, role, primary: leader.name, secretVersion };
+  return { reason: `Setting up role ${role} and its database`, command: { type: 'EnsureRole', ...command } };
 };

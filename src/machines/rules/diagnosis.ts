@@ -1,7 +1,9 @@
+import { names } from '../../api/names.ts';
 import type { Instance, Observation } from '../../api/observation.ts';
 import { describeBytes, MiB } from '../../api/quantity.ts';
 import { MAX_ASYNCHRONOUS_LAG } from '../../builders/patroni-dynamic.ts';
 import type { Verdict } from '../chart-types.ts';
+import { dataWouldNotFit } from './fit.ts';
 import { isPromotable, isUp, leaderOf, lockHolder, runsAsReplica } from './health.ts';
 import { type Rule, stalled, troubled } from './rule.ts';
 
@@ -10,7 +12,11 @@ const TROUBLE_AFTER_MS = 5000;
 /** An autoscaler or a registry gets this long. */
 const STALLED_AFTER_MS = 5 * 60_000;
 
-function storageProblem({ platform }: Observation, { name, volume, process }: Instance): Verdict | undefined {
+function storageProblem(observation: Observation, instance: Instance): Verdict | undefined {
+  const { platform } = observation;
+  const { name, wanted, volume, process } = instance;
+  const obstacle = wanted && !volume ? dataWouldNotFit(observation, instance) : undefined;
+  if (obstacle?.cause) return stalled(obstacle.cause, `${name} has no volume. ${obstacle.reason}`);
   const probe = process?.probe;
   // PostgreSQL stops when it cannot make the next WAL segment.
   if (probe && !probe.server && probe.diskBytes - probe.usedBytes < 32 * MiB) {
@@ -32,9 +38,14 @@ function podProblem({ now }: Observation, { name, process, workload }: Instance)
     if (now - since < TROUBLE_AFTER_MS) return undefined;
     return (now - since > STALLED_AFTER_MS ? stalled : troubled)(cause, `${name} is down: ${message}`);
   }
-  const age = now - Date.parse(workload?.metadata.creationTimestamp ?? '');
-  if (process || workload?.status?.replicas !== 0 || age < TROUBLE_AFTER_MS) return undefined;
-  return { reason: `${name} has no pod. If that lasts, kubectl describe statefulset ${name} says why` };
+  if (process?.member?.state === 'start failed') {
+    return troubled('StartFails', `PostgreSQL does not start on ${name}: kubectl logs ${names.pod(name)} says why`);
+  }
+  const { metadata, spec, status } = workload ?? {};
+  const isRefused =
+    spec?.replicas === 1 && status?.replicas === 0 && status.observedGeneration === metadata?.generation;
+  if (process || !isRefused || now - Date.parse(metadata?.creationTimestamp ?? '') < TROUBLE_AFTER_MS) return undefined;
+  return troubled('PodRefused', `${name} has no pod: kubectl describe statefulset ${name} says why`);
 }
 
 function progressOf({ name, process }: Instance): string {
@@ -61,6 +72,12 @@ export const awaitInstances: Rule = (observation) => {
   const first = down.filter(({ name }) => name === store.gate.first);
   const explanation = explain(observation, [...first, ...down]);
   if (!explanation || explanation.problem || leaderOf(observation) || !store.gate.open) return explanation;
+  if (instances.filter(isPromotable).every(({ process }) => process?.report?.holds === 'nothing')) {
+    return stalled(
+      'DataLost',
+      'Every volume is empty, though this cluster had data. To start empty, delete it and make it again',
+    );
+  }
   return { reason: 'There is no primary. Waiting for Patroni to elect one' };
 };
 

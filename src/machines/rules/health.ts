@@ -54,3 +54,8 @@ export function isBroken({ now }: Observation, { process }: Instance): boolean {
   if (!process || process.ready || process.terminating) return false;
   return !!process.trouble || !!process.report || now - process.readinessSince > BROKEN_AFTER_MS;
 }
+
+/** A rewind or a crash recovery is under way, which a restart could ruin. A clone only starts again. */
+export function isRecovering({ now }: Observation, { process }: Instance): boolean {
+  return !!process?.probe?.busy && now - process.probe.at < BROKEN_AFTER_MS && process.member?.role !== 'uninitialized';
+}

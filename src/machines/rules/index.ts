@@ -1,11 +1,12 @@
 import type { Decision, Situation, StepName } from '../chart-types.ts';
 import { admit, isAdmitted, templateRefusal } from './admission.ts';
-import { awaitSettings, confirmSettings, lostSlots, probes } from './checks.ts';
+import { awaitSettings, confirmSettings, probes, slotProblems } from './checks.ts';
 import { coldStart } from './cold-start.ts';
 import { awaitInstances, awaitSynchronousStandbys, nobodyMayLead } from './diagnosis.ts';
 import { operations } from './operations.ts';
 import { setFailover, stopPrimary, stopReplicas } from './pausing.ts';
 import { awaitClone, beginRebuild, moveToNewVolume, retireOldVolumes } from './rebuilding.ts';
+import { releaseDeletedClaims, removeUnborn, renewTokens, repairBroken, undoRebuild } from './recovery.ts';
 import { report } from './report.ts';
 import { formerPrimaries, serviceObjects, servicesAsTheyWere } from './routing.ts';
 import type { Rule } from './rule.ts';
@@ -18,20 +19,21 @@ import {
   requestSwitchover,
 } from './switchover.ts';
 import { release, stopInstances } from './teardown.ts';
-import {
-  awaitFileSystem,
-  awaitMembers,
-  obstacles,
-  removeNext,
-  removeUnborn,
-  repairBroken,
-  restartNext,
-} from './updating.ts';
+import { awaitFileSystem, awaitMembers, obstacles, removeNext, restartNext } from './updating.ts';
 import { upkeepRules } from './upkeep.ts';
 
 type Rules = Record<string, Rule>;
 
-const recovery: Rules = { templateRefusal, removeUnborn, repairBroken, coldStart, nobodyMayLead };
+const recovery: Rules = {
+  renewTokens,
+  templateRefusal,
+  removeUnborn,
+  undoRebuild,
+  repairBroken,
+  releaseDeletedClaims,
+  coldStart,
+  nobodyMayLead,
+};
 
 /** Each step's rules, in order of priority. */
 const rules: Record<StepName, Rules> = {
@@ -41,8 +43,8 @@ const rules: Record<StepName, Rules> = {
     awaitInstances,
     awaitSynchronousStandbys,
     awaitSettings,
+    slotProblems,
     awaitFileSystem,
-    lostSlots,
   },
   awaitingMembers: { ...recovery, awaitMembers },
   restarting: { restartNext },
@@ -54,9 +56,9 @@ const rules: Record<StepName, Rules> = {
   endingSwitchover: { endSwitchover },
   abandoningSwitchover: { abandonSwitchover },
   beginningRebuild: { beginRebuild },
-  movingToNewVolume: { moveToNewVolume },
-  cloning: { moveToNewVolume, repairBroken, awaitClone },
-  retiringOldVolume: { moveToNewVolume, repairBroken, awaitClone, retireOldVolumes },
+  movingToNewVolume: { repairBroken, moveToNewVolume },
+  cloning: { repairBroken, moveToNewVolume, awaitClone },
+  retiringOldVolume: { repairBroken, moveToNewVolume, awaitClone, retireOldVolumes },
   settingFailover: { setFailover },
   stoppingReplicas: { stopReplicas },
   stoppingPrimary: { stopReplicas, stopPrimary },
@@ -72,7 +74,7 @@ const rules: Record<StepName, Rules> = {
 
 /** Until a cluster is admitted, these steps have other rules, or none. The rest do not depend on the spec. */
 const beforeAdmission: Partial<Record<StepName, Rules>> = {
-  upkeep: { admit },
+  upkeep: { setFailover, admit },
   routing: { formerPrimaries },
   routingWhilePaused: { formerPrimaries },
   tending: {},

@@ -1,12 +1,14 @@
 import { STANDBY_FLOORS } from '../../api/parameters.ts';
 import type { Instance, Observation } from '../../api/observation.ts';
 import type { Operation } from '../../api/operation.ts';
-import { amountOf, describeBytes, MiB } from '../../api/quantity.ts';
+import { amountOf } from '../../api/quantity.ts';
 import { SECOND } from '../../api/time.ts';
 import { templateRefusal } from './admission.ts';
-import { isBroken, isDelayed, leaderOf } from './health.ts';
+import { dataWouldNotFit, type Obstacle } from './fit.ts';
+import { isBroken, isDelayed, isPromotable, leaderOf } from './health.ts';
+import { excludesItsNode, strandedVolume } from './placement.ts';
 import { whyItCannotRejoin } from './rejoin.ts';
-import { fullness, misfitOf, sizeOfNewVolume } from './volumes.ts';
+import { fullness, misfitOf } from './volumes.ts';
 import { isStale } from './workloads.ts';
 
 /** Something disruptive that an instance needs. */
@@ -14,6 +16,8 @@ export interface Need {
   why: string;
   /** A repair, or something that was asked for. No maintenance window holds it. */
   urgent: boolean;
+  /** There is evidence that it will not work again as it is. */
+  damaged?: boolean;
 }
 
 /** Storage that grows online also says that it waits for a remount, until its kubelet gets round to it. */
@@ -75,24 +79,12 @@ export function parameterNeed(observation: Observation, instance: Instance): Nee
   return due.length > 0 ? { why: `${due.sort().join(', ')} can only change at a restart`, urgent: false } : undefined;
 }
 
-/** The scheduler found a node that would do, were it not for the volume. */
-function strandedVolume({ platform }: Observation, instance: Instance, isCurrent: boolean): string | undefined {
-  const { volume, process } = instance;
-  const said = process?.trouble?.cause === 'Unschedulable' ? process.trouble.message : '';
-  if (!volume?.node || !/volume.*node affinity/i.test(said)) return undefined;
-  const node = platform.nodes.get(volume.node);
-  if (!node) return `its volume was on the node ${volume.node}, which is gone`;
-  // A node that is cordoned or down comes back, and the volume with it.
-  const isUsable =
-    !node.spec?.unschedulable && !node.spec?.taints?.some(({ key }) => key.startsWith('node.kubernetes.io/'));
-  const isPlacement = /Pod's node affinity|pod (anti-)?affinity|topology spread|untolerated taint/.test(said);
-  return isUsable && isPlacement && isCurrent ? 'its volume cannot follow it to where it must run' : undefined;
-}
-
 function damageOf(observation: Observation, instance: Instance): string | undefined {
   const { volume, workload } = instance;
   if (!volume) return workload && 'its volume is gone';
   if (volume.terminating || volume.lost) return 'its volume was deleted';
+  // What is wrong with its pod says nothing of a volume that the pod has yet to move to.
+  if (instance.process?.volume !== volume.name) return undefined;
   return (
     strandedVolume(observation, instance, !isStale(observation, instance)) ?? whyItCannotRejoin(observation, instance)
   );
@@ -103,23 +95,20 @@ export function rebuildNeed(observation: Observation, instance: Instance): Need 
   const { wanted, volume } = instance;
   if (!wanted || templateRefusal(observation)) return undefined;
   const damage = damageOf(observation, instance);
-  if (damage) return { why: damage, urgent: true };
-  const misfit = volume?.bound && misfitOf(instance, volume);
+  if (damage) return { why: damage, urgent: true, damaged: true };
+  const isLoneAndMisplaced =
+    observation.cluster.spec.instances === 1 &&
+    isPromotable(instance) &&
+    isStale(observation, instance) &&
+    excludesItsNode(observation, instance);
+  const misfit =
+    (volume?.bound && misfitOf(instance, volume)) ||
+    (isLoneAndMisplaced && 'its template rules out the node that its volume is on');
   return askedFor(observation, volume?.object.metadata.uid) ?? (misfit ? { why: misfit, urgent: false } : undefined);
 }
 
-export function wouldShrink(observation: Observation, instance: Instance): boolean {
-  return (
-    sizeOfNewVolume(observation, instance) < (leaderOf(observation)?.volume?.requestedBytes ?? 0) ||
-    sizeOfNewVolume(observation, instance) < (instance.volume?.requestedBytes ?? 0)
-  );
-}
-
-/** Why a new volume for it would be of no use. Until the primary has been measured, that is not known. */
-export function rebuildObstacle(
-  observation: Observation,
-  instance: Instance,
-): { cause?: string; reason: string } | undefined {
+/** Why a new volume for it would be of no use. */
+export function rebuildObstacle(observation: Observation, instance: Instance): Obstacle | undefined {
   const { className } = instance.group.storage;
   if (className && className !== instance.volume?.className && !observation.platform.storageClasses.has(className)) {
     return {
@@ -127,13 +116,5 @@ export function rebuildObstacle(
       reason: `${instance.name} keeps its volume, since the storage class ${className} does not exist`,
     };
   }
-  if (!wouldShrink(observation, instance)) return undefined;
-  const probe = leaderOf(observation)?.process?.probe;
-  if (!probe || observation.now - probe.at > 60 * SECOND) return { reason: 'Measuring the data' };
-  const [data, size] = [probe.usedBytes - probe.walBytes, sizeOfNewVolume(observation, instance)];
-  // A fifth is for the WAL that slots may hold.
-  const needed = (data + 128 * MiB) / 0.8;
-  if (needed <= size) return undefined;
-  const reason = `The data would not fit in ${describeBytes(size)}: it takes ${describeBytes(data)}, and needs ${describeBytes(needed)} with room for WAL`;
-  return { cause: 'DataDoesNotFit', reason };
+  return dataWouldNotFit(observation, instance);
 }

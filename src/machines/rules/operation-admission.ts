@@ -37,6 +37,15 @@ function secondDown(observation: Observation, targets: Instance[]): string | und
 
 function admitRestart(observation: Observation, named?: Instance): Admission {
   const targets = named ? [named] : observation.instances;
+  const primary = primaryOf(observation);
+  // With all to restart, those that are down come first, and may then take over.
+  const mustHandOver =
+    primary &&
+    targets.includes(primary) &&
+    observation.cluster.spec.instances > 1 &&
+    targets.every((each) => isUp(observation, each));
+  const handover = mustHandOver && admitSwitchover(observation);
+  if (typeof handover === 'string') return handover;
   return (
     secondDown(observation, targets) ?? {
       replaces: targets.flatMap(({ process }) => process?.object.metadata.uid ?? []),

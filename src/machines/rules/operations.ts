@@ -12,6 +12,7 @@ import type { Rule } from './rule.ts';
 
 /** A switchover has succeeded by then, even if the old primary is not back. */
 const REJOIN_MS = MINUTE;
+const TAKE_UP_MS = MINUTE;
 
 function write(operation: Operation, changes: OperationStatus, notices: Notice[] = []): Verdict {
   const { name, resourceVersion } = operation.metadata;
@@ -86,9 +87,13 @@ function endOf(situation: Situation, operation: Operation): Ending {
   const isMove = operation.spec.type === 'Switchover' || operation.spec.type === 'Failover';
   const end = (isMove ? endOfMove : endOfReplacement)(observation, operation);
   if (end || observation.cluster.status.switchover || operation.spec.type === 'Failover') return end;
-  // Whatever is stuck must not hold up the queue, least of all a Failover.
-  const blocker = problemsIn(situation, ['lifecycle']).find(({ stalled }) => stalled);
-  if (blocker ?? overdue) return ['Failed', blocker?.reason ?? `${overdue?.reason}. ${overdue?.waitedFor}`];
+  // Whatever is stuck must not hold up the queue. At first, though, the lifecycle still speaks of what came before.
+  const isOwn =
+    observation.now - Date.parse(operation.status.startedAt ?? '') > TAKE_UP_MS && !(isMove && primaryOf(observation));
+  const blocker =
+    problemsIn(situation, ['lifecycle']).find(({ stalled }) => stalled)?.reason ??
+    (overdue && `${overdue.reason}. ${overdue.waitedFor}`);
+  if (isOwn && blocker) return ['Failed', blocker];
   const failover = observation.operations.find(({ spec }) => spec.type === 'Failover');
   return failover && !lockHolder(observation)
     ? ['Failed', `There is no primary, so it gives way to ${failover.metadata.name}`]

@@ -1,5 +1,6 @@
 import { referenceTo } from '../../api/objects.ts';
 import type { Instance, Observation } from '../../api/observation.ts';
+import { stamped } from '../../builders/patroni-dynamic.ts';
 import type { Verdict } from '../chart-types.ts';
 import { leaderOf } from './health.ts';
 import { announce, type Rule } from './rule.ts';
@@ -10,7 +11,7 @@ export const setFailover: Rule = ({ store, pause, instances }) => {
   if (!store.config) return undefined;
   const reason = `Turning failover ${off ? 'off' : 'on'}`;
   if (!!store.config.pause !== off) {
-    const config = { ...store.config, pause: off || undefined };
+    const config = stamped({ ...store.config, pause: off || undefined });
     return {
       reason,
       command: {

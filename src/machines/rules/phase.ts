@@ -2,27 +2,31 @@ import type { Instance, Observation } from '../../api/observation.ts';
 import type { Phase } from '../chart-types.ts';
 import { isAdmitted } from './admission.ts';
 import { disturbance } from './calm.ts';
-import { nextChange } from './changes.ts';
-import { primaryOf } from './health.ts';
+import { type Change, nextChange } from './changes.ts';
+import { isUp, primaryOf } from './health.ts';
 
 /** The instance whose new volume is being filled, or whose old one has yet to go. */
-export function beingRebuilt({ instances }: Observation): Instance | undefined {
-  return instances.find(({ volume }) => volume?.rebuilding && !volume.terminating);
+export function beingRebuilt(observation: Observation): Instance | undefined {
+  const all = observation.instances.filter(({ volume }) => volume?.rebuilding && !volume.terminating);
+  return all.find((instance) => !isUp(observation, instance)) ?? all[0];
+}
+
+/** A rebuild can take hours. It gives way to what takes nothing more down, and to its own undoing. */
+function interrupts(observation: Observation, { kind, instance, careful }: Change, rebuilt: Instance): boolean {
+  if (instance === rebuilt && (kind === 'rebuild' || kind === 'remove')) return true;
+  return !careful && (kind !== 'rebuild' || isUp(observation, rebuilt));
 }
 
 /** Which job the chart should be in, if any. */
 export function phaseOf(observation: Observation): Phase | undefined {
   if (observation.pause) return observation.pause.mode;
   if (!isAdmitted(observation)) return undefined;
-  if (observation.cluster.status.switchover) return 'switchover';
+  const { switchover } = observation.cluster.status;
+  // After a hibernation, no replica starts until the gate has been opened again.
+  const hasStarted = observation.store.gate.open;
+  if (switchover && (hasStarted || !switchover.from)) return 'switchover';
   const [change, rebuilt, primary] = [nextChange(observation), beingRebuilt(observation), primaryOf(observation)];
-  // A rebuild can take hours. It gives way to what takes nothing more down, and to its own undoing.
-  const goesFirst =
-    change &&
-    (change.kind === 'rebuild'
-      ? change.instance === rebuilt
-      : !change.careful || (change.kind === 'remove' && change.instance === rebuilt));
-  if (rebuilt && primary && !goesFirst) return 'rebuild';
+  if (rebuilt && primary && hasStarted && !(change && interrupts(observation, change, rebuilt))) return 'rebuild';
   if (!change) return undefined;
   if (disturbance(observation, change)) return 'awaitMembers';
   const phases: Record<typeof change.kind, Phase> = {

@@ -1,9 +1,9 @@
 import { generationOf, names } from '../../api/names.ts';
 import { dataClaimOf, referenceTo } from '../../api/objects.ts';
 import { disturbance, isSound, proofFor, proofOf } from './calm.ts';
-import { nextChange } from './changes.ts';
+import { type Change, nextChange } from './changes.ts';
 import { explain } from './diagnosis.ts';
-import { primaryOf } from './health.ts';
+import { isUp, primaryOf } from './health.ts';
 import { beingRebuilt } from './phase.ts';
 import { announce, ensure, type Rule, remove } from './rule.ts';
 import { newClaim, sameClaim } from './volumes.ts';
@@ -13,9 +13,14 @@ export const beginRebuild: Rule = (observation) => {
   const [change, primary] = [nextChange(observation), primaryOf(observation)];
   if (change?.kind !== 'rebuild' || !primary || disturbance(observation, change)) return undefined;
   const { instance, why } = change;
-  const { name, volume, workload } = instance;
-  const last = volume?.name ?? dataClaimOf(workload?.spec?.template.spec);
-  const manifest = newClaim(observation, instance, names.volume(name, last ? generationOf(last) + 1 : 1), why);
+  const { name, volume, formerVolumes, workload } = instance;
+  const used = [
+    volume?.name,
+    dataClaimOf(workload?.spec?.template.spec),
+    ...formerVolumes.map((former) => former.name),
+  ];
+  const generation = Math.max(...used.map((each) => (each ? generationOf(each) : 0))) + 1;
+  const manifest = newClaim(observation, instance, names.volume(name, generation), why);
   const reason = `Cloning ${name} from ${primary.name} onto a new volume: ${why}`;
   const proof = proofFor(observation, primary, change);
   return {
@@ -39,7 +44,18 @@ export const moveToNewVolume: Rule = (observation) => {
   // A failover may have chosen it since the rebuild began. Its old volume is then the one to keep.
   if (instance === primary && instance.volume)
     return remove(instance.volume.object, `${instance.name} has become the primary`);
-  return replace(observation, instance, 'it moves to its new volume', proofOf(observation, primary, []));
+  // Another member may have gone down since the rebuild began.
+  const change: Change = {
+    kind: 'rebuild',
+    instance,
+    why: 'it moves to its new volume',
+    urgent: true,
+    careful: isUp(observation, instance),
+  };
+  return (
+    disturbance(observation, change) ??
+    replace(observation, instance, change.why, proofFor(observation, primary, change))
+  );
 };
 
 export const awaitClone: Rule = (observation) => {

@@ -1,5 +1,6 @@
 import { parseLSN } from '../../api/lsn.ts';
 import type { Instance, Observation } from '../../api/observation.ts';
+import type { PrimaryWAL, Probe, VolumeReport } from '../../api/probe.ts';
 import { SECOND } from '../../api/time.ts';
 import { isFollowing, primaryOf } from './health.ts';
 
@@ -7,20 +8,26 @@ import { isFollowing, primaryOf } from './health.ts';
 const PATIENCE_MS = 20 * SECOND;
 const FRESH_MS = 60 * SECOND;
 
+function hasLasted(mine: Probe, theirs: Probe, now: number): boolean {
+  return mine.at - mine.unchangedSince >= PATIENCE_MS && now - Math.min(mine.at, theirs.at) <= FRESH_MS;
+}
+
+function compare(copy: VolumeReport, wal: PrimaryWAL, systemID?: string): string | undefined {
+  if (copy.holds !== 'data') return copy.holds === 'unreadable' ? 'its data directory cannot be read' : undefined;
+  // Another cluster's data is not ours to replace.
+  if (copy.systemID !== systemID) return undefined;
+  const [position, fork] = [parseLSN(copy.lsn), wal.history[copy.timeline]];
+  const hasDiverged = copy.timeline !== wal.timeline && (!fork || position >= parseLSN(fork));
+  if (hasDiverged) return 'it has diverged from the primary, and could not be rewound';
+  return position < wal.oldest ? 'the primary no longer has the WAL that it needs' : undefined;
+}
+
 /** Evidence, from the replica's disk and the primary's, that waiting will not help. Silence alone is never enough. */
 export function whyItCannotRejoin(observation: Observation, instance: Instance): string | undefined {
   const primary = primaryOf(observation);
-  const [mine, theirs] = [instance.process?.probe, primary?.process?.probe];
-  const [copy, wal] = [mine?.volume, theirs?.server?.wal];
-  if (!mine || !theirs || !copy || !wal || instance === primary || isFollowing(observation, instance)) return undefined;
-  if (mine.at - mine.unchangedSince < PATIENCE_MS || observation.now - Math.min(mine.at, theirs.at) > FRESH_MS)
-    return undefined;
-  if (copy.holds !== 'data') return copy.holds === 'unreadable' ? 'its data directory cannot be read' : undefined;
-  // Another cluster's data is not ours to replace.
-  if (copy.systemID !== observation.store.systemID || wal.timeline !== primary?.process?.member?.timeline)
-    return undefined;
-  const [position, fork] = [parseLSN(copy.lsn), wal.history[copy.timeline]];
-  if (copy.timeline !== wal.timeline && (!fork || position >= parseLSN(fork)))
-    return 'it has diverged from the primary, and could not be rewound';
-  return position < wal.oldest ? 'the primary no longer has the WAL that it needs' : undefined;
+  if (!primary?.process || instance === primary || isFollowing(observation, instance)) return undefined;
+  const [mine, { probe: theirs, member }] = [instance.process?.probe, primary.process];
+  const wal = theirs?.server?.wal;
+  if (!mine?.volume || !theirs || !wal || wal.timeline !== member?.timeline) return undefined;
+  return hasLasted(mine, theirs, observation.now) ? compare(mine.volume, wal, observation.store.systemID) : undefined;
 }

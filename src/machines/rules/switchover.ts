@@ -1,6 +1,7 @@
 import type { Switchover } from '../../api/cluster-status.ts';
 import type { Notice } from '../../api/commands.ts';
 import type { Observation } from '../../api/observation.ts';
+import type { Operation } from '../../api/operation.ts';
 import type { Verdict } from '../chart-types.ts';
 import { disturbance } from './calm.ts';
 import { bestCandidate, unfitness } from './candidates.ts';
@@ -22,6 +23,11 @@ function record(switchover: Switchover | undefined, reason: string, notices: Not
   };
 }
 
+function requestFor(observation: Observation, from?: string): Operation | undefined {
+  const running = runningOperation(observation);
+  return running?.status?.to && running.status.from === from ? running : undefined;
+}
+
 /** The switchover is recorded first, so that an operator that dies in the middle makes one and not two. */
 export const beginSwitchover: Rule = (observation) => {
   const { store } = observation;
@@ -29,8 +35,7 @@ export const beginSwitchover: Rule = (observation) => {
   if ((change?.kind !== 'switchover' && change?.kind !== 'failover') || disturbance(observation, change))
     return undefined;
   const from = change.kind === 'switchover' ? change.instance.name : undefined;
-  const running = runningOperation(observation);
-  const operation = running?.status?.to && running.status.from === from ? running : undefined;
+  const operation = requestFor(observation, from);
   const to = operation?.status?.to ?? bestCandidate(observation)?.name;
   if (!to) return troubled('NoCandidate', `No standby can take over from ${from}, though ${change.why}`);
   const allSynchronous = !!from && !!store.config?.synchronous_mode && !store.syncStandbys.includes(to);

@@ -21,8 +21,11 @@ export const release: Rule = ({ cluster, children, resource }) => {
   const own = children.filter(
     ({ kind, metadata }) => isKeptKind(kind) && metadata.labels?.[labels.clusterUID] === cluster.uid,
   );
+  const hasOthersVolumes = children.some((child) => child.kind === 'PersistentVolumeClaim' && !own.includes(child));
+  // The Secrets stay for as long as any data that they open does.
+  const doomed = own.filter(({ kind }) => kind !== 'Secret' || !hasOthersVolumes);
   const removals = isDoomed
-    ? own.flatMap((object) => remove(object, 'deletionPolicy says Delete', exactReferenceTo(object)))
+    ? doomed.flatMap((object) => remove(object, 'deletionPolicy says Delete', exactReferenceTo(object)))
     : [];
   if (removals.length > 0) return removals;
   if (!resource.metadata.finalizers?.includes(FINALIZER)) return undefined;

@@ -1,32 +1,12 @@
-import { exactReferenceTo, referenceTo } from '../../api/objects.ts';
-import type { Instance } from '../../api/observation.ts';
+import { referenceTo } from '../../api/objects.ts';
 import type { Verdict } from '../chart-types.ts';
 import { disturbance, isSound, proofFor } from './calm.ts';
 import { changesAhead, nextChange } from './changes.ts';
 import { explain } from './diagnosis.ts';
-import { isBroken, primaryOf } from './health.ts';
+import { primaryOf } from './health.ts';
 import { podNeed } from './needs.ts';
 import { announce, type Rule, remove, stalled, troubled } from './rule.ts';
-import { isStale, replace } from './workloads.ts';
-
-/** An instance that is down anyway gets its new pod at once, unless that template has just failed another. */
-export const repairBroken: Rule = (observation) => {
-  const isTrying = (instance: Instance): boolean =>
-    !!instance.process && !isStale(observation, instance) && !instance.process.steady;
-  for (const instance of observation.instances) {
-    const need =
-      isBroken(observation, instance) &&
-      instance.volume &&
-      !instance.volume.terminating &&
-      podNeed(observation, instance);
-    const peers = observation.instances.filter(
-      (other) => other !== instance && other.group.name === instance.group.name,
-    );
-    const isUnproven = isStale(observation, instance) && !instance.volume?.rebuilding && peers.some(isTrying);
-    if (need && !isUnproven) return replace(observation, instance, `it is down, and ${need.why}`);
-  }
-  return undefined;
-};
+import { replace } from './workloads.ts';
 
 export const awaitMembers: Rule = (observation) => {
   const change = nextChange(observation);
@@ -53,7 +33,7 @@ export const restartNext: Rule = (observation) => {
       subject: instance.name,
       instance: instance.name,
       proof,
-      notices: announce('Restart', reason),
+      notice: { type: 'Normal', reason: 'Restart', message: reason },
     },
   };
 };
@@ -82,15 +62,6 @@ export const removeNext: Rule = (observation) => {
   const next = workload ?? process?.object;
   return [...(next ? remove(next, change.why) : []), { reason: `Waiting for ${name} to stop` }];
 };
-
-/** An instance that never got storage holds nothing, so it can go with no primary to prove anything. */
-export const removeUnborn: Rule = ({ instances }) =>
-  instances.flatMap(({ wanted, volume, formerVolumes, workload }): Verdict[] => {
-    if (wanted || volume?.bound || volume?.rebuilding || formerVolumes.length > 0) return [];
-    const why = 'the spec no longer asks for it, and it never held data';
-    if (volume && !volume.terminating) return remove(volume.object, why, exactReferenceTo(volume.object));
-    return workload ? remove(workload, why) : [];
-  });
 
 /** Says why a change is not being made. */
 export const obstacles: Rule = (observation) =>

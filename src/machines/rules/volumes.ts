@@ -1,26 +1,13 @@
 import { exactReferenceTo, type Manifest, referenceTo } from '../../api/objects.ts';
 import type { Instance, Observation, Volume } from '../../api/observation.ts';
-import { amountOf, describeBytes, MiB } from '../../api/quantity.ts';
+import { describeBytes, MiB } from '../../api/quantity.ts';
 import { volumeClaim } from '../../builders/volume-claim.ts';
 import type { Verdict } from '../chart-types.ts';
-import { lockHolder } from './health.ts';
+import { dataWouldNotFit, sizeOfNewVolume, sizeRange } from './fit.ts';
 import { announce, ensure, type Rule, remove, stalled } from './rule.ts';
 
 const GROW_AT = 0.7;
 const GROW_BY = 1.5;
-
-const bytesOf = (size: string | number): number => Math.ceil(amountOf(size));
-
-/** The least and the most that the spec allows the instance's volume to be. */
-function sizeRange({ group: { storage } }: Instance): [number, number] {
-  return [bytesOf(storage.size), bytesOf(storage.growTo ?? storage.size)];
-}
-
-/** A new volume starts as large as the primary's has grown. */
-export function sizeOfNewVolume(observation: Observation, instance: Instance): number {
-  const [least, most] = sizeRange(instance);
-  return Math.min(Math.max(least, lockHolder(observation)?.volume?.requestedBytes ?? 0), most);
-}
 
 export function newClaim(observation: Observation, instance: Instance, name: string, rebuilding?: string): Manifest {
   const [className, bytes] = [instance.group.storage.className, sizeOfNewVolume(observation, instance)];
@@ -83,15 +70,31 @@ function growthOf(instance: Instance, { requestedBytes, capacityBytes = 0 }: Vol
   return bytes > requestedBytes ? bytes : undefined;
 }
 
+/** A claim that got no storage from a class that the spec used to name, and now does not. */
+function hasAbandonedClass(
+  { platform }: Observation,
+  { group, formerVolumes }: Instance,
+  { className }: Volume,
+): boolean {
+  if (group.storage.className || !className || formerVolumes.some((former) => former.className === className))
+    return false;
+  const marks = platform.storageClasses.get(className)?.metadata.annotations ?? {};
+  return !Object.entries(marks).some(([key, value]) => key.endsWith('/is-default-class') && value === 'true');
+}
+
 function volumeOf(observation: Observation, instance: Instance): Verdict[] {
-  const { store, platform } = observation;
-  const { name, wanted, volume, workload, group } = instance;
-  // One that a running cluster has lost is a matter for Rebuilding.
-  if (!volume)
-    return wanted && !(workload && store.gate.open) ? ensure(observation, newClaim(observation, instance, name)) : [];
+  const { store } = observation;
+  const { name, wanted, volume, workload } = instance;
+  if (!volume) {
+    // One that a running cluster has lost is a matter for Rebuilding.
+    const isDue = wanted && !(workload && store.gate.open) && !dataWouldNotFit(observation, instance);
+    return isDue ? ensure(observation, newClaim(observation, instance, name)) : [];
+  }
   if (volume.terminating) return [];
-  const classIsGone = !group.storage.className && !!volume.className && !platform.storageClasses.has(volume.className);
-  if (!volume.bound && (classIsGone || misfitOf(instance, volume) || growthOf(instance, volume))) {
+  if (
+    !volume.bound &&
+    (hasAbandonedClass(observation, instance, volume) || misfitOf(instance, volume) || growthOf(instance, volume))
+  ) {
     return remove(volume.object, 'it never held data, and the spec asks for another', exactReferenceTo(volume.object));
   }
   // A kept volume is left untouched until its contents are known to be this cluster's.

@@ -1,4 +1,7 @@
+import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
+import { request } from 'node:https';
+import { text } from 'node:stream/consumers';
 import { describe, expect } from 'vitest';
 import { CHILD_KINDS } from '../../../src/api/objects.ts';
 import { eventually, kubectl, patch, remove, run } from '../support/kube.ts';
@@ -73,17 +76,11 @@ describe.concurrent('a new cluster', () => {
     await expect(db.queryOnce('SELECT 1', 'rw', { user: 'howdah_replication' })).rejects.toThrow(/rejects connection/);
 
     const { podIP } = (await db.pod(status.primary)).status;
-    const anonymous = await run('curl', [
-      '-sk',
-      '--noproxy',
-      '*',
-      '-X',
-      'POST',
-      '-d',
-      '{}',
-      `https://${podIP}:8008/restart`,
-    ]);
-    expect(anonymous).toBe('client certificate required');
+    const [response] = await once(
+      request(`https://${podIP}:8008/restart`, { method: 'POST', rejectUnauthorized: false }).end('{}'),
+      'response',
+    );
+    expect(await text(response)).toBe('client certificate required');
     const may = (...what) =>
       kubectl('-n', db.namespace, 'auth', 'can-i', `--as=system:serviceaccount:${db.namespace}:db`, ...what).then(
         () => true,
@@ -163,6 +160,8 @@ describe.concurrent('a new cluster', () => {
       ['PodDisruptionBudget', 'db.replicas'],
       ['Secret', 'db.tls'],
       ['ConfigMap', 'db.patroni-config'],
+      ['ConfigMap', 'db.patroni-sync'],
+      ['ConfigMap', 'db.patroni-leader'],
       ['StatefulSet', replica],
     ];
     for (const [kind, name] of deletions) {

@@ -48,6 +48,11 @@ describe('kubectl apply', () => {
     ['growTo below size', { storage: { size: '2Gi', growTo: '1Gi' } }, /growTo.*less than size/],
     ['an unknown target', { services: [{ name: 'x', target: 'reports' }] }, /spec\.services.*read-replica group/],
     ['a selector', { services: [{ name: 'x', spec: { selector: { a: 'b' } } }] }, /owns the selector/],
+    [
+      "one of Patroni's annotations",
+      { inheritedMetadata: { annotations: { leader: 'me' } } },
+      /inheritedMetadata\.annotations.*belong to Patroni/,
+    ],
     ['too many parameters', { parameters: many(201, 1) }, /spec\.parameters.*at most 200/],
     ['too many hba lines', { hba: Array(257).fill('x') }, /spec\.hba.*at most 256/],
     [

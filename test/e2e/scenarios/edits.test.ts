@@ -72,7 +72,8 @@ test('a chain of edits loses no acknowledged row, and ends as a new cluster woul
 
   await step(
     { parameters: { max_connections: 150, shared_preload_libraries: 'pg_stat_statements,auto_explain' } },
-    ROLL,
+    // The old primary restarts by stepping down, so it needs no new pod.
+    'Restart Switchover',
   );
   expect(await everywhere('SHOW max_connections')).toEqual(['150']);
   expect(await everywhere('SHOW shared_preload_libraries')).toEqual(['pg_stat_statements,auto_explain']);

@@ -24,7 +24,7 @@ test('case 22: failover loses no acknowledged row with the operator stopped', as
   const signal = (name) => db.exec(replica, ['bash', '-c', `kill -${name} $(cut -d' ' -f1 /proc/1/task/1/children)`]);
   await signal('STOP');
   await patch('Pod', db.namespace, `${replica}-0`, { metadata: { labels: { 'howdah.dev/role': 'primary' } } });
-  await eventually(async () => expect((await db.events()).map(({ reason }) => reason)).toContain('Rerouted'));
+  await eventually(async () => expect((await db.pod(replica)).metadata.labels['howdah.dev/role']).toBeUndefined(), 15);
   await signal('CONT');
 });
 

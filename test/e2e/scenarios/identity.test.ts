@@ -41,6 +41,7 @@ describe.concurrent('identity', () => {
     expect(statuses[0].dataID).not.toBe(statuses[1].dataID);
     await a.query("CREATE TABLE mine AS SELECT 'a' AS name");
     await expect(other.query('TABLE mine')).rejects.toThrow(/does not exist/);
+    const { password } = await a.secret();
     await Promise.all([a.delete(), other.delete()]);
 
     const labels = { 'howdah.dev/cluster': 'a', 'howdah.dev/volume-of': 'a-2' };
@@ -51,9 +52,12 @@ describe.concurrent('identity', () => {
     await a.delete();
     expect(await a.children('PersistentVolumeClaim')).toEqual(before);
 
+    expect((await a.secret()).password).toBe(password);
+
+    await a.apply({ instances: 1 });
+    await a.shows({ state: 'Failed', step: expect.stringMatching(/not one cluster's/) });
     await remove('PersistentVolumeClaim', a.namespace, 'a-1-1');
-    await eventually(async () => expect(await a.children('PersistentVolumeClaim')).toHaveLength(1));
-    await (await a.apply({ instances: 1 })).ready();
+    await a.ready();
     expect(await a.query('TABLE mine')).toEqual([{ name: 'a' }]);
   });
 

@@ -2,7 +2,7 @@ import { describe, expect } from 'vitest';
 import { CHILD_KINDS } from '../../../src/api/objects.ts';
 import { Database } from '../support/database.ts';
 import { deletePrimary } from '../support/failovers.ts';
-import { api, apply, remove } from '../support/kube.ts';
+import { api, apply, eventually, remove } from '../support/kube.ts';
 import { test } from '../support/sandbox.ts';
 
 const everyChild = async (db) => (await Promise.all(CHILD_KINDS.map((kind) => db.children(kind)))).flat();
@@ -86,6 +86,31 @@ describe.concurrent('the platform', () => {
     await apply({ ...storageClass, provisioner: 'howdah.local/loop', volumeBindingMode: 'WaitForFirstConsumer' });
     expect(await stuck[0].ready()).toMatchObject({ Stalled: 'False' });
     await remove('StorageClass', undefined, className);
+  });
+
+  test('case 25: a primary serves on while the API server forbids it, and a deleted ServiceAccount is survived', async ({
+    create,
+    startWriter,
+  }) => {
+    const db = await create();
+    const { primary } = await db.ready();
+    const [writer, timeline] = [await startWriter(db), await db.timeline()];
+    await db.annotate({ 'howdah.dev/pause': 'true' });
+    await db.shows({ state: 'Paused' });
+    await remove('RoleBinding', db.namespace, 'db.patroni');
+    // Status goes by the lock, which Patroni can no longer renew.
+    await db.shows({ Available: 'False' });
+    await writer.progresses();
+    await db.annotate({ 'howdah.dev/pause': null });
+    await db.shows({ Ready: 'True', primary });
+    expect(await db.timeline()).toBe(timeline);
+
+    const steps = await db.watchSteps();
+    await remove('ServiceAccount', db.namespace, 'db');
+    await eventually(async () => expect(await steps()).toHaveLength(2));
+    await db.ready();
+    await writer.progresses();
+    expect(await writer.lostRows()).toEqual([]);
   });
 
   test('strict replication blocks a commit that no standby has, and the budget keeps the primary from eviction', async ({

@@ -51,7 +51,7 @@ export async function eventually(assertions, seconds = 150) {
       return await assertions();
     } catch (error) {
       if (Date.now() > deadline) throw error;
-      await sleep(400);
+      await sleep(600);
     }
   }
 }

@@ -15,7 +15,10 @@ async function describeFailure(namespace) {
     ...entries.slice(-15).map((line) => Object.values(JSON.parse(line)).slice(1).join(' ')),
     ...podLog
       .split('\n')
-      .filter((line) => /ERROR|FATAL|PANIC|WARNING|howdah:/.test(line))
+      .filter(
+        (line) =>
+          /ERROR|FATAL|PANIC|WARNING| howdah: /.test(line) && !/Connection refused|database system is/.test(line),
+      )
       .slice(-15),
   ];
   console.log(parts.join('\n'));

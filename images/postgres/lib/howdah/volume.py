@@ -15,20 +15,29 @@ def control_data() -> dict[str, str]:
     return {key: value.strip() for key, _, value in (line.partition(":") for line in output.splitlines())}
 
 
+def segment_holding(lsn: str, timeline: int, segment_bytes: int) -> str:
+    high, low = (int(half, 16) for half in lsn.split("/"))
+    return f"{timeline:08X}{high:08X}{low // segment_bytes:08X}"
+
+
 def end_of_wal(control: dict[str, str]) -> tuple[int, str]:
     """The control file only knows the last checkpoint. Commits after it are in the WAL alone."""
     wal = DATA / "pg_wal"
-    checkpoint_timeline = int(control["Latest checkpoint's TimeLineID"])
-    timelines = [int(file.name[:8], 16) for file in wal.iterdir() if SEGMENT.fullmatch(file.name)]
-    timeline = max([checkpoint_timeline, *timelines])
+    newest = max(file.name for file in wal.iterdir() if SEGMENT.fullmatch(file.name))
+    timeline = int(newest[:8], 16)
+    has_forked = timeline > int(control["Latest checkpoint's TimeLineID"])
     start = control["Latest checkpoint's REDO location"]
-    if timeline > checkpoint_timeline:
+    if has_forked:
         start = (wal / f"{timeline:08X}.history").read_text().strip().splitlines()[-1].split()[1]
-    command = ["pg_waldump", f"--path={wal}", f"--timeline={timeline}", f"--start={start}"]
+    # Left to itself, it takes the segment size from any file, even one that is still all zeros.
+    first = segment_holding(start, timeline, int(control["Bytes per WAL segment"]))
+    command = ["pg_waldump", f"--path={wal}", f"--start={start}", first, newest]
     # It always ends in an error, at the first record that is not there.
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as dump:
         last = deque((line for line in dump.stdout or [] if line.startswith(b"rmgr:")), maxlen=1)
     found = re.search(rb"lsn: ([0-9A-F]+/[0-9A-F]+)", last[0]) if last else None
+    if not found and not has_forked:
+        raise ValueError(f"the WAL of its last checkpoint, at {start}, cannot be read")
     return timeline, found[1].decode() if found else start
 
 
