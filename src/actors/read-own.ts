@@ -1,5 +1,6 @@
 import { labels } from '../api/names.ts';
-import { type Address, isKeptKind, type Kind, type Live } from '../api/objects.ts';
+import { type Address, isKeptKind, type Kind, type Live, referenceTo } from '../api/objects.ts';
+import { childOf } from '../api/observation.ts';
 import { Refusal, type Tools } from './actor.ts';
 
 /**
@@ -24,4 +25,13 @@ export async function readOwn<K extends Kind>(
     'NameTaken',
     `${what} exists and is not this cluster's: remove it or rename the cluster${adoption}`,
   );
+}
+
+/** Makes an object of ours that the cache does not hold visible to it again. Tells whether there was one. */
+export async function recoverLabel(address: Address, tools: Tools): Promise<boolean> {
+  const { observation, kube } = tools;
+  const live = childOf(observation, address.kind, address.name) ? undefined : await readOwn(address, tools);
+  if (live)
+    await kube.patch(referenceTo(live), { metadata: { labels: { [labels.cluster]: observation.cluster.name } } });
+  return !!live;
 }

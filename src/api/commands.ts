@@ -39,7 +39,7 @@ interface Arguments {
   RestartPostgres: { instance: string; proof: Proof; notice: Notice };
   StopInstance: { instance: string; target: Reference };
   RemoveVolume: { instance: string; target: Reference; proof: Proof };
-  StartRebuild: { instance: string; manifest: Manifest; proof: Proof };
+  StartRebuild: { instance: string; manifest: Manifest; missing?: string; proof: Proof };
   ResizePVC: { manifest: Manifest; target: Reference };
   Switchover: { to: string; proof: Proof; slots: string[] };
   Failover: { to: string };

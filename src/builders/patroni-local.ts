@@ -15,6 +15,8 @@ export function patroniLocalConfig(cluster: Cluster, { readReplica }: PodIntent)
     sslcert: client.certfile,
     sslkey: client.keyfile,
   };
+  // Otherwise these skip the failsafe mode, and demote a healthy primary.
+  const retriable = { retriable_http_codes: [401, 403, 429, 502] };
   return {
     scope: names.scope(cluster.name),
     watchdog: { mode: 'off' },
@@ -26,9 +28,10 @@ export function patroniLocalConfig(cluster: Cluster, { readReplica }: PodIntent)
       scope_label: labels.scope,
       role_label: labels.role,
       use_endpoints: false,
-      // Otherwise these skip the failsafe mode, and demote a healthy primary.
-      retriable_http_codes: [401, 403, 429, 502],
+      ...retriable,
     },
+    // Patroni reads it from the section above when it starts, and from here at each reload.
+    ...retriable,
     restapi: {
       certfile: `${paths.tls}/tls.crt`,
       keyfile: `${paths.tls}/tls.key`,

@@ -81,7 +81,7 @@ export function parameterNeed(observation: Observation, instance: Instance): Nee
 
 function damageOf(observation: Observation, instance: Instance): string | undefined {
   const { volume, workload } = instance;
-  if (!volume) return workload && 'its volume is gone';
+  if (!volume) return workload && !instance.process?.reachable ? 'its volume is gone' : undefined;
   if (volume.terminating || volume.lost) return 'its volume was deleted';
   // What is wrong with its pod says nothing of a volume that the pod has yet to move to.
   if (instance.process?.volume !== volume.name) return undefined;

@@ -14,11 +14,8 @@ export const beginRebuild: Rule = (observation) => {
   if (change?.kind !== 'rebuild' || !primary || disturbance(observation, change)) return undefined;
   const { instance, why } = change;
   const { name, volume, formerVolumes, workload } = instance;
-  const used = [
-    volume?.name,
-    dataClaimOf(workload?.spec?.template.spec),
-    ...formerVolumes.map((former) => former.name),
-  ];
+  const mounted = dataClaimOf(workload?.spec?.template.spec);
+  const used = [volume?.name, mounted, ...formerVolumes.map((former) => former.name)];
   const generation = Math.max(...used.map((each) => (each ? generationOf(each) : 0))) + 1;
   const manifest = newClaim(observation, instance, names.volume(name, generation), why);
   const reason = `Cloning ${name} from ${primary.name} onto a new volume: ${why}`;
@@ -30,6 +27,7 @@ export const beginRebuild: Rule = (observation) => {
       subject: name,
       instance: name,
       manifest,
+      missing: volume ? undefined : mounted,
       proof,
       notices: announce('Rebuild', reason),
     },

@@ -1,4 +1,4 @@
-import { exactReferenceTo, type Manifest, referenceTo } from '../../api/objects.ts';
+import { dataClaimOf, exactReferenceTo, type Manifest, referenceTo } from '../../api/objects.ts';
 import type { Instance, Observation, Volume } from '../../api/observation.ts';
 import { describeBytes, MiB } from '../../api/quantity.ts';
 import { volumeClaim } from '../../builders/volume-claim.ts';
@@ -86,9 +86,12 @@ function volumeOf(observation: Observation, instance: Instance): Verdict[] {
   const { store } = observation;
   const { name, wanted, volume, workload } = instance;
   if (!volume) {
-    // One that a running cluster has lost is a matter for Rebuilding.
+    const claim = newClaim(observation, instance, dataClaimOf(workload?.spec?.template.spec) ?? name);
+    // A claim that a running pod uses has only lost its label, which this puts back.
+    if (instance.process?.reachable) return ensure(observation, claim);
+    // One that a running cluster has really lost is a matter for Rebuilding.
     const isDue = wanted && !(workload && store.gate.open) && !dataWouldNotFit(observation, instance);
-    return isDue ? ensure(observation, newClaim(observation, instance, name)) : [];
+    return isDue ? ensure(observation, claim) : [];
   }
   if (volume.terminating) return [];
   if (
