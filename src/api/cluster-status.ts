@@ -46,6 +46,7 @@ export const clusterStatus = z.object({
     .describe(`The machine's top state: ${STATES.join(', ')}.`),
   step: z.string().optional().describe('What it is doing or waiting for, in one line.'),
   observedGeneration: z.int().optional().describe('The generation that this status speaks of.'),
+  pause: z.string().optional().describe('While it is paused: `reconcile`, `maintenance` or `hibernate`.'),
   primary: z.string().optional().describe('The instance that takes writes.'),
   readyInstances: z.string().optional().describe('Ready instances out of all, as in `2/3`.'),
   instances: z.array(instance).optional().describe('Every instance.'),

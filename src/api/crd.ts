@@ -79,10 +79,9 @@ function structural(schema: Schema): Schema {
   };
 }
 
-export function crdOf(custom: CustomKind): Schema {
-  const { kind, plural, shortName, description, rules } = custom;
-  const columns = Object.entries(custom.columns).map(([name, jsonPath]) => ({ name, type: 'string', jsonPath }));
-  const openAPIV3Schema = {
+export function openAPISchemaOf(custom: CustomKind): Schema {
+  const { description, rules } = custom;
+  return {
     type: 'object',
     description,
     required: ['spec'],
@@ -93,6 +92,11 @@ export function crdOf(custom: CustomKind): Schema {
     },
     ...(rules.length > 0 ? cel(...rules) : {}),
   };
+}
+
+export function crdOf(custom: CustomKind): Schema {
+  const { kind, plural, shortName } = custom;
+  const columns = Object.entries(custom.columns).map(([name, jsonPath]) => ({ name, type: 'string', jsonPath }));
   return {
     apiVersion: 'apiextensions.k8s.io/v1',
     kind: 'CustomResourceDefinition',
@@ -112,7 +116,7 @@ export function crdOf(custom: CustomKind): Schema {
             { name: 'Age', type: 'date', jsonPath: '.metadata.creationTimestamp' },
             { ...custom.wideColumn, type: 'string', priority: 1 },
           ],
-          schema: { openAPIV3Schema },
+          schema: { openAPIV3Schema: openAPISchemaOf(custom) },
         },
       ],
     },

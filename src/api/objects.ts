@@ -8,9 +8,11 @@ export const kinds = {
   PostgresCluster: { apiVersion: API_VERSION, plural: 'postgresclusters' },
   PostgresOperation: { apiVersion: API_VERSION, plural: 'postgresoperations' },
   ConfigMap: { apiVersion: 'v1', plural: 'configmaps' },
+  Deployment: { apiVersion: 'apps/v1', plural: 'deployments' },
   Event: { apiVersion: 'v1', plural: 'events' },
   Lease: { apiVersion: 'coordination.k8s.io/v1', plural: 'leases' },
   Node: { apiVersion: 'v1', plural: 'nodes' },
+  PersistentVolume: { apiVersion: 'v1', plural: 'persistentvolumes' },
   PersistentVolumeClaim: { apiVersion: 'v1', plural: 'persistentvolumeclaims' },
   Pod: { apiVersion: 'v1', plural: 'pods' },
   PodDisruptionBudget: { apiVersion: 'policy/v1', plural: 'poddisruptionbudgets' },
@@ -60,7 +62,9 @@ export interface LiveObject extends Manifest {
 
 interface Bodies {
   ConfigMap: k8s.V1ConfigMap;
+  Deployment: k8s.V1Deployment;
   Lease: k8s.V1Lease;
+  PersistentVolume: k8s.V1PersistentVolume;
   Node: k8s.V1Node;
   PersistentVolumeClaim: k8s.V1PersistentVolumeClaim;
   Pod: k8s.V1Pod;

@@ -100,11 +100,11 @@ function objection(name: string, value: unknown, all: string[]): string | undefi
 }
 
 /** What the API server cannot check. It is no part of the schema, so that one bad name stops no other repair. */
-export function parameterObjections(given: Record<string, unknown>): string[] {
+export function parameterObjections(given: Record<string, unknown>): { name: string; message: string }[] {
   const all = Object.keys(given).map((name) => name.toLowerCase());
   return Object.entries(given).flatMap(([name, setting]) => {
     const message = objection(name.toLowerCase(), setting, all);
-    return message ? `spec.parameters.${name}: ${message}` : [];
+    return message ? { name, message } : [];
   });
 }
 

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { annotations } from './names.ts';
 
-export type PauseMode = 'reconcile' | 'maintenance' | 'hibernate';
+export const PAUSE_MODES = ['reconcile', 'maintenance', 'hibernate'] as const;
+export type PauseMode = (typeof PAUSE_MODES)[number];
 
 export interface Pause {
   mode: PauseMode;

@@ -10,6 +10,7 @@ import {
   type Reference,
 } from '../api/objects.ts';
 import { type Call, type Connection, collectionPath, hasStatus, objectPath } from './connection.ts';
+import { getObject } from './read.ts';
 
 export interface ClientHooks {
   /** Throws unless this replica is still the leader. */
@@ -40,13 +41,8 @@ export class Client {
   }
 
   /** From the API server, not the cache. Undefined only if it says that there is no such object. */
-  async get<K extends Kind>(address: Address<K>): Promise<Live<K> | undefined> {
-    try {
-      return await this.#connection.json<Live<K>>({ path: objectPath(address), signal: this.#signal });
-    } catch (error) {
-      if (hasStatus(error, 404)) return undefined;
-      throw error;
-    }
+  get<K extends Kind>(address: Address<K>): Promise<Live<K> | undefined> {
+    return getObject(this.#connection, address, this.#signal);
   }
 
   /** With `over`, only while the object is still that one. */

@@ -24,15 +24,21 @@ export function messageOf(error: unknown): string {
   return (error as { message?: string } | undefined)?.message || String(error);
 }
 
-export function loadKubeConfig(): KubeConfig {
+export function defaultKubeConfig(): KubeConfig {
   const config = new KubeConfig();
   config.loadFromDefault();
+  return config;
+}
+
+export function usable(config: KubeConfig): KubeConfig {
   // With nothing configured, the client makes up a plain HTTP server on localhost.
   if (!config.getCurrentCluster()?.server.startsWith('https://')) {
     throw new Error('no Kubernetes cluster is configured: set KUBECONFIG, or run in a pod');
   }
   return config;
 }
+
+export const loadKubeConfig = (): KubeConfig => usable(defaultKubeConfig());
 
 export function collectionPath(kind: Kind, namespace?: string): string {
   const { apiVersion, plural } = kinds[kind];

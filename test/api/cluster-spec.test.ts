@@ -19,5 +19,9 @@ test.each([
   [{ TimeZone: 'UTC', timezone: 'UTC' }, 'is given twice'],
   [{ max_connections: 10 }, 'spec.parameters.max_connections: must be a number, 25 or more'],
 ])('what the API server cannot check in %j is refused by name', (parameters, message) => {
-  expect(parameterObjections(parameters).join()).toContain(message);
+  expect(
+    parameterObjections(parameters)
+      .map(({ name, message }) => `spec.parameters.${name}: ${message}`)
+      .join(),
+  ).toContain(message);
 });

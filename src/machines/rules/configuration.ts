@@ -17,7 +17,7 @@ export function areSettingsAccepted({ cluster, store }: Observation): boolean {
 }
 
 /** Best a replica, to spare the primary, and one with the newest image, which may bring a library. */
-function trialInstance(observation: Observation): Instance | undefined {
+export function trialInstance(observation: Observation): Instance | undefined {
   const demerits = (instance: Instance): number =>
     4 * Number(isStale(observation, instance)) +
     2 * Number(!isUp(observation, instance)) +

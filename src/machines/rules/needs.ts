@@ -56,11 +56,15 @@ export function podNeed(observation: Observation, instance: Instance): Need | un
   );
 }
 
+export function isLowered(name: string, { from, to }: { from: string; to: string }): boolean {
+  return STANDBY_FLOORS.includes(name) && Number(to) < Number(from);
+}
+
 function pendingOn(instance?: Instance): { all: string[]; lowered: string[] } {
   const changes = Object.entries(
     instance?.process?.terminating ? {} : (instance?.process?.member?.pendingRestart ?? {}),
   );
-  const lowered = changes.filter(([name, { from, to }]) => STANDBY_FLOORS.includes(name) && Number(to) < Number(from));
+  const lowered = changes.filter((entry) => isLowered(...entry));
   return { all: changes.map(([name]) => name), lowered: lowered.map(([name]) => name) };
 }
 

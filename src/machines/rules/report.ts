@@ -38,6 +38,7 @@ function statusOf(situation: Situation, problem?: Finding): ClusterStatus {
   return {
     state,
     step,
+    pause: state === 'Paused' ? observation.pause?.mode : undefined,
     observedGeneration: observation.resource.metadata.generation,
     primary,
     readyInstances: `${instances.filter(({ ready }) => ready).length}/${instances.length}`,

@@ -57,7 +57,7 @@ export function mayGrow(instance: Instance): boolean {
 }
 
 /** The size that the volume should be asked to grow to, if that is more than it has been. */
-function growthOf(instance: Instance, { requestedBytes, capacityBytes = 0 }: Volume): number | undefined {
+export function growthOf(instance: Instance, { requestedBytes, capacityBytes = 0 }: Volume): number | undefined {
   const [least, most] = sizeRange(instance);
   const probe = instance.process?.probe;
   // The probe must have seen the last growth, or one full disk would be answered twice.
