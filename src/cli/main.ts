@@ -1,14 +1,43 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
 import { messageOf } from '../kube/connection.ts';
+import { operationCommands } from './operations.ts';
 import { operatorCommand } from './operator.ts';
+import { pauseCommands } from './pause.ts';
+import { planCommand } from './plan.ts';
+import { psqlCommand } from './psql.ts';
+import { statusCommand } from './status.ts';
+import { plain } from './terminal.ts';
+import { uiCommand } from './ui.ts';
+import { validateCommand } from './validate.ts';
 
-const program = new Command('howdah')
-  .description('Highly available PostgreSQL on Kubernetes')
-  .addCommand(operatorCommand());
+const commands = [
+  statusCommand(),
+  planCommand(),
+  validateCommand(),
+  ...operationCommands(),
+  ...pauseCommands(),
+  psqlCommand(),
+  uiCommand(),
+  operatorCommand(),
+];
+
+/** kubectl also takes its flags before the command, as in `howdah -n shop status`. */
+function commandFirst(args: string[]): string[] {
+  const takesValue = (arg = ''): boolean =>
+    ['-n', '--namespace', '--context', '--kubeconfig', '-o', '--output'].includes(arg);
+  const at = args.findIndex((arg, index) => !arg.startsWith('-') && !takesValue(args[index - 1]));
+  return at > 0 ? [...args.slice(at, at + 1), ...args.toSpliced(at, 1)] : args;
+}
+
+const program = new Command('howdah').description('Highly available PostgreSQL on Kubernetes');
+for (const command of commands) program.addCommand(command);
+
+// As when its output is piped to head.
+process.stdout.on('error', () => process.exit(1));
 
 try {
-  await program.parseAsync();
+  await program.parseAsync(commandFirst(process.argv.slice(2)), { from: 'user' });
 } catch (error) {
-  program.error(`howdah: ${messageOf(error)}`);
+  program.error(`howdah: ${plain(messageOf(error))}`);
 }

@@ -1,5 +1,6 @@
 import { describe, expect } from 'vitest';
 import { withEnv } from '../support/database.ts';
+import { planAndApply } from '../support/howdah.ts';
 import { eventually, list } from '../support/kube.ts';
 import { test } from '../support/sandbox.ts';
 
@@ -69,7 +70,7 @@ describe.concurrent('disks', () => {
     const db = await create({ instances: 1, storage: { size: '1Gi' } });
     await db.ready();
     const writer = await startWriter(db);
-    const steps = await db.change({ storage: { size: '512Mi' } });
+    const steps = await planAndApply(db, { storage: { size: '512Mi' } });
     expect(steps).toEqual([
       'Rebuild db-2',
       'Switchover db-1',
@@ -92,7 +93,9 @@ describe.concurrent('disks', () => {
     const nodes = async () => (await db.children('Pod')).map(({ spec }) => spec.nodeName);
     const used = await nodes();
     const free = (await list('Node')).map(({ metadata }) => metadata.name).find((name) => !used.includes(name));
-    const steps = await db.change({ podTemplate: { spec: { nodeSelector: { 'kubernetes.io/hostname': free } } } });
+    const steps = await planAndApply(db, {
+      podTemplate: { spec: { nodeSelector: { 'kubernetes.io/hostname': free } } },
+    });
     expect(steps.filter((step) => !step.startsWith('Restart')).map((step) => step.split(' ')[0])).toEqual([
       'Rebuild',
       'Switchover',

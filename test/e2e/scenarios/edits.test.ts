@@ -1,6 +1,7 @@
 import { expect } from 'vitest';
 import { CHILD_KINDS } from '../../../src/api/objects.ts';
 import { Database, withEnv } from '../support/database.ts';
+import { planAndApply } from '../support/howdah.ts';
 import { eventually } from '../support/kube.ts';
 import { test } from '../support/sandbox.ts';
 
@@ -24,9 +25,12 @@ async function shapeOf(db) {
     }),
   );
   const settings = `SELECT name, setting FROM pg_settings WHERE name NOT IN ('cluster_name', 'synchronous_standby_names') AND name !~ '^(primary|recovery)_' ORDER BY 1`;
+  const patroni = JSON.parse((await db.get('ConfigMap', `${db.name}.patroni-config`)).metadata.annotations.config);
+  // A digest of the rest, which has the cluster's name in it.
+  delete patroni.postgresql.parameters['howdah.config_version'];
   const shape = {
     objects,
-    patroni: JSON.parse((await db.get('ConfigMap', `${db.name}.patroni-config`)).metadata.annotations.config),
+    patroni,
     settings: (await db.psql(status.primary, settings)).split('\n'),
     hba: await db.psql(status.primary, 'SELECT type, database, user_name, address, auth_method FROM pg_hba_file_rules'),
   };
@@ -38,7 +42,7 @@ async function shapeOf(db) {
   );
 }
 
-test('a chain of edits loses no acknowledged row, and ends as a new cluster would (cases 5, 6 and 7)', async ({
+test('a chain of edits goes as planned, loses no acknowledged row, and ends as a new cluster would (cases 5, 6 and 7)', async ({
   create,
   startWriter,
 }) => {
@@ -52,7 +56,7 @@ test('a chain of edits loses no acknowledged row, and ends as a new cluster woul
   const onPrimary = async (sql) => db.psql((await db.status()).primary, sql);
   const step = async (spec, expected) => {
     const timeline = await db.timeline();
-    const steps = await db.change(spec);
+    const steps = await planAndApply(db, spec);
     port = spec.port ?? port;
     expect(kinds(steps), JSON.stringify(spec)).toBe(expected);
     expect(await db.timeline(), JSON.stringify(spec)).toBe(timeline + Number(expected.includes('Switchover')));
@@ -79,7 +83,7 @@ test('a chain of edits loses no acknowledged row, and ends as a new cluster woul
   expect(await everywhere('SHOW shared_preload_libraries')).toEqual(['pg_stat_statements,auto_explain']);
   // A lower limit goes the other way round: the primary, in place, and then its standby.
   const { primary, replica } = await db.pair();
-  expect(await db.change({ parameters: { max_connections: 80 } })).toEqual([
+  expect(await planAndApply(db, { parameters: { max_connections: 80 } })).toEqual([
     `Restart ${primary}`,
     `Restart ${replica}`,
   ]);

@@ -1,0 +1,73 @@
+import type { Command } from 'commander';
+import { API_VERSION } from '../api/names.ts';
+import { addressOf } from '../api/objects.ts';
+import { isFinished, type Operation } from '../api/operation.ts';
+import { collectionPath, objectPath } from '../kube/connection.ts';
+import { follow, type WaitOptions, withWaiting } from './follow.ts';
+import { type KubeOptions, kubeCommand, outputOption, Session } from './session.ts';
+import { confirm } from './terminal.ts';
+
+type Options = KubeOptions & WaitOptions & { yes?: boolean };
+type Type = Operation['spec']['type'];
+
+const WARNINGS: Partial<Record<Type, (instance?: string) => string>> = {
+  Rebuild: (instance) =>
+    `This replaces the data of ${instance} with a copy of the primary's. Whatever only ${instance} has is lost.`,
+  Failover: (instance) =>
+    `This makes ${instance} the primary. Commits that it never received are lost, even acknowledged ones.`,
+};
+
+async function operate(type: Type, cluster: string, instance: string | undefined, options: Options): Promise<void> {
+  const session = new Session(options);
+  const { connection, namespace } = session;
+  // Read before asking, so that the answer holds for this data and no later one.
+  const { status } = await session.cluster(cluster);
+  const warning = WARNINGS[type]?.(instance);
+  if (warning) await confirm(warning, cluster, options.yes);
+  if (type === 'Failover' && !status?.dataID)
+    throw new Error(`${cluster} has never had a primary, so there is nothing to fail over`);
+
+  const spec = { cluster, type, instance, dataID: status?.dataID, acceptDataLoss: type === 'Failover' || undefined };
+  const body = {
+    apiVersion: API_VERSION,
+    kind: 'PostgresOperation',
+    metadata: { generateName: `${cluster}-${type.toLowerCase()}-` },
+    spec,
+  };
+  const made = await connection.json<Operation>({
+    method: 'POST',
+    path: collectionPath('PostgresOperation', namespace),
+    body,
+  });
+  if (!options.wait) return session.print(made, `Made the operation ${made.metadata.name}`);
+
+  const ended = await follow(
+    () => connection.json<Operation>({ path: objectPath(addressOf(made)) }),
+    (operation) => ({ step: operation.status?.message, done: isFinished(operation) }),
+    options,
+  );
+  session.print(ended, `${ended.status?.phase}: ${ended.status?.message}`);
+  if (ended.status?.phase !== 'Succeeded') process.exitCode = 1;
+}
+
+function operationCommand(type: Type, instance: string, description: string): Command {
+  const command = withWaiting(kubeCommand(type.toLowerCase(), description)).addOption(outputOption());
+  if (WARNINGS[type]) command.option('-y, --yes', 'do not ask first');
+  return command
+    .argument('<cluster>')
+    .argument(instance)
+    .action((cluster: string, named: string | undefined, options: Options) => operate(type, cluster, named, options));
+}
+
+export function operationCommands(): Command[] {
+  return [
+    operationCommand('Switchover', '[instance]', 'make an instance, or the best standby, the primary'),
+    operationCommand('Restart', '[instance]', 'restart an instance, or all of them in turn'),
+    operationCommand('Rebuild', '<instance>', 'clone a replica from the primary onto a new volume'),
+    operationCommand(
+      'Failover',
+      '<instance>',
+      'promote a replica when there is no primary, accepting the loss of commits',
+    ),
+  ];
+}

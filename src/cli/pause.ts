@@ -1,0 +1,68 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { ClusterResource } from '../api/cluster.ts';
+import type { Condition } from '../api/cluster-status.ts';
+import { annotations } from '../api/names.ts';
+import { addressOf } from '../api/objects.ts';
+import { PAUSE_MODES, type PauseMode, parseZonedTime } from '../api/pause.ts';
+import { timestamp } from '../api/time.ts';
+import { objectPath } from '../kube/connection.ts';
+import { follow, parseDuration, type WaitOptions, withWaiting } from './follow.ts';
+import { type KubeOptions, kubeCommand, outputOption, Session } from './session.ts';
+
+type Options = KubeOptions & WaitOptions;
+
+function conditionOf({ status, metadata }: ClusterResource, type: string): Condition['status'] | undefined {
+  return status?.conditions?.find((each) => each.type === type && each.observedGeneration === metadata.generation)
+    ?.status;
+}
+
+async function setPause(name: string, options: Options, mode?: PauseMode, until?: number): Promise<void> {
+  const session = new Session(options);
+  const changes = { [annotations.pause]: mode ?? null, [annotations.pauseUntil]: until ? timestamp(until) : null };
+  const patched = await session.connection.json<ClusterResource>({
+    method: 'PATCH',
+    path: objectPath(addressOf(await session.cluster(name))),
+    contentType: 'application/merge-patch+json',
+    body: { metadata: { annotations: changes } },
+  });
+  if (!options.wait) return session.print(patched, `Asked ${name} to ${mode ? 'pause' : 'resume'}`);
+
+  const isDone = (cluster: ClusterResource): boolean =>
+    cluster.status?.pause === mode && conditionOf(cluster, 'Reconciling') === 'False';
+  const ended = await follow(
+    () => session.cluster(name),
+    (cluster) => ({ step: cluster.status?.step, done: isDone(cluster) }),
+    options,
+  );
+  session.print(ended, ended.status?.step ?? '');
+  if (!mode && conditionOf(ended, 'Ready') !== 'True') process.exitCode = 1;
+}
+
+function parseFutureTime(text: string): number {
+  const time = parseZonedTime(text);
+  if (time === undefined)
+    throw new InvalidArgumentError('It must be a time with a zone, such as 2030-01-31T18:00:00Z.');
+  if (time <= Date.now()) throw new InvalidArgumentError('It is in the past.');
+  return time;
+}
+
+export function pauseCommands(): Command[] {
+  const command = (name: string, description: string): Command =>
+    withWaiting(kubeCommand(name, description)).addOption(outputOption()).argument('<cluster>');
+  const pause = command('pause', 'hold back changes, turn failover off too, or hibernate')
+    .addOption(new Option('--mode <mode>', 'what to pause').choices(PAUSE_MODES).default('reconcile'))
+    .addOption(
+      new Option('--until <time>', 'end the pause at this time, which needs a zone').argParser(parseFutureTime),
+    )
+    .addOption(
+      new Option('--for <duration>', 'end the pause after this long').argParser(parseDuration).conflicts('until'),
+    )
+    .action((name: string, options: Options & { mode: PauseMode; until?: number; for?: number }) => {
+      if (options.for === 0) throw new Error('--for must be longer than nothing');
+      return setPause(name, options, options.mode, options.for ? Date.now() + options.for : options.until);
+    });
+  const resume = command('resume', 'end a pause, and follow the cluster until it is ready').action(
+    (name: string, options: Options) => setPause(name, options),
+  );
+  return [pause, resume];
+}

@@ -1,0 +1,79 @@
+import type { Command } from 'commander';
+import { parse } from 'yaml';
+import { type Settings, settingsSchema } from '../api/settings.ts';
+import { type Connection, hasStatus } from '../kube/connection.ts';
+import { getObject } from '../kube/read.ts';
+import { investigate } from '../plan/investigate.ts';
+import { makePlan } from '../plan/make-plan.ts';
+import type { Plan, PlanStep } from '../plan/plan.ts';
+import { type KubeOptions, kubeCommand, operatorNamespaceOption, outputOption, Session } from './session.ts';
+import { check, describeProblems, filesOption } from './validate.ts';
+
+type Options = KubeOptions & { filename: string[]; operatorNamespace: string };
+
+/** They shape pods, so a plan made without them may be wrong. */
+async function operatorSettings(connection: Connection, namespace: string): Promise<Settings | undefined> {
+  const deployment = await getObject(connection, { kind: 'Deployment', namespace, name: 'howdah' }).catch(
+    (error: unknown) => {
+      if (!hasStatus(error, 403)) throw error;
+    },
+  );
+  const variables = deployment?.spec?.template.spec?.containers.flatMap(({ env }) => env ?? []);
+  const text = variables?.find(({ name }) => name === 'HOWDAH_SETTINGS')?.value;
+  // Not strictly, since the operator may be newer than this command.
+  return text === undefined ? undefined : settingsSchema.strip().parse(parse(text));
+}
+
+function describeStep({ description, clients, waitsFor }: PlanStep, index: number): string {
+  const when = { window: ' [waits for a maintenance window]', resume: ' [waits until the pause ends]', now: '' }[
+    waitsFor ?? 'now'
+  ];
+  return `${`${index + 1}.`.padStart(4)} ${description}${when}${clients ? `\n       Clients: ${clients}.` : ''}`;
+}
+
+function describePlan({ cluster, steps, refusals, notes }: Plan): string {
+  const verdict = steps.some(({ clients }) => clients) ? 'Clients will notice.' : 'Clients will not notice.';
+  return [
+    `${cluster}:`,
+    ...steps.map(describeStep),
+    ...refusals.map((refusal) => `  Refused: ${refusal}`),
+    ...notes.map((note) => `  ${note}`),
+    `  ${steps.length > 0 ? verdict : 'Nothing would be restarted, reloaded or replaced.'}`,
+  ].join('\n');
+}
+
+async function plan(options: Options): Promise<void> {
+  const { ours, problems } = await check(options.filename);
+  if (problems.length > 0) throw new Error(`the manifests are not valid:\n${describeProblems(problems)}`);
+  const clusters = ours.map(({ value }) => value).filter(({ kind }) => kind === 'PostgresCluster');
+  if (clusters.length === 0) throw new Error(`there is no PostgresCluster in ${options.filename.join(', ')}`);
+
+  const session = new Session(options);
+  const settings = await operatorSettings(session.connection, options.operatorNamespace);
+  const plans: Plan[] = [];
+  for (const manifest of clusters) {
+    const { name, namespace = session.namespace } = manifest.metadata as { name?: string; namespace?: string };
+    if (!name) throw new Error('a cluster with only a generateName cannot be applied');
+    if (options.namespace && namespace !== options.namespace)
+      throw new Error(`${name} is in the namespace ${namespace}, not in ${options.namespace}`);
+    const address = { kind: 'PostgresCluster' as const, name, namespace };
+    const made = makePlan(
+      await investigate(session.connection, address, manifest, settings ?? settingsSchema.parse({})),
+    );
+    if (!settings)
+      made.notes.push(
+        `The operator's settings could not be read in ${options.operatorNamespace}, so the defaults are assumed.`,
+      );
+    plans.push(made);
+  }
+  session.print({ plans }, plans.map(describePlan).join('\n\n'));
+  if (plans.some(({ refusals }) => refusals.length > 0)) process.exitCode = 1;
+}
+
+export function planCommand(): Command {
+  return kubeCommand('plan', 'say what applying manifests would do, and change nothing')
+    .addOption(filesOption())
+    .addOption(operatorNamespaceOption())
+    .addOption(outputOption())
+    .action(plan);
+}

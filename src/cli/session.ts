@@ -1,0 +1,83 @@
+import { existsSync } from 'node:fs';
+import { delimiter } from 'node:path';
+import { KubeConfig } from '@kubernetes/client-node';
+import { Command, Option } from 'commander';
+import type { ClusterResource } from '../api/cluster.ts';
+import { Connection, defaultKubeConfig, usable } from '../kube/connection.ts';
+import { getObject } from '../kube/read.ts';
+import { plain } from './terminal.ts';
+
+export interface KubeOptions {
+  namespace?: string;
+  context?: string;
+  kubeconfig?: string;
+  output?: 'json';
+}
+
+export const outputOption = (): Option =>
+  new Option('-o, --output <format>', 'print for a program to read').choices(['json']);
+
+export const operatorNamespaceOption = (): Option =>
+  new Option('--operator-namespace <name>', 'where the operator runs').default('howdah-system');
+
+/** A command with kubectl's flags. */
+export function kubeCommand(name: string, description: string): Command {
+  return new Command(name)
+    .description(description)
+    .option('-n, --namespace <name>', "default: the context's")
+    .option('--context <name>', 'the kubeconfig context to use')
+    .option('--kubeconfig <path>', 'default: $KUBECONFIG, or ~/.kube/config');
+}
+
+/** As in kubectl, the first file to name a thing wins, and one that is missing is passed over. The client differs. */
+function merged(paths: string[]): KubeConfig {
+  const files = paths.map((path) => {
+    const file = new KubeConfig();
+    file.loadFromFile(path);
+    return file;
+  });
+  const config = new KubeConfig();
+  config.loadFromOptions({
+    clusters: files.flatMap(({ clusters }) => clusters),
+    users: files.flatMap(({ users }) => users),
+    contexts: files.flatMap(({ contexts }) => contexts),
+    currentContext: files.find(({ currentContext }) => currentContext)?.currentContext,
+  });
+  return config;
+}
+
+function configOf({ kubeconfig, context }: KubeOptions): KubeConfig {
+  const listed = process.env.KUBECONFIG?.split(delimiter).filter(Boolean) ?? [];
+  const config =
+    kubeconfig || listed.length > 0
+      ? merged(kubeconfig ? [kubeconfig] : listed.filter(existsSync))
+      : defaultKubeConfig();
+  if (context && !config.getContextObject(context)) throw new Error(`the kubeconfig has no context ${context}`);
+  if (context) config.setCurrentContext(context);
+  return usable(config);
+}
+
+/** One run of a command against one namespace. */
+export class Session {
+  readonly connection: Connection;
+  readonly namespace: string;
+  readonly #json: boolean;
+
+  constructor(options: KubeOptions) {
+    const config = configOf(options);
+    this.connection = new Connection(config);
+    this.namespace = options.namespace ?? config.getContextObject(config.getCurrentContext())?.namespace ?? 'default';
+    this.#json = options.output === 'json';
+  }
+
+  async cluster(name: string): Promise<ClusterResource> {
+    const found = await getObject(this.connection, { kind: 'PostgresCluster', namespace: this.namespace, name });
+    if (!found) throw new Error(`there is no cluster ${name} in the namespace ${this.namespace}`);
+    return found;
+  }
+
+  /** The result, on standard output. */
+  print(value: unknown, text: string): void {
+    console.log(this.#json ? JSON.stringify(value, null, 2) : plain(text));
+  }
+}

@@ -1,0 +1,102 @@
+import type { Command } from 'commander';
+import type { ClusterResource } from '../api/cluster.ts';
+import { type Operation, queueOf } from '../api/operation.ts';
+import { describeBytes, MiB } from '../api/quantity.ts';
+import { listObjects } from '../kube/read.ts';
+import { type KubeOptions, kubeCommand, outputOption, Session } from './session.ts';
+import { table } from './terminal.ts';
+
+function stepOf({ status, metadata }: ClusterResource): string {
+  if (!status?.state) return 'The operator has not seen it yet';
+  return status.observedGeneration === metadata.generation
+    ? (status.step ?? '')
+    : `The operator has not seen the last edit yet. Before it: ${status.step}`;
+}
+
+function describeLag(bytes?: number): string {
+  if (bytes === undefined) return '-';
+  return bytes < MiB ? `${bytes} B` : describeBytes(bytes);
+}
+
+function overview(clusters: ClusterResource[], withNamespace: boolean): string {
+  const rows = clusters.map((cluster) => {
+    const { metadata, status = {} } = cluster;
+    return [
+      metadata.namespace ?? '',
+      metadata.name,
+      status.state ?? '-',
+      status.readyInstances ?? '-',
+      status.primary ?? '-',
+      stepOf(cluster),
+    ];
+  });
+  return table(
+    [['NAMESPACE', 'NAME', 'STATE', 'READY', 'PRIMARY', 'STEP'], ...rows].map((row) =>
+      row.slice(withNamespace ? 0 : 1),
+    ),
+  );
+}
+
+function details(cluster: ClusterResource, queue: Operation[]): string {
+  const { metadata, status = {} } = cluster;
+  const sections: [string[], string[][]][] = [
+    [
+      ['INSTANCE', 'ROLE', 'READY', 'LAG'],
+      (status.instances ?? []).map(({ name, role, ready, lagBytes }) => [
+        name,
+        role,
+        ready ? 'yes' : 'no',
+        role === 'primary' ? '-' : describeLag(lagBytes),
+      ]),
+    ],
+    [
+      ['CONDITION', 'HOLDS', 'WHY'],
+      (status.conditions ?? []).map(({ type, status: holds, message }) => [
+        type,
+        holds === 'True' ? 'yes' : 'no',
+        message,
+      ]),
+    ],
+    [
+      ['OPERATION', 'TYPE', 'PHASE', 'MESSAGE'],
+      queue.map((each) => [each.metadata.name, each.spec.type, each.status?.phase ?? '-', each.status?.message ?? '']),
+    ],
+  ];
+  const tables = sections.filter(([, rows]) => rows.length > 0).map(([head, rows]) => table([head, ...rows]));
+  return [`${metadata.namespace}/${metadata.name} is ${status.state ?? 'new'}: ${stepOf(cluster)}`, ...tables].join(
+    '\n\n',
+  );
+}
+
+async function showStatus(name: string | undefined, options: KubeOptions & { allNamespaces?: boolean }): Promise<void> {
+  const session = new Session(options);
+  const { connection, namespace } = session;
+  if (name && options.allNamespaces) throw new Error('give a cluster or --all-namespaces, not both');
+  if (name) {
+    const [cluster, operations] = await Promise.all([
+      session.cluster(name),
+      listObjects(connection, 'PostgresOperation', namespace),
+    ]);
+    return session.print(
+      cluster,
+      details(
+        cluster,
+        queueOf(operations).filter(({ spec }) => spec.cluster === name),
+      ),
+    );
+  }
+  const items = await listObjects(connection, 'PostgresCluster', options.allNamespaces ? undefined : namespace);
+  const none = `There is no cluster in ${options.allNamespaces ? 'any namespace' : `the namespace ${namespace}`}`;
+  session.print(
+    { apiVersion: 'v1', kind: 'List', items },
+    items.length > 0 ? overview(items, !!options.allNamespaces) : none,
+  );
+}
+
+export function statusCommand(): Command {
+  return kubeCommand('status', 'say what a cluster is doing, or list them')
+    .argument('[cluster]')
+    .option('-A, --all-namespaces', 'list those of every namespace')
+    .addOption(outputOption())
+    .action(showStatus);
+}

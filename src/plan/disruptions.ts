@@ -1,0 +1,83 @@
+import type { Instance, Observation } from '../api/observation.ts';
+import { bestCandidate } from '../machines/rules/candidates.ts';
+import { type Change, changesAhead, describeChange, nextChange } from '../machines/rules/changes.ts';
+import { isPromotable, isUp, primaryOf } from '../machines/rules/health.ts';
+import { excludesItsNode } from '../machines/rules/placement.ts';
+import { afterClone, afterNewPod, afterSwitchover, withMember } from './effects.ts';
+import type { Plan, PlanStep } from './plan.ts';
+
+/** Far more than the largest cluster needs. */
+const MAX_STEPS = 300;
+
+const ACTIONS: Record<Change['kind'], PlanStep['action']> = {
+  failover: 'failover',
+  switchover: 'switchover',
+  remove: 'remove',
+  rebuild: 'rebuild',
+  restart: 'restart',
+  restartPostgres: 'restart',
+};
+
+function clientsSee(observation: Observation, { kind, instance }: Change): string | undefined {
+  if (kind === 'switchover') return 'connections to the primary close, and writes fail for a few seconds';
+  if (instance === primaryOf(observation)) return 'the database is down while it restarts';
+  if (!isUp(observation, instance)) return undefined;
+  const isOnlyStandby = isPromotable(instance) && observation.instances.filter(isPromotable).length === 2;
+  const blocks = kind !== 'remove' && isOnlyStandby && observation.cluster.spec.replication.mode === 'strict';
+  return `connections to ${instance.name} drop${blocks ? ', and commits block until it is back' : ''}`;
+}
+
+function after(observation: Observation, { kind, instance }: Change): Observation | undefined {
+  if (kind === 'remove')
+    return { ...observation, instances: observation.instances.filter((each) => each !== instance) };
+  if (kind === 'rebuild') return afterClone(observation, instance);
+  if (kind === 'restart') return afterNewPod(observation, instance);
+  if (kind === 'restartPostgres') return withMember(observation, instance, { pendingRestart: {} });
+  const candidate = bestCandidate(observation);
+  return candidate && afterSwitchover(observation, instance, candidate);
+}
+
+function withoutWindows(observation: Observation): Observation {
+  const { cluster } = observation;
+  return { ...observation, cluster: { ...cluster, spec: { ...cluster.spec, maintenanceWindows: [] } } };
+}
+
+/** Asks the operator's rules for the next change, imagines it done, and asks again. `pinned` names local volumes. */
+export function planDisruptions(plan: Plan, start: Observation, pinned: ReadonlySet<string>): void {
+  let observation = start;
+  let waitsFor: PlanStep['waitsFor'];
+  const take = (change: Change): Observation | undefined => {
+    const description = describeChange(change).replace(/^./, (first) => first.toUpperCase());
+    plan.steps.push({
+      action: ACTIONS[change.kind],
+      instance: change.instance.name,
+      description,
+      clients: clientsSee(observation, change),
+      waitsFor,
+    });
+    return after(observation, change);
+  };
+  // The operator learns this from the scheduler, after the restart.
+  const strands = (instance: Instance): boolean =>
+    pinned.has(instance.volume?.name ?? '') && excludesItsNode(observation, instance);
+
+  for (let count = 0; count < MAX_STEPS; count++) {
+    const change = nextChange(observation);
+    if (!change && waitsFor) break;
+    if (!change) {
+      [observation, waitsFor] = [withoutWindows(observation), 'window'];
+      continue;
+    }
+    const next = take(change);
+    if (!next) {
+      plan.notes.push(`It would stop there, until a standby can take over from ${change.instance.name}.`);
+      break;
+    }
+    if (change.kind === 'restart' && strands(change.instance)) {
+      const instance = { ...change.instance, process: undefined };
+      observation =
+        take({ ...change, kind: 'rebuild', instance, why: 'its volume cannot follow it to where it must run' }) ?? next;
+    } else observation = next;
+  }
+  plan.refusals.push(...new Set(changesAhead(observation).flatMap(({ obstacle }) => obstacle?.reason ?? [])));
+}

@@ -1,0 +1,92 @@
+import { generationOf, names } from '../api/names.ts';
+import type { LiveObject } from '../api/objects.ts';
+import type { Instance, Member, Observation, Volume } from '../api/observation.ts';
+import { podIntent, templateHash } from '../builders/pod-intent.ts';
+import { sizeOfNewVolume } from '../machines/rules/fit.ts';
+import { leaderOf } from '../machines/rules/health.ts';
+import { isLowered } from '../machines/rules/needs.ts';
+
+// How the cluster looks once a step has gone well. What to do next is always left to the operator's rules.
+
+export function withInstance(observation: Observation, instance: Instance): Observation {
+  const { instances } = observation;
+  const isKnown = instances.some(({ name }) => name === instance.name);
+  return {
+    ...observation,
+    instances: isKnown
+      ? instances.map((each) => (each.name === instance.name ? instance : each))
+      : [...instances, instance],
+  };
+}
+
+function imagined(kind: 'Pod' | 'PersistentVolumeClaim', name: string): LiveObject {
+  return { apiVersion: 'v1', kind, metadata: { name, uid: `planned ${name}`, resourceVersion: '0' } };
+}
+
+/** A standby keeps a limit that its primary has yet to lower. */
+function stillPending(observation: Observation, { name }: Instance): Member['pendingRestart'] {
+  const leader = leaderOf(observation);
+  if (!leader || leader.name === name) return {};
+  const pending = Object.entries(leader.process?.member?.pendingRestart ?? {});
+  return Object.fromEntries(pending.filter((entry) => isLowered(...entry)));
+}
+
+export function afterNewPod(observation: Observation, instance: Instance): Observation {
+  const { cluster, now } = observation;
+  const leader = leaderOf(observation);
+  const isPrimary = leader?.name === instance.name;
+  const member: Member = {
+    state: 'running',
+    role: isPrimary ? 'primary' : 'replica',
+    streaming: !isPrimary,
+    paused: false,
+    maySync: instance.group.synchronous,
+    timeline: leader?.process?.member?.timeline,
+    pendingRestart: stillPending(observation, instance),
+  };
+  const process = {
+    ...{ terminating: false, reachable: true, steady: true, ready: true, labelledPrimary: isPrimary },
+    object: imagined('Pod', names.pod(instance.name)),
+    templateHash: templateHash(podIntent(cluster, instance.group)),
+    volume: instance.volume?.name,
+    createdAt: now,
+    readinessSince: now,
+    member,
+    probe: leader?.process?.probe,
+  };
+  const volume = instance.volume && { ...instance.volume, remountSince: undefined };
+  return withInstance(observation, { ...instance, volume, process });
+}
+
+export function afterClone(observation: Observation, instance: Instance): Observation {
+  const name = names.volume(instance.name, instance.volume ? generationOf(instance.volume.name) + 1 : 1);
+  const bytes = sizeOfNewVolume(observation, instance);
+  const volume: Volume = {
+    ...{ bound: true, terminating: false, lost: false },
+    object: imagined('PersistentVolumeClaim', name),
+    name,
+    className: instance.group.storage.className,
+    requestedBytes: bytes,
+    capacityBytes: bytes,
+  };
+  return afterNewPod(observation, { ...instance, volume, formerVolumes: [] });
+}
+
+export function withMember(observation: Observation, instance: Instance, changes: Partial<Member>): Observation {
+  const { process } = instance;
+  if (!process?.member) return observation;
+  const member = { ...process.member, ...changes };
+  const labelledPrimary = changes.role ? changes.role === 'primary' : process.labelledPrimary;
+  return withInstance(observation, { ...instance, process: { ...process, member, labelledPrimary } });
+}
+
+/** Stepping down restarts the old primary's PostgreSQL. */
+export function afterSwitchover(observation: Observation, from: Instance, to: Instance): Observation {
+  const measured = { ...to, process: to.process && { ...to.process, probe: from.process?.probe } };
+  const promoted = withMember(
+    { ...observation, store: { ...observation.store, leader: to.name, syncStandbys: [from.name] } },
+    measured,
+    { role: 'primary', streaming: false },
+  );
+  return withMember(promoted, from, { role: 'replica', streaming: true, pendingRestart: stillPending(promoted, from) });
+}

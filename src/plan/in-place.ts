@@ -1,0 +1,135 @@
+import { canonical, isRecord } from '../api/digest.ts';
+import type { Observation } from '../api/observation.ts';
+import { describeBytes } from '../api/quantity.ts';
+import type { Parameters } from '../builders/postgresql-conf.ts';
+import type { Verdict } from '../machines/chart-types.ts';
+import { wantedConfig } from '../machines/rules/configuration.ts';
+import { dataWouldNotFit } from '../machines/rules/fit.ts';
+import { isPromotable, isUp } from '../machines/rules/health.ts';
+import { budgets, foundation, podMetadata } from '../machines/rules/resources.ts';
+import { serviceObjects } from '../machines/rules/routing.ts';
+import type { Rule } from '../machines/rules/rule.ts';
+import { growthOf, resize } from '../machines/rules/volumes.ts';
+import { afterClone, withInstance, withMember } from './effects.ts';
+import type { Plan } from './plan.ts';
+import { pendingRestart, type RestartOnly } from './restarts.ts';
+
+// What upkeep and routing do at once. Each stage adds to the plan, and gives the cluster as it is afterwards.
+
+function ask(rules: Rule[], observation: Observation): Verdict[] {
+  return rules.flatMap(
+    (rule) => rule(observation, { observation, state: 'Running', decisions: {}, setbacks: {} }) ?? [],
+  );
+}
+
+export function planObjects(plan: Plan, observation: Observation, formerPort: number): void {
+  const { port } = observation.cluster.spec;
+  for (const { reason, command } of ask([serviceObjects], observation)) {
+    const moved =
+      reason.startsWith('Updating') && port !== formerPort ? `new connections must use port ${port}` : undefined;
+    const clients = command?.type === 'RemoveResource' ? 'it stops answering' : moved;
+    plan.steps.push({ action: 'apply', description: reason.replace(/^(\w+)ing/, '$1e'), clients });
+  }
+  const others = ask([foundation, budgets, podMetadata], observation).length;
+  if (others > 0)
+    plan.steps.push({
+      action: 'apply',
+      description: `Update ${others} other ${others === 1 ? 'object' : 'objects'} in place`,
+    });
+}
+
+export function planResizes(plan: Plan, observation: Observation): Observation {
+  const verdicts = ask([resize], observation);
+  plan.refusals.push(...verdicts.filter(({ problem }) => problem).map(({ reason }) => reason));
+  let after = observation;
+  for (const instance of observation.instances) {
+    const { name, volume } = instance;
+    const bytes =
+      volume && verdicts.some(({ command }) => command?.subject === volume.name)
+        ? growthOf(instance, volume)
+        : undefined;
+    if (!volume || !bytes) continue;
+    plan.steps.push({
+      action: 'resize',
+      instance: name,
+      description: `Grow the volume ${volume.name} to ${describeBytes(bytes)}`,
+    });
+    after = withInstance(after, { ...instance, volume: { ...volume, requestedBytes: bytes, capacityBytes: bytes } });
+  }
+  if (after !== observation)
+    plan.notes.push('If this storage only grows when it is mounted again, a rolling update follows.');
+  return after;
+}
+
+export function planNewInstances(plan: Plan, observation: Observation): Observation {
+  let after = observation;
+  for (const instance of observation.instances.filter(
+    ({ wanted, volume, workload }) => wanted && !volume && !workload,
+  )) {
+    const obstacle = dataWouldNotFit(observation, instance);
+    if (obstacle) plan.refusals.push(`${instance.name}: ${obstacle.reason}`);
+    else {
+      plan.steps.push({
+        action: 'clone',
+        instance: instance.name,
+        description: `Add ${instance.name}, cloned from the primary`,
+      });
+      after = afterClone(after, instance);
+    }
+  }
+  return after;
+}
+
+function parts(config: Record<string, unknown> = {}): {
+  parameters: Parameters;
+  hba: string;
+  slots: string[];
+  replication: string;
+} {
+  const { parameters = {}, pg_hba } = (config.postgresql ?? {}) as { parameters?: Parameters; pg_hba?: unknown };
+  const slots = Object.entries(isRecord(config.slots) ? config.slots : {}).filter(
+    ([, slot]) => isRecord(slot) && slot.type === 'logical',
+  );
+  return {
+    parameters: Object.fromEntries(Object.entries(parameters).filter(([name]) => !name.startsWith('howdah.'))),
+    hba: canonical(pg_hba),
+    slots: slots.map(([name]) => name),
+    replication: canonical([config.synchronous_mode, config.synchronous_mode_strict, config.synchronous_node_count]),
+  };
+}
+
+export function planSettings(
+  plan: Plan,
+  observation: Observation,
+  servers: ReadonlyMap<string, RestartOnly>,
+): Observation {
+  const [before, next] = [parts(observation.store.config), parts(wantedConfig(observation))];
+  const changed = Object.keys({ ...before.parameters, ...next.parameters }).filter(
+    (name) => before.parameters[name] !== next.parameters[name],
+  );
+  const reloaded = [...changed.sort(), ...(before.hba === next.hba ? [] : ['hba'])];
+  if (reloaded.length > 0)
+    plan.steps.push({ action: 'reload', description: `Reload PostgreSQL on every instance: ${reloaded.join(', ')}` });
+  if (before.replication !== next.replication)
+    plan.steps.push({ action: 'apply', description: 'Change which standbys each commit waits for' });
+  const standbys = observation.instances.filter((each) => isPromotable(each) && isUp(observation, each)).length > 1;
+  for (const slot of next.slots.filter((name) => !before.slots.includes(name))) {
+    const copying = standbys
+      ? {
+          description: `Make the slot ${slot}, and restart PostgreSQL on the standbys to copy it`,
+          clients: 'connections to standbys drop',
+        }
+      : {};
+    plan.steps.push({ action: 'apply', description: `Make the slot ${slot}`, ...copying });
+  }
+  for (const slot of before.slots.filter((name) => !next.slots.includes(name))) {
+    plan.steps.push({ action: 'apply', description: `Drop the slot ${slot}`, clients: 'its consumer loses its place' });
+  }
+  const values = Object.fromEntries(changed.map((name) => [name, next.parameters[name]]));
+  return observation.instances.reduce((after, instance) => {
+    const server = servers.get(instance.name);
+    return server
+      ? withMember(after, instance, { pendingRestart: pendingRestart(observation, instance, values, server) })
+      : after;
+  }, observation);
+}

@@ -1,0 +1,93 @@
+import type { ClusterResource } from '../api/cluster.ts';
+import { labels, names } from '../api/names.ts';
+import { type Address, CHILD_KINDS, type Live } from '../api/objects.ts';
+import type { Observation } from '../api/observation.ts';
+import { type Probe, probeOutput } from '../api/probe.ts';
+import type { Settings } from '../api/settings.ts';
+import type { Connection } from '../kube/connection.ts';
+import { execInPod } from '../kube/exec.ts';
+import { getObject, listObjects } from '../kube/read.ts';
+import { slim } from '../kube/slim.ts';
+import { areSettingsAccepted, trialInstance } from '../machines/rules/configuration.ts';
+import { wouldShrink } from '../machines/rules/fit.ts';
+import { isUp, leaderOf } from '../machines/rules/health.ts';
+import { excludesItsNode } from '../machines/rules/placement.ts';
+import { observe } from '../observe/observe.ts';
+import type { Executor } from '../postgres/executor.ts';
+import { objectionToSettings } from '../postgres/settings-trial.ts';
+import { dryRun } from './dry-run.ts';
+import type { Findings } from './make-plan.ts';
+import { readRestartOnly } from './restarts.ts';
+
+const EXEC_DEADLINE_MS = 60_000;
+
+async function pinnedClaims(connection: Connection, observation: Observation): Promise<Set<string>> {
+  const pinned = new Set<string>();
+  for (const { volume } of observation.instances.filter((instance) => excludesItsNode(observation, instance))) {
+    const name = (volume?.object as Live<'PersistentVolumeClaim'> | undefined)?.spec?.volumeName;
+    const found = name ? await getObject(connection, { kind: 'PersistentVolume', name }) : undefined;
+    if (volume && JSON.stringify(found?.spec?.nodeAffinity ?? {}).includes(`"${volume.node}"`)) pinned.add(volume.name);
+  }
+  return pinned;
+}
+
+async function measure(run: Executor, observation: Observation): Promise<Map<string, Probe>> {
+  const leader = leaderOf(observation);
+  if (!leader?.process || !observation.instances.some((instance) => wouldShrink(observation, instance)))
+    return new Map();
+  const found = probeOutput.parse(JSON.parse(await run(leader.name, ['howdah-probe'])));
+  const { now } = observation;
+  return new Map([
+    [leader.name, { ...found, at: now, unchangedSince: now, podUID: leader.process.object.metadata.uid }],
+  ]);
+}
+
+/** Reads all that a plan needs. It reads no Secret, and asks PostgreSQL only what the edit makes it need to. */
+export async function investigate(
+  connection: Connection,
+  address: Address<'PostgresCluster'>,
+  manifest: Record<string, unknown>,
+  settings: Settings,
+): Promise<Findings> {
+  const { name, namespace = '' } = address;
+  const live: ClusterResource | undefined = await getObject(connection, address);
+  const kinds = CHILD_KINDS.filter((kind) => kind !== 'Secret');
+  const [resource, nodes, classes, ...children] = await Promise.all([
+    dryRun(connection, address, manifest, live),
+    listObjects(connection, 'Node'),
+    listObjects(connection, 'StorageClass'),
+    ...kinds.map((kind) => listObjects(connection, kind, namespace, `${labels.cluster}=${name}`)),
+  ]);
+  const platform = {
+    nodes: new Map(nodes.map((node) => [node.metadata.name, node])),
+    storageClasses: new Map(classes.map((each) => [each.metadata.name, each])),
+  };
+  const sources = {
+    resource,
+    objects: children.flat().map(slim),
+    platform,
+    settings,
+    now: Date.now(),
+    probes: new Map(),
+  };
+  const run: Executor = (instance, command, stdin) =>
+    execInPod(connection.config, {
+      namespace,
+      pod: names.pod(instance),
+      command,
+      stdin,
+      signal: AbortSignal.timeout(EXEC_DEADLINE_MS),
+    });
+
+  const observation = observe({ ...sources, probes: await measure(run, observe(sources)) });
+  const former = live && observe({ ...sources, resource: live });
+  const changesSettings = !observation.invalid && !areSettingsAccepted(observation);
+  const asked = changesSettings ? observation.instances.filter((instance) => isUp(observation, instance)) : [];
+  const [settingsObjection, pinned, servers] = await Promise.all([
+    changesSettings ? objectionToSettings(run, observation.cluster.spec, trialInstance(observation)?.name) : undefined,
+    pinnedClaims(connection, observation),
+    Promise.all(asked.map(async (instance) => [instance.name, await readRestartOnly(run, instance.name)] as const)),
+  ]);
+  const before = former && { port: former.cluster.spec.port, pause: former.pause };
+  return { observation, before, settingsObjection, pinned, servers: new Map(servers) };
+}

@@ -1,0 +1,89 @@
+import { wantedInstances } from '../api/groups.ts';
+import { describeWindow } from '../api/maintenance-window.ts';
+import type { Observation } from '../api/observation.ts';
+import type { Pause } from '../api/pause.ts';
+import { userSettings } from '../builders/parameters.ts';
+import { templateRefusal } from '../machines/rules/admission.ts';
+import { isUp, primaryOf } from '../machines/rules/health.ts';
+import { planDisruptions } from './disruptions.ts';
+import { planNewInstances, planObjects, planResizes, planSettings } from './in-place.ts';
+import type { Plan, PlanStep } from './plan.ts';
+import type { RestartOnly } from './restarts.ts';
+
+/** What is read from the cluster, without changing it. */
+export interface Findings {
+  /** With the spec as it would be after applying. */
+  observation: Observation;
+  /** Absent for a new cluster. */
+  before?: { port: number; pause?: Pause };
+  servers: ReadonlyMap<string, RestartOnly>;
+  settingsObjection?: string;
+  /** Claims whose volume is tied to one node. */
+  pinned: ReadonlySet<string>;
+}
+
+function creation({ cluster, instances }: Observation): PlanStep {
+  const kept = instances.flatMap(({ volume, name }) => (volume ? name : []));
+  const data = kept.length > 0 ? `on the kept volumes of ${kept.join(', ')}` : 'with a new, empty database';
+  return { action: 'create', description: `Create ${wantedInstances(cluster).join(', ')}, ${data}` };
+}
+
+function pauseSteps(before?: Pause, after?: Pause): PlanStep[] {
+  if (before?.mode === after?.mode) return [];
+  if (after?.mode === 'hibernate')
+    return [
+      {
+        action: 'stop',
+        description: 'Stop every instance, the primary last',
+        clients: 'the database is down until the pause ends',
+      },
+    ];
+  if (before?.mode === 'hibernate' && !after)
+    return [{ action: 'start', description: 'Start every instance, the primary first, as the spec now describes it' }];
+  return [
+    {
+      action: 'apply',
+      description: after ? `Pause, with failover ${after.mode === 'maintenance' ? 'off' : 'on'}` : 'Resume',
+    },
+  ];
+}
+
+function planEdit(
+  plan: Plan,
+  { observation: seen, servers, settingsObjection, pinned }: Findings,
+  formerPort: number,
+): void {
+  const accepted = settingsObjection ? seen.store.accepted : userSettings(seen.cluster.spec);
+  // Operations are somebody's request, and no effect of this file.
+  const start: Observation = { ...seen, operations: [], store: { ...seen.store, accepted } };
+  planObjects(plan, start, formerPort);
+  const grown = planNewInstances(plan, planResizes(plan, start));
+  planDisruptions(plan, planSettings(plan, grown, servers), pinned);
+
+  const down = seen.instances.filter((instance) => instance.workload && !isUp(seen, instance)).map(({ name }) => name);
+  if (!primaryOf(seen)) plan.notes.push('There is no primary now, so restarts and rebuilds cannot be foreseen.');
+  else if (down.length > 0)
+    plan.notes.push(`Down now: ${down.join(', ')}. No working instance is taken down until all are up.`);
+  if (plan.steps.some(({ waitsFor }) => waitsFor === 'window')) {
+    plan.notes.push(`Maintenance windows: ${seen.cluster.spec.maintenanceWindows.map(describeWindow).join('; ')}.`);
+  }
+}
+
+export function makePlan(findings: Findings): Plan {
+  const { observation, before, settingsObjection } = findings;
+  const { cluster, invalid, pause } = observation;
+  const refusals = [invalid, settingsObjection, templateRefusal(observation)?.reason].filter(
+    (refusal) => refusal !== undefined,
+  );
+  const plan: Plan = {
+    cluster: `${cluster.namespace}/${cluster.name}`,
+    steps: [],
+    refusals,
+    notes: pause?.warning ? [`${pause.warning}.`] : [],
+  };
+  if (invalid) return plan;
+  if (before) planEdit(plan, findings, before.port);
+  else plan.steps.push(creation(observation));
+  const steps = pause ? plan.steps.map((step): PlanStep => ({ ...step, waitsFor: 'resume' })) : plan.steps;
+  return { ...plan, steps: [...(before ? pauseSteps(before.pause, pause) : []), ...steps] };
+}
