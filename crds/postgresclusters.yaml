@@ -716,6 +716,9 @@ spec:
                   type: integer
                   minimum: -9007199254740991
                   maximum: 9007199254740991
+                pause:
+                  description: "While it is paused: `reconcile`, `maintenance` or `hibernate`."
+                  type: string
                 primary:
                   description: The instance that takes writes.
                   type: string
