@@ -17,6 +17,7 @@ Usage: scripts/local COMMAND
   env                           Print the environment, for: eval "\$(scripts/local env)"
   run COMMAND...                Run a command in the cluster's network
   forward LOCALPORT HOST:PORT   Relay 127.0.0.1:LOCALPORT to an address in the cluster
+  ui                            Forward the visualizer in the background, and print its address
   cut NODE, heal NODE           Take a node's link down or up
   power-off NODE, power-on NODE Kill a node with its pods, or boot it again
   api stop|start|freeze|thaw    Disturb the API server
@@ -70,6 +71,12 @@ main() {
       lock
       require_cluster
       relay "forward-$1" "$1" "$2"
+      ;;
+    ui)
+      expect 0 ui "$@"
+      lock
+      require_cluster
+      forward_visualizer
       ;;
     cut | heal | power-off | power-on)
       expect 1 "$command NODE" "$@"

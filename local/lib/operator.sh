@@ -29,3 +29,12 @@ install_operator() {
 no_operator_is_stopping() {
   [[ -z $(kube get pods --namespace "$OPERATOR_NAMESPACE" --output 'jsonpath={.items[*].metadata.deletionTimestamp}') ]]
 }
+
+forward_visualizer() {
+  local port=18081
+  stop_process ui
+  ! is_listening "$port" || die "another program listens on 127.0.0.1:$port"
+  start_process ui "$(command -v node)" "$ROOT/dist/howdah.mjs" ui --port "$port" --kubeconfig "$ADMIN_KUBECONFIG"
+  await 30 "the visualizer's port; see scripts/local logs ui" is_listening "$port"
+  echo "http://127.0.0.1:$port/"
+}
