@@ -9,13 +9,13 @@ export default defineConfig({
     projects: [
       { test: { name: 'unit', include: ['test/**/*.test.ts'], exclude: ['test/e2e/**'], testTimeout: MINUTE } },
       {
-        // These mostly wait for Patroni's loop, so up to six databases share the local cluster at a time.
+        // These mostly wait for Patroni's loop, so four databases share the local cluster at a time.
         test: {
           ...slow,
           name: 'e2e',
           include: ['test/e2e/**/*.test.ts'],
           exclude: [ALONE],
-          maxWorkers: 3,
+          maxWorkers: 2,
           maxConcurrency: 2,
           sequence: { groupOrder: 1 },
         },

@@ -51,13 +51,16 @@ export const diskSize = z
 export const objectName = z
   .string()
   .max(253)
-  .regex(/^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$/);
+  .regex(/^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$/, 'must be lower-case letters and digits, with - or . between them');
 
 export function entryName(limit: number): z.ZodString {
   return z
     .string()
     .max(limit)
-    .regex(/^[a-z]([-a-z0-9]*[a-z0-9])?$/);
+    .regex(
+      /^[a-z]([-a-z0-9]*[a-z0-9])?$/,
+      'must start with a letter, and be lower-case letters and digits with - between them',
+    );
 }
 
 /** The API server refuses two entries of one name. */

@@ -65,7 +65,7 @@ function separateJsonObjects(text: string): { yaml: string; added: number[] } {
 
 export function parseManifests(text: string, file: string): Parsed {
   const lineCounter = new LineCounter();
-  const { yaml, added } = separateJsonObjects(text);
+  const { yaml, added } = separateJsonObjects(text.replace(/\r(?!\n)/g, '\n'));
   const at = (offset: number, field: string, cause: string): Problem => {
     const line = lineCounter.linePos(offset).line - added.filter((end) => end <= offset).length;
     return { file, line, field, cause };

@@ -116,6 +116,14 @@ export function validateManifest(manifest: SourceManifest): Problem[] {
   const { value } = manifest;
   const missing = ['apiVersion', 'kind'].filter((field) => typeof value[field] !== 'string');
   const custom = customKinds.find(({ kind }) => kind === value.kind);
+  const [near] = Object.keys(value).filter((key) => missing.includes(key.trim()));
+  if (near)
+    return [
+      manifest.problem(
+        [near],
+        `has an invisible character in its name, as text from a web page may. Type ${near.trim()} again`,
+      ),
+    ];
   if (!isOurs(manifest)) return missing.map((field) => manifest.problem([field], 'is required'));
   const unknownKind: Finding = [
     ['kind'],

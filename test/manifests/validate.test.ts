@@ -86,6 +86,7 @@ const foreign = 'apiVersion: postgres-operator.example.org/v1\nkind: PostgresClu
 
 test.each([
   ['CRLF', misspelt.replaceAll('\n', '\r\n'), 6],
+  ['bare CRs', misspelt.replaceAll('\n', '\r'), 6],
   ['a byte-order mark', `\uFEFF${misspelt}`, 6],
   ['UTF-16, as PowerShell writes it', Buffer.from(`\uFEFF${misspelt.replaceAll('\n', '\r\n')}`, 'utf16le'), 6],
   ['other kinds and empty documents around it', `---\n# nothing\n---\n${foreign}---\n${misspelt}---\n`, 13],
@@ -100,6 +101,9 @@ test.each([
 test('text that is no manifest is told as such', async () => {
   expect(await problems(cluster('hba: ["open'))).toMatch(/^\d+: Missing closing "quote/);
   expect(await problems('just words')).toBe('1: a manifest must be an object, with apiVersion and kind');
+  expect(await problems(cluster().replace('kind:', 'kind\u00A0:').replace('howdah.dev/', ''))).toMatch(
+    /^2: kind.*invisible character/,
+  );
   await expect(problems('# nothing\n')).rejects.toThrow('there is no manifest in');
   const bomb = [
     'a0: &a0 [x, x]',

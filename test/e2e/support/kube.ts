@@ -44,7 +44,7 @@ export function remove(kind, namespace, name, options = {}) {
 }
 
 /** Runs the assertions until they hold. The limit only ends a test that would otherwise hang. */
-export async function eventually(assertions, seconds = 150) {
+export async function eventually(assertions, seconds = 240) {
   const deadline = Date.now() + seconds * 1000;
   for (;;) {
     try {
