@@ -1,8 +1,11 @@
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { chartValuesSchema } from '../src/api/chart-values.ts';
 import { crdOf, customKinds } from '../src/api/crd.ts';
 import { fieldReference } from '../src/api/field-reference.ts';
+import { chartGraph } from '../src/machines/chart-graph.ts';
+import { mermaidOf } from '../src/machines/graph-mermaid.ts';
 
 // `npm run generate` rewrites these files.
 
@@ -17,4 +20,12 @@ test('the field reference is that of the schema', async () => {
 
 test("the chart's values schema is that of the settings", async () => {
   await expect(chartValuesSchema()).toMatchFileSnapshot('../charts/howdah/values.schema.json');
+});
+
+test("the architecture page's chart is that of the machine", async () => {
+  const page = readFileSync(new URL('../docs/architecture.md', import.meta.url), 'utf8');
+  const between = /(?<=<!-- chart: .* -->\n)[^]*(?=<!-- end of chart -->)/;
+  expect(page).toMatch(between);
+  const chart = `\`\`\`mermaid\n${mermaidOf(chartGraph, { regions: ['lifecycle'] })}\`\`\`\n`;
+  await expect(page.replace(between, () => chart)).toMatchFileSnapshot('../docs/architecture.md');
 });

@@ -1,0 +1,13 @@
+import { Command, Option } from 'commander';
+import { chartGraph } from '../machines/chart-graph.ts';
+import { mermaidOf } from '../machines/graph-mermaid.ts';
+
+export function graphCommand(): Command {
+  return new Command('graph')
+    .description("print the cluster's statechart as Mermaid")
+    .addOption(new Option('--region <name...>', 'only these parallel regions').choices(chartGraph.regions))
+    .option('--steps', 'also draw the sub-states of each step')
+    .action(({ region, steps }: { region?: string[]; steps?: boolean }) => {
+      process.stdout.write(mermaidOf(chartGraph, { regions: region, steps }));
+    });
+}
