@@ -1,4 +1,6 @@
 // One bundle starts in a fraction of the time, and memory, that loading the Kubernetes client's files takes.
+import { copyFile } from 'node:fs/promises';
+import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
 await build({
@@ -14,3 +16,16 @@ await build({
   },
   logLevel: 'warning',
 });
+
+await build({
+  entryPoints: ['app.tsx', 'app.css', 'index.html', 'icon.svg'].map((file) => `src/debug/browser/${file}`),
+  outdir: 'dist/visualizer',
+  bundle: true,
+  minify: true,
+  target: 'es2023',
+  format: 'esm',
+  loader: { '.html': 'copy', '.svg': 'copy' },
+  logLevel: 'warning',
+});
+// The layout engine is large and minified already. It runs in a worker, which only the cluster view starts.
+await copyFile(fileURLToPath(import.meta.resolve('elkjs/lib/elk-worker.min.js')), 'dist/visualizer/layout-worker.js');

@@ -5,13 +5,16 @@ import { describeIssues } from '../api/fields.ts';
 import { settingsSchema } from '../api/settings.ts';
 import { runOperator } from '../operator/run-operator.ts';
 
+const port = z.coerce.number().int().min(0).max(65535);
+
 const options = z.object({
   settings: z
     .string()
     .transform((text): unknown => parse(text) ?? {})
     .pipe(settingsSchema),
   leaseNamespace: z.string(),
-  port: z.coerce.number().int().min(0).max(65535),
+  port,
+  debugPort: port,
 });
 
 export function operatorCommand(): Command {
@@ -22,6 +25,7 @@ export function operatorCommand(): Command {
     )
     .option('--lease-namespace <name>', 'where replicas elect their leader', 'howdah-system')
     .option('--port <number>', 'for /healthz, /readyz and /metrics', '8080')
+    .option('--debug-port <number>', 'for the visualizer, on 127.0.0.1; 0 for any', '8081')
     .action(async (given: unknown) => {
       const parsed = options.safeParse(given);
       if (!parsed.success) throw new Error(describeIssues(parsed.error));

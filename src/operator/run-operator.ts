@@ -3,6 +3,8 @@ import { setMaxListeners } from 'node:events';
 import { hostname } from 'node:os';
 import { pino, stdTimeFunctions } from 'pino';
 import type { Settings } from '../api/settings.ts';
+import { serveDebug } from '../debug/debug-server.ts';
+import { Fleet } from '../debug/fleet.ts';
 import { serveHealth } from '../debug/health-server.ts';
 import { Cache } from '../kube/cache.ts';
 import type { ClientHooks } from '../kube/client.ts';
@@ -15,11 +17,12 @@ export interface OperatorOptions {
   settings: Settings;
   leaseNamespace: string;
   port: number;
+  debugPort: number;
 }
 
 /** Runs until the signal is aborted, and returns once its actors have settled and the Lease is free. */
 export async function runOperator(
-  { settings, leaseNamespace, port }: OperatorOptions,
+  { settings, leaseNamespace, port, debugPort }: OperatorOptions,
   signal: AbortSignal,
 ): Promise<void> {
   // Every watch listens to it.
@@ -37,13 +40,20 @@ export async function runOperator(
     written: (object) => cache.remember(object),
   };
   const metrics = new Metrics();
-  const supervisor = new Supervisor({ connection, cache, hooks, settings, metrics, log });
+  const fleet = new Fleet(log);
+  const supervisor = new Supervisor({ connection, cache, hooks, settings, metrics, fleet, log });
   metrics.states = () => supervisor.states();
 
   const watched = settings.namespaces.length > 0 ? settings.namespaces : [leaseNamespace];
   const isReady = (): boolean => watched.some((namespace) => cache.isCurrent(namespace));
   const server = await serveHealth(port, { isReady, registry: metrics.registry });
-  log.info({ identity, namespaces: settings.namespaces }, 'Started, and waiting for the Lease');
+  // The build puts the page beside the bundle. Databases matter more than it does, so the operator runs without it.
+  const assets = new URL('visualizer/', import.meta.url);
+  const debug = await serveDebug(debugPort, { fleet, assets, isLeading: () => lease.held }).catch(fleet.onFault);
+  log.info(
+    { identity, namespaces: settings.namespaces, visualizer: debug?.address() },
+    'Started, and waiting for the Lease',
+  );
 
   const onLeadChange = (leading: boolean): void => {
     log.info(leading ? 'Leading' : 'Lost the Lease, and waiting for it again');
@@ -55,7 +65,6 @@ export async function runOperator(
 
   await supervisor.stop();
   await lease.release().catch((error: unknown) => log.warn({ error: messageOf(error) }, 'Could not release the Lease'));
-  server.close();
-  server.closeAllConnections();
+  for (const each of [server, debug]) each?.close().closeAllConnections();
   log.info('Stopped');
 }

@@ -3,6 +3,7 @@ import type { ClusterResource } from '../api/cluster.ts';
 import type { State } from '../api/cluster-status.ts';
 import type { Observation } from '../api/observation.ts';
 import type { Probe } from '../api/probe.ts';
+import type { Recorder } from '../debug/recorder.ts';
 import type { Ports } from '../machines/chart-types.ts';
 import { clusterMachine } from '../machines/cluster-machine.ts';
 import { holds } from '../machines/rules/facts.ts';
@@ -18,6 +19,7 @@ export class RunningCluster {
   state?: State;
   readonly #actor: ActorRefFrom<typeof clusterMachine>;
   readonly #performer: Performer;
+  readonly #recorder: Recorder;
   readonly #stopping = new AbortController();
   readonly #probes = new Map<string, Probe>();
   #observation: Observation;
@@ -37,6 +39,7 @@ export class RunningCluster {
     this.uid = resource.metadata.uid;
     this.#observation = look(resource);
     this.#performer = new Performer(shared, log);
+    this.#recorder = shared.fleet.recorderFor(key, this.uid);
 
     const ports: Ports = {
       verdicts,
@@ -51,7 +54,8 @@ export class RunningCluster {
       // A machine that crashes leaves its actors running, so they also end with a signal of ours.
       perform: (task, signal) => this.#perform(task, signal),
     };
-    this.#actor = createActor(clusterMachine, { input: ports });
+    this.#actor = createActor(clusterMachine, { input: ports, inspect: this.#recorder.inspect });
+    this.#recorder.follow(this.#actor);
     this.#actor.subscribe({
       next: ({ context: { state } }) => {
         if (state === this.state) return;
@@ -82,8 +86,10 @@ export class RunningCluster {
     const either = new AbortController();
     const abort = (): void => either.abort();
     for (const source of [signal, this.#stopping.signal]) source.addEventListener('abort', abort);
+    this.#recorder.commandBegan(task);
     try {
       const outcome = await this.#performer.perform(task, either.signal);
+      this.#recorder.commandEnded(task, outcome, either.signal.aborted);
       if (outcome.result === 'done' && outcome.probed) this.#probes.set(outcome.probed.instance, outcome.probed.probe);
       return outcome;
     } finally {

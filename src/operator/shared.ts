@@ -1,5 +1,6 @@
 import type { Logger } from 'pino';
 import type { Settings } from '../api/settings.ts';
+import type { Fleet } from '../debug/fleet.ts';
 import type { Cache } from '../kube/cache.ts';
 import type { ClientHooks } from '../kube/client.ts';
 import type { Connection } from '../kube/connection.ts';
@@ -12,5 +13,6 @@ export interface Shared {
   hooks: ClientHooks;
   settings: Settings;
   metrics: Metrics;
+  fleet: Fleet;
   log: Logger;
 }

@@ -37,6 +37,7 @@ export class Supervisor {
     this.#timers.clear();
     clearTimeout(this.#sweeper);
     this.#sweeper = undefined;
+    this.#shared.fleet.clear();
     await Promise.all([...this.#clusters.keys()].map((key) => this.#drop(key)));
   }
 
@@ -63,6 +64,7 @@ export class Supervisor {
     const running = this.#clusters.get(key);
     if (running && running.uid === resource?.metadata.uid) return running.changed();
     void this.#drop(key);
+    if (!resource) this.#shared.fleet.forget(key);
     if (!resource || !cache.isCurrent(resource.metadata.namespace ?? '')) return;
     const started = new RunningCluster(key, resource, this.#shared, (error) => this.#crashed(key, error));
     this.#clusters.set(key, started);
@@ -72,6 +74,7 @@ export class Supervisor {
   #crashed(key: string, error: unknown): void {
     this.#shared.log.error({ cluster: key, err: error }, 'The machine crashed, and will start again');
     this.#shared.metrics.crashes.inc();
+    this.#shared.fleet.crashed(key);
     void this.#drop(key);
     clearTimeout(this.#timers.get(key));
     this.#timers.delete(key);

@@ -1,0 +1,94 @@
+import type { ActorRefFrom, SnapshotFrom, StateValue } from 'xstate';
+import type { Instance, Observation } from '../api/observation.ts';
+import { chartGraph } from '../machines/chart-graph.ts';
+import type { Situation } from '../machines/chart-types.ts';
+import type { clusterMachine } from '../machines/cluster-machine.ts';
+import { isFollowing, isUp, leaderOf } from '../machines/rules/health.ts';
+import { stepOf, worstProblem } from '../machines/rules/step-text.ts';
+import type { DecisionView, MemberView, Summary, TimerView } from './views.ts';
+
+export type ClusterActor = ActorRefFrom<typeof clusterMachine>;
+export type ClusterSnapshot = SnapshotFrom<typeof clusterMachine>;
+
+const MAX_TEXT = 900;
+
+/** Reasons quote other programs' errors, which have no limit. A copy, since a slice would keep the whole alive. */
+export const brief = (text: string): string =>
+  text.length > MAX_TEXT ? structuredClone(`${text.slice(0, MAX_TEXT)}…`) : text;
+
+export function summaryOf(situation: Situation): Summary {
+  const { state, observation } = situation;
+  if (!observation.current) {
+    const step = 'A watch is broken, so nothing is known and nothing is done';
+    return { state, step, problem: { cause: 'Blind', stalled: false } };
+  }
+  const found = worstProblem(situation);
+  const problem = found && { cause: found.cause, stalled: found.stalled };
+  return { state, step: brief(stepOf(situation, found)), problem };
+}
+
+function conditionOf({ process }: Instance): string {
+  if (!process) return 'no pod';
+  if (process.terminating) return 'stopping';
+  if (process.member?.streaming) return 'streaming';
+  return brief(process.trouble?.cause ?? process.member?.state ?? 'starting');
+}
+
+function memberOf(observation: Observation, instance: Instance, leader?: Instance): MemberView {
+  const { member, node } = instance.process ?? {};
+  const isReplica = member?.state === 'running' && member.role === 'replica';
+  const [ahead, behind] = [leader?.process?.member?.lsn, member?.lsn];
+  return {
+    name: instance.name,
+    role: instance === leader ? 'primary' : isReplica ? 'replica' : 'unknown',
+    ready: isUp(observation, instance),
+    condition: conditionOf(instance),
+    streamsFrom: isFollowing(observation, instance) ? leader?.name : undefined,
+    synchronous: observation.store.syncStandbys.includes(instance.name),
+    lagBytes: isReplica && ahead && behind ? Math.max(ahead - behind, 0) : undefined,
+    timeline: member?.timeline,
+    node,
+  };
+}
+
+export function membersOf(observation: Observation): MemberView[] {
+  const leader = leaderOf(observation);
+  return observation.instances.map((instance) => memberOf(observation, instance, leader));
+}
+
+export function decisionsOf({ decisions }: Situation): DecisionView[] {
+  return Object.entries(decisions).flatMap(([region, decision]) =>
+    decision ? [{ region, rule: decision.rule, reason: brief(decision.reason), command: decision.command?.type }] : [],
+  );
+}
+
+/** The graph's own strings are handed out, so that a thousand timelines share them. */
+export function activeIn(value: StateValue | undefined, path = ''): string[] {
+  if (typeof value === 'string') return [chartGraph.nodes[path + value]?.id ?? path + value];
+  return Object.entries(value ?? {}).flatMap(([name, inner]) => activeIn(inner, `${path}${name}.`));
+}
+
+const timerOwners = new Map<string, Pick<TimerView, 'node' | 'name'>>();
+
+function ownerOf(actor: ClusterActor, event: string): Pick<TimerView, 'node' | 'name'> | undefined {
+  const [, name, stateID] = timerOwners.has(event) ? [] : (/^xstate\.after\.([^.]+)\.(.+)$/.exec(event) ?? []);
+  if (name && stateID) {
+    const { path } = actor.getSnapshot().machine.getStateNodeById(stateID);
+    timerOwners.set(event, { node: path.join('.'), name });
+  }
+  return timerOwners.get(event);
+}
+
+/** Read from XState's scheduler, so that a countdown is the very timer that will fire. */
+export function timersOf(actor: ClusterActor): TimerView[] {
+  const timers = Object.values(actor.system.getSnapshot()._scheduledEvents).flatMap(({ event, startedAt, delay }) => {
+    const owner = ownerOf(actor, event.type);
+    return owner ? [{ node: owner.node, name: owner.name, from: startedAt, until: startedAt + delay }] : [];
+  });
+  // A wait for which the rule named no time has a timer only for form's sake. What ends it is the next look.
+  const untimed = Object.entries(actor.getSnapshot().context.decisions).flatMap(([region, decision]) =>
+    Number.isFinite(decision?.until) ? [] : `${region}Wake`,
+  );
+  const nextLook = timers.find(({ name }) => name === 'lookAgain');
+  return timers.map((timer) => (nextLook && untimed.includes(timer.name) ? { ...nextLook, node: timer.node } : timer));
+}

@@ -1,0 +1,172 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { InspectionEvent } from 'xstate';
+import type { Outcome } from '../api/commands.ts';
+import { chartGraph, edgeOf } from '../machines/chart-graph.ts';
+import { deadlines } from '../machines/chart-setup.ts';
+import type { Region, Situation, Task } from '../machines/chart-types.ts';
+import { activeIn, brief, type ClusterActor, decisionsOf, membersOf, summaryOf, timersOf } from './describe.ts';
+import { type Ending, gistOf, Timeline } from './timeline.ts';
+import type { Entry, MemberView, Moment } from './views.ts';
+
+/** The other regions probe and write status all day, which is only worth an entry when it fails. */
+const TELLING_REGIONS: Region[] = ['lifecycle', 'upkeep', 'routing', 'operations'];
+
+const isInStep = (id: string): boolean => !!chartGraph.nodes[chartGraph.nodes[id]?.parent ?? '']?.step;
+const isTelling = (region?: string): boolean => TELLING_REGIONS.some((each) => each === region);
+
+/** Transitions between steps. Those within one are taken at every look. */
+const MOVES = new Map(
+  [...edgeOf].filter(([, { source }]) => !isInStep(source) && !/^(watch|reporting)\./.test(source)),
+);
+
+/** The lifecycle's step, without the sub-state. */
+function placeOf(active: string[]): string {
+  const leaf = active.find((id) => id.startsWith('lifecycle.')) ?? '';
+  return isInStep(leaf) ? (chartGraph.nodes[leaf]?.parent ?? leaf) : leaf;
+}
+
+function endingOf(outcome: Outcome, aborted: boolean, tookMs: number): Ending {
+  if (outcome.result === 'done') return { result: 'done' };
+  if (!aborted) return { result: outcome.result, error: brief(outcome.reason) };
+  return tookMs < deadlines.actorDeadline
+    ? { result: 'interrupted' }
+    : { result: 'error', error: 'it did not end by its deadline' };
+}
+
+/** Writes one cluster's timeline. No method that a machine calls ever throws. */
+export class Recorder {
+  readonly timeline: Timeline;
+  actor?: ClusterActor;
+  /** When the top state was entered. */
+  since = { state: '', at: 0, isStart: true };
+  /** Until its machine has been started again. */
+  hasCrashed = false;
+  readonly #onFault: (error: unknown) => void;
+  readonly #waits = new Map<Region, { id: number; reason: string }>();
+  readonly #commands = new Map<Task, { at: number; id?: number }>();
+  #place?: { id: string; entry: number };
+  #overdue?: Situation['overdue'];
+  #moves: number[] = [];
+  #taken: number[] = [];
+  #members: MemberView[] = [];
+
+  constructor(capacity: () => number, onFault: (error: unknown) => void) {
+    this.timeline = new Timeline(capacity);
+    this.#onFault = onFault;
+  }
+
+  /** For `createActor`. Only microsteps show the states that are passed through without a stop. */
+  readonly inspect = (event: InspectionEvent): void => {
+    if (event.type !== '@xstate.microstep') return;
+    for (const transition of event._transitions) {
+      const edge = MOVES.get(transition);
+      if (edge) this.#moves.push(edge.id);
+    }
+  };
+
+  follow(actor: ClusterActor): void {
+    this.actor = actor;
+    this.hasCrashed = false;
+    // Without an observer of errors, XState would throw a crash as an uncaught exception.
+    actor.subscribe({ next: ({ context }) => this.#safely(() => this.#note(context)), error: () => undefined });
+  }
+
+  /** It is written with the snapshot that follows, and so after the transition that led to it. */
+  commandBegan(task: Task): void {
+    this.#commands.set(task, { at: Date.now() });
+  }
+
+  commandEnded(task: Task, outcome: Outcome, aborted: boolean): void {
+    this.#safely(() => {
+      const { at = Date.now(), id } = this.#commands.get(task) ?? {};
+      this.#commands.delete(task);
+      const ending = endingOf(outcome, aborted, Date.now() - at);
+      const hasFailed = ending.result === 'error' || ending.result === 'abort';
+      this.timeline.end(id ?? (hasFailed ? this.#addCommand(task, at) : undefined), Date.now(), ending);
+    });
+  }
+
+  /** The error itself is left to the log, since nothing is known of what it quotes. */
+  crashed(): void {
+    this.hasCrashed = true;
+    this.#safely(() => this.#addFault('The machine crashed', "It starts again. The operator's log has the error."));
+  }
+
+  moment(): Moment | undefined {
+    if (!this.actor) return undefined;
+    const { context, value } = this.actor.getSnapshot();
+    const members = membersOf(context.observation);
+    if (!isDeepStrictEqual(members, this.#members)) this.#members = members;
+    const { state, step, problem } = summaryOf(context);
+    return {
+      state,
+      step,
+      problem,
+      at: Date.now(),
+      active: activeIn(value),
+      taken: this.#taken,
+      decisions: decisionsOf(context),
+      timers: timersOf(this.actor),
+      members: this.#members,
+    };
+  }
+
+  #note(situation: Situation): void {
+    const { state, overdue, observation } = situation;
+    if (state !== this.since.state) {
+      const isStart = !this.since.state && observation.cluster.status.state === state;
+      this.since = { state, at: Date.now(), isStart };
+    }
+    if (this.#moves.length > 0 || !this.#place) this.#noteTransition();
+    if (overdue && overdue !== this.#overdue) this.#addFault('A deadline passed', overdue.reason);
+    this.#overdue = overdue;
+    for (const region of TELLING_REGIONS) this.#noteWait(region, situation);
+    for (const [task, command] of this.#commands) {
+      if (isTelling(task.region)) command.id ??= this.#addCommand(task, command.at);
+    }
+  }
+
+  #noteTransition(): void {
+    const [moves, place] = [this.#moves, placeOf(activeIn(this.actor?.getSnapshot().value))];
+    this.#moves = [];
+    if (place === this.#place?.id) return;
+    this.#taken = moves;
+    this.timeline.end(this.#place?.entry, Date.now());
+    const entry = this.#add({ kind: 'transition', region: 'lifecycle', title: place, from: this.#place?.id });
+    this.#place = { id: place, entry };
+  }
+
+  #noteWait(region: Region, { decisions }: Situation): void {
+    const [decision, open] = [decisions[region], this.#waits.get(region)];
+    const wait = decision?.command || decision?.backingOff ? undefined : decision;
+    if (wait?.reason === open?.reason || gistOf(wait?.reason) === gistOf(open?.reason)) return;
+    this.timeline.end(open?.id, Date.now());
+    this.#waits.delete(region);
+    if (!wait) return;
+    const { rule, reason, problem } = wait;
+    const id = this.#add({ kind: 'wait', region, title: rule, detail: brief(reason), error: problem?.cause });
+    this.#waits.set(region, { id, reason });
+  }
+
+  #addCommand({ command, region, reason }: Task, at: number): number {
+    return this.#add({ kind: 'command', region, title: command.type, detail: brief(reason) }, at);
+  }
+
+  #addFault(title: string, error: string): void {
+    const at = Date.now();
+    this.timeline.end(this.#add({ kind: 'fault', region: 'lifecycle', title, error }, at), at);
+  }
+
+  #add(entry: Omit<Entry, 'id' | 'at' | 'moment'>, at = Date.now()): number {
+    const moment = this.moment();
+    return moment ? this.timeline.add({ ...entry, at, moment }) : 0;
+  }
+
+  #safely(work: () => void): void {
+    try {
+      work();
+    } catch (error) {
+      this.#onFault(error);
+    }
+  }
+}
