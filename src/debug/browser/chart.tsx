@@ -6,7 +6,7 @@ import { layOut, type Size, scaleToFit } from './layout.ts';
 import { activeWithin, type Scene } from './scene.tsx';
 
 /** Below the least, words cannot be read, so the chart scrolls instead. */
-const SCALE = { least: 0.72, most: 1.2 };
+const SCALE = { least: 0.68, most: 1.2 };
 const ZOOM_STEP = 1.2;
 
 function useSize(element: RefObject<HTMLElement | null>): Size | undefined {
@@ -55,8 +55,10 @@ export function Chart({ region, ...scene }: Scene & { region: string }): JSX.Ele
   }, [graph, region, room, [...open].join(), moment.taken.join()]);
 
   useEffect(() => {
-    const active = viewport.current?.querySelector('.state[data-active="true"][data-open="false"]');
-    if (chosen.size === 0) active?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
+    // A new layout moves everything, so it follows the state that the reader just chose, or else the active one.
+    const find = (selector: string): Element | null | undefined => viewport.current?.querySelector(selector);
+    const followed = find('.state:has(> :focus)') ?? find('.state[data-active="true"][data-open="false"]');
+    followed?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
   }, [layout]);
 
   const { width = 0, height = 0 } = layout ?? {};

@@ -20,7 +20,8 @@ export async function openBrowser(url) {
   const errors = [];
   page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
   page.on('pageerror', (error) => errors.push(String(error)));
-  page.on('request', (request) => request.url().startsWith(url) || errors.push(`It asked for ${request.url()}`));
+  const origin = new URL('/', url).href;
+  page.on('request', (request) => request.url().startsWith(origin) || errors.push(`It asked for ${request.url()}`));
   await page.goto(url);
   return { page, errors, close: () => browser.close() };
 }
