@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
 import { messageOf } from '../kube/connection.ts';
+import { graphCommand } from './graph.ts';
 import { operationCommands } from './operations.ts';
 import { operatorCommand } from './operator.ts';
 import { pauseCommands } from './pause.ts';
@@ -19,6 +20,7 @@ const commands = [
   ...pauseCommands(),
   psqlCommand(),
   uiCommand(),
+  graphCommand(),
   operatorCommand(),
 ];
 
