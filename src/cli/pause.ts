@@ -27,15 +27,17 @@ async function setPause(name: string, options: Options, mode?: PauseMode, until?
   });
   if (!options.wait) return session.print(patched, `Asked ${name} to ${mode ? 'pause' : 'resume'}`);
 
+  const hasEnded = (): boolean => !!until && Date.now() > until;
   const isDone = (cluster: ClusterResource): boolean =>
-    cluster.status?.pause === mode && conditionOf(cluster, 'Reconciling') === 'False';
+    hasEnded() || (cluster.status?.pause === mode && conditionOf(cluster, 'Reconciling') === 'False');
   const ended = await follow(
     () => session.cluster(name),
     (cluster) => ({ step: cluster.status?.step, done: isDone(cluster) }),
     options,
   );
+  if (hasEnded()) throw new Error('the pause ended before it had taken full effect');
   session.print(ended, ended.status?.step ?? '');
-  if (!mode && conditionOf(ended, 'Ready') !== 'True') process.exitCode = 1;
+  if (mode ? conditionOf(ended, 'Stalled') === 'True' : conditionOf(ended, 'Ready') !== 'True') process.exitCode = 1;
 }
 
 function parseFutureTime(text: string): number {

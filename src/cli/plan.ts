@@ -1,10 +1,12 @@
 import type { Command } from 'commander';
 import { parse } from 'yaml';
+import type { Operation } from '../api/operation.ts';
 import { type Settings, settingsSchema } from '../api/settings.ts';
 import { type Connection, hasStatus } from '../kube/connection.ts';
 import { getObject } from '../kube/read.ts';
 import { investigate } from '../plan/investigate.ts';
 import { makePlan } from '../plan/make-plan.ts';
+import { planOperation } from '../plan/operation.ts';
 import type { Plan, PlanStep } from '../plan/plan.ts';
 import { type KubeOptions, kubeCommand, operatorNamespaceOption, outputOption, Session } from './session.ts';
 import { check, describeProblems, filesOption } from './validate.ts';
@@ -43,22 +45,26 @@ function describePlan({ cluster, steps, refusals, notes }: Plan): string {
 }
 
 async function plan(options: Options): Promise<void> {
-  const { ours, problems } = await check(options.filename);
+  const { ours, others, problems } = await check(options.filename);
   if (problems.length > 0) throw new Error(`the manifests are not valid:\n${describeProblems(problems)}`);
-  const clusters = ours.map(({ value }) => value).filter(({ kind }) => kind === 'PostgresCluster');
-  if (clusters.length === 0) throw new Error(`there is no PostgresCluster in ${options.filename.join(', ')}`);
+  if (ours.length === 0) throw new Error(`there is nothing of Howdah's in ${options.filename.join(', ')}`);
 
   const session = new Session(options);
   const settings = await operatorSettings(session.connection, options.operatorNamespace);
+  const context = { settings: settings ?? settingsSchema.parse({}), beside: others.map(({ value }) => value) };
   const plans: Plan[] = [];
-  for (const manifest of clusters) {
+  for (const { value: manifest } of ours) {
     const { name, namespace = session.namespace } = manifest.metadata as { name?: string; namespace?: string };
-    if (!name) throw new Error('a cluster with only a generateName cannot be applied');
+    if (!name) throw new Error('an object with only a generateName cannot be applied');
     if (options.namespace && namespace !== options.namespace)
       throw new Error(`${name} is in the namespace ${namespace}, not in ${options.namespace}`);
-    const address = { kind: 'PostgresCluster' as const, name, namespace };
+    if (manifest.kind === 'PostgresOperation') {
+      const exists = await getObject(session.connection, { kind: 'PostgresOperation', name, namespace });
+      plans.push(planOperation(name, namespace, (manifest as Operation).spec, !!exists));
+      continue;
+    }
     const made = makePlan(
-      await investigate(session.connection, address, manifest, settings ?? settingsSchema.parse({})),
+      await investigate(session.connection, { kind: 'PostgresCluster', name, namespace }, manifest, context),
     );
     if (!settings)
       made.notes.push(

@@ -1,6 +1,7 @@
 import { Exec, type V1Status } from '@kubernetes/client-node';
 import type { Command } from 'commander';
 import { CONTAINER, DEFAULT_ROLE } from '../api/names.ts';
+import { MiB } from '../api/quantity.ts';
 import { type KubeOptions, kubeCommand, Session } from './session.ts';
 
 async function psql(name: string, args: string[], options: KubeOptions & { instance?: string }): Promise<void> {
@@ -29,10 +30,15 @@ async function psql(name: string, args: string[], options: KubeOptions & { insta
         isTerminal,
         resolve,
       )
-      .then(
-        (socket) => socket.on('close', () => reject(new Error(`the connection to ${instance.pod} dropped`))),
-        reject,
-      );
+      .then((socket) => {
+        socket.on('close', () => reject(new Error(`the connection to ${instance.pod} dropped`)));
+        // The client sends as fast as it reads, and would hold a whole dump in memory.
+        stdin.on('data', () => {
+          if (socket.bufferedAmount < MiB) return;
+          stdin.pause();
+          socket.ping(undefined, undefined, () => stdin.resume());
+        });
+      }, reject);
   }).finally(() => {
     if (isTerminal) stdin.setRawMode(false);
     stdin.destroy();

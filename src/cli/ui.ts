@@ -40,7 +40,7 @@ function parsePort(text: string): number {
 
 async function serve(options: KubeOptions & { port: number; operatorNamespace: string }): Promise<void> {
   const { connection } = new Session(options);
-  const namespace = options.namespace ?? options.operatorNamespace;
+  const namespace = options.operatorNamespace;
   await leaderPod(connection, namespace);
   const server = createServer({ noDelay: true }, (socket) => {
     socket.on('error', () => socket.destroy());

@@ -7,13 +7,13 @@ import { plain } from './terminal.ts';
 
 export function filesOption(): Option {
   return new Option('-f, --filename <path>', 'a file, a folder, or - for standard input; may be repeated')
-    .argParser((path: string, earlier: string[] = []) => [...earlier, path])
+    .argParser((path: string, earlier?: string[]) => [...(earlier ?? []), path])
     .makeOptionMandatory();
 }
 
 export interface Checked {
   ours: SourceManifest[];
-  others: number;
+  others: SourceManifest[];
   problems: Problem[];
 }
 
@@ -23,7 +23,7 @@ export async function check(paths: string[]): Promise<Checked> {
   const ours = manifests.filter(isOurs);
   return {
     ours,
-    others: manifests.length - ours.length,
+    others: manifests.filter((manifest) => !isOurs(manifest)),
     problems: [...problems, ...manifests.flatMap(validateManifest)],
   };
 }
@@ -42,8 +42,9 @@ export function validateCommand(): Command {
     .action(async ({ filename, output }: { filename: string[]; output?: string }) => {
       const { ours, others, problems } = await check(filename);
       const valid = problems.length === 0;
-      const summary = `${ours.length} valid${others > 0 ? `, and ${others} of other kinds not checked` : ''}`;
-      if (output) console.log(JSON.stringify({ valid, checked: ours.length, skipped: others, problems }, null, 2));
+      const summary = `${ours.length} valid${others.length > 0 ? `, and ${others.length} of other kinds not checked` : ''}`;
+      if (output)
+        console.log(JSON.stringify({ valid, checked: ours.length, skipped: others.length, problems }, null, 2));
       else console.log(valid ? summary : describeProblems(problems));
       if (!valid) process.exitCode = 1;
     });

@@ -12,6 +12,11 @@ const CRASHED: Omit<Summary, 'state'> = {
   problem: { cause: 'MachineCrashed', stalled: false },
 };
 
+const UNREADABLE: Omit<Summary, 'state'> = {
+  step: 'Its machine cannot start, since a watch on Kubernetes does not work. The database itself may be well',
+  problem: { cause: 'Blind', stalled: false },
+};
+
 interface Tracked {
   uid: string;
   recorder: Recorder;
@@ -39,6 +44,8 @@ function rowOf(key: string, { context }: ClusterSnapshot, { since, hasCrashed }:
 /** Every cluster's recorder, by `NAMESPACE/NAME`. Views are only made when somebody asks. */
 export class Fleet {
   readonly #tracked = new Map<string, Tracked>();
+  /** Clusters that have no machine to show, since it could not be started. */
+  readonly #unstarted = new Map<string, ClusterRow>();
   readonly #log: Logger;
   #hasWarned = false;
 
@@ -57,19 +64,26 @@ export class Fleet {
 
   crashed(key: string): void {
     this.#tracked.get(key)?.recorder.crashed();
+    this.#notStarted(key, CRASHED);
+  }
+
+  unreadable(key: string): void {
+    this.#notStarted(key, UNREADABLE);
   }
 
   forget(key: string): void {
     this.#tracked.delete(key);
+    this.#unstarted.delete(key);
   }
 
   clear(): void {
     this.#tracked.clear();
+    this.#unstarted.clear();
   }
 
   /** A row that has not changed is the same object as before. */
   rows(): Map<string, ClusterRow> {
-    const rows = new Map<string, ClusterRow>();
+    const rows = new Map(this.#unstarted);
     for (const [key, tracked] of this.#tracked) {
       const row = this.#refresh(key, tracked)?.row;
       if (row) rows.set(key, row);
@@ -94,6 +108,21 @@ export class Fleet {
 
   readonly #capacity = (): number =>
     Math.min(Math.max(Math.floor(ENTRIES.inAll / this.#tracked.size), ENTRIES.atLeast), ENTRIES.atMost);
+
+  #notStarted(key: string, summary: Omit<Summary, 'state'>): void {
+    if (this.#unstarted.get(key)?.step === summary.step) return;
+    const [namespace = '', name = ''] = key.split('/');
+    this.#unstarted.set(key, {
+      namespace,
+      name,
+      state: 'Failed',
+      ...summary,
+      since: Date.now(),
+      sinceStart: true,
+      ready: 0,
+      instances: 0,
+    });
+  }
 
   #refresh(key: string, tracked: Tracked): Tracked['served'] {
     const { recorder, served } = tracked;

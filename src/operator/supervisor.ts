@@ -64,8 +64,8 @@ export class Supervisor {
     const running = this.#clusters.get(key);
     if (running && running.uid === resource?.metadata.uid) return running.changed();
     void this.#drop(key);
-    if (!resource) this.#shared.fleet.forget(key);
-    if (!resource || !cache.isCurrent(resource.metadata.namespace ?? '')) return;
+    if (!resource) return this.#shared.fleet.forget(key);
+    if (!cache.isCurrent(resource.metadata.namespace ?? '')) return this.#shared.fleet.unreadable(key);
     const started = new RunningCluster(key, resource, this.#shared, (error) => this.#crashed(key, error));
     this.#clusters.set(key, started);
     started.start();

@@ -79,5 +79,9 @@ export function planDisruptions(plan: Plan, start: Observation, pinned: Readonly
         take({ ...change, kind: 'rebuild', instance, why: 'its volume cannot follow it to where it must run' }) ?? next;
     } else observation = next;
   }
-  plan.refusals.push(...new Set(changesAhead(observation).flatMap(({ obstacle }) => obstacle?.reason ?? [])));
+  for (const { obstacle } of changesAhead(observation)) {
+    // A drain is none of this file's doing.
+    const list = obstacle?.cause && obstacle.cause !== 'DrainBlocked' ? plan.refusals : plan.notes;
+    if (obstacle && !list.includes(obstacle.reason)) list.push(obstacle.reason);
+  }
 }

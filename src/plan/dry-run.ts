@@ -21,11 +21,16 @@ export function dryRun(
   manifest: Json,
   live?: ClusterResource,
 ): Promise<ClusterResource> {
-  const { labels, annotations = {} } = manifest.metadata as { labels?: Json; annotations?: Json };
+  const { labels, annotations } = manifest.metadata as { labels?: Json; annotations?: Json };
   const body = {
     ...manifest,
     status: undefined,
-    metadata: { name: address.name, namespace: address.namespace, labels, annotations },
+    metadata: {
+      name: address.name,
+      namespace: address.namespace,
+      labels: labels ?? {},
+      annotations: annotations ?? {},
+    },
   };
   const query = { dryRun: 'All', fieldValidation: 'Strict' };
   if (!live)
@@ -33,7 +38,7 @@ export function dryRun(
 
   const patch = { method: 'PATCH', path: objectPath(address) };
   const owner = live.metadata.managedFields?.find(
-    ({ operation, subresource }) => operation === 'Apply' && !subresource,
+    ({ operation, fieldsV1 }) => operation === 'Apply' && 'f:spec' in (fieldsV1 ?? {}),
   )?.manager;
   // A cluster that is applied on the server, by kubectl or a GitOps tool, is planned as that owner would apply it.
   if (owner)
@@ -49,7 +54,7 @@ export function dryRun(
   const { labels: labelChanges, annotations: annotationChanges } = removals.metadata as Json;
   const changes = {
     spec: removals.spec,
-    metadata: { labels: labelChanges ?? undefined, annotations: annotationChanges },
+    metadata: { labels: labelChanges, annotations: annotationChanges },
   };
   return connection.json({ ...patch, query, contentType: 'application/merge-patch+json', body: changes });
 }

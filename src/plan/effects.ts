@@ -45,7 +45,11 @@ export function afterNewPod(observation: Observation, instance: Instance): Obser
     pendingRestart: stillPending(observation, instance),
   };
   const process = {
-    ...{ terminating: false, reachable: true, steady: true, ready: true, labelledPrimary: isPrimary },
+    terminating: false,
+    reachable: true,
+    steady: true,
+    ready: true,
+    labelledPrimary: isPrimary,
     object: imagined('Pod', names.pod(instance.name)),
     templateHash: templateHash(podIntent(cluster, instance.group)),
     volume: instance.volume?.name,
@@ -62,7 +66,9 @@ export function afterClone(observation: Observation, instance: Instance): Observ
   const name = names.volume(instance.name, instance.volume ? generationOf(instance.volume.name) + 1 : 1);
   const bytes = sizeOfNewVolume(observation, instance);
   const volume: Volume = {
-    ...{ bound: true, terminating: false, lost: false },
+    bound: true,
+    terminating: false,
+    lost: false,
     object: imagined('PersistentVolumeClaim', name),
     name,
     className: instance.group.storage.className,

@@ -1,5 +1,6 @@
 import { canonical, isRecord } from '../api/digest.ts';
-import type { Observation } from '../api/observation.ts';
+import type { Live, Manifest } from '../api/objects.ts';
+import { childOf, type Observation } from '../api/observation.ts';
 import { describeBytes } from '../api/quantity.ts';
 import type { Parameters } from '../builders/postgresql-conf.ts';
 import type { Verdict } from '../machines/chart-types.ts';
@@ -22,12 +23,25 @@ function ask(rules: Rule[], observation: Observation): Verdict[] {
   );
 }
 
-export function planObjects(plan: Plan, observation: Observation, formerPort: number): void {
-  const { port } = observation.cluster.spec;
+function reroutes(observation: Observation, manifest: Manifest): string | undefined {
+  const live = childOf(observation, 'Service', manifest.metadata.name)?.spec;
+  const next = (manifest as Live<'Service'>).spec;
+  if (!live || !next) return undefined;
+  const ports = next.ports?.map(({ port }) => port) ?? [];
+  if (live.ports?.some(({ port }) => !ports.includes(port)))
+    return `new connections must use port ${ports.join(' or ')}`;
+  if (canonical(live.selector) !== canonical(next.selector)) return 'new connections reach other instances';
+  const access = (spec: typeof live): string =>
+    canonical([spec.type, spec.clusterIP === 'None', spec.loadBalancerSourceRanges]);
+  const movesNodePort = next.ports?.some(
+    ({ nodePort }) => nodePort && !live.ports?.some((old) => old.nodePort === nodePort),
+  );
+  return access(live) !== access(next) || movesNodePort ? 'its address, or who may reach it, may change' : undefined;
+}
+
+export function planObjects(plan: Plan, observation: Observation): void {
   for (const { reason, command } of ask([serviceObjects], observation)) {
-    const moved =
-      reason.startsWith('Updating') && port !== formerPort ? `new connections must use port ${port}` : undefined;
-    const clients = command?.type === 'RemoveResource' ? 'it stops answering' : moved;
+    const clients = command?.type === 'EnsureService' ? reroutes(observation, command.manifest) : 'it stops answering';
     plan.steps.push({ action: 'apply', description: reason.replace(/^(\w+)ing/, '$1e'), clients });
   }
   const others = ask([foundation, budgets, podMetadata], observation).length;
@@ -109,7 +123,11 @@ export function planSettings(
   );
   const reloaded = [...changed.sort(), ...(before.hba === next.hba ? [] : ['hba'])];
   if (reloaded.length > 0)
-    plan.steps.push({ action: 'reload', description: `Reload PostgreSQL on every instance: ${reloaded.join(', ')}` });
+    plan.steps.push({
+      action: 'reload',
+      description: `Reload PostgreSQL on every instance: ${reloaded.join(', ')}`,
+      clients: before.hba === next.hba ? undefined : 'new connections must pass the new hba lines',
+    });
   if (before.replication !== next.replication)
     plan.steps.push({ action: 'apply', description: 'Change which standbys each commit waits for' });
   const standbys = observation.instances.filter((each) => isPromotable(each) && isUp(observation, each)).length > 1;

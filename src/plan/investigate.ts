@@ -1,10 +1,12 @@
 import type { ClusterResource } from '../api/cluster.ts';
+import { isRecord } from '../api/digest.ts';
 import { labels, names } from '../api/names.ts';
 import { type Address, CHILD_KINDS, type Live } from '../api/objects.ts';
 import type { Observation } from '../api/observation.ts';
+import { pauseOf } from '../api/pause.ts';
 import { type Probe, probeOutput } from '../api/probe.ts';
 import type { Settings } from '../api/settings.ts';
-import type { Connection } from '../kube/connection.ts';
+import { type Connection, hasStatus } from '../kube/connection.ts';
 import { execInPod } from '../kube/exec.ts';
 import { getObject, listObjects } from '../kube/read.ts';
 import { slim } from '../kube/slim.ts';
@@ -47,20 +49,30 @@ export async function investigate(
   connection: Connection,
   address: Address<'PostgresCluster'>,
   manifest: Record<string, unknown>,
-  settings: Settings,
+  { settings, beside }: { settings: Settings; beside: Record<string, unknown>[] },
 ): Promise<Findings> {
   const { name, namespace = '' } = address;
   const live: ClusterResource | undefined = await getObject(connection, address);
+  const inFile = <K extends 'StorageClass'>(kind: K | 'Namespace'): Live<K>[] =>
+    beside.filter((each) => each.kind === kind && isRecord(each.metadata)) as Live<K>[];
   const kinds = CHILD_KINDS.filter((kind) => kind !== 'Secret');
   const [resource, nodes, classes, ...children] = await Promise.all([
-    dryRun(connection, address, manifest, live),
+    dryRun(connection, address, manifest, live).catch((error: unknown) => {
+      // The API server cannot try a cluster in a namespace that the same file has yet to make.
+      if (live || !hasStatus(error, 404) || inFile('Namespace').every(({ metadata }) => metadata.name !== namespace))
+        throw error;
+      return {
+        ...manifest,
+        metadata: { ...(manifest.metadata as object), name, namespace, uid: 'new' },
+      } as ClusterResource;
+    }),
     listObjects(connection, 'Node'),
     listObjects(connection, 'StorageClass'),
     ...kinds.map((kind) => listObjects(connection, kind, namespace, `${labels.cluster}=${name}`)),
   ]);
   const platform = {
     nodes: new Map(nodes.map((node) => [node.metadata.name, node])),
-    storageClasses: new Map(classes.map((each) => [each.metadata.name, each])),
+    storageClasses: new Map([...classes, ...inFile('StorageClass')].map((each) => [each.metadata.name, each])),
   };
   const sources = {
     resource,
@@ -80,7 +92,6 @@ export async function investigate(
     });
 
   const observation = observe({ ...sources, probes: await measure(run, observe(sources)) });
-  const former = live && observe({ ...sources, resource: live });
   const changesSettings = !observation.invalid && !areSettingsAccepted(observation);
   const asked = changesSettings ? observation.instances.filter((instance) => isUp(observation, instance)) : [];
   const [settingsObjection, pinned, servers] = await Promise.all([
@@ -88,6 +99,6 @@ export async function investigate(
     pinnedClaims(connection, observation),
     Promise.all(asked.map(async (instance) => [instance.name, await readRestartOnly(run, instance.name)] as const)),
   ]);
-  const before = former && { port: former.cluster.spec.port, pause: former.pause };
+  const before = live && { pause: pauseOf(live.metadata.annotations ?? {}, observation.now) };
   return { observation, before, settingsObjection, pinned, servers: new Map(servers) };
 }

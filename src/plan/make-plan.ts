@@ -15,7 +15,7 @@ export interface Findings {
   /** With the spec as it would be after applying. */
   observation: Observation;
   /** Absent for a new cluster. */
-  before?: { port: number; pause?: Pause };
+  before?: { pause?: Pause };
   servers: ReadonlyMap<string, RestartOnly>;
   settingsObjection?: string;
   /** Claims whose volume is tied to one node. */
@@ -48,15 +48,11 @@ function pauseSteps(before?: Pause, after?: Pause): PlanStep[] {
   ];
 }
 
-function planEdit(
-  plan: Plan,
-  { observation: seen, servers, settingsObjection, pinned }: Findings,
-  formerPort: number,
-): void {
+function planEdit(plan: Plan, { observation: seen, servers, settingsObjection, pinned }: Findings): void {
   const accepted = settingsObjection ? seen.store.accepted : userSettings(seen.cluster.spec);
   // Operations are somebody's request, and no effect of this file.
   const start: Observation = { ...seen, operations: [], store: { ...seen.store, accepted } };
-  planObjects(plan, start, formerPort);
+  planObjects(plan, start);
   const grown = planNewInstances(plan, planResizes(plan, start));
   planDisruptions(plan, planSettings(plan, grown, servers), pinned);
 
@@ -82,7 +78,7 @@ export function makePlan(findings: Findings): Plan {
     notes: pause?.warning ? [`${pause.warning}.`] : [],
   };
   if (invalid) return plan;
-  if (before) planEdit(plan, findings, before.port);
+  if (before) planEdit(plan, findings);
   else plan.steps.push(creation(observation));
   const steps = pause ? plan.steps.map((step): PlanStep => ({ ...step, waitsFor: 'resume' })) : plan.steps;
   return { ...plan, steps: [...(before ? pauseSteps(before.pause, pause) : []), ...steps] };

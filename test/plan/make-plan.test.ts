@@ -22,7 +22,7 @@ function planOf(spec, { count = 2, annotations, pinned = [] } = {}) {
   const { store } = world({ ...common, spec: madeFrom });
   const observation = { ...world({ ...common, spec: { ...madeFrom, ...spec }, metadata: { annotations } }), store };
   const servers = new Map(Object.keys(instances).map((name) => [name, server]));
-  return makePlan({ observation, before: { port: 5432 }, servers, pinned: new Set(pinned) });
+  return makePlan({ observation, before: {}, servers, pinned: new Set(pinned) });
 }
 
 const outline = (plan) =>
@@ -65,6 +65,9 @@ test('a local volume that cannot follow its pod is rebuilt', () => {
 test('it says what clients will see', () => {
   const seen = (spec, options) => planOf(spec, options).steps.flatMap(({ clients }) => clients ?? []);
   expect(seen({ parameters: { work_mem: '8MB' } })).toEqual([]);
+  expect(seen({ hba: ['hostssl all all 192.0.2.0/24 scram-sha-256'] })).toEqual([
+    'new connections must pass the new hba lines',
+  ]);
   expect(seen(bigger, { count: 1 })).toEqual(['the database is down while it restarts']);
   expect(seen({ ...bigger, replication: { mode: 'strict' } })[0]).toMatch(/commits block/);
 });

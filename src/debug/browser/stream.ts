@@ -35,9 +35,13 @@ function subscribe<Item>(
     source = new EventSource(path);
     source.addEventListener('error', lose);
     source.addEventListener('message', ({ data }: MessageEvent<string>) => {
-      after(SILENCE_MS, lose);
-      onPatch(JSON.parse(data) as Patch<Item>, isFirst);
+      const patch = JSON.parse(data) as Patch<Item>;
+      onPatch(patch, isFirst);
       isFirst = false;
+      if (patch.operator.leading) return after(SILENCE_MS, lose);
+      // A new connection may be forwarded to the replica that leads.
+      source?.close();
+      after(2 * RECONNECT_MS, connect);
     });
     after(SILENCE_MS, lose);
   };

@@ -64,6 +64,19 @@ test('howdah plans, shows, operates, pauses and connects, with true exit codes',
     stdout: expect.stringMatching(/Refused: .*work_mem/),
   });
   expect(await plan({ version: 18 })).toMatchObject({ code: 1, stderr: expect.stringMatching(/cannot be changed/) });
+  const operation = { ...manifestOf('op', namespace, { cluster: 'db', type: 'Restart' }), kind: 'PostgresOperation' };
+  const elsewhere = [
+    { apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'not-yet' } },
+    manifestOf('new', 'not-yet', SMALL),
+    operation,
+  ];
+  const together = await attempt(['plan', '-f', '-'], {
+    input: elsewhere.map((each) => JSON.stringify(each)).join('\n'),
+  });
+  expect(together).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/Create new-1, new-2[^]*Run the operation op: Restart/),
+  });
   expect((await db.resource()).metadata.generation).toBe(generation);
 
   expect((await howdah('psql', 'db', '--', '-Atc', 'SELECT current_database(), pg_is_in_recovery()')).stdout).toBe(
@@ -76,6 +89,8 @@ test('howdah plans, shows, operates, pauses and connects, with true exit codes',
       })
     ).stdout,
   ).toBe('t\n');
+  const dump = `CREATE TABLE lines (line text); COPY lines FROM STDIN;\n${`${'x'.repeat(999)}\n`.repeat(10_000)}\\.\nSELECT count(*) FROM lines`;
+  expect((await attempt(['psql', 'db', '-n', namespace, '--', '-Atq'], { input: dump })).stdout).toBe('10000\n');
   expect(await howdah('psql', 'db', '--', '-c', 'SELEKT')).toMatchObject({
     code: 1,
     stderr: expect.stringContaining('syntax error'),
@@ -119,6 +134,7 @@ test('howdah plans, shows, operates, pauses and connects, with true exit codes',
     code: 1,
     stderr: expect.stringMatching(/gave up waiting/),
   });
+  await kubectl('-n', namespace, 'delete', 'pgo', '--all');
   const pods = await db.incarnations();
   expect(await howdah('resume', 'db')).toMatchObject({ code: 0 });
   expect(JSON.parse((await howdah('restart', 'db', primary, '-o', 'json')).stdout).status.phase).toBe('Succeeded');
