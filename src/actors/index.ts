@@ -2,6 +2,7 @@ import type { CommandType } from '../api/commands.ts';
 import { acceptSettings } from './accept-settings.ts';
 import type { Actor } from './actor.ts';
 import { configurePatroni } from './configure-patroni.ts';
+import { dropLostSlot } from './drop-lost-slot.ts';
 import { ensureCertificates } from './ensure-certificates.ts';
 import { ensureResource } from './ensure-resource.ts';
 import { ensureRoleSecret } from './ensure-role-secret.ts';
@@ -10,6 +11,7 @@ import { ensureService } from './ensure-service.ts';
 import { failover } from './failover.ts';
 import { patchMetadata } from './patch-metadata.ts';
 import { probe } from './probe.ts';
+import { reloadSettings } from './reload-settings.ts';
 import { removeResource } from './remove-resource.ts';
 import { removeVolume } from './remove-volume.ts';
 import { resizePVC } from './resize-pvc.ts';
@@ -27,6 +29,7 @@ import { writeStatus } from './write-status.ts';
 export const actors: { [T in CommandType]: Actor<T> } = {
   AcceptSettings: acceptSettings,
   ConfigurePatroni: configurePatroni,
+  DropLostSlot: dropLostSlot,
   EnsureCertificates: ensureCertificates,
   EnsureResource: ensureResource,
   EnsureRole: ensureRole,
@@ -35,6 +38,7 @@ export const actors: { [T in CommandType]: Actor<T> } = {
   Failover: failover,
   PatchMetadata: patchMetadata,
   Probe: probe,
+  ReloadSettings: reloadSettings,
   RemoveResource: removeResource,
   RemoveVolume: removeVolume,
   ResizePVC: resizePVC,

@@ -1,6 +1,7 @@
 import { names } from '../api/names.ts';
 import { askPatroni } from '../postgres/patroni.ts';
 import { disprove } from '../postgres/proof.ts';
+import { IS_LOST } from '../postgres/slots.ts';
 import { runSQL } from '../postgres/sql.ts';
 import { type Actor, done, retry, type Tools } from './actor.ts';
 
@@ -8,7 +9,7 @@ import { type Actor, done, retry, type Tools } from './actor.ts';
 async function missingSlot({ run }: Tools, to: string, from: string, slots: string[]): Promise<string | undefined> {
   if (slots.length === 0) return undefined;
   const usable = async (instance: string): Promise<string[]> =>
-    (await runSQL(run, instance, "SELECT slot_name FROM pg_replication_slots WHERE wal_status <> 'lost'")).split('\n');
+    (await runSQL(run, instance, `SELECT slot_name FROM pg_replication_slots WHERE NOT ${IS_LOST}`)).split('\n');
   const [here, there] = await Promise.all([usable(from), usable(to)]);
   const missing = slots.find((slot) => here.includes(slot) && !there.includes(slot));
   return missing && `${to} has no copy of the slot ${missing} yet`;

@@ -44,6 +44,8 @@ interface Arguments {
   Switchover: { to: string; proof: Proof; slots: string[] };
   Failover: { to: string };
   Probe: { instance: string; readVolume: boolean };
+  ReloadSettings: { instance: string };
+  DropLostSlot: { primary: string; slot: string };
   WriteOperation: { target: Reference; changes: OperationStatus };
   WriteStatus: { changes: ClusterStatus };
 }

@@ -103,6 +103,8 @@ export interface Store {
   syncStandbys: string[];
   systemID?: string;
   config?: Record<string, unknown>;
+  /** That of `config`. */
+  settingsVersion?: string;
   gate: Gate;
   accepted?: UserSettings;
 }

@@ -39,9 +39,13 @@ export const probeOutput = z.object({
     .optional(),
 });
 
-export interface Probe extends z.output<typeof probeOutput> {
+export type ProbeOutput = z.output<typeof probeOutput>;
+
+export interface Probe extends ProbeOutput {
   at: number;
   podUID: string;
   /** Since when probes have found `volume` the same, and nothing at work on it. */
   unchangedSince: number;
+  /** Since when probes have found the server on other settings than Patroni was given. */
+  behindSince?: number;
 }

@@ -1,7 +1,7 @@
+import { PAUSE_MODES } from '../api/pause.ts';
 import { chart, type StateConfig } from './chart-setup.ts';
 import type { Region, StepName } from './chart-types.ts';
 import { lifecycle } from './lifecycle.ts';
-import { PAUSES } from './paused-chart.ts';
 import { reporting, step } from './step.ts';
 import { due, holds, notDue } from './vocabulary.ts';
 
@@ -12,10 +12,10 @@ function beside(region: Region & StepName, whilePaused?: StepName): StateConfig 
   return {
     initial: 'working',
     states: {
-      working: { ...step(region, { region }), always: [toStopped, { guard: due(...PAUSES), target: 'paused' }] },
+      working: { ...step(region, { region }), always: [toStopped, { guard: due(...PAUSE_MODES), target: 'paused' }] },
       paused: {
         ...(whilePaused ? step(whilePaused, { region }) : rest),
-        always: [toStopped, { guard: notDue(...PAUSES), target: 'working' }],
+        always: [toStopped, { guard: notDue(...PAUSE_MODES), target: 'working' }],
       },
       stopped: rest,
     },

@@ -1,11 +1,12 @@
+import { PAUSE_MODES } from '../api/pause.ts';
 import { deadlines, type StateConfig } from './chart-setup.ts';
-import { PAUSES, pausedChart } from './paused-chart.ts';
+import { pausedChart } from './paused-chart.ts';
 import { REBUILDS, rebuildingChart } from './rebuilding-chart.ts';
 import { UPDATES, updatingChart } from './updating-chart.ts';
 import { become, due, finishing, holds, lacks, notDue, overdue, working } from './vocabulary.ts';
 
 const toDeleting = { guard: holds('deleting'), target: '#Deleting' };
-const toPaused = { guard: due(...PAUSES), target: '#Paused' };
+const toPaused = { guard: due(...PAUSE_MODES), target: '#Paused' };
 const toRebuilding = { guard: due(...REBUILDS), target: '#Rebuilding' };
 const toUpdating = { guard: due(...UPDATES), target: '#Updating' };
 const toBlocked = { guard: holds('blocked'), target: '#Failed.blocked' };
@@ -68,7 +69,7 @@ export const lifecycle: StateConfig = {
       ...pausedChart,
       id: 'Paused',
       entry: become('Paused'),
-      always: [toDeleting, { guard: notDue(...PAUSES), target: 'resuming' }],
+      always: [toDeleting, { guard: notDue(...PAUSE_MODES), target: 'resuming' }],
     },
     Failed: {
       id: 'Failed',

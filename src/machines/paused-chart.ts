@@ -1,13 +1,12 @@
+import { PAUSE_MODES } from '../api/pause.ts';
 import type { StateConfig } from './chart-setup.ts';
 import { due, finishing, notDue, working } from './vocabulary.ts';
-
-export const PAUSES = ['reconcile', 'maintenance', 'hibernate'] as const;
 
 export const pausedChart: StateConfig = {
   initial: 'choosing',
   states: {
     // With no pause left, the way out is the parent's.
-    choosing: { always: PAUSES.map((mode) => ({ guard: due(mode), target: mode })) },
+    choosing: { always: PAUSE_MODES.map((mode) => ({ guard: due(mode), target: mode })) },
     reconcile: { ...working('settingFailover'), always: { guard: notDue('reconcile'), target: 'choosing' } },
     maintenance: { ...working('settingFailover'), always: { guard: notDue('maintenance'), target: 'choosing' } },
     hibernate: {

@@ -39,7 +39,7 @@ export const stepCommands = {
   ],
   routing: ['UnlabelPrimary', 'EnsureService', 'RemoveResource'],
   routingWhilePaused: ['UnlabelPrimary', 'EnsureService'],
-  checking: ['Probe', 'WriteStatus'],
+  checking: ['Probe', 'ReloadSettings', 'DropLostSlot', 'WriteStatus'],
   operations: ['WriteOperation'],
   reporting: ['WriteStatus'],
 } as const satisfies Record<string, readonly CommandType[]>;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { annotations, names, type StoreKey } from '../api/names.ts';
+import { annotations, names, SETTINGS_VERSION, type StoreKey } from '../api/names.ts';
 import type { LiveObject } from '../api/objects.ts';
 import { childOf, type Store } from '../api/observation.ts';
 import { readJson } from './read-json.ts';
@@ -11,6 +11,7 @@ const gate = z.object({
 });
 const accepted = z.object({ parameters: z.record(z.string(), z.string()), hba: z.array(z.string()) });
 const config = z.record(z.string(), z.unknown());
+const versioned = z.object({ postgresql: z.object({ parameters: z.object({ [SETTINGS_VERSION]: z.string() }) }) });
 
 const instanceOf = (member: string): string => member.replace(/-0$/, '');
 
@@ -31,6 +32,7 @@ export function observeStore(cluster: string, children: LiveObject[]): Store {
     syncStandbys: sync.sync_standby ? sync.sync_standby.split(',').map(instanceOf) : [],
     systemID: shared.initialize || undefined,
     config: readJson(config, shared.config),
+    settingsVersion: readJson(versioned, shared.config)?.postgresql.parameters[SETTINGS_VERSION],
     gate: { ...found, first: found.first && instanceOf(found.first) },
     accepted: readJson(accepted, childOf({ children }, 'ConfigMap', names.store(cluster, 'config'))?.data?.accepted),
   };

@@ -4,7 +4,7 @@ import { labels, names } from '../api/names.ts';
 import { type Address, CHILD_KINDS, type Live } from '../api/objects.ts';
 import type { Observation } from '../api/observation.ts';
 import { pauseOf } from '../api/pause.ts';
-import { type Probe, probeOutput } from '../api/probe.ts';
+import type { Probe } from '../api/probe.ts';
 import type { Settings } from '../api/settings.ts';
 import { type Connection, hasStatus } from '../kube/connection.ts';
 import { execInPod } from '../kube/exec.ts';
@@ -16,6 +16,7 @@ import { isUp, leaderOf } from '../machines/rules/health.ts';
 import { excludesItsNode } from '../machines/rules/placement.ts';
 import { observe } from '../observe/observe.ts';
 import type { Executor } from '../postgres/executor.ts';
+import { runProbe } from '../postgres/probe.ts';
 import { objectionToSettings } from '../postgres/settings-trial.ts';
 import { dryRun } from './dry-run.ts';
 import type { Findings } from './make-plan.ts';
@@ -37,7 +38,7 @@ async function measure(run: Executor, observation: Observation): Promise<Map<str
   const leader = leaderOf(observation);
   if (!leader?.process || !observation.instances.some((instance) => wouldShrink(observation, instance)))
     return new Map();
-  const found = probeOutput.parse(JSON.parse(await run(leader.name, ['howdah-probe'])));
+  const found = await runProbe(run, leader.name);
   const { now } = observation;
   return new Map([
     [leader.name, { ...found, at: now, unchangedSince: now, podUID: leader.process.object.metadata.uid }],

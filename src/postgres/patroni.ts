@@ -9,7 +9,7 @@ export interface Answer {
 export async function askPatroni(
   run: Executor,
   instance: string,
-  action: 'switchover' | 'failover' | 'restart',
+  action: 'switchover' | 'failover' | 'restart' | 'reload',
   body: object,
 ): Promise<Answer> {
   return JSON.parse(await run(instance, ['howdah-patroni', action], JSON.stringify(body))) as Answer;

@@ -1,5 +1,5 @@
 import type { ClusterSpec } from '../../api/cluster-spec.ts';
-import { DEFAULT_ROLE } from '../../api/names.ts';
+import { DEFAULT_ROLE, names } from '../../api/names.ts';
 import type { Instance, Observation } from '../../api/observation.ts';
 import { SECOND } from '../../api/time.ts';
 import type { Verdict } from '../chart-types.ts';
@@ -9,6 +9,8 @@ import { isFollowing, isPromotable, leaderOf } from './health.ts';
 import { rebuildNeed } from './needs.ts';
 import { type Rule, troubled } from './rule.ts';
 import { fullness, mayGrow } from './volumes.ts';
+
+const TWO_LOOPS_MS = 10 * SECOND;
 
 const runningMembers = ({ instances }: Observation): Instance[] =>
   instances.filter(({ process }) => process?.reachable && process.member?.state === 'running' && process.ready);
@@ -73,6 +75,33 @@ export const confirmSettings: Rule = (observation) => {
   };
 };
 
+/** Patroni stores settings that come while PostgreSQL is starting, and then never writes them out. */
+export const reloadStragglers: Rule = (observation) =>
+  runningMembers(observation).flatMap(({ name, process }): Verdict[] => {
+    const { at = 0, behindSince = at } = process?.probe ?? {};
+    if (isConfirmed(observation) || at - behindSince < TWO_LOOPS_MS) return [];
+    return [
+      {
+        reason: `Asking ${name} to load the new settings`,
+        command: { type: 'ReloadSettings', subject: name, instance: name },
+      },
+    ];
+  });
+
+function lostInstanceSlots(observation: Observation): string[] {
+  const found = leaderOf(observation)?.process?.probe?.server?.slots ?? [];
+  const slots = observation.instances.map(({ name }) => names.slot(name));
+  return found.filter(({ name, lost }) => lost && slots.includes(name)).map(({ name }) => name);
+}
+
+export const renewLostSlots: Rule = (observation) => {
+  const primary = leaderOf(observation)?.name ?? '';
+  return lostInstanceSlots(observation).map((slot) => ({
+    reason: `Renewing the slot ${slot}, which outgrew its limit`,
+    command: { type: 'DropLostSlot', subject: slot, primary, slot },
+  }));
+};
+
 export const slotProblems: Rule = (observation) => {
   const found = leaderOf(observation)?.process?.probe?.server?.slots ?? [];
   return observation.cluster.spec.replication.slots.flatMap((slot): Verdict[] => {
@@ -98,7 +127,7 @@ function isAstray(observation: Observation, instance: Instance): boolean {
   return observation.now - process.createdAt > 15 * SECOND;
 }
 
-/** How often an instance should be probed, in seconds. A settled cluster that has no need of it is never. */
+/** How often an instance should be probed, in seconds. */
 function intervalOf(observation: Observation, instance: Instance): number {
   const { instances, cluster } = observation;
   const isLeader = instance === leaderOf(observation);
@@ -117,6 +146,8 @@ function intervalOf(observation: Observation, instance: Instance): number {
     [mayGrow(instance), fullness(instance) > 0.4 ? 5 : 30],
     [isLeader && instances.some(needsMeasuring), 30],
     [isLeader && cluster.spec.replication.slots.length > 0, 60],
+    [isLeader && lostInstanceSlots(observation).length > 0, 2],
+    [isLeader, 300],
   ];
   return Math.min(...wishes.flatMap(([applies, seconds]) => (applies ? [seconds] : [])));
 }

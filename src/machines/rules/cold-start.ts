@@ -3,6 +3,7 @@ import type { Gate, Instance, Observation } from '../../api/observation.ts';
 import type { VolumeReport } from '../../api/probe.ts';
 import type { Verdict } from '../chart-types.ts';
 import { areSettingsAccepted, isConfigured } from './configuration.ts';
+import { allVolumesEmpty } from './diagnosis.ts';
 import { isPromotable, leaderOf } from './health.ts';
 import { announce, type Rule, stalled } from './rule.ts';
 
@@ -39,13 +40,7 @@ function objection({ cluster, instances }: Observation, copies: Copy[]): Verdict
       `No instance that may become primary has data, but ${survivor.name} may, so no new database is made`,
     );
   }
-  if (known && copies.length === 0) {
-    return stalled(
-      'DataLost',
-      'Every volume is empty, though this cluster had data. To start empty, delete it and make it again',
-    );
-  }
-  return undefined;
+  return known && copies.length === 0 ? allVolumesEmpty : undefined;
 }
 
 function chooseFirst(observation: Observation): Verdict | undefined {

@@ -12,6 +12,11 @@ const TROUBLE_AFTER_MS = 5000;
 /** An autoscaler or a registry gets this long. */
 const STALLED_AFTER_MS = 5 * 60_000;
 
+export const allVolumesEmpty = stalled(
+  'DataLost',
+  'Every volume is empty, though this cluster had data. To start empty, delete it and make it again',
+);
+
 function storageProblem(observation: Observation, instance: Instance): Verdict | undefined {
   const { platform } = observation;
   const { name, wanted, volume, process } = instance;
@@ -73,10 +78,7 @@ export const awaitInstances: Rule = (observation) => {
   const explanation = explain(observation, [...first, ...down]);
   if (!explanation || explanation.problem || leaderOf(observation) || !store.gate.open) return explanation;
   if (instances.filter(isPromotable).every(({ process }) => process?.report?.holds === 'nothing')) {
-    return stalled(
-      'DataLost',
-      'Every volume is empty, though this cluster had data. To start empty, delete it and make it again',
-    );
+    return allVolumesEmpty;
   }
   return { reason: 'There is no primary. Waiting for Patroni to elect one' };
 };

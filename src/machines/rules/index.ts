@@ -1,6 +1,6 @@
 import type { Decision, Situation, StepName } from '../chart-types.ts';
 import { admit, isAdmitted, templateRefusal } from './admission.ts';
-import { awaitSettings, confirmSettings, probes, slotProblems } from './checks.ts';
+import { awaitSettings, confirmSettings, probes, reloadStragglers, renewLostSlots, slotProblems } from './checks.ts';
 import { coldStart } from './cold-start.ts';
 import { awaitInstances, awaitSynchronousStandbys, nobodyMayLead } from './diagnosis.ts';
 import { operations } from './operations.ts';
@@ -67,7 +67,7 @@ const rules: Record<StepName, Rules> = {
   upkeep: upkeepRules,
   routing: { formerPrimaries, serviceObjects },
   routingWhilePaused: { formerPrimaries, servicesAsTheyWere },
-  checking: { confirmSettings, probes },
+  checking: { confirmSettings, reloadStragglers, renewLostSlots, probes },
   operations: { operations },
   reporting: { report },
 };

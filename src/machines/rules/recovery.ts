@@ -1,11 +1,11 @@
-import { exactReferenceTo, referenceTo } from '../../api/objects.ts';
+import { exactReferenceTo } from '../../api/objects.ts';
 import { childOf, type Instance, type Observation } from '../../api/observation.ts';
 import { SECOND } from '../../api/time.ts';
 import type { Verdict } from '../chart-types.ts';
 import { isBroken, isRecovering, lockHolder } from './health.ts';
 import { podNeed } from './needs.ts';
-import { announce, type Rule, remove } from './rule.ts';
-import { isStale, replace } from './workloads.ts';
+import { type Rule, remove } from './rule.ts';
+import { isStale, replace, restart } from './workloads.ts';
 
 // Repairs that need no primary.
 
@@ -73,13 +73,6 @@ export const renewTokens: Rule = (observation) => {
   const madeAt = Date.parse(account?.metadata.creationTimestamp ?? '');
   return observation.instances.flatMap(({ name, process }): Verdict[] => {
     if (!process || process.terminating || !(process.createdAt < madeAt)) return [];
-    const reason = `Restarting ${name}: its ServiceAccount was deleted, and its token with it`;
-    const command = {
-      subject: name,
-      instance: name,
-      target: referenceTo(process.object),
-      notices: announce('Restart', reason),
-    };
-    return [{ reason, command: { type: 'RestartInstance', ...command } }];
+    return [restart(name, process, 'its ServiceAccount was deleted, and its token with it')];
   });
 };

@@ -1,7 +1,7 @@
 import type { Proof } from '../../api/commands.ts';
 import { annotations } from '../../api/names.ts';
 import { dataClaimOf, type Manifest, referenceTo } from '../../api/objects.ts';
-import type { Instance, Observation } from '../../api/observation.ts';
+import type { Instance, Observation, Process } from '../../api/observation.ts';
 import { podIntent, templateHash } from '../../builders/pod-intent.ts';
 import { statefulSet } from '../../builders/stateful-set.ts';
 import type { Verdict } from '../chart-types.ts';
@@ -44,6 +44,12 @@ export const workloads: Rule = (observation) => {
     .flatMap((instance) => ensure(observation, workloadOf(observation, instance)));
 };
 
+export function restart(instance: string, { object }: Process, why: string, proof?: Proof): Verdict {
+  const reason = `Restarting ${instance}: ${why}`;
+  const [target, notices] = [referenceTo(object), announce('Restart', reason)];
+  return { reason, command: { type: 'RestartInstance', subject: instance, instance, target, proof, notices } };
+}
+
 /** Gives the workload the current template, and then has it replace its pod. */
 export function replace(observation: Observation, instance: Instance, why: string, proof?: Proof): Verdict[] {
   const { name, workload, process } = instance;
@@ -53,13 +59,5 @@ export function replace(observation: Observation, instance: Instance, why: strin
   if (workload?.status?.observedGeneration !== workload?.metadata.generation) {
     return [{ reason: `Waiting for the StatefulSet ${name} to take its template` }];
   }
-  const reason = `Restarting ${name}: ${why}`;
-  const command = {
-    subject: name,
-    instance: name,
-    target: referenceTo(process.object),
-    proof,
-    notices: announce('Restart', reason),
-  };
-  return [{ reason, command: { type: 'RestartInstance', ...command } }];
+  return [restart(name, process, why, proof)];
 }
