@@ -30,6 +30,9 @@ spec:
         - name: Primary
           type: string
           jsonPath: .status.primary
+        - name: Last backup
+          type: date
+          jsonPath: .status.lastBackupAt
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
@@ -58,6 +61,18 @@ spec:
                 - rule: self.services.all(s, !has(s.target) || s.target in ["primary","replicas","standbys","eachInstance"] || self.readReplicas.exists(group, group.name == s.target))
                   fieldPath: .services
                   message: a target must be primary, replicas, standbys, eachInstance or the name of a read-replica group
+                - rule: "!(has(self.standby) && self.standby.enabled) || (has(oldSelf.standby) && oldSelf.standby.enabled)"
+                  fieldPath: .standby
+                  message: "a cluster that has taken writes cannot become a standby, since they would be lost: make a new cluster with this standby block, and delete this one"
+                - rule: "!(has(oldSelf.standby) && oldSelf.standby.enabled) || has(self.standby)"
+                  fieldPath: .standby
+                  message: "standby cannot be removed while it is enabled: to promote the cluster, set standby.enabled to false"
+                - rule: "!(has(self.standby) && self.standby.enabled) || !has(self.source)"
+                  fieldPath: .source
+                  message: a standby cluster takes its data from what it follows, so it has no source
+                - rule: "!(has(self.standby) && self.standby.enabled) || size(self.replication.slots) == 0"
+                  fieldPath: .replication.slots
+                  message: "a standby cluster has no logical slots: add them when it is promoted"
                 - rule: "!has(dyn(self).parameters) || !has(dyn(self).parameters.cluster_name)"
                   fieldPath: .parameters
                   message: "Howdah owns cluster_name: it lays out the container"
@@ -690,6 +705,684 @@ spec:
                         x-kubernetes-validations:
                           - rule: "!has(self.selector)"
                             message: "Howdah owns the selector: use target"
+                backup:
+                  description: Where backups go, and when they are taken.
+                  default: {}
+                  type: object
+                  x-kubernetes-validations:
+                    - rule: "!has(self.schedules) || self.schedules.all(s, self.repositories.exists(r, !has(s.repository) || r.name == s.repository))"
+                      fieldPath: .schedules
+                      message: a schedule needs a repository, and may only name one of repositories
+                  properties:
+                    repositories:
+                      default: []
+                      description: WAL is archived to each, and each gets a first full backup.
+                      maxItems: 4
+                      type: array
+                      x-kubernetes-list-type: map
+                      x-kubernetes-list-map-keys:
+                        - name
+                      items:
+                        type: object
+                        required:
+                          - name
+                          - s3
+                        properties:
+                          name:
+                            type: string
+                            maxLength: 22
+                            pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                            description: What backups and schedules call it.
+                          s3:
+                            type: object
+                            required:
+                              - endpoint
+                              - bucket
+                            x-kubernetes-validations:
+                              - rule: "(has(self.credentialsSecret) ? 1 : 0) + (has(self.auth) ? 1 : 0) == 1"
+                                message: give either credentialsSecret or auth
+                            description: Where it is.
+                            properties:
+                              endpoint:
+                                type: string
+                                maxLength: 270
+                                x-kubernetes-validations:
+                                  - rule: self.matches('^https://[A-Za-z0-9][-A-Za-z0-9.]*(:[0-9]{1,5})?/?$')
+                                    message: must be https://NAME or https://NAME:PORT, since pgBackRest only speaks TLS
+                                description: As in `https://s3.eu-west-1.amazonaws.com`. Its certificate must name it.
+                              bucket:
+                                type: string
+                                maxLength: 255
+                                x-kubernetes-validations:
+                                  - rule: self.matches('^[A-Za-z0-9][-A-Za-z0-9_.]*$')
+                                    message: must be a bucket's name
+                                description: It must exist.
+                              path:
+                                description: "The folder in the bucket, which one cluster alone writes to. Default: the cluster's `NAMESPACE/NAME`."
+                                type: string
+                                maxLength: 200
+                                x-kubernetes-validations:
+                                  - rule: self.matches('^/?([A-Za-z0-9_][-A-Za-z0-9_.=+@]*/)*[A-Za-z0-9_][-A-Za-z0-9_.=+@]*/?$')
+                                    message: must be a path such as team/shop, of letters, digits and - _ . = + @
+                              region:
+                                default: us-east-1
+                                description: The bucket's region.
+                                type: string
+                                maxLength: 64
+                                x-kubernetes-validations:
+                                  - rule: self.matches('^[-A-Za-z0-9_]+$')
+                                    message: must be a region such as us-east-1
+                              uriStyle:
+                                description: "Where requests name the bucket. Default: `host` for Amazon, and `path` for others."
+                                type: string
+                                enum:
+                                  - path
+                                  - host
+                              credentialsSecret:
+                                description: Has `AWS_ACCESS_KEY_ID`, `AWS_SECRET_ACCESS_KEY`, and perhaps `AWS_SESSION_TOKEN`.
+                                type: string
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                              auth:
+                                description: In place of `credentialsSecret`.
+                                type: string
+                                enum:
+                                  - webIdentity
+                                  - instanceProfile
+                              caSecret:
+                                description: Has `ca.crt`, for a server whose CA is not a public one.
+                                type: string
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                          compression:
+                            default: zst
+                            description: For what is written from now on.
+                            type: string
+                            enum:
+                              - zst
+                              - lz4
+                              - gz
+                              - none
+                          encryptionSecret:
+                            description: Has `passphrase`. It cannot be changed for a path that is in use.
+                            type: string
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                          retention:
+                            description: "What is kept. Default: everything."
+                            type: object
+                            x-kubernetes-validations:
+                              - rule: "(has(self.full) ? 1 : 0) + (has(self.days) ? 1 : 0) == 1"
+                                message: give either full or days
+                            properties:
+                              full:
+                                description: How many full backups, with all that depends on them.
+                                type: integer
+                                minimum: 1
+                                maximum: 9999
+                              days:
+                                description: Enough to go back to any moment of this many days.
+                                type: integer
+                                minimum: 1
+                                maximum: 9999
+                    schedules:
+                      default: []
+                      description: Backups and drills that run by the clock.
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: map
+                      x-kubernetes-list-map-keys:
+                        - name
+                      items:
+                        type: object
+                        required:
+                          - name
+                          - cron
+                        properties:
+                          name:
+                            type: string
+                            maxLength: 22
+                            pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                            description: What it makes is named `CLUSTER.NAME.TIME`.
+                          cron:
+                            type: string
+                            maxLength: 100
+                            x-kubernetes-validations:
+                              - rule: self.matches('^(@(hourly|daily|weekly|monthly|yearly)| *([*]|([0-5]?[0-9])(-([0-5]?[0-9]))?)(/[1-9][0-9]?)?(,([*]|([0-5]?[0-9])(-([0-5]?[0-9]))?)(/[1-9][0-9]?)?)* +([*]|([01]?[0-9]|2[0-3])(-([01]?[0-9]|2[0-3]))?)(/[1-9][0-9]?)?(,([*]|([01]?[0-9]|2[0-3])(-([01]?[0-9]|2[0-3]))?)(/[1-9][0-9]?)?)* +([*]|(0?[1-9]|[12][0-9]|3[01])(-(0?[1-9]|[12][0-9]|3[01]))?)(/[1-9][0-9]?)?(,([*]|(0?[1-9]|[12][0-9]|3[01])(-(0?[1-9]|[12][0-9]|3[01]))?)(/[1-9][0-9]?)?)* +([*]|(0?[1-9]|1[0-2]|[A-Za-z]{3})(-(0?[1-9]|1[0-2]|[A-Za-z]{3}))?)(/[1-9][0-9]?)?(,([*]|(0?[1-9]|1[0-2]|[A-Za-z]{3})(-(0?[1-9]|1[0-2]|[A-Za-z]{3}))?)(/[1-9][0-9]?)?)* +([*]|([0-7]|[A-Za-z]{3})(-([0-7]|[A-Za-z]{3}))?)(/[1-9][0-9]?)?(,([*]|([0-7]|[A-Za-z]{3})(-([0-7]|[A-Za-z]{3}))?)(/[1-9][0-9]?)?)* *)$')
+                                message: must be a cron line of five fields (minute 0-59, hour 0-23, day 1-31, month 1-12, weekday 0-7) such as "0 1 * * *"
+                            description: Five fields, as in `"0 1 * * *"`, or one of `@hourly`, `@daily` and the like.
+                          timeZone:
+                            default: UTC
+                            description: The zone whose clock it follows.
+                            type: string
+                            minLength: 1
+                            maxLength: 64
+                            x-kubernetes-validations:
+                              - rule: timestamp('2000-01-01T00:00:00Z').getHours(self) >= 0
+                                message: must be a time zone such as UTC or Europe/Berlin
+                          type:
+                            default: full
+                            description: What to run.
+                            type: string
+                            enum:
+                              - full
+                              - differential
+                              - incremental
+                              - logical
+                              - drill
+                          repository:
+                            description: "Default: the first."
+                            type: string
+                            maxLength: 22
+                            pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                          keep:
+                            description: "How many finished runs stay listed (default: 10), and for `logical`, how many dumps stay stored."
+                            type: integer
+                            minimum: 1
+                            maximum: 100
+                          suspend:
+                            default: false
+                            description: Runs that fall meanwhile are skipped.
+                            type: boolean
+                source:
+                  description: Where the data comes from. It is used only while the cluster has none.
+                  type: object
+                  x-kubernetes-validations:
+                    - rule: "(has(self.restore) ? 1 : 0) + (has(self.ssh) ? 1 : 0) + (has(self.__import__) ? 1 : 0) == 1"
+                      message: give one of restore, ssh and import
+                  properties:
+                    restore:
+                      description: From a backup.
+                      type: object
+                      x-kubernetes-validations:
+                        - rule: "(has(self.repository) ? 1 : 0) + (has(self.backupRef) ? 1 : 0) >= 1"
+                          message: give repository or backupRef
+                        - rule: "!has(self.backupRef) || (!has(self.repository) && self.backup == 'latest')"
+                          message: backupRef takes the place of repository and backup
+                      properties:
+                        repository:
+                          description: It is only read.
+                          type: object
+                          required:
+                            - s3
+                          properties:
+                            name:
+                              type: string
+                              maxLength: 22
+                              pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                              description: What backups and schedules call it.
+                            s3:
+                              type: object
+                              required:
+                                - endpoint
+                                - bucket
+                              x-kubernetes-validations:
+                                - rule: "(has(self.credentialsSecret) ? 1 : 0) + (has(self.auth) ? 1 : 0) == 1"
+                                  message: give either credentialsSecret or auth
+                              description: Where it is.
+                              properties:
+                                endpoint:
+                                  type: string
+                                  maxLength: 270
+                                  x-kubernetes-validations:
+                                    - rule: self.matches('^https://[A-Za-z0-9][-A-Za-z0-9.]*(:[0-9]{1,5})?/?$')
+                                      message: must be https://NAME or https://NAME:PORT, since pgBackRest only speaks TLS
+                                  description: As in `https://s3.eu-west-1.amazonaws.com`. Its certificate must name it.
+                                bucket:
+                                  type: string
+                                  maxLength: 255
+                                  x-kubernetes-validations:
+                                    - rule: self.matches('^[A-Za-z0-9][-A-Za-z0-9_.]*$')
+                                      message: must be a bucket's name
+                                  description: It must exist.
+                                path:
+                                  description: "The folder in the bucket, which one cluster alone writes to. Default: the cluster's `NAMESPACE/NAME`."
+                                  type: string
+                                  maxLength: 200
+                                  x-kubernetes-validations:
+                                    - rule: self.matches('^/?([A-Za-z0-9_][-A-Za-z0-9_.=+@]*/)*[A-Za-z0-9_][-A-Za-z0-9_.=+@]*/?$')
+                                      message: must be a path such as team/shop, of letters, digits and - _ . = + @
+                                region:
+                                  default: us-east-1
+                                  description: The bucket's region.
+                                  type: string
+                                  maxLength: 64
+                                  x-kubernetes-validations:
+                                    - rule: self.matches('^[-A-Za-z0-9_]+$')
+                                      message: must be a region such as us-east-1
+                                uriStyle:
+                                  description: "Where requests name the bucket. Default: `host` for Amazon, and `path` for others."
+                                  type: string
+                                  enum:
+                                    - path
+                                    - host
+                                credentialsSecret:
+                                  description: Has `AWS_ACCESS_KEY_ID`, `AWS_SECRET_ACCESS_KEY`, and perhaps `AWS_SESSION_TOKEN`.
+                                  type: string
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                auth:
+                                  description: In place of `credentialsSecret`.
+                                  type: string
+                                  enum:
+                                    - webIdentity
+                                    - instanceProfile
+                                caSecret:
+                                  description: Has `ca.crt`, for a server whose CA is not a public one.
+                                  type: string
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                            compression:
+                              default: zst
+                              description: For what is written from now on.
+                              type: string
+                              enum:
+                                - zst
+                                - lz4
+                                - gz
+                                - none
+                            encryptionSecret:
+                              description: Has `passphrase`. It cannot be changed for a path that is in use.
+                              type: string
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                            retention:
+                              description: "What is kept. Default: everything."
+                              type: object
+                              x-kubernetes-validations:
+                                - rule: "(has(self.full) ? 1 : 0) + (has(self.days) ? 1 : 0) == 1"
+                                  message: give either full or days
+                              properties:
+                                full:
+                                  description: How many full backups, with all that depends on them.
+                                  type: integer
+                                  minimum: 1
+                                  maximum: 9999
+                                days:
+                                  description: Enough to go back to any moment of this many days.
+                                  type: integer
+                                  minimum: 1
+                                  maximum: 9999
+                        backup:
+                          default: latest
+                          description: "`latest` (the newest before the target), `oldest`, or an ID."
+                          type: string
+                          maxLength: 33
+                          x-kubernetes-validations:
+                            - rule: self.matches('^(latest|oldest|[0-9]{8}-[0-9]{6}(L|F(_[0-9]{8}-[0-9]{6}[DI])?))$')
+                              message: must be latest, oldest, or a backup's ID such as 20300131-010000F
+                        backupRef:
+                          description: A PostgresBackup of this namespace, in place of `repository` and `backup`.
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                        target:
+                          description: "Where to stop. Default: the end of the archive."
+                          type: object
+                          x-kubernetes-validations:
+                            - rule: "(has(self.time) ? 1 : 0) + (has(self.lsn) ? 1 : 0) + (has(self.xid) ? 1 : 0) + (has(self.name) ? 1 : 0) + (has(self.endOfBackup) && self.endOfBackup ? 1 : 0) <= 1"
+                              message: give one of time, lsn, xid, name and endOfBackup
+                            - rule: "!has(self.exclusive) || !self.exclusive || has(self.time) || has(self.lsn) || has(self.xid)"
+                              fieldPath: .exclusive
+                              message: exclusive needs a time, lsn or xid
+                          properties:
+                            time:
+                              description: Every commit up to this time, which needs a zone.
+                              type: string
+                              maxLength: 48
+                              x-kubernetes-validations:
+                                - rule: self.matches('^[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])[Tt ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]+)?)?([Zz]| ?UTC| ?[+-][01][0-9](:?[0-5][0-9])?)$')
+                                  message: "must be a time with a zone, such as 2030-01-31T18:00:00Z or 2030-01-31 19:00:00.5+01: without one it could mean any"
+                            lsn:
+                              description: Up to this position in the WAL.
+                              type: string
+                              maxLength: 17
+                              x-kubernetes-validations:
+                                - rule: self.matches('^[0-9A-Fa-f]{1,8}/[0-9A-Fa-f]{1,8}$')
+                                  message: must be an LSN such as 16/B374D848
+                            xid:
+                              description: Up to the commit of this transaction.
+                              x-kubernetes-int-or-string: true
+                              maxLength: 20
+                              x-kubernetes-validations:
+                                - rule: "type(self) == int ? self > 0 : self.matches('^[1-9][0-9]*$')"
+                                  message: must be a transaction ID
+                            name:
+                              description: Up to this `pg_create_restore_point`.
+                              type: string
+                              minLength: 1
+                              maxLength: 63
+                              pattern: ^[^\x00-\x08\x0a-\x1f\x7f]*$
+                            endOfBackup:
+                              description: No further than the backup itself.
+                              type: boolean
+                            exclusive:
+                              description: Stops just before the time, LSN or transaction, and not just after.
+                              type: boolean
+                            timeline:
+                              description: "`latest` (the default), `current` (the backup's own), or a number."
+                              x-kubernetes-int-or-string: true
+                              maxLength: 20
+                              x-kubernetes-validations:
+                                - rule: "type(self) == int ? self > 0 : self.matches('^(latest|current|[1-9][0-9]*)$')"
+                                  message: must be latest, current or a number
+                        ifEmpty:
+                          default: fail
+                          description: What to do if the repository can be read, and holds no backup.
+                          type: string
+                          enum:
+                            - fail
+                            - initialize
+                    ssh:
+                      description: From a data directory on a host.
+                      type: object
+                      required:
+                        - host
+                        - credentialsSecret
+                        - path
+                      properties:
+                        host:
+                          type: string
+                          maxLength: 253
+                          x-kubernetes-validations:
+                            - rule: self.matches('^[A-Za-z0-9_:][-A-Za-z0-9_.:]*$')
+                              message: must be a host name or an address
+                          description: The operator connects to it.
+                        port:
+                          default: 22
+                          description: Its SSH port.
+                          type: integer
+                          minimum: 1
+                          maximum: 65535
+                        credentialsSecret:
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                          description: Has `username`, `privateKey` or `password`, and `knownHosts`.
+                        path:
+                          type: string
+                          maxLength: 1024
+                          pattern: ^\/
+                          description: The data directory of a stopped server.
+                    import:
+                      description: By dump, from a server of this version or an older one, or from a logical backup.
+                      type: object
+                      x-kubernetes-validations:
+                        - rule: "(has(self.connectionSecret) ? 1 : 0) + (has(self.repository) ? 1 : 0) == 1"
+                          message: give either connectionSecret or repository
+                        - rule: "!has(self.backup) || has(self.repository)"
+                          message: backup needs a repository
+                      properties:
+                        connectionSecret:
+                          description: Has `uri`, or `host`, `username`, `password` and perhaps `port`, `dbname`, `sslmode` and `ca.crt`.
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                        repository:
+                          description: "In place of a server: it holds a logical backup."
+                          type: object
+                          required:
+                            - s3
+                          properties:
+                            name:
+                              type: string
+                              maxLength: 22
+                              pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                              description: What backups and schedules call it.
+                            s3:
+                              type: object
+                              required:
+                                - endpoint
+                                - bucket
+                              x-kubernetes-validations:
+                                - rule: "(has(self.credentialsSecret) ? 1 : 0) + (has(self.auth) ? 1 : 0) == 1"
+                                  message: give either credentialsSecret or auth
+                              description: Where it is.
+                              properties:
+                                endpoint:
+                                  type: string
+                                  maxLength: 270
+                                  x-kubernetes-validations:
+                                    - rule: self.matches('^https://[A-Za-z0-9][-A-Za-z0-9.]*(:[0-9]{1,5})?/?$')
+                                      message: must be https://NAME or https://NAME:PORT, since pgBackRest only speaks TLS
+                                  description: As in `https://s3.eu-west-1.amazonaws.com`. Its certificate must name it.
+                                bucket:
+                                  type: string
+                                  maxLength: 255
+                                  x-kubernetes-validations:
+                                    - rule: self.matches('^[A-Za-z0-9][-A-Za-z0-9_.]*$')
+                                      message: must be a bucket's name
+                                  description: It must exist.
+                                path:
+                                  description: "The folder in the bucket, which one cluster alone writes to. Default: the cluster's `NAMESPACE/NAME`."
+                                  type: string
+                                  maxLength: 200
+                                  x-kubernetes-validations:
+                                    - rule: self.matches('^/?([A-Za-z0-9_][-A-Za-z0-9_.=+@]*/)*[A-Za-z0-9_][-A-Za-z0-9_.=+@]*/?$')
+                                      message: must be a path such as team/shop, of letters, digits and - _ . = + @
+                                region:
+                                  default: us-east-1
+                                  description: The bucket's region.
+                                  type: string
+                                  maxLength: 64
+                                  x-kubernetes-validations:
+                                    - rule: self.matches('^[-A-Za-z0-9_]+$')
+                                      message: must be a region such as us-east-1
+                                uriStyle:
+                                  description: "Where requests name the bucket. Default: `host` for Amazon, and `path` for others."
+                                  type: string
+                                  enum:
+                                    - path
+                                    - host
+                                credentialsSecret:
+                                  description: Has `AWS_ACCESS_KEY_ID`, `AWS_SECRET_ACCESS_KEY`, and perhaps `AWS_SESSION_TOKEN`.
+                                  type: string
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                auth:
+                                  description: In place of `credentialsSecret`.
+                                  type: string
+                                  enum:
+                                    - webIdentity
+                                    - instanceProfile
+                                caSecret:
+                                  description: Has `ca.crt`, for a server whose CA is not a public one.
+                                  type: string
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                            compression:
+                              default: zst
+                              description: For what is written from now on.
+                              type: string
+                              enum:
+                                - zst
+                                - lz4
+                                - gz
+                                - none
+                            encryptionSecret:
+                              description: Has `passphrase`. It cannot be changed for a path that is in use.
+                              type: string
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                            retention:
+                              description: "What is kept. Default: everything."
+                              type: object
+                              x-kubernetes-validations:
+                                - rule: "(has(self.full) ? 1 : 0) + (has(self.days) ? 1 : 0) == 1"
+                                  message: give either full or days
+                              properties:
+                                full:
+                                  description: How many full backups, with all that depends on them.
+                                  type: integer
+                                  minimum: 1
+                                  maximum: 9999
+                                days:
+                                  description: Enough to go back to any moment of this many days.
+                                  type: integer
+                                  minimum: 1
+                                  maximum: 9999
+                        backup:
+                          description: "`latest` (the default), `oldest`, or a logical backup's ID."
+                          type: string
+                          maxLength: 33
+                          x-kubernetes-validations:
+                            - rule: self.matches('^(latest|oldest|[0-9]{8}-[0-9]{6}(L|F(_[0-9]{8}-[0-9]{6}[DI])?))$')
+                              message: must be latest, oldest, or a backup's ID such as 20300131-010000F
+                        databases:
+                          description: "Default: all."
+                          minItems: 1
+                          maxItems: 256
+                          type: array
+                          items:
+                            type: string
+                            minLength: 1
+                            maxLength: 63
+                            pattern: ^[^\x00-\x08\x0a-\x1f\x7f]*$
+                standby:
+                  description: Follows another cluster, read-only.
+                  type: object
+                  required:
+                    - enabled
+                  x-kubernetes-validations:
+                    - rule: "!self.enabled || has(self.repository) || has(self.primary)"
+                      message: give repository, primary or both
+                  properties:
+                    enabled:
+                      type: boolean
+                      description: "`false` promotes it, for good."
+                    repository:
+                      description: The other cluster's archive, which is only read.
+                      type: object
+                      required:
+                        - s3
+                      properties:
+                        name:
+                          type: string
+                          maxLength: 22
+                          pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                          description: What backups and schedules call it.
+                        s3:
+                          type: object
+                          required:
+                            - endpoint
+                            - bucket
+                          x-kubernetes-validations:
+                            - rule: "(has(self.credentialsSecret) ? 1 : 0) + (has(self.auth) ? 1 : 0) == 1"
+                              message: give either credentialsSecret or auth
+                          description: Where it is.
+                          properties:
+                            endpoint:
+                              type: string
+                              maxLength: 270
+                              x-kubernetes-validations:
+                                - rule: self.matches('^https://[A-Za-z0-9][-A-Za-z0-9.]*(:[0-9]{1,5})?/?$')
+                                  message: must be https://NAME or https://NAME:PORT, since pgBackRest only speaks TLS
+                              description: As in `https://s3.eu-west-1.amazonaws.com`. Its certificate must name it.
+                            bucket:
+                              type: string
+                              maxLength: 255
+                              x-kubernetes-validations:
+                                - rule: self.matches('^[A-Za-z0-9][-A-Za-z0-9_.]*$')
+                                  message: must be a bucket's name
+                              description: It must exist.
+                            path:
+                              description: "The folder in the bucket, which one cluster alone writes to. Default: the cluster's `NAMESPACE/NAME`."
+                              type: string
+                              maxLength: 200
+                              x-kubernetes-validations:
+                                - rule: self.matches('^/?([A-Za-z0-9_][-A-Za-z0-9_.=+@]*/)*[A-Za-z0-9_][-A-Za-z0-9_.=+@]*/?$')
+                                  message: must be a path such as team/shop, of letters, digits and - _ . = + @
+                            region:
+                              default: us-east-1
+                              description: The bucket's region.
+                              type: string
+                              maxLength: 64
+                              x-kubernetes-validations:
+                                - rule: self.matches('^[-A-Za-z0-9_]+$')
+                                  message: must be a region such as us-east-1
+                            uriStyle:
+                              description: "Where requests name the bucket. Default: `host` for Amazon, and `path` for others."
+                              type: string
+                              enum:
+                                - path
+                                - host
+                            credentialsSecret:
+                              description: Has `AWS_ACCESS_KEY_ID`, `AWS_SECRET_ACCESS_KEY`, and perhaps `AWS_SESSION_TOKEN`.
+                              type: string
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                            auth:
+                              description: In place of `credentialsSecret`.
+                              type: string
+                              enum:
+                                - webIdentity
+                                - instanceProfile
+                            caSecret:
+                              description: Has `ca.crt`, for a server whose CA is not a public one.
+                              type: string
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                        compression:
+                          default: zst
+                          description: For what is written from now on.
+                          type: string
+                          enum:
+                            - zst
+                            - lz4
+                            - gz
+                            - none
+                        encryptionSecret:
+                          description: Has `passphrase`. It cannot be changed for a path that is in use.
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                        retention:
+                          description: "What is kept. Default: everything."
+                          type: object
+                          x-kubernetes-validations:
+                            - rule: "(has(self.full) ? 1 : 0) + (has(self.days) ? 1 : 0) == 1"
+                              message: give either full or days
+                          properties:
+                            full:
+                              description: How many full backups, with all that depends on them.
+                              type: integer
+                              minimum: 1
+                              maximum: 9999
+                            days:
+                              description: Enough to go back to any moment of this many days.
+                              type: integer
+                              minimum: 1
+                              maximum: 9999
+                    primary:
+                      description: A server to stream from.
+                      type: object
+                      required:
+                        - host
+                        - credentialsSecret
+                      properties:
+                        host:
+                          type: string
+                          maxLength: 253
+                          x-kubernetes-validations:
+                            - rule: self.matches('^[A-Za-z0-9_:][-A-Za-z0-9_.:]*$')
+                              message: must be a host name or an address
+                          description: The primary to stream from.
+                        port:
+                          default: 5432
+                          description: Its port.
+                          type: integer
+                          minimum: 1
+                          maximum: 65535
+                        credentialsSecret:
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                          description: Has `username` and `password` of a role that may replicate, or is a copy of a Howdah cluster's `NAME.tls`.
+                        caSecret:
+                          description: Has `ca.crt`, by which the server is verified.
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
                 deletionPolicy:
                   description: What deleting the cluster deletes.
                   default: {}
@@ -702,11 +1395,18 @@ spec:
                       enum:
                         - Retain
                         - Delete
+                    backups:
+                      default: Retain
+                      description: Whether what it wrote to its repositories outlives the cluster.
+                      type: string
+                      enum:
+                        - Retain
+                        - Delete
             status:
               type: object
               properties:
                 state:
-                  description: "The machine's top state: Creating, Running, Updating, Rebuilding, Paused, Failed, Deleting."
+                  description: "The machine's top state: Creating, Restoring, Running, Updating, Rebuilding, Paused, Failed, Deleting."
                   type: string
                 step:
                   description: What it is doing or waiting for, in one line.
@@ -812,6 +1512,270 @@ spec:
                 settingsVersion:
                   description: The configuration that every running instance has loaded.
                   type: string
+                lastBackupAt:
+                  description: When the newest backup in any repository ended.
+                  type: string
+                repositories:
+                  description: What each repository holds. Refreshed every 30 s.
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - name
+                      - key
+                    properties:
+                      name:
+                        type: string
+                        description: The repository's name.
+                      key:
+                        type: string
+                        description: A hash of the settings that this entry speaks of.
+                      problem:
+                        description: Why WAL does not reach it.
+                        type: object
+                        required:
+                          - cause
+                          - message
+                        properties:
+                          cause:
+                            type: string
+                            description: In one word.
+                          message:
+                            type: string
+                            description: In a sentence.
+                      lastArchivedWAL:
+                        description: The newest segment there.
+                        type: string
+                      recoverableFrom:
+                        description: The earliest time of the newest unbroken stretch that can be restored.
+                        type: string
+                      recoverableTo:
+                        description: "Its latest: every commit before it is archived."
+                        type: string
+                      gaps:
+                        description: Stretches whose WAL is missing. No restore can cross one.
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            from:
+                              description: The archive is whole up to this time.
+                              type: string
+                            to:
+                              description: When archiving went on. Unset while WAL is being dropped.
+                              type: string
+                      needsFullBackup:
+                        description: No backup leads to today's data, so one is being taken.
+                        type: boolean
+                      backupCount:
+                        description: How many backups it holds.
+                        type: integer
+                        minimum: -9007199254740991
+                        maximum: 9007199254740991
+                      backups:
+                        description: The newest 20, oldest first.
+                        type: array
+                        items:
+                          type: object
+                          required:
+                            - id
+                            - type
+                            - startedAt
+                            - finishedAt
+                            - sizeBytes
+                            - storedBytes
+                          properties:
+                            id:
+                              type: string
+                              description: What `backup` takes in a restore.
+                            type:
+                              type: string
+                              description: "`full`, `differential`, `incremental` or `logical`."
+                            startedAt:
+                              type: string
+                              description: When it began.
+                            finishedAt:
+                              type: string
+                              description: When it ended.
+                            sizeBytes:
+                              type: number
+                              description: The size of the data.
+                            storedBytes:
+                              type: number
+                              description: What it added to the repository.
+                            walFrom:
+                              description: The first WAL segment that it needs.
+                              type: string
+                            walTo:
+                              description: The last.
+                              type: string
+                            shape:
+                              description: The cluster's `version`, `instances`, `resources` and `storage` then.
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                schedules:
+                  description: When each schedule runs.
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - name
+                      - key
+                    properties:
+                      name:
+                        type: string
+                        description: The schedule's name.
+                      key:
+                        type: string
+                        description: A hash of its line and zone.
+                      lastRunAt:
+                        description: The last time that it was due, and was started.
+                        type: string
+                      nextRunAt:
+                        description: The next. Unset while it is suspended.
+                        type: string
+                lastDrill:
+                  description: The result of the last drill.
+                  type: object
+                  required:
+                    - operation
+                    - phase
+                    - message
+                    - finishedAt
+                    - durationSeconds
+                  properties:
+                    operation:
+                      type: string
+                      description: The UID of its operation.
+                    phase:
+                      type: string
+                      enum:
+                        - Succeeded
+                        - Failed
+                      description: How it ended.
+                    message:
+                      type: string
+                      description: What it restored, or what was wrong.
+                    finishedAt:
+                      type: string
+                      description: When it ended.
+                    durationSeconds:
+                      type: integer
+                      minimum: -9007199254740991
+                      maximum: 9007199254740991
+                      description: How long it took.
+                source:
+                  description: Where the data came from, by `source`, `standby` or a restore in place.
+                  type: object
+                  required:
+                    - phase
+                    - message
+                    - startedAt
+                  properties:
+                    phase:
+                      type: string
+                      enum:
+                        - Running
+                        - Succeeded
+                        - Failed
+                      description: How far it has come.
+                    message:
+                      type: string
+                      description: Where the data came from, or why it did not.
+                    cause:
+                      description: Why it failed, in one word.
+                      type: string
+                    warnings:
+                      description: What needs a look, such as a collation that differs.
+                      type: array
+                      items:
+                        type: string
+                    archive:
+                      description: The archive that the data was restored from.
+                      type: string
+                    startedAt:
+                      type: string
+                      description: When the last attempt began.
+                    finishedAt:
+                      description: When it ended.
+                      type: string
+                    instance:
+                      description: The instance whose volume is filled.
+                      type: string
+                    key:
+                      description: A hash of the source.
+                      type: string
+                    copied:
+                      description: The files have come over SSH.
+                      type: boolean
+                restore:
+                  description: The restore in place that is under way.
+                  type: object
+                  required:
+                    - operation
+                    - stage
+                    - instance
+                    - generation
+                  properties:
+                    operation:
+                      type: string
+                      description: The UID of its operation.
+                    stage:
+                      type: string
+                      enum:
+                        - filling
+                        - stopping
+                        - finishing
+                        - swapping
+                        - starting
+                        - ending
+                      description: Until `swapping`, the old data can still be gone back to.
+                    instance:
+                      type: string
+                      description: The instance that gets the restored volume.
+                    generation:
+                      type: integer
+                      minimum: -9007199254740991
+                      maximum: 9007199254740991
+                      description: That of the new volumes.
+                    failure:
+                      description: Why it was given up.
+                      type: string
+                standby:
+                  description: How a standby cluster keeps up. Refreshed every 10 s.
+                  type: object
+                  required:
+                    - streaming
+                    - replayedLSN
+                  properties:
+                    streaming:
+                      type: boolean
+                      description: Whether it streams. Otherwise it reads the archive.
+                    lagBytes:
+                      description: WAL that the primary, or else the archive, has and it has not replayed.
+                      type: number
+                    replayedLSN:
+                      type: string
+                      description: How far it has replayed.
+                    replayedCommitAt:
+                      description: When the last commit that it has replayed was made.
+                      type: string
+                    problem:
+                      description: What keeps it from following.
+                      type: object
+                      required:
+                        - cause
+                        - message
+                      properties:
+                        cause:
+                          type: string
+                          description: In one word.
+                        message:
+                          type: string
+                          description: In a sentence.
+                purge:
+                  description: "While it is being deleted: what became of its backups."
+                  type: string
                 updatedAt:
                   description: When this status was written.
                   type: string
@@ -830,7 +1794,7 @@ spec:
                     properties:
                       type:
                         type: string
-                        description: Available, Ready, Reconciling, Stalled, Redundant or PendingMaintenance.
+                        description: Available, Ready, Reconciling, Stalled, Redundant, Archiving or PendingMaintenance.
                       status:
                         type: string
                         enum:

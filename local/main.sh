@@ -11,6 +11,7 @@ usage() {
 Usage: scripts/local COMMAND
 
   up [--no-operator]            Start or repair the cluster, and install the current operator
+     [--with s3,ssh,old-postgres]  Also an S3 server, a host with sshd, or a PostgreSQL 14 to import from
   down                          Remove the cluster and its data
   check                         Say whether this machine can host the cluster
   tools                         Install kubectl, helm and the linters, without a cluster
@@ -37,10 +38,10 @@ main() {
   shift || true
   case $command in
     up)
-      [[ $* == '' || $* == --no-operator ]] || misuse "unknown option '$*'; usage: scripts/local up [--no-operator]"
+      parse_up_options "$@"
       preflight
       lock
-      up "$@"
+      up
       ;;
     down)
       expect 0 down "$@"

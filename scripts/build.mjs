@@ -10,9 +10,11 @@ await build({
   platform: 'node',
   target: 'node20',
   format: 'esm',
-  // Bundled CommonJS packages still require Node's own modules.
+  // ssh2 works without its native parts.
+  external: ['*.node', 'cpu-features'],
+  // Bundled CommonJS packages still require Node's own modules, and ask where they are.
   banner: {
-    js: "import { createRequire as howdahRequire } from 'node:module'; const require = howdahRequire(import.meta.url);",
+    js: "import { createRequire as howdahRequire } from 'node:module'; const require = howdahRequire(import.meta.url), __dirname = import.meta.dirname;",
   },
   logLevel: 'warning',
 });

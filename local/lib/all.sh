@@ -36,6 +36,10 @@ source "$ROOT/local/lib/operator.sh"
 source "$ROOT/local/lib/environment.sh"
 # shellcheck source=status.sh
 source "$ROOT/local/lib/status.sh"
+# shellcheck source=s3.sh
+source "$ROOT/local/lib/s3.sh"
+# shellcheck source=old-host.sh
+source "$ROOT/local/lib/old-host.sh"
 # shellcheck source=up.sh
 source "$ROOT/local/lib/up.sh"
 # shellcheck source=down.sh

@@ -17,6 +17,12 @@ digest() { sha256sum | cut -c1-12; }
 
 kube() { "$CONDA_BIN/kubectl" --kubeconfig "$ADMIN_KUBECONFIG" --cache-dir "$STATE/kubectl-cache" "$@"; }
 
+# publish_secret NAME OPTION...: in the default namespace, where the examples find it.
+publish_secret() {
+  await 30 "the default namespace" kube get namespace default
+  kube create secret generic "$@" --dry-run=client --output yaml | kube apply --server-side --filename -
+}
+
 # await SECONDS WHAT COMMAND...
 await() {
   local limit=$1 what=$2 deadline=$((SECONDS + $1))

@@ -39,6 +39,15 @@ cluster.local:53 in-addr.arpa:53 {
     pods insecure
   }
 }
+howdah.test:53 {
+  bind $CONTROL_IP
+  template IN A {
+    answer "{{ .Name }} 60 IN A $CONTROL_IP"
+  }
+  template ANY ANY {
+    rcode NOERROR
+  }
+}
 .:53 {
   bind $CONTROL_IP
   template ANY ANY {

@@ -1,10 +1,10 @@
 # shellcheck shell=bash
 # Installs the programs that the cluster is made of.
 
-DEBIAN_INSTALLED=(buildah ca-certificates conntrack debian-archive-keyring iproute2 iptables libseccomp2 mmdebstrap
-  openssl procps socat xfsprogs)
+DEBIAN_INSTALLED=(buildah ca-certificates conntrack debian-archive-keyring iproute2 iptables libseccomp2 libwrap0 mmdebstrap
+  openssh-client openssl procps socat xfsprogs)
 # Unpacked into the cache: installed, they would bring services, or displace the machine's Docker.
-DEBIAN_UNPACKED=(catatonit containerd containernetworking-plugins etcd-server runc)
+DEBIAN_UNPACKED=(catatonit containerd containernetworking-plugins etcd-server openssh-server runc)
 
 install_debian_programs() {
   local package missing=()

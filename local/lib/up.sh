@@ -1,9 +1,36 @@
 # shellcheck shell=bash
 # The order of `up`. Each step starts as soon as what it needs is there.
 
+# Sets WITH_OPERATOR and EXTRAS.
+parse_up_options() {
+  local extra usage="usage: scripts/local up [--no-operator] [--with s3,ssh,old-postgres]"
+  WITH_OPERATOR=true EXTRAS=()
+  while (($# > 0)); do
+    case $1 in
+      --no-operator) WITH_OPERATOR=false ;;
+      --with=*) set -- --with "${1#*=}" "${@:2}" && continue ;;
+      --with)
+        [[ -n ${2:-} ]] || misuse "$usage"
+        for extra in ${2//,/ }; do
+          [[ $extra =~ ^(s3|ssh|old-postgres)$ ]] || misuse "there is no '$extra'; $usage"
+          EXTRAS+=("$extra")
+        done
+        shift
+        ;;
+      *) misuse "unknown option '$1'; $usage" ;;
+    esac
+    shift
+  done
+}
+
+start_extras() {
+  local extra
+  for extra in "${EXTRAS[@]}"; do "start_${extra/-/_}"; done
+}
+
 up() {
-  local with_operator=true images=(pause postgres)
-  if [[ ${1:-} == --no-operator ]]; then with_operator=false; else images+=(operator); fi
+  local with_operator=$WITH_OPERATOR images=(pause postgres)
+  if $with_operator; then images+=(operator); fi
   cluster_exists || rm -rf "$LOGS"
 
   begin debian-programs "Programs from Debian" install_debian_programs
@@ -22,9 +49,12 @@ up() {
     step command "The howdah command" build_command
     finish operator-image
   fi
-  finish postgres-image control-plane
+  finish control-plane
+  if ((${#EXTRAS[@]} > 0)); then begin extras "${EXTRAS[*]}" start_extras; fi
+  finish postgres-image
   step nodes "Nodes and their images" ensure_nodes "${images[@]}"
   if $with_operator; then step install "Operator" install_operator; fi
+  if ((${#EXTRAS[@]} > 0)); then finish extras; fi
   step services "Service routing" ensure_service_routing
   # shellcheck disable=SC2016
   progress 'The cluster is up. To use it: eval "$(scripts/local env)"'

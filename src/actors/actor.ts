@@ -10,6 +10,7 @@ export interface Tools {
   observation: Observation;
   kube: Client;
   run: Executor;
+  signal: AbortSignal;
 }
 
 /** Does one command. It is idempotent, and never polls. */

@@ -1,9 +1,15 @@
 import type { CommandType } from '../api/commands.ts';
 import { acceptSettings } from './accept-settings.ts';
 import type { Actor } from './actor.ts';
+import { backup } from './backup.ts';
+import { checkStandby } from './check-standby.ts';
 import { configurePatroni } from './configure-patroni.ts';
+import { copyFromHost } from './copy-from-host.ts';
+import { deleteBackups } from './delete-backups.ts';
+import { drill } from './drill.ts';
 import { dropLostSlot } from './drop-lost-slot.ts';
 import { ensureCertificates } from './ensure-certificates.ts';
+import { ensureRemotes } from './ensure-remotes.ts';
 import { ensureResource } from './ensure-resource.ts';
 import { ensureRoleSecret } from './ensure-role-secret.ts';
 import { ensureRole } from './ensure-role.ts';
@@ -14,23 +20,33 @@ import { probe } from './probe.ts';
 import { reloadSettings } from './reload-settings.ts';
 import { removeResource } from './remove-resource.ts';
 import { removeVolume } from './remove-volume.ts';
+import { requestRun } from './request-run.ts';
+import { resetStore } from './reset-store.ts';
 import { resizePVC } from './resize-pvc.ts';
 import { restartInstance } from './restart-instance.ts';
 import { restartPostgres } from './restart-postgres.ts';
+import { restore } from './restore.ts';
 import { setFinalizer } from './set-finalizer.ts';
 import { setGate } from './set-gate.ts';
 import { startRebuild } from './start-rebuild.ts';
 import { stopInstance } from './stop-instance.ts';
+import { surveyRepository } from './survey-repository.ts';
 import { switchover } from './switchover.ts';
 import { unlabelPrimary } from './unlabel-primary.ts';
-import { writeOperation } from './write-operation.ts';
+import { writeRun } from './write-run.ts';
 import { writeStatus } from './write-status.ts';
 
 export const actors: { [T in CommandType]: Actor<T> } = {
   AcceptSettings: acceptSettings,
+  Backup: backup,
+  CheckStandby: checkStandby,
   ConfigurePatroni: configurePatroni,
+  CopyFromHost: copyFromHost,
+  DeleteBackups: deleteBackups,
+  Drill: drill,
   DropLostSlot: dropLostSlot,
   EnsureCertificates: ensureCertificates,
+  EnsureRemotes: ensureRemotes,
   EnsureResource: ensureResource,
   EnsureRole: ensureRole,
   EnsureRoleSecret: ensureRoleSecret,
@@ -41,15 +57,20 @@ export const actors: { [T in CommandType]: Actor<T> } = {
   ReloadSettings: reloadSettings,
   RemoveResource: removeResource,
   RemoveVolume: removeVolume,
+  RequestRun: requestRun,
+  ResetStore: resetStore,
   ResizePVC: resizePVC,
   RestartInstance: restartInstance,
   RestartPostgres: restartPostgres,
+  Restore: restore,
   SetFinalizer: setFinalizer,
   SetGate: setGate,
   StartRebuild: startRebuild,
   StopInstance: stopInstance,
+  SurveyRepository: surveyRepository,
   Switchover: switchover,
   UnlabelPrimary: unlabelPrimary,
-  WriteOperation: writeOperation,
+  WriteBackup: writeRun,
+  WriteOperation: writeRun,
   WriteStatus: writeStatus,
 };

@@ -1,7 +1,9 @@
 import { z } from 'zod';
+import { backupSection } from './backup-spec.ts';
 import {
   annotationMap,
   cel,
+  databaseName,
   diskSize,
   entryName,
   labelMap,
@@ -9,12 +11,14 @@ import {
   objectName,
   ONE_LINE,
   passthrough,
+  portNumber,
   resources,
 } from './fields.ts';
 import { maintenanceWindow } from './maintenance-window.ts';
 import { POSTGRES_PORT } from './names.ts';
 import { ownedParameterRules, parameters } from './parameters.ts';
 import { SERVICE_TARGETS, serviceEntries } from './service-spec.ts';
+import { source, standby, standbyRules } from './source-spec.ts';
 import { duration, millisecondsOf } from './time.ts';
 
 const initdb = z
@@ -83,7 +87,7 @@ const slot = z.strictObject({
       cel({ rule: "!self.matches('_r?[0-9]+_0$')", message: "names that end like _1_0 are those of instances' slots" }),
     )
     .describe("The slot's name."),
-  database: z.string().min(1).max(63).regex(ONE_LINE).describe('The database whose changes it gives.'),
+  database: databaseName.describe('The database whose changes it gives.'),
   plugin: z
     .string()
     .max(63)
@@ -139,7 +143,7 @@ export const clusterSpec = z
       .optional()
       .describe("An image built from `images/postgres`. Default: the operator's, pinned in `status.image`."),
     initdb: initdb.prefault({}).describe('How the data is first made. It cannot be changed. Checksums are always on.'),
-    port: z.int().min(1).max(65535).default(POSTGRES_PORT).describe("The Services' port."),
+    port: portNumber.default(POSTGRES_PORT).describe("The Services' port."),
     instances: z.int().min(1).max(16).default(2).describe('How many instances may become primary.'),
     readReplicas: namedList(readReplicaGroup, 4).describe('Groups of replicas that are never promoted.'),
     storage: storage.describe("Each instance's volume."),
@@ -173,12 +177,19 @@ export const clusterSpec = z
       .default([])
       .describe('Restarts and switchovers that an edit needs wait for one of these. With none, they never wait.'),
     services: serviceEntries.describe('Services besides `-rw` and `-ro`.'),
+    backup: backupSection.prefault({}).describe('Where backups go, and when they are taken.'),
+    source: source.optional().describe('Where the data comes from. It is used only while the cluster has none.'),
+    standby: standby.optional().describe('Follows another cluster, read-only.'),
     deletionPolicy: z
       .strictObject({
         volumes: z
           .enum(['Retain', 'Delete'])
           .default('Retain')
           .describe('Whether volumes, and the Secrets that go with them, outlive the cluster.'),
+        backups: z
+          .enum(['Retain', 'Delete'])
+          .default('Retain')
+          .describe('Whether what it wrote to its repositories outlives the cluster.'),
       })
       .prefault({})
       .describe('What deleting the cluster deletes.'),
@@ -200,6 +211,7 @@ export const clusterSpec = z
         fieldPath: '.services',
         message: `a target must be ${SERVICE_TARGETS.join(', ')} or the name of a read-replica group`,
       },
+      ...standbyRules,
       ...ownedParameterRules,
     ),
   );

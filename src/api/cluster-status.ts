@@ -1,10 +1,27 @@
 import { z } from 'zod';
+import {
+  drillStatus,
+  repositoryStatus,
+  restoreStatus,
+  scheduleStatus,
+  sourceStatus,
+  standbyStatus,
+} from './backup-status.ts';
 
-export const STATES = ['Creating', 'Running', 'Updating', 'Rebuilding', 'Paused', 'Failed', 'Deleting'] as const;
+export const STATES = [
+  'Creating',
+  'Restoring',
+  'Running',
+  'Updating',
+  'Rebuilding',
+  'Paused',
+  'Failed',
+  'Deleting',
+] as const;
 export type State = (typeof STATES)[number];
 
 const condition = z.object({
-  type: z.string().describe('Available, Ready, Reconciling, Stalled, Redundant or PendingMaintenance.'),
+  type: z.string().describe('Available, Ready, Reconciling, Stalled, Redundant, Archiving or PendingMaintenance.'),
   status: z.enum(['True', 'False']).describe('Whether it holds.'),
   reason: z.string().describe('Why, in one word.'),
   message: z.string().describe('Why, in a sentence.'),
@@ -57,6 +74,14 @@ export const clusterStatus = z.object({
   firstReadyAt: z.string().optional().describe('When creation ended.'),
   switchover: switchover.optional().describe('The switchover that is under way.'),
   settingsVersion: z.string().optional().describe('The configuration that every running instance has loaded.'),
+  lastBackupAt: z.string().optional().describe('When the newest backup in any repository ended.'),
+  repositories: z.array(repositoryStatus).optional().describe('What each repository holds. Refreshed every 30 s.'),
+  schedules: z.array(scheduleStatus).optional().describe('When each schedule runs.'),
+  lastDrill: drillStatus.optional().describe('The result of the last drill.'),
+  source: sourceStatus.optional().describe('Where the data came from, by `source`, `standby` or a restore in place.'),
+  restore: restoreStatus.optional().describe('The restore in place that is under way.'),
+  standby: standbyStatus.optional().describe('How a standby cluster keeps up. Refreshed every 10 s.'),
+  purge: z.string().optional().describe('While it is being deleted: what became of its backups.'),
   updatedAt: z.string().optional().describe('When this status was written.'),
   conditions: z.array(condition).optional().describe('Conditions, as tools expect them.'),
 });

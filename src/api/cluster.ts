@@ -17,3 +17,6 @@ export interface Cluster {
   status: ClusterStatus;
   settings: Settings;
 }
+
+/** It follows another cluster, and takes no writes. */
+export const isStandby = ({ spec }: Pick<Cluster, 'spec'>): boolean => !!spec.standby?.enabled;

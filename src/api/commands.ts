@@ -1,13 +1,20 @@
+import type { BackupStatus } from './backup.ts';
 import type { ClusterStatus } from './cluster-status.ts';
 import type { Manifest, Reference } from './objects.ts';
 import type { Gate, UserSettings } from './observation.ts';
 import type { OperationStatus } from './operation.ts';
 import type { Probe } from './probe.ts';
+import type { Retention } from './repository.ts';
+import type { Restore } from './restore-spec.ts';
+import type { SSHSource } from './source-spec.ts';
+import type { Origin, TaskAddress, TaskState } from './task.ts';
 
 export interface Notice {
   type: 'Normal' | 'Warning';
   reason: string;
   message: string;
+  /** Notices with the same one make one Event, however often they are posted. */
+  occasion?: string;
 }
 
 type Changes = Record<string, string | null>;
@@ -19,6 +26,8 @@ export interface Proof {
   caughtUp: string[];
   /** These stream from it, but may not be able to replay before they restart. */
   streaming: string[];
+  /** It leads a standby cluster, and so is in recovery itself. */
+  standby?: boolean;
 }
 
 /** What each command takes. None carries a secret, so any may be logged or shown. */
@@ -46,6 +55,29 @@ interface Arguments {
   Probe: { instance: string; readVolume: boolean };
   ReloadSettings: { instance: string };
   DropLostSlot: { primary: string; slot: string };
+  EnsureRemotes: object;
+  SurveyRepository: { instance: string; repository: string; mayClaim: boolean };
+  CheckStandby: { instance: string };
+  RequestRun: { manifest: Manifest };
+  Backup: TaskAddress & {
+    repository: string;
+    backupType: string;
+    /** Stored with it. */
+    record: Record<string, unknown>;
+    expire: boolean;
+    /** That of dumps. pgBackRest has its own. */
+    retention?: Retention;
+  };
+  Restore: TaskAddress & {
+    origin: Origin;
+    /** For a restore in place, which holds until the members have stopped. */
+    inPlace?: { proceed: boolean; usedTimeline: number; primary?: string };
+  };
+  CopyFromHost: { instance: string; source: SSHSource };
+  Drill: TaskAddress & { restore: Restore; query?: string; database?: string };
+  DeleteBackups: TaskAddress;
+  ResetStore: { first: string };
+  WriteBackup: { target: Reference; changes: BackupStatus };
   WriteOperation: { target: Reference; changes: OperationStatus };
   WriteStatus: { changes: ClusterStatus };
 }
@@ -59,11 +91,13 @@ export type Command<T extends CommandType = CommandType> = {
     subject: string;
     /** Events, posted once it is done. */
     notices?: Notice[];
+    /** Where to note that it was done, with what it found. */
+    note?: { key: string; of: string };
   };
 }[T];
 
 export type Outcome =
-  | { result: 'done'; probed?: { instance: string; probe: Probe } }
+  | { result: 'done'; probed?: { instance: string; probe: Probe }; task?: TaskState }
   | { result: 'retry'; reason: string; afterMs: number }
   /** It cannot succeed until something changes. */
   | { result: 'abort'; cause: string; reason: string }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { backupSpec, backupStatus } from './backup.ts';
 import { clusterSpec } from './cluster-spec.ts';
 import { clusterStatus } from './cluster-status.ts';
 import { isRecord } from './digest.ts';
@@ -41,14 +42,31 @@ export const customKinds: CustomKind[] = [
         message: `a group's name and the cluster's may have ${MAX_CLUSTER_AND_GROUP_NAME} characters together`,
       },
     ],
-    columns: { State: '.status.state', Ready: '.status.readyInstances', Primary: '.status.primary' },
+    columns: {
+      State: '.status.state',
+      Ready: '.status.readyInstances',
+      Primary: '.status.primary',
+      'Last backup': '.status.lastBackupAt',
+    },
     wideColumn: { name: 'Step', jsonPath: '.status.step' },
+  },
+  {
+    kind: 'PostgresBackup',
+    plural: 'postgresbackups',
+    shortName: 'pgb',
+    description: 'One backup of a cluster. Deleting it leaves what it stored, which retention removes.',
+    spec: backupSpec,
+    status: backupStatus,
+    rules: [],
+    columns: { Cluster: '.spec.cluster', Type: '.spec.type', Phase: '.status.phase', ID: '.status.backup.id' },
+    wideColumn: { name: 'Message', jsonPath: '.status.message' },
   },
   {
     kind: 'PostgresOperation',
     plural: 'postgresoperations',
     shortName: 'pgo',
-    description: 'Something done once to a cluster. Those of one cluster run one at a time, in order.',
+    description:
+      'Something done once to a cluster. Those of one cluster run one at a time, in order. Drills have a queue of their own.',
     spec: operationSpec,
     status: operationStatus,
     rules: [],
@@ -96,7 +114,11 @@ export function openAPISchemaOf(custom: CustomKind): Schema {
 
 export function crdOf(custom: CustomKind): Schema {
   const { kind, plural, shortName } = custom;
-  const columns = Object.entries(custom.columns).map(([name, jsonPath]) => ({ name, type: 'string', jsonPath }));
+  const columns = Object.entries(custom.columns).map(([name, jsonPath]) => ({
+    name,
+    type: jsonPath.endsWith('At') ? 'date' : 'string',
+    jsonPath,
+  }));
   return {
     apiVersion: 'apiextensions.k8s.io/v1',
     kind: 'CustomResourceDefinition',

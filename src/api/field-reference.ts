@@ -36,6 +36,8 @@ function rows(schema: Schema, prefix: string, withDefaults: boolean): string[] {
     const path = prefix + name;
     const bounds = withDefaults ? [defaultOf(field, required.includes(name)), limitsOf(field).join(', ')] : [];
     const cells = [`\`${path}\``, typeOf(field), ...bounds, (field.description as string | undefined) ?? ''];
+    // A named type is spelt out where it first stands.
+    if (field.typeName) return [`| ${cells.join(' | ')} |`];
     const nested = isRecord(field.items)
       ? rows(field.items, `${path}[].`, withDefaults)
       : rows(field, `${path}.`, withDefaults);

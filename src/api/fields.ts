@@ -80,7 +80,7 @@ export function boundedMap<T extends z.ZodType>(values: T, limit: number): z.Zod
 }
 
 /** Patroni keeps its state in these, on its ConfigMaps and on pods. */
-const PATRONI_ANNOTATIONS = [
+export const PATRONI_ANNOTATIONS = [
   'acquireTime',
   'config',
   'failsafe',
@@ -138,3 +138,22 @@ export const passthrough = z.record(z.string(), z.unknown()).meta(inCRD({ type: 
 export function describeIssues(error: z.ZodError, ...root: string[]): string {
   return error.issues.map((issue) => `${[...root, ...issue.path.map(String)].join('.')}: ${issue.message}`).join('; ');
 }
+
+/** A string that the API server refuses in words, and not by quoting the pattern. The pattern has no backslash. */
+export function patterned(pattern: string, limit: number, message: string): z.ZodString {
+  const rule = { rule: `self.matches('${pattern}')`, message };
+  return z
+    .string()
+    .max(limit)
+    .refine((text) => new RegExp(pattern).test(text), message)
+    .meta(cel(rule));
+}
+
+/** A rule that so many of the fields are set. */
+export function countOf(fields: string[], comparison: string, message: string): CelRule {
+  return { rule: `${fields.map((field) => `(has(self.${field}) ? 1 : 0)`).join(' + ')} ${comparison}`, message };
+}
+
+export const hostName = patterned('^[A-Za-z0-9_:][-A-Za-z0-9_.:]*$', 253, 'must be a host name or an address');
+export const portNumber = z.int().min(1).max(65535);
+export const databaseName = z.string().min(1).max(63).regex(ONE_LINE);

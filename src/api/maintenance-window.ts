@@ -1,28 +1,10 @@
 import { z } from 'zod';
 import { cel, inCRD } from './fields.ts';
+import { clockIn, timeZoneName } from './time-zone.ts';
 
 const DAYS = ['Mon', 'Tue', 'Wed', 'Thu', 'Fri', 'Sat', 'Sun'] as const;
 const TIME = '^(([01][0-9]|2[0-3]):[0-5][0-9]|24:00)$';
 const NOT_A_TIME = 'must be a time of day such as "01:30", in quotes';
-const NOT_A_ZONE = 'must be a time zone such as UTC or Europe/Berlin';
-
-const clocks = new Map<string, Intl.DateTimeFormat>();
-
-/** Kept, since making one takes far longer than using it. Throws for an unknown zone. */
-function clockIn(timeZone: string): Intl.DateTimeFormat {
-  const options = { timeZone, weekday: 'short', hour: '2-digit', minute: '2-digit', hourCycle: 'h23' } as const;
-  const clock = clocks.get(timeZone) ?? new Intl.DateTimeFormat('en-US', options);
-  clocks.set(timeZone, clock);
-  return clock;
-}
-
-function isTimeZone(name: string): boolean {
-  try {
-    return !!clockIn(name);
-  } catch {
-    return false;
-  }
-}
 
 const time = z
   .string()
@@ -36,14 +18,7 @@ export const maintenanceWindow = z
     days: z.array(z.enum(DAYS)).min(1).max(7).optional().describe('The days on which it opens. Default: every day.'),
     start: time.describe('When it opens, as `"01:00"`.'),
     end: time.describe('When it closes. Before `start` means on the next day.'),
-    timeZone: z
-      .string()
-      .min(1)
-      .max(64)
-      .refine(isTimeZone, NOT_A_ZONE)
-      .meta(cel({ rule: "timestamp('2000-01-01T00:00:00Z').getHours(self) >= 0", message: NOT_A_ZONE }))
-      .default('UTC')
-      .describe('The zone whose clock it follows.'),
+    timeZone: timeZoneName.describe('The zone whose clock it follows.'),
   })
   .meta(
     cel({ rule: 'self.start != self.end', message: 'start and end are the same: a whole day is "00:00" to "24:00"' }),

@@ -5,6 +5,8 @@ export const FINALIZER = `${GROUP}/teardown`;
 export const CONTAINER = 'postgres';
 export const POSTGRES_PORT = 5432;
 export const PATRONI_PORT = 8008;
+/** Names the Unix socket through which a standby cluster streams. */
+export const UPSTREAM_PORT = 6543;
 export const REPLICATION_ROLE = 'howdah_replication';
 export const DEFAULT_ROLE = 'app';
 
@@ -27,6 +29,12 @@ export const labels = {
   promotable: `${GROUP}/promotable`,
   delayed: `${GROUP}/delayed`,
   readReplicas: `${GROUP}/read-replicas`,
+  /** On a pod or a claim that is no instance's, with what it is for. */
+  scratch: `${GROUP}/scratch`,
+  /** On a backup or a drill, with the schedule that made it. */
+  schedule: `${GROUP}/schedule`,
+  /** On a full backup that Howdah took because a repository had none that leads to today's data. */
+  baseline: `${GROUP}/baseline`,
 } as const;
 
 export const annotations = {
@@ -42,10 +50,18 @@ export const annotations = {
   inheritedKeys: `${GROUP}/inherited-keys`,
   gate: `${GROUP}/gate`,
   volumeReport: `${GROUP}/volume-report`,
+  /** On a scratch pod or claim, with the UID of what it works for. */
+  scratchFor: `${GROUP}/scratch-for`,
+  /** On a claim, so that a cluster which is made again on it keeps its `dataID`. */
+  dataID: `${GROUP}/data-id`,
+  /** On a pod. Any change has the kubelet refresh its Secrets at once, and not a minute later. */
+  refreshedAt: `${GROUP}/refreshed-at`,
 } as const;
 
 export const STORE_KEYS = ['config', 'leader', 'sync', 'failover'] as const;
 export type StoreKey = (typeof STORE_KEYS)[number];
+
+export type ScratchPurpose = 'restore' | 'drill' | 'purge';
 
 // Cluster names have no dots, so a dotted name collides with no other cluster's, and hardly with an application's.
 export const names = {
@@ -59,6 +75,8 @@ export const names = {
   roleSecret: (cluster: string, role: string): string => `${cluster}-role-${role}`,
   caSecret: (cluster: string): string => `${cluster}.ca`,
   tlsSecret: (cluster: string): string => `${cluster}.tls`,
+  remotesSecret: (cluster: string): string => `${cluster}.remotes`,
+  scratch: (cluster: string, purpose: ScratchPurpose): string => `${cluster}.${purpose}`,
   scope: (cluster: string): string => `${cluster}.patroni`,
   store: (cluster: string, key: StoreKey): string => `${cluster}.patroni-${key}`,
   access: (cluster: string): string => `${cluster}.patroni`,
@@ -71,6 +89,7 @@ export const paths = {
   data: '/data',
   run: '/run/howdah',
   tls: '/etc/howdah/tls',
+  remotes: '/etc/howdah/remotes',
 } as const;
 
 export function generationOf(volume: string): number {

@@ -6,6 +6,7 @@ export type Plain<T> = T extends Date ? string : T extends object ? { [K in keyo
 
 export const kinds = {
   PostgresCluster: { apiVersion: API_VERSION, plural: 'postgresclusters' },
+  PostgresBackup: { apiVersion: API_VERSION, plural: 'postgresbackups' },
   PostgresOperation: { apiVersion: API_VERSION, plural: 'postgresoperations' },
   ConfigMap: { apiVersion: 'v1', plural: 'configmaps' },
   Deployment: { apiVersion: 'apps/v1', plural: 'deployments' },

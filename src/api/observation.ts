@@ -1,9 +1,11 @@
+import type { Backup } from './backup.ts';
 import type { Cluster, ClusterResource } from './cluster.ts';
 import type { Group } from './groups.ts';
 import type { Kind, Live, LiveObject } from './objects.ts';
 import type { Operation } from './operation.ts';
 import type { Pause } from './pause.ts';
 import type { Probe, VolumeReport } from './probe.ts';
+import type { Note } from './task.ts';
 
 /** Who may start Patroni: nobody, the first instance alone, or all. */
 export interface Gate {
@@ -79,6 +81,7 @@ export interface Volume {
   remountSince?: number;
   /** Why it is being filled in place of another, until that is done. */
   rebuilding?: string;
+  dataID?: string;
 }
 
 export interface Instance {
@@ -128,8 +131,14 @@ export interface Observation {
   leftovers: LiveObject[];
   instances: Instance[];
   store: Store;
-  /** Unfinished ones, in their order. */
+  /** Unfinished ones, in their order, less the drills. */
   operations: Operation[];
+  /** Finished ones too. */
+  drills: Operation[];
+  backups: Backup[];
+  /** Pods that are no member. */
+  scratchPods: Process[];
+  notes: ReadonlyMap<string, Note>;
   pause?: Pause;
   platform: Platform;
 }

@@ -1,11 +1,13 @@
 import { z } from 'zod';
-import { cel, objectName } from './fields.ts';
+import { cel, databaseName, objectName } from './fields.ts';
 import type { LiveObject } from './objects.ts';
+import { operationRestore } from './restore-spec.ts';
+import { runStatus } from './run.ts';
 
 export const operationSpec = z
   .strictObject({
     cluster: objectName.describe('The cluster, in the same namespace.'),
-    type: z.enum(['Switchover', 'Restart', 'Rebuild', 'Failover']).describe('What to do.'),
+    type: z.enum(['Switchover', 'Restart', 'Rebuild', 'Failover', 'Restore', 'Drill']).describe('What to do.'),
     instance: objectName
       .optional()
       .describe(
@@ -15,8 +17,13 @@ export const operationSpec = z
       .string()
       .max(128)
       .optional()
-      .describe("Refused unless it is the cluster's `status.dataID`. Failover needs it."),
+      .describe("Refused unless it is the cluster's `status.dataID`. Failover and Restore need it."),
     acceptDataLoss: z.boolean().optional().describe('Failover needs it to be true.'),
+    restore: operationRestore
+      .optional()
+      .describe("For Restore and Drill. Default: all of the cluster's first repository."),
+    query: z.string().min(1).max(8192).optional().describe('A Drill fails if this does, or if it answers `false`.'),
+    database: databaseName.optional().describe('Where the query runs. Default: `app`, or without it `postgres`.'),
   })
   .meta(
     cel(
@@ -27,9 +34,9 @@ export const operationSpec = z
         message: 'Rebuild and Failover need an instance',
       },
       {
-        rule: "self.type != 'Failover' || has(self.dataID)",
+        rule: "!(self.type in ['Failover', 'Restore']) || has(self.dataID)",
         fieldPath: '.dataID',
-        message: "Failover needs the cluster's status.dataID",
+        message: "Failover and Restore need the cluster's status.dataID",
       },
       {
         rule: "self.type != 'Failover' || (has(self.acceptDataLoss) && self.acceptDataLoss)",
@@ -41,19 +48,22 @@ export const operationSpec = z
         fieldPath: '.acceptDataLoss',
         message: 'only Failover takes acceptDataLoss',
       },
+      {
+        rule: "self.type in ['Restore', 'Drill'] ? !has(self.instance) : !has(self.restore)",
+        message: 'only Restore and Drill take restore, and they take no instance',
+      },
+      {
+        rule: "has(self.query) ? self.type == 'Drill' : !has(self.database)",
+        message: 'only Drill takes a query, and only a query takes a database',
+      },
     ),
   );
 
-export const operationStatus = z.object({
-  phase: z.enum(['Pending', 'Running', 'Succeeded', 'Failed']).optional().describe('How far it has come.'),
-  message: z.string().optional().describe('What it waits for, what it did, or why it failed.'),
-  startedAt: z.string().optional().describe('When it began to run.'),
-  finishedAt: z.string().optional().describe('When it ended.'),
-  sequence: z.string().optional().describe('Orders operations that were made in the same second.'),
-  clusterUID: z.string().optional().describe('The cluster that it began on.'),
+export const operationStatus = runStatus.extend({
   from: z.string().optional().describe('The primary when it began.'),
   to: z.string().optional().describe('The primary that it is to end with.'),
   replaces: z.array(z.string()).optional().describe('The UIDs of the pods to restart, or of the volume to rebuild.'),
+  durationSeconds: z.int().optional().describe('How long a drill took.'),
 });
 
 export type OperationStatus = z.output<typeof operationStatus>;
@@ -61,21 +71,4 @@ export type OperationStatus = z.output<typeof operationStatus>;
 export interface Operation extends LiveObject {
   spec: z.output<typeof operationSpec>;
   status?: OperationStatus;
-}
-
-export function isFinished({ status }: Operation): boolean {
-  return status?.phase === 'Succeeded' || status?.phase === 'Failed';
-}
-
-export function sequenceOf({ status, metadata }: Operation): string {
-  return status?.sequence ?? metadata.resourceVersion;
-}
-
-/** The unfinished operations among these objects: the one that runs, and then the others as they were made. */
-export function queueOf(objects: LiveObject[]): Operation[] {
-  const made = ({ metadata }: Operation): number => Date.parse(metadata.creationTimestamp ?? '');
-  const runs = ({ status }: Operation): number => Number(status?.phase === 'Running');
-  return (objects.filter(({ kind }) => kind === 'PostgresOperation') as Operation[])
-    .filter((operation) => !isFinished(operation))
-    .sort((a, b) => runs(b) - runs(a) || made(a) - made(b) || Number(BigInt(sequenceOf(a)) - BigInt(sequenceOf(b))));
 }

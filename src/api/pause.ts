@@ -1,5 +1,5 @@
-import { z } from 'zod';
 import { annotations } from './names.ts';
+import { parseZonedTime } from './time.ts';
 
 export const PAUSE_MODES = ['reconcile', 'maintenance', 'hibernate'] as const;
 export type PauseMode = (typeof PAUSE_MODES)[number];
@@ -17,19 +17,6 @@ const MODES = new Map<string, PauseMode>([
   ['maintenance', 'maintenance'],
   ['hibernate', 'hibernate'],
 ]);
-
-const zonedTime = z.union([z.iso.datetime({ offset: true }), z.iso.datetime({ offset: true, precision: -1 })]);
-
-/** A time with a zone, as RFC 3339, `date` or PostgreSQL writes it. Without one it could mean anything. */
-export function parseZonedTime(text: string): number | undefined {
-  const standard = text
-    .trim()
-    .toUpperCase()
-    .replace(' ', 'T')
-    .replace(/ ?UTC$/, 'Z')
-    .replace(/(?<=:[\d.]+) ?([+-]\d\d):?(\d\d)?$/, (_, hours: string, minutes = '00') => `${hours}:${minutes}`);
-  return zonedTime.safeParse(standard).success ? Date.parse(standard) : undefined;
-}
 
 export function pauseOf(given: Record<string, string | undefined>, now: number): Pause | undefined {
   const [value, end] = [given[annotations.pause], given[annotations.pauseUntil]];

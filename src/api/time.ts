@@ -21,3 +21,21 @@ export function millisecondsOf(text: string): number {
 export function timestamp(time: number): string {
   return new Date(time).toISOString().replace(/\.\d+/, '');
 }
+
+const zonedTime = z.union([z.iso.datetime({ offset: true }), z.iso.datetime({ offset: true, precision: -1 })]);
+
+/** A time with a zone, as RFC 3339, `date` or PostgreSQL writes it, in RFC 3339. Without one it could mean anything. */
+export function standardTime(text: string): string | undefined {
+  const standard = text
+    .trim()
+    .toUpperCase()
+    .replace(' ', 'T')
+    .replace(/ ?UTC$/, 'Z')
+    .replace(/(?<=:[\d.]+) ?([+-]\d\d):?(\d\d)?$/, (_, hours: string, minutes = '00') => `${hours}:${minutes}`);
+  return zonedTime.safeParse(standard).success ? standard : undefined;
+}
+
+export function parseZonedTime(text: string): number | undefined {
+  const standard = standardTime(text);
+  return standard === undefined ? undefined : Date.parse(standard);
+}

@@ -20,6 +20,8 @@ export interface ChildParts {
   labels?: Strings;
   annotations?: Strings;
   body?: Record<string, unknown>;
+  /** It goes with the cluster, though it is of a kind that is kept. */
+  disposable?: boolean;
 }
 
 /** Gives an object the metadata that every child has. */
@@ -43,14 +45,14 @@ export function child(cluster: Cluster, parts: ChildParts): Manifest {
       ...clusterLabels(cluster),
     },
     annotations: { ...inherited.annotations, ...parts.annotations },
-    ownerReferences: isKeptKind(parts.kind) ? undefined : [owner],
+    ownerReferences: isKeptKind(parts.kind) && !parts.disposable ? undefined : [owner],
   };
   // A hash of a Secret's data would let those who may only see metadata guess at a password.
   metadata.annotations[annotations.appliedHash] = digest([metadata, parts.kind === 'Secret' ? null : parts.body]);
   return { apiVersion: kinds[parts.kind].apiVersion, kind: parts.kind, metadata, ...parts.body };
 }
 
-export function secret(cluster: Cluster, name: string, texts: Strings): Manifest {
+export function secret(cluster: Cluster, name: string, texts: Strings, disposable?: boolean): Manifest {
   const data = Object.entries(texts).map(([key, text]) => [key, Buffer.from(text).toString('base64')]);
-  return child(cluster, { kind: 'Secret', name, body: { data: Object.fromEntries(data) } });
+  return child(cluster, { kind: 'Secret', name, disposable, body: { data: Object.fromEntries(data) } });
 }

@@ -80,5 +80,12 @@ export function userSettings({ parameters, hba }: ClusterSpec): UserSettings {
 export function clusterParameters(spec: ClusterSpec, user: UserSettings, diskBytes: number): Parameters {
   // ALTER SYSTEM would change one member behind the manifest's back.
   const sinceVersion17: Parameters = spec.version >= 17 ? { allow_alter_system: 'off' } : {};
-  return { ...defaults, ...sinceVersion17, ...walDefaults(diskBytes), ...user.parameters, ...owned };
+  const all = { ...defaults, ...sinceVersion17, ...walDefaults(diskBytes), ...user.parameters, ...owned };
+  if (spec.backup.repositories.length === 0) return all;
+  // The timeout bounds what is lost with the whole cluster.
+  return { archive_timeout: '60s', ...all, archive_command: 'howdah-pgbackrest push %f' };
+}
+
+export function initdbOptions({ initdb }: ClusterSpec): string[] {
+  return [`--encoding=${initdb.encoding}`, `--locale=${initdb.locale}`];
 }

@@ -1,6 +1,6 @@
-import type { Cluster } from '../api/cluster.ts';
+import { type Cluster, isStandby } from '../api/cluster.ts';
 import { digest } from '../api/digest.ts';
-import { names, SETTINGS_VERSION } from '../api/names.ts';
+import { names, paths, SETTINGS_VERSION, UPSTREAM_PORT } from '../api/names.ts';
 import type { UserSettings } from '../api/observation.ts';
 import { MiB } from '../api/quantity.ts';
 import { hbaLines, identLines } from './hba.ts';
@@ -34,6 +34,14 @@ export function stamped(config: Record<string, unknown>): Record<string, unknown
   return withStamp(digest(withStamp(null)));
 }
 
+function upstreamOf({ spec: { standby } }: Cluster): Record<string, unknown> | undefined {
+  if (!standby?.enabled) return undefined;
+  return {
+    ...(standby.primary && { host: paths.run, port: UPSTREAM_PORT }),
+    restore_command: standby.repository && 'howdah-pgbackrest follow %f %p',
+  };
+}
+
 /** The part of Patroni's configuration that all members share, and follow while they run. */
 export function patroniDynamicConfig(
   cluster: Cluster,
@@ -41,7 +49,7 @@ export function patroniDynamicConfig(
   topology: Topology,
 ): Record<string, unknown> {
   const { mode, slots } = cluster.spec.replication;
-  const synchronous = mode !== 'asynchronous';
+  const synchronous = mode !== 'asynchronous' && !isStandby(cluster);
   return stamped({
     ttl: LEASE_SECONDS,
     loop_wait: 5,
@@ -50,7 +58,7 @@ export function patroniDynamicConfig(
     primary_start_timeout: 25,
     check_timeline: true,
     synchronous_mode: synchronous,
-    synchronous_mode_strict: topology.strict,
+    synchronous_mode_strict: synchronous && topology.strict,
     synchronous_node_count: topology.standbys,
     // The limit would also rule out a synchronous standby that holds every acknowledged row.
     maximum_lag_on_failover: synchronous ? Number.MAX_SAFE_INTEGER : MAX_ASYNCHRONOUS_LAG,
@@ -60,6 +68,7 @@ export function patroniDynamicConfig(
       ...topology.instances.map((instance) => [names.slot(instance), { type: 'physical' }]),
       ...slots.map(({ name, database, plugin }) => [name, { type: 'logical', database, plugin }]),
     ]),
+    standby_cluster: upstreamOf(cluster),
     postgresql: {
       use_pg_rewind: true,
       use_slots: true,

@@ -42,6 +42,7 @@ function container(cluster: Cluster, intent: PodIntent): Json {
       { name: 'data', mountPath: paths.data },
       { name: 'run', mountPath: paths.run },
       { name: 'tls', mountPath: paths.tls, readOnly: true },
+      { name: 'remotes', mountPath: paths.remotes, readOnly: true },
       { name: 'tmp', mountPath: '/tmp' },
       { name: 'shm', mountPath: '/dev/shm' },
     ],
@@ -83,8 +84,8 @@ export function inheritedPodMetadata(
   };
 }
 
-export function podTemplate(cluster: Cluster, instance: string, claimName: string): unknown {
-  const group = groupOf(cluster, instance);
+/** What members and scratch pods share: the generated pod, under the user's template. */
+export function basePod(cluster: Cluster, group: Group, data: Json, isMember: boolean): unknown {
   const intent = podIntent(cluster, group);
   const generated = {
     metadata: mergeByName(
@@ -99,7 +100,7 @@ export function podTemplate(cluster: Cluster, instance: string, claimName: strin
       enableServiceLinks: false,
       priorityClassName: intent.priorityClass,
       terminationGracePeriodSeconds: 120,
-      affinity: affinity(cluster, group, intent),
+      affinity: isMember ? affinity(cluster, group, intent) : undefined,
       securityContext: {
         runAsNonRoot: true,
         fsGroup: 999,
@@ -108,15 +109,27 @@ export function podTemplate(cluster: Cluster, instance: string, claimName: strin
       },
       containers: [container(cluster, intent)],
       volumes: [
-        { name: 'data', persistentVolumeClaim: { claimName } },
+        { name: 'data', ...data },
         { name: 'run', emptyDir: { medium: 'Memory' } },
         { name: 'tls', secret: { secretName: names.tlsSecret(cluster.name), defaultMode: 0o440 } },
+        // Always there, so that turning backups on restarts nothing.
+        {
+          name: 'remotes',
+          secret: { secretName: names.remotesSecret(cluster.name), optional: true, defaultMode: 0o440 },
+        },
         { name: 'tmp', emptyDir: {} },
         // The runtime's 64 MiB is too little for parallel queries.
         { name: 'shm', emptyDir: { medium: 'Memory' } },
       ],
     },
   };
+  const resources = { spec: { containers: [{ name: CONTAINER, resources: intent.resources }] } };
+  return mergeByName(mergeByName(generated, intent.podTemplate), resources);
+}
+
+export function podTemplate(cluster: Cluster, instance: string, claimName: string): unknown {
+  const group = groupOf(cluster, instance);
+  const intent = podIntent(cluster, group);
   const imposed = {
     metadata: {
       labels: {
@@ -128,7 +141,6 @@ export function podTemplate(cluster: Cluster, instance: string, claimName: strin
       },
       annotations: { [annotations.templateHash]: templateHash(intent) },
     },
-    spec: { containers: [{ name: CONTAINER, resources: intent.resources }] },
   };
-  return mergeByName(mergeByName(generated, intent.podTemplate), imposed);
+  return mergeByName(basePod(cluster, group, { persistentVolumeClaim: { claimName } }, true), imposed);
 }

@@ -3,6 +3,7 @@ import { annotations, labels } from '../api/names.ts';
 import type { Manifest } from '../api/objects.ts';
 import { MiB } from '../api/quantity.ts';
 import { child } from './child.ts';
+import type { Scratch } from './scratch-pod.ts';
 
 export interface Claim {
   name: string;
@@ -11,9 +12,13 @@ export interface Claim {
   bytes: number;
   /** Why it takes another's place, while it is being filled. */
   rebuilding?: string;
+  dataID?: string;
+  /** It is no instance's, or not yet. */
+  scratch?: Scratch;
 }
 
-export function volumeClaim(cluster: Cluster, { name, instance, className, bytes, rebuilding }: Claim): Manifest {
+export function volumeClaim(cluster: Cluster, claim: Claim): Manifest {
+  const { name, instance, className, bytes, rebuilding, dataID, scratch } = claim;
   const spec = {
     accessModes: ['ReadWriteOnce'],
     storageClassName: className,
@@ -23,8 +28,13 @@ export function volumeClaim(cluster: Cluster, { name, instance, className, bytes
   return child(cluster, {
     kind: 'PersistentVolumeClaim',
     name,
-    labels: { [labels.volumeOf]: instance },
-    annotations: rebuilding ? { [annotations.rebuilding]: rebuilding } : {},
+    labels: scratch ? { [labels.scratch]: scratch.purpose } : { [labels.volumeOf]: instance },
+    annotations: {
+      ...(rebuilding && { [annotations.rebuilding]: rebuilding }),
+      ...(dataID && { [annotations.dataID]: dataID }),
+      ...(scratch && { [annotations.scratchFor]: scratch.of }),
+    },
+    disposable: !!scratch,
     body: { spec },
   });
 }

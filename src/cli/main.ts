@@ -1,12 +1,14 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
 import { messageOf } from '../kube/connection.ts';
+import { backupCommands } from './backups.ts';
 import { graphCommand } from './graph.ts';
 import { operationCommands } from './operations.ts';
 import { operatorCommand } from './operator.ts';
 import { pauseCommands } from './pause.ts';
 import { planCommand } from './plan.ts';
 import { psqlCommand } from './psql.ts';
+import { restoreCommands } from './restore.ts';
 import { statusCommand } from './status.ts';
 import { plain } from './terminal.ts';
 import { uiCommand } from './ui.ts';
@@ -17,6 +19,8 @@ const commands = [
   planCommand(),
   validateCommand(),
   ...operationCommands(),
+  ...backupCommands(),
+  ...restoreCommands(),
   ...pauseCommands(),
   psqlCommand(),
   uiCommand(),

@@ -1,9 +1,7 @@
 import type { Command } from 'commander';
-import { API_VERSION } from '../api/names.ts';
-import { addressOf } from '../api/objects.ts';
-import { isFinished, type Operation } from '../api/operation.ts';
-import { collectionPath, objectPath } from '../kube/connection.ts';
-import { follow, type WaitOptions, withWaiting } from './follow.ts';
+import type { Operation } from '../api/operation.ts';
+import { type WaitOptions, withWaiting } from './follow.ts';
+import { request } from './request.ts';
 import { type KubeOptions, kubeCommand, outputOption, Session } from './session.ts';
 import { confirm } from './terminal.ts';
 
@@ -19,7 +17,6 @@ const WARNINGS: Partial<Record<Type, (instance?: string) => string>> = {
 
 async function operate(type: Type, cluster: string, instance: string | undefined, options: Options): Promise<void> {
   const session = new Session(options);
-  const { connection, namespace } = session;
   // Read before asking, so that the answer holds for this data and no later one.
   const { status } = await session.cluster(cluster);
   const warning = WARNINGS[type]?.(instance);
@@ -28,26 +25,7 @@ async function operate(type: Type, cluster: string, instance: string | undefined
     throw new Error(`${cluster} has never had a primary, so there is nothing to fail over`);
 
   const spec = { cluster, type, instance, dataID: status?.dataID, acceptDataLoss: type === 'Failover' || undefined };
-  const body = {
-    apiVersion: API_VERSION,
-    kind: 'PostgresOperation',
-    metadata: { generateName: `${cluster}-${type.toLowerCase()}-` },
-    spec,
-  };
-  const made = await connection.json<Operation>({
-    method: 'POST',
-    path: collectionPath('PostgresOperation', namespace),
-    body,
-  });
-  if (!options.wait) return session.print(made, `Made the operation ${made.metadata.name}`);
-
-  const ended = await follow(
-    () => connection.json<Operation>({ path: objectPath(addressOf(made)) }),
-    (operation) => ({ step: operation.status?.message, done: isFinished(operation) }),
-    options,
-  );
-  session.print(ended, `${ended.status?.phase}: ${ended.status?.message}`);
-  if (ended.status?.phase !== 'Succeeded') process.exitCode = 1;
+  await request(session, 'PostgresOperation', spec, options);
 }
 
 function operationCommand(type: Type, instance: string, description: string): Command {

@@ -1,13 +1,14 @@
 import type { Command } from 'commander';
 import { parse } from 'yaml';
+import type { ClusterResource } from '../api/cluster.ts';
 import type { Operation } from '../api/operation.ts';
 import { type Settings, settingsSchema } from '../api/settings.ts';
 import { type Connection, hasStatus } from '../kube/connection.ts';
 import { getObject } from '../kube/read.ts';
 import { investigate } from '../plan/investigate.ts';
 import { makePlan } from '../plan/make-plan.ts';
-import { planOperation } from '../plan/operation.ts';
 import type { Plan, PlanStep } from '../plan/plan.ts';
+import { planRun } from '../plan/run.ts';
 import { type KubeOptions, kubeCommand, operatorNamespaceOption, outputOption, Session } from './session.ts';
 import { check, describeProblems, filesOption } from './validate.ts';
 
@@ -58,9 +59,15 @@ async function plan(options: Options): Promise<void> {
     if (!name) throw new Error('an object with only a generateName cannot be applied');
     if (options.namespace && namespace !== options.namespace)
       throw new Error(`${name} is in the namespace ${namespace}, not in ${options.namespace}`);
-    if (manifest.kind === 'PostgresOperation') {
-      const exists = await getObject(session.connection, { kind: 'PostgresOperation', name, namespace });
-      plans.push(planOperation(name, namespace, (manifest as Operation).spec, !!exists));
+    if (manifest.kind !== 'PostgresCluster') {
+      const run = manifest as Operation;
+      const exists = await getObject(session.connection, { kind: run.kind, name, namespace });
+      const cluster: ClusterResource | undefined = await getObject(session.connection, {
+        kind: 'PostgresCluster',
+        name: run.spec.cluster,
+        namespace,
+      });
+      plans.push(planRun(run, namespace, !!exists, cluster?.status));
       continue;
     }
     const made = makePlan(

@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import type { ClusterResource } from '../api/cluster.ts';
-import { type Operation, queueOf } from '../api/operation.ts';
+import type { Operation } from '../api/operation.ts';
 import { describeBytes, MiB } from '../api/quantity.ts';
+import { queueOf } from '../api/run.ts';
 import { listObjects } from '../kube/read.ts';
 import { type KubeOptions, kubeCommand, outputOption, Session } from './session.ts';
 import { table } from './terminal.ts';
@@ -46,7 +47,7 @@ function details(cluster: ClusterResource, queue: Operation[]): string {
         name,
         role,
         ready ? 'yes' : 'no',
-        role === 'primary' ? '-' : describeLag(lagBytes),
+        describeLag(role === 'primary' ? status.standby?.lagBytes : lagBytes),
       ]),
     ],
     [
@@ -81,7 +82,7 @@ async function showStatus(name: string | undefined, options: KubeOptions & { all
       cluster,
       details(
         cluster,
-        queueOf(operations).filter(({ spec }) => spec.cluster === name),
+        queueOf(operations as Operation[]).filter(({ spec }) => spec.cluster === name),
       ),
     );
   }

@@ -9,7 +9,7 @@ import { type Ending, gistOf, Timeline } from './timeline.ts';
 import type { Entry, MemberView, Moment } from './views.ts';
 
 /** The other regions probe and write status all day, which is only worth an entry when it fails. */
-const TELLING_REGIONS: Region[] = ['lifecycle', 'upkeep', 'routing', 'operations'];
+const TELLING_REGIONS: Region[] = ['lifecycle', 'upkeep', 'routing', 'operations', 'backups', 'drills'];
 
 const isInStep = (id: string): boolean => !!chartGraph.nodes[chartGraph.nodes[id]?.parent ?? '']?.step;
 const isTelling = (region?: string): boolean => TELLING_REGIONS.some((each) => each === region);
@@ -122,7 +122,8 @@ export class Recorder {
     this.#overdue = overdue;
     for (const region of TELLING_REGIONS) this.#noteWait(region, situation);
     for (const [task, command] of this.#commands) {
-      if (isTelling(task.region)) command.id ??= this.#addCommand(task, command.at);
+      // Asking a task how it does is told by the wait that follows.
+      if (isTelling(task.region) && !task.command.note) command.id ??= this.#addCommand(task, command.at);
     }
   }
 
@@ -138,6 +139,7 @@ export class Recorder {
 
   #noteWait(region: Region, { decisions }: Situation): void {
     const [decision, open] = [decisions[region], this.#waits.get(region)];
+    if (decision?.command?.note) return;
     const wait = decision?.command || decision?.backingOff ? undefined : decision;
     if (wait?.reason === open?.reason || gistOf(wait?.reason) === gistOf(open?.reason)) return;
     this.timeline.end(open?.id, Date.now());

@@ -4,14 +4,14 @@ import { canonical } from '../api/digest.ts';
 import { labels } from '../api/names.ts';
 import { CHILD_KINDS, type Live, type LiveObject } from '../api/objects.ts';
 import type { Platform } from '../api/observation.ts';
-import type { Operation } from '../api/operation.ts';
+import { isRun } from '../api/run.ts';
 import type { Connection } from './connection.ts';
 import { Informer, type Scope } from './informer.ts';
 
 /** `namespace/name` of the cluster that an object belongs to. */
 function clusterKeyOf(object: LiveObject): string | undefined {
   const { kind, metadata } = object;
-  const own = kind === 'PostgresOperation' ? (object as Operation).spec.cluster : metadata.labels?.[labels.cluster];
+  const own = isRun(object) ? object.spec.cluster : metadata.labels?.[labels.cluster];
   const name = kind === 'PostgresCluster' ? metadata.name : own;
   return name === undefined ? undefined : `${metadata.namespace}/${name}`;
 }
@@ -37,6 +37,7 @@ export class Cache {
       ...(namespaces.length > 0 ? namespaces : [undefined]).flatMap((namespace): Scope[] => [
         { kind: 'PostgresCluster', namespace },
         { kind: 'PostgresOperation', namespace },
+        { kind: 'PostgresBackup', namespace },
         ...CHILD_KINDS.map((kind) => ({ kind, namespace, labelSelector: labels.cluster })),
       ]),
     ];

@@ -95,13 +95,13 @@ export class Client {
     }
   }
 
-  async postEvent({ apiVersion, kind, metadata }: LiveObject, notice: Notice): Promise<void> {
+  async postEvent({ apiVersion, kind, metadata }: LiveObject, { occasion, ...notice }: Notice): Promise<void> {
     const { name, namespace, uid } = metadata;
     const now = new Date().toISOString();
     const body = {
       ...notice,
       message: notice.message.slice(0, 1000),
-      metadata: { generateName: `${name}.` },
+      metadata: occasion ? { name: `${name}.${occasion}` } : { generateName: `${name}.` },
       involvedObject: { apiVersion, kind, name, namespace, uid },
       source: { component: FIELD_MANAGER },
       firstTimestamp: now,

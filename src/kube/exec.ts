@@ -7,7 +7,7 @@ export interface ExecRequest {
   namespace: string;
   pod: string;
   command: string[];
-  stdin?: string;
+  stdin?: string | Buffer;
   signal: AbortSignal;
 }
 

@@ -13,6 +13,7 @@ export const deadlines = {
   switchoverDeadline: 2 * MINUTE,
   memberDeadline: 5 * MINUTE,
   shutdownDeadline: 45 * SECOND,
+  purgeDeadline: 60 * MINUTE,
   /** Some facts come with time alone, such as a lock that expires. */
   lookAgain: 5 * SECOND,
   /** Changes that come together share one write of status. */
@@ -37,7 +38,7 @@ export const chart = setup({
   types: { context: {} as ChartContext, events: {} as ChartEvent, input: {} as Ports },
   actors: Object.fromEntries(
     Object.values(stepCommands).flatMap((types) => types.map((type) => [type, commandActor])),
-  ) as Record<CommandType, CommandActor>,
+  ) as Record<string, CommandActor>,
   delays: {
     ...deadlines,
     lifecycleWake: wakeDelay('lifecycle'),
@@ -45,6 +46,9 @@ export const chart = setup({
     routingWake: wakeDelay('routing'),
     checkingWake: wakeDelay('checking'),
     operationsWake: wakeDelay('operations'),
+    archivingWake: wakeDelay('archiving'),
+    backupsWake: wakeDelay('backups'),
+    drillsWake: wakeDelay('drills'),
     reportingWake: wakeDelay('reporting'),
   },
   guards: {

@@ -1,3 +1,4 @@
+import type { RestoreStatus } from '../api/backup-status.ts';
 import type { State } from '../api/cluster-status.ts';
 import type { Command, Outcome } from '../api/commands.ts';
 import type { Observation } from '../api/observation.ts';
@@ -5,18 +6,31 @@ import type { PauseMode } from '../api/pause.ts';
 import type { stepCommands } from './step-commands.ts';
 
 /** The chart's parallel regions that run commands. Each runs one at a time. */
-export type Region = 'lifecycle' | 'upkeep' | 'routing' | 'checking' | 'operations' | 'reporting';
+export type Region =
+  'lifecycle' | 'upkeep' | 'routing' | 'checking' | 'operations' | 'archiving' | 'backups' | 'drills' | 'reporting';
 
 /** A place in the chart where rules choose what happens next. */
 export type StepName = keyof typeof stepCommands;
 
 /** What the chart's guards may ask. */
 export type Fact =
-  'deleting' | 'established' | 'complete' | 'serving' | 'settled' | 'blocked' | 'edited' | 'overdueWithNoPrimary';
+  | 'deleting'
+  | 'established'
+  | 'complete'
+  | 'serving'
+  | 'settled'
+  | 'blocked'
+  | 'edited'
+  | 'overdueWithNoPrimary'
+  | 'backingUp'
+  | 'drilling';
 
 /** The job that is due. There is never more than one. */
 export type Phase =
   | PauseMode
+  | 'seed'
+  | 'beginRestore'
+  | RestoreStatus['stage']
   | 'beginSwitchover'
   | 'switchover'
   | 'beginRebuild'

@@ -1,23 +1,37 @@
 import { PAUSE_MODES } from '../api/pause.ts';
 import { chart, type StateConfig } from './chart-setup.ts';
-import type { Region, StepName } from './chart-types.ts';
+import type { Fact, Region, StepName } from './chart-types.ts';
 import { lifecycle } from './lifecycle.ts';
 import { reporting, step } from './step.ts';
-import { due, holds, notDue } from './vocabulary.ts';
+import { due, holds, lacks, notDue } from './vocabulary.ts';
 
 /** A region that works beside the lifecycle until the cluster is deleted. In a pause it runs `whilePaused`, or rests. */
-function beside(region: Region & StepName, whilePaused?: StepName): StateConfig {
+function beside(region: Region, work: StepName | StateConfig, whilePaused?: StepName): StateConfig {
   const rest: StateConfig = { entry: { type: 'rest', params: region } };
   const toStopped = { guard: holds('deleting'), target: 'stopped' };
   return {
     initial: 'working',
     states: {
-      working: { ...step(region, { region }), always: [toStopped, { guard: due(...PAUSE_MODES), target: 'paused' }] },
+      working: {
+        ...(typeof work === 'string' ? step(work, { region }) : work),
+        always: [toStopped, { guard: due(...PAUSE_MODES), target: 'paused' }],
+      },
       paused: {
         ...(whilePaused ? step(whilePaused, { region }) : rest),
         always: [toStopped, { guard: notDue(...PAUSE_MODES), target: 'working' }],
       },
       stopped: rest,
+    },
+  };
+}
+
+/** Two steps of a region: one while it waits for something to do, and one while that fact holds. */
+function alternating(region: Region, waiting: StepName, fact: Fact & StepName): StateConfig {
+  return {
+    initial: waiting,
+    states: {
+      [waiting]: { ...step(waiting, { region }), always: { guard: holds(fact), target: fact } },
+      [fact]: { ...step(fact, { region }), always: { guard: lacks(fact), target: waiting } },
     },
   };
 }
@@ -43,11 +57,14 @@ export const clusterMachine = chart.createMachine({
   },
   states: {
     watch: watching,
-    upkeep: beside('upkeep'),
-    routing: beside('routing', 'routingWhilePaused'),
-    checking: beside('checking'),
+    upkeep: beside('upkeep', 'upkeep'),
+    routing: beside('routing', 'routing', 'routingWhilePaused'),
+    checking: beside('checking', 'checking'),
     lifecycle,
-    operations: beside('operations', 'operations'),
+    operations: beside('operations', 'operations', 'operations'),
+    archiving: beside('archiving', 'archiving', 'archivingWhilePaused'),
+    backups: beside('backups', alternating('backups', 'scheduling', 'backingUp'), 'backupsWhilePaused'),
+    drills: beside('drills', alternating('drills', 'awaitingDrill', 'drilling'), 'drillsWhilePaused'),
     reporting,
   },
 });

@@ -2,17 +2,19 @@ import { PAUSE_MODES } from '../api/pause.ts';
 import { deadlines, type StateConfig } from './chart-setup.ts';
 import { pausedChart } from './paused-chart.ts';
 import { REBUILDS, rebuildingChart } from './rebuilding-chart.ts';
+import { RESTORES, restoringChart } from './restoring-chart.ts';
 import { UPDATES, updatingChart } from './updating-chart.ts';
 import { become, due, finishing, holds, lacks, notDue, overdue, working } from './vocabulary.ts';
 
 const toDeleting = { guard: holds('deleting'), target: '#Deleting' };
 const toPaused = { guard: due(...PAUSE_MODES), target: '#Paused' };
+const toRestoring = { guard: due(...RESTORES), target: '#Restoring' };
 const toRebuilding = { guard: due(...REBUILDS), target: '#Rebuilding' };
 const toUpdating = { guard: due(...UPDATES), target: '#Updating' };
 const toBlocked = { guard: holds('blocked'), target: '#Failed.blocked' };
 
 /** These interrupt any wait. */
-const toWork = [toDeleting, toPaused, toRebuilding, toUpdating];
+const toWork = [toDeleting, toPaused, toRestoring, toRebuilding, toUpdating];
 
 export const lifecycle: StateConfig = {
   initial: 'resuming',
@@ -33,6 +35,12 @@ export const lifecycle: StateConfig = {
           actions: overdue('No primary after', deadlines.creationDeadline),
         },
       },
+    },
+    Restoring: {
+      ...restoringChart,
+      id: 'Restoring',
+      entry: become('Restoring'),
+      always: [toDeleting, { guard: notDue(...RESTORES), target: 'resuming' }],
     },
     Running: {
       entry: become('Running'),
@@ -57,7 +65,7 @@ export const lifecycle: StateConfig = {
       ...updatingChart,
       id: 'Updating',
       entry: become('Updating'),
-      always: [toDeleting, toPaused, toRebuilding],
+      always: [toDeleting, toPaused, toRestoring, toRebuilding],
     },
     Rebuilding: {
       ...rebuildingChart,
@@ -95,7 +103,9 @@ export const lifecycle: StateConfig = {
       initial: 'stopping',
       states: {
         // A pod on a dead node never ends, and must not hold the deletion.
-        stopping: { ...finishing('stopping', 'releasing'), after: { shutdownDeadline: 'releasing' } },
+        stopping: { ...finishing('stopping', 'purging'), after: { shutdownDeadline: 'purging' } },
+        purging: { ...finishing('purging', 'releasing'), after: { purgeDeadline: 'abandoningPurge' } },
+        abandoningPurge: finishing('abandoningPurge', 'releasing'),
         releasing: working('releasing'),
       },
     },

@@ -2,6 +2,8 @@ import type { CommandType } from '../api/commands.ts';
 
 const recovery = ['SetGate', 'EnsureResource', 'RestartInstance', 'RemoveResource'] as const;
 const moving = ['EnsureResource', 'RestartInstance', 'RemoveResource'] as const;
+const scratch = ['EnsureResource', 'RemoveResource'] as const;
+const scheduling = ['RequestRun', 'RemoveResource', 'WriteStatus', 'WriteBackup'] as const;
 
 /** Every step of the chart, and the commands that may run in it. */
 export const stepCommands = {
@@ -19,10 +21,20 @@ export const stepCommands = {
   movingToNewVolume: moving,
   cloning: moving,
   retiringOldVolume: [...moving, 'RemoveVolume'],
+  seeding: ['WriteStatus', 'CopyFromHost', 'Restore', 'RestartInstance'],
+  beginningRestore: ['WriteStatus'],
+  fillingVolume: [...recovery, 'Restore', 'WriteStatus'],
+  stoppingMembers: ['SetGate', 'StopInstance', 'WriteStatus'],
+  finishingRestore: [...scratch, 'SetGate', 'StopInstance', 'Restore', 'WriteStatus'],
+  swappingVolumes: [...scratch, 'StopInstance', 'ResetStore', 'WriteStatus'],
+  startingRestored: [...recovery, 'RemoveVolume', 'WriteStatus'],
+  endingRestore: ['RemoveResource', 'WriteStatus'],
   settingFailover: ['ConfigurePatroni'],
   stoppingReplicas: ['SetGate', 'StopInstance'],
-  stoppingPrimary: ['SetGate', 'StopInstance'],
+  stoppingPrimary: ['SetGate', 'StopInstance', 'RemoveResource'],
   stopping: ['RemoveResource'],
+  purging: [...scratch, 'DeleteBackups', 'WriteStatus'],
+  abandoningPurge: ['WriteStatus'],
   releasing: ['RemoveResource', 'SetFinalizer'],
   upkeep: [
     'SetFinalizer',
@@ -41,5 +53,13 @@ export const stepCommands = {
   routingWhilePaused: ['UnlabelPrimary', 'EnsureService'],
   checking: ['Probe', 'ReloadSettings', 'DropLostSlot', 'WriteStatus'],
   operations: ['WriteOperation'],
+  archiving: ['EnsureRemotes', 'SurveyRepository', 'CheckStandby', 'RemoveResource', 'WriteStatus'],
+  archivingWhilePaused: ['SurveyRepository', 'CheckStandby'],
+  scheduling,
+  backingUp: [...scheduling, 'Backup'],
+  backupsWhilePaused: ['WriteBackup'],
+  awaitingDrill: ['RemoveResource', 'WriteOperation'],
+  drilling: [...scratch, 'Drill', 'WriteStatus', 'WriteOperation'],
+  drillsWhilePaused: ['WriteOperation'],
   reporting: ['WriteStatus'],
 } as const satisfies Record<string, readonly CommandType[]>;

@@ -22,10 +22,13 @@ const environment = new Environment()
   .registerFunction('isQuantity(string): bool', (text: string) => !Number.isNaN(amountOf(text)))
   .registerFunction('Quantity.isLessThan(Quantity): bool', (a: Quantity, b: Quantity) => a.amount < b.amount);
 
-function withIntegers(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(withIntegers);
+/** Kubernetes escapes a field whose name CEL reserves. */
+const escaped = (key: string): string => (key === 'import' ? '__import__' : key);
+
+function asCEL(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(asCEL);
   if (isRecord(value))
-    return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, withIntegers(inner)]));
+    return Object.fromEntries(Object.entries(value).map(([key, inner]) => [escaped(key), asCEL(inner)]));
   return Number.isInteger(value) ? BigInt(value as number) : value;
 }
 
@@ -44,7 +47,7 @@ function duplicates(items: unknown[], path: Path): [Path, string][] {
 export function serverSideProblems(schema: Schema, value: unknown, path: Path = []): [Path, string][] {
   if (value === undefined) return [];
   const rules = ((schema['x-kubernetes-validations'] ?? []) as CelRule[]).filter(appliesOffline);
-  const broken = rules.filter(({ rule }) => !environment.evaluate(rule, { self: withIntegers(value) }));
+  const broken = rules.filter(({ rule }) => !environment.evaluate(rule, { self: asCEL(value) }));
   const own = broken.map(({ message, fieldPath }): [Path, string] => [
     [...path, ...(fieldPath?.split('.').slice(1) ?? [])],
     message,

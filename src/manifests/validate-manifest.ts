@@ -1,11 +1,15 @@
 import { closest, distance } from 'fastest-levenshtein';
 import { z } from 'zod';
+import type { ClusterSpec } from '../api/cluster-spec.ts';
 import { type CustomKind, customKinds, jsonSchemaOf, openAPISchemaOf, propertiesOf, type Schema } from '../api/crd.ts';
+import { cronObjection } from '../api/cron.ts';
 import { isRecord } from '../api/digest.ts';
 import { objectName } from '../api/fields.ts';
 import { memoize } from '../api/memoize.ts';
 import { API_VERSION, GROUP } from '../api/names.ts';
+import type { Operation } from '../api/operation.ts';
 import { parameterObjections } from '../api/parameters.ts';
+import { targetObjection } from '../api/restore-spec.ts';
 import { serverSideProblems } from './cel.ts';
 import type { Path, Problem, SourceManifest } from './parse-manifests.ts';
 
@@ -84,22 +88,33 @@ function withoutNulls(value: unknown): unknown {
   );
 }
 
+/** What only the operator would refuse. */
+function objectionsTo({ parameters, backup, source, restore }: Partial<ClusterSpec & Operation['spec']>): Finding[] {
+  const found: [Path, string | undefined][] = [
+    ...parameterObjections({ ...parameters }).map(({ name, message }): Finding => [['parameters', name], message]),
+    ...(backup?.schedules ?? []).map((each, index): [Path, string | undefined] => [
+      ['backup', 'schedules', index, 'cron'],
+      cronObjection(each),
+    ]),
+    [['source', 'restore'], targetObjection(source?.restore?.target)],
+    [['restore'], targetObjection(restore?.target)],
+  ];
+  return found.flatMap(([path, cause]): Finding[] => (cause ? [[['spec', ...path], cause]] : []));
+}
+
 function check(custom: CustomKind, value: unknown): Finding[] {
   const { whole, fields, crd } = schemasOf(custom);
   const parsed = whole.safeParse(withoutNulls(value), { reportInput: true });
   if (!parsed.success) return parsed.error.issues.flatMap((issue) => findingsOf(issue, fields));
   const { metadata: given, spec } = parsed.data as {
     metadata: { name?: string; generateName?: string };
-    spec: { parameters?: object };
+    spec: Partial<ClusterSpec & Operation['spec']>;
   };
-  const objections = parameterObjections({ ...spec.parameters }).map(
-    ({ name, message }): Finding => [['spec', 'parameters', name], message],
-  );
   const named = { spec, metadata: { name: given.name ?? `${given.generateName}xxxxx` } };
   const refusals = serverSideProblems(crd, named).map(
     ([path, cause]): Finding => [path.length > 0 ? path : ['metadata', 'name'], cause],
   );
-  return [...objections, ...refusals];
+  return [...objectionsTo(spec), ...refusals];
 }
 
 export function isOurs({ value }: SourceManifest): boolean {

@@ -25,6 +25,7 @@ function observeVolume(claim: Live<'PersistentVolumeClaim'>): Volume {
     node: metadata.annotations?.['volume.kubernetes.io/selected-node'],
     remountSince: remount && Date.parse(remount.lastTransitionTime ?? ''),
     rebuilding: metadata.annotations?.[annotations.rebuilding],
+    dataID: metadata.annotations?.[annotations.dataID],
   };
 }
 

@@ -54,7 +54,7 @@ export class Performer {
       log[outcome.result === 'retry' ? 'debug' : 'warn']({ result: outcome.result, error: outcome.reason }, reason);
       return outcome;
     }
-    log[region === 'reporting' || region === 'checking' ? 'debug' : 'info'](reason);
+    log[region === 'reporting' || region === 'checking' || command.note ? 'debug' : 'info'](reason);
     // Not on the actor's signal: what it did may well have moved the chart on.
     const events = new Client(this.#shared.connection, this.#shared.hooks, new AbortController().signal);
     for (const notice of command.notices ?? []) {
@@ -70,6 +70,7 @@ export class Performer {
     const { namespace } = observation.cluster;
     return {
       observation,
+      signal,
       kube: new Client(connection, hooks, signal),
       run: (instance, command, stdin) => {
         hooks.assertLeading();

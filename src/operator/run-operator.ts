@@ -10,6 +10,7 @@ import { Cache } from '../kube/cache.ts';
 import type { ClientHooks } from '../kube/client.ts';
 import { Connection, loadKubeConfig, messageOf } from '../kube/connection.ts';
 import { Lease } from '../kube/lease.ts';
+import { logAlarmsTo } from './alarm.ts';
 import { Metrics } from './metrics.ts';
 import { Supervisor } from './supervisor.ts';
 
@@ -29,6 +30,7 @@ export async function runOperator(
   setMaxListeners(0, signal);
   const formatters = { level: (level: string) => ({ level }) };
   const log = pino({ level: settings.logLevel, base: null, timestamp: stdTimeFunctions.isoTime, formatters });
+  logAlarmsTo(log);
   const connection = new Connection(loadKubeConfig());
   const cache = new Cache(connection, settings.namespaces);
   const identity = `${hostname()}_${randomUUID()}`;

@@ -1,8 +1,10 @@
 import { type ActorRefFrom, createActor } from 'xstate';
 import type { ClusterResource } from '../api/cluster.ts';
 import type { State } from '../api/cluster-status.ts';
+import type { Command, Outcome } from '../api/commands.ts';
 import type { Observation } from '../api/observation.ts';
 import type { Probe } from '../api/probe.ts';
+import type { Note } from '../api/task.ts';
 import type { Recorder } from '../debug/recorder.ts';
 import type { Ports } from '../machines/chart-types.ts';
 import { clusterMachine } from '../machines/cluster-machine.ts';
@@ -10,6 +12,7 @@ import { holds } from '../machines/rules/facts.ts';
 import { verdicts } from '../machines/rules/index.ts';
 import { phaseOf } from '../machines/rules/phase.ts';
 import { observe } from '../observe/observe.ts';
+import { Alarm } from './alarm.ts';
 import { Performer } from './performer.ts';
 import type { Shared } from './shared.ts';
 
@@ -22,6 +25,8 @@ export class RunningCluster {
   readonly #recorder: Recorder;
   readonly #stopping = new AbortController();
   readonly #probes = new Map<string, Probe>();
+  readonly #notes = new Map<string, Note>();
+  readonly #alarm = new Alarm(() => this.changed());
   #observation: Observation;
 
   constructor(key: string, resource: ClusterResource, shared: Shared, onCrash: (error: unknown) => void) {
@@ -32,6 +37,7 @@ export class RunningCluster {
         resource: at,
         objects: cache.objectsOf(key),
         probes: this.#probes,
+        notes: this.#notes,
         platform: cache.platform,
         settings,
         now: Date.now(),
@@ -49,6 +55,7 @@ export class RunningCluster {
         const latest = cache.cluster(key);
         const isKnown = latest?.metadata.uid === this.uid && cache.isCurrent(this.#observation.cluster.namespace);
         this.#observation = isKnown ? look(latest) : { ...this.#observation, current: false };
+        this.#alarm.set(this.#observation.cluster.status.schedules?.flatMap(({ nextRunAt }) => nextRunAt ?? []) ?? []);
         return this.#observation;
       },
       // A machine that crashes leaves its actors running, so they also end with a signal of ours.
@@ -78,7 +85,15 @@ export class RunningCluster {
   async stop(): Promise<void> {
     this.#stopping.abort();
     this.#actor.stop();
+    this.#alarm.set([]);
     await this.#performer.settled();
+  }
+
+  #remember({ note }: Command, { probed, task }: Outcome & { result: 'done' }): void {
+    if (probed) this.#probes.set(probed.instance, probed.probe);
+    if (!note) return;
+    const [before, at] = [this.#notes.get(note.key), Date.now()];
+    this.#notes.set(note.key, { at, of: note.of, since: before?.of === note.of ? before.since : at, task });
   }
 
   async #perform(...[task, signal]: Parameters<Ports['perform']>): ReturnType<Ports['perform']> {
@@ -90,7 +105,7 @@ export class RunningCluster {
     try {
       const outcome = await this.#performer.perform(task, either.signal);
       this.#recorder.commandEnded(task, outcome, either.signal.aborted);
-      if (outcome.result === 'done' && outcome.probed) this.#probes.set(outcome.probed.instance, outcome.probed.probe);
+      if (outcome.result === 'done') this.#remember(task.command, outcome);
       return outcome;
     } finally {
       this.#stopping.signal.removeEventListener('abort', abort);

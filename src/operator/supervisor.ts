@@ -1,5 +1,5 @@
 import type { State } from '../api/cluster-status.ts';
-import { SWEEP_EVERY_MS, sweepOperations } from './operation-sweeper.ts';
+import { SWEEP_EVERY_MS, sweepRuns } from './run-sweeper.ts';
 import { RunningCluster } from './running-cluster.ts';
 import type { Shared } from './shared.ts';
 
@@ -25,7 +25,7 @@ export class Supervisor {
     for (const key of cache.clusterKeys()) cache.onChange(key);
     // Armed again only when a sweep has ended, so that none overlaps the next.
     const sweeper = setTimeout(
-      () => void sweepOperations(this.#shared).then(() => this.#sweeper === sweeper && sweeper.refresh()),
+      () => void sweepRuns(this.#shared).then(() => this.#sweeper === sweeper && sweeper.refresh()),
       SWEEP_EVERY_MS,
     );
     this.#sweeper = sweeper;

@@ -1,3 +1,4 @@
+import { isStandby } from '../api/cluster.ts';
 import { wantedInstances } from '../api/groups.ts';
 import { describeWindow } from '../api/maintenance-window.ts';
 import type { Observation } from '../api/observation.ts';
@@ -5,6 +6,7 @@ import type { Pause } from '../api/pause.ts';
 import { userSettings } from '../builders/parameters.ts';
 import { templateRefusal } from '../machines/rules/admission.ts';
 import { isUp, primaryOf } from '../machines/rules/health.ts';
+import { describeSource, planBackups } from './backups.ts';
 import { planDisruptions } from './disruptions.ts';
 import { planNewInstances, planObjects, planResizes, planSettings } from './in-place.ts';
 import type { Plan, PlanStep } from './plan.ts';
@@ -24,8 +26,11 @@ export interface Findings {
 
 function creation({ cluster, instances }: Observation): PlanStep {
   const kept = instances.flatMap(({ volume, name }) => (volume ? name : []));
-  const data = kept.length > 0 ? `on the kept volumes of ${kept.join(', ')}` : 'with a new, empty database';
-  return { action: 'create', description: `Create ${wantedInstances(cluster).join(', ')}, ${data}` };
+  const data = kept.length > 0 ? `on the kept volumes of ${kept.join(', ')}` : describeSource(cluster);
+  return {
+    action: kept.length === 0 && (cluster.spec.source || isStandby(cluster)) ? 'restore' : 'create',
+    description: `Create ${wantedInstances(cluster).join(', ')}, ${data}`,
+  };
 }
 
 function pauseSteps(before?: Pause, after?: Pause): PlanStep[] {
@@ -80,6 +85,7 @@ export function makePlan(findings: Findings): Plan {
   if (invalid) return plan;
   if (before) planEdit(plan, findings);
   else plan.steps.push(creation(observation));
+  planBackups(plan, observation);
   const steps = pause ? plan.steps.map((step): PlanStep => ({ ...step, waitsFor: 'resume' })) : plan.steps;
   return { ...plan, steps: [...(before ? pauseSteps(before.pause, pause) : []), ...steps] };
 }

@@ -11,6 +11,10 @@ export interface PlanStep {
     | 'failover'
     | 'rebuild'
     | 'remove'
+    | 'backup'
+    | 'restore'
+    | 'drill'
+    | 'promote'
     | 'stop'
     | 'start';
   instance?: string;

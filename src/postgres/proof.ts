@@ -10,16 +10,18 @@ const MAX_LAG_SECONDS = 2;
 
 type Standby = { bytes: number; seconds: number | null };
 
-const STANDBYS = `
-  SELECT CASE WHEN pg_is_in_recovery() THEN 'null' ELSE (
+const standbysOf = (position: string, isInRecovery: boolean): string => `
+  SELECT CASE WHEN pg_is_in_recovery() <> ${isInRecovery} THEN 'null' ELSE (
     SELECT coalesce(json_object_agg(application_name,
-      json_build_object('bytes', pg_current_wal_lsn() - replay_lsn, 'seconds', extract(epoch FROM replay_lag))), '{}')
+      json_build_object('bytes', ${position} - replay_lsn, 'seconds', extract(epoch FROM replay_lag))), '{}')
     FROM pg_stat_replication WHERE state = 'streaming' AND replay_lsn IS NOT NULL
   ) END`;
 
 /** Asks the primary itself, since what Patroni publishes can be a minute old. Gives what does not hold, if anything. */
-export async function disprove(run: Executor, { primary, caughtUp, streaming }: Proof): Promise<string | undefined> {
-  const standbys = JSON.parse(await runSQL(run, primary, STANDBYS)) as Record<string, Standby> | null;
+export async function disprove(run: Executor, proof: Proof): Promise<string | undefined> {
+  const { primary, caughtUp, streaming } = proof;
+  const sql = proof.standby ? standbysOf('pg_last_wal_replay_lsn()', true) : standbysOf('pg_current_wal_lsn()', false);
+  const standbys = JSON.parse(await runSQL(run, primary, sql)) as Record<string, Standby> | null;
   if (!standbys) return `${primary} is no longer the primary`;
   for (const name of [...caughtUp, ...streaming]) {
     const standby = standbys[names.pod(name)];

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { parseZonedTime, pauseOf } from '../../src/api/pause.ts';
+import { pauseOf } from '../../src/api/pause.ts';
+import { parseZonedTime } from '../../src/api/time.ts';
 
 const NOON = Date.parse('2030-01-05T12:00:00Z');
 const pause = (value, until) => pauseOf({ 'howdah.dev/pause': value, 'howdah.dev/pause-until': until }, NOON);

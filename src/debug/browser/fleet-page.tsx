@@ -8,7 +8,16 @@ import { moveFocus, useShortcut } from './keys.ts';
 import { linkTo, type Route, replaceRoute } from './route.ts';
 import { useClock, useStream } from './stream.ts';
 
-const BY_URGENCY: State[] = ['Failed', 'Rebuilding', 'Updating', 'Creating', 'Deleting', 'Paused', 'Running'];
+const BY_URGENCY: State[] = [
+  'Failed',
+  'Restoring',
+  'Rebuilding',
+  'Updating',
+  'Creating',
+  'Deleting',
+  'Paused',
+  'Running',
+];
 const FILTERS = ['Trouble', ...BY_URGENCY];
 
 const keyOf = ({ namespace, name }: ClusterRow): string => `${namespace}/${name}`;

@@ -1,3 +1,4 @@
+import { isStandby } from '../../api/cluster.ts';
 import type { Proof } from '../../api/commands.ts';
 import type { Instance, Observation } from '../../api/observation.ts';
 import type { Verdict } from '../chart-types.ts';
@@ -34,6 +35,7 @@ export function proofOf(observation: Observation, primary: Instance, replicas: I
   const mayLag = (instance: Instance): boolean => isDelayed(instance) || !!parameterNeed(observation, instance);
   return {
     primary: primary.name,
+    standby: isStandby(observation.cluster),
     caughtUp: following.filter((instance) => !mayLag(instance)).map(({ name }) => name),
     streaming: following.filter(mayLag).map(({ name }) => name),
   };

@@ -1,6 +1,8 @@
+import { isStandby } from '../../api/cluster.ts';
 import { parseLSN } from '../../api/lsn.ts';
 import type { Gate, Instance, Observation } from '../../api/observation.ts';
 import type { VolumeReport } from '../../api/probe.ts';
+import { initdbOptions } from '../../builders/parameters.ts';
 import type { Verdict } from '../chart-types.ts';
 import { areSettingsAccepted, isConfigured } from './configuration.ts';
 import { allVolumesEmpty } from './diagnosis.ts';
@@ -11,10 +13,6 @@ type Copy = Extract<VolumeReport, { holds: 'data' }> & { name: string; promotabl
 
 function setGate(gate: Gate, reason: string, event?: string): Verdict {
   return { reason, command: { type: 'SetGate', subject: 'gate', gate, notices: event ? announce(event, reason) : [] } };
-}
-
-function initdbOptions({ cluster }: Observation): string[] {
-  return [`--encoding=${cluster.spec.initdb.encoding}`, `--locale=${cluster.spec.initdb.locale}`];
 }
 
 function objection({ cluster, instances }: Observation, copies: Copy[]): Verdict | undefined {
@@ -33,6 +31,12 @@ function objection({ cluster, instances }: Observation, copies: Copy[]): Verdict
       'WrongVersion',
       `${other.name} holds data of PostgreSQL ${other.version}, but spec.version is ${cluster.spec.version}`,
     );
+  const writer = isStandby(cluster) && copies.find(({ wasPrimary }) => wasPrimary);
+  if (writer)
+    return stalled(
+      'NotAStandby',
+      `${writer.name} holds data that has taken writes, which following another cluster would lose`,
+    );
   const [survivor] = [...copies, ...instances.flatMap(({ formerVolumes }) => formerVolumes)];
   if (survivor && !copies.some(({ promotable }) => promotable)) {
     return stalled(
@@ -43,37 +47,59 @@ function objection({ cluster, instances }: Observation, copies: Copy[]): Verdict
   return known && copies.length === 0 ? allVolumesEmpty : undefined;
 }
 
-function chooseFirst(observation: Observation): Verdict | undefined {
+/** What the volumes hold, once that is known of all. */
+function copiesOf(observation: Observation): Copy[] | undefined {
   const { instances } = observation;
   // A claim with no storage behind it yet holds nothing, so an instance that cannot be placed holds nobody up.
   const isKnown = ({ volume, process, wanted }: Instance): boolean =>
     volume ? !volume.terminating && (!volume.bound || !!process?.report) : !wanted;
   if (!instances.every(isKnown) || !areSettingsAccepted(observation) || !isConfigured(observation)) return undefined;
-  const copies = instances.flatMap((instance): Copy[] => {
+  const reports = instances.map(({ process }) => process?.report);
+  if (reports.some((report) => report?.holds === 'unreadable')) return undefined;
+  return instances.flatMap((instance): Copy[] => {
     const report = instance.process?.report;
     return report?.holds === 'data' ? [{ ...report, name: instance.name, promotable: isPromotable(instance) }] : [];
   });
-  const refusal = objection(observation, copies);
-  if (refusal) return refusal;
+}
+
+/** The instance that is to get the first data, once it is certain that the cluster has none. */
+export function founderOf(observation: Observation): Instance | undefined {
+  const { instances, store } = observation;
+  if (store.gate.open || store.gate.first || instances.some(({ process }) => process?.member)) return undefined;
+  const copies = copiesOf(observation);
+  if (copies?.length !== 0 || objection(observation, copies)) return undefined;
+  return instances.find((instance) => instance.wanted && isPromotable(instance) && instance.process?.report);
+}
+
+function found(observation: Observation): Verdict | undefined {
+  const { spec, status } = observation.cluster;
+  const founder = founderOf(observation);
+  if (!founder) return undefined;
+  if (!spec.source && !isStandby(observation.cluster))
+    return setGate(
+      { first: founder.name, initdb: initdbOptions(spec) },
+      `Making a new database on ${founder.name}`,
+      'Initialising',
+    );
+  const { phase, cause = 'SourceFailed', message } = status.source ?? {};
+  return phase === 'Failed' ? stalled(cause, `The data could not be fetched. ${message}`) : undefined;
+}
+
+function chooseFirst(observation: Observation): Verdict | undefined {
+  const copies = copiesOf(observation);
+  const refusal = copies && objection(observation, copies);
+  if (!copies || refusal) return refusal;
   const [best] = copies
     .filter(({ promotable }) => promotable)
     .sort(
       (a, b) =>
         b.timeline - a.timeline || parseLSN(b.lsn) - parseLSN(a.lsn) || Number(b.wasPrimary) - Number(a.wasPrimary),
     );
-  if (best) {
-    const reason = `Opening the kept volumes, ${best.name} first: it is furthest ahead, at ${best.lsn} on timeline ${best.timeline}`;
-    return setGate({ first: best.name }, reason, 'VolumesOpened');
-  }
-  const founder = instances.find((instance) => instance.wanted && isPromotable(instance) && instance.process?.report);
-  return (
-    founder &&
-    setGate(
-      { first: founder.name, initdb: initdbOptions(observation) },
-      `Making a new database on ${founder.name}`,
-      'Initialising',
-    )
-  );
+  if (!best) return found(observation);
+  const { source, systemID } = observation.cluster.status;
+  if (source && !systemID) return setGate({ first: best.name }, `Starting ${best.name} on its new data`);
+  const reason = `Opening the kept volumes, ${best.name} first: it is furthest ahead, at ${best.lsn} on timeline ${best.timeline}`;
+  return setGate({ first: best.name }, reason, 'VolumesOpened');
 }
 
 /**

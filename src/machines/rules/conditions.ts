@@ -1,10 +1,13 @@
+import { isStandby } from '../../api/cluster.ts';
 import type { Condition } from '../../api/cluster-status.ts';
 import { names } from '../../api/names.ts';
 import { childOf, type Observation } from '../../api/observation.ts';
 import { timestamp } from '../../api/time.ts';
 import type { Situation } from '../chart-types.ts';
-import { isFollowing, isPromotable, primaryOf } from './health.ts';
+import { statusOfRepository } from './archiving.ts';
+import { isFollowing, isPromotable, primaryOf, writerOf } from './health.ts';
 import { activityOf, type Finding } from './progress.ts';
+import { archivingProblem } from './protection.ts';
 import { pendingMaintenance } from './step-text.ts';
 
 type Answer = [holds: boolean, reason: string, message: string];
@@ -18,11 +21,14 @@ function available(observation: Observation): Answer {
   if (store.config?.synchronous_mode_strict && store.syncStandbys.length === 0) {
     return [false, 'NoStandby', 'Commits wait for a standby, since replication is strict'];
   }
+  if (isStandby(cluster)) return [true, 'StandbyServes', `${primary.name} takes reads`];
+  if (!writerOf(observation)) return [false, 'Promoting', `${primary.name} is being promoted`];
   return [true, 'PrimaryServes', `${primary.name} takes writes`];
 }
 
 function redundant(observation: Observation): Answer {
   const { instances, store } = observation;
+  if (isStandby(observation.cluster)) return [false, 'Standby', 'A standby cluster acknowledges no commit'];
   if (!store.config?.synchronous_mode)
     return [false, 'Asynchronous', 'Commits are acknowledged before any standby has them'];
   if (/^(off|local|false|no|0)$/i.test(store.accepted?.parameters.synchronous_commit ?? '')) {
@@ -35,6 +41,17 @@ function redundant(observation: Observation): Answer {
   if (standbys.length === 0 || store.syncLeader !== store.leader)
     return [false, 'NoSynchronousStandby', 'No standby confirms commits'];
   return [true, 'SynchronousStandby', `Every commit is also on ${standbys.map(({ name }) => name).join(' and ')}`];
+}
+
+function archiving(observation: Observation): Answer {
+  const { repositories } = observation.cluster.spec.backup;
+  if (repositories.length === 0) return [false, 'NoRepository', 'The spec names no backup.repositories'];
+  if (isStandby(observation.cluster)) return [false, 'Standby', 'A standby cluster archives once it is promoted'];
+  const problem = archivingProblem(observation);
+  if (problem) return [false, problem.cause, problem.reason];
+  const unseen = repositories.find((repository) => !statusOfRepository(observation, repository));
+  if (unseen) return [false, 'SettingUp', `The repository ${unseen.name} has yet to be set up`];
+  return [true, 'WALArchived', `WAL reaches ${repositories.map(({ name }) => name).join(' and ')}`];
 }
 
 export function conditionsOf(situation: Situation, step: string, problem?: Finding): Condition[] {
@@ -51,6 +68,7 @@ export function conditionsOf(situation: Situation, step: string, problem?: Findi
     Reconciling: isResting || problem?.stalled ? [false, 'Idle', 'Nothing is being done'] : [true, cause, step],
     Stalled: problem?.stalled ? [true, cause, step] : [false, 'NotStalled', 'Nothing is in the way'],
     Redundant: redundant(observation),
+    Archiving: archiving(observation),
     PendingMaintenance: pending
       ? [true, 'OutsideWindow', pending]
       : [false, 'NothingPending', 'No change waits for a window'],

@@ -1,6 +1,6 @@
-import { isRecord } from '../../api/digest.ts';
+import { canonical, isRecord } from '../../api/digest.ts';
 import { annotations } from '../../api/names.ts';
-import type { LiveObject, Manifest } from '../../api/objects.ts';
+import type { Live, LiveObject, Manifest } from '../../api/objects.ts';
 
 /** Kubernetes's FieldsV1: `f:name` for a field, `k:{…}` or `v:…` for an item, and `{}` for a value owned whole. */
 interface Fields {
@@ -42,4 +42,11 @@ export function isInForce(manifest: Manifest, live: LiveObject): boolean {
     live.metadata.annotations?.[annotations.appliedHash] === metadata.annotations?.[annotations.appliedHash] &&
     covers(live.ownedFields === undefined ? undefined : (JSON.parse(live.ownedFields) as Fields), owned)
   );
+}
+
+/** Someone else may have written the password, and so own that key. Data is compared by value. */
+export function matchesSecret(manifest: Manifest, live?: Live<'Secret'>): boolean {
+  const wanted = manifest.data as Record<string, string>;
+  const found = Object.fromEntries(Object.keys(wanted).map((key) => [key, live?.data?.[key]]));
+  return !!live && canonical(found) === canonical(wanted) && isInForce({ ...manifest, data: undefined }, live);
 }

@@ -2,6 +2,7 @@ import type { Fact, Situation } from '../chart-types.ts';
 import { isSound } from './calm.ts';
 import { primaryOf } from './health.ts';
 import { activityOf, problemsIn } from './progress.ts';
+import { isRunning } from './runs.ts';
 
 const isServing = ({ observation }: Situation): boolean => !!primaryOf(observation);
 const isEstablished = ({ observation, state }: Situation): boolean =>
@@ -20,6 +21,8 @@ const facts: Record<Fact, (situation: Situation) => boolean> = {
     situation.observation.cluster.status.firstReadyAt
       ? !isServing(situation) && problemsIn(situation, ['lifecycle']).some(({ stalled }) => stalled)
       : situation.state !== 'Running' && problemsIn(situation).some(({ stalled }) => stalled),
+  backingUp: ({ observation }) => observation.backups.some(isRunning),
+  drilling: ({ observation }) => observation.drills.some(isRunning),
   edited: ({ observation, overdue }) => overdue?.generation !== observation.resource.metadata.generation,
 };
 

@@ -1,3 +1,4 @@
+import { isStandby } from '../../api/cluster.ts';
 import { labels } from '../../api/names.ts';
 import type { Instance, Observation } from '../../api/observation.ts';
 import { millisecondsOf, SECOND } from '../../api/time.ts';
@@ -22,7 +23,14 @@ export function lockHolder(observation: Observation): Instance | undefined {
 export function leaderOf(observation: Observation): Instance | undefined {
   const holder = lockHolder(observation);
   const { member, terminating } = holder?.process ?? {};
-  return !terminating && member?.state === 'running' && member.role === 'primary' ? holder : undefined;
+  const leads = member?.role === 'primary' || member?.role === 'standby_leader';
+  return !terminating && member?.state === 'running' && leads ? holder : undefined;
+}
+
+/** A standby cluster's leader takes no writes, and nor does it until its promotion is done. */
+export function writerOf(observation: Observation): Instance | undefined {
+  const leader = leaderOf(observation);
+  return leader?.process?.member?.role === 'primary' ? leader : undefined;
 }
 
 export function primaryOf(observation: Observation): Instance | undefined {
@@ -40,7 +48,9 @@ export function runsAsReplica({ process }: Instance): boolean {
 export function isFollowing(observation: Observation, instance: Instance): boolean {
   const timeline = leaderOf(observation)?.process?.member?.timeline;
   const member = instance.process?.member;
-  return runsAsReplica(instance) && !!member?.streaming && timeline !== undefined && member.timeline === timeline;
+  // A standby leader tells the timeline of its last checkpoint, which may be an older one.
+  const isOnTimeline = timeline !== undefined && (member?.timeline === timeline || isStandby(observation.cluster));
+  return runsAsReplica(instance) && !!member?.streaming && isOnTimeline;
 }
 
 /** After a restart, a delayed replica does not stream until it has replayed what it has. */

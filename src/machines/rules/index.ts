@@ -1,15 +1,24 @@
 import type { Decision, Situation, StepName } from '../chart-types.ts';
 import { admit, isAdmitted, templateRefusal } from './admission.ts';
+import { awaitFirstSurvey, forgetRepositories, notePromotion, remotes, standbyLag, surveys } from './archiving.ts';
+import { backupQueue, backupsHeld, baselines } from './backups.ts';
 import { awaitSettings, confirmSettings, probes, reloadStragglers, renewLostSlots, slotProblems } from './checks.ts';
 import { coldStart } from './cold-start.ts';
 import { awaitInstances, awaitSynchronousStandbys, nobodyMayLead } from './diagnosis.ts';
+import { admitDrill, drillsHeld, runDrill } from './drills.ts';
 import { operations } from './operations.ts';
 import { setFailover, stopPrimary, stopReplicas } from './pausing.ts';
+import { abandonPurge, purge } from './purging.ts';
 import { awaitClone, beginRebuild, moveToNewVolume, retireOldVolumes } from './rebuilding.ts';
 import { releaseDeletedClaims, removeUnborn, renewTokens, repairBroken, undoRebuild } from './recovery.ts';
 import { report } from './report.ts';
+import { beginRestore, endRestore, fillVolume, finishRestore, stopMembers } from './restoring.ts';
 import { formerPrimaries, serviceObjects, servicesAsTheyWere } from './routing.ts';
-import type { Rule } from './rule.ts';
+import { commandsOf, type Rule } from './rule.ts';
+import { pruneRuns, schedules } from './schedules.ts';
+import { seed } from './seeding.ts';
+import { awaitStandby } from './standby.ts';
+import { startRestored, swapVolumes } from './swapping.ts';
 import {
   abandonSwitchover,
   awaitNewPrimary,
@@ -35,14 +44,19 @@ const recovery: Rules = {
   nobodyMayLead,
 };
 
+/** A restore goes on whatever the members are waiting for. */
+const repairs: Rules = { renewTokens, repairBroken: commandsOf(repairBroken), coldStart: commandsOf(coldStart) };
+
 /** Each step's rules, in order of priority. */
 const rules: Record<StepName, Rules> = {
   tending: {
     ...recovery,
     obstacles,
     awaitInstances,
+    awaitStandby,
     awaitSynchronousStandbys,
     awaitSettings,
+    awaitFirstSurvey,
     slotProblems,
     awaitFileSystem,
   },
@@ -59,16 +73,34 @@ const rules: Record<StepName, Rules> = {
   movingToNewVolume: { repairBroken, moveToNewVolume },
   cloning: { repairBroken, moveToNewVolume, awaitClone },
   retiringOldVolume: { repairBroken, moveToNewVolume, awaitClone, retireOldVolumes },
+  seeding: { renewTokens, seed },
+  beginningRestore: { beginRestore },
+  fillingVolume: { ...repairs, fillVolume },
+  stoppingMembers: { stopMembers },
+  finishingRestore: { finishRestore },
+  swappingVolumes: { swapVolumes },
+  startingRestored: { ...repairs, startRestored },
+  endingRestore: { endRestore },
   settingFailover: { setFailover },
   stoppingReplicas: { stopReplicas },
   stoppingPrimary: { stopReplicas, stopPrimary },
   stopping: { stopInstances },
+  purging: { purge },
+  abandoningPurge: { abandonPurge },
   releasing: { release },
   upkeep: upkeepRules,
   routing: { formerPrimaries, serviceObjects },
   routingWhilePaused: { formerPrimaries, servicesAsTheyWere },
   checking: { confirmSettings, reloadStragglers, renewLostSlots, probes },
   operations: { operations },
+  archiving: { remotes, notePromotion, forgetRepositories, surveys, standbyLag },
+  archivingWhilePaused: { surveys, standbyLag },
+  scheduling: { schedules, baselines, pruneRuns, backupQueue },
+  backingUp: { schedules, baselines, pruneRuns, backupQueue },
+  backupsWhilePaused: { backupsHeld },
+  awaitingDrill: { admitDrill },
+  drilling: { runDrill },
+  drillsWhilePaused: { drillsHeld },
   reporting: { report },
 };
 
@@ -80,6 +112,12 @@ const beforeAdmission: Partial<Record<StepName, Rules>> = {
   tending: {},
   awaitingMembers: {},
   checking: {},
+  archiving: {},
+  archivingWhilePaused: {},
+  scheduling: {},
+  backingUp: {},
+  awaitingDrill: {},
+  drilling: {},
 };
 
 export function verdicts(step: StepName, situation: Situation): Decision[] {

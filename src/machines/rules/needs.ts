@@ -1,3 +1,4 @@
+import { isStandby } from '../../api/cluster.ts';
 import { STANDBY_FLOORS } from '../../api/parameters.ts';
 import type { Instance, Observation } from '../../api/observation.ts';
 import type { Operation } from '../../api/operation.ts';
@@ -79,7 +80,8 @@ export function parameterNeed(observation: Observation, instance: Instance): Nee
   const { all, lowered } = pendingOn(instance);
   // A delayed replica would come back with the higher limit, which does no harm, and so restart for ever.
   const mayLower = instance === leader || (!!leader && !lowersALimit(leader) && !isDelayed(instance));
-  const due = all.filter((name) => mayLower || !lowered.includes(name));
+  // A standby cluster keeps the limits of what it follows.
+  const due = all.filter((name) => (mayLower && !isStandby(observation.cluster)) || !lowered.includes(name));
   return due.length > 0 ? { why: `${due.sort().join(', ')} can only change at a restart`, urgent: false } : undefined;
 }
 

@@ -1,3 +1,4 @@
+import { isStandby } from '../../api/cluster.ts';
 import type { Instance, Observation } from '../../api/observation.ts';
 import type { Operation, OperationStatus } from '../../api/operation.ts';
 import { templateRefusal } from './admission.ts';
@@ -63,10 +64,20 @@ function admitRebuild(observation: Observation, instance: Instance): Admission {
   );
 }
 
-export function admitOperation(observation: Observation, { type, instance, dataID }: Operation['spec']): Admission {
+export function dataIDObjection(
+  { cluster: { status } }: Observation,
+  { dataID = status.dataID }: Operation['spec'],
+): string | undefined {
+  return dataID === status.dataID ? undefined : `its dataID is not the cluster's, which is ${status.dataID}`;
+}
+
+export function admitOperation(observation: Observation, spec: Operation['spec']): Admission {
   const { cluster, instances } = observation;
-  if (dataID !== undefined && dataID !== cluster.status.dataID)
-    return `its dataID is not the cluster's, which is ${cluster.status.dataID}`;
+  const { type, instance } = spec;
+  const objection = dataIDObjection(observation, spec);
+  if (objection) return objection;
+  if (type === 'Restore' && isStandby(cluster)) return 'a standby cluster only follows. Promote it first';
+  if (type === 'Restore') return templateRefusal(observation)?.reason ?? {};
   const named = instanceNamed(observation, instance);
   if (instance && !named)
     return `${cluster.name} has no instance ${instance}. It has ${instances.map(({ name }) => name).join(', ')}`;

@@ -1,53 +1,17 @@
-import type { Notice } from '../../api/commands.ts';
-import { referenceTo } from '../../api/objects.ts';
 import type { Instance, Observation } from '../../api/observation.ts';
-import { type Operation, type OperationStatus, sequenceOf } from '../../api/operation.ts';
-import { MINUTE, timestamp } from '../../api/time.ts';
+import type { Operation } from '../../api/operation.ts';
+import { MINUTE } from '../../api/time.ts';
 import type { Situation, Verdict } from '../chart-types.ts';
 import { isSound } from './calm.ts';
 import { instanceNamed, isUp, lockHolder, primaryOf } from './health.ts';
 import { admitOperation } from './operation-admission.ts';
 import { problemsIn } from './progress.ts';
 import type { Rule } from './rule.ts';
+import { begin, conclude, say } from './runs.ts';
 
 /** A switchover has succeeded by then, even if the old primary is not back. */
 const REJOIN_MS = MINUTE;
 const TAKE_UP_MS = MINUTE;
-
-function write(operation: Operation, changes: OperationStatus, notices: Notice[] = []): Verdict {
-  const { name, resourceVersion } = operation.metadata;
-  const command = {
-    subject: `${name} ${resourceVersion}`,
-    target: referenceTo(operation),
-    changes: { sequence: sequenceOf(operation), ...changes },
-    notices,
-  };
-  return {
-    reason: `The operation ${name} is ${changes.phase}: ${changes.message}`,
-    command: { type: 'WriteOperation', ...command },
-  };
-}
-
-export function conclude(
-  { now }: Observation,
-  operation: Operation,
-  phase: 'Succeeded' | 'Failed',
-  message: string,
-): Verdict {
-  const type = phase === 'Failed' ? 'Warning' : 'Normal';
-  const notice: Notice = {
-    type,
-    reason: `Operation${phase}`,
-    message: `${operation.spec.type} ${operation.metadata.name}: ${message}`,
-  };
-  return write(operation, { phase, message, finishedAt: timestamp(now) }, [notice]);
-}
-
-function say(operation: Operation, phase: 'Pending' | 'Running', message: string): Verdict[] {
-  return operation.status?.phase === phase && operation.status.message === message
-    ? []
-    : [write(operation, { phase, message })];
-}
 
 type Ending = [phase: 'Succeeded' | 'Failed', message: string] | undefined;
 
@@ -80,10 +44,19 @@ function endOfReplacement(observation: Observation, { spec, status }: Operation)
     : undefined;
 }
 
+function endOfRestore({ cluster: { status } }: Observation, { metadata }: Operation): Ending {
+  const { restore, source } = status;
+  if (restore?.operation !== metadata.uid || restore.stage !== 'ending') return undefined;
+  return restore.failure
+    ? ['Failed', `${restore.failure}. The data is as it was`]
+    : ['Succeeded', source?.message ?? ''];
+}
+
 function endOf(situation: Situation, operation: Operation): Ending {
   const { observation, overdue } = situation;
   if (operation.status?.clusterUID !== observation.cluster.uid)
     return ['Failed', 'The cluster that it began on was deleted'];
+  if (operation.spec.type === 'Restore') return endOfRestore(observation, operation);
   const isMove = operation.spec.type === 'Switchover' || operation.spec.type === 'Failover';
   const end = (isMove ? endOfMove : endOfReplacement)(observation, operation);
   if (end || observation.cluster.status.switchover || operation.spec.type === 'Failover') return end;
@@ -102,7 +75,7 @@ function endOf(situation: Situation, operation: Operation): Ending {
 
 function advance(situation: Situation, operation: Operation): Verdict[] {
   const { observation, decisions } = situation;
-  const { cluster, pause, now } = observation;
+  const { cluster, pause } = observation;
   if (operation.status?.phase === 'Running') {
     const end = endOf(situation, operation);
     return end
@@ -114,17 +87,10 @@ function advance(situation: Situation, operation: Operation): Verdict[] {
     return say(operation, 'Pending', `The cluster's spec must be mended first: ${observation.invalid}`);
   if (!cluster.status.dataID) return say(operation, 'Pending', 'The cluster is still being made');
   if (cluster.status.switchover) return say(operation, 'Pending', 'A switchover is under way');
+  if (cluster.status.restore) return say(operation, 'Pending', 'A restore is under way');
   const admitted = admitOperation(observation, operation.spec);
   if (typeof admitted === 'string') return [conclude(observation, operation, 'Failed', `Refused: ${admitted}`)];
-  return [
-    write(operation, {
-      ...admitted,
-      phase: 'Running',
-      message: 'Started',
-      startedAt: timestamp(now),
-      clusterUID: cluster.uid,
-    }),
-  ];
+  return [begin(observation, operation, admitted)];
 }
 
 /** This only admits and concludes. The lifecycle does the work, for which a running operation is one more need. */

@@ -3,7 +3,7 @@ import type { Instance, Observation } from '../../api/observation.ts';
 import { stamped } from '../../builders/patroni-dynamic.ts';
 import type { Verdict } from '../chart-types.ts';
 import { leaderOf } from './health.ts';
-import { announce, type Rule } from './rule.ts';
+import { announce, type Rule, remove } from './rule.ts';
 
 /** Failover is off in maintenance, and on in every other pause. Nothing else in Patroni's configuration changes. */
 export const setFailover: Rule = ({ store, pause, instances }) => {
@@ -26,10 +26,10 @@ export const setFailover: Rule = ({ store, pause, instances }) => {
   return late && { reason: `${reason}: waiting for ${late.name}` };
 };
 
-function stop(instances: Instance[]): Verdict[] {
+function stop(instances: Instance[], why: string): Verdict[] {
   const commands = instances.flatMap(({ name, workload }): Verdict[] => {
     if (!workload || workload.spec?.replicas === 0) return [];
-    const reason = `Stopping ${name} to hibernate`;
+    const reason = `Stopping ${name} ${why}`;
     return [
       {
         reason,
@@ -51,20 +51,43 @@ function lastToStop(observation: Observation): string | undefined {
   return leaderOf(observation)?.name ?? observation.store.gate.first;
 }
 
+/** A pod on a dead node never ends. */
+function stoppable({ instances, now }: Observation): Instance[] {
+  return instances.filter(({ process }) => !(Date.parse(process?.object.metadata.deletionTimestamp ?? '') < now));
+}
+
 /** The primary stops last and so has every commit. The gate has it start first, too. */
-export const stopReplicas: Rule = (observation) => {
+function stopReplicasFor(observation: Observation, why: string): Verdict[] {
   const last = lastToStop(observation);
   if (last && observation.store.gate.first !== last) {
-    return {
-      reason: `Noting that ${last} is to start first`,
-      command: { type: 'SetGate', subject: 'gate', gate: { first: last } },
-    };
+    return [
+      {
+        reason: `Noting that ${last} is to start first`,
+        command: { type: 'SetGate', subject: 'gate', gate: { first: last } },
+      },
+    ];
   }
-  const replicas = observation.instances.filter(({ name }) => name !== last);
-  // A pod on a dead node never ends.
-  const isOverdue = ({ process }: Instance): boolean =>
-    Date.parse(process?.object.metadata.deletionTimestamp ?? '') < observation.now;
-  return stop(replicas.filter((instance) => !isOverdue(instance)));
-};
+  return stop(
+    stoppable(observation).filter(({ name }) => name !== last),
+    why,
+  );
+}
 
-export const stopPrimary: Rule = ({ instances }) => stop(instances);
+/** Every workload is scaled down, but a pod on a dead node is not waited for. */
+export function stopNow(observation: Observation, why: string): Verdict[] {
+  const commands = stop(observation.instances, why).filter(({ command }) => command);
+  return commands.length > 0 ? commands : stop(stoppable(observation), why);
+}
+
+export function stopAll(observation: Observation, why: string): Verdict[] {
+  const replicas = stopReplicasFor(observation, why);
+  return replicas.length > 0 ? replicas : stopNow(observation, why);
+}
+
+export const stopReplicas: Rule = (observation) => stopReplicasFor(observation, 'to hibernate');
+
+/** A restore or a drill starts again after the pause. */
+export const stopPrimary: Rule = ({ instances, scratchPods }) => [
+  ...scratchPods.flatMap(({ object }) => remove(object, 'the cluster hibernates')),
+  ...stop(instances, 'to hibernate'),
+];

@@ -4,6 +4,8 @@ import { isAdmitted } from './admission.ts';
 import { disturbance } from './calm.ts';
 import { type Change, nextChange } from './changes.ts';
 import { isUp, primaryOf } from './health.ts';
+import { runningOperation } from './needs.ts';
+import { isSeedDue } from './seeding.ts';
 
 /** The instance whose new volume is being filled, or whose old one has yet to go. */
 export function beingRebuilt(observation: Observation): Instance | undefined {
@@ -21,6 +23,17 @@ function interrupts(observation: Observation, { kind, instance, careful }: Chang
 export function phaseOf(observation: Observation): Phase | undefined {
   if (observation.pause) return observation.pause.mode;
   if (!isAdmitted(observation)) return undefined;
+  return restorePhase(observation) ?? changePhase(observation);
+}
+
+function restorePhase(observation: Observation): Phase | undefined {
+  const { restore } = observation.cluster.status;
+  if (restore) return restore.stage;
+  if (runningOperation(observation)?.spec.type === 'Restore') return 'beginRestore';
+  return isSeedDue(observation) ? 'seed' : undefined;
+}
+
+function changePhase(observation: Observation): Phase | undefined {
   const { switchover } = observation.cluster.status;
   // After a hibernation, no replica starts until the gate has been opened again.
   const hasStarted = observation.store.gate.open;

@@ -6,6 +6,7 @@ import type { Instance, Observation } from '../../api/observation.ts';
 import { timestamp } from '../../api/time.ts';
 import type { Situation } from '../chart-types.ts';
 import { conditionsOf } from './conditions.ts';
+import { firstDataID } from './data-id.ts';
 import { isUp, leaderOf } from './health.ts';
 import type { Finding } from './progress.ts';
 import type { Rule } from './rule.ts';
@@ -43,8 +44,8 @@ function statusOf(situation: Situation, problem?: Finding): ClusterStatus {
     primary,
     readyInstances: `${instances.filter(({ ready }) => ready).length}/${instances.length}`,
     instances,
-    systemID,
-    dataID: cluster.status.dataID ?? systemID,
+    // Only while they are unset, or a write that was on its way could undo those of a restore.
+    ...(systemID && !cluster.status.dataID && { systemID, dataID: firstDataID(observation, systemID) }),
     firstReadyAt: cluster.status.firstReadyAt ?? (state === 'Running' ? timestamp(now) : undefined),
     conditions: conditionsOf(situation, step, problem),
   };

@@ -1,4 +1,6 @@
+import type { ClusterStatus } from '../../api/cluster-status.ts';
 import type { Notice } from '../../api/commands.ts';
+import { digest } from '../../api/digest.ts';
 import { type LiveObject, type Manifest, type Reference, referenceTo } from '../../api/objects.ts';
 import { childOf, type Observation } from '../../api/observation.ts';
 import type { Situation, Verdict } from '../chart-types.ts';
@@ -36,4 +38,17 @@ export function remove(object: LiveObject, why: string, target: Reference = refe
   if (object.metadata.deletionTimestamp) return [];
   const subject = `${object.kind} ${object.metadata.name}`;
   return [{ reason: `Removing ${subject}: ${why}`, command: { type: 'RemoveResource', subject, target } }];
+}
+
+export function warn(reason: string, message: string): Notice[] {
+  return [{ type: 'Warning', reason, message }];
+}
+
+export function writeStatus(reason: string, changes: ClusterStatus, notices: Notice[] = []): Verdict {
+  return { reason, command: { type: 'WriteStatus', subject: digest(changes), changes, notices } };
+}
+
+/** The rule's repairs, without its waits, for a step that must not stop for them. */
+export function commandsOf(rule: Rule): Rule {
+  return (observation, situation) => [rule(observation, situation) ?? []].flat().filter(({ command }) => command);
 }

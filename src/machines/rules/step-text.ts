@@ -1,3 +1,4 @@
+import { isStandby } from '../../api/cluster.ts';
 import { describeWindow } from '../../api/maintenance-window.ts';
 import type { Observation } from '../../api/observation.ts';
 import type { Pause } from '../../api/pause.ts';
@@ -6,7 +7,9 @@ import type { Situation } from '../chart-types.ts';
 import { changesAhead, describeChange, waitsForWindow } from './changes.ts';
 import { leaderOf } from './health.ts';
 import { activityOf, type Finding, problemsIn } from './progress.ts';
+import { protectionProblem } from './protection.ts';
 import { serviceObjects } from './routing.ts';
+import { isRunning } from './runs.ts';
 import { upkeepRules } from './upkeep.ts';
 
 const MAX_LISTED = 4;
@@ -50,11 +53,28 @@ function describePause(situation: Situation, { mode, until }: Pause): string {
   return `${what}${until ? ` until ${timestamp(until)}` : ''}. Held back: ${listed(held) || 'nothing'}`;
 }
 
+/** Told only when there is nothing else to tell. */
+function lesserProblem(situation: Situation): Finding | undefined {
+  const { state, observation, decisions } = situation;
+  const [failing] = problemsIn(situation, ['archiving', 'backups']);
+  if (failing && decisions.lifecycle?.rule === 'awaitFirstSurvey') return failing;
+  return state === 'Running' && !activityOf(situation) ? (protectionProblem(observation) ?? failing) : undefined;
+}
+
+function describeRunning(observation: Observation): (string | undefined)[] {
+  const backup = observation.backups.find(isRunning);
+  return [
+    `Serving ${isStandby(observation.cluster) ? 'reads, as a standby cluster, ' : ''}from ${leaderOf(observation)?.name}`,
+    backup && `Backing up: ${backup.status?.message}`,
+    pendingMaintenance(observation),
+  ];
+}
+
 export function worstProblem(situation: Situation): Finding | undefined {
   const { overdue, observation, state } = situation;
   const warning = state === 'Paused' ? observation.pause?.warning : undefined;
   const [problem] = warning ? [{ cause: 'BadAnnotation', stalled: false, reason: warning }] : problemsIn(situation);
-  if (!overdue) return problem;
+  if (!overdue) return problem ?? lesserProblem(situation);
   const reason = `${overdue.reason}. ${problem?.reason ?? situation.decisions.lifecycle?.reason ?? overdue.waitedFor}`;
   return { cause: problem?.cause ?? 'DeadlinePassed', stalled: true, reason };
 }
@@ -66,7 +86,6 @@ export function stepOf(situation: Situation, problem?: Finding): string {
   if (state === 'Paused' && observation.pause) {
     return [problem?.reason, activity ?? describePause(situation, observation.pause)].filter(Boolean).join('. ');
   }
-  const settled =
-    state === 'Running' ? [`Serving from ${leaderOf(observation)?.name}`, pendingMaintenance(observation)] : [state];
+  const settled = state === 'Running' ? describeRunning(observation) : [state];
   return problem?.reason ?? activity ?? settled.filter(Boolean).join('. ');
 }

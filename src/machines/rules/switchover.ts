@@ -1,3 +1,4 @@
+import { isStandby } from '../../api/cluster.ts';
 import type { Switchover } from '../../api/cluster-status.ts';
 import type { Notice } from '../../api/commands.ts';
 import type { Observation } from '../../api/observation.ts';
@@ -8,8 +9,8 @@ import { bestCandidate, unfitness } from './candidates.ts';
 import { nextChange } from './changes.ts';
 import { instanceNamed, leaderOf, primaryOf } from './health.ts';
 import { runningOperation } from './needs.ts';
-import { conclude } from './operations.ts';
 import { announce, type Rule, troubled } from './rule.ts';
+import { conclude } from './runs.ts';
 
 function record(switchover: Switchover | undefined, reason: string, notices: Notice[] = []): Verdict {
   return {
@@ -69,7 +70,7 @@ export const requestSwitchover: Rule = (observation) => {
   const { from, to } = switchover;
   if (!from) return { reason: `Asking Patroni to promote ${to}`, command: { type: 'Failover', subject: to, to } };
   const slots = observation.cluster.spec.replication.slots.map(({ name }) => name);
-  const proof = { primary: from, caughtUp: [to], streaming: [] };
+  const proof = { primary: from, caughtUp: [to], streaming: [], standby: isStandby(observation.cluster) };
   return {
     reason: `Asking Patroni to switch over from ${from} to ${to}`,
     command: { type: 'Switchover', subject: to, to, proof, slots },

@@ -1,3 +1,4 @@
+import { digest } from '../../api/digest.ts';
 import { referenceTo } from '../../api/objects.ts';
 import type { Verdict } from '../chart-types.ts';
 import { disturbance, isSound, proofFor } from './calm.ts';
@@ -26,6 +27,7 @@ export const restartNext: Rule = (observation) => {
   if (kind === 'restart') return replace(observation, instance, why, proof);
   if (kind !== 'restartPostgres') return undefined;
   const reason = `Restarting PostgreSQL on the primary, ${instance.name}: ${why}`;
+  const occasion = digest([instance.process?.object.metadata.uid, observation.resource.metadata.generation, why]);
   return {
     reason,
     command: {
@@ -33,7 +35,7 @@ export const restartNext: Rule = (observation) => {
       subject: instance.name,
       instance: instance.name,
       proof,
-      notice: { type: 'Normal', reason: 'Restart', message: reason },
+      notice: { type: 'Normal', reason: 'Restart', message: reason, occasion },
     },
   };
 };

@@ -22,12 +22,15 @@ export function sameClaim(
   changes: { bytes?: number; rebuilding?: undefined } = {},
 ): Manifest {
   const { name, className, requestedBytes, rebuilding } = volume;
+  const dataID = (cluster.status.restore ? undefined : cluster.status.dataID) ?? volume.dataID;
   return volumeClaim(cluster, {
     name,
     instance: instance.name,
     className,
     bytes: requestedBytes,
     rebuilding,
+    // Data that was never replaced is known by its system identifier alone.
+    dataID: dataID === cluster.status.systemID ? undefined : dataID,
     ...changes,
   });
 }
@@ -129,7 +132,8 @@ function resizeOf(observation: Observation, instance: Instance, volume: Volume):
 /** It needs no healthy database, so a full disk can be cured. */
 export const resize: Rule = (observation) => {
   const { gate } = observation.store;
-  if (!gate.first && !gate.open) return undefined;
+  // A source is only tried on volumes that are known to be empty.
+  if (!gate.first && !gate.open && !observation.cluster.status.source) return undefined;
   return observation.instances
     .flatMap((instance) =>
       instance.wanted && instance.volume?.bound && !instance.volume.terminating

@@ -38,7 +38,8 @@ function awaitsItsTurn(observation: Observation, instance: Instance): boolean {
 }
 
 export const workloads: Rule = (observation) => {
-  if (templateRefusal(observation) || !hasFoundation(observation)) return undefined;
+  const isHeldDown = ['stopping', 'finishing', 'swapping'].includes(observation.cluster.status.restore?.stage ?? '');
+  if (isHeldDown || templateRefusal(observation) || !hasFoundation(observation)) return undefined;
   return observation.instances
     .filter((instance) => instance.volume && !instance.volume.terminating && !awaitsItsTurn(observation, instance))
     .flatMap((instance) => ensure(observation, workloadOf(observation, instance)));

@@ -1,5 +1,6 @@
 import pg from 'pg';
 import { expect } from 'vitest';
+import { collectionPath } from '../../../src/kube/connection.ts';
 import { execInPod } from '../../../src/kube/exec.ts';
 import { api, apply, eventually, get, list, patch, remove } from './kube.ts';
 
@@ -80,20 +81,19 @@ export class Database {
         .map(({ reason, message }) => `${reason} ${new RegExp(`${this.name}-[-a-z]*\\d+`).exec(message)[0]}`);
   }
 
-  async request(spec) {
+  async request(spec, kind = 'PostgresOperation') {
     const body = {
       apiVersion: 'howdah.dev/v1alpha1',
-      kind: 'PostgresOperation',
+      kind,
       metadata: { generateName: 'op-' },
       spec: { cluster: this.name, ...spec },
     };
-    const path = `/apis/howdah.dev/v1alpha1/namespaces/${this.namespace}/postgresoperations`;
-    return (await api.json({ method: 'POST', path, body })).metadata.name;
+    return (await api.json({ method: 'POST', path: collectionPath(kind, this.namespace), body })).metadata.name;
   }
 
-  outcome(operation) {
+  outcome(operation, kind = 'PostgresOperation') {
     return eventually(async () => {
-      const { status } = await this.get('PostgresOperation', operation);
+      const { status } = await this.get(kind, operation);
       expect(status.phase, status.message).toMatch(/Succeeded|Failed/);
       return status;
     }, 300);
@@ -103,6 +103,18 @@ export class Database {
   async operate(spec) {
     const { phase, message } = await this.outcome(await this.request(spec));
     return `${phase}: ${message}`;
+  }
+
+  /** Takes a backup, which must succeed, and gives what it stored and its object's name. */
+  async backUp(spec = {}) {
+    const name = await this.request(spec, 'PostgresBackup');
+    const { phase, message, backup } = await this.outcome(name, 'PostgresBackup');
+    expect(phase, message).toBe('Succeeded');
+    return { ...backup, name };
+  }
+
+  async restore(restore) {
+    return this.operate({ type: 'Restore', dataID: (await this.status()).dataID, restore });
   }
 
   /** Waits until it is ready, and names its primary and one replica that may become primary. */

@@ -3,6 +3,7 @@ import { test as base } from 'vitest';
 import { Database } from './database.ts';
 import { api, kubectl } from './kube.ts';
 import { SYSTEM } from './operator.ts';
+import { s3Link } from './s3.ts';
 import { Writer } from './writer.ts';
 
 async function describeFailure(namespace) {
@@ -42,6 +43,12 @@ export const test = base.extend({
       return writers.at(-1);
     });
     await Promise.all(writers.map((writer) => writer.stop()));
+  },
+  // oxlint-disable-next-line no-empty-pattern -- as above
+  link: async ({}, use) => {
+    const link = await s3Link();
+    await use(link);
+    link.close();
   },
   create: async ({ namespace }, use) => {
     await use((spec = {}, name = 'db', metadata = {}) => new Database(namespace, name).apply(spec, metadata));

@@ -5,19 +5,15 @@ import { expect } from 'vitest';
 import { createCA, issue } from '../../../src/postgres/certificates.ts';
 import { api, apply, eventually, kubectl } from './kube.ts';
 
-/** A real mutating webhook for one namespace, which rewrites a field of each StatefulSet and adds one to each pod. */
-export async function withRewritingWebhook(namespace, during) {
+/** A real mutating webhook for one namespace, with a JSON patch for each StatefulSet or Pod. */
+export async function withWebhook(namespace, patches, during) {
   const ca = await createCA('webhook');
   const { certificate, key } = await issue(ca, 'localhost', ['localhost']);
-  const patches = {
-    StatefulSet: [{ op: 'add', path: '/spec/template/spec/terminationGracePeriodSeconds', value: 77 }],
-    Pod: [{ op: 'add', path: '/spec/containers/0/env/-', value: { name: 'INJECTED', value: 'yes' } }],
-  };
   let calls = 0;
   const server = createServer({ cert: certificate, key }, (request, response) => {
     void json(request).then(({ apiVersion, kind, request: { uid, object } }) => {
       calls++;
-      const patch = Buffer.from(JSON.stringify(patches[object.kind])).toString('base64');
+      const patch = Buffer.from(JSON.stringify(patches[object.kind] ?? [])).toString('base64');
       response.setHeader('content-type', 'application/json');
       response.end(
         JSON.stringify({ apiVersion, kind, response: { uid, allowed: true, patchType: 'JSONPatch', patch } }),
@@ -63,4 +59,13 @@ export async function withRewritingWebhook(namespace, during) {
     server.close();
     server.closeAllConnections();
   }
+}
+
+/** It rewrites a field of each StatefulSet, and adds one to each pod. */
+export function withRewritingWebhook(namespace, during) {
+  const patches = {
+    StatefulSet: [{ op: 'add', path: '/spec/template/spec/terminationGracePeriodSeconds', value: 77 }],
+    Pod: [{ op: 'add', path: '/spec/containers/0/env/-', value: { name: 'INJECTED', value: 'yes' } }],
+  };
+  return withWebhook(namespace, patches, during);
 }

@@ -9,9 +9,10 @@ import os
 import subprocess
 import time
 
-from howdah import volume
+from howdah import task, volume
+from howdah.files import Json
 from howdah.initdb import create_data
-from howdah.kube import ROLE_LABEL, Json, Kube
+from howdah.kube import ROLE_LABEL, Kube
 
 GATE = "howdah.dev/gate"
 REPORT = "howdah.dev/volume-report"
@@ -51,11 +52,16 @@ class Gate:
                 return True
         elif gate.get("open") or is_first:
             return True
+        elif self._report == {"holds": "nothing"}:
+            # It has been filled from the cluster's source meanwhile.
+            self._report = None
         self._report = self._report or volume.inspect()
         self._publish(self._report)
         return False
 
     def _initialise(self, options: list[str]) -> None:
+        # The spec had a source until a moment ago, perhaps.
+        task.end_running()
         try:
             create_data(options)
         except subprocess.CalledProcessError as error:

@@ -4,11 +4,12 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from howdah.paths import DATA, UNFINISHED_DATA
+from howdah.paths import DATA, INCOMING_DATA, UNFINISHED_DATA
 
 # What pg_rewind needs, so that no superuser has to log in over the network.
 REPLICATION_ROLE = """
-CREATE ROLE howdah_replication LOGIN REPLICATION
+DO $$BEGIN CREATE ROLE howdah_replication; EXCEPTION WHEN duplicate_object THEN END$$
+ALTER ROLE howdah_replication LOGIN REPLICATION
 GRANT EXECUTE ON FUNCTION pg_ls_dir(text, boolean, boolean) TO howdah_replication
 GRANT EXECUTE ON FUNCTION pg_stat_file(text, boolean) TO howdah_replication
 GRANT EXECUTE ON FUNCTION pg_read_binary_file(text) TO howdah_replication
@@ -29,7 +30,8 @@ def initdb(directory: Path, options: list[str]) -> None:
 
 
 def create_data(options: list[str]) -> None:
-    shutil.rmtree(UNFINISHED_DATA, ignore_errors=True)
+    for leftover in (UNFINISHED_DATA, INCOMING_DATA):
+        shutil.rmtree(leftover, ignore_errors=True)
     initdb(UNFINISHED_DATA, [*options, *(f"--set={limit}" for limit in LOWEST_LIMITS)])
     run(["postgres", "--single", "-D", str(UNFINISHED_DATA), "-c", "exit_on_error=on", "postgres"], REPLICATION_ROLE)
     run(["sync", "--file-system", str(UNFINISHED_DATA)])

@@ -6,12 +6,11 @@ import ssl
 import urllib.parse
 import urllib.request
 from pathlib import Path
-from typing import Any
+
+from howdah.files import Json
 
 ACCOUNT = Path("/var/run/secrets/kubernetes.io/serviceaccount")
 ROLE_LABEL = "howdah.dev/role"
-
-Json = dict[str, Any]
 
 
 def authority(host: str, port: int | str) -> str:

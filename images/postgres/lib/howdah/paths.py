@@ -6,7 +6,11 @@ from pathlib import Path
 DATA = Path(os.environ["PGDATA"])
 # Filled here and then renamed, so that a half-made data directory is never taken for a whole one.
 UNFINISHED_DATA = DATA.with_name("unfinished")
+INCOMING_DATA = DATA.with_name("incoming")
 RUN = Path("/run/howdah")
 TLS = Path("/etc/howdah/tls")
 PATRONI_CONFIG = RUN / "patroni.yaml"
 DEFAULT_PARAMETERS = RUN / "defaults.conf"
+WAL = DATA / "pg_wal"
+# Written by the operator, from the manifest and the user's Secrets. It changes while the pod runs.
+REMOTES = Path("/etc/howdah/remotes")

@@ -3,21 +3,16 @@
 import re
 import subprocess
 from collections import deque
+from pathlib import Path
 from typing import Any
 
 from howdah.paths import DATA
+from howdah.wal import SEGMENT, forks, history_name, parse_lsn, segment_holding
 
-SEGMENT = re.compile(r"[0-9A-F]{24}")
 
-
-def control_data() -> dict[str, str]:
-    output = subprocess.run(["pg_controldata"], capture_output=True, text=True, check=True).stdout
+def control_data(directory: Path = DATA) -> dict[str, str]:
+    output = subprocess.run(["pg_controldata", directory], capture_output=True, text=True, check=True).stdout
     return {key: value.strip() for key, _, value in (line.partition(":") for line in output.splitlines())}
-
-
-def segment_holding(lsn: str, timeline: int, segment_bytes: int) -> str:
-    high, low = (int(half, 16) for half in lsn.split("/"))
-    return f"{timeline:08X}{high:08X}{low // segment_bytes:08X}"
 
 
 def end_of_wal(control: dict[str, str]) -> tuple[int, str]:
@@ -28,9 +23,9 @@ def end_of_wal(control: dict[str, str]) -> tuple[int, str]:
     has_forked = timeline > int(control["Latest checkpoint's TimeLineID"])
     start = control["Latest checkpoint's REDO location"]
     if has_forked:
-        start = (wal / f"{timeline:08X}.history").read_text().strip().splitlines()[-1].split()[1]
+        start = forks((wal / history_name(timeline)).read_text())[-1][1]
     # Left to itself, it takes the segment size from any file, even one that is still all zeros.
-    first = segment_holding(start, timeline, int(control["Bytes per WAL segment"]))
+    first = segment_holding(parse_lsn(start), timeline, int(control["Bytes per WAL segment"]))
     command = ["pg_waldump", f"--path={wal}", f"--start={start}", first, newest]
     # It always ends in an error, at the first record that is not there.
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as dump:

@@ -1,0 +1,95 @@
+"""Takes backups on the primary, and deletes a cluster's."""
+
+import json
+
+import psycopg2
+
+from howdah import dumps, ownership
+from howdah.catalog import GAP, LOGICAL, OWNER, PROGRESS, TYPES, Catalog
+from howdah.failure import Failure
+from howdah.files import Json
+from howdah.repository import STANZA, Repository, remotes
+from howdah.sql import query
+from howdah.task import Task
+
+
+def _primary_since() -> object:
+    try:
+        return query("SELECT pg_postmaster_start_time() WHERE NOT pg_is_in_recovery()")
+    except psycopg2.Error:
+        return None
+
+
+def _physical(repository: Repository, request: Json, task: Task) -> None:
+    [kind] = [short for short, long in TYPES.items() if long == request["type"]]
+    task.say("Waiting for a checkpoint")
+    repository.transfer(
+        "backup",
+        f"--type={kind}",
+        f"--annotation=howdah={json.dumps(request['record'])}",
+        progress=lambda done: task.say(f"Copied {done}"),
+        start_fast="y",
+        expire_auto="n",
+        archive_timeout=300,
+    )
+
+
+def _take(request: Json, task: Task) -> Json:
+    repository = Repository.named(request["repository"])
+    ownership.verify(repository)
+    repository.patience = 60
+
+    def taken() -> list[Json]:
+        return [each for each in Catalog(repository).backups() if each.get("uid") == request["record"]["uid"]]
+
+    # An earlier attempt may have ended just before its pod did.
+    if not taken():
+        (dumps.take if request["type"] == "logical" else _physical)(repository, request, task)
+    backup = taken()[-1]
+    message = f"Took the {backup['type']} backup {backup['id']}"
+    if request["expire"]:
+        task.say("Removing what retention no longer keeps")
+        try:
+            ownership.verify(repository)
+            if request["type"] == "logical":
+                dumps.expire(repository, request)
+            elif "repo1-retention-full" in repository.described["options"]:
+                repository.run("expire")
+        except Failure as failure:
+            message += f", but older ones could not be removed. {failure}"
+    return {"message": message, "backup": backup}
+
+
+def take(request: Json, task: Task) -> Json:
+    since = _primary_since()
+    try:
+        return _take(request, task)
+    except (Failure, psycopg2.Error):
+        if not since or since != _primary_since():
+            raise Failure("Interrupted", "PostgreSQL stopped, or is no longer the primary") from None
+        raise
+
+
+def _purge(repository: Repository) -> str:
+    catalog = Catalog(repository)
+    if not ownership.is_mine(catalog.note(OWNER)):
+        return f"Left {repository.location} alone, since it is not this cluster's"
+    # The marker goes last, so that a purge that was cut short can be told from somebody else's archive.
+    gaps = [name for name in catalog.top if name.startswith(GAP)]
+    for path in [f"backup/{STANZA}", f"archive/{STANZA}", LOGICAL, *gaps, PROGRESS, OWNER]:
+        repository.remove(path)
+    return f"Deleted the backups in {repository.location}"
+
+
+def purge(_: Json, task: Task) -> Json:
+    said, failed = [], False
+    for described in remotes().get("repositories", []):
+        task.say(f"Deleting the backups in {described['location']}")
+        try:
+            said.append(_purge(Repository(described)))
+        except Failure as failure:
+            said.append(str(failure))
+            failed = True
+    if failed or not said:
+        raise Failure("BackupsKept", ". ".join(said) or "The cluster's copy of its credentials is gone")
+    return {"message": ". ".join(said)}

@@ -1,0 +1,133 @@
+"""Logical backups: each database and the roles, streamed to a repository and back."""
+
+import os
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from typing import IO
+
+from howdah.catalog import LOGICAL, Catalog
+from howdah.failure import Failure
+from howdah.files import Json
+from howdah.repository import Repository
+from howdah.sql import SESSION, query
+from howdah.task import Task
+
+COMPRESSION = {"zst": "zstd", "lz4": "lz4", "gz": "gzip", "none": "none"}
+MIB = 2**20
+DAY = 86400
+
+
+@contextmanager
+def output_of(command: list[str], environment: dict[str, str], what: str) -> Iterator[IO[bytes]]:
+    """A program's output. Its reader cannot tell a failure from the end, so this does."""
+    with tempfile.TemporaryFile() as errors:
+        with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, stderr=errors) as process:
+            try:
+                yield process.stdout
+            finally:
+                process.stdout.close()
+                errors.seek(0)
+                # One that was killed only lost its reader.
+                if process.wait() > 0 and "Broken pipe" not in (said := errors.read().decode(errors="replace")):
+                    raise Failure("DumpFailed", f"{what} could not be read: {said[-600:]}")
+        if process.returncode:
+            raise Failure("DumpFailed", f"{what} could not be read to its end")
+
+
+def _store(repository: Repository, path: str, command: list[str], database: str, size: int) -> None:
+    # By the environment, where a name with = in it is not taken for a connection string.
+    environment = {**os.environ, "PGDATABASE": database, "PGOPTIONS": SESSION}
+    # S3 takes 10,000 parts, and a dump may be larger than its database.
+    part = min(max(size // 2000, 8 * MIB), 1024 * MIB)
+    with output_of(command, environment, f"The database {database}") as dump:
+        upload = repository.start("repo-put", path, stdin=dump, repo1_storage_upload_chunk_size=part)
+        _, said = upload.communicate()
+        if upload.returncode:
+            raise repository.explain(said.decode(errors="replace"))
+
+
+def take(repository: Repository, request: Json, task: Task) -> None:
+    catalog = Catalog(repository)
+    whole = [each["id"] for each in catalog.logical()]
+    for unfinished in set(catalog.dump_names()) - set(whole):
+        repository.remove(f"{LOGICAL}/{unfinished}")
+    while (name := time.strftime("%Y%m%d-%H%M%SL", time.gmtime())) in whole:
+        time.sleep(1)
+    started, folder = int(time.time()), f"{LOGICAL}/{name}"
+    databases = query(
+        "SELECT datname, pg_database_size(oid) FROM pg_database WHERE datallowconn AND datconnlimit <> -2"
+    )
+    compression = COMPRESSION[repository.described["options"]["compress-type"]]
+    try:
+        _store(repository, f"{folder}/roles", ["pg_dumpall", "--roles-only"], "postgres", 0)
+        for index, (database, size) in enumerate(databases):
+            task.say(f"Dumping the database {database}, {index + 1} of {len(databases)}")
+            command = ["pg_dump", "--format=custom", f"--compress={compression}"]
+            _store(repository, f"{folder}/{index}.dump", command, database, size)
+    except Failure:
+        with suppress(Failure):
+            repository.remove(folder)
+        raise
+    files = repository.list(folder)
+    if len(files) != len(databases) + 1:
+        raise Failure("Interrupted", "A later attempt has taken its place")
+    manifest = {
+        **request["record"],
+        "id": name,
+        "type": "logical",
+        "started": started,
+        "finished": int(time.time()),
+        "sizeBytes": sum(size for _, size in databases),
+        "storedBytes": sum(entry["size"] for entry in files.values()),
+        "version": int(os.environ["PG_MAJOR"]),
+        "databases": [database for database, _ in databases],
+    }
+    repository.write(f"{folder}/manifest", manifest)
+
+
+def expire(repository: Repository, request: Json) -> None:
+    """Each schedule's dumps are counted apart, and so are those that were asked for. The newest always stays."""
+    alike = [
+        each for each in Catalog(repository).logical() if each.get("schedule") == request["record"].get("schedule")
+    ]
+    retention = request.get("retention", {})
+    if "full" in retention:
+        doomed = alike[: -retention["full"]]
+    else:
+        doomed = [
+            each for each in alike[:-1] if time.time() - each["finished"] > retention.get("days", float("inf")) * DAY
+        ]
+    for each in doomed:
+        repository.remove(f"{LOGICAL}/{each['id']}/manifest")
+        repository.remove(f"{LOGICAL}/{each['id']}")
+
+
+class StoredDump:
+    """A source for `loader`."""
+
+    def __init__(self, repository: Repository, manifest: Json) -> None:
+        self._repository = repository
+        self._folder = f"{LOGICAL}/{manifest['id']}"
+        self.name = f"the logical backup {manifest['id']}"
+        self.version: int = manifest["version"]
+        self.databases: list[str] = manifest["databases"]
+        self.warnings: list[str] = []
+
+    def _environment(self) -> dict[str, str]:
+        # Outside its own folders, pgBackRest has to be told that the passphrase is the repository's.
+        passphrase = self._repository.described["options"].get("repo1-cipher-pass")
+        return self._repository.environment(**({"cipher-pass": passphrase} if passphrase else {}))
+
+    def _open(self, file: str, what: str) -> AbstractContextManager[IO[bytes]]:
+        command = ["pgbackrest", "--no-config", "repo-get", f"{self._folder}/{file}"]
+        return output_of(command, self._environment(), f"{what} in {self.name}")
+
+    def roles(self) -> bytes:
+        with self._open("roles", "The roles") as script:
+            return script.read()
+
+    def dump(self, database: str) -> AbstractContextManager[IO[bytes]]:
+        return self._open(f"{self.databases.index(database)}.dump", f"The database {database}")

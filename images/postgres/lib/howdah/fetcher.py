@@ -1,0 +1,56 @@
+"""PostgreSQL's restore_command."""
+
+import sys
+import time
+from pathlib import Path
+
+from howdah import wal
+from howdah.failure import Failure
+from howdah.files import read_json, write_json
+from howdah.repository import Repository, remotes
+
+REST_SECONDS = 30
+MISS_SECONDS = 2
+# PostgreSQL takes any lower exit code for the end of the archive, and would open with a part of the data.
+FATAL = 255
+
+
+def _get(repository: Repository, name: str, path: str) -> bool:
+    return repository.run("archive-get", name, str(Path(path).absolute()), pg1_path=Path.cwd()) is not None
+
+
+def fetch(folder: Path, name: str, path: str) -> bool:
+    order = read_json(folder / "order.json")
+    is_segment = wal.SEGMENT.fullmatch(name)
+    if is_segment and order["limit"] and name[8:] > order["limit"][8:]:
+        return False
+    try:
+        found = _get(Repository(order["repository"], patience=60), name, path)
+    except Failure as failure:
+        write_json(folder / "failure.json", failure.described())
+        sys.exit(FATAL)
+    if found and is_segment and name[8:] >= read_json(folder / "fetched.json").get("wal", "")[8:]:
+        write_json(folder / "fetched.json", {"wal": name})
+    return found
+
+
+def follow(name: str, path: str) -> bool:
+    described = remotes().get("standby", {}).get("repository")
+    if not described:
+        return False
+    repository = Repository(described, patience=5)
+    # Streaming, and a promotion, wait for this. So a repository that is down is left alone for a while.
+    state = repository.home / "follower.json"
+    if time.time() < read_json(state).get("restUntil", 0):
+        return False
+    try:
+        found = _get(repository, name, path)
+    except Failure:
+        write_json(state, {"restUntil": time.time() + REST_SECONDS})
+        raise
+    # PostgreSQL would ask five times a second for a segment that is not there yet.
+    if not found and wal.SEGMENT.fullmatch(name) and read_json(state).get("missed") == name:
+        time.sleep(MISS_SECONDS)
+    if wal.SEGMENT.fullmatch(name):
+        write_json(state, {"missed": None if found else name})
+    return found

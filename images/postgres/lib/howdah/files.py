@@ -1,0 +1,28 @@
+"""Small files that another process reads at any moment."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+Json = dict[str, Any]
+
+
+def write_whole(path: Path, text: str) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    # libpq refuses a key that others may read.
+    draft.touch(mode=0o600)
+    draft.write_text(text)
+    return draft.replace(path)
+
+
+def write_json(path: Path, value: Json) -> None:
+    write_whole(path, json.dumps(value))
+
+
+def read_json(path: Path) -> Json:
+    try:
+        return json.loads(path.read_text())
+    except FileNotFoundError:
+        return {}

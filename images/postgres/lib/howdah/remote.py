@@ -1,0 +1,75 @@
+"""Another PostgreSQL server, as libpq's environment, which keeps its password off the command line."""
+
+import os
+import subprocess
+from contextlib import AbstractContextManager
+from typing import IO
+
+import psycopg2
+from psycopg2.extensions import parse_dsn
+
+from howdah.dumps import output_of
+from howdah.failure import Failure
+from howdah.files import Json, write_whole
+from howdah.paths import RUN
+
+FILES = {"ca": "PGSSLROOTCERT", "certificate": "PGSSLCERT", "key": "PGSSLKEY"}
+# A provider's own, which its customers cannot read.
+PROVIDERS = "'rdsadmin', 'cloudsqladmin', 'azure_maintenance', 'azure_sys', '_aiven', '_dodb'"
+
+
+class Remote:
+    def __init__(self, login: Json) -> None:
+        try:
+            given = {**login["parameters"], **parse_dsn(login.get("uri", ""))}
+        except psycopg2.Error:
+            # libpq's own message quotes it, password and all.
+            raise Failure("BadSecret", "The uri in the Secret is not a PostgreSQL connection string") from None
+        database = given.pop("dbname", "postgres")
+        self.name = f"the server at {given.get('host')}"
+        self.environment = {
+            **os.environ,
+            **{f"PG{name.replace('_', '').upper()}": value for name, value in given.items()},
+            "PGCONNECT_TIMEOUT": "10",
+            "PGDATABASE": database,
+            **{FILES[name]: str(write_whole(RUN / "remote" / name, login[name])) for name in FILES if login.get(name)},
+        }
+
+    def run(self, command: list[str]) -> bytes:
+        done = subprocess.run([*command, "--no-password"], env=self.environment, capture_output=True)
+        if done.returncode:
+            raise Failure("SourceRefuses", f"Could not read from {self.name}: {done.stderr.decode(errors='replace')}")
+        return done.stdout
+
+    def rows(self, sql: str, *options: str) -> list[str]:
+        output = self.run(["psql", "--no-psqlrc", "--no-align", "--tuples-only", "-0", "--command", sql, *options])
+        return output.decode().split("\0")[:-1]
+
+    def position(self) -> tuple[str, str]:
+        """Its system identifier, and where its WAL ends. This needs only the right to replicate."""
+        system, _, lsn, _ = self.rows("IDENTIFY_SYSTEM", "--dbname=replication=true")[0].split("|")
+        return system, lsn
+
+
+class LiveDump(Remote):
+    """A source for `loader`."""
+
+    def __init__(self, login: Json) -> None:
+        super().__init__(login)
+        self.environment["PGCLIENTENCODING"] = "UTF8"
+        self.version = int(self.rows("SHOW server_version_num")[0]) // 10000
+        self.databases = self.rows(
+            f"SELECT datname FROM pg_database WHERE datallowconn AND datname NOT IN ({PROVIDERS})"
+        )
+        self.warnings: list[str] = []
+
+    def roles(self) -> bytes:
+        command = ["pg_dumpall", "--roles-only", f"--database={self.environment['PGDATABASE']}"]
+        if self.rows("SELECT has_table_privilege('pg_authid', 'SELECT')") == ["t"]:
+            return self.run(command)
+        self.warnings.append("The roles came without their passwords, which only a superuser may read")
+        return self.run([*command, "--no-role-passwords"])
+
+    def dump(self, database: str) -> AbstractContextManager[IO[bytes]]:
+        command = ["pg_dump", "--format=custom", "--compress=none", "--no-password"]
+        return output_of(command, {**self.environment, "PGDATABASE": database}, f"The database {database}")

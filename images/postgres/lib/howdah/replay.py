@@ -1,0 +1,145 @@
+"""Replays an archive onto a restored backup, and makes sure that it got as far as was asked."""
+
+import re
+from datetime import datetime
+
+from howdah import choice, volume, wal
+from howdah.catalog import PROGRESS, Catalog
+from howdah.failure import Failure
+from howdah.files import Json, read_json, write_json
+from howdah.paths import UNFINISHED_DATA
+from howdah.repository import Repository
+from howdah.scratch import Scratch
+from howdah.task import HOME, Task
+
+IMMEDIATE = {"recovery_target": "immediate"}
+NOT_REACHED = "recovery ended before configured recovery target"
+TOO_EARLY = "before consistent recovery point"
+
+
+def target_settings(target: Json) -> Json:
+    if target.get("endOfBackup"):
+        return IMMEDIATE
+    given = {f"recovery_target_{kind}": target[kind] for kind in ("lsn", "xid", "name") if kind in target}
+    if "time" in target:
+        # Before it has started, PostgreSQL does not know what Z means.
+        given["recovery_target_time"] = datetime.fromisoformat(target["time"]).isoformat(" ")
+    return given and {**given, "recovery_target_inclusive": "off" if target.get("exclusive") else "on"}
+
+
+class Replay:
+    def __init__(self, repository: Repository, backup: Json, request: Json, task: Task) -> None:
+        self._repository, self._backup, self._request, self._task = repository, backup, request, task
+        self._target = request.get("target", {})
+        self._settings = target_settings(self._target)
+        self._limit: str | None = None
+        self._server = Scratch(request)
+        self._control = volume.control_data(UNFINISHED_DATA)
+        self._segment_bytes = int(self._control["Bytes per WAL segment"])
+        self._look()
+
+    def _look(self) -> None:
+        catalog = Catalog(self._repository)
+        self._progress = catalog.note(PROGRESS)
+        self._archive = catalog.archive(self._backup["archive"])
+        self._timeline = choice.timeline_for(self._archive, self._backup, self._target)
+        self._newest = self._archive.newest(self._timeline) or self._backup["walTo"]
+
+    def _fetched(self) -> str:
+        return read_json(HOME / "fetched.json").get("wal", "")
+
+    def _run(self, settings: Json) -> bool:
+        """Tells whether it got to the target."""
+        write_json(HOME / "order.json", {"repository": self._repository.described, "limit": self._limit})
+        (UNFINISHED_DATA / "recovery.signal").touch()
+        is_own = self._timeline == choice.own_timeline(self._backup)
+        common = {
+            "restore_command": f"howdah-pgbackrest fetch {HOME} %f %p",
+            "recovery_target_timeline": "current" if is_own else self._timeline,
+            "max_prepared_transactions": max(
+                int(self._control["max_prepared_xacts setting"]), self._request["prepared"]
+            ),
+        }
+        is_up = self._server.start(
+            common | settings,
+            lambda: self._task.say(f"Replaying WAL: at {self._fetched() or 'the start'} of {self._newest}"),
+        )
+        (HOME / "order.json").unlink()
+        if failure := read_json(HOME / "failure.json"):
+            raise Failure(failure["cause"], failure["message"])
+        log = self._server.log()
+        if is_up or "shutdown at recovery target" in log:
+            return True
+        if NOT_REACHED in log:
+            return False
+        if TOO_EARLY in log:
+            raise Failure("TargetUnreachable", f"The target is before the end of the backup {self._backup['id']}")
+        raise Failure(
+            "ReplayFailed", f"The backup {self._backup['id']} cannot be replayed: {self._server.last_words()}"
+        )
+
+    def _check_whole(self) -> None:
+        """PostgreSQL takes a missing or damaged segment for the end of the archive."""
+        last = self._fetched()
+        if last[8:] < self._newest[8:]:
+            lsn = wal.format_lsn(wal.start_of(last, self._segment_bytes))
+            raise Failure(
+                "ArchiveGap",
+                f"The WAL after {last} is missing or damaged, though the archive goes on to {self._newest}. "
+                f"Use a later backup, or a target before it, such as lsn: {lsn}",
+            )
+
+    def _to_target(self, settings: Json) -> None:
+        if self._run(self._settings | settings):
+            return
+        self._check_whole()
+        time = self._target.get("time")
+        is_complete = self._progress.get("wal", "~") <= self._fetched()
+        if time and is_complete and datetime.fromisoformat(time).timestamp() <= self._progress["closed"]:
+            # Nothing was committed between the target and the end of the archive, so that end is the target.
+            self._settings, self._limit = {}, self._fetched()
+            if settings["recovery_target_action"] == "promote":
+                self._run(settings)
+            return
+        commit = re.search(r"last completed transaction was at log time (.*)", self._server.log())
+        end = f" at {choice.in_words(self._progress['closed'])}" if self._progress else ""
+        raise Failure(
+            "TargetUnreachable",
+            f"The target was not found after the backup {self._backup['id']}. The archive ends{end} with {self._newest}"
+            + (f", and its last commit was at {commit[1]}" if commit else ""),
+        )
+
+    def until_consistent(self) -> None:
+        self._run(IMMEDIATE | {"recovery_target_action": "shutdown"})
+
+    def rehearse(self) -> None:
+        """Gets as far as it can without starting a timeline, which the running cluster might then start too."""
+        stop = {"recovery_target_action": "shutdown"}
+        near_end = wal.start_of(self._newest, self._segment_bytes) - self._segment_bytes
+        if self._settings:
+            self._to_target(stop)
+        elif near_end <= wal.parse_lsn(self._backup["endLSN"]):
+            self.until_consistent()
+        elif not self._run({"recovery_target_lsn": wal.format_lsn(near_end), **stop}):
+            self._check_whole()
+
+    def finish(self, keep_wal: bool) -> str:
+        """Opens the data on a timeline of its own, and says how far it got."""
+        if not self._settings and not self._limit:
+            self._look()
+        # PostgreSQL takes the first timeline that has no history file.
+        used = max([*self._archive.timelines(), self._request.get("usedTimeline", 0)])
+        taken = [UNFINISHED_DATA / "pg_wal" / wal.history_name(each) for each in range(self._timeline + 1, used + 1)]
+        for file in taken:
+            file.touch()
+        try:
+            # With no command, the new timeline's WAL waits for the cluster's own archiver.
+            self._to_target({"recovery_target_action": "promote", "archive_mode": "on" if keep_wal else "off"})
+            if not self._settings:
+                self._check_whole()
+        finally:
+            self._server.stop()
+        for file in taken:
+            file.unlink()
+        commit = re.search(r"last completed transaction was at log time (.*)", self._server.log())
+        return f"up to the commit at {commit[1]}" if commit else "as it was at its end"

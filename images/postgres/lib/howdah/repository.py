@@ -1,0 +1,130 @@
+"""One repository, reached through pgBackRest.
+
+Each is pgBackRest's only one, so that it has its own compression and one that is down holds up no other.
+Options travel in the environment, which keeps keys off the command line.
+"""
+
+import json
+import os
+import re
+import subprocess
+from collections.abc import Callable
+
+from howdah.failure import Failure
+from howdah.files import Json, read_json, write_whole
+from howdah.paths import DATA, REMOTES, RUN
+
+STANZA = "db"
+# What pgBackRest says, the cause, and the same in the manifest's terms.
+CAUSES = [
+    (r"NoSuchBucket", "NoSuchBucket", "the bucket does not exist"),
+    (r"InvalidAccessKeyId", "AccessDenied", "the server does not know the access key in credentialsSecret"),
+    (r"SignatureDoesNotMatch", "AccessDenied", "the server refuses the secret key in credentialsSecret"),
+    (r"failed with 40[13]", "AccessDenied", "the server denies these credentials access to the bucket"),
+    (
+        r"AWS_(ROLE_ARN|WEB_IDENTITY)",
+        "AccessDenied",
+        "the pod has no web identity: annotate serviceAccount, and restart",
+    ),
+    (r"unable to (verify certificate|find hostname)[^\n]*", "UntrustedServer", "{said}. Check endpoint and caSecret"),
+    (r"(unable to (get address|connect)|timeout (after|connecting))[^\n]*", "Unreachable", "it is unreachable: {said}"),
+    (
+        r"unable to load info file.*(CryptoError|FormatError)",
+        "WrongPassphrase",
+        "it cannot be decrypted: encryptionSecret is missing, or not the passphrase that it was made with",
+    ),
+]
+
+
+def remotes() -> Json:
+    return read_json(REMOTES / "remotes.json")
+
+
+class Repository:
+    def __init__(self, described: Json, patience: int = 10) -> None:
+        """pgBackRest repeats a request that fails for `patience` seconds."""
+        self.described = described
+        self.location: str = described["location"]
+        self.patience = patience
+        self.home = RUN / "repositories" / described["id"]
+
+    @classmethod
+    def named(cls, name: str, patience: int = 10) -> "Repository":
+        for described in remotes().get("repositories", []):
+            if described["name"] == name:
+                return cls(described, patience)
+        raise Failure("NoRepository", f"The cluster has no repository {name}")
+
+    def failure(self, cause: str, why: str) -> Failure:
+        return Failure(cause, f"Repository {self.location}: {why}")
+
+    def explain(self, said: str) -> Failure:
+        for pattern, cause, why in CAUSES:
+            if found := re.search(pattern, said, re.DOTALL):
+                return self.failure(cause, why.format(said=found[0]))
+        error = re.search(r"ERROR: \[\d+\]: (.*?)(\*\*\*|HINT:|\[RETRY|$)", said, re.DOTALL)
+        return self.failure("RepositoryError", error[1] if error else said[-500:])
+
+    def environment(self, **more: object) -> dict[str, str]:
+        if problem := self.described.get("problem"):
+            raise self.failure(problem["cause"], problem["message"])
+        options = {
+            "stanza": STANZA,
+            "pg1-path": DATA,
+            "pg1-socket-path": RUN,
+            "pg1-user": "postgres",
+            "lock-path": self.home,
+            "io-timeout": self.patience,
+            "log-level-file": "off",
+            "log-level-console": "off",
+            "log-level-stderr": "warn",
+            "log-timestamp": "n",
+            **self.described["options"],
+            **more,
+        }
+        if ca := self.described.get("ca"):
+            options["repo1-storage-ca-file"] = write_whole(self.home / "ca.crt", ca)
+        named = {f"PGBACKREST_{name.upper().replace('-', '_')}": str(value) for name, value in options.items()}
+        return {**os.environ, **named}
+
+    def start(
+        self, *arguments: str, stdin: object = None, stdout: object = None, **options: object
+    ) -> subprocess.Popen:
+        command, env = ["pgbackrest", "--no-config", *arguments], self.environment(**options)
+        return subprocess.Popen(command, env=env, stdin=stdin, stdout=stdout, stderr=subprocess.PIPE)
+
+    def run(self, *arguments: str, given: bytes = b"", **options: object) -> bytes | None:
+        """Gives its output, or None for a file that is not there."""
+        process = self.start(*arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options)
+        output, said = process.communicate(given)
+        if process.returncode not in (0, 1):
+            raise self.explain(said.decode(errors="replace"))
+        return None if process.returncode else output
+
+    def transfer(self, *arguments: str, progress: Callable[[str], None], **options: object) -> None:
+        """A backup or a restore, which tells how much of it is done."""
+        said = ""
+        with self.start(*arguments, log_level_stderr="detail", process_max=2, **options) as process:
+            for line in (raw.decode(errors="replace") for raw in process.stderr or []):
+                if done := re.search(r"DETAIL: .*, (\d+)\.\d+%\)", line):
+                    progress(f"{done[1]}%")
+                elif not re.search(r"(DETAIL|INFO): ", line):
+                    said = (said + line)[-20000:]
+        if process.returncode:
+            raise self.explain(said)
+
+    def list(self, path: str = "") -> Json:
+        """Unlike a read, this tells a missing bucket from an empty one."""
+        listed = json.loads(self.run("repo-ls", "--output=json", *([path] if path else [])) or "{}")
+        return {name: entry for name, entry in listed.items() if name != "."}
+
+    def read(self, path: str) -> Json | None:
+        """Howdah's own notes hold no data, and are not encrypted."""
+        found = self.run("repo-get", "--raw", "--ignore-missing", path)
+        return json.loads(found) if found else None
+
+    def write(self, path: str, value: Json) -> None:
+        self.run("repo-put", "--raw", path, given=json.dumps(value).encode())
+
+    def remove(self, path: str) -> None:
+        self.run("repo-rm", "--recurse", path)

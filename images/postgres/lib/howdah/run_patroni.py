@@ -1,0 +1,26 @@
+"""Patroni, with one way less to demote a healthy primary.
+
+An API server may apply a renewal of the lock and die before it answers. The retry is then a conflict, and if that comes
+in the last second of retry_timeout, Patroni demotes without trying its failsafe mode. A second later it would have.
+"""
+
+import time
+
+from patroni.__main__ import main
+from patroni.dcs.kubernetes import Kubernetes, KubernetesError
+
+renew = Kubernetes._update_leader_with_retry
+
+
+def renew_or_time_out(store: Kubernetes, *arguments: object) -> bool:
+    started = time.monotonic()
+    if renew(store, *arguments):
+        return True
+    if time.monotonic() - started >= store._retry.deadline - 1:
+        raise KubernetesError("no time was left to learn whether the lock was renewed")
+    return False
+
+
+if __name__ == "__main__":
+    Kubernetes._update_leader_with_retry = renew_or_time_out
+    main()

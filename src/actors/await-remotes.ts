@@ -1,0 +1,22 @@
+import type { Outcome } from '../api/commands.ts';
+import { annotations, names, paths } from '../api/names.ts';
+import { referenceTo, secretText } from '../api/objects.ts';
+import { childOf } from '../api/observation.ts';
+import { timestamp } from '../api/time.ts';
+import { retry, type Tools } from './actor.ts';
+
+/** Answers for an actor whose instance does not yet see the Secret as it now is, and hurries the kubelet along. */
+export async function awaitRemotes(instance: string, { observation, kube, run }: Tools): Promise<Outcome | undefined> {
+  const wanted = secretText(
+    childOf(observation, 'Secret', names.remotesSecret(observation.cluster.name)),
+    'remotes.json',
+  );
+  const compare = `cmp -s - ${paths.remotes}/remotes.json && echo same; cat >/dev/null`;
+  if (await run(instance, ['sh', '-c', compare], wanted)) return undefined;
+  const pod = childOf(observation, 'Pod', names.pod(instance));
+  if (pod)
+    await kube.patch(referenceTo(pod), {
+      metadata: { annotations: { [annotations.refreshedAt]: timestamp(Date.now()) } },
+    });
+  return retry(`the kubelet has yet to give ${instance} the new settings`, 1500);
+}

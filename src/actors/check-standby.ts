@@ -1,0 +1,35 @@
+import { z } from 'zod';
+import { complaint, type StandbyStatus } from '../api/backup-status.ts';
+import { canonical } from '../api/digest.ts';
+import { referenceTo } from '../api/objects.ts';
+import { timestamp } from '../api/time.ts';
+import { type Actor, done } from './actor.ts';
+import { awaitRemotes } from './await-remotes.ts';
+
+const output = z
+  .object({
+    streaming: z.boolean(),
+    lsn: z.string(),
+    replayed: z.number().nullable(),
+    lag: z.number().nullable(),
+    problems: z.array(complaint),
+  })
+  .transform(
+    ({ streaming, lsn, replayed, lag, problems }): StandbyStatus => ({
+      streaming,
+      lagBytes: lag ?? undefined,
+      replayedLSN: lsn,
+      replayedCommitAt: replayed ? timestamp(replayed * 1000) : undefined,
+      problem: problems[0],
+    }),
+  );
+
+export const checkStandby: Actor<'CheckStandby'> = async ({ instance }, tools) => {
+  const { observation, kube, run } = tools;
+  const waiting = await awaitRemotes(instance, tools);
+  if (waiting) return waiting;
+  const standby = output.parse(JSON.parse(await run(instance, ['howdah-standby'])));
+  if (canonical(standby) !== canonical(observation.cluster.status.standby))
+    await kube.patchStatus(referenceTo(observation.resource), { standby });
+  return done;
+};

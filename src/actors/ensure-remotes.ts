@@ -1,0 +1,58 @@
+import type { Complaint } from '../api/backup-status.ts';
+import { canonical } from '../api/digest.ts';
+import { names } from '../api/names.ts';
+import { exactReferenceTo } from '../api/objects.ts';
+import { childOf } from '../api/observation.ts';
+import { locationOf, type Repository } from '../api/repository.ts';
+import { secret } from '../builders/child.ts';
+import { type DescribedRepository, describeRepository } from '../builders/pgbackrest.ts';
+import { upstreamRelay } from '../builders/upstream-relay.ts';
+import { followed } from '../machines/rules/standby.ts';
+import { matchesSecret } from '../machines/rules/drift.ts';
+import { type Actor, done, Refusal, type Tools } from './actor.ts';
+import { readOwn } from './read-own.ts';
+import { readPrimary, readRepository } from './user-secrets.ts';
+
+/** A bad Secret stops only what needs it, and is told when that is next looked at. */
+function asProblem(error: unknown): { problem: Complaint } {
+  if (!(error instanceof Refusal)) throw error;
+  return { problem: { cause: error.code, message: error.message } };
+}
+
+function describe(tools: Tools, repository: Repository): Promise<DescribedRepository> {
+  return readRepository(tools, repository).catch((error: unknown) => ({
+    ...describeRepository(tools.observation.cluster, repository, {}),
+    ...asProblem(error),
+  }));
+}
+
+async function filesOf(tools: Tools): Promise<Record<string, string>> {
+  const { cluster } = tools.observation;
+  const { namespace, name, uid, spec, status } = cluster;
+  const repositories = await Promise.all(
+    spec.backup.repositories.map(async (repository) => ({
+      ...(await describe(tools, repository)),
+      // With no source, its data is either new, which the system identifier shows, or on the archive's own kept volumes.
+      mayTakeOver: !status.source || status.source.archive === locationOf(repository, cluster),
+    })),
+  );
+  const upstream = followed(tools.observation);
+  const primary = upstream?.primary && (await readPrimary(tools, upstream.primary).catch(asProblem));
+  const repository = upstream?.repository && (await describe(tools, upstream.repository));
+  return {
+    'remotes.json': canonical({ cluster: { namespace, name, uid }, repositories, standby: { primary, repository } }),
+    ...(primary && 'parameters' in primary && upstreamRelay(primary)),
+  };
+}
+
+/** Gathers all that pods need in order to reach repositories and other clusters, into the one Secret that they mount. */
+export const ensureRemotes: Actor<'EnsureRemotes'> = async (_, tools) => {
+  const { observation, kube } = tools;
+  const { cluster } = observation;
+  const name = names.remotesSecret(cluster.name);
+  const manifest = secret(cluster, name, await filesOf(tools), true);
+  if (matchesSecret(manifest, childOf(observation, 'Secret', name))) return done;
+  const live = await readOwn({ kind: 'Secret', name, namespace: cluster.namespace }, tools);
+  await kube.apply(manifest, live && exactReferenceTo(live));
+  return done;
+};

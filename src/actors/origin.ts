@@ -1,0 +1,72 @@
+import type { Backup } from '../api/backup.ts';
+import { amountOf } from '../api/quantity.ts';
+import { otherRepository, type Repository } from '../api/repository.ts';
+import { type Restore, type Target, targetObjection } from '../api/restore-spec.ts';
+import type { Origin } from '../api/task.ts';
+import { standardTime } from '../api/time.ts';
+import { clusterParameters, initdbOptions, userSettings } from '../builders/parameters.ts';
+import type { DescribedRepository } from '../builders/pgbackrest.ts';
+import { postgresqlConf } from '../builders/postgresql-conf.ts';
+import { Refusal, type Tools } from './actor.ts';
+import { readConnection, readPrimary, readRepository } from './user-secrets.ts';
+
+/** For the image's `fill.py`. It holds secrets. */
+type Request = { repository?: DescribedRepository } & Record<string, unknown>;
+
+async function locate({ repository, backup, backupRef }: Restore, tools: Tools): Promise<[Repository, string]> {
+  const { namespace, name, spec } = tools.observation.cluster;
+  if (backupRef) {
+    const found = (await tools.kube.get({ kind: 'PostgresBackup', namespace, name: backupRef })) as Backup | undefined;
+    if (found?.status?.backup) return [otherRepository.parse(found.status.repository), found.status.backup.id];
+    const state = found ? `is ${found.status?.phase ?? 'Pending'}, not Succeeded` : `does not exist in ${namespace}`;
+    throw new Refusal('NoBackup', `The PostgresBackup ${backupRef} ${state}`);
+  }
+  if (repository?.s3) return [{ ...repository, s3: repository.s3 }, backup];
+  const own = [...spec.backup.repositories, spec.standby?.repository].find(
+    (each) => each && each.name === (repository?.name ?? each.name),
+  );
+  if (own) return [own, backup];
+  throw new Refusal(
+    'NoRepository',
+    `${name} has no repository${repository ? ` ${repository.name}` : ''} to restore from`,
+  );
+}
+
+function standardTarget(target: Target = {}): Target {
+  const objection = targetObjection(target);
+  if (objection) throw new Refusal('BadTarget', objection);
+  const { time, timeline } = target;
+  return { ...target, time: time && standardTime(time), timeline: Number(timeline) || timeline };
+}
+
+async function sourceOf(origin: Origin, tools: Tools): Promise<Request> {
+  if ('restore' in origin) {
+    const [repository, backup] = await locate(origin.restore, tools);
+    const { target, ifEmpty } = origin.restore;
+    return { repository: await readRepository(tools, repository), backup, target: standardTarget(target), ifEmpty };
+  }
+  if ('import' in origin) {
+    const { connectionSecret = '', repository, backup = 'latest', databases } = origin.import;
+    return repository
+      ? { repository: await readRepository(tools, repository), backup, logical: true, databases }
+      : { connection: await readConnection(tools, connectionSecret), databases };
+  }
+  if ('copied' in origin) return origin;
+  const { repository, primary } = origin.standby;
+  return repository
+    ? { standby: true, repository: await readRepository(tools, repository), backup: 'latest' }
+    : { standby: true, primary: primary && (await readPrimary(tools, primary)) };
+}
+
+/** Where the data comes from, and the settings of the scratch server that opens it. */
+export async function requestFor(origin: Origin, tools: Tools): Promise<Request> {
+  const { cluster, store } = tools.observation;
+  const { spec } = cluster;
+  const parameters = clusterParameters(spec, store.accepted ?? userSettings(spec), amountOf(spec.storage.size));
+  return {
+    ...(await sourceOf(origin, tools)),
+    conf: postgresqlConf(parameters),
+    prepared: Number(parameters.max_prepared_transactions ?? 0),
+    initdb: initdbOptions(spec),
+  };
+}

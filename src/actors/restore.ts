@@ -1,0 +1,32 @@
+import { locationOf } from '../api/repository.ts';
+import { runSQL } from '../postgres/sql.ts';
+import type { Actor, Tools } from './actor.ts';
+import { requestFor } from './origin.ts';
+import { runTask } from './run-task.ts';
+
+/** The target may lie in WAL that is not archived yet, and a time is only reached by a later commit. */
+async function closeSegment(
+  { observation: { cluster }, run }: Tools,
+  primary?: string,
+  location?: string,
+): Promise<string | undefined> {
+  if (!primary || !cluster.spec.backup.repositories.some((own) => locationOf(own, cluster) === location))
+    return undefined;
+  const sql = 'SELECT pg_current_xact_id() \\gset\nSELECT pg_walfile_name(pg_switch_wal() - 1)';
+  // A primary that is too ill for this is one more reason to restore.
+  return runSQL(run, primary, sql).then(
+    (segment) => segment.trim(),
+    () => undefined,
+  );
+}
+
+/** Fills an empty volume. */
+export const restore: Actor<'Restore'> = (command, tools) => {
+  const { origin, inPlace } = command;
+  const request = async (): Promise<object> => {
+    const base = await requestFor(origin, tools);
+    const awaitSegment = await closeSegment(tools, inPlace?.primary, base.repository?.location);
+    return { ...base, kind: 'fill', hold: !!inPlace, usedTimeline: inPlace?.usedTimeline, awaitSegment };
+  };
+  return runTask(command, tools, request, inPlace?.proceed ? 'proceed' : 'show');
+};

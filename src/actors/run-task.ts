@@ -1,0 +1,26 @@
+import type { Outcome } from '../api/commands.ts';
+import { type TaskAddress, taskState } from '../api/task.ts';
+import { HostRefusal } from '../hosts/ssh.ts';
+import { Refusal, type Tools } from './actor.ts';
+
+/** Work that is refused before it starts has failed, like any other. */
+export function asFailedTask(error: unknown): Outcome {
+  if (!(error instanceof Refusal || error instanceof HostRefusal)) throw error;
+  return { result: 'done', task: { phase: 'failed', cause: error.code, message: error.message } };
+}
+
+/** Starts the task unless the container knows it, and tells how it is. The request may hold secrets. */
+export async function runTask(
+  { instance, task: id }: TaskAddress,
+  { run }: Tools,
+  request: () => object | Promise<object>,
+  action: 'show' | 'proceed' = 'show',
+): Promise<Outcome> {
+  const ask = async (verb: string, stdin?: string): Promise<Outcome & { result: 'done' }> => ({
+    result: 'done',
+    task: taskState.parse(JSON.parse(await run(instance, ['howdah-task', verb, id], stdin))),
+  });
+  const start = async (): Promise<Outcome> => ask('start', JSON.stringify(await request()));
+  const known = await ask(action);
+  return known.task?.phase === 'absent' ? start().catch(asFailedTask) : known;
+}

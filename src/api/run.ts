@@ -1,0 +1,41 @@
+import { z } from 'zod';
+import type { LiveObject } from './objects.ts';
+
+/** The status that operations and backups share. */
+export const runStatus = z.object({
+  phase: z.enum(['Pending', 'Running', 'Succeeded', 'Failed']).optional().describe('How far it has come.'),
+  message: z.string().optional().describe('What it waits for, what it did, or why it failed.'),
+  startedAt: z.string().optional().describe('When it began to run.'),
+  finishedAt: z.string().optional().describe('When it ended.'),
+  sequence: z.string().optional().describe('Orders those that were made in the same second.'),
+  clusterUID: z.string().optional().describe('The cluster that it began on.'),
+});
+
+/** Something that is done once to a cluster, and keeps its result. */
+export interface Run extends LiveObject {
+  spec: { cluster: string; type: string };
+  status?: z.output<typeof runStatus>;
+}
+
+export function isRun(object: LiveObject): object is Run {
+  return object.kind === 'PostgresOperation' || object.kind === 'PostgresBackup';
+}
+
+export function isFinished({ status }: Run): boolean {
+  return status?.phase === 'Succeeded' || status?.phase === 'Failed';
+}
+
+export function sequenceOf({ status, metadata }: Run): string {
+  return status?.sequence ?? metadata.resourceVersion;
+}
+
+export function asMade(a: Run, b: Run): number {
+  const made = ({ metadata }: Run): number => Date.parse(metadata.creationTimestamp ?? '');
+  return made(a) - made(b) || Number(BigInt(sequenceOf(a)) - BigInt(sequenceOf(b)));
+}
+
+/** The unfinished ones: the one that runs, and then the others as they were made. */
+export function queueOf<T extends Run>(runs: T[]): T[] {
+  const isRunning = ({ status }: Run): number => Number(status?.phase === 'Running');
+  return runs.filter((run) => !isFinished(run)).sort((a, b) => isRunning(b) - isRunning(a) || asMade(a, b));
+}

@@ -1,0 +1,94 @@
+import { Argument, type Command, Option } from 'commander';
+import { z } from 'zod';
+import { BACKUP_TYPES } from '../api/backup-spec.ts';
+import type { RepositoryStatus } from '../api/backup-status.ts';
+import { names } from '../api/names.ts';
+import { describeBytes } from '../api/quantity.ts';
+import { foundBackup, storedBackupOf } from '../api/task.ts';
+import { MINUTE } from '../api/time.ts';
+import { execInPod } from '../kube/exec.ts';
+import { type WaitOptions, withWaiting } from './follow.ts';
+import { request } from './request.ts';
+import { type KubeOptions, kubeCommand, outputOption, Session } from './session.ts';
+import { table } from './terminal.ts';
+
+async function backUp(
+  cluster: string,
+  options: KubeOptions & WaitOptions & { type: string; repository?: string },
+): Promise<void> {
+  const session = new Session(options);
+  await session.cluster(cluster);
+  await request(session, 'PostgresBackup', { cluster, type: options.type, repository: options.repository }, options);
+}
+
+function describeRepository(repository: RepositoryStatus): string {
+  const { name, problem, recoverableFrom, recoverableTo, gaps = [], backups = [], backupCount = 0 } = repository;
+  const rows = backups.map(({ id, type, finishedAt, sizeBytes, storedBytes, walFrom = '-', walTo = '-' }) => [
+    id,
+    type,
+    finishedAt,
+    describeBytes(sizeBytes),
+    describeBytes(storedBytes),
+    walFrom,
+    walTo,
+  ]);
+  return [
+    recoverableFrom
+      ? `${name}: can restore from ${recoverableFrom} to ${recoverableTo ?? recoverableFrom}`
+      : `${name}: no moment can be restored yet`,
+    problem && `WAL does not reach it. ${problem.message}`,
+    ...gaps.map(({ from = 'an unknown time', to = 'now' }) => `A gap in recovery from ${from} to ${to}`),
+    rows.length > 0 && table([['ID', 'TYPE', 'FINISHED', 'SIZE', 'STORED', 'FIRST WAL', 'LAST WAL'], ...rows]),
+    backupCount > rows.length && `--all also lists the ${backupCount - rows.length} older ones`,
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+async function withEveryBackup(
+  { connection, namespace }: Session,
+  primary: string,
+  repository: RepositoryStatus,
+): Promise<RepositoryStatus> {
+  const command = ['howdah-pgbackrest', 'list', repository.name];
+  const output = await execInPod(connection.config, {
+    namespace,
+    pod: names.pod(primary),
+    command,
+    signal: AbortSignal.timeout(MINUTE),
+  });
+  const backups = z.array(foundBackup).parse(JSON.parse(output)).map(storedBackupOf);
+  return { ...repository, backups, backupCount: backups.length };
+}
+
+async function list(cluster: string, options: KubeOptions & { all?: boolean }): Promise<void> {
+  const session = new Session(options);
+  const { repositories: known = [], primary, lastDrill } = (await session.cluster(cluster)).status ?? {};
+  if (options.all && !primary) throw new Error(`--all asks the primary, and ${cluster} has none`);
+  const repositories =
+    options.all && primary ? await Promise.all(known.map((each) => withEveryBackup(session, primary, each))) : known;
+  const drill = lastDrill
+    ? [
+        `The last drill ${lastDrill.phase.toLowerCase()} at ${lastDrill.finishedAt}, in ${lastDrill.durationSeconds} s: ${lastDrill.message}`,
+      ]
+    : [];
+  const text = [...repositories.map(describeRepository), ...drill].join('\n\n');
+  session.print({ repositories, lastDrill }, text || `${cluster} has no repository that has been set up`);
+}
+
+export function backupCommands(): Command[] {
+  const cluster = new Argument('<cluster>');
+  return [
+    withWaiting(kubeCommand('backup', 'take a backup now'))
+      .addArgument(cluster)
+      .addOption(new Option('--type <type>', 'what kind').choices(BACKUP_TYPES).default('full'))
+      .option('--repository <name>', 'default: the first')
+      .addOption(outputOption())
+      .action(backUp),
+    kubeCommand('backups', 'list the backups, and the times that can be restored')
+      .addArgument(cluster)
+      .option('--all', 'read the repositories, for more than status lists')
+      .addOption(outputOption())
+      .action(list),
+  ];
+}

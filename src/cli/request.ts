@@ -1,0 +1,33 @@
+import { API_VERSION } from '../api/names.ts';
+import { addressOf } from '../api/objects.ts';
+import { isFinished, type Run } from '../api/run.ts';
+import { collectionPath, objectPath } from '../kube/connection.ts';
+import { follow, type WaitOptions } from './follow.ts';
+import type { Session } from './session.ts';
+
+/** Makes an operation or a backup, and follows it to its end. */
+export async function request(
+  session: Session,
+  kind: 'PostgresOperation' | 'PostgresBackup',
+  spec: Run['spec'] & Record<string, unknown>,
+  options: WaitOptions,
+): Promise<void> {
+  const { connection, namespace } = session;
+  const body = {
+    apiVersion: API_VERSION,
+    kind,
+    metadata: { generateName: `${spec.cluster}-${spec.type.toLowerCase()}-` },
+    spec,
+  };
+  const made = await connection.json<Run>({ method: 'POST', path: collectionPath(kind, namespace), body });
+  if (!options.wait)
+    return session.print(made, `Made the ${kind.replace('Postgres', '').toLowerCase()} ${made.metadata.name}`);
+
+  const ended = await follow(
+    () => connection.json<Run>({ path: objectPath(addressOf(made)) }),
+    (run) => ({ step: run.status?.message, done: isFinished(run) }),
+    options,
+  );
+  session.print(ended, `${ended.status?.phase}: ${ended.status?.message}`);
+  if (ended.status?.phase !== 'Succeeded') process.exitCode = 1;
+}

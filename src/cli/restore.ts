@@ -1,0 +1,78 @@
+import { type Command, Option } from 'commander';
+import { describeIssues } from '../api/fields.ts';
+import { operationRestore, type Restore, targetObjection } from '../api/restore-spec.ts';
+import { describeRestore } from '../plan/backups.ts';
+import { type WaitOptions, withWaiting } from './follow.ts';
+import { request } from './request.ts';
+import { type KubeOptions, kubeCommand, outputOption, Session } from './session.ts';
+import { confirm } from './terminal.ts';
+
+type Texts =
+  'repository' | 'backup' | 'backupRef' | 'time' | 'lsn' | 'xid' | 'name' | 'timeline' | 'query' | 'database';
+type Options = KubeOptions &
+  WaitOptions &
+  Partial<Record<Texts, string> & Record<'endOfBackup' | 'exclusive' | 'yes', boolean>>;
+
+function restoreOf(options: Options): Restore {
+  const { repository, backup, backupRef, time, lsn, xid, name, endOfBackup, exclusive, timeline } = options;
+  const target = { time, lsn, xid, name, endOfBackup, exclusive, timeline };
+  const parsed = operationRestore.safeParse({
+    repository: repository && { name: repository },
+    backup,
+    backupRef,
+    target,
+  });
+  const objection = parsed.success ? targetObjection(parsed.data.target) : describeIssues(parsed.error);
+  if (objection || !parsed.data) throw new Error(objection);
+  return parsed.data;
+}
+
+async function restoreInPlace(cluster: string, options: Options): Promise<void> {
+  const [restore, session] = [restoreOf(options), new Session(options)];
+  // Read before asking, so that the answer holds for this data and no later one.
+  const { dataID } = (await session.cluster(cluster)).status ?? {};
+  if (!dataID) throw new Error(`${cluster} has no data yet. A new cluster is restored by spec.source`);
+  const what = describeRestore(restore, 'its first repository');
+  await confirm(`This puts ${what} in place of the data of ${cluster}. Later commits are lost.`, cluster, options.yes);
+  await request(session, 'PostgresOperation', { cluster, type: 'Restore', dataID, restore }, options);
+}
+
+async function drill(cluster: string, options: Options): Promise<void> {
+  const [restore, session] = [restoreOf(options), new Session(options)];
+  const { query, database } = options;
+  await session.cluster(cluster);
+  await request(session, 'PostgresOperation', { cluster, type: 'Drill', restore, query, database }, options);
+}
+
+function restoringCommand(name: string, description: string): Command {
+  const points = ['time', 'lsn', 'xid', 'name', 'endOfBackup'];
+  const point = (flags: string, meaning: string): Option => {
+    const option = new Option(flags, meaning);
+    return option.conflicts(points.filter((other) => other !== option.attributeName()));
+  };
+  return withWaiting(kubeCommand(name, description))
+    .argument('<cluster>')
+    .option('--repository <name>', "one of the cluster's (default: the first)")
+    .option('--backup <id>', 'an ID, oldest, or latest (the default)')
+    .addOption(new Option('--backup-ref <name>', 'a PostgresBackup').conflicts(['repository', 'backup']))
+    .addOption(point('--time <time>', 'stop after this time, which needs a zone'))
+    .addOption(point('--lsn <lsn>', 'stop after this position'))
+    .addOption(point('--xid <id>', 'stop after this transaction'))
+    .addOption(point('--name <name>', 'stop at this restore point'))
+    .addOption(point('--end-of-backup', 'stop where the backup ends'))
+    .option('--exclusive', 'stop just before the time, position or transaction')
+    .option('--timeline <timeline>', 'a number, current, or latest (the default)')
+    .addOption(outputOption());
+}
+
+export function restoreCommands(): Command[] {
+  return [
+    restoringCommand('restore', "replace a cluster's data with that of a backup, or of a moment after one")
+      .option('-y, --yes', 'do not ask first')
+      .action(restoreInPlace),
+    restoringCommand('drill', 'restore into a scratch pod, check the result, and remove it')
+      .option('--query <sql>', 'must succeed, and not answer false')
+      .option('--database <name>', 'where the query runs (default: app)')
+      .action(drill),
+  ];
+}

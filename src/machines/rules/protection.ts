@@ -1,0 +1,38 @@
+import { isStandby } from '../../api/cluster.ts';
+import { cronObjection } from '../../api/cron.ts';
+import type { Observation } from '../../api/observation.ts';
+import { statusOfRepository } from './archiving.ts';
+import type { Finding } from './progress.ts';
+
+// What is wrong with backups or following. It keeps a cluster from being Ready, and holds up nothing.
+
+const MAY_PASS = new Set(['Unreachable', 'AwaitingTakeover', 'NotClaimed', 'RepositoryError', 'SourceRefuses']);
+
+export function archivingProblem(observation: Observation): Finding | undefined {
+  const { cluster } = observation;
+  const own = isStandby(cluster) ? [] : cluster.spec.backup.repositories;
+  const [first] = own.flatMap((repository) => statusOfRepository(observation, repository)?.problem ?? []);
+  return (
+    first && {
+      cause: first.cause,
+      stalled: !MAY_PASS.has(first.cause),
+      reason: `WAL is not archived. ${first.message}`,
+    }
+  );
+}
+
+export function protectionProblem(observation: Observation): Finding | undefined {
+  const { spec, status } = observation.cluster;
+  const following = isStandby(observation.cluster) ? status.standby?.problem : undefined;
+  if (following) return { cause: following.cause, stalled: !MAY_PASS.has(following.cause), reason: following.message };
+  const unscheduled = spec.backup.schedules.filter(
+    ({ name }) => !status.schedules?.some((entry) => entry.name === name && entry.nextRunAt),
+  );
+  const [bad] = unscheduled.flatMap((schedule): Finding[] => {
+    const objection = cronObjection(schedule);
+    return objection
+      ? [{ cause: 'BadSchedule', stalled: true, reason: `The schedule ${schedule.name}: ${objection}` }]
+      : [];
+  });
+  return archivingProblem(observation) ?? bad;
+}

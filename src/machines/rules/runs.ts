@@ -1,0 +1,64 @@
+import type { BackupStatus } from '../../api/backup.ts';
+import type { Notice } from '../../api/commands.ts';
+import { referenceTo } from '../../api/objects.ts';
+import type { Observation } from '../../api/observation.ts';
+import type { OperationStatus } from '../../api/operation.ts';
+import { type Run, sequenceOf } from '../../api/run.ts';
+import { timestamp } from '../../api/time.ts';
+import type { Verdict } from '../chart-types.ts';
+
+// The status of operations and backups.
+
+type Changes = OperationStatus & BackupStatus;
+
+const kindOf = ({ kind }: Run): 'Backup' | 'Operation' => (kind === 'PostgresBackup' ? 'Backup' : 'Operation');
+
+export function write(run: Run, changes: Changes, notices: Notice[] = []): Verdict {
+  const { name, resourceVersion } = run.metadata;
+  return {
+    reason: `The ${kindOf(run).toLowerCase()} ${name} is ${changes.phase}: ${changes.message}`,
+    command: {
+      type: `Write${kindOf(run)}`,
+      subject: `${name} ${resourceVersion}`,
+      target: referenceTo(run),
+      changes: { sequence: sequenceOf(run), ...changes },
+      notices,
+    },
+  };
+}
+
+export function begin({ cluster, now }: Observation, run: Run, more: Changes = {}): Verdict {
+  return write(run, {
+    ...more,
+    phase: 'Running',
+    message: 'Started',
+    startedAt: timestamp(now),
+    clusterUID: cluster.uid,
+  });
+}
+
+export function conclude(
+  { now }: Observation,
+  run: Run,
+  phase: 'Succeeded' | 'Failed',
+  message: string,
+  more: Changes = {},
+): Verdict {
+  const notice: Notice = {
+    type: phase === 'Failed' ? 'Warning' : 'Normal',
+    reason: `${kindOf(run)}${phase}`,
+    message: `${run.spec.type} ${run.metadata.name}: ${message}`,
+  };
+  return write(run, { ...more, phase, message, finishedAt: timestamp(now) }, [notice]);
+}
+
+export function say(run: Run, phase: 'Pending' | 'Running', message: string): Verdict[] {
+  return run.status?.phase === phase && run.status.message === message ? [] : [write(run, { phase, message })];
+}
+
+export const isRunning = ({ status }: Run): boolean => status?.phase === 'Running';
+
+/** What is running goes on by itself, and is looked at again when the pause ends. */
+export function heldByPause(queue: Run[]): Verdict[] {
+  return queue.filter((run) => !isRunning(run)).flatMap((run) => say(run, 'Pending', 'The cluster is paused'));
+}

@@ -1,0 +1,84 @@
+import type { RestoreStatus } from '../../api/backup-status.ts';
+import { names } from '../../api/names.ts';
+import { type Live, referenceTo } from '../../api/objects.ts';
+import { childOf, type Observation } from '../../api/observation.ts';
+import { amountOf } from '../../api/quantity.ts';
+import { MINUTE } from '../../api/time.ts';
+import { volumeClaim } from '../../builders/volume-claim.ts';
+import type { Verdict } from '../chart-types.ts';
+import { proofOf } from './calm.ts';
+import { awaitInstances, awaitSynchronousStandbys } from './diagnosis.ts';
+import { sizeRange } from './fit.ts';
+import { instanceNamed, primaryOf } from './health.ts';
+import { stopNow } from './pausing.ts';
+import { during, enter } from './restoring.ts';
+import { ensure } from './rule.ts';
+import { clearAway, scratchObjects } from './scratch.ts';
+
+// A restore in place, from where there is no way back.
+
+/** Replicas that take longer go on cloning after the operation has ended. */
+const CLONE_PATIENCE_MS = 2 * MINUTE;
+
+/** The restored claim becomes its instance's, and every other instance gets an empty one. */
+function newClaims(observation: Observation, { instance: first, generation }: RestoreStatus): Verdict[] {
+  const { cluster, instances } = observation;
+  const restored: Live<'PersistentVolumeClaim'> | undefined = childOf(
+    observation,
+    'PersistentVolumeClaim',
+    names.volume(first, generation),
+  );
+  const bytes = amountOf(restored?.spec?.resources?.requests?.storage ?? 0);
+  const { dataID } = cluster.status;
+  if (instanceNamed(observation, first)?.volume?.name !== restored?.metadata.name && restored) {
+    const className = restored.spec?.storageClassName;
+    return ensure(
+      observation,
+      volumeClaim(cluster, { name: restored.metadata.name, instance: first, className, bytes, dataID }),
+    );
+  }
+  return instances.flatMap((instance) => {
+    const [name, [least, most]] = [names.volume(instance.name, generation), sizeRange(instance)];
+    if (childOf(observation, 'PersistentVolumeClaim', name)) return [];
+    const claim = { name, instance: instance.name, className: instance.group.storage.className, dataID };
+    return ensure(observation, volumeClaim(cluster, { ...claim, bytes: Math.min(Math.max(least, bytes), most) }));
+  });
+}
+
+export const swapVolumes = during((restore, observation) => {
+  const { store } = observation;
+  const pods = scratchObjects(observation, 'restore').filter(({ kind }) => kind === 'Pod');
+  const left = [
+    stopNow(observation, 'for the restore'),
+    clearAway(observation, pods, 'its volume is filled'),
+    newClaims(observation, restore),
+  ];
+  const next = left.find((verdicts) => verdicts.length > 0);
+  if (next) return next;
+  if (store.systemID || store.leader || store.syncLeader || store.gate.first !== restore.instance) {
+    const reason = 'Having Patroni forget the old data';
+    return { reason, command: { type: 'ResetStore', subject: 'store', first: restore.instance } };
+  }
+  return enter(restore, 'starting', `Starting ${restore.instance} on the restored data`);
+});
+
+export const startRestored = during((restore, observation, situation) => {
+  const { instances, cluster, now } = observation;
+  const primary = primaryOf(observation);
+  const wait = awaitInstances(observation, situation) ?? awaitSynchronousStandbys(observation, situation);
+  if (!primary?.process) return wait ?? { reason: 'Waiting for the restored data to serve' };
+  if (!cluster.status.roles) return { reason: 'Waiting for the published Secrets to log in' };
+  if (wait && now - primary.process.readinessSince < CLONE_PATIENCE_MS) return wait;
+  const removals = instances.flatMap(({ name, formerVolumes }) =>
+    formerVolumes
+      .filter(({ terminating }) => !terminating)
+      .map((old): Verdict => {
+        const [target, proof] = [referenceTo(old.object), proofOf(observation, primary, [])];
+        return {
+          reason: `Removing the old volume ${old.name}, now that the restored data serves`,
+          command: { type: 'RemoveVolume', subject: old.name, instance: name, target, proof },
+        };
+      }),
+  );
+  return removals.length > 0 ? removals : enter(restore, 'ending', 'The restored data serves');
+});

@@ -1,0 +1,41 @@
+import { labels } from '../api/names.ts';
+import { referenceTo } from '../api/objects.ts';
+import { isFinished, isRun, type Run } from '../api/run.ts';
+import { millisecondsOf, SECOND, timestamp } from '../api/time.ts';
+import { Client } from '../kube/client.ts';
+import { messageOf } from '../kube/connection.ts';
+import type { Shared } from './shared.ts';
+
+export const SWEEP_EVERY_MS = 5 * SECOND;
+/** A run and its cluster may be applied together, in either order. */
+const GRACE_MS = 10 * SECOND;
+
+async function sweep(run: Run, hasCluster: boolean, kube: Client, { settings }: Shared): Promise<void> {
+  const { spec, status, metadata } = run;
+  const age = (since = ''): number => Date.now() - Date.parse(since);
+  if (isFinished(run)) {
+    // A backup stands for what it stored, and a schedule keeps its own runs.
+    const isKept = run.kind === 'PostgresBackup' || (hasCluster && metadata.labels?.[labels.schedule]);
+    if (!isKept && age(status?.finishedAt) > millisecondsOf(settings.keepFinishedOperations))
+      await kube.remove(referenceTo(run));
+    return;
+  }
+  if (hasCluster || age(metadata.creationTimestamp) < GRACE_MS) return;
+  if (await kube.get({ kind: 'PostgresCluster', namespace: metadata.namespace, name: spec.cluster })) return;
+  const message = `Refused: there is no cluster ${spec.cluster} in the namespace ${metadata.namespace}`;
+  await kube.patchStatus(referenceTo(run), { phase: 'Failed', message, finishedAt: timestamp(Date.now()) });
+  await kube.postEvent(run, { type: 'Warning', reason: `${run.kind.replace('Postgres', '')}Failed`, message });
+}
+
+/** What no cluster's machine can do: fails runs that have no cluster, and deletes operations that ended long ago. */
+export async function sweepRuns(shared: Shared): Promise<void> {
+  const { cache, connection, hooks, log } = shared;
+  const kube = new Client(connection, hooks, new AbortController().signal);
+  for (const key of cache.clusterKeys()) {
+    for (const run of cache.objectsOf(key).filter(isRun)) {
+      await sweep(run, !!cache.cluster(key), kube, shared).catch((error: unknown) =>
+        log.warn({ cluster: key, name: run.metadata.name, error: messageOf(error) }, `Could not tidy up a ${run.kind}`),
+      );
+    }
+  }
+}

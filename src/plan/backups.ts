@@ -1,0 +1,76 @@
+import { type Cluster, isStandby } from '../api/cluster.ts';
+import { cronObjection } from '../api/cron.ts';
+import type { Observation } from '../api/observation.ts';
+import { locationOf } from '../api/repository.ts';
+import type { Restore } from '../api/restore-spec.ts';
+import { statusOfRepository } from '../machines/rules/archiving.ts';
+import { entryOf } from '../machines/rules/schedules.ts';
+import type { Plan, PlanStep } from './plan.ts';
+
+export function describeRestore(
+  { backup = 'latest', backupRef, repository, target = {} }: Partial<Restore> = {},
+  otherwise = '',
+): string {
+  const { s3, name = otherwise } = repository ?? {};
+  const which = /^\d/.test(backup) ? `the backup ${backup}` : `the ${backup} backup`;
+  const from = backupRef
+    ? `the backup ${backupRef}`
+    : `${which} of ${s3 ? [s3.bucket, s3.path].filter(Boolean).join('/') : name}`;
+  const [point] = (['time', 'lsn', 'xid', 'name'] as const).flatMap((kind) =>
+    target[kind] ? `the ${kind} ${target[kind]}` : [],
+  );
+  if (target.endOfBackup) return `${from}, and no more,`;
+  return `${from}, ${point ? `${target.exclusive ? 'to just before' : 'up to'} ${point}` : 'with all the WAL after it'},`;
+}
+
+/** How a cluster with no kept volumes gets its data. */
+export function describeSource(cluster: Cluster): string {
+  const { source: { restore, ssh, import: dump } = {}, standby } = cluster.spec;
+  if (standby?.enabled)
+    return `as a standby of ${standby.primary?.host ?? (standby.repository && locationOf(standby.repository, cluster))}`;
+  if (restore)
+    return `from ${describeRestore(restore)}${restore.ifEmpty === 'initialize' ? ' or empty if there is none' : ''}`.replace(
+      /,$/,
+      '',
+    );
+  if (ssh) return `from a copy of ${ssh.host}:${ssh.path}`;
+  if (!dump) return 'with a new, empty database';
+  return `from a dump of ${dump.repository ? locationOf(dump.repository, cluster) : `the server in the Secret ${dump.connectionSecret}`}`;
+}
+
+function archivingSteps(observation: Observation): PlanStep[] {
+  const { cluster } = observation;
+  const { repositories } = cluster.spec.backup;
+  const added = isStandby(cluster) ? [] : repositories.filter((each) => !statusOfRepository(observation, each));
+  const removed = (cluster.status.repositories ?? []).filter(
+    ({ name }) => !repositories.some((each) => each.name === name),
+  );
+  return [
+    ...added.map(
+      (each): PlanStep => ({
+        action: 'backup',
+        description: `Archive WAL to ${locationOf(each, cluster)}, and take a full backup unless one there leads to this data`,
+      }),
+    ),
+    ...removed.map(
+      ({ name }): PlanStep => ({ action: 'apply', description: `Stop archiving to ${name}. What is there stays` }),
+    ),
+  ];
+}
+
+export function planBackups(plan: Plan, observation: Observation): void {
+  const { cluster, store } = observation;
+  if (store.config?.standby_cluster && !isStandby(cluster))
+    plan.steps.push({
+      action: 'promote',
+      description: 'Stop following, for good, and take writes',
+      clients: 'the database takes writes',
+    });
+  plan.steps.push(...archivingSteps(observation));
+  for (const schedule of cluster.spec.backup.schedules) {
+    const [objection, { name, nextRunAt }] = [cronObjection(schedule), entryOf(observation, schedule)];
+    if (objection) plan.refusals.push(`The schedule ${name}: ${objection}`);
+    else if (nextRunAt !== cluster.status.schedules?.find((entry) => entry.name === name)?.nextRunAt)
+      plan.notes.push(`The schedule ${name} ${nextRunAt ? `runs next at ${nextRunAt}` : 'stops'}.`);
+  }
+}

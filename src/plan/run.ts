@@ -1,0 +1,63 @@
+import type { Backup } from '../api/backup.ts';
+import type { ClusterStatus } from '../api/cluster-status.ts';
+import type { Operation } from '../api/operation.ts';
+import { describeRestore } from './backups.ts';
+import type { Plan, PlanStep } from './plan.ts';
+
+type Effect = Pick<PlanStep, 'action' | 'clients'>;
+
+const EFFECTS: Record<Operation['spec']['type'], Effect> = {
+  Switchover: { action: 'switchover', clients: 'connections to the primary close, and writes fail for a few seconds' },
+  Restart: { action: 'restart', clients: 'connections to each instance that restarts drop' },
+  Rebuild: { action: 'rebuild', clients: 'connections to that instance drop' },
+  Failover: { action: 'failover', clients: 'commits that the instance never received are lost' },
+  Restore: { action: 'restore' },
+  Drill: { action: 'drill' },
+};
+
+function stepsOf(run: Operation | Backup): PlanStep[] {
+  const { name } = run.metadata;
+  if (run.kind === 'PostgresBackup') {
+    const { type = 'full', repository = 'the first repository' } = run.spec as Partial<Backup['spec']>;
+    return [{ action: 'backup', description: `Take the ${type} backup ${name}, on the primary, into ${repository}` }];
+  }
+  const { type, instance, restore } = (run as Operation).spec;
+  const what = describeRestore(restore, "the cluster's first repository");
+  if (type === 'Drill')
+    return [{ ...EFFECTS[type], description: `Restore ${what} in a scratch pod, check it, and remove it` }];
+  if (type !== 'Restore')
+    return [
+      {
+        ...EFFECTS[type],
+        instance,
+        description: `Run the operation ${name}: ${type}${instance ? ` of ${instance}` : ''}`,
+      },
+    ];
+  return [
+    { ...EFFECTS[type], description: `Restore ${what} onto a new volume, while the cluster serves` },
+    {
+      action: 'stop',
+      description: 'Stop every instance, the primary last',
+      clients: 'the database is down for a while',
+    },
+    {
+      action: 'start',
+      description: 'Start on the restored data, clone the replicas again, and remove the old volumes',
+      clients: 'whatever was committed after the target is gone',
+    },
+  ];
+}
+
+/** `status` is that of its cluster, if there is one. */
+export function planRun(run: Operation | Backup, namespace: string, exists: boolean, status?: ClusterStatus): Plan {
+  const plan = { cluster: `${namespace}/${run.spec.cluster}`, steps: [], refusals: [], notes: [] };
+  const kind = run.kind === 'PostgresBackup' ? 'backup' : 'operation';
+  if (exists) return { ...plan, notes: [`The ${kind} ${run.metadata.name} exists, and does not run twice.`] };
+  if ('dataID' in run.spec && status?.dataID && run.spec.dataID !== status.dataID)
+    return { ...plan, refusals: [`Its dataID is not the cluster's, which is ${status.dataID}`] };
+  return {
+    ...plan,
+    steps: stepsOf(run),
+    notes: kind === 'backup' ? [] : ['Whether it is safe is judged when its turn comes.'],
+  };
+}
