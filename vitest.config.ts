@@ -2,7 +2,7 @@ import { defineConfig } from 'vitest/config';
 
 const MINUTE = 60_000;
 const ALONE = 'test/e2e/**/*.alone.test.ts';
-const slow = { testTimeout: 20 * MINUTE, hookTimeout: 5 * MINUTE };
+const slow = { testTimeout: 20 * MINUTE, hookTimeout: 5 * MINUTE, chaiConfig: { truncateThreshold: 0 } };
 
 export default defineConfig({
   test: {

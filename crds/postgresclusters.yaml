@@ -1738,6 +1738,14 @@ spec:
                       minimum: -9007199254740991
                       maximum: 9007199254740991
                       description: That of the new volumes.
+                    timeline:
+                      description: The highest that the old data has been on.
+                      type: integer
+                      minimum: -9007199254740991
+                      maximum: 9007199254740991
+                    wasServing:
+                      description: The old data had a primary when it was stopped.
+                      type: boolean
                     failure:
                       description: Why it was given up.
                       type: string
@@ -1824,3 +1832,6 @@ spec:
             - rule: self.spec.readReplicas.all(group, size(self.metadata.name) + size(group.name) <= 47)
               fieldPath: .spec.readReplicas
               message: a group's name and the cluster's may have 47 characters together
+            - rule: "!has(oldSelf.spec.standby) || !oldSelf.spec.standby.enabled || !has(self.spec.standby) || self.spec.standby.enabled || (has(oldSelf.status) && has(oldSelf.status.dataID))"
+              fieldPath: .spec.standby
+              message: "a standby cluster that has no data yet cannot be promoted: wait until it is Available, or make a new cluster with source.restore"

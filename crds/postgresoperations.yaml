@@ -276,7 +276,7 @@ spec:
                       enum:
                         - fail
                 query:
-                  description: A Drill fails if this does, or if it answers `false`.
+                  description: A Drill fails if this does, or if it answers `false` or null.
                   type: string
                   minLength: 1
                   maxLength: 8192

@@ -26,7 +26,7 @@ export const restore: Actor<'Restore'> = (command, tools) => {
   const request = async (): Promise<object> => {
     const base = await requestFor(origin, tools);
     const awaitSegment = await closeSegment(tools, inPlace?.primary, base.repository?.location);
-    return { ...base, kind: 'fill', hold: !!inPlace, usedTimeline: inPlace?.usedTimeline, awaitSegment };
+    return { ...base, kind: 'fill', hold: !!inPlace, awaitSegment };
   };
-  return runTask(command, tools, request, inPlace?.proceed ? 'proceed' : 'show');
+  return runTask(command, tools, request, inPlace?.stopped);
 };

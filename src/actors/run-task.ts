@@ -14,13 +14,13 @@ export async function runTask(
   { instance, task: id }: TaskAddress,
   { run }: Tools,
   request: () => object | Promise<object>,
-  action: 'show' | 'proceed' = 'show',
+  proceedWith?: object,
 ): Promise<Outcome> {
   const ask = async (verb: string, stdin?: string): Promise<Outcome & { result: 'done' }> => ({
     result: 'done',
     task: taskState.parse(JSON.parse(await run(instance, ['howdah-task', verb, id], stdin))),
   });
   const start = async (): Promise<Outcome> => ask('start', JSON.stringify(await request()));
-  const known = await ask(action);
+  const known = await (proceedWith ? ask('proceed', JSON.stringify(proceedWith)) : ask('show'));
   return known.task?.phase === 'absent' ? start().catch(asFailedTask) : known;
 }

@@ -80,6 +80,8 @@ export const restoreStatus = z.object({
   stage: z.enum(RESTORE_STAGES).describe('Until `swapping`, the old data can still be gone back to.'),
   instance: z.string().describe('The instance that gets the restored volume.'),
   generation: z.int().describe('That of the new volumes.'),
+  timeline: z.int().optional().describe('The highest that the old data has been on.'),
+  wasServing: z.boolean().optional().describe('The old data had a primary when it was stopped.'),
   failure: text('Why it was given up.'),
 });
 export type RestoreStatus = z.output<typeof restoreStatus>;

@@ -71,7 +71,7 @@ interface Arguments {
   Restore: TaskAddress & {
     origin: Origin;
     /** For a restore in place, which holds until the members have stopped. */
-    inPlace?: { proceed: boolean; usedTimeline: number; primary?: string };
+    inPlace?: { primary?: string; stopped?: { timeline?: number; lsn?: number; wasServing?: boolean } };
   };
   CopyFromHost: { instance: string; source: SSHSource };
   Drill: TaskAddress & { restore: Restore; query?: string; database?: string };

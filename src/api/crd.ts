@@ -41,6 +41,12 @@ export const customKinds: CustomKind[] = [
         fieldPath: '.spec.readReplicas',
         message: `a group's name and the cluster's may have ${MAX_CLUSTER_AND_GROUP_NAME} characters together`,
       },
+      {
+        rule: '!has(oldSelf.spec.standby) || !oldSelf.spec.standby.enabled || !has(self.spec.standby) || self.spec.standby.enabled || (has(oldSelf.status) && has(oldSelf.status.dataID))',
+        fieldPath: '.spec.standby',
+        message:
+          'a standby cluster that has no data yet cannot be promoted: wait until it is Available, or make a new cluster with source.restore',
+      },
     ],
     columns: {
       State: '.status.state',

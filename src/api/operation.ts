@@ -22,7 +22,12 @@ export const operationSpec = z
     restore: operationRestore
       .optional()
       .describe("For Restore and Drill. Default: all of the cluster's first repository."),
-    query: z.string().min(1).max(8192).optional().describe('A Drill fails if this does, or if it answers `false`.'),
+    query: z
+      .string()
+      .min(1)
+      .max(8192)
+      .optional()
+      .describe('A Drill fails if this does, or if it answers `false` or null.'),
     database: databaseName.optional().describe('Where the query runs. Default: `app`, or without it `postgres`.'),
   })
   .meta(

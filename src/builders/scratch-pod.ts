@@ -16,12 +16,17 @@ export interface Scratch {
 export function scratchPod(cluster: Cluster, { purpose, of }: Scratch, claimName?: string): Manifest {
   const group = groupOf(cluster, names.instance(cluster.name, 1));
   const data = claimName ? { persistentVolumeClaim: { claimName } } : { emptyDir: {} };
-  const sleeper = { args: ['sleep', 'infinity'], startupProbe: null, readinessProbe: null, livenessProbe: null };
+  const sleeper = {
+    args: ['sleep', 'infinity'],
+    startupProbe: null,
+    readinessProbe: null,
+    livenessProbe: null,
+    lifecycle: null,
+  };
   const { metadata, spec } = mergeByName(basePod(cluster, group, data, false), {
     metadata: { labels: { [labels.scratch]: purpose }, annotations: { [annotations.scratchFor]: of } },
     spec: {
       hostname: purpose,
-      terminationGracePeriodSeconds: 2,
       containers: [{ name: CONTAINER, ...sleeper }],
     },
   }) as { metadata: Metadata; spec: object };

@@ -28,6 +28,7 @@ export function upstreamRelay({ parameters, ca, certificate, key }: Login): Reco
     'unix_socket_mode = 0700',
     `listen_port = ${UPSTREAM_PORT}`,
     'auth_type = any',
+    'ignore_startup_parameters = options',
     'log_stats = 0',
     'server_login_retry = 2',
     'dns_nxdomain_ttl = 2',

@@ -71,7 +71,7 @@ export function restoreCommands(): Command[] {
       .option('-y, --yes', 'do not ask first')
       .action(restoreInPlace),
     restoringCommand('drill', 'restore into a scratch pod, check the result, and remove it')
-      .option('--query <sql>', 'must succeed, and not answer false')
+      .option('--query <sql>', 'must succeed, and not answer false or null')
       .option('--database <name>', 'where the query runs (default: app)')
       .action(drill),
   ];

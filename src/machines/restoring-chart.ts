@@ -39,7 +39,7 @@ export const restoringChart: StateConfig = {
       'ending',
     ),
     swappingVolumes: stage(patiently('swappingVolumes'), 'From here there is no way back.', 'starting'),
-    startingMembers: stage(working('startingRestored'), 'The old volumes go once the new data serves.', 'ending'),
+    startingMembers: stage(patiently('startingRestored'), 'The old volumes go once the new data serves.', 'ending'),
     ending: stage(patiently('endingRestore'), 'After a failure, the old data starts again.', 'beginRestore', 'seed'),
   },
 };

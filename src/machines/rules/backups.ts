@@ -43,7 +43,7 @@ function obstacleTo(observation: Observation, repository: OwnRepository): string
 }
 
 function take(observation: Observation, backup: Backup, repository: OwnRepository, primary: Instance): Verdict[] {
-  const { cluster, drills } = observation;
+  const { cluster } = observation;
   const { spec, metadata, status: { attempt = 1, instance } = {} } = backup;
   const topic = { key: 'backup', of: digest([metadata.uid, attempt]) };
   const task = taskOn(observation, topic);
@@ -78,8 +78,8 @@ function take(observation: Observation, backup: Backup, repository: OwnRepositor
       schedule,
       shape: { version, instances, resources, storage },
     },
-    // After a restore to the wrong moment, the backups before it are the way to the right one. A drill is reading some.
-    expire: !metadata.labels?.[labels.baseline] && !drills.some(isRunning),
+    // After a restore to the wrong moment, the backups before it are the way to the right one.
+    expire: !metadata.labels?.[labels.baseline],
     retention: keep ? { full: keep } : repository.retention,
   } as const;
   return [

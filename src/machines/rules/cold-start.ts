@@ -75,6 +75,11 @@ function found(observation: Observation): Verdict | undefined {
   const { spec, status } = observation.cluster;
   const founder = founderOf(observation);
   if (!founder) return undefined;
+  if (!spec.source && spec.standby?.enabled === false)
+    return stalled(
+      'NoSource',
+      'It is a promoted standby, but has no data. Give it a source, or remove standby to start empty',
+    );
   if (!spec.source && !isStandby(observation.cluster))
     return setGate(
       { first: founder.name, initdb: initdbOptions(spec) },

@@ -14,7 +14,7 @@ const STALLED_AFTER_MS = 5 * 60_000;
 
 export const allVolumesEmpty = stalled(
   'DataLost',
-  'Every volume is empty, though this cluster had data. To start empty, delete it and make it again',
+  'Every volume is empty, though this cluster had data. A Restore operation brings a backup back. To start empty, delete it and make it again',
 );
 
 function storageProblem(observation: Observation, instance: Instance): Verdict | undefined {

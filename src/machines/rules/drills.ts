@@ -21,10 +21,9 @@ export const admitDrill: Rule = (observation) => {
   if (!status.dataID) return say(next, 'Pending', 'The cluster is still being made');
   const refusal = dataIDObjection(observation, next.spec) ?? templateRefusal(observation)?.reason;
   if (refusal) return conclude(observation, next, 'Failed', `Refused: ${refusal}`);
-  const first = status.lastBackupAt ? undefined : queueOf(observation.backups)[0];
-  return first
-    ? say(next, 'Pending', `Waiting for the first backup, ${first.metadata.name}`)
-    : begin(observation, next);
+  // One that is running may end by removing what the drill would read.
+  const first = status.lastBackupAt ? observation.backups.find(isRunning) : queueOf(observation.backups)[0];
+  return first ? say(next, 'Pending', `Waiting for the backup ${first.metadata.name}`) : begin(observation, next);
 };
 
 /** The result is put in the cluster's status first, so that it outlives the pod. */

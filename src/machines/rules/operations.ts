@@ -48,8 +48,8 @@ function endOfRestore({ cluster: { status } }: Observation, { metadata }: Operat
   const { restore, source } = status;
   if (restore?.operation !== metadata.uid || restore.stage !== 'ending') return undefined;
   return restore.failure
-    ? ['Failed', `${restore.failure}. The data is as it was`]
-    : ['Succeeded', source?.message ?? ''];
+    ? ['Failed', restore.failure]
+    : ['Succeeded', [source?.message, ...(source?.warnings ?? [])].join('. ')];
 }
 
 function endOf(situation: Situation, operation: Operation): Ending {

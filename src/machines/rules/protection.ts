@@ -6,7 +6,15 @@ import type { Finding } from './progress.ts';
 
 // What is wrong with backups or following. It keeps a cluster from being Ready, and holds up nothing.
 
-const MAY_PASS = new Set(['Unreachable', 'AwaitingTakeover', 'NotClaimed', 'RepositoryError', 'SourceRefuses']);
+const MAY_PASS = new Set([
+  'Unreachable',
+  'AwaitingTakeover',
+  'NotClaimed',
+  'RepositoryError',
+  'SourceRefuses',
+  'NotFollowing',
+  'ArchiveBehind',
+]);
 
 export function archivingProblem(observation: Observation): Finding | undefined {
   const { cluster } = observation;

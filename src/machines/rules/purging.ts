@@ -12,7 +12,12 @@ function keep(why: string): Verdict {
 }
 
 function isDue({ cluster: { spec, status } }: Observation): boolean {
-  return spec.deletionPolicy.backups === 'Delete' && !!status.repositories && !status.purge;
+  return (
+    spec.deletionPolicy.backups === 'Delete' &&
+    spec.backup.repositories.length > 0 &&
+    !!status.repositories &&
+    !status.purge
+  );
 }
 
 /** With the cluster's own copy of its credentials, since the user's Secrets are often deleted along with it. */

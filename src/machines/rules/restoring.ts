@@ -5,6 +5,7 @@ import { generationOf, names } from '../../api/names.ts';
 import type { Observation } from '../../api/observation.ts';
 import type { Operation } from '../../api/operation.ts';
 import type { Situation, Verdict } from '../chart-types.ts';
+import { newDataID } from './data-id.ts';
 import { isPromotable, writerOf } from './health.ts';
 import { runningOperation } from './needs.ts';
 import { follow, taskOn, type Topic } from './notes.ts';
@@ -12,7 +13,6 @@ import { stopAll } from './pausing.ts';
 import { announce, type Rule, writeStatus } from './rule.ts';
 import { clearAway, provide, scratchClaim, scratchFailure, scratchObjects } from './scratch.ts';
 import { arrivalOf } from './seeding.ts';
-import { newDataID } from './data-id.ts';
 
 // A restore in place, up to where it can still be given up. `swapping.ts` has the rest.
 
@@ -26,7 +26,8 @@ export function enter(
   return writeStatus(reason, { ...more, restore: { ...restore, stage } }, notices);
 }
 
-const giveUp = (restore: RestoreStatus, failure: string): Verdict => enter({ ...restore, failure }, 'ending', failure);
+const giveUp = (restore: RestoreStatus, failure: string): Verdict =>
+  enter({ ...restore, failure: `${failure}. The data is as it was` }, 'ending', failure);
 
 const topicOf = ({ operation }: RestoreStatus): Topic => ({ key: 'restore', of: operation });
 
@@ -81,7 +82,9 @@ function work(situation: Situation, restore: RestoreStatus, proceed: boolean): V
     instance: names.scratch(observation.cluster.name, 'restore'),
     task: restore.operation,
     origin: { restore: operation.spec.restore ?? { backup: 'latest' } },
-    inPlace: { proceed, usedTimeline: usedTimeline(observation), primary: writerOf(observation)?.name },
+    inPlace: proceed
+      ? { stopped: { timeline: restore.timeline, wasServing: restore.wasServing, lsn: observation.store.leaderLSN } }
+      : { primary: writerOf(observation)?.name },
   } as const;
   return [follow(observation, topicOf(restore), question, proceed ? 'Finishing the restore' : 'Filling a new volume')];
 }
@@ -98,7 +101,11 @@ export function during(
 
 export const fillVolume = during((restore, observation, situation) =>
   taskOn(observation, topicOf(restore)).phase === 'holding' && operationOf(observation, restore)
-    ? enter(restore, 'stopping', 'The new volume is filled, and the target is reached')
+    ? enter(
+        { ...restore, timeline: usedTimeline(observation), wasServing: !!writerOf(observation) },
+        'stopping',
+        'The new volume is filled, and the target is reached',
+      )
     : work(situation, restore, false),
 );
 

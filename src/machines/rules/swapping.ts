@@ -5,8 +5,9 @@ import { childOf, type Observation } from '../../api/observation.ts';
 import { amountOf } from '../../api/quantity.ts';
 import { MINUTE } from '../../api/time.ts';
 import { volumeClaim } from '../../builders/volume-claim.ts';
-import type { Verdict } from '../chart-types.ts';
+import type { Situation, Verdict } from '../chart-types.ts';
 import { proofOf } from './calm.ts';
+import { coldStart } from './cold-start.ts';
 import { awaitInstances, awaitSynchronousStandbys } from './diagnosis.ts';
 import { sizeRange } from './fit.ts';
 import { instanceNamed, primaryOf } from './health.ts';
@@ -62,12 +63,22 @@ export const swapVolumes = during((restore, observation) => {
   return enter(restore, 'starting', `Starting ${restore.instance} on the restored data`);
 });
 
+/** Another restore is then the way out, and this one must not stand in its way. */
+function giveUpStarting(restore: RestoreStatus, situation: Situation): Verdict | undefined {
+  const { observation, overdue } = situation;
+  const stalled = [coldStart(observation, situation) ?? []].flat().find(({ problem }) => problem?.stalled);
+  const why = stalled?.reason ?? (overdue && `${overdue.reason}. ${overdue.waitedFor}`);
+  const failure = `The restored data does not start: ${why}. The old volumes are kept`;
+  return why ? enter({ ...restore, failure }, 'ending', failure) : undefined;
+}
+
 export const startRestored = during((restore, observation, situation) => {
   const { instances, cluster, now } = observation;
   const primary = primaryOf(observation);
   const wait = awaitInstances(observation, situation) ?? awaitSynchronousStandbys(observation, situation);
-  if (!primary?.process) return wait ?? { reason: 'Waiting for the restored data to serve' };
-  if (!cluster.status.roles) return { reason: 'Waiting for the published Secrets to log in' };
+  if (!primary?.process)
+    return giveUpStarting(restore, situation) ?? wait ?? { reason: 'Waiting for the restored data to serve' };
+  if (!cluster.status.roles && !situation.overdue) return { reason: 'Waiting for the published Secrets to log in' };
   if (wait && now - primary.process.readinessSince < CLONE_PATIENCE_MS) return wait;
   const removals = instances.flatMap(({ name, formerVolumes }) =>
     formerVolumes

@@ -1,16 +1,17 @@
 import { describe, expect } from 'vitest';
 import { manifestOf, SMALL } from '../support/database.ts';
-import { attempt } from '../support/howdah.ts';
+import { attempt, forwardVisualizer } from '../support/howdah.ts';
 import { eventually, list } from '../support/kube.ts';
 import { leaveOnHost, OLD_HOST } from '../support/old-host.ts';
 import { commit, ROWS, rowsOf } from '../support/rows.ts';
-import { archived, borrowSecrets, objectsUnder, protectedBy, repositoryIn } from '../support/s3.ts';
+import { archived, borrowSecrets, objectsUnder, protectedBy, repositoryIn, secretTexts } from '../support/s3.ts';
 import { test } from '../support/sandbox.ts';
 
 describe.concurrent('backups', () => {
   test('are turned on with no restart, drilled, and bring a dropped table back in place', async ({
     create,
     namespace,
+    onTestFinished,
   }) => {
     const howdah = (args, input) => attempt(['-n', namespace, ...args], { input });
     const repository = await repositoryIn(namespace);
@@ -46,6 +47,10 @@ describe.concurrent('backups', () => {
       JSON.parse((await howdah(['backups', 'db', '--all', '-o', 'json'])).stdout).repositories[0].backups,
     ).toHaveLength(2);
 
+    const address = await forwardVisualizer(onTestFinished);
+    const visualized = async () => (await fetch(`${address}api/clusters/${namespace}/db`)).text();
+    expect(await visualized()).toContain('Taking the incremental backup');
+
     const drill = await howdah(['drill', 'db', '--query', `SELECT (${ROWS}) = 'first second'`]);
     expect(drill).toMatchObject({ code: 0, stdout: expect.stringMatching(/pg_amcheck and the query passed/) });
     expect((await db.status()).lastDrill).toMatchObject({ phase: 'Succeeded', durationSeconds: expect.any(Number) });
@@ -67,6 +72,13 @@ describe.concurrent('backups', () => {
     expect(await db.psql(replica, ROWS)).toBe('first second third');
     expect(await db.volumes()).toEqual(['db-1.2 local 512Mi', 'db-2.2 local 512Mi']);
     expect((await db.events()).map(({ reason }) => reason)).toContain('Restoring');
+    const shown = await visualized();
+    expect(shown).toContain('lifecycle.Restoring.swappingVolumes');
+    for (const [name, key] of [
+      ['s3', 'AWS_SECRET_ACCESS_KEY'],
+      ['backup-key', 'passphrase'],
+    ])
+      expect(shown).not.toContain((await secretTexts(namespace, name))[key]);
 
     // Case 20: as a GitOps tool would make it again.
     await commit(db, 'after');
@@ -75,6 +87,19 @@ describe.concurrent('backups', () => {
     );
     expect(await protectedBy(db)).toMatchObject({ primary });
     expect(await rowsOf(db)).toBe('first second third after');
+
+    const file = {
+      ...manifestOf('op', namespace, { cluster: 'db', type: 'Restore', dataID }),
+      kind: 'PostgresOperation',
+    };
+    expect(await howdah(['plan', '-f', '-'], JSON.stringify(file))).toMatchObject({
+      code: 1,
+      stdout: expect.stringMatching(/Refused: Its dataID/),
+    });
+    file.spec.dataID = (await db.status()).dataID;
+    expect((await howdah(['plan', '-f', '-'], JSON.stringify(file))).stdout).toMatch(
+      /Restore the latest backup[^]*Stop every instance[^]*Clients will notice/,
+    );
 
     await db.edit({ deletionPolicy: { backups: 'Delete' } });
     await db.delete();

@@ -1,26 +1,15 @@
-import { spawn } from 'node:child_process';
-import { createInterface } from 'node:readline';
 import { expect } from 'vitest';
 import { activeState, openBrowser, screenshot } from '../support/browser.ts';
 import { withEnv } from '../support/database.ts';
+import { forwardVisualizer } from '../support/howdah.ts';
 import { test } from '../support/sandbox.ts';
 
 const MINUTE = 60_000;
 
-async function addressFrom(ui) {
-  for await (const line of createInterface(ui.stdout)) {
-    const [address] = /http:\/\/127\.0\.0\.1:\d+\//.exec(line) ?? [];
-    if (address) return address;
-  }
-  throw new Error('howdah ui ended without an address');
-}
-
 test('a browser watches a rolling update and a pause pass through the chart', async ({ create, onTestFinished }) => {
   const db = await create({ instances: 2 });
   const { primary, replica } = await db.pair();
-  const ui = spawn('howdah', ['ui', '--port', '0'], { stdio: ['ignore', 'pipe', 'inherit'] });
-  onTestFinished(() => void ui.kill());
-  const address = await addressFrom(ui);
+  const address = await forwardVisualizer(onTestFinished);
   const { page, errors, close } = await openBrowser(address);
   onTestFinished(close);
   page.setDefaultTimeout(5 * MINUTE);

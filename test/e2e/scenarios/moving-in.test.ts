@@ -81,6 +81,9 @@ describe.concurrent('moving in', () => {
     await borrowSecrets(namespace, 'old-database');
     const db = await create({ instances: 1, source: { import: { connectionSecret: 'wrong' } } });
     await fails(db, /password authentication failed/);
+    await putSecret(namespace, 'unescaped', { uri: `postgresql://postgres:p@ssw0rd@${OLD_HOST}/postgres` });
+    await db.edit({ source: { import: { connectionSecret: 'unescaped' } } });
+    expect((await fails(db, /percent-encode the password/)).step).not.toContain('ssw0rd');
     await db.edit({ source: { import: { connectionSecret: 'old-database', databases: ['absent'] } } });
     await fails(db, /There is no database absent/);
     await db.edit({ source: { import: { databases: [name] } } });
@@ -159,8 +162,17 @@ describe.concurrent('moving in', () => {
     await far.shows({ Ready: 'True', standby: { streaming: true } });
     await commit(db, 'c');
     await eventually(async () => expect(await far.psql('far-1', ROWS)).toBe('a b c'));
-    await far.psql('far-1', 'SELECT pg_wal_replay_pause()');
+    const receiver = await far.psql('far-1', 'SELECT pid FROM pg_stat_wal_receiver');
+    await far.exec('far-1', ['bash', '-c', `kill -STOP ${receiver}`]);
     await commit(db, 'd');
     await eventually(async () => expect((await far.status()).standby.lagBytes).toBeGreaterThan(0));
+    await far.exec('far-1', ['bash', '-c', `kill -CONT ${receiver}`]);
+
+    const unborn = await create(
+      { instances: 1, standby: { enabled: true, primary: { ...primary, credentialsSecret: 'absent' } } },
+      'unborn',
+    );
+    await fails(unborn, /Secret absent does not exist/);
+    await expect(unborn.edit({ standby: { enabled: false } })).rejects.toThrow(/has no data yet cannot be promoted/);
   });
 });

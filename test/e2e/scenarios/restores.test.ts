@@ -1,26 +1,9 @@
 import { describe, expect } from 'vitest';
 import { Database } from '../support/database.ts';
-import { eventually, remove, sleep } from '../support/kube.ts';
-import { commit, ROWS, rowsOf } from '../support/rows.ts';
-import {
-  archived,
-  objectsUnder,
-  protectedBy,
-  putSecret,
-  readObject,
-  removeObject,
-  repositoryIn,
-  writeObject,
-} from '../support/s3.ts';
+import { sleep } from '../support/kube.ts';
+import { commit, rowsOf } from '../support/rows.ts';
+import { archived, backedUp, objectsUnder, putSecret, readObject, removeObject, writeObject } from '../support/s3.ts';
 import { test } from '../support/sandbox.ts';
-import { withWebhook } from '../support/webhook.ts';
-
-async function backedUp(create, namespace, spec = {}) {
-  const repository = await repositoryIn(namespace);
-  const db = await create({ instances: 1, backup: { repositories: [repository] }, ...spec });
-  await protectedBy(db);
-  return { db, repository };
-}
 
 /** Edits of the source take effect while there is no data, so one cluster can fail in several ways. */
 async function failsWith(copy, source, message) {
@@ -110,7 +93,7 @@ describe.concurrent('a restore', () => {
 
     await failsWith(copy, at({ credentialsSecret: 'wrong' }), /refuses the secret key/);
     await failsWith(copy, at({ bucket: 'nowhere' }), /bucket does not exist/);
-    await failsWith(copy, at({ caSecret: undefined }), /unable to verify certificate.*caSecret/);
+    await failsWith(copy, at({ caSecret: undefined }), /certificate is not trusted.*caSecret/);
     await failsWith(copy, at({}, { encryptionSecret: 'wrong' }), /cannot be decrypted/);
     await failsWith(copy, at({ credentialsSecret: 'absent' }), /Secret absent does not exist/);
     await failsWith(copy, at({}, { encryptionSecret: undefined }), /cannot be decrypted/);
@@ -140,75 +123,6 @@ describe.concurrent('a restore', () => {
     expect(await objectsUnder(repository.s3.path)).toEqual(before);
   });
 
-  test('case 20: in place, one that fails or is deleted loses nothing and blocks no later one', async ({
-    create,
-    namespace,
-    startWriter,
-  }) => {
-    const { db } = await backedUp(create, namespace, { instances: 2 });
-    await commit(db, 'a');
-    const point = async (name) => db.psql((await db.status()).primary, `SELECT pg_create_restore_point('${name}')`);
-    await point('early');
-    await commit(db, 'b');
-    await point('late');
-    const [{ dataID }, pods, timeline] = [await db.status(), await db.incarnations(), await db.timeline()];
-    const writer = await startWriter(db);
-
-    expect(await db.restore({ target: { name: 'never' } })).toMatch(
-      /^Failed: The target was not found.*The data is as it was/,
-    );
-    const doomed = await db.request({ type: 'Restore', dataID });
-    await db.shows({ state: 'Restoring' });
-    await remove('PostgresOperation', namespace, doomed);
-    await eventually(async () => expect(await db.incarnations()).toEqual(pods));
-    expect(await db.ready()).toMatchObject({ dataID });
-    expect(await db.volumes()).toHaveLength(2);
-
-    // With no target, even what is committed while the volume fills is kept.
-    expect(await db.restore({})).toMatch(/^Succeeded/);
-    await writer.progresses();
-    expect(await writer.lostRows()).toEqual([]);
-    expect(await db.restore({ target: { name: 'early' } })).toMatch(/^Succeeded/);
-    expect(await rowsOf(db)).toBe('a');
-    await protectedBy(db);
-    // That was too early. The timeline that it left is still there.
-    expect(await db.restore({ target: { name: 'late', timeline } })).toMatch(/^Succeeded/);
-    await commit(db, 'c');
-    expect(await db.restore({ backup: 'oldest' })).toMatch(/^Succeeded/);
-    expect(await rowsOf(db)).toBe('a b c');
-  });
-
-  test('case 31: and a backup and a drill finish beside a sidecar that never exits, under any UID', async ({
-    create,
-    namespace,
-  }) => {
-    const sidecar = {
-      name: 'mesh',
-      image: process.env.HOWDAH_POSTGRES_IMAGE,
-      args: ['sleep', 'infinity'],
-      securityContext: { allowPrivilegeEscalation: false, capabilities: { drop: ['ALL'] } },
-    };
-    const securityContext = { runAsUser: 1000650000, runAsGroup: 0, fsGroup: 1000650000 };
-    const podTemplate = { spec: { securityContext } };
-    const patches = { Pod: [{ op: 'add', path: '/spec/containers/0', value: sidecar }] };
-    await withWebhook(namespace, patches, async () => {
-      const { db } = await backedUp(create, namespace, { podTemplate });
-      expect((await db.pod('db-1')).spec.containers[0].name).toBe('mesh');
-      await commit(db, 'dumped');
-      const { id } = await db.backUp({ type: 'logical' });
-      expect(await db.operate({ type: 'Drill' })).toMatch(/^Succeeded/);
-      await commit(db, 'later');
-      expect(await db.restore({})).toMatch(/^Succeeded/);
-      expect(await rowsOf(db)).toBe('dumped later');
-
-      // Other data, with a system identifier of its own, which the same repository then takes.
-      const { systemID } = await db.status();
-      expect(await db.restore({ backup: id })).toMatch(/^Succeeded/);
-      expect((await protectedBy(db)).systemID).not.toBe(systemID);
-      expect(await db.operate({ type: 'Drill', query: `SELECT (${ROWS}) = 'dumped'` })).toMatch(/^Succeeded/);
-    });
-  });
-
   test('in a drill writes nothing, and fails on a query, a damaged backup, missing WAL or a corrupt index', async ({
     create,
     namespace,
@@ -222,6 +136,7 @@ describe.concurrent('a restore', () => {
     await archived(db, repository);
     const before = await objectsUnder(repository.s3.path);
     expect(await drill({ query: 'SELECT count(*) = 3 FROM rows' })).toBe('Failed: The query answered false');
+    expect(await drill({ query: 'SELECT max(n) > 0 FROM rows WHERE false' })).toBe('Failed: The query answered null');
     expect(await drill({ query: 'TABLE rows', database: 'postgres' })).toMatch(
       /^Failed: The query failed: relation "rows"/,
     );

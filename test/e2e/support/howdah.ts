@@ -1,4 +1,5 @@
-import { execFile } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
+import { createInterface } from 'node:readline';
 import { expect } from 'vitest';
 import { isRecord } from '../../../src/api/digest.ts';
 import { manifestOf } from './database.ts';
@@ -47,4 +48,15 @@ export async function planAndApply(db, edit) {
   );
   expect(planned, `the plan for ${JSON.stringify(edit)}`).toEqual(whole);
   return taken;
+}
+
+/** Runs `howdah ui` until the test ends, and gives its address. */
+export async function forwardVisualizer(onTestFinished) {
+  const ui = spawn('howdah', ['ui', '--port', '0'], { stdio: ['ignore', 'pipe', 'inherit'] });
+  onTestFinished(() => void ui.kill());
+  for await (const line of createInterface(ui.stdout)) {
+    const [address] = /http:\/\/127\.0\.0\.1:\d+\//.exec(line) ?? [];
+    if (address) return address;
+  }
+  throw new Error('howdah ui ended without an address');
 }

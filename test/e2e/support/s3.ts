@@ -116,3 +116,10 @@ export async function archived(db, { s3: { path } }) {
     expect(JSON.parse(await readObject(`${path}/howdah.progress`)).wal >= segment).toBe(true),
   );
 }
+
+export async function backedUp(create, namespace, spec = {}) {
+  const repository = await repositoryIn(namespace);
+  const db = await create({ instances: 1, backup: { repositories: [repository] }, ...spec });
+  await protectedBy(db);
+  return { db, repository };
+}

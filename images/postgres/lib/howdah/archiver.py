@@ -44,7 +44,8 @@ class Courier:
             ownership.verify(self._repository)
             for name in names:
                 self._send(name)
-        except Failure as failure:
+        except Exception as error:
+            failure = error if isinstance(error, Failure) else self._repository.failure("RepositoryError", repr(error))
             print(f"howdah: {failure}", file=sys.stderr)
             self.remember(failure=failure.described(), failedAt=time.time())
             return False
@@ -96,7 +97,7 @@ class Courier:
                 break
             if not (WAL / segment).exists():
                 since = int(catalog.note(PROGRESS).get("closed", 0))
-                self._repository.write(f"{GAP}{missing[-1]}.{since}.{int(time.time())}", {})
+                self._repository.write(f"{GAP}{catalog.archive_name}.{missing[-1]}.{since}.{int(time.time())}", {})
                 break
             missing.append(segment)
         for segment in reversed(missing[1:]):

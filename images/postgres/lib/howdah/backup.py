@@ -5,10 +5,10 @@ import json
 import psycopg2
 
 from howdah import dumps, ownership
-from howdah.catalog import GAP, LOGICAL, OWNER, PROGRESS, TYPES, Catalog
+from howdah.catalog import GAP, LOGICAL, PROGRESS, TYPES, Catalog
 from howdah.failure import Failure
 from howdah.files import Json
-from howdah.repository import STANZA, Repository, remotes
+from howdah.repository import OWNER, STANZA, Repository, remotes
 from howdah.sql import query
 from howdah.task import Task
 
@@ -47,6 +47,8 @@ def _take(request: Json, task: Task) -> Json:
         (dumps.take if request["type"] == "logical" else _physical)(repository, request, task)
     backup = taken()[-1]
     message = f"Took the {backup['type']} backup {backup['id']}"
+    if backup.get("corrupt"):
+        raise Failure("Corrupt", f"{message}, but pages of the database fail their checksums. Older backups are kept")
     if request["expire"]:
         task.say("Removing what retention no longer keeps")
         try:
@@ -81,9 +83,10 @@ def _purge(repository: Repository) -> str:
     return f"Deleted the backups in {repository.location}"
 
 
-def purge(_: Json, task: Task) -> Json:
+def purge(request: Json, task: Task) -> Json:
     said, failed = [], False
-    for described in remotes().get("repositories", []):
+    # In a pause, the pods' copy still has a repository that was taken out of the spec.
+    for described in [each for each in remotes().get("repositories", []) if each["location"] in request["locations"]]:
         task.say(f"Deleting the backups in {described['location']}")
         try:
             said.append(_purge(Repository(described)))

@@ -8,7 +8,6 @@ from howdah.files import Json, read_json, write_json
 from howdah.repository import STANZA, Repository
 
 # Beside pgBackRest's archive/ and backup/.
-OWNER = "howdah.owner"
 PROGRESS = "howdah.progress"
 GAP = "howdah.gap."
 LOGICAL = "howdah.logical"
@@ -22,7 +21,8 @@ class Catalog:
 
     @cached_property
     def stanza(self) -> Json:
-        [found] = json.loads(self.repository.run("info", "--output=json") or "")
+        # Its error for a wrong passphrase quotes the garbage that it read.
+        [found] = json.loads(self.repository.run("info", "--output=json").decode(errors="replace"), strict=False)
         status = found["repo"][0]["status"]
         # Below this they only say that something is not there yet.
         if status["code"] > 3:
@@ -51,6 +51,7 @@ class Catalog:
             "walFrom": backup["archive"]["start"],
             "walTo": backup["archive"]["stop"],
             "endLSN": backup["lsn"]["stop"],
+            "corrupt": backup.get("error", False),
             "version": int(database["version"]),
             "archive": f"{database['version']}-{database['id']}",
         }
@@ -74,13 +75,22 @@ class Catalog:
     def note(self, name: str) -> Json:
         return (name in self.top and self.repository.read(name)) or {}
 
+    def is_empty(self) -> bool:
+        """By the folders too, since backups whose index is lost are still somebody's last."""
+        return not self.backups() and not any(name[0].isdigit() for name in self.repository.list(f"backup/{STANZA}"))
+
+    @property
+    def archive_name(self) -> str:
+        database = self.database or {}
+        return f"{database.get('version')}-{database.get('id')}"
+
     def gaps(self) -> list[Json]:
-        parts = [name.removeprefix(GAP).split(".") for name in sorted(self.top) if name.startswith(GAP)]
+        prefix = f"{GAP}{self.archive_name}."
+        parts = [name.removeprefix(prefix).split(".") for name in sorted(self.top) if name.startswith(prefix)]
         return [{"resumesAt": segment, "from": int(start), "to": int(end)} for segment, start, end in parts]
 
     def archive(self, name: str | None = None) -> "Archive":
-        database = self.database or {}
-        return Archive(self.repository, name or f"{database.get('version')}-{database.get('id')}")
+        return Archive(self.repository, name or self.archive_name)
 
 
 class Archive:

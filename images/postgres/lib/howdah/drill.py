@@ -18,8 +18,9 @@ def _ask(server: Scratch, query: str, database: str | None) -> None:
         rows = server.query(query, database or default)
     except psycopg2.Error as error:
         raise Failure("QueryFailed", f"The query failed: {error.diag.message_primary or error}") from None
-    if rows and rows[0] and rows[0][0] is False:
-        raise Failure("QueryFailed", "The query answered false")
+    # A comparison with the newest row of an empty table is null.
+    if len(rows) == 1 and len(rows[0]) == 1 and (rows[0][0] is False or rows[0][0] is None):
+        raise Failure("QueryFailed", f"The query answered {'null' if rows[0][0] is None else 'false'}")
 
 
 def drill(request: Json, task: Task) -> Json:

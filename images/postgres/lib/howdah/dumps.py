@@ -4,7 +4,7 @@ import os
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import IO
 
@@ -18,10 +18,17 @@ from howdah.task import Task
 COMPRESSION = {"zst": "zstd", "lz4": "lz4", "gz": "gzip", "none": "none"}
 MIB = 2**20
 DAY = 86400
+# The most that pgBackRest allows. A dump may wait for a lock, and its reader for an index to be built.
+SILENCE = 3600
 
 
 @contextmanager
-def output_of(command: list[str], environment: dict[str, str], what: str) -> Iterator[IO[bytes]]:
+def output_of(
+    command: list[str],
+    environment: dict[str, str],
+    what: str,
+    brief: Callable[[str], object] = lambda said: said[-600:],
+) -> Iterator[IO[bytes]]:
     """A program's output. Its reader cannot tell a failure from the end, so this does."""
     with tempfile.TemporaryFile() as errors:
         with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, stderr=errors) as process:
@@ -32,7 +39,7 @@ def output_of(command: list[str], environment: dict[str, str], what: str) -> Ite
                 errors.seek(0)
                 # One that was killed only lost its reader.
                 if process.wait() > 0 and "Broken pipe" not in (said := errors.read().decode(errors="replace")):
-                    raise Failure("DumpFailed", f"{what} could not be read: {said[-600:]}")
+                    raise Failure("DumpFailed", f"{what} could not be read: {brief(said)}")
         if process.returncode:
             raise Failure("DumpFailed", f"{what} could not be read to its end")
 
@@ -43,7 +50,9 @@ def _store(repository: Repository, path: str, command: list[str], database: str,
     # S3 takes 10,000 parts, and a dump may be larger than its database.
     part = min(max(size // 2000, 8 * MIB), 1024 * MIB)
     with output_of(command, environment, f"The database {database}") as dump:
-        upload = repository.start("repo-put", path, stdin=dump, repo1_storage_upload_chunk_size=part)
+        upload = repository.start(
+            "repo-put", path, stdin=dump, io_timeout=SILENCE, repo1_storage_upload_chunk_size=part
+        )
         _, said = upload.communicate()
         if upload.returncode:
             raise repository.explain(said.decode(errors="replace"))
@@ -119,11 +128,11 @@ class StoredDump:
     def _environment(self) -> dict[str, str]:
         # Outside its own folders, pgBackRest has to be told that the passphrase is the repository's.
         passphrase = self._repository.described["options"].get("repo1-cipher-pass")
-        return self._repository.environment(**({"cipher-pass": passphrase} if passphrase else {}))
+        return self._repository.environment(io_timeout=SILENCE, **({"cipher-pass": passphrase} if passphrase else {}))
 
     def _open(self, file: str, what: str) -> AbstractContextManager[IO[bytes]]:
         command = ["pgbackrest", "--no-config", "repo-get", f"{self._folder}/{file}"]
-        return output_of(command, self._environment(), f"{what} in {self.name}")
+        return output_of(command, self._environment(), f"{what} in {self.name}", self._repository.explain)
 
     def roles(self) -> bytes:
         with self._open("roles", "The roles") as script:

@@ -9,7 +9,7 @@ from howdah.failure import Failure
 from howdah.files import read_json, write_json
 from howdah.repository import Repository, remotes
 
-REST_SECONDS = 30
+REST_SECONDS = 10
 MISS_SECONDS = 2
 # PostgreSQL takes any lower exit code for the end of the archive, and would open with a part of the data.
 FATAL = 255

@@ -8,12 +8,13 @@ from howdah.files import Json, read_json, write_json
 from howdah.initdb import REPLICATION_ROLE, run
 from howdah.paths import DATA, INCOMING_DATA, UNFINISHED_DATA
 from howdah.remote import LiveDump, Remote
+from howdah.replay import IMMEDIATE
 from howdah.scratch import Scratch
 from howdah.task import Task
 
 ORIGIN = DATA.with_name("origin.json")
 SUPERUSER = """
-DO $$BEGIN CREATE ROLE postgres; EXCEPTION WHEN duplicate_object THEN END$$
+DO $$BEGIN IF to_regrole('postgres') IS NULL THEN CREATE ROLE postgres; END IF; END$$
 ALTER ROLE postgres SUPERUSER LOGIN
 """
 OTHER_COLLATION = """
@@ -45,6 +46,13 @@ def _clone(request: Json, task: Task) -> Json:
     task.say(f"Cloning {remote.name}")
     remote.run(["pg_basebackup", f"--pgdata={UNFINISHED_DATA}", "--checkpoint=fast", "--no-manifest", "--no-sync"])
     restore.forget_origin()
+    # Patroni would take a copy that was never shut down for a crashed primary, and write WAL of its own to it.
+    (UNFINISHED_DATA / "standby.signal").touch()
+    prepared = volume.control_data(UNFINISHED_DATA)["max_prepared_xacts setting"]
+    server = Scratch(request)
+    server.start({**IMMEDIATE, "recovery_target_action": "shutdown", "max_prepared_transactions": prepared})
+    if volume.control_data(UNFINISHED_DATA)["Database cluster state"] != "shut down in recovery":
+        raise Failure("CannotStart", f"The copy of {remote.name} does not start: {server.last_words()}")
     return {"message": f"Cloned {remote.name}"}
 
 

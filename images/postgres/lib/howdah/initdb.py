@@ -8,7 +8,7 @@ from howdah.paths import DATA, INCOMING_DATA, UNFINISHED_DATA
 
 # What pg_rewind needs, so that no superuser has to log in over the network.
 REPLICATION_ROLE = """
-DO $$BEGIN CREATE ROLE howdah_replication; EXCEPTION WHEN duplicate_object THEN END$$
+DO $$BEGIN IF to_regrole('howdah_replication') IS NULL THEN CREATE ROLE howdah_replication; END IF; END$$
 ALTER ROLE howdah_replication LOGIN REPLICATION
 GRANT EXECUTE ON FUNCTION pg_ls_dir(text, boolean, boolean) TO howdah_replication
 GRANT EXECUTE ON FUNCTION pg_stat_file(text, boolean) TO howdah_replication

@@ -3,11 +3,11 @@
 import time
 
 from howdah import volume, wal
-from howdah.catalog import OWNER, Catalog
+from howdah.catalog import Catalog
 from howdah.failure import Failure
 from howdah.files import Json
 from howdah.paths import WAL
-from howdah.repository import Repository, remotes
+from howdah.repository import OWNER, Repository, remotes
 
 # More than archive_timeout, so a cluster that still takes writes is never silent for this long.
 QUIET_SECONDS = 90

@@ -1,6 +1,7 @@
 """Another PostgreSQL server, as libpq's environment, which keeps its password off the command line."""
 
 import os
+import re
 import subprocess
 from contextlib import AbstractContextManager
 from typing import IO
@@ -25,6 +26,11 @@ class Remote:
         except psycopg2.Error:
             # libpq's own message quotes it, password and all.
             raise Failure("BadSecret", "The uri in the Secret is not a PostgreSQL connection string") from None
+        if "@" in given.get("host", "") + parse_dsn(login.get("uri", "")).get("dbname", "") or not re.fullmatch(
+            r"[\d,]*", given.get("port", "")
+        ):
+            # These would be pieces of the password, which messages about the server would quote.
+            raise Failure("BadSecret", "The Secret has no valid host and port. In a uri, percent-encode the password")
         database = given.pop("dbname", "postgres")
         self.name = f"the server at {given.get('host')}"
         self.environment = {

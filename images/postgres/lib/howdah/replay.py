@@ -33,6 +33,7 @@ class Replay:
         self._target = request.get("target", {})
         self._settings = target_settings(self._target)
         self._limit: str | None = None
+        self._last_commit: str | None = None
         self._server = Scratch(request)
         self._control = volume.control_data(UNFINISHED_DATA)
         self._segment_bytes = int(self._control["Bytes per WAL segment"])
@@ -43,7 +44,36 @@ class Replay:
         self._progress = catalog.note(PROGRESS)
         self._archive = catalog.archive(self._backup["archive"])
         self._timeline = choice.timeline_for(self._archive, self._backup, self._target)
-        self._newest = self._archive.newest(self._timeline) or self._backup["walTo"]
+        self._newest = max(self._backup["walTo"], self._end_of_archive(), key=lambda segment: segment[8:])
+
+    def _end_of_archive(self) -> str:
+        """A timeline that has no segment yet ends where its ancestors' part of the way does."""
+        if newest := self._archive.newest(self._timeline):
+            return newest
+        for parent, fork in reversed(wal.forks(self._archive.history(self._timeline))):
+            if newest := self._archive.newest(parent):
+                return min(
+                    newest, wal.segment_holding(wal.parse_lsn(fork) - self._segment_bytes, parent, self._segment_bytes)
+                )
+        return ""
+
+    def end(self) -> int:
+        return wal.start_of(self._fetched(), self._segment_bytes) + self._segment_bytes
+
+    def warnings(self) -> list[str]:
+        """The latest timeline skips the stretch that an earlier restore left behind."""
+        if "time" not in self._target or "timeline" in self._target:
+            return []
+        time, history = datetime.fromisoformat(self._target["time"]).timestamp(), self._archive.history(self._timeline)
+        ends = [*(parent for parent, _ in wal.forks(history)), self._timeline]
+        for parent in map(int, re.findall(r"^(\d+)\s+\S+\s+(?!no recovery target)\S", history, re.MULTILINE)):
+            child = ends[ends.index(parent) + 1]
+            began = self._archive.top.get(wal.history_name(child), {}).get("time", 0)
+            if time < began and wal.timeline_of(self._fetched()) >= child:
+                return [
+                    f"An earlier restore left timeline {parent} after that time. For its rows, give timeline: {parent}"
+                ]
+        return []
 
     def _fetched(self) -> str:
         return read_json(HOME / "fetched.json").get("wal", "")
@@ -68,6 +98,9 @@ class Replay:
         if failure := read_json(HOME / "failure.json"):
             raise Failure(failure["cause"], failure["message"])
         log = self._server.log()
+        # A second run goes on where the first stopped, and may replay no commit.
+        if commit := re.search(r"last completed transaction was at log time (.*)", log):
+            self._last_commit = commit[1]
         if is_up or "shutdown at recovery target" in log:
             return True
         if NOT_REACHED in log:
@@ -101,12 +134,11 @@ class Replay:
             if settings["recovery_target_action"] == "promote":
                 self._run(settings)
             return
-        commit = re.search(r"last completed transaction was at log time (.*)", self._server.log())
         end = f" at {choice.in_words(self._progress['closed'])}" if self._progress else ""
         raise Failure(
             "TargetUnreachable",
             f"The target was not found after the backup {self._backup['id']}. The archive ends{end} with {self._newest}"
-            + (f", and its last commit was at {commit[1]}" if commit else ""),
+            + (f", and its last commit was at {self._last_commit}" if self._last_commit else ""),
         )
 
     def until_consistent(self) -> None:
@@ -123,12 +155,12 @@ class Replay:
         elif not self._run({"recovery_target_lsn": wal.format_lsn(near_end), **stop}):
             self._check_whole()
 
-    def finish(self, keep_wal: bool) -> str:
+    def finish(self, keep_wal: bool, used_timeline: int) -> str:
         """Opens the data on a timeline of its own, and says how far it got."""
         if not self._settings and not self._limit:
             self._look()
         # PostgreSQL takes the first timeline that has no history file.
-        used = max([*self._archive.timelines(), self._request.get("usedTimeline", 0)])
+        used = max([*self._archive.timelines(), used_timeline])
         taken = [UNFINISHED_DATA / "pg_wal" / wal.history_name(each) for each in range(self._timeline + 1, used + 1)]
         for file in taken:
             file.touch()
@@ -141,5 +173,4 @@ class Replay:
             self._server.stop()
         for file in taken:
             file.unlink()
-        commit = re.search(r"last completed transaction was at log time (.*)", self._server.log())
-        return f"up to the commit at {commit[1]}" if commit else "as it was at its end"
+        return f"up to the commit at {self._last_commit}" if self._last_commit else "as it was at its end"

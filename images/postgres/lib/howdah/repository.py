@@ -15,6 +15,10 @@ from howdah.files import Json, read_json, write_whole
 from howdah.paths import DATA, REMOTES, RUN
 
 STANZA = "db"
+OWNER = "howdah.owner"
+# These take as long as the repository is large.
+UNBOUNDED = ("expire", "repo-rm")
+UNTRUSTED = "its certificate is not trusted, so check endpoint and caSecret"
 # What pgBackRest says, the cause, and the same in the manifest's terms.
 CAUSES = [
     (r"NoSuchBucket", "NoSuchBucket", "the bucket does not exist"),
@@ -26,8 +30,12 @@ CAUSES = [
         "AccessDenied",
         "the pod has no web identity: annotate serviceAccount, and restart",
     ),
-    (r"unable to (verify certificate|find hostname)[^\n]*", "UntrustedServer", "{said}. Check endpoint and caSecret"),
-    (r"(unable to (get address|connect)|timeout (after|connecting))[^\n]*", "Unreachable", "it is unreachable: {said}"),
+    (r"unable to (verify certificate|find hostname)[^\n]*", "UntrustedServer", UNTRUSTED + ": {said}"),
+    (
+        r"(unable to (get address|connect)|timeout (after|connecting)|TLS error)[^\n]*",
+        "Unreachable",
+        "it is unreachable: {said}",
+    ),
     (
         r"unable to load info file.*(CryptoError|FormatError)",
         "WrongPassphrase",
@@ -41,15 +49,15 @@ def remotes() -> Json:
 
 
 class Repository:
-    def __init__(self, described: Json, patience: int = 10) -> None:
-        """pgBackRest repeats a request that fails for `patience` seconds."""
+    def __init__(self, described: Json, patience: int = 8) -> None:
+        """A small request is given up after `patience` seconds, and a WAL segment after six times that."""
         self.described = described
         self.location: str = described["location"]
         self.patience = patience
         self.home = RUN / "repositories" / described["id"]
 
     @classmethod
-    def named(cls, name: str, patience: int = 10) -> "Repository":
+    def named(cls, name: str, patience: int = 8) -> "Repository":
         for described in remotes().get("repositories", []):
             if described["name"] == name:
                 return cls(described, patience)
@@ -74,6 +82,7 @@ class Repository:
             "pg1-socket-path": RUN,
             "pg1-user": "postgres",
             "lock-path": self.home,
+            "spool-path": self.home,
             "io-timeout": self.patience,
             "log-level-file": "off",
             "log-level-console": "off",
@@ -93,10 +102,34 @@ class Repository:
         command, env = ["pgbackrest", "--no-config", *arguments], self.environment(**options)
         return subprocess.Popen(command, env=env, stdin=stdin, stdout=stdout, stderr=subprocess.PIPE)
 
+    def _diagnose(self, seconds: float) -> Failure:
+        """pgBackRest would say why only after retries that take many times its timeout."""
+        import socket
+        import ssl
+
+        options = self.described["options"]
+        host, tls = options["repo1-s3-endpoint"], ssl.create_default_context(cadata=self.described.get("ca"))
+        tls.verify_flags &= ~ssl.VERIFY_X509_STRICT
+        try:
+            with socket.create_connection((host, options["repo1-storage-port"]), timeout=3) as connection:
+                tls.wrap_socket(connection, server_hostname=host).close()
+        except ssl.SSLCertVerificationError as error:
+            return self.failure("UntrustedServer", f"{UNTRUSTED}: {error.verify_message}")
+        except OSError as error:
+            return self.failure("Unreachable", f"it is unreachable: {error.strerror or error}")
+        return self.failure("Unreachable", f"it did not answer in {seconds} s")
+
     def run(self, *arguments: str, given: bytes = b"", **options: object) -> bytes | None:
         """Gives its output, or None for a file that is not there."""
-        process = self.start(*arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options)
-        output, said = process.communicate(given)
+        seconds = (
+            None if arguments[0] in UNBOUNDED else self.patience * (6 if arguments[0].startswith("archive") else 1)
+        )
+        with self.start(*arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options) as process:
+            try:
+                output, said = process.communicate(given, seconds)
+            except subprocess.TimeoutExpired as late:
+                process.kill()
+                raise self._diagnose(late.timeout) from None
         if process.returncode not in (0, 1):
             raise self.explain(said.decode(errors="replace"))
         return None if process.returncode else output
@@ -115,7 +148,13 @@ class Repository:
 
     def list(self, path: str = "") -> Json:
         """Unlike a read, this tells a missing bucket from an empty one."""
-        listed = json.loads(self.run("repo-ls", "--output=json", *([path] if path else [])) or "{}")
+        try:
+            listed = json.loads(self.run("repo-ls", "--output=json", *([path] if path else [])) or "{}")
+        except Failure as failure:
+            if failure.cause == "AccessDenied":
+                # It begins with a HEAD, whose answer has no body to say why.
+                self.read(OWNER)
+            raise
         return {name: entry for name, entry in listed.items() if name != "."}
 
     def read(self, path: str) -> Json | None:

@@ -3,7 +3,7 @@
 import shutil
 import time
 
-from howdah import choice, loader
+from howdah import choice, loader, ownership
 from howdah.catalog import Catalog
 from howdah.dumps import StoredDump
 from howdah.failure import Failure
@@ -11,27 +11,32 @@ from howdah.files import Json
 from howdah.initdb import initdb
 from howdah.paths import UNFINISHED_DATA
 from howdah.replay import Replay
-from howdah.repository import Repository
+from howdah.repository import OWNER, Repository
 from howdah.task import Task
 
 # They tell of the server that the data came from, and would override this one's.
-FOREIGN = ["postgresql.auto.conf", "patroni.dynamic.json", "standby.signal", "recovery.signal", "postmaster.opts"]
+FOREIGN = ["patroni.dynamic.json", "standby.signal", "recovery.signal", "postmaster.opts"]
 ARCHIVER_SECONDS = 60
+TARGETS = ("time", "lsn", "xid", "name", "endOfBackup", "timeline")
+# The checkpoint of a clean shutdown follows the last segment that is archived.
+SHUTDOWN_BYTES = 512
 
 
 def forget_origin() -> None:
     for name in FOREIGN:
         (UNFINISHED_DATA / name).unlink(missing_ok=True)
+    (UNFINISHED_DATA / "postgresql.auto.conf").write_text("")
     UNFINISHED_DATA.chmod(0o700)
 
 
-def _await_segment(catalog: Catalog, segment: str, task: Task) -> None:
+def _await_segment(catalog: Catalog, segment: str, task: Task) -> bool:
     task.say("Waiting for the latest commits to reach the archive")
     deadline = time.monotonic() + ARCHIVER_SECONDS
     while not catalog.archive().has(segment):
         if time.monotonic() > deadline:
-            return
+            return False
         time.sleep(0.5)
+    return True
 
 
 def _copy(repository: Repository, backup: Json, task: Task) -> None:
@@ -53,19 +58,44 @@ def _copy(repository: Repository, backup: Json, task: Task) -> None:
     forget_origin()
 
 
-def _physical(repository: Repository, backup: Json, request: Json, task: Task) -> Json:
+def _is_own_archive(catalog: Catalog, backup: Json, request: Json) -> bool:
+    """In place, from where the data that is being replaced sends its WAL."""
+    return request.get("hold") and ownership.is_mine(catalog.note(OWNER)) and backup["archive"] == catalog.archive_name
+
+
+def _unarchived(what: str) -> Failure:
+    remedy = "Mend the archiving, or accept their loss by giving a target, such as the time recoverableTo"
+    return Failure("NotArchived", f"{what} did not reach the archive, and would be lost. {remedy}")
+
+
+def _physical(catalog: Catalog, backup: Json, request: Json, task: Task) -> Json:
+    repository, is_own = catalog.repository, _is_own_archive(catalog, backup, request)
+    wants_all = is_own and not any(request.get("target", {}).get(each) for each in TARGETS)
+    if (
+        is_own
+        and "awaitSegment" in request
+        and not _await_segment(catalog, request["awaitSegment"], task)
+        and wants_all
+    ):
+        raise _unarchived("The latest commits")
     _copy(repository, backup, task)
     replay = Replay(repository, backup, request, task)
+    result = {"backup": backup, "archive": repository.location}
+    restored = f"Restored the backup {backup['id']} from {repository.location}"
     if request.get("standby"):
         replay.until_consistent()
-        reached = "to follow its archive"
-    else:
-        if request.get("hold"):
-            replay.rehearse()
-            task.hold()
-        reached = replay.finish(keep_wal=request["kind"] == "fill")
-    message = f"Restored the backup {backup['id']} from {repository.location}, {reached}"
-    return {"message": message, "backup": backup, "archive": repository.location}
+        return {**result, "message": f"{restored}, to follow its archive"}
+    stopped = {}
+    if request.get("hold"):
+        replay.rehearse()
+        stopped = task.hold()
+    reached = replay.finish(keep_wal=request["kind"] == "fill", used_timeline=stopped.get("timeline", 0))
+    warnings = replay.warnings()
+    if wants_all and stopped.get("lsn", 0) > replay.end() + SHUTDOWN_BYTES:
+        if stopped.get("wasServing"):
+            raise _unarchived("The commits before the instances stopped")
+        warnings.append("The last primary had WAL that never reached the archive, so its last commits may be missing")
+    return {**result, "message": f"{restored}, {reached}", "warnings": warnings}
 
 
 def load_dump(catalog: Catalog, request: Json, task: Task) -> Json:
@@ -80,18 +110,16 @@ def load_dump(catalog: Catalog, request: Json, task: Task) -> Json:
 def restore(request: Json, task: Task) -> Json:
     repository = Repository(request["repository"])
     catalog = Catalog(repository)
-    if request.get("ifEmpty") == "initialize" and not catalog.backups():
+    if request.get("ifEmpty") == "initialize" and catalog.is_empty():
         initdb(UNFINISHED_DATA, request["initdb"])
         return {"message": f"Made a new database, since {repository.location} holds no backup"}
     repository.patience = 60
     if request.get("logical") or request["backup"].endswith("L"):
         return load_dump(catalog, request, task)
-    if request.get("awaitSegment") and catalog.physical():
-        _await_segment(catalog, request["awaitSegment"], task)
     first, *fallback = choice.starting_points(catalog, request["backup"], request.get("target", {}))
     try:
-        return _physical(repository, first, request, task)
+        return _physical(catalog, first, request, task)
     except Failure as failure:
         if not fallback or failure.cause != "TargetUnreachable":
             raise
-    return _physical(repository, fallback[0], request, task)
+    return _physical(catalog, fallback[0], request, task)

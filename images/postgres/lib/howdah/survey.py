@@ -1,13 +1,17 @@
 """Tells the operator how a repository is, as the primary sees it."""
 
 import time
+from contextlib import suppress
 
 from howdah import archiver, ownership
 from howdah.catalog import PROGRESS, Catalog
 from howdah.failure import Failure
 from howdah.files import Json
+from howdah.paths import WAL
 from howdah.repository import Repository
 from howdah.sql import query
+
+BEHIND_SECONDS = 300
 
 
 def _try_archiver_again(repository: Repository) -> None:
@@ -25,6 +29,16 @@ def _try_archiver_again(repository: Repository) -> None:
         raise Failure(failure["cause"], failure["message"])
 
 
+def _check_pace(repository: Repository) -> None:
+    sent = archiver.Courier(repository).state.get("sent", [])
+    for name in [each for each in archiver.queue() if each not in sent][:1]:
+        with suppress(FileNotFoundError):
+            if time.time() - (WAL / "archive_status" / f"{name}.ready").stat().st_mtime > BEHIND_SECONDS:
+                raise repository.failure(
+                    "ArchiveBehind", f"WAL has waited over {BEHIND_SECONDS // 60} minutes to be sent"
+                )
+
+
 def survey(repository: Repository, may_claim: bool) -> Json:
     found: Json = {}
     try:
@@ -36,7 +50,8 @@ def survey(repository: Repository, may_claim: bool) -> Json:
         found["contents"] = {"backups": catalog.backups(), "gaps": catalog.gaps()}
         _try_archiver_again(repository)
         found["contents"]["progress"] = repository.read(PROGRESS)
+        _check_pace(repository)
     except Failure as failure:
         found["problem"] = failure.described()
     dropped = archiver.Courier(repository).state.get("dropped", 0)
-    return {**found, "queued": len(archiver.queue()), "dropped": dropped}
+    return {**found, "dropped": dropped}

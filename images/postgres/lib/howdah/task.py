@@ -70,12 +70,13 @@ class Task:
             self._said = message
             self._tell("running", message)
 
-    def hold(self) -> None:
-        """Waits until the operator says to go on."""
+    def hold(self) -> Json:
+        """Waits until the operator says to go on, and gives what else it said."""
         self._tell("holding", self._said)
         while not PROCEED.exists():
             time.sleep(0.2)
         self._tell("running", self._said)
+        return read_json(PROCEED)
 
     def start(self, work: Callable[["Task"], Json]) -> None:
         end_running()
