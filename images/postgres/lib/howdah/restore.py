@@ -51,7 +51,8 @@ def _copy(repository: Repository, backup: Json, task: Task) -> None:
     repository.transfer(
         "restore",
         f"--set={backup['id']}",
-        "--type=none",
+        # Its recovery settings are thrown away. Without this it refuses a backup that the latest timeline left behind.
+        "--target-timeline=current",
         progress=lambda done: task.say(f"Restoring the backup {backup['id']}: {done}"),
         pg1_path=UNFINISHED_DATA,
     )
