@@ -23,5 +23,9 @@ settings:
   allowSidecars: true
   allowInitContainers: true
   clusterDomain: cluster.local
+  manageRoles: true
+  protectedRoles: []
+  infrastructureRoles: []
+  teams: {}
   keepFinishedOperations: 24h
   logLevel: info

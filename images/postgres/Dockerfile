@@ -12,7 +12,8 @@ RUN set -eu; \
     echo 'create_main_cluster = false' >/etc/postgresql-common/createcluster.conf; \
     apt-get update; \
     apt-get install -y --no-install-recommends -o Dpkg::Options::=--force-confold -o Dpkg::Options::=--force-unsafe-io \
-      "postgresql-${PG_MAJOR}" patroni python3-psycopg2 pgbackrest pgbouncer ca-certificates libnss-wrapper tini; \
+      "postgresql-${PG_MAJOR}" "postgresql-${PG_MAJOR}-pgaudit" "postgresql-${PG_MAJOR}-pgvector" \
+      patroni python3-psycopg2 pgbackrest pgbouncer ca-certificates libnss-wrapper tini; \
     localedef -i en_US -f UTF-8 en_US.UTF-8; \
     python3 -m compileall -q /usr/lib/python3/dist-packages/patroni; \
     rm -rf /var/lib/apt/lists/* /var/cache/apt/* /etc/ssl/private/ssl-cert-snakeoil.key

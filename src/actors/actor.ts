@@ -11,6 +11,7 @@ export interface Tools {
   kube: Client;
   run: Executor;
   signal: AbortSignal;
+  operatorNamespace: string;
 }
 
 /** Does one command. It is idempotent, and never polls. */

@@ -50,7 +50,7 @@ export const ensureRemotes: Actor<'EnsureRemotes'> = async (_, tools) => {
   const { observation, kube } = tools;
   const { cluster } = observation;
   const name = names.remotesSecret(cluster.name);
-  const manifest = secret(cluster, name, await filesOf(tools), true);
+  const manifest = secret(cluster, name, await filesOf(tools), { disposable: true });
   if (matchesSecret(manifest, childOf(observation, 'Secret', name))) return done;
   const live = await readOwn({ kind: 'Secret', name, namespace: cluster.namespace }, tools);
   await kube.apply(manifest, live && exactReferenceTo(live));

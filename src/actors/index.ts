@@ -8,11 +8,10 @@ import { copyFromHost } from './copy-from-host.ts';
 import { deleteBackups } from './delete-backups.ts';
 import { drill } from './drill.ts';
 import { dropLostSlot } from './drop-lost-slot.ts';
+import { ensureAccess } from './ensure-access.ts';
 import { ensureCertificates } from './ensure-certificates.ts';
 import { ensureRemotes } from './ensure-remotes.ts';
 import { ensureResource } from './ensure-resource.ts';
-import { ensureRoleSecret } from './ensure-role-secret.ts';
-import { ensureRole } from './ensure-role.ts';
 import { ensureService } from './ensure-service.ts';
 import { failover } from './failover.ts';
 import { patchMetadata } from './patch-metadata.ts';
@@ -45,11 +44,10 @@ export const actors: { [T in CommandType]: Actor<T> } = {
   DeleteBackups: deleteBackups,
   Drill: drill,
   DropLostSlot: dropLostSlot,
+  EnsureAccess: ensureAccess,
   EnsureCertificates: ensureCertificates,
   EnsureRemotes: ensureRemotes,
   EnsureResource: ensureResource,
-  EnsureRole: ensureRole,
-  EnsureRoleSecret: ensureRoleSecret,
   EnsureService: ensureService,
   Failover: failover,
   PatchMetadata: patchMetadata,

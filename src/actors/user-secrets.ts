@@ -14,8 +14,12 @@ interface UserSecret {
   required(key: string): string;
 }
 
-async function readSecret({ kube, observation }: Tools, name: string): Promise<UserSecret> {
-  const live = await kube.get({ kind: 'Secret', namespace: observation.cluster.namespace, name });
+export async function readSecret(
+  { kube, observation }: Tools,
+  name: string,
+  namespace = observation.cluster.namespace,
+): Promise<UserSecret> {
+  const live = await kube.get({ kind: 'Secret', namespace, name });
   if (!live) throw new Refusal('SecretMissing', `the Secret ${name} does not exist`);
   // A value that was made from a file has what its editor added.
   const optional = (key: string): string | undefined =>

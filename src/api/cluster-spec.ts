@@ -13,10 +13,12 @@ import {
   passthrough,
   portNumber,
   resources,
+  teamName,
 } from './fields.ts';
 import { maintenanceWindow } from './maintenance-window.ts';
 import { POSTGRES_PORT } from './names.ts';
 import { ownedParameterRules, parameters } from './parameters.ts';
+import { databaseEntries, roleEntries } from './role-spec.ts';
 import { SERVICE_TARGETS, serviceEntries } from './service-spec.ts';
 import { source, standby, standbyRules } from './source-spec.ts';
 import { duration, millisecondsOf } from './time.ts';
@@ -176,6 +178,11 @@ export const clusterSpec = z
       .max(32)
       .default([])
       .describe('Restarts and switchovers that an edit needs wait for one of these. With none, they never wait.'),
+    roles: roleEntries.describe(
+      'With neither roles nor databases, a new cluster gets `app`. Removing an entry drops nothing.',
+    ),
+    databases: databaseEntries.describe('Removing an entry drops nothing.'),
+    team: teamName.optional().describe("Its members, by the operator's directory, get personal logins."),
     services: serviceEntries.describe('Services besides `-rw` and `-ro`.'),
     backup: backupSection.prefault({}).describe('Where backups go, and when they are taken.'),
     source: source.optional().describe('Where the data comes from. It is used only while the cluster has none.'),

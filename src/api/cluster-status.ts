@@ -39,13 +39,15 @@ const instance = z.object({
 });
 export type InstanceStatus = z.output<typeof instance>;
 
-const role = z.object({
-  name: z.string().describe("The role's name."),
-  secret: z.string().describe('The Secret that logs in as it.'),
-  secretVersion: z
-    .string()
-    .describe('The version of that Secret which PostgreSQL accepts, and the timeline that it was given on.'),
+const database = z.object({
+  name: z.string().describe('Its name.'),
+  origin: z.enum(['default', 'manifest', 'infrastructure', 'team']).describe('What defines it.'),
+  problem: z.string().optional().describe('Why it is not as defined.'),
 });
+export type DatabaseStatus = z.output<typeof database>;
+
+const role = database.extend({ secret: z.string().optional().describe('The Secret that logs in as it.') });
+export type RoleStatus = z.output<typeof role>;
 
 const switchover = z.object({
   from: z.string().optional().describe('The primary before. A failover has none.'),
@@ -68,6 +70,9 @@ export const clusterStatus = z.object({
   readyInstances: z.string().optional().describe('Ready instances out of all, as in `2/3`.'),
   instances: z.array(instance).optional().describe('Every instance.'),
   roles: z.array(role).optional().describe('The roles that Howdah manages.'),
+  databases: z.array(database).optional().describe('The databases that Howdah manages.'),
+  directoryProblem: z.string().optional().describe('Why a team could not be looked up. Nobody is removed meanwhile.'),
+  accessVersion: z.string().optional().describe('The roles, databases and Secrets that were last applied.'),
   image: z.string().optional().describe('The image that is used while `spec.image` is not set.'),
   systemID: z.string().optional().describe("PostgreSQL's system identifier."),
   dataID: z.string().optional().describe('Changes whenever the data is replaced.'),

@@ -36,8 +36,7 @@ interface Arguments {
   EnsureResource: { manifest: Manifest };
   EnsureService: { manifest: Manifest };
   EnsureCertificates: object;
-  EnsureRoleSecret: { role: string };
-  EnsureRole: { role: string; primary: string; secretVersion: string };
+  EnsureAccess: { primary?: string; version: string };
   RemoveResource: { target: Reference };
   PatchMetadata: { target: Reference; labels?: Changes; annotations?: Changes };
   AcceptSettings: { settings: UserSettings; trialOn?: string };

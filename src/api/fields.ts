@@ -157,3 +157,4 @@ export function countOf(fields: string[], comparison: string, message: string): 
 export const hostName = patterned('^[A-Za-z0-9_:][-A-Za-z0-9_.:]*$', 253, 'must be a host name or an address');
 export const portNumber = z.int().min(1).max(65535);
 export const databaseName = z.string().min(1).max(63).regex(ONE_LINE);
+export const teamName = patterned('^[A-Za-z0-9_][-A-Za-z0-9_.]*$', 128, 'must be letters, digits and - _ .');

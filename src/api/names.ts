@@ -1,3 +1,5 @@
+import { digest } from './digest.ts';
+
 export const GROUP = 'howdah.dev';
 export const API_VERSION = `${GROUP}/v1alpha1`;
 export const FIELD_MANAGER = 'howdah';
@@ -9,6 +11,8 @@ export const PATRONI_PORT = 8008;
 export const UPSTREAM_PORT = 6543;
 export const REPLICATION_ROLE = 'howdah_replication';
 export const DEFAULT_ROLE = 'app';
+/** Every personal login is a member, so that one line of hba can name them all. */
+export const PEOPLE_ROLE = 'howdah_people';
 
 /** A StatefulSet's name may have 52 characters and a Service's 63, suffixes included. */
 export const MAX_CLUSTER_NAME = 40;
@@ -50,6 +54,10 @@ export const annotations = {
   inheritedKeys: `${GROUP}/inherited-keys`,
   gate: `${GROUP}/gate`,
   volumeReport: `${GROUP}/volume-report`,
+  /** On a published Secret: its role, what defines that, and when Howdah last made its password. */
+  roleName: `${GROUP}/role-name`,
+  roleOrigin: `${GROUP}/role-origin`,
+  rotatedAt: `${GROUP}/rotated-at`,
   /** On a scratch pod or claim, with the UID of what it works for. */
   scratchFor: `${GROUP}/scratch-for`,
   /** On a claim, so that a cluster which is made again on it keeps its `dataID`. */
@@ -72,7 +80,11 @@ export const names = {
   volume: (instance: string, generation: number): string => (generation > 1 ? `${instance}.${generation}` : instance),
   pod: (instance: string): string => `${instance}-0`,
   service: (cluster: string, name: string): string => `${cluster}-${name}`,
-  roleSecret: (cluster: string, role: string): string => `${cluster}-role-${role}`,
+  /** A role whose name no Secret can have gets a hash too, which keeps it apart from those that read alike. */
+  roleSecret: (cluster: string, role: string): string =>
+    /^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$/.test(role)
+      ? `${cluster}-role-${role}`
+      : [`${cluster}-role`, ...(role.toLowerCase().match(/[a-z0-9]+/g) ?? []), digest(role).slice(0, 8)].join('-'),
   caSecret: (cluster: string): string => `${cluster}.ca`,
   tlsSecret: (cluster: string): string => `${cluster}.tls`,
   remotesSecret: (cluster: string): string => `${cluster}.remotes`,

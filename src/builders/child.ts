@@ -52,7 +52,12 @@ export function child(cluster: Cluster, parts: ChildParts): Manifest {
   return { apiVersion: kinds[parts.kind].apiVersion, kind: parts.kind, metadata, ...parts.body };
 }
 
-export function secret(cluster: Cluster, name: string, texts: Strings, disposable?: boolean): Manifest {
+export function secret(
+  cluster: Cluster,
+  name: string,
+  texts: Strings,
+  more: Pick<ChildParts, 'disposable' | 'annotations'> = {},
+): Manifest {
   const data = Object.entries(texts).map(([key, text]) => [key, Buffer.from(text).toString('base64')]);
-  return child(cluster, { kind: 'Secret', name, disposable, body: { data: Object.fromEntries(data) } });
+  return child(cluster, { kind: 'Secret', name, ...more, body: { data: Object.fromEntries(data) } });
 }

@@ -68,13 +68,26 @@ const owned: Parameters = {
   wal_log_hints: 'on',
 };
 
-export function userSettings({ parameters, hba }: ClusterSpec): UserSettings {
+export function settingsOf(parameters: ClusterSpec['parameters']): Parameters {
   const text = (value: string | number | boolean): string => {
     if (typeof value === 'boolean') return value ? 'on' : 'off';
     return String(value);
   };
-  const entries = Object.entries(parameters).map(([name, value]) => [name.toLowerCase(), text(value)]);
-  return { parameters: Object.fromEntries(entries) as Parameters, hba };
+  return Object.fromEntries(Object.entries(parameters).map(([name, value]) => [name.toLowerCase(), text(value)]));
+}
+
+/** Extensions of the image that only work if the server loads them when it starts. */
+const PRELOADED = ['pg_stat_statements', 'pgaudit'];
+
+export function userSettings({ parameters: given, hba, databases }: ClusterSpec): UserSettings {
+  const parameters = settingsOf(given);
+  const listed = parameters.shared_preload_libraries ?? '';
+  const extensions = databases.flatMap((each) =>
+    each.ensure === 'absent' ? [] : each.extensions.map(({ name }) => name),
+  );
+  const missing = PRELOADED.filter((name) => extensions.includes(name) && !listed.split(/\W+/).includes(name));
+  if (missing.length > 0) parameters.shared_preload_libraries = [listed.trim(), ...missing].filter(Boolean).join(',');
+  return { parameters, hba };
 }
 
 export function clusterParameters(spec: ClusterSpec, user: UserSettings, diskBytes: number): Parameters {

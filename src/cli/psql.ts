@@ -14,7 +14,7 @@ async function psql(name: string, args: string[], options: KubeOptions & { insta
 
   const { stdin, stdout, stderr } = process;
   const isTerminal = !!stdin.isTTY && stdout.isTTY;
-  const database = status.roles?.some((role) => role.name === DEFAULT_ROLE) ? DEFAULT_ROLE : 'postgres';
+  const database = status.databases?.some((each) => each.name === DEFAULT_ROLE) ? DEFAULT_ROLE : 'postgres';
   const command = ['env', `PGDATABASE=${database}`, `TERM=${process.env.TERM ?? 'dumb'}`, 'psql', ...args];
   if (isTerminal) stdin.setRawMode(true);
   const ended = await new Promise<V1Status>((resolve, reject) => {

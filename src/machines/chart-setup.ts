@@ -46,6 +46,7 @@ export const chart = setup({
     routingWake: wakeDelay('routing'),
     checkingWake: wakeDelay('checking'),
     operationsWake: wakeDelay('operations'),
+    accessWake: wakeDelay('access'),
     archivingWake: wakeDelay('archiving'),
     backupsWake: wakeDelay('backups'),
     drillsWake: wakeDelay('drills'),

@@ -7,7 +7,16 @@ import type { stepCommands } from './step-commands.ts';
 
 /** The chart's parallel regions that run commands. Each runs one at a time. */
 export type Region =
-  'lifecycle' | 'upkeep' | 'routing' | 'checking' | 'operations' | 'archiving' | 'backups' | 'drills' | 'reporting';
+  | 'lifecycle'
+  | 'upkeep'
+  | 'routing'
+  | 'checking'
+  | 'operations'
+  | 'access'
+  | 'archiving'
+  | 'backups'
+  | 'drills'
+  | 'reporting';
 
 /** A place in the chart where rules choose what happens next. */
 export type StepName = keyof typeof stepCommands;

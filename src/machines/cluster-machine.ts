@@ -62,6 +62,7 @@ export const clusterMachine = chart.createMachine({
     checking: beside('checking', 'checking'),
     lifecycle,
     operations: beside('operations', 'operations', 'operations'),
+    access: beside('access', 'access'),
     archiving: beside('archiving', 'archiving', 'archivingWhilePaused'),
     backups: beside('backups', alternating('backups', 'scheduling', 'backingUp'), 'backupsWhilePaused'),
     drills: beside('drills', alternating('drills', 'awaitingDrill', 'drilling'), 'drillsWhilePaused'),

@@ -10,6 +10,7 @@ import { API_VERSION, GROUP } from '../api/names.ts';
 import type { Operation } from '../api/operation.ts';
 import { parameterObjections } from '../api/parameters.ts';
 import { targetObjection } from '../api/restore-spec.ts';
+import { roleObjection } from '../api/role-spec.ts';
 import { serverSideProblems } from './cel.ts';
 import type { Path, Problem, SourceManifest } from './parse-manifests.ts';
 
@@ -89,13 +90,20 @@ function withoutNulls(value: unknown): unknown {
 }
 
 /** What only the operator would refuse. */
-function objectionsTo({ parameters, backup, source, restore }: Partial<ClusterSpec & Operation['spec']>): Finding[] {
+function objectionsTo({
+  parameters,
+  roles = [],
+  backup,
+  source,
+  restore,
+}: Partial<ClusterSpec & Operation['spec']>): Finding[] {
   const found: [Path, string | undefined][] = [
     ...parameterObjections({ ...parameters }).map(({ name, message }): Finding => [['parameters', name], message]),
     ...(backup?.schedules ?? []).map((each, index): [Path, string | undefined] => [
       ['backup', 'schedules', index, 'cron'],
       cronObjection(each),
     ]),
+    ...roles.map((role, index): [Path, string | undefined] => [['roles', index], roleObjection(role)]),
     [['source', 'restore'], targetObjection(source?.restore?.target)],
     [['restore'], targetObjection(restore?.target)],
   ];

@@ -66,11 +66,12 @@ export class Performer {
   }
 
   #tools(observation: Tools['observation'], signal: AbortSignal): Tools {
-    const { connection, hooks } = this.#shared;
+    const { connection, hooks, operatorNamespace } = this.#shared;
     const { namespace } = observation.cluster;
     return {
       observation,
       signal,
+      operatorNamespace,
       kube: new Client(connection, hooks, signal),
       run: (instance, command, stdin) => {
         hooks.assertLeading();

@@ -43,7 +43,16 @@ export async function runOperator(
   };
   const metrics = new Metrics();
   const fleet = new Fleet(log);
-  const supervisor = new Supervisor({ connection, cache, hooks, settings, metrics, fleet, log });
+  const supervisor = new Supervisor({
+    connection,
+    cache,
+    hooks,
+    settings,
+    operatorNamespace: leaseNamespace,
+    metrics,
+    fleet,
+    log,
+  });
   metrics.states = () => supervisor.states();
 
   const watched = settings.namespaces.length > 0 ? settings.namespaces : [leaseNamespace];

@@ -12,6 +12,7 @@ export interface Shared {
   cache: Cache;
   hooks: ClientHooks;
   settings: Settings;
+  operatorNamespace: string;
   metrics: Metrics;
   fleet: Fleet;
   log: Logger;

@@ -1,4 +1,5 @@
 import type { ClusterResource } from '../api/cluster.ts';
+import { clusterSpec } from '../api/cluster-spec.ts';
 import { isRecord } from '../api/digest.ts';
 import { labels, names } from '../api/names.ts';
 import { type Address, CHILD_KINDS, type Live } from '../api/objects.ts';
@@ -100,6 +101,9 @@ export async function investigate(
     pinnedClaims(connection, observation),
     Promise.all(asked.map(async (instance) => [instance.name, await readRestartOnly(run, instance.name)] as const)),
   ]);
-  const before = live && { pause: pauseOf(live.metadata.annotations ?? {}, observation.now) };
+  const before = live && {
+    pause: pauseOf(live.metadata.annotations ?? {}, observation.now),
+    spec: clusterSpec.safeParse(live.spec).data,
+  };
   return { observation, before, settingsObjection, pinned, servers: new Map(servers) };
 }

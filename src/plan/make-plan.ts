@@ -1,4 +1,5 @@
 import { isStandby } from '../api/cluster.ts';
+import type { ClusterSpec } from '../api/cluster-spec.ts';
 import { wantedInstances } from '../api/groups.ts';
 import { describeWindow } from '../api/maintenance-window.ts';
 import type { Observation } from '../api/observation.ts';
@@ -6,6 +7,7 @@ import type { Pause } from '../api/pause.ts';
 import { userSettings } from '../builders/parameters.ts';
 import { templateRefusal } from '../machines/rules/admission.ts';
 import { isUp, primaryOf } from '../machines/rules/health.ts';
+import { planAccess } from './access.ts';
 import { describeSource, planBackups } from './backups.ts';
 import { planDisruptions } from './disruptions.ts';
 import { planNewInstances, planObjects, planResizes, planSettings } from './in-place.ts';
@@ -17,7 +19,7 @@ export interface Findings {
   /** With the spec as it would be after applying. */
   observation: Observation;
   /** Absent for a new cluster. */
-  before?: { pause?: Pause };
+  before?: { pause?: Pause; spec?: Partial<ClusterSpec> };
   servers: ReadonlyMap<string, RestartOnly>;
   settingsObjection?: string;
   /** Claims whose volume is tied to one node. */
@@ -85,6 +87,7 @@ export function makePlan(findings: Findings): Plan {
   if (invalid) return plan;
   if (before) planEdit(plan, findings);
   else plan.steps.push(creation(observation));
+  planAccess(plan, cluster, before?.spec);
   planBackups(plan, observation);
   const steps = pause ? plan.steps.map((step): PlanStep => ({ ...step, waitsFor: 'resume' })) : plan.steps;
   return { ...plan, steps: [...(before ? pauseSteps(before.pause, pause) : []), ...steps] };

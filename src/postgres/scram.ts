@@ -19,3 +19,9 @@ export function scramVerifier(password: string, salt: Buffer = randomBytes(16)):
   const storedKey = createHash('sha256').update(key('Client Key')).digest('base64');
   return `SCRAM-SHA-256$${ITERATIONS}:${salt.toString('base64')}$${storedKey}:${key('Server Key').toString('base64')}`;
 }
+
+/** By Howdah's own number of iterations, since a role may give itself a verifier that would take hours to check. */
+export function verifies(verifier: string | null | undefined, password: string): boolean {
+  const salt = /^SCRAM-SHA-256\$\d+:([^$]+)\$/.exec(verifier ?? '')?.[1];
+  return !!salt && scramVerifier(password, Buffer.from(salt, 'base64')) === verifier;
+}

@@ -43,3 +43,34 @@ export function runSQL(run: Executor, instance: string, script: string, database
   ];
   return run(instance, ['env', options, `PGDATABASE=${database}`, ...psql], script);
 }
+
+export interface Statement {
+  /** Whose trouble it is if it fails. */
+  about: string;
+  sql: string;
+}
+
+/** Runs each whether or not the others fail, and gives the first error about each subject. */
+export async function attemptEach(
+  run: Executor,
+  instance: string,
+  statements: Statement[],
+  database?: string,
+): Promise<Map<string, string>> {
+  if (statements.length === 0) return new Map();
+  const script = statements.map(
+    ({ sql }, index) =>
+      `${sql};\n\\if :ERROR\nSELECT pg_catalog.json_build_array(${index}, :'LAST_ERROR_MESSAGE');\n\\endif\n`,
+  );
+  const output = await runSQL(
+    run,
+    instance,
+    `\\set ON_ERROR_STOP off\nSET lock_timeout = '3s';\n${script.join('')}`,
+    database,
+  );
+  const errors = output
+    .split('\n')
+    .filter((line) => line.startsWith('['))
+    .map((line) => JSON.parse(line) as [number, string]);
+  return new Map(errors.toReversed().map(([index, message]) => [statements[index]?.about ?? '', message]));
+}

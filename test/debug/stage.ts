@@ -42,7 +42,7 @@ export class Stage {
   /** `rules` stands in for the steps that it names. Commands last until the test ends them. */
   add(key, observation, rules = {}) {
     const recorder = this.fleet.recorderFor(key, 'uid');
-    const steps = { upkeep: [], routing: [], checking: [], reporting: [], ...rules };
+    const steps = { upkeep: [], routing: [], checking: [], access: [], reporting: [], ...rules };
     const clock = new SimulatedClock();
     const running = [];
     const ports = {

@@ -9,6 +9,17 @@ metadata: {name: howdah-lease, namespace: {{ .Release.Namespace | quote }}}
 rules:
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [howdah], verbs: [get, update]}
+  {{- with .Values.settings.teams.configMap }}
+  - {apiGroups: [""], resources: [configmaps], resourceNames: [{{ quote . }}], verbs: [get]}
+  {{- end }}
+  {{- with .Values.settings.teams.tokenSecret }}
+  - {apiGroups: [""], resources: [secrets], resourceNames: [{{ quote . }}], verbs: [get]}
+  {{- end }}
+  {{- range .Values.settings.infrastructureRoles }}
+  {{- with .passwordSecret }}
+  - {apiGroups: [""], resources: [secrets], resourceNames: [{{ quote . }}], verbs: [get]}
+  {{- end }}
+  {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

@@ -4,7 +4,7 @@ import type { Moment } from '../views.ts';
 import { Countdown } from './countdown.tsx';
 
 /** These come and go with every probe and write of status, and their own cards show them. */
-const ROUTINE = new Set(['checking', 'archiving', 'reporting']);
+const ROUTINE = new Set(['checking', 'access', 'archiving', 'reporting']);
 
 function purposeOf(timer: string): string {
   if (timer === 'lookAgain') return 'to the next look';

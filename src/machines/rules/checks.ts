@@ -1,7 +1,8 @@
 import type { ClusterSpec } from '../../api/cluster-spec.ts';
-import { DEFAULT_ROLE, names } from '../../api/names.ts';
+import { names } from '../../api/names.ts';
 import type { Instance, Observation } from '../../api/observation.ts';
 import { SECOND } from '../../api/time.ts';
+import { wantedDatabases } from '../../builders/wanted-access.ts';
 import type { Verdict } from '../chart-types.ts';
 import { isConfigured, wantedSettingsVersion } from './configuration.ts';
 import { wouldShrink } from './fit.ts';
@@ -25,10 +26,13 @@ function whyNotMade(observation: Observation, { name, plugin, database }: Slot):
   const server = leaderOf(observation)?.process?.probe?.server;
   if (!server || server.slots.some((slot) => slot.name === name)) return undefined;
   if (!server.libraries.includes(plugin)) return `the image has no plugin ${plugin}`;
-  // The default database comes a moment after the primary does.
-  return server.databases.includes(database) || database === DEFAULT_ROLE
-    ? undefined
-    : `there is no database ${database}`;
+  // A declared database comes a moment after the primary does.
+  const { cluster } = observation;
+  const isComing =
+    cluster.settings.manageRoles &&
+    wantedDatabases(cluster).some((each) => each.name === database && each.ensure === 'present') &&
+    !cluster.status.databases?.some((each) => each.name === database && each.problem);
+  return server.databases.includes(database) || isComing ? undefined : `there is no database ${database}`;
 }
 
 function awaitSlots(observation: Observation, instance: Instance): Verdict | undefined {

@@ -1,4 +1,5 @@
 import type { Decision, Situation, StepName } from '../chart-types.ts';
+import { awaitAccess, keepAccess } from './access.ts';
 import { admit, isAdmitted, templateRefusal } from './admission.ts';
 import { awaitFirstSurvey, forgetRepositories, notePromotion, remotes, standbyLag, surveys } from './archiving.ts';
 import { backupQueue, backupsHeld, baselines } from './backups.ts';
@@ -56,6 +57,7 @@ const rules: Record<StepName, Rules> = {
     awaitStandby,
     awaitSynchronousStandbys,
     awaitSettings,
+    awaitAccess,
     awaitFirstSurvey,
     slotProblems,
     awaitFileSystem,
@@ -93,6 +95,7 @@ const rules: Record<StepName, Rules> = {
   routingWhilePaused: { formerPrimaries, servicesAsTheyWere },
   checking: { confirmSettings, reloadStragglers, renewLostSlots, probes },
   operations: { operations },
+  access: { keepAccess },
   archiving: { remotes, notePromotion, forgetRepositories, surveys, standbyLag },
   archivingWhilePaused: { surveys, standbyLag },
   scheduling: { schedules, baselines, pruneRuns, backupQueue },
@@ -112,6 +115,7 @@ const beforeAdmission: Partial<Record<StepName, Rules>> = {
   tending: {},
   awaitingMembers: {},
   checking: {},
+  access: {},
   archiving: {},
   archivingWhilePaused: {},
   scheduling: {},

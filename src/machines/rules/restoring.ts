@@ -122,8 +122,7 @@ export const finishRestore = during((restore, observation, situation) => {
   const systemID = task.result?.systemID;
   if (!operation || !systemID) return work(situation, restore, true);
   const [source, notices] = arrivalOf(task, operation.status?.startedAt ?? '', observation.now);
-  // Without `roles`, the passwords in the Secrets are set again.
-  const changes = { source, systemID, dataID: newDataID(systemID, restore.operation), roles: undefined };
+  const changes = { source, systemID, dataID: newDataID(systemID, restore.operation) };
   return enter(restore, 'swapping', task.message, changes, notices);
 });
 

@@ -4,6 +4,7 @@ import type { Observation } from '../../api/observation.ts';
 import type { Pause } from '../../api/pause.ts';
 import { timestamp } from '../../api/time.ts';
 import type { Situation } from '../chart-types.ts';
+import { accessProblem } from './access.ts';
 import { changesAhead, describeChange, waitsForWindow } from './changes.ts';
 import { leaderOf } from './health.ts';
 import { activityOf, type Finding, problemsIn } from './progress.ts';
@@ -56,9 +57,11 @@ function describePause(situation: Situation, { mode, until }: Pause): string {
 /** Told only when there is nothing else to tell. */
 function lesserProblem(situation: Situation): Finding | undefined {
   const { state, observation, decisions } = situation;
-  const [failing] = problemsIn(situation, ['archiving', 'backups']);
-  if (failing && decisions.lifecycle?.rule === 'awaitFirstSurvey') return failing;
-  return state === 'Running' && !activityOf(situation) ? (protectionProblem(observation) ?? failing) : undefined;
+  const [failing] = problemsIn(situation, ['access', 'archiving', 'backups']);
+  if (failing && ['awaitAccess', 'awaitFirstSurvey'].includes(decisions.lifecycle?.rule ?? '')) return failing;
+  return state === 'Running' && !activityOf(situation)
+    ? (protectionProblem(observation) ?? accessProblem(observation) ?? failing)
+    : undefined;
 }
 
 function describeRunning(observation: Observation): (string | undefined)[] {

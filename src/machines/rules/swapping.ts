@@ -6,6 +6,7 @@ import { amountOf } from '../../api/quantity.ts';
 import { MINUTE } from '../../api/time.ts';
 import { volumeClaim } from '../../builders/volume-claim.ts';
 import type { Situation, Verdict } from '../chart-types.ts';
+import { awaitAccess } from './access.ts';
 import { proofOf } from './calm.ts';
 import { coldStart } from './cold-start.ts';
 import { awaitInstances, awaitSynchronousStandbys } from './diagnosis.ts';
@@ -73,12 +74,13 @@ function giveUpStarting(restore: RestoreStatus, situation: Situation): Verdict |
 }
 
 export const startRestored = during((restore, observation, situation) => {
-  const { instances, cluster, now } = observation;
+  const { instances, now } = observation;
   const primary = primaryOf(observation);
   const wait = awaitInstances(observation, situation) ?? awaitSynchronousStandbys(observation, situation);
   if (!primary?.process)
     return giveUpStarting(restore, situation) ?? wait ?? { reason: 'Waiting for the restored data to serve' };
-  if (!cluster.status.roles && !situation.overdue) return { reason: 'Waiting for the published Secrets to log in' };
+  const logins = situation.overdue ? undefined : awaitAccess(observation);
+  if (logins) return logins;
   if (wait && now - primary.process.readinessSince < CLONE_PATIENCE_MS) return wait;
   const removals = instances.flatMap(({ name, formerVolumes }) =>
     formerVolumes

@@ -1,5 +1,5 @@
+import { certificates } from './certificates.ts';
 import { patroniConfig, settingsTrial } from './configuration.ts';
-import { certificates, defaultRole } from './credentials.ts';
 import { budgets, foundation, podMetadata } from './resources.ts';
 import type { Rule } from './rule.ts';
 import { resize, volumes } from './volumes.ts';
@@ -13,7 +13,6 @@ export const upkeepRules: Record<string, Rule> = {
   workloads,
   settingsTrial,
   patroniConfig,
-  defaultRole,
   budgets,
   podMetadata,
   resize,

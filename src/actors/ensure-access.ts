@@ -1,0 +1,106 @@
+import type { ClusterStatus } from '../api/cluster-status.ts';
+import { canonical } from '../api/digest.ts';
+import { annotations } from '../api/names.ts';
+import { referenceTo } from '../api/objects.ts';
+import { type WantedRole, wantedDatabases, wantedRoles } from '../builders/wanted-access.ts';
+import { messageOf } from '../kube/connection.ts';
+import { publishedSecrets } from '../machines/rules/access.ts';
+import { type Catalog, readCatalog } from '../postgres/access-catalog.ts';
+import { type Access, aboutDatabase, aboutRole, changesFor, extensionChanges } from '../postgres/access-changes.ts';
+import { attemptEach } from '../postgres/sql.ts';
+import { type Actor, done, type Tools } from './actor.ts';
+import { type PublishedRole, publishRole } from './publish-role.ts';
+import { readPeople } from './team-directory.ts';
+
+/** A name in the directory must not take over a role that somebody made for another purpose. */
+function guarded(role: WantedRole, catalog: Catalog): WantedRole {
+  const isTaken = role.person && catalog.roles.some(({ name, person }) => name === role.name && !person);
+  return isTaken ? { ...role, problem: role.problem ?? 'a role of that name exists, and is no personal login' } : role;
+}
+
+async function publishAll(roles: WantedRole[], tools: Tools, hasPrimary: boolean): Promise<PublishedRole[]> {
+  const published: PublishedRole[] = [];
+  for (const role of roles) published.push(await publishRole(role, tools, hasPrimary));
+  return published;
+}
+
+async function apply(access: Access, catalog: Catalog, primary: string, { run }: Tools): Promise<Map<string, string>> {
+  const errors = await attemptEach(run, primary, changesFor(access, catalog));
+  for (const database of access.databases) {
+    const subject = aboutDatabase(database.name);
+    if (database.problem || database.ensure === 'absent' || errors.has(subject)) continue;
+    // A database may take no connections, which is its trouble alone.
+    const error = await attemptEach(run, primary, extensionChanges(database), database.name).then(
+      (found) => found.get(subject),
+      messageOf,
+    );
+    if (error) errors.set(subject, error);
+  }
+  for (const { name, tiedTo } of catalog.roles) {
+    const error = errors.get(aboutRole(name));
+    if (error?.includes('cannot be dropped') && tiedTo.length > 0)
+      errors.set(
+        aboutRole(name),
+        `${error}: it owns objects or holds privileges in ${tiedTo.join(', ')}. Use REASSIGN OWNED and DROP OWNED there`,
+      );
+  }
+  return errors;
+}
+
+/** Those of a role that has been dropped, or of a person who has left. Any other stays, as its role does. */
+async function withdrawSecrets(
+  { roles, knowsEveryone }: Access,
+  errors: Map<string, string>,
+  { observation, kube }: Tools,
+): Promise<void> {
+  for (const secret of publishedSecrets(observation)) {
+    const { [annotations.roleName]: name = '', [annotations.roleOrigin]: origin } = secret.metadata.annotations ?? {};
+    const role = roles.find((each) => each.name === name);
+    const isGone = role ? role.ensure === 'absent' && !role.problem : origin === 'team' && knowsEveryone;
+    if (isGone && !errors.has(aboutRole(name))) await kube.remove(referenceTo(secret));
+  }
+}
+
+/** Secrets first, and then the database, so that a password is never only in PostgreSQL. */
+export const ensureAccess: Actor<'EnsureAccess'> = async ({ primary, version }, tools) => {
+  const { observation, kube, run } = tools;
+  const { cluster } = observation;
+  if (!primary) {
+    // Applications can mount theirs before the database is up.
+    await publishAll(wantedRoles(cluster, { members: [], superusers: [] }), tools, false);
+    return done;
+  }
+  const [people, catalog] = await Promise.all([readPeople(tools), readCatalog(run, primary)]);
+  const roles = await publishAll(
+    wantedRoles(cluster, people).map((role) => guarded(role, catalog)),
+    tools,
+    true,
+  );
+  const access = { roles, databases: wantedDatabases(cluster), knowsEveryone: !people.problem };
+  const errors = await apply(access, catalog, primary, tools);
+  await withdrawSecrets(access, errors, tools);
+
+  const isListed = ({ ensure, problem }: { ensure: string; problem?: string }): boolean =>
+    ensure === 'present' || !!problem;
+  const unseen = (cluster.status.roles ?? []).filter(
+    ({ name, origin }) => people.problem && origin === 'team' && !roles.some((role) => role.name === name),
+  );
+  const changes: ClusterStatus = {
+    roles: [
+      ...roles
+        .map((role) => ({ ...role, problem: role.problem ?? errors.get(aboutRole(role.name)) }))
+        .filter(isListed)
+        .map(({ name, origin, published, problem }) => ({ name, origin, secret: published, problem })),
+      ...unseen,
+    ],
+    databases: access.databases
+      .map((database) => ({ ...database, problem: database.problem ?? errors.get(aboutDatabase(database.name)) }))
+      .filter(isListed)
+      .map(({ name, origin, problem }) => ({ name, origin, problem })),
+    directoryProblem: people.problem,
+    accessVersion: version,
+  };
+  if (canonical({ ...cluster.status, ...changes }) !== canonical(cluster.status))
+    await kube.patchStatus(referenceTo(observation.resource), changes);
+  return done;
+};

@@ -1,0 +1,101 @@
+import { isStandby } from '../../api/cluster.ts';
+import { digest } from '../../api/digest.ts';
+import { memoize } from '../../api/memoize.ts';
+import { annotations, names } from '../../api/names.ts';
+import type { Live } from '../../api/objects.ts';
+import { childOf, type Observation } from '../../api/observation.ts';
+import { MINUTE, SECOND } from '../../api/time.ts';
+import type { Verdict } from '../chart-types.ts';
+import { writerOf } from './health.ts';
+import { regularly } from './notes.ts';
+import type { Finding } from './progress.ts';
+import { type Rule, writeStatus } from './rule.ts';
+
+/** Drift, the user's Secrets and the directory are not watched, and so are noticed within this. */
+const WELL_MS = MINUTE;
+const AILING_MS = 10 * SECOND;
+
+export function publishedSecrets({ children }: Observation): Live<'Secret'>[] {
+  return children.filter(
+    ({ kind, metadata }) => kind === 'Secret' && metadata.annotations?.[annotations.roleName] !== undefined,
+  );
+}
+
+/** A standby cluster has its source's roles, and cannot change them. */
+const isManaged = ({ cluster }: Observation): boolean => cluster.settings.manageRoles && !isStandby(cluster);
+
+const caOf = (observation: Observation): Live<'Secret'> | undefined =>
+  childOf(observation, 'Secret', names.caSecret(observation.cluster.name));
+
+const wantedVersion = memoize((observation: Observation): string => {
+  const { cluster, store } = observation;
+  const { roles, databases, team, port, services, inheritedMetadata } = cluster.spec;
+  const { infrastructureRoles, protectedRoles, teams } = cluster.settings;
+  const secrets = [caOf(observation), ...publishedSecrets(observation)].map(
+    (each) => each?.metadata.resourceVersion ?? '',
+  );
+  // A failover may have lost the last change, and a restore any, so each new timeline is looked at again.
+  const data = [store.systemID, writerOf(observation)?.process?.member?.timeline];
+  return digest([
+    roles,
+    databases,
+    team,
+    port,
+    services,
+    inheritedMetadata,
+    infrastructureRoles,
+    protectedRoles,
+    teams,
+    secrets.sort(),
+    data,
+  ]);
+});
+
+export function accessProblem(observation: Observation): Finding | undefined {
+  const { spec, status, settings } = observation.cluster;
+  if (!settings.manageRoles && (spec.roles.length + spec.databases.length > 0 || spec.team))
+    return {
+      cause: 'RolesNotManaged',
+      stalled: true,
+      reason: "roles, databases and team are not applied, since the operator's manageRoles is false",
+    };
+  if (!isManaged(observation)) return undefined;
+  const [first, ...more] = (['roles', 'databases'] as const).flatMap((kind) =>
+    (status[kind] ?? []).flatMap(({ name, problem }) =>
+      problem ? `The ${kind.slice(0, -1)} ${name} is not as defined: ${problem}` : [],
+    ),
+  );
+  if (first)
+    return {
+      cause: 'AccessNotApplied',
+      stalled: true,
+      reason: more.length > 0 ? `${first}. Status has ${more.length} more` : first,
+    };
+  return status.directoryProblem
+    ? { cause: 'DirectoryUnavailable', stalled: false, reason: status.directoryProblem }
+    : undefined;
+}
+
+export const keepAccess: Rule = (observation) => {
+  const { settings, status } = observation.cluster;
+  if (!settings.manageRoles && status.accessVersion)
+    return writeStatus('No longer managing roles', { accessVersion: undefined, directoryProblem: undefined });
+  if (!isManaged(observation) || !caOf(observation)) return undefined;
+  const writer = writerOf(observation);
+  const primary = writer?.process?.reachable && writer.process.member?.timeline ? writer.name : undefined;
+  const version = wantedVersion(observation);
+  const everyMs = accessProblem(observation) || status.accessVersion !== version ? AILING_MS : WELL_MS;
+  const topic = { key: 'access', of: `${version} ${primary}` };
+  return regularly(
+    observation,
+    topic,
+    everyMs,
+    { type: 'EnsureAccess', primary, version },
+    'Checking roles, databases and their Secrets',
+  );
+};
+
+export function awaitAccess(observation: Observation): Verdict | undefined {
+  const isBehind = isManaged(observation) && observation.cluster.status.accessVersion !== wantedVersion(observation);
+  return isBehind && writerOf(observation) ? { reason: 'Setting up roles, databases and their Secrets' } : undefined;
+}

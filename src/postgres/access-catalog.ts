@@ -1,0 +1,45 @@
+import type { Attributes } from '../api/role-spec.ts';
+import type { Executor } from './executor.ts';
+import { runSQL } from './sql.ts';
+
+/** The comment on a personal login. It is in the database, so a restored one still knows whom to lock out. */
+export const PERSON_MARK = 'A personal login, managed by Howdah';
+
+export interface FoundRole {
+  name: string;
+  attributes: Attributes;
+  verifier: string | null;
+  person: boolean;
+  grants: { role: string; grantor: string; inherit: boolean; admin: boolean }[];
+  /** Each as `name=value`. */
+  settings: string[];
+  /** The databases that it owns, or where it owns something or holds a privilege. */
+  tiedTo: string[];
+}
+
+/** It holds verifiers, so it is never logged. */
+export interface Catalog {
+  roles: FoundRole[];
+  databases: { name: string; owner: string }[];
+}
+
+const CATALOG = `
+  SELECT json_build_object(
+    'roles', ARRAY(SELECT json_build_object(
+      'name', rolname,
+      'attributes', json_build_object('login', rolcanlogin, 'inherit', rolinherit, 'superuser', rolsuper,
+        'createdb', rolcreatedb, 'createrole', rolcreaterole, 'replication', rolreplication, 'bypassrls', rolbypassrls),
+      'verifier', rolpassword,
+      'person', shobj_description(r.oid, 'pg_authid') IS NOT DISTINCT FROM '${PERSON_MARK}',
+      'grants', ARRAY(SELECT json_build_object('role', pg_get_userbyid(roleid), 'grantor', pg_get_userbyid(grantor),
+        'inherit', inherit_option, 'admin', admin_option) FROM pg_auth_members WHERE member = r.oid),
+      'settings', ARRAY(SELECT unnest(setconfig) FROM pg_db_role_setting WHERE setrole = r.oid AND setdatabase = 0),
+      'tiedTo', ARRAY(SELECT datname FROM pg_database d WHERE EXISTS (
+        SELECT FROM pg_shdepend WHERE refclassid = 'pg_authid'::regclass AND refobjid = r.oid
+          AND (dbid = d.oid OR (classid = 'pg_database'::regclass AND objid = d.oid)))))
+      FROM pg_authid r),
+    'databases', ARRAY(SELECT json_build_object('name', datname, 'owner', pg_get_userbyid(datdba)) FROM pg_database))`;
+
+export async function readCatalog(run: Executor, primary: string): Promise<Catalog> {
+  return JSON.parse(await runSQL(run, primary, CATALOG)) as Catalog;
+}
