@@ -58,9 +58,12 @@ spec:
                 - rule: self.replication.mode != 'asynchronous' || self.readReplicas.all(group, !group.synchronous)
                   fieldPath: .readReplicas
                   message: a synchronous group needs a replication.mode that is not asynchronous
-                - rule: self.services.all(s, !has(s.target) || s.target in ["primary","replicas","standbys","eachInstance"] || self.readReplicas.exists(group, group.name == s.target))
+                - rule: self.services.all(s, !has(s.target) || s.target in ["primary","replicas","standbys","eachInstance"] || self.readReplicas.exists(group, group.name == s.target) || self.poolers.exists(pooler, pooler.name == s.target))
                   fieldPath: .services
-                  message: a target must be primary, replicas, standbys, eachInstance or the name of a read-replica group
+                  message: a target must be primary, replicas, standbys, eachInstance or the name of a read-replica group or a pooler
+                - rule: self.poolers.all(p, self.services.all(s, s.name != p.name) && self.readReplicas.all(group, group.name != p.name))
+                  fieldPath: .poolers
+                  message: a pooler cannot have the name of a Service or a read-replica group
                 - rule: "!(has(self.standby) && self.standby.enabled) || (has(oldSelf.standby) && oldSelf.standby.enabled)"
                   fieldPath: .standby
                   message: "a cluster that has taken writes cannot become a standby, since they would be lost: make a new cluster with this standby block, and delete this one"
@@ -70,6 +73,9 @@ spec:
                 - rule: "!(has(self.standby) && self.standby.enabled) || !has(self.source)"
                   fieldPath: .source
                   message: a standby cluster takes its data from what it follows, so it has no source
+                - rule: "!(has(self.standby) && self.standby.enabled) || size(self.poolers) == 0"
+                  fieldPath: .poolers
+                  message: "a standby cluster cannot make the role that poolers log in as: add them when it is promoted"
                 - rule: "!(has(self.standby) && self.standby.enabled) || size(self.replication.slots) == 0"
                   fieldPath: .replication.slots
                   message: "a standby cluster has no logical slots: add them when it is promoted"
@@ -625,6 +631,151 @@ spec:
                         x-kubernetes-validations:
                           - rule: timestamp('2000-01-01T00:00:00Z').getHours(self) >= 0
                             message: must be a time zone such as UTC or Europe/Berlin
+                roles:
+                  default: []
+                  description: With neither roles nor databases, a new cluster gets `app`. Removing an entry drops nothing.
+                  maxItems: 128
+                  type: array
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - name
+                  items:
+                    type: object
+                    required:
+                      - name
+                    x-kubernetes-validations:
+                      - rule: "!has(self.passwordSecret) || !has(self.rotateEvery)"
+                        message: Howdah does not rotate a password that is yours
+                    properties:
+                      name:
+                        type: string
+                        minLength: 1
+                        maxLength: 63
+                        description: Any that PostgreSQL takes.
+                      flags:
+                        default: []
+                        description: Of `login`, `inherit`, `superuser`, `createdb`, `createrole`, `replication`, `bypassrls`, each also with `no` before it. The first two are the default.
+                        maxItems: 16
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 32
+                      memberOf:
+                        default: []
+                        description: The roles that it is a member of, and of no others.
+                        maxItems: 32
+                        type: array
+                        items:
+                          type: string
+                          minLength: 1
+                          maxLength: 63
+                      parameters:
+                        default: {}
+                        description: Its sessions' settings.
+                        type: object
+                        maxProperties: 200
+                        additionalProperties:
+                          x-kubernetes-preserve-unknown-fields: true
+                          maxItems: 0
+                          maxProperties: 0
+                          maxLength: 1024
+                          pattern: ^[^\x00-\x08\x0a-\x1f\x7f]*$
+                      rotateEvery:
+                        description: Its generated password is replaced this often, as in `90d`.
+                        type: string
+                        maxLength: 24
+                        pattern: ^([0-9]{1,6}[smhd]){1,4}$
+                      ensure:
+                        default: present
+                        description: "`absent` drops it, unless it owns objects or holds privileges."
+                        type: string
+                        enum:
+                          - present
+                          - absent
+                      passwordSecret:
+                        description: Your own Secret, with the key `password`.
+                        type: string
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                      secret:
+                        description: Shapes the Secret that Howdah publishes.
+                        type: object
+                        properties:
+                          name:
+                            description: "Default: `CLUSTER-role-NAME`."
+                            type: string
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                          database:
+                            description: "Default: the first that the role owns, or else the first of all."
+                            type: string
+                            minLength: 1
+                            maxLength: 63
+                          service:
+                            description: "`rw` (the default), `ro`, or an entry of `services` or `poolers`."
+                            type: string
+                            maxLength: 22
+                            pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                databases:
+                  default: []
+                  description: Removing an entry drops nothing.
+                  maxItems: 64
+                  type: array
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - name
+                  items:
+                    type: object
+                    required:
+                      - name
+                    properties:
+                      name:
+                        type: string
+                        minLength: 1
+                        maxLength: 63
+                        description: Any that PostgreSQL takes.
+                      owner:
+                        description: "Default: `postgres`, or whoever owns it already."
+                        type: string
+                        minLength: 1
+                        maxLength: 63
+                      extensions:
+                        default: []
+                        description: Made in the schema `public`, unless they name their own.
+                        maxItems: 32
+                        type: array
+                        x-kubernetes-list-type: map
+                        x-kubernetes-list-map-keys:
+                          - name
+                        items:
+                          type: object
+                          required:
+                            - name
+                          properties:
+                            name:
+                              type: string
+                              minLength: 1
+                              maxLength: 63
+                              description: One that the image has. Those that it needs come with it.
+                            version:
+                              description: "Default: the image's when it is made, and then left as it is."
+                              type: string
+                              minLength: 1
+                              maxLength: 32
+                      ensure:
+                        default: present
+                        description: "`absent` drops it and all that it holds, once nobody is connected."
+                        type: string
+                        enum:
+                          - present
+                          - absent
+                team:
+                  description: Its members, by the operator's directory, get personal logins.
+                  type: string
+                  maxLength: 128
+                  x-kubernetes-validations:
+                    - rule: self.matches('^[A-Za-z0-9_][-A-Za-z0-9_.]*$')
+                      message: must be letters, digits and - _ .
                 services:
                   default: []
                   description: Services besides `-rw` and `-ro`.
@@ -649,7 +800,7 @@ spec:
                         pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
                         description: The Service is `CLUSTER-NAME`. `rw` and `ro` adjust the two that always exist.
                       target:
-                        description: "`primary` (the default), `replicas` (as `-ro`), `standbys` (replicas that may become primary), `eachInstance` (one Service for each), or a read-replica group."
+                        description: "`primary` (the default), `replicas` (as `-ro`), `standbys` (replicas that may become primary), `eachInstance` (one Service for each), a read-replica group, or a pooler."
                         type: string
                         maxLength: 22
                       metadata:
@@ -705,6 +856,89 @@ spec:
                         x-kubernetes-validations:
                           - rule: "!has(self.selector)"
                             message: "Howdah owns the selector: use target"
+                poolers:
+                  default: []
+                  description: PgBouncer, in front of the primary or the replicas.
+                  maxItems: 4
+                  type: array
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - name
+                  items:
+                    type: object
+                    required:
+                      - name
+                    x-kubernetes-validations:
+                      - rule: '!(self.name in ["rw","ro","primary","replicas","standbys","eachInstance"])'
+                        fieldPath: .name
+                        message: that name is taken
+                    properties:
+                      name:
+                        type: string
+                        maxLength: 22
+                        pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                        description: Its Service and Deployment are `CLUSTER-NAME`.
+                      target:
+                        default: primary
+                        description: "`replicas` are those of `-ro`."
+                        type: string
+                        enum:
+                          - primary
+                          - replicas
+                      instances:
+                        default: 2
+                        description: How many pods.
+                        type: integer
+                        minimum: 0
+                        maximum: 32
+                      mode:
+                        default: transaction
+                        description: Only `transaction` hides a switchover.
+                        type: string
+                        enum:
+                          - transaction
+                          - session
+                      parameters:
+                        default: {}
+                        description: PgBouncer's settings, but for those that Howdah owns.
+                        type: object
+                        maxProperties: 200
+                        additionalProperties:
+                          x-kubernetes-preserve-unknown-fields: true
+                          maxItems: 0
+                          maxProperties: 0
+                          maxLength: 1024
+                          pattern: ^[^\x00-\x08\x0a-\x1f\x7f]*$
+                      resources:
+                        description: "Default: requests of 50m and 64Mi."
+                        type: object
+                        properties:
+                          requests:
+                            description: As in a container.
+                            type: object
+                            maxProperties: 16
+                            additionalProperties:
+                              x-kubernetes-preserve-unknown-fields: true
+                              maxItems: 0
+                              maxProperties: 0
+                              maxLength: 32
+                              pattern: ^([0-9]+|[0-9]*\.[0-9]+)(m|k|M|G|T|P|Ki|Mi|Gi|Ti|Pi|e[0-9]{1,2})?$
+                              minimum: 0
+                          limits:
+                            description: As in a container.
+                            type: object
+                            maxProperties: 16
+                            additionalProperties:
+                              x-kubernetes-preserve-unknown-fields: true
+                              maxItems: 0
+                              maxProperties: 0
+                              maxLength: 32
+                              pattern: ^([0-9]+|[0-9]*\.[0-9]+)(m|k|M|G|T|P|Ki|Mi|Gi|Ti|Pi|e[0-9]{1,2})?$
+                              minimum: 0
+                      podTemplate:
+                        description: Merged by name over the generated one. The container is `pgbouncer`.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
                 backup:
                   description: Where backups go, and when they are taken.
                   default: {}
@@ -1462,18 +1696,54 @@ spec:
                     type: object
                     required:
                       - name
-                      - secret
-                      - secretVersion
+                      - origin
                     properties:
                       name:
                         type: string
-                        description: The role's name.
+                        description: Its name.
+                      origin:
+                        type: string
+                        enum:
+                          - default
+                          - manifest
+                          - infrastructure
+                          - team
+                        description: What defines it.
+                      problem:
+                        description: Why it is not as defined.
+                        type: string
                       secret:
-                        type: string
                         description: The Secret that logs in as it.
-                      secretVersion:
                         type: string
-                        description: The version of that Secret which PostgreSQL accepts, and the timeline that it was given on.
+                databases:
+                  description: The databases that Howdah manages.
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - name
+                      - origin
+                    properties:
+                      name:
+                        type: string
+                        description: Its name.
+                      origin:
+                        type: string
+                        enum:
+                          - default
+                          - manifest
+                          - infrastructure
+                          - team
+                        description: What defines it.
+                      problem:
+                        description: Why it is not as defined.
+                        type: string
+                directoryProblem:
+                  description: Why a team could not be looked up. Nobody is removed meanwhile.
+                  type: string
+                accessVersion:
+                  description: The roles, databases and Secrets that were last applied.
+                  type: string
                 image:
                   description: The image that is used while `spec.image` is not set.
                   type: string

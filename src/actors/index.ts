@@ -10,6 +10,8 @@ import { drill } from './drill.ts';
 import { dropLostSlot } from './drop-lost-slot.ts';
 import { ensureAccess } from './ensure-access.ts';
 import { ensureCertificates } from './ensure-certificates.ts';
+import { ensureLookup } from './ensure-lookup.ts';
+import { ensurePoolerCertificates } from './ensure-pooler-certificates.ts';
 import { ensureRemotes } from './ensure-remotes.ts';
 import { ensureResource } from './ensure-resource.ts';
 import { ensureService } from './ensure-service.ts';
@@ -46,6 +48,8 @@ export const actors: { [T in CommandType]: Actor<T> } = {
   DropLostSlot: dropLostSlot,
   EnsureAccess: ensureAccess,
   EnsureCertificates: ensureCertificates,
+  EnsureLookup: ensureLookup,
+  EnsurePoolerCertificates: ensurePoolerCertificates,
   EnsureRemotes: ensureRemotes,
   EnsureResource: ensureResource,
   EnsureService: ensureService,

@@ -18,6 +18,7 @@ import {
 import { maintenanceWindow } from './maintenance-window.ts';
 import { POSTGRES_PORT } from './names.ts';
 import { ownedParameterRules, parameters } from './parameters.ts';
+import { poolerEntries } from './pooler-spec.ts';
 import { databaseEntries, roleEntries } from './role-spec.ts';
 import { SERVICE_TARGETS, serviceEntries } from './service-spec.ts';
 import { source, standby, standbyRules } from './source-spec.ts';
@@ -184,6 +185,7 @@ export const clusterSpec = z
     databases: databaseEntries.describe('Removing an entry drops nothing.'),
     team: teamName.optional().describe("Its members, by the operator's directory, get personal logins."),
     services: serviceEntries.describe('Services besides `-rw` and `-ro`.'),
+    poolers: poolerEntries.describe('PgBouncer, in front of the primary or the replicas.'),
     backup: backupSection.prefault({}).describe('Where backups go, and when they are taken.'),
     source: source.optional().describe('Where the data comes from. It is used only while the cluster has none.'),
     standby: standby.optional().describe('Follows another cluster, read-only.'),
@@ -214,9 +216,14 @@ export const clusterSpec = z
         message: 'a synchronous group needs a replication.mode that is not asynchronous',
       },
       {
-        rule: `self.services.all(s, !has(s.target) || s.target in ${JSON.stringify(SERVICE_TARGETS)} || self.readReplicas.exists(group, group.name == s.target))`,
+        rule: `self.services.all(s, !has(s.target) || s.target in ${JSON.stringify(SERVICE_TARGETS)} || self.readReplicas.exists(group, group.name == s.target) || self.poolers.exists(pooler, pooler.name == s.target))`,
         fieldPath: '.services',
-        message: `a target must be ${SERVICE_TARGETS.join(', ')} or the name of a read-replica group`,
+        message: `a target must be ${SERVICE_TARGETS.join(', ')} or the name of a read-replica group or a pooler`,
+      },
+      {
+        rule: 'self.poolers.all(p, self.services.all(s, s.name != p.name) && self.readReplicas.all(group, group.name != p.name))',
+        fieldPath: '.poolers',
+        message: 'a pooler cannot have the name of a Service or a read-replica group',
       },
       ...standbyRules,
       ...ownedParameterRules,

@@ -36,6 +36,8 @@ interface Arguments {
   EnsureResource: { manifest: Manifest };
   EnsureService: { manifest: Manifest };
   EnsureCertificates: object;
+  EnsurePoolerCertificates: object;
+  EnsureLookup: { primary: string };
   EnsureAccess: { primary?: string; version: string };
   RemoveResource: { target: Reference };
   PatchMetadata: { target: Reference; labels?: Changes; annotations?: Changes };

@@ -10,6 +10,7 @@ export const PATRONI_PORT = 8008;
 /** Names the Unix socket through which a standby cluster streams. */
 export const UPSTREAM_PORT = 6543;
 export const REPLICATION_ROLE = 'howdah_replication';
+export const POOLER_ROLE = 'howdah_pooler';
 export const DEFAULT_ROLE = 'app';
 /** Every personal login is a member, so that one line of hba can name them all. */
 export const PEOPLE_ROLE = 'howdah_people';
@@ -33,6 +34,9 @@ export const labels = {
   promotable: `${GROUP}/promotable`,
   delayed: `${GROUP}/delayed`,
   readReplicas: `${GROUP}/read-replicas`,
+  pooler: `${GROUP}/pooler`,
+  /** On the pods of poolers that the primary asks to hold their clients before it steps down. */
+  holdsClients: `${GROUP}/holds-clients`,
   /** On a pod or a claim that is no instance's, with what it is for. */
   scratch: `${GROUP}/scratch`,
   /** On a backup or a drill, with the schedule that made it. */
@@ -87,12 +91,14 @@ export const names = {
       : [`${cluster}-role`, ...(role.toLowerCase().match(/[a-z0-9]+/g) ?? []), digest(role).slice(0, 8)].join('-'),
   caSecret: (cluster: string): string => `${cluster}.ca`,
   tlsSecret: (cluster: string): string => `${cluster}.tls`,
+  /** The poolers' Secret, ServiceAccount, Role and RoleBinding. */
+  poolers: (cluster: string): string => `${cluster}.poolers`,
   remotesSecret: (cluster: string): string => `${cluster}.remotes`,
   scratch: (cluster: string, purpose: ScratchPurpose): string => `${cluster}.${purpose}`,
   scope: (cluster: string): string => `${cluster}.patroni`,
   store: (cluster: string, key: StoreKey): string => `${cluster}.patroni-${key}`,
   access: (cluster: string): string => `${cluster}.patroni`,
-  budget: (cluster: string, of: 'primary' | 'replicas'): string => `${cluster}.${of}`,
+  budget: (cluster: string, of: 'primary' | 'replicas' | `pooler-${string}`): string => `${cluster}.${of}`,
   /** As Patroni derives it from the member's name. */
   slot: (instance: string): string => `${instance}-0`.replaceAll('-', '_'),
 } as const;

@@ -30,6 +30,7 @@ export type Kind = keyof typeof kinds;
 
 export const CHILD_KINDS = [
   'StatefulSet',
+  'Deployment',
   'Pod',
   'Service',
   'PodDisruptionBudget',

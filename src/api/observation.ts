@@ -138,6 +138,7 @@ export interface Observation {
   backups: Backup[];
   /** Pods that are no member. */
   scratchPods: Process[];
+  poolerPods: Process[];
   notes: ReadonlyMap<string, Note>;
   pause?: Pause;
   platform: Platform;

@@ -49,7 +49,7 @@ const role = roleBasics
       .strictObject({
         name: objectName.optional().describe('Default: `CLUSTER-role-NAME`.'),
         database: sqlName.optional().describe('Default: the first that the role owns, or else the first of all.'),
-        service: entryName(22).optional().describe('`rw` (the default), `ro`, or an entry of `services`.'),
+        service: entryName(22).optional().describe('`rw` (the default), `ro`, or an entry of `services` or `poolers`.'),
       })
       .optional()
       .describe('Shapes the Secret that Howdah publishes.'),

@@ -27,7 +27,7 @@ const service = z
       .meta(inCRD({ type: 'string', maxLength: 22 }, 'string'))
       .optional()
       .describe(
-        '`primary` (the default), `replicas` (as `-ro`), `standbys` (replicas that may become primary), `eachInstance` (one Service for each), or a read-replica group.',
+        '`primary` (the default), `replicas` (as `-ro`), `standbys` (replicas that may become primary), `eachInstance` (one Service for each), a read-replica group, or a pooler.',
       ),
     metadata: z
       .strictObject({ labels: labelMap.describe('Labels.'), annotations: annotationMap.describe('Annotations.') })

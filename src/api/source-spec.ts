@@ -84,6 +84,11 @@ export const standbyRules: CelRule[] = [
     message: 'a standby cluster takes its data from what it follows, so it has no source',
   },
   {
+    rule: `!${follows('self')} || size(self.poolers) == 0`,
+    fieldPath: '.poolers',
+    message: 'a standby cluster cannot make the role that poolers log in as: add them when it is promoted',
+  },
+  {
     rule: `!${follows('self')} || size(self.replication.slots) == 0`,
     fieldPath: '.replication.slots',
     message: 'a standby cluster has no logical slots: add them when it is promoted',

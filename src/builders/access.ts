@@ -3,26 +3,37 @@ import { names, STORE_KEYS } from '../api/names.ts';
 import type { Manifest } from '../api/objects.ts';
 import { child } from './child.ts';
 
+function identity(
+  cluster: Cluster,
+  account: string,
+  name: string,
+  rules: object[],
+  annotations?: Record<string, string>,
+): Manifest[] {
+  const binding = {
+    roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'Role', name },
+    subjects: [{ kind: 'ServiceAccount', name: account, namespace: cluster.namespace }],
+  };
+  return [
+    child(cluster, { kind: 'ServiceAccount', name: account, annotations }),
+    child(cluster, { kind: 'Role', name, body: { rules } }),
+    child(cluster, { kind: 'RoleBinding', name, body: binding }),
+  ];
+}
+
 /** The pods' identity, and the least that Patroni needs: it writes only its own store and its own cluster's pods. */
 export function access(cluster: Cluster, instances: string[]): Manifest[] {
-  const name = names.access(cluster.name);
   const write = { apiGroups: [''], verbs: ['get', 'patch'] };
   const rules = [
     { apiGroups: [''], resources: ['configmaps', 'pods'], verbs: ['list', 'watch'] },
     { ...write, resources: ['configmaps'], resourceNames: STORE_KEYS.map((key) => names.store(cluster.name, key)) },
     { ...write, resources: ['pods'], resourceNames: instances.map(names.pod) },
   ];
-  const binding = {
-    roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'Role', name },
-    subjects: [{ kind: 'ServiceAccount', name: cluster.name, namespace: cluster.namespace }],
-  };
-  return [
-    child(cluster, {
-      kind: 'ServiceAccount',
-      name: cluster.name,
-      annotations: cluster.spec.serviceAccount.annotations,
-    }),
-    child(cluster, { kind: 'Role', name, body: { rules } }),
-    child(cluster, { kind: 'RoleBinding', name, body: binding }),
-  ];
+  return identity(cluster, cluster.name, names.access(cluster.name), rules, cluster.spec.serviceAccount.annotations);
+}
+
+/** Poolers only watch where the members are. */
+export function poolerAccess(cluster: Cluster): Manifest[] {
+  const name = names.poolers(cluster.name);
+  return identity(cluster, name, name, [{ apiGroups: [''], resources: ['pods'], verbs: ['list', 'watch'] }]);
 }

@@ -3,6 +3,7 @@ import type { Cluster } from '../api/cluster.ts';
 import { memoize } from '../api/memoize.ts';
 import { type Live, secretText } from '../api/objects.ts';
 import { services } from './services.ts';
+import { SERVED_KEYS } from './tls-secrets.ts';
 
 type Secret = Live<'Secret'> | undefined;
 
@@ -47,4 +48,11 @@ export function areUsableCertificates(cluster: Cluster, ca: Secret, tls: Secret,
   const leaves = leavesIn(tls);
   const named = new Set(leaves[0]?.subjectAltName?.split(', '));
   return leaves.every((leaf) => lasts(leaf, now)) && serverNames(cluster).every((name) => named.has(`DNS:${name}`));
+}
+
+const hasClient = memoize((pooler: Live<'Secret'>): boolean => !!withKey(pooler, 'client'));
+
+/** The poolers' own is issued anew with each of the server's, and so lasts as long. */
+export function arePoolersCurrent(pooler: Secret, tls: Secret): boolean {
+  return !!pooler && hasClient(pooler) && SERVED_KEYS.every((key) => secretText(pooler, key) === secretText(tls, key));
 }

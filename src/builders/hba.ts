@@ -1,4 +1,4 @@
-import { REPLICATION_ROLE } from '../api/names.ts';
+import { POOLER_ROLE, REPLICATION_ROLE } from '../api/names.ts';
 import type { UserSettings } from '../api/observation.ts';
 
 export const identLines = [`local postgres ${REPLICATION_ROLE}`];
@@ -10,6 +10,8 @@ export function hbaLines({ hba }: UserSettings): string[] {
     `local replication ${REPLICATION_ROLE} peer map=local`,
     `hostssl replication,postgres ${REPLICATION_ROLE} all cert`,
     `host replication,all ${REPLICATION_ROLE} all reject`,
+    `hostssl postgres ${POOLER_ROLE} all cert`,
+    `host all ${POOLER_ROLE} all reject`,
     ...(hba.length > 0 ? hba : ['hostssl all all all scram-sha-256']),
   ];
 }

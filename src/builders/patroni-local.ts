@@ -50,6 +50,7 @@ export function patroniLocalConfig(cluster: Cluster, { readReplica }: PodIntent)
       authentication: { superuser: { username: 'postgres' }, replication, rewind: replication },
       create_replica_methods: ['clone'],
       clone: { command: 'howdah-clone' },
+      before_stop: 'howdah-before-stop',
       callbacks: { on_role_change: 'howdah-on-role-change', on_start: 'howdah-on-role-change' },
     },
   };

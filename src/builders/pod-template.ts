@@ -11,6 +11,18 @@ import { postgresqlConf } from './postgresql-conf.ts';
 
 type Json = Record<string, unknown>;
 
+export const CONTAINER_SECURITY = {
+  allowPrivilegeEscalation: false,
+  readOnlyRootFilesystem: true,
+  capabilities: { drop: ['ALL'] },
+};
+export const POD_SECURITY = {
+  runAsNonRoot: true,
+  fsGroup: 999,
+  fsGroupChangePolicy: 'OnRootMismatch',
+  seccompProfile: { type: 'RuntimeDefault' },
+};
+
 function probe(path: string, timing: Json): Json {
   return { httpGet: { scheme: 'HTTPS', port: PATRONI_PORT, path }, timeoutSeconds: 5, ...timing };
 }
@@ -37,7 +49,7 @@ function container(cluster: Cluster, intent: PodIntent): Json {
     // A frozen Patroni cannot demote its PostgreSQL, so the kubelet ends both.
     livenessProbe: probe('/liveness', { periodSeconds: 5, failureThreshold: 4, terminationGracePeriodSeconds: 5 }),
     terminationMessagePolicy: 'FallbackToLogsOnError',
-    securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: { drop: ['ALL'] } },
+    securityContext: CONTAINER_SECURITY,
     volumeMounts: [
       { name: 'data', mountPath: paths.data },
       { name: 'run', mountPath: paths.run },
@@ -101,12 +113,7 @@ export function basePod(cluster: Cluster, group: Group, data: Json, isMember: bo
       priorityClassName: intent.priorityClass,
       terminationGracePeriodSeconds: 120,
       affinity: isMember ? affinity(cluster, group, intent) : undefined,
-      securityContext: {
-        runAsNonRoot: true,
-        fsGroup: 999,
-        fsGroupChangePolicy: 'OnRootMismatch',
-        seccompProfile: { type: 'RuntimeDefault' },
-      },
+      securityContext: POD_SECURITY,
       containers: [container(cluster, intent)],
       volumes: [
         { name: 'data', ...data },

@@ -47,10 +47,13 @@ export function services(cluster: Cluster): Manifest[] {
     .filter(({ name }) => name !== 'rw' && name !== 'ro')
     .flatMap((entry) => {
       const { name, target = 'primary' } = entry;
+      if (cluster.spec.poolers.some((pooler) => pooler.name === target))
+        return [service(cluster, name, { [labels.pooler]: target }, entry)];
       if (target !== 'eachInstance') return [service(cluster, name, selectorOf(target), entry)];
       return wantedInstances(cluster).map((instance) =>
         service(cluster, name + instance.slice(cluster.name.length), { [labels.instance]: instance }, entry),
       );
     });
-  return [...standardServices(cluster), ...further];
+  const pooled = cluster.spec.poolers.map(({ name }) => service(cluster, name, { [labels.pooler]: name }));
+  return [...standardServices(cluster), ...further, ...pooled];
 }

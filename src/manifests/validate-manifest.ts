@@ -9,6 +9,7 @@ import { memoize } from '../api/memoize.ts';
 import { API_VERSION, GROUP } from '../api/names.ts';
 import type { Operation } from '../api/operation.ts';
 import { parameterObjections } from '../api/parameters.ts';
+import { poolerObjection } from '../api/pooler-spec.ts';
 import { targetObjection } from '../api/restore-spec.ts';
 import { roleObjection } from '../api/role-spec.ts';
 import { serverSideProblems } from './cel.ts';
@@ -93,6 +94,7 @@ function withoutNulls(value: unknown): unknown {
 function objectionsTo({
   parameters,
   roles = [],
+  poolers = [],
   backup,
   source,
   restore,
@@ -104,6 +106,10 @@ function objectionsTo({
       cronObjection(each),
     ]),
     ...roles.map((role, index): [Path, string | undefined] => [['roles', index], roleObjection(role)]),
+    ...poolers.map((pooler, index): [Path, string | undefined] => [
+      ['poolers', index, 'parameters'],
+      poolerObjection(pooler),
+    ]),
     [['source', 'restore'], targetObjection(source?.restore?.target)],
     [['restore'], targetObjection(restore?.target)],
   ];

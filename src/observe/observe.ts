@@ -77,6 +77,9 @@ export function observe({
     scratchPods: children
       .filter((child) => child.kind === 'Pod' && isScratch(child))
       .map((pod) => observeProcess(pod, now)),
+    poolerPods: children
+      .filter(({ kind, metadata }) => kind === 'Pod' && metadata.labels?.[labels.pooler])
+      .map((pod) => observeProcess(pod, now)),
     notes,
     pause: pauseOf(resource.metadata.annotations ?? {}, now),
     platform,

@@ -19,7 +19,11 @@ const ACTIONS: Record<Change['kind'], PlanStep['action']> = {
 };
 
 function clientsSee(observation: Observation, { kind, instance }: Change): string | undefined {
-  if (kind === 'switchover') return 'connections to the primary close, and writes fail for a few seconds';
+  const isPooled = observation.cluster.spec.poolers.some(
+    ({ target, mode }) => target === 'primary' && mode === 'transaction',
+  );
+  if (kind === 'switchover')
+    return `connections to the primary close, and writes fail for a few seconds${isPooled ? ', but only wait in a transaction pooler' : ''}`;
   if (instance === primaryOf(observation)) return 'the database is down while it restarts';
   if (!isUp(observation, instance)) return undefined;
   const isOnlyStandby = isPromotable(instance) && observation.instances.filter(isPromotable).length === 2;

@@ -12,6 +12,7 @@ import { describeSource, planBackups } from './backups.ts';
 import { planDisruptions } from './disruptions.ts';
 import { planNewInstances, planObjects, planResizes, planSettings } from './in-place.ts';
 import type { Plan, PlanStep } from './plan.ts';
+import { planPoolers } from './poolers.ts';
 import type { RestartOnly } from './restarts.ts';
 
 /** What is read from the cluster, without changing it. */
@@ -19,7 +20,7 @@ export interface Findings {
   /** With the spec as it would be after applying. */
   observation: Observation;
   /** Absent for a new cluster. */
-  before?: { pause?: Pause; spec?: Partial<ClusterSpec> };
+  before?: { pause?: Pause; spec?: ClusterSpec };
   servers: ReadonlyMap<string, RestartOnly>;
   settingsObjection?: string;
   /** Claims whose volume is tied to one node. */
@@ -88,6 +89,7 @@ export function makePlan(findings: Findings): Plan {
   if (before) planEdit(plan, findings);
   else plan.steps.push(creation(observation));
   planAccess(plan, cluster, before?.spec);
+  planPoolers(plan, cluster, before?.spec);
   planBackups(plan, observation);
   const steps = pause ? plan.steps.map((step): PlanStep => ({ ...step, waitsFor: 'resume' })) : plan.steps;
   return { ...plan, steps: [...(before ? pauseSteps(before.pause, pause) : []), ...steps] };

@@ -1,6 +1,7 @@
 import { CONTAINER, FINALIZER } from '../../api/names.ts';
 import type { Observation } from '../../api/observation.ts';
 import { containersIn } from '../../builders/pod-intent.ts';
+import { POOLER_CONTAINER } from '../../builders/pooler.ts';
 import type { Verdict } from '../chart-types.ts';
 import { type Rule, remove, stalled } from './rule.ts';
 
@@ -31,7 +32,7 @@ export const admit: Rule = (observation) => {
   if (!first) return undefined;
   // A pod that went before its workload would only be replaced.
   const workloadsFirst = leftovers.toSorted(
-    (a, b) => Number(b.kind === 'StatefulSet') - Number(a.kind === 'StatefulSet'),
+    (a, b) => Number(b.apiVersion === 'apps/v1') - Number(a.apiVersion === 'apps/v1'),
   );
   return [
     ...workloadsFirst.flatMap((object) => remove(object, 'it belongs to an earlier cluster of this name')),
@@ -41,9 +42,12 @@ export const admit: Rule = (observation) => {
 
 /** Why the operator's settings forbid these pods, if they do. */
 export function templateRefusal({ cluster }: Observation): Verdict | undefined {
-  const templates = [cluster.spec, ...cluster.spec.readReplicas].map(({ podTemplate }) => podTemplate ?? {});
+  const templates = [
+    ...[cluster.spec, ...cluster.spec.readReplicas].map(({ podTemplate = {} }) => ({ podTemplate, own: CONTAINER })),
+    ...cluster.spec.poolers.map(({ podTemplate = {} }) => ({ podTemplate, own: POOLER_CONTAINER })),
+  ];
   const added = (list: string): Record<string, unknown>[] =>
-    templates.flatMap((template) => containersIn(template, list)).filter(({ name }) => name !== CONTAINER);
+    templates.flatMap(({ podTemplate, own }) => containersIn(podTemplate, list).filter(({ name }) => name !== own));
   const init = added('initContainers');
   const [sidecar] = [...added('containers'), ...init.filter(({ restartPolicy }) => restartPolicy === 'Always')];
   const refuse = (what: string, name: unknown, setting: string): Verdict =>

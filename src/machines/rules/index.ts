@@ -9,6 +9,7 @@ import { awaitInstances, awaitSynchronousStandbys, nobodyMayLead } from './diagn
 import { admitDrill, drillsHeld, runDrill } from './drills.ts';
 import { operations } from './operations.ts';
 import { setFailover, stopPrimary, stopReplicas } from './pausing.ts';
+import { awaitPoolers, poolerLookup, stopPoolers } from './poolers.ts';
 import { abandonPurge, purge } from './purging.ts';
 import { awaitClone, beginRebuild, moveToNewVolume, retireOldVolumes } from './rebuilding.ts';
 import { releaseDeletedClaims, removeUnborn, renewTokens, repairBroken, undoRebuild } from './recovery.ts';
@@ -59,6 +60,7 @@ const rules: Record<StepName, Rules> = {
     awaitSettings,
     awaitAccess,
     awaitFirstSurvey,
+    awaitPoolers,
     slotProblems,
     awaitFileSystem,
   },
@@ -84,7 +86,7 @@ const rules: Record<StepName, Rules> = {
   startingRestored: { ...repairs, startRestored },
   endingRestore: { endRestore },
   settingFailover: { setFailover },
-  stoppingReplicas: { stopReplicas },
+  stoppingReplicas: { stopPoolers, stopReplicas },
   stoppingPrimary: { stopReplicas, stopPrimary },
   stopping: { stopInstances },
   purging: { purge },
@@ -95,7 +97,7 @@ const rules: Record<StepName, Rules> = {
   routingWhilePaused: { formerPrimaries, servicesAsTheyWere },
   checking: { confirmSettings, reloadStragglers, renewLostSlots, probes },
   operations: { operations },
-  access: { keepAccess },
+  access: { keepAccess, poolerLookup },
   archiving: { remotes, notePromotion, forgetRepositories, surveys, standbyLag },
   archivingWhilePaused: { surveys, standbyLag },
   scheduling: { schedules, baselines, pruneRuns, backupQueue },

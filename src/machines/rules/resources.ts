@@ -4,6 +4,7 @@ import { childOf, type Observation } from '../../api/observation.ts';
 import { access } from '../../builders/access.ts';
 import { disruptionBudgets } from '../../builders/disruption-budgets.ts';
 import { inheritedPodMetadata } from '../../builders/pod-template.ts';
+import { poolerBudget } from '../../builders/pooler.ts';
 import { storeConfigMaps } from '../../builders/store.ts';
 import type { Verdict } from '../chart-types.ts';
 import { ensure, type Rule, remove } from './rule.ts';
@@ -36,7 +37,11 @@ export function prune(observation: Observation, kind: Manifest['kind'], wanted: 
 }
 
 export const budgets: Rule = (observation) => {
-  const wanted = disruptionBudgets(observation.cluster);
+  const { cluster } = observation;
+  const wanted = [
+    ...disruptionBudgets(cluster),
+    ...cluster.spec.poolers.map((pooler) => poolerBudget(cluster, pooler)),
+  ];
   return [
     ...wanted.flatMap((manifest) => ensure(observation, manifest)),
     ...prune(observation, 'PodDisruptionBudget', wanted),

@@ -7,6 +7,7 @@ import type { Situation } from '../chart-types.ts';
 import { accessProblem } from './access.ts';
 import { changesAhead, describeChange, waitsForWindow } from './changes.ts';
 import { leaderOf } from './health.ts';
+import { poolerProblem } from './poolers.ts';
 import { activityOf, type Finding, problemsIn } from './progress.ts';
 import { protectionProblem } from './protection.ts';
 import { serviceObjects } from './routing.ts';
@@ -58,9 +59,10 @@ function describePause(situation: Situation, { mode, until }: Pause): string {
 function lesserProblem(situation: Situation): Finding | undefined {
   const { state, observation, decisions } = situation;
   const [failing] = problemsIn(situation, ['access', 'archiving', 'backups']);
-  if (failing && ['awaitAccess', 'awaitFirstSurvey'].includes(decisions.lifecycle?.rule ?? '')) return failing;
+  if (failing && ['awaitAccess', 'awaitFirstSurvey', 'awaitPoolers'].includes(decisions.lifecycle?.rule ?? ''))
+    return failing;
   return state === 'Running' && !activityOf(situation)
-    ? (protectionProblem(observation) ?? accessProblem(observation) ?? failing)
+    ? (protectionProblem(observation) ?? accessProblem(observation) ?? poolerProblem(observation) ?? failing)
     : undefined;
 }
 

@@ -1,5 +1,6 @@
 import { certificates } from './certificates.ts';
 import { patroniConfig, settingsTrial } from './configuration.ts';
+import { poolers } from './poolers.ts';
 import { budgets, foundation, podMetadata } from './resources.ts';
 import type { Rule } from './rule.ts';
 import { resize, volumes } from './volumes.ts';
@@ -14,6 +15,7 @@ export const upkeepRules: Record<string, Rule> = {
   settingsTrial,
   patroniConfig,
   budgets,
+  poolers,
   podMetadata,
   resize,
 };

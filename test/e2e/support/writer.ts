@@ -14,12 +14,16 @@ export class Writer {
   #table;
 
   /** `target` overrides where it connects, and may be a function. */
-  static async start(database, { table = 'ledger', target = {}, everyMs = 50 } = {}) {
+  static async start(database, { table = 'ledger', target = {}, everyMs = 50, timeoutMs = 2000 } = {}) {
     await database.query(`CREATE TABLE IF NOT EXISTS ${table} (id int PRIMARY KEY)`);
     const writer = new Writer();
     writer.#database = database;
     writer.#table = table;
-    writer.#loop = writer.#write(await database.connectionOptions(), target, everyMs);
+    writer.#loop = writer.#write(
+      { ...(await database.connectionOptions()), query_timeout: timeoutMs },
+      target,
+      everyMs,
+    );
     await writer.progresses();
     return writer;
   }
@@ -33,7 +37,6 @@ export class Writer {
           client = new pg.Client({
             ...options,
             ...(typeof target === 'function' ? target() : target),
-            query_timeout: 2000,
           });
           await client.on('error', () => undefined).connect();
         }

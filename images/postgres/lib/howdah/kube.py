@@ -5,6 +5,8 @@ import os
 import ssl
 import urllib.parse
 import urllib.request
+from collections.abc import Iterator
+from http.client import HTTPResponse
 from pathlib import Path
 
 from howdah.files import Json
@@ -23,6 +25,7 @@ class Kube:
         store = patroni["kubernetes"]
         self._base = f"https://{server}/api/v1/namespaces/{store['namespace']}"
         self._scope = patroni["scope"]
+        self._cluster = ",".join(f"{key}={value}" for key, value in store["labels"].items())
         labels = {**store["labels"], store["scope_label"]: self._scope}
         self._selector = ",".join(f"{key}={value}" for key, value in labels.items())
         tls = ssl.create_default_context(cafile=ACCOUNT / "ca.crt")
@@ -32,14 +35,17 @@ class Kube:
             urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=tls)
         )
 
-    def _call(self, method: str, path: str, body: Json | None = None) -> Json:
+    def _open(self, method: str, path: str, body: Json | None = None, seconds: float = 5) -> HTTPResponse:
         headers = {
             "Authorization": f"Bearer {(ACCOUNT / 'token').read_text()}",
             "Content-Type": "application/merge-patch+json",
         }
         data = json.dumps(body).encode() if body else None
         request = urllib.request.Request(f"{self._base}/{path}", data, headers, method=method)
-        with self._opener.open(request, timeout=5) as response:
+        return self._opener.open(request, timeout=seconds)
+
+    def _call(self, method: str, path: str, body: Json | None = None) -> Json:
+        with self._open(method, path, body) as response:
             return json.load(response)
 
     def annotations(self, key: str) -> dict[str, str]:
@@ -52,3 +58,23 @@ class Kube:
 
     def patch_pod(self, name: str, metadata: Json) -> None:
         self._call("PATCH", f"pods/{name}", {"metadata": metadata})
+
+    def pods_with(self, label: str) -> list[Json]:
+        query = urllib.parse.urlencode({"labelSelector": f"{self._cluster},{label}"})
+        return self._call("GET", f"pods?{query}")["items"]
+
+    def watch_members(self) -> Iterator[list[Json]]:
+        """Gives the members now and at each change, for half a minute."""
+        query = urllib.parse.urlencode({"labelSelector": self._selector})
+        listed = self._call("GET", f"pods?{query}")
+        pods = {pod["metadata"]["name"]: pod for pod in listed["items"]}
+        yield list(pods.values())
+        path = f"pods?{query}&watch=1&timeoutSeconds=30&resourceVersion={listed['metadata']['resourceVersion']}"
+        with self._open("GET", path, seconds=35) as events:
+            for event in map(json.loads, events):
+                if event["type"] == "ERROR":
+                    return
+                pods[event["object"]["metadata"]["name"]] = event["object"]
+                if event["type"] == "DELETED":
+                    del pods[event["object"]["metadata"]["name"]]
+                yield list(pods.values())

@@ -14,3 +14,5 @@ DEFAULT_PARAMETERS = RUN / "defaults.conf"
 WAL = DATA / "pg_wal"
 # Written by the operator, from the manifest and the user's Secrets. It changes while the pod runs.
 REMOTES = Path("/etc/howdah/remotes")
+# It exists while the operator has asked Patroni for a switchover or a restart.
+PLANNED_STOP = RUN / "planned-stop"

@@ -1,0 +1,98 @@
+import type { Cluster } from '../api/cluster.ts';
+import { canonical } from '../api/digest.ts';
+import { groupOf } from '../api/groups.ts';
+import { labels, names, POSTGRES_PORT, paths } from '../api/names.ts';
+import type { Manifest } from '../api/objects.ts';
+import type { Pooler } from '../api/pooler-spec.ts';
+import { child, clusterLabels } from './child.ts';
+import { mergeByName } from './merge-by-name.ts';
+import { pgbouncerSettings } from './pgbouncer.ts';
+import { podIntent } from './pod-intent.ts';
+import { CONTAINER_SECURITY, POD_SECURITY } from './pod-template.ts';
+
+export const POOLER_CONTAINER = 'pgbouncer';
+
+const selectorOf = (cluster: Cluster, { name }: Pooler): Record<string, string> => ({
+  ...clusterLabels(cluster),
+  [labels.pooler]: name,
+});
+
+function container(cluster: Cluster, pooler: Pooler, image: string): Record<string, unknown> {
+  const config = {
+    target: pooler.target,
+    settings: pgbouncerSettings(pooler),
+    scope: names.scope(cluster.name),
+    kubernetes: { namespace: cluster.namespace, labels: clusterLabels(cluster), scope_label: labels.scope },
+  };
+  return {
+    name: POOLER_CONTAINER,
+    image,
+    args: ['howdah-pooler'],
+    // Kubernetes would take $(NAME) for a variable.
+    env: [{ name: 'HOWDAH_POOLER', value: canonical(config).replaceAll('$', '$$$$') }],
+    ports: [{ name: 'postgres', containerPort: POSTGRES_PORT, protocol: 'TCP' }],
+    resources: pooler.resources ?? { requests: { cpu: '50m', memory: '64Mi' } },
+    // It listens only once it has a server that it can log in to.
+    readinessProbe: { tcpSocket: { port: POSTGRES_PORT }, periodSeconds: 2 },
+    terminationMessagePolicy: 'FallbackToLogsOnError',
+    securityContext: CONTAINER_SECURITY,
+    volumeMounts: [
+      { name: 'run', mountPath: paths.run },
+      { name: 'tls', mountPath: paths.tls, readOnly: true },
+    ],
+  };
+}
+
+export function poolerDeployment(cluster: Cluster, pooler: Pooler): Manifest {
+  const matchLabels = selectorOf(cluster, pooler);
+  const { image, priorityClass } = podIntent(cluster, groupOf(cluster, names.instance(cluster.name, 1)));
+  const generated = {
+    metadata: mergeByName({ labels: { 'app.kubernetes.io/managed-by': 'howdah' } }, cluster.spec.inheritedMetadata),
+    spec: {
+      serviceAccountName: names.poolers(cluster.name),
+      enableServiceLinks: false,
+      priorityClassName: priorityClass,
+      terminationGracePeriodSeconds: 60,
+      securityContext: POD_SECURITY,
+      topologySpreadConstraints: [
+        {
+          maxSkew: 1,
+          topologyKey: 'kubernetes.io/hostname',
+          whenUnsatisfiable: 'ScheduleAnyway',
+          labelSelector: { matchLabels },
+          // Or new pods would only avoid those that they replace.
+          matchLabelKeys: ['pod-template-hash'],
+        },
+      ],
+      containers: [container(cluster, pooler, image)],
+      volumes: [
+        { name: 'run', emptyDir: { medium: 'Memory' } },
+        { name: 'tls', secret: { secretName: names.poolers(cluster.name), defaultMode: 0o440 } },
+      ],
+    },
+  };
+  const holds = pooler.target === 'primary' && pooler.mode === 'transaction';
+  const imposed = { metadata: { labels: { ...matchLabels, [labels.holdsClients]: String(holds) } } };
+  const spec = {
+    replicas: pooler.instances,
+    revisionHistoryLimit: 1,
+    selector: { matchLabels },
+    // A pod goes only when its successor works, so a bad edit takes nothing down.
+    strategy: { type: 'RollingUpdate', rollingUpdate: { maxUnavailable: 0, maxSurge: 1 } },
+    template: mergeByName(mergeByName(generated, pooler.podTemplate), imposed),
+  };
+  return child(cluster, { kind: 'Deployment', name: names.service(cluster.name, pooler.name), body: { spec } });
+}
+
+export function poolerBudget(cluster: Cluster, pooler: Pooler): Manifest {
+  const spec = {
+    selector: { matchLabels: selectorOf(cluster, pooler) },
+    maxUnavailable: 1,
+    unhealthyPodEvictionPolicy: 'AlwaysAllow',
+  };
+  return child(cluster, {
+    kind: 'PodDisruptionBudget',
+    name: names.budget(cluster.name, `pooler-${pooler.name}`),
+    body: { spec },
+  });
+}

@@ -1,0 +1,128 @@
+import { digest } from '../../api/digest.ts';
+import { labels, names } from '../../api/names.ts';
+import { referenceTo } from '../../api/objects.ts';
+import { childOf, type Observation } from '../../api/observation.ts';
+import { type Pooler, poolerObjection } from '../../api/pooler-spec.ts';
+import { MINUTE } from '../../api/time.ts';
+import { poolerAccess } from '../../builders/access.ts';
+import { arePoolersCurrent, areUsableCertificates } from '../../builders/certificate-checks.ts';
+import { secret } from '../../builders/child.ts';
+import { poolerDeployment } from '../../builders/pooler.ts';
+import { POOLER_KEYS, textsOf } from '../../builders/tls-secrets.ts';
+import type { Verdict } from '../chart-types.ts';
+import { templateRefusal } from './admission.ts';
+import { isInForce, matchesSecret } from './drift.ts';
+import { writerOf } from './health.ts';
+import { regularly } from './notes.ts';
+import type { Finding } from './progress.ts';
+import { prune } from './resources.ts';
+import { ensure, type Rule, remove } from './rule.ts';
+
+function certificates(observation: Observation): Verdict[] {
+  const { cluster, now } = observation;
+  const [ca, tls, own] = [names.caSecret, names.tlsSecret, names.poolers].map((name) =>
+    childOf(observation, 'Secret', name(cluster.name)),
+  );
+  const name = names.poolers(cluster.name);
+  const isCurrent =
+    arePoolersCurrent(own, tls) &&
+    matchesSecret(secret(cluster, name, textsOf(own, POOLER_KEYS), { disposable: true }), own);
+  if (isCurrent || !areUsableCertificates(cluster, ca, tls, now)) return [];
+  return [
+    { reason: "Issuing the poolers' certificates", command: { type: 'EnsurePoolerCertificates', subject: name } },
+  ];
+}
+
+export const poolers: Rule = (observation) => {
+  const { cluster, children, poolerPods } = observation;
+  const all = cluster.spec.poolers;
+  const pruned = prune(
+    observation,
+    'Deployment',
+    all.map((pooler) => poolerDeployment(cluster, pooler)),
+  );
+  if (all.length === 0) {
+    // Pods that are draining still follow the primary.
+    const shared =
+      poolerPods.length > 0 ? [] : children.filter(({ metadata }) => metadata.name === names.poolers(cluster.name));
+    return [...pruned, ...shared.flatMap((object) => remove(object, 'the spec has no pooler'))];
+  }
+  const needed = [
+    ...poolerAccess(cluster).flatMap((manifest) => ensure(observation, manifest)),
+    ...certificates(observation),
+  ];
+  const mayStart =
+    needed.length === 0 && childOf(observation, 'Secret', names.poolers(cluster.name)) && !templateRefusal(observation);
+  const usable = mayStart ? all.filter((pooler) => !poolerObjection(pooler)) : [];
+  return [...needed, ...pruned, ...usable.flatMap((pooler) => ensure(observation, poolerDeployment(cluster, pooler)))];
+};
+
+export const poolerLookup: Rule = (observation) => {
+  const primary = writerOf(observation);
+  if (observation.cluster.spec.poolers.length === 0 || !primary?.process?.reachable) return undefined;
+  const topic = {
+    key: 'lookup',
+    of: digest([primary.name, primary.process.member?.timeline, observation.store.systemID]),
+  };
+  return regularly(
+    observation,
+    topic,
+    MINUTE,
+    { type: 'EnsureLookup', primary: primary.name },
+    "Checking the poolers' login",
+  );
+};
+
+function isRolledOut(observation: Observation, pooler: Pooler): boolean {
+  const wanted = poolerDeployment(observation.cluster, pooler);
+  const live = childOf(observation, 'Deployment', wanted.metadata.name);
+  if (!live || !isInForce(wanted, live) || live.status?.observedGeneration !== live.metadata.generation) return false;
+  const { replicas = 0, updatedReplicas = 0, readyReplicas = 0 } = live.status ?? {};
+  return [replicas, updatedReplicas, readyReplicas].every((count) => count === pooler.instances);
+}
+
+function problemOf(observation: Observation, pooler: Pooler): Finding | undefined {
+  const objection = poolerObjection(pooler);
+  if (objection)
+    return { cause: 'BadPooler', stalled: true, reason: `The pooler ${pooler.name} is not applied: ${objection}` };
+  if (isRolledOut(observation, pooler)) return undefined;
+  const pods = observation.poolerPods.filter(({ object }) => object.metadata.labels?.[labels.pooler] === pooler.name);
+  const deployment = childOf(observation, 'Deployment', names.service(observation.cluster.name, pooler.name));
+  const refusal = deployment?.status?.conditions?.find(
+    ({ type, status }) => type === 'ReplicaFailure' && status === 'True',
+  );
+  const trouble =
+    pods.find((pod) => pod.trouble)?.trouble ?? (refusal && { cause: 'PodRefused', message: refusal.message });
+  return (
+    trouble && {
+      cause: trouble.cause,
+      stalled: false,
+      reason: `A pod of the pooler ${pooler.name} is down: ${trouble.message}`,
+    }
+  );
+}
+
+/** It keeps the cluster from being Ready, and holds up nothing. */
+export function poolerProblem(observation: Observation): Finding | undefined {
+  return observation.cluster.spec.poolers.map((pooler) => problemOf(observation, pooler)).find(Boolean);
+}
+
+export const awaitPoolers: Rule = (observation) => {
+  const late = observation.cluster.spec.poolers.find(
+    (pooler) => !isRolledOut(observation, pooler) && !problemOf(observation, pooler),
+  );
+  return late && { reason: `Waiting for the pods of the pooler ${late.name}` };
+};
+
+/** As with an instance, that is drift, so upkeep starts them again when the pause ends. */
+export const stopPoolers: Rule = (observation) =>
+  observation.children.flatMap(({ kind, metadata: { name } }): Verdict[] => {
+    const live = kind === 'Deployment' ? childOf(observation, kind, name) : undefined;
+    if (!live || live.spec?.replicas === 0) return [];
+    return [
+      {
+        reason: `Stopping the pooler ${name} to hibernate`,
+        command: { type: 'StopInstance', subject: name, instance: name, target: referenceTo(live) },
+      },
+    ];
+  });

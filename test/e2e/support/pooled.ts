@@ -1,0 +1,35 @@
+import { spawn } from 'node:child_process';
+import { text } from 'node:stream/consumers';
+import { list, patch } from './kube.ts';
+
+/** The role `app`, with a Secret that names the pooler. */
+export const POOLED = {
+  poolers: [{ name: 'pooler' }],
+  roles: [{ name: 'app', secret: { service: 'pooler' } }],
+  databases: [{ name: 'app', owner: 'app' }],
+};
+
+/** Held by a pooler, a commit takes longer than the writer would otherwise wait. */
+export const PATIENT = { timeoutMs: 30_000 };
+
+export const poolerPods = (db, name = 'pooler') => list('Pod', db.namespace, `howdah.dev/pooler=${name}`);
+
+/** Any change of a pod has the kubelet refresh its Secrets. */
+export async function refreshSecrets(db) {
+  for (const { metadata } of await db.children('Pod'))
+    await patch('Pod', db.namespace, metadata.name, { metadata: { annotations: { refreshed: String(Date.now()) } } });
+}
+
+/** Runs pgbench through the published Secret, with prepared statements. Stopping it gives its report. */
+export async function startPgbench(db, instance) {
+  const { uri } = await db.secret();
+  await db.exec(instance, ['pgbench', '--initialize', '--quiet', uri]);
+  const options = ['--protocol=prepared', '--client=3', '--rate=20', '--time=1200', '--no-vacuum'];
+  const bench = spawn(process.env.HOWDAH_PGBENCH, [...options, uri], { stdio: ['ignore', 'pipe', 'pipe'] });
+  const report = Promise.all([text(bench.stdout), text(bench.stderr)]);
+  return async () => {
+    // Its own timer's signal, at which it ends in order.
+    bench.kill('SIGALRM');
+    return (await report).join('');
+  };
+}
