@@ -2,7 +2,7 @@ import type { ClusterStatus } from '../api/cluster-status.ts';
 import { canonical } from '../api/digest.ts';
 import { annotations } from '../api/names.ts';
 import { referenceTo } from '../api/objects.ts';
-import { type WantedRole, wantedDatabases, wantedRoles } from '../builders/wanted-access.ts';
+import { type WantedDatabase, type WantedRole, wantedDatabases, wantedRoles } from '../builders/wanted-access.ts';
 import { messageOf } from '../kube/connection.ts';
 import { publishedSecrets } from '../machines/rules/access.ts';
 import { type Catalog, readCatalog } from '../postgres/access-catalog.ts';
@@ -11,6 +11,8 @@ import { attemptEach } from '../postgres/sql.ts';
 import { type Actor, done, type Tools } from './actor.ts';
 import { type PublishedRole, publishRole } from './publish-role.ts';
 import { readPeople } from './team-directory.ts';
+
+const AT_ONCE = 4;
 
 /** A name in the directory must not take over a role that somebody made for another purpose. */
 function guarded(role: WantedRole, catalog: Catalog): WantedRole {
@@ -26,16 +28,18 @@ async function publishAll(roles: WantedRole[], tools: Tools, hasPrimary: boolean
 
 async function apply(access: Access, catalog: Catalog, primary: string, { run }: Tools): Promise<Map<string, string>> {
   const errors = await attemptEach(run, primary, changesFor(access, catalog));
-  for (const database of access.databases) {
+  const extend = async (database: WantedDatabase): Promise<void> => {
     const subject = aboutDatabase(database.name);
-    if (database.problem || database.ensure === 'absent' || errors.has(subject)) continue;
+    if (database.problem || database.ensure === 'absent' || errors.has(subject)) return;
     // A database may take no connections, which is its trouble alone.
     const error = await attemptEach(run, primary, extensionChanges(database), database.name).then(
       (found) => found.get(subject),
       messageOf,
     );
     if (error) errors.set(subject, error);
-  }
+  };
+  for (let from = 0; from < access.databases.length; from += AT_ONCE)
+    await Promise.all(access.databases.slice(from, from + AT_ONCE).map(extend));
   for (const { name, tiedTo } of catalog.roles) {
     const error = errors.get(aboutRole(name));
     if (error?.includes('cannot be dropped') && tiedTo.length > 0)
@@ -65,12 +69,12 @@ async function withdrawSecrets(
 export const ensureAccess: Actor<'EnsureAccess'> = async ({ primary, version }, tools) => {
   const { observation, kube, run } = tools;
   const { cluster } = observation;
-  if (!primary) {
-    // Applications can mount theirs before the database is up.
-    await publishAll(wantedRoles(cluster, { members: [], superusers: [] }), tools, false);
-    return done;
-  }
-  const [people, catalog] = await Promise.all([readPeople(tools), readCatalog(run, primary)]);
+  // Applications can mount theirs while the database is not up, or cannot be asked.
+  const publishAlone = (): Promise<unknown> =>
+    publishAll(wantedRoles(cluster, { members: [], superusers: [] }), tools, false);
+  if (!primary) return publishAlone().then(() => done);
+  const reading = readCatalog(run, primary).catch((error: unknown) => publishAlone().then(() => Promise.reject(error)));
+  const [people, catalog] = await Promise.all([readPeople(tools), reading]);
   const roles = await publishAll(
     wantedRoles(cluster, people).map((role) => guarded(role, catalog)),
     tools,

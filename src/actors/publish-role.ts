@@ -56,6 +56,8 @@ async function publish(role: WantedRole, tools: Tools, hasPrimary: boolean): Pro
     ca,
   });
   const cached = childOf(observation, 'Secret', name);
+  if (cached?.metadata.deletionTimestamp)
+    throw new Refusal('SecretDeleted', `the Secret ${name} is still being deleted`);
   let content = contentFor(cached);
   if (!matchesSecret(roleSecret(cluster, role, content), cached)) {
     const live = await readOwn({ kind: 'Secret', name, namespace: cluster.namespace }, tools);

@@ -18,6 +18,8 @@ export interface Gate {
 export interface UserSettings {
   parameters: Record<string, string>;
   hba: string[];
+  /** Libraries that Howdah added for a declared extension. */
+  preloaded?: string[];
 }
 
 /** What Patroni says of its member. */

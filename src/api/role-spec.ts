@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { cel, entryName, namedList, objectName } from './fields.ts';
 import { parameters } from './parameters.ts';
-import { duration } from './time.ts';
+import { duration, millisecondsOf, SECOND } from './time.ts';
 
 /** What a role has where its flags are silent. */
 export const DEFAULT_ATTRIBUTES = {
@@ -103,7 +103,9 @@ export function roleObjection({
   flags,
   memberOf,
   parameters: given,
-}: Pick<Role, 'name' | 'flags' | 'memberOf' | 'parameters'>): string | undefined {
+  rotateEvery,
+}: z.output<typeof roleBasics>): string | undefined {
+  if (rotateEvery && millisecondsOf(rotateEvery) < 10 * SECOND) return 'rotateEvery must be 10s or more';
   const lower = flags.map((flag) => flag.toLowerCase());
   const unknown = lower.find((flag) => !Object.hasOwn(DEFAULT_ATTRIBUTES, flag.replace(/^no/, '')));
   if (unknown !== undefined) return `there is no flag "${unknown}"`;

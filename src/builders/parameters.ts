@@ -79,15 +79,19 @@ export function settingsOf(parameters: ClusterSpec['parameters']): Parameters {
 /** Extensions of the image that only work if the server loads them when it starts. */
 const PRELOADED = ['pg_stat_statements', 'pgaudit'];
 
-export function userSettings({ parameters: given, hba, databases }: ClusterSpec): UserSettings {
+export function userSettings({ parameters: given, hba, databases }: ClusterSpec, before?: UserSettings): UserSettings {
   const parameters = settingsOf(given);
   const listed = parameters.shared_preload_libraries ?? '';
   const extensions = databases.flatMap((each) =>
     each.ensure === 'absent' ? [] : each.extensions.map(({ name }) => name),
   );
-  const missing = PRELOADED.filter((name) => extensions.includes(name) && !listed.split(/\W+/).includes(name));
+  // An extension outlives its entry, and pgaudit's would fail all DDL without its library.
+  const kept = 'shared_preload_libraries' in parameters ? [] : (before?.preloaded ?? []);
+  const missing = PRELOADED.filter(
+    (name) => [...extensions, ...kept].includes(name) && !listed.split(/\W+/).includes(name),
+  );
   if (missing.length > 0) parameters.shared_preload_libraries = [listed.trim(), ...missing].filter(Boolean).join(',');
-  return { parameters, hba };
+  return { parameters, hba, preloaded: missing.length > 0 ? missing : undefined };
 }
 
 export function clusterParameters(spec: ClusterSpec, user: UserSettings, diskBytes: number): Parameters {

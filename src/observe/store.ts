@@ -9,7 +9,11 @@ const gate = z.object({
   initdb: z.array(z.string()).optional(),
   open: z.boolean().optional(),
 });
-const accepted = z.object({ parameters: z.record(z.string(), z.string()), hba: z.array(z.string()) });
+const accepted = z.object({
+  parameters: z.record(z.string(), z.string()),
+  hba: z.array(z.string()),
+  preloaded: z.array(z.string()).optional(),
+});
 const config = z.record(z.string(), z.unknown());
 const versioned = z.object({ postgresql: z.object({ parameters: z.object({ [SETTINGS_VERSION]: z.string() }) }) });
 

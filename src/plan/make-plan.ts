@@ -57,7 +57,7 @@ function pauseSteps(before?: Pause, after?: Pause): PlanStep[] {
 }
 
 function planEdit(plan: Plan, { observation: seen, servers, settingsObjection, pinned }: Findings): void {
-  const accepted = settingsObjection ? seen.store.accepted : userSettings(seen.cluster.spec);
+  const accepted = settingsObjection ? seen.store.accepted : userSettings(seen.cluster.spec, seen.store.accepted);
   // Operations are somebody's request, and no effect of this file.
   const start: Observation = { ...seen, operations: [], store: { ...seen.store, accepted } };
   planObjects(plan, start);

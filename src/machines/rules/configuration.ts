@@ -13,7 +13,7 @@ const hasStore = (observation: Observation): boolean =>
   !!childOf(observation, 'ConfigMap', names.store(observation.cluster.name, 'config'));
 
 export function areSettingsAccepted({ cluster, store }: Observation): boolean {
-  return canonical(store.accepted) === canonical(userSettings(cluster.spec));
+  return canonical(store.accepted) === canonical(userSettings(cluster.spec, store.accepted));
 }
 
 /** Best a replica, to spare the primary, and one with the newest image, which may bring a library. */
@@ -27,7 +27,7 @@ export function trialInstance(observation: Observation): Instance | undefined {
 
 export const settingsTrial: Rule = (observation) => {
   if (!hasStore(observation) || areSettingsAccepted(observation)) return undefined;
-  const settings = userSettings(observation.cluster.spec);
+  const settings = userSettings(observation.cluster.spec, observation.store.accepted);
   const isDefault = settings.hba.length === 0 && Object.keys(settings.parameters).length === 0;
   const trialOn = isDefault ? undefined : trialInstance(observation)?.name;
   if (!isDefault && !trialOn) return undefined;

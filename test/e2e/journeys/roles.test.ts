@@ -88,7 +88,7 @@ test('roles and databases are made as declared, mended, and dropped only when th
     instances: 1,
     services,
     roles: [gone('shop'), gone('report')],
-    databases: [{ name: 'other', extensions }],
+    databases: [{ name: 'other' }],
   });
   await eventually(async () =>
     expect(await problems()).toEqual({ shop: expect.stringMatching(/cannot be dropped.*privileges in shop/) }),
@@ -97,6 +97,10 @@ test('roles and databases are made as declared, mended, and dropped only when th
     false,
     true,
   ]);
-  expect(await planAndApply(db, { databases: [{ name: 'other', extensions }, gone('shop')] })).toEqual([]);
+  expect(await planAndApply(db, { databases: [{ name: 'other' }, gone('shop')] })).toEqual([]);
   expect(await sql("SELECT rolname FROM pg_roles WHERE rolname IN ('shop', 'report', 'readers')")).toBe('readers');
+  expect(await sql('SHOW shared_preload_libraries')).toBe('pg_stat_statements,pgaudit');
+  expect(
+    await sql("CREATE EXTENSION pg_stat_statements; SELECT count(*) FROM pg_stat_statements WHERE query ~ 'SCRAM-SHA'"),
+  ).toBe('0');
 });

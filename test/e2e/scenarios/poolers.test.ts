@@ -55,6 +55,7 @@ describe.concurrent('a pooler', () => {
 
     await db.shows({ Redundant: 'True' });
     const old = writer.server;
+    await remove('PersistentVolumeClaim', db.namespace, replica);
     await remove('Pod', db.namespace, `${replica}-0`, { gracePeriodSeconds: 1 });
     await writer.progresses(old);
     await db.shows({ Ready: 'True', primary });
@@ -105,7 +106,8 @@ describe.concurrent('a pooler', () => {
     await withSettings({ server_check_query: "SELECT '$(HOME) $$'" });
     await db.ready();
     await eventually(async () => expect(await db.endpoints('pooler')).toHaveLength(1));
-    await session.query('CREATE TABLE drained (); COMMIT');
+    // Past the time that clients get to leave.
+    await session.query('SELECT pg_sleep(33); CREATE TABLE drained (); COMMIT');
     await eventually(async () => expect(await poolerPods(db)).toHaveLength(1));
     expect(await db.query('TABLE drained')).toEqual([]);
 

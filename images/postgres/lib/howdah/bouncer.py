@@ -8,8 +8,9 @@ import threading
 from contextlib import closing
 
 import psycopg2
+from psycopg2.extras import RealDictCursor
 
-from howdah.files import write_whole
+from howdah.files import Json, write_whole
 from howdah.paths import RUN
 
 INI = RUN / "pgbouncer.ini"
@@ -17,12 +18,14 @@ INI = RUN / "pgbouncer.ini"
 NOWHERE = "host=127.0.0.1 port=1"
 
 
-def console(command: str) -> None:
+def console(command: str) -> list[Json]:
     with closing(
         psycopg2.connect(host=str(RUN), dbname="pgbouncer", user="pgbouncer", connect_timeout=2)
     ) as connection:
         connection.autocommit = True
-        connection.cursor().execute(command)
+        cursor = connection.cursor(cursor_factory=RealDictCursor)
+        cursor.execute(command)
+        return cursor.fetchall() if cursor.description else []
 
 
 class Bouncer:

@@ -1,6 +1,7 @@
 """Keeps a pooler on the right instances. It goes by their addresses, so it needs neither DNS nor the operator."""
 
 import json
+import signal
 import threading
 import time
 from contextlib import closing, suppress
@@ -15,6 +16,9 @@ from howdah.paths import TLS
 # How long a switchover waits for transactions to end, and how long clients are held in all.
 DRAIN_SECONDS = 3
 HOLD_SECONDS = 20
+# For the Service to forget a pod that is going, and for its clients to leave by themselves.
+UNROUTE_SECONDS = 5
+LEAVE_SECONDS = 30
 
 
 def writable_since(address: str) -> object:
@@ -86,6 +90,11 @@ class Router:
             if not former:
                 return holding.set()
             deadline = time.monotonic() + HOLD_SECONDS
+            # PAUSE takes a login that it cuts short for a failed one, and then turns clients away for a second.
+            for _ in range(50):
+                if not any(pool["sv_login"] for pool in console("SHOW POOLS")):
+                    break
+                time.sleep(0.01)
             pausing = threading.Thread(target=console, args=["PAUSE"], daemon=True)
             pausing.start()
             try:
@@ -94,3 +103,16 @@ class Router:
                 self._await_successor(former, deadline)
             finally:
                 console("RESUME")
+
+    def drain(self) -> None:
+        """Not by SIGTERM, which closes the console, and with it the way to follow a switchover meanwhile."""
+        deadline = time.monotonic() + LEAVE_SECONDS
+        time.sleep(UNROUTE_SECONDS)
+        with suppress(psycopg2.Error):
+            while time.monotonic() < deadline and any(
+                each["database"] != "pgbouncer" for each in console("SHOW CLIENTS")
+            ):
+                time.sleep(0.5)
+        with self._turn:
+            # It ends once the transactions under way have.
+            self._bouncer.signal(signal.SIGINT)
