@@ -10,6 +10,7 @@ import { userSettings } from '../../src/builders/parameters.ts';
 import { statefulSet } from '../../src/builders/stateful-set.ts';
 import { storeConfigMaps } from '../../src/builders/store.ts';
 import { volumeClaim } from '../../src/builders/volume-claim.ts';
+import { wantedAccessVersion } from '../../src/machines/rules/access.ts';
 import { wantedConfig, wantedSettingsVersion } from '../../src/machines/rules/configuration.ts';
 import { verdicts } from '../../src/machines/rules/index.ts';
 import { observe } from '../../src/observe/observe.ts';
@@ -200,6 +201,7 @@ export function world({
   };
   config.metadata.annotations.config = canonical(wantedConfig(observe(sources)));
   cluster.status.settingsVersion ??= wantedSettingsVersion(observe(sources));
+  cluster.status.accessVersion ??= wantedAccessVersion(observe(sources));
   return observe(sources);
 }
 

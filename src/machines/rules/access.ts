@@ -27,7 +27,7 @@ const isManaged = ({ cluster }: Observation): boolean => cluster.settings.manage
 const caOf = (observation: Observation): Live<'Secret'> | undefined =>
   childOf(observation, 'Secret', names.caSecret(observation.cluster.name));
 
-const wantedVersion = memoize((observation: Observation): string => {
+export const wantedAccessVersion = memoize((observation: Observation): string => {
   const { cluster, store } = observation;
   const { roles, databases, team, port, services, inheritedMetadata } = cluster.spec;
   const { infrastructureRoles, protectedRoles, teams } = cluster.settings;
@@ -83,7 +83,7 @@ export const keepAccess: Rule = (observation) => {
   if (!isManaged(observation) || !caOf(observation)) return undefined;
   const writer = writerOf(observation);
   const primary = writer?.process?.reachable && writer.process.member?.timeline ? writer.name : undefined;
-  const version = wantedVersion(observation);
+  const version = wantedAccessVersion(observation);
   const everyMs = accessProblem(observation) || status.accessVersion !== version ? AILING_MS : WELL_MS;
   const topic = { key: 'access', of: `${version} ${primary}` };
   return regularly(
@@ -96,6 +96,7 @@ export const keepAccess: Rule = (observation) => {
 };
 
 export function awaitAccess(observation: Observation): Verdict | undefined {
-  const isBehind = isManaged(observation) && observation.cluster.status.accessVersion !== wantedVersion(observation);
+  const isBehind =
+    isManaged(observation) && observation.cluster.status.accessVersion !== wantedAccessVersion(observation);
   return isBehind && writerOf(observation) ? { reason: 'Setting up roles, databases and their Secrets' } : undefined;
 }
