@@ -1,5 +1,6 @@
 """PostgreSQL's restore_command."""
 
+import shutil
 import sys
 import time
 from pathlib import Path
@@ -11,6 +12,8 @@ from howdah.repository import Repository, remotes
 
 REST_SECONDS = 10
 MISS_SECONDS = 2
+ROOM_BYTES = 64 * 2**20
+ROOM_SECONDS = 30
 # PostgreSQL takes any lower exit code for the end of the archive, and would open with a part of the data.
 FATAL = 255
 
@@ -19,11 +22,19 @@ def _get(repository: Repository, name: str, path: str) -> bool:
     return repository.run("archive-get", name, str(Path(path).absolute()), pg1_path=Path.cwd()) is not None
 
 
+def _await_room() -> None:
+    """A replay can outrun the checkpoints that remove its WAL."""
+    deadline = time.monotonic() + ROOM_SECONDS
+    while shutil.disk_usage(Path.cwd()).free < ROOM_BYTES and time.monotonic() < deadline:
+        time.sleep(0.2)
+
+
 def fetch(folder: Path, name: str, path: str) -> bool:
     order = read_json(folder / "order.json")
     is_segment = wal.SEGMENT.fullmatch(name)
     if is_segment and order["limit"] and name[8:] > order["limit"][8:]:
         return False
+    _await_room()
     try:
         found = _get(Repository(order["repository"], patience=60), name, path)
     except Failure as failure:

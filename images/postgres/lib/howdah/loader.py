@@ -32,7 +32,7 @@ def load(source: LiveDump | StoredDump, request: Json, task: Task) -> Json:
         known = ", ".join(source.databases)
         raise Failure("NoSuchDatabase", f"There is no database {missing[0]} in {source.name}. It has {known}")
     initdb(UNFINISHED_DATA, request["initdb"])
-    with Scratch(request).running(fsync="off") as server:
+    with Scratch(request).running() as server:
         task.say(f"Loading the roles from {source.name}")
         warnings = _load_roles(server, source.roles())
         for index, database in enumerate(databases):

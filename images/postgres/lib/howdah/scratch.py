@@ -24,6 +24,12 @@ SEALED = {
     "ssl": "off",
     # A standby that answers queries must match its primary's limits, whatever they were at each moment.
     "hot_standby": "off",
+    # Work that is cut short starts again, and the file system is synced once at its end.
+    "fsync": "off",
+    # Replayed WAL stays on the volume until a checkpoint has ended.
+    "checkpoint_completion_target": 0,
+    "wal_keep_size": 0,
+    "wal_recycle": "off",
     "archive_mode": "off",
     "archive_command": "",
     # A copy's subscriptions would take changes that are meant for the original.
