@@ -135,6 +135,7 @@ function isAstray(observation: Observation, instance: Instance): boolean {
 function intervalOf(observation: Observation, instance: Instance): number {
   const { instances, cluster } = observation;
   const isLeader = instance === leaderOf(observation);
+  const probedAt = instance.process?.probe?.at ?? 0;
   const isUnconfirmed =
     isConfigured(observation) && !isConfirmed(observation) && runningMembers(observation).includes(instance);
 
@@ -151,6 +152,8 @@ function intervalOf(observation: Observation, instance: Instance): number {
     [isLeader && instances.some(needsMeasuring), 30],
     [isLeader && cluster.spec.replication.slots.length > 0, 60],
     [isLeader && lostInstanceSlots(observation).length > 0, 2],
+    // A replica that was away may have left its slot invalid at the last moment, and still streams through it.
+    [isLeader && instances.some(({ process }) => (process?.readinessSince ?? 0) + TWO_LOOPS_MS > probedAt), 10],
     [isLeader, 300],
   ];
   return Math.min(...wishes.flatMap(([applies, seconds]) => (applies ? [seconds] : [])));

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { changesAhead, describeChange } from '../../../src/machines/rules/changes.ts';
 import { wantedConfig } from '../../../src/machines/rules/configuration.ts';
 import { runChart } from '../../support/run-chart.ts';
-import { NOW, operationOf, world } from '../../support/world.ts';
+import { decide, NOW, operationOf, world } from '../../support/world.ts';
 
 const status = { firstReadyAt: new Date(NOW).toISOString(), dataID: '7' };
 const stale = { madeFrom: { resources: { limits: { cpu: 1 } } } };
@@ -95,4 +95,16 @@ test('a replica is rebuilt only on lasting evidence, and only once', async () =>
   }
   for (const other of [copy(2, '0/1000'), copy(1, '0/4FFF'), { ...copy(3, '0/0'), systemID: '8' }])
     expect(await astray(other)).toEqual([]);
+});
+
+test("case 8: the primary is probed again once a replica has come back, and that replica's invalid slot is renewed", () => {
+  const checks = (lost, readySince) => {
+    const probe = { at: NOW - 11_000, server: { slots: [{ name: 'db_2_0', lost }] } };
+    const observation = world({ instances: { 'db-1': { primary: true, probe }, 'db-2': {} } });
+    observation.instances[1].process.readinessSince = readySince;
+    return decide('checking', observation).flatMap(({ command }) => command?.type ?? []);
+  };
+  expect(checks(false, NOW - 60_000)).toEqual([]);
+  expect(checks(false, NOW - 5000)).toEqual(['Probe']);
+  expect(checks(true, NOW - 60_000)).toEqual(['DropLostSlot', 'Probe']);
 });
