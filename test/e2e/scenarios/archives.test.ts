@@ -140,6 +140,9 @@ describe.concurrent('an archive', () => {
     await db.delete();
     await db.apply(spec);
     expect(await protectedBy(db)).toMatchObject({ dataID });
+    // A push that has read the marker goes on to its end, so none may be under way.
+    await commit(db, 'kept');
+    await archived(db, repository);
 
     const marker = { namespace, name: 'db', uid: 'another', takenFrom: (await db.resource()).metadata.uid };
     await writeObject(`${repository.s3.path}/howdah.owner`, JSON.stringify(marker));
