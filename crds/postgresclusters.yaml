@@ -64,6 +64,9 @@ spec:
                 - rule: self.poolers.all(p, self.services.all(s, s.name != p.name) && self.readReplicas.all(group, group.name != p.name))
                   fieldPath: .poolers
                   message: a pooler cannot have the name of a Service or a read-replica group
+                - rule: "!has(self.monitoring) || !self.monitoring.enabled || self.services.all(s, s.name != 'metrics') && self.poolers.all(p, p.name != 'metrics')"
+                  fieldPath: .monitoring
+                  message: monitoring needs the name metrics for its Service
                 - rule: "!(has(self.standby) && self.standby.enabled) || (has(oldSelf.standby) && oldSelf.standby.enabled)"
                   fieldPath: .standby
                   message: "a cluster that has taken writes cannot become a standby, since they would be lost: make a new cluster with this standby block, and delete this one"
@@ -213,28 +216,28 @@ spec:
                   message: "Howdah owns restore_command: it manages archiving and recovery"
                 - rule: "!has(dyn(self).parameters) || !has(dyn(self).parameters.log_destination)"
                   fieldPath: .parameters
-                  message: "Howdah owns log_destination: the log goes to standard output"
+                  message: "Howdah owns log_destination: the log goes to standard output, and with spec.logTables to a table too"
                 - rule: "!has(dyn(self).parameters) || !has(dyn(self).parameters.log_directory)"
                   fieldPath: .parameters
-                  message: "Howdah owns log_directory: the log goes to standard output"
+                  message: "Howdah owns log_directory: the log goes to standard output, and with spec.logTables to a table too"
                 - rule: "!has(dyn(self).parameters) || !has(dyn(self).parameters.log_file_mode)"
                   fieldPath: .parameters
-                  message: "Howdah owns log_file_mode: the log goes to standard output"
+                  message: "Howdah owns log_file_mode: the log goes to standard output, and with spec.logTables to a table too"
                 - rule: "!has(dyn(self).parameters) || !has(dyn(self).parameters.log_filename)"
                   fieldPath: .parameters
-                  message: "Howdah owns log_filename: the log goes to standard output"
+                  message: "Howdah owns log_filename: the log goes to standard output, and with spec.logTables to a table too"
                 - rule: "!has(dyn(self).parameters) || !has(dyn(self).parameters.log_rotation_age)"
                   fieldPath: .parameters
-                  message: "Howdah owns log_rotation_age: the log goes to standard output"
+                  message: "Howdah owns log_rotation_age: the log goes to standard output, and with spec.logTables to a table too"
                 - rule: "!has(dyn(self).parameters) || !has(dyn(self).parameters.log_rotation_size)"
                   fieldPath: .parameters
-                  message: "Howdah owns log_rotation_size: the log goes to standard output"
+                  message: "Howdah owns log_rotation_size: the log goes to standard output, and with spec.logTables to a table too"
                 - rule: "!has(dyn(self).parameters) || !has(dyn(self).parameters.log_truncate_on_rotation)"
                   fieldPath: .parameters
-                  message: "Howdah owns log_truncate_on_rotation: the log goes to standard output"
+                  message: "Howdah owns log_truncate_on_rotation: the log goes to standard output, and with spec.logTables to a table too"
                 - rule: "!has(dyn(self).parameters) || !has(dyn(self).parameters.logging_collector)"
                   fieldPath: .parameters
-                  message: "Howdah owns logging_collector: the log goes to standard output"
+                  message: "Howdah owns logging_collector: the log goes to standard output, and with spec.logTables to a table too"
               properties:
                 version:
                   default: 17
@@ -939,6 +942,160 @@ spec:
                         description: Merged by name over the generated one. The container is `pgbouncer`.
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
+                tls:
+                  description: "The certificate that clients are served. Default: from the cluster's own CA."
+                  default: {}
+                  type: object
+                  x-kubernetes-validations:
+                    - rule: "(has(self.secretName) ? 1 : 0) + (has(self.issuerRef) ? 1 : 0) <= 1"
+                      message: give secretName or issuerRef, not both
+                  properties:
+                    secretName:
+                      description: Your own Secret, with `tls.crt`, `tls.key` and, unless its CA is a public one, `ca.crt`.
+                      type: string
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                    issuerRef:
+                      description: In place of it, the cert-manager issuer that Howdah asks.
+                      type: object
+                      required:
+                        - name
+                      properties:
+                        name:
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                          description: Its name.
+                        kind:
+                          default: Issuer
+                          description: "`Issuer`, `ClusterIssuer` or an external kind."
+                          type: string
+                          minLength: 1
+                          maxLength: 63
+                        group:
+                          default: cert-manager.io
+                          description: The kind's API group.
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                    dnsNames:
+                      default: []
+                      description: Names besides the Services'. Your own certificate is refused if it lacks one.
+                      maxItems: 32
+                      type: array
+                      items:
+                        type: string
+                        maxLength: 253
+                        x-kubernetes-validations:
+                          - rule: self.matches('^([*][.])?[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
+                            message: must be a DNS name in lower case
+                monitoring:
+                  description: Metrics of each instance. Without this block there are none.
+                  type: object
+                  properties:
+                    enabled:
+                      default: true
+                      description: Whether instances serve metrics.
+                      type: boolean
+                    labels:
+                      default: {}
+                      description: Put on the metrics Service and the ServiceMonitor, for Prometheus to select.
+                      type: object
+                      maxProperties: 64
+                      x-kubernetes-validations:
+                        - rule: self.all(key, !key.startsWith('howdah.dev/'))
+                          message: keys under howdah.dev/ belong to Howdah
+                      additionalProperties:
+                        type: string
+                        maxLength: 63
+                        pattern: ^([A-Za-z0-9]([-_.A-Za-z0-9]*[A-Za-z0-9])?)?$
+                    relabelings:
+                      default: []
+                      description: The ServiceMonitor's, after Howdah's own.
+                      maxItems: 32
+                      type: array
+                      items:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                    metricRelabelings:
+                      default: []
+                      description: The ServiceMonitor's.
+                      maxItems: 32
+                      type: array
+                      items:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                    queries:
+                      default: []
+                      description: Metrics of your own.
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-type: map
+                      x-kubernetes-list-map-keys:
+                        - name
+                      items:
+                        type: object
+                        required:
+                          - name
+                          - query
+                        x-kubernetes-validations:
+                          - rule: "!self.name.matches('^(pg|postgres|howdah|go|process|promhttp)(_|$)')"
+                            fieldPath: .name
+                            message: pg, postgres, howdah, go, process and promhttp begin the names of the exporter's own metrics
+                        properties:
+                          name:
+                            type: string
+                            maxLength: 63
+                            x-kubernetes-validations:
+                              - rule: self.matches('^[a-z][a-z0-9_]*$')
+                                message: must start with a letter, and be lower-case letters, digits and _
+                            description: Each column that is no label is the metric `NAME_COLUMN`.
+                          query:
+                            type: string
+                            minLength: 1
+                            maxLength: 8192
+                            description: It runs at each scrape, read-only, as `howdah_monitor`.
+                          database:
+                            default: postgres
+                            description: Where it runs.
+                            type: string
+                            minLength: 1
+                            maxLength: 63
+                            pattern: ^[^\x00-\x08\x0a-\x1f\x7f]*$
+                          target:
+                            default: primary
+                            description: On which instances.
+                            type: string
+                            enum:
+                              - primary
+                              - replicas
+                              - all
+                          labels:
+                            default: []
+                            description: The columns that tell rows apart.
+                            maxItems: 16
+                            type: array
+                            items:
+                              type: string
+                              maxLength: 63
+                              x-kubernetes-validations:
+                                - rule: self.matches('^[a-z][a-z0-9_]*$')
+                                  message: must start with a letter, and be lower-case letters, digits and _
+                          counters:
+                            default: []
+                            description: Columns that only grow. Their metrics end in `_total`, and the others are gauges.
+                            maxItems: 16
+                            type: array
+                            items:
+                              type: string
+                              maxLength: 63
+                              x-kubernetes-validations:
+                                - rule: self.matches('^[a-z][a-z0-9_]*$')
+                                  message: must start with a letter, and be lower-case letters, digits and _
+                logTables:
+                  default: false
+                  description: Whether the table `howdah.log` has each server's recent log. A change restarts PostgreSQL.
+                  type: boolean
                 backup:
                   description: Where backups go, and when they are taken.
                   default: {}
@@ -1743,6 +1900,57 @@ spec:
                   type: string
                 accessVersion:
                   description: The roles, databases and Secrets that were last applied.
+                  type: string
+                certificate:
+                  description: That of `tls.secretName` or `tls.issuerRef`.
+                  type: object
+                  properties:
+                    version:
+                      description: The spec that this speaks of.
+                      type: string
+                    problem:
+                      description: Why it is not served, or was not renewed.
+                      type: object
+                      required:
+                        - cause
+                        - message
+                      properties:
+                        cause:
+                          type: string
+                          description: In one word.
+                        message:
+                          type: string
+                          description: In a sentence.
+                monitoring:
+                  description: While monitoring is on.
+                  type: object
+                  properties:
+                    version:
+                      description: The spec that this speaks of.
+                      type: string
+                    problem:
+                      description: Why metrics are not read, or not scraped.
+                      type: string
+                    serviceMonitor:
+                      description: Its name. Unset where Kubernetes does not have that kind.
+                      type: string
+                    failingQueries:
+                      description: By a trial on the primary, each minute.
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - name
+                          - problem
+                        properties:
+                          name:
+                            type: string
+                            description: The query's name.
+                          problem:
+                            type: string
+                            description: Why it gives no metrics.
+                logTable:
+                  description: The table of `logTables`, in the database `postgres`, once it is made.
                   type: string
                 image:
                   description: The image that is used while `spec.image` is not set.

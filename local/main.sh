@@ -11,7 +11,7 @@ usage() {
 Usage: scripts/local COMMAND
 
   up [--no-operator]            Start or repair the cluster, and install the current operator
-     [--with s3,ssh,old-postgres]  Also an S3 server, a host with sshd, or a PostgreSQL 14 to import from
+     [--with EXTRA,...]         Also s3, ssh (a host with sshd), old-postgres (14, to import from) or prometheus
   down                          Remove the cluster and its data
   check                         Say whether this machine can host the cluster
   tools                         Install kubectl, helm and the linters, without a cluster
@@ -22,6 +22,7 @@ Usage: scripts/local COMMAND
   cut NODE, heal NODE           Take a node's link down or up
   power-off NODE, power-on NODE Kill a node with its pods, or boot it again
   api stop|start|freeze|thaw    Disturb the API server
+  dns stop|start                Kill the DNS server, or start it
   status                        Show the processes, nodes and operator
   logs NAME                     Print the log of a process, a step of up, or the operator
 END
@@ -91,6 +92,12 @@ main() {
       lock
       require_cluster
       "api_$1"
+      ;;
+    dns)
+      [[ $* =~ ^(stop|start)$ ]] || misuse "usage: scripts/local dns stop|start"
+      lock
+      require_cluster
+      if [[ $1 == stop ]]; then stop_process dns; else start_dns; fi
       ;;
     status)
       expect 0 status "$@"

@@ -13,6 +13,9 @@ nodeSelector: {}
 tolerations: []
 affinity: {}
 podAnnotations: {}
+monitoring:
+  enabled: false
+  labels: {}
 
 settings:
   namespaces: []

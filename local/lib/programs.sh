@@ -17,7 +17,7 @@ install_debian_programs() {
     DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
       -o DPkg::Lock::Timeout=300 -o Dpkg::Use-Pty=0 "${missing[@]}"
   fi
-  cached "$DEBIAN_ROOT" "${DEBIAN_UNPACKED[*]}" unpack_debian_programs
+  cached "$DEBIAN_ROOT" "${DEBIAN_UNPACKED[*]}" unpack_debian "$DEBIAN_ROOT" "${DEBIAN_UNPACKED[@]}"
 }
 
 update_apt_once() {
@@ -26,13 +26,14 @@ update_apt_once() {
   APT_UPDATED=yes
 }
 
-unpack_debian_programs() {
-  local package
+# unpack_debian DIRECTORY PACKAGE...
+unpack_debian() {
+  local into=$1 package
   update_apt_once
-  mkdir -p "$DEBIAN_ROOT"
-  (cd "$DEBIAN_ROOT" && apt-get download "${DEBIAN_UNPACKED[@]}")
-  for package in "$DEBIAN_ROOT"/*.deb; do
-    dpkg-deb --extract "$package" "$DEBIAN_ROOT"
+  mkdir -p "$into"
+  (cd "$into" && apt-get download "${@:2}")
+  for package in "$into"/*.deb; do
+    dpkg-deb --extract "$package" "$into"
     rm "$package"
   done
 }
@@ -51,6 +52,19 @@ install_conda_programs() {
   cached "$prefix" "${CONDA_PACKAGES[*]}" conda_create "$prefix" "${CONDA_PACKAGES[@]}"
   mkdir -p "$CLIENT_BIN"
   ln -sf "$CONDA_BIN"/{kubectl,helm,shellcheck,ruff} "$CLIENT_BIN"
+}
+
+# Only installed: whoever runs it brings the configuration. Debian's cannot discover pods, and conda-forge has no promtool.
+start_prometheus() {
+  cached "$CACHE/prometheus" "$PROMETHEUS_PACKAGE" conda_create "$CACHE/prometheus" "$PROMETHEUS_PACKAGE"
+  cached "$CACHE/promtool" promtool unpack_promtool
+  ln -sf "$CACHE"/{prometheus/bin/prometheus,promtool/usr/bin/promtool} "$CLIENT_BIN"
+}
+
+# A package of its own since Debian 13.
+unpack_promtool() {
+  unpack_debian "$CACHE/promtool" prometheus
+  [[ -x $CACHE/promtool/usr/bin/promtool ]] || unpack_debian "$CACHE/promtool" promtool
 }
 
 install_node_modules() {

@@ -15,6 +15,7 @@ CONDA_PACKAGES=(kubernetes-{server,node,client}'=1.34' 'kubernetes-helm=4' cored
 NODE_PACKAGE='nodejs=24'
 S3_PACKAGE='seaweedfs=4.18'
 OLD_POSTGRES_PACKAGE='postgresql=14'
+PROMETHEUS_PACKAGE='prometheus=2'
 DEBIAN_SUITE=trixie
 DEBIAN_VARIANT=minbase
 CONDA_BIN=$CACHE/conda-programs/bin

@@ -3,7 +3,7 @@
 
 # Sets WITH_OPERATOR and EXTRAS.
 parse_up_options() {
-  local extra usage="usage: scripts/local up [--no-operator] [--with s3,ssh,old-postgres]"
+  local extra usage="usage: scripts/local up [--no-operator] [--with s3,ssh,old-postgres,prometheus]"
   WITH_OPERATOR=true EXTRAS=()
   while (($# > 0)); do
     case $1 in
@@ -12,7 +12,7 @@ parse_up_options() {
       --with)
         [[ -n ${2:-} ]] || misuse "$usage"
         for extra in ${2//,/ }; do
-          [[ $extra =~ ^(s3|ssh|old-postgres)$ ]] || misuse "there is no '$extra'; $usage"
+          [[ $extra =~ ^(s3|ssh|old-postgres|prometheus)$ ]] || misuse "there is no '$extra'; $usage"
           EXTRAS+=("$extra")
         done
         shift

@@ -1,10 +1,9 @@
 import { z } from 'zod';
 import { complaint, type StandbyStatus } from '../api/backup-status.ts';
-import { canonical } from '../api/digest.ts';
-import { referenceTo } from '../api/objects.ts';
 import { timestamp } from '../api/time.ts';
 import { type Actor, done } from './actor.ts';
 import { awaitRemotes } from './await-remotes.ts';
+import { updateStatus } from './write-status.ts';
 
 const output = z
   .object({
@@ -25,11 +24,9 @@ const output = z
   );
 
 export const checkStandby: Actor<'CheckStandby'> = async ({ instance }, tools) => {
-  const { observation, kube, run } = tools;
   const waiting = await awaitRemotes(instance, tools);
   if (waiting) return waiting;
-  const standby = output.parse(JSON.parse(await run(instance, ['howdah-standby'])));
-  if (canonical(standby) !== canonical(observation.cluster.status.standby))
-    await kube.patchStatus(referenceTo(observation.resource), { standby });
+  const standby = output.parse(JSON.parse(await tools.run(instance, ['howdah-standby'])));
+  await updateStatus({ standby }, tools);
   return done;
 };

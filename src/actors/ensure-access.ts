@@ -1,5 +1,4 @@
 import type { ClusterStatus } from '../api/cluster-status.ts';
-import { canonical } from '../api/digest.ts';
 import { annotations } from '../api/names.ts';
 import { referenceTo } from '../api/objects.ts';
 import { type WantedDatabase, type WantedRole, wantedDatabases, wantedRoles } from '../builders/wanted-access.ts';
@@ -11,6 +10,7 @@ import { attemptEach } from '../postgres/sql.ts';
 import { type Actor, done, type Tools } from './actor.ts';
 import { type PublishedRole, publishRole } from './publish-role.ts';
 import { readPeople } from './team-directory.ts';
+import { updateStatus } from './write-status.ts';
 
 const AT_ONCE = 4;
 
@@ -67,7 +67,7 @@ async function withdrawSecrets(
 
 /** Secrets first, and then the database, so that a password is never only in PostgreSQL. */
 export const ensureAccess: Actor<'EnsureAccess'> = async ({ primary, version }, tools) => {
-  const { observation, kube, run } = tools;
+  const { observation, run } = tools;
   const { cluster } = observation;
   // Applications can mount theirs while the database is not up, or cannot be asked.
   const publishAlone = (): Promise<unknown> =>
@@ -104,7 +104,6 @@ export const ensureAccess: Actor<'EnsureAccess'> = async ({ primary, version }, 
     directoryProblem: people.problem,
     accessVersion: version,
   };
-  if (canonical({ ...cluster.status, ...changes }) !== canonical(cluster.status))
-    await kube.patchStatus(referenceTo(observation.resource), changes);
+  await updateStatus(changes, tools);
   return done;
 };

@@ -1,17 +1,14 @@
 import type { Complaint } from '../api/backup-status.ts';
 import { canonical } from '../api/digest.ts';
 import { names } from '../api/names.ts';
-import { exactReferenceTo } from '../api/objects.ts';
-import { childOf } from '../api/observation.ts';
 import { locationOf, type Repository } from '../api/repository.ts';
 import { secret } from '../builders/child.ts';
 import { type DescribedRepository, describeRepository } from '../builders/pgbackrest.ts';
 import { upstreamRelay } from '../builders/upstream-relay.ts';
 import { followed } from '../machines/rules/standby.ts';
-import { matchesSecret } from '../machines/rules/drift.ts';
 import { type Actor, done, Refusal, type Tools } from './actor.ts';
-import { readOwn } from './read-own.ts';
 import { readPrimary, readRepository } from './user-secrets.ts';
+import { writeSecret } from './write-secret.ts';
 
 /** A bad Secret stops only what needs it, and is told when that is next looked at. */
 function asProblem(error: unknown): { problem: Complaint } {
@@ -47,12 +44,8 @@ async function filesOf(tools: Tools): Promise<Record<string, string>> {
 
 /** Gathers all that pods need in order to reach repositories and other clusters, into the one Secret that they mount. */
 export const ensureRemotes: Actor<'EnsureRemotes'> = async (_, tools) => {
-  const { observation, kube } = tools;
-  const { cluster } = observation;
+  const { cluster } = tools.observation;
   const name = names.remotesSecret(cluster.name);
-  const manifest = secret(cluster, name, await filesOf(tools), { disposable: true });
-  if (matchesSecret(manifest, childOf(observation, 'Secret', name))) return done;
-  const live = await readOwn({ kind: 'Secret', name, namespace: cluster.namespace }, tools);
-  await kube.apply(manifest, live && exactReferenceTo(live));
+  await writeSecret(secret(cluster, name, await filesOf(tools), { disposable: true }), tools);
   return done;
 };

@@ -10,12 +10,15 @@ import { drill } from './drill.ts';
 import { dropLostSlot } from './drop-lost-slot.ts';
 import { ensureAccess } from './ensure-access.ts';
 import { ensureCertificates } from './ensure-certificates.ts';
+import { ensureLogTable } from './ensure-log-table.ts';
 import { ensureLookup } from './ensure-lookup.ts';
+import { ensureMonitoring } from './ensure-monitoring.ts';
 import { ensurePoolerCertificates } from './ensure-pooler-certificates.ts';
 import { ensureRemotes } from './ensure-remotes.ts';
 import { ensureResource } from './ensure-resource.ts';
 import { ensureService } from './ensure-service.ts';
 import { failover } from './failover.ts';
+import { fetchCertificate } from './fetch-certificate.ts';
 import { patchMetadata } from './patch-metadata.ts';
 import { probe } from './probe.ts';
 import { reloadSettings } from './reload-settings.ts';
@@ -48,12 +51,15 @@ export const actors: { [T in CommandType]: Actor<T> } = {
   DropLostSlot: dropLostSlot,
   EnsureAccess: ensureAccess,
   EnsureCertificates: ensureCertificates,
+  EnsureLogTable: ensureLogTable,
   EnsureLookup: ensureLookup,
+  EnsureMonitoring: ensureMonitoring,
   EnsurePoolerCertificates: ensurePoolerCertificates,
   EnsureRemotes: ensureRemotes,
   EnsureResource: ensureResource,
   EnsureService: ensureService,
   Failover: failover,
+  FetchCertificate: fetchCertificate,
   PatchMetadata: patchMetadata,
   Probe: probe,
   ReloadSettings: reloadSettings,

@@ -8,7 +8,7 @@ import { roleSecret, secretNameOf, serviceOf } from '../builders/role-secret.ts'
 import type { WantedRole } from '../builders/wanted-access.ts';
 import { hasStatus, messageOf } from '../kube/connection.ts';
 import { publishedSecrets } from '../machines/rules/access.ts';
-import { matchesSecret } from '../machines/rules/drift.ts';
+import { matchesSecret } from '../builders/drift.ts';
 import { Refusal, type Tools } from './actor.ts';
 import { readOwn } from './read-own.ts';
 import { readSecret } from './user-secrets.ts';
@@ -46,7 +46,7 @@ async function publish(role: WantedRole, tools: Tools, hasPrimary: boolean): Pro
   if (!serviceOf(cluster, role)) throw new Refusal('NoService', `the cluster has no Service ${role.secret?.service}`);
 
   const name = secretNameOf(cluster, role);
-  const ca = secretText(childOf(observation, 'Secret', names.caSecret(cluster.name)), 'ca.crt');
+  const ca = secretText(childOf(observation, 'Secret', names.tlsSecret(cluster.name)), 'ca.crt');
   // Under the name that it had before, if secret.name was edited.
   const former = publishedSecrets(observation).find(
     (each) => roleOf(each) === role.name && each.metadata.name !== name,

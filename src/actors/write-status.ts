@@ -1,5 +1,14 @@
+import type { ClusterStatus } from '../api/cluster-status.ts';
+import { canonical } from '../api/digest.ts';
 import { referenceTo } from '../api/objects.ts';
-import { type Actor, done } from './actor.ts';
+import { type Actor, done, type Tools } from './actor.ts';
+
+/** For an actor that records what it found, which is mostly what it found before. */
+export async function updateStatus(changes: ClusterStatus, { observation, kube }: Tools): Promise<void> {
+  const { status } = observation.cluster;
+  if (canonical({ ...status, ...changes }) !== canonical(status))
+    await kube.patchStatus(referenceTo(observation.resource), changes);
+}
 
 export const writeStatus: Actor<'WriteStatus'> = async ({ changes }, { observation, kube }) => {
   await kube.patchStatus(referenceTo(observation.resource), changes);

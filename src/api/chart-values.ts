@@ -16,6 +16,7 @@ const chartValues = z.strictObject({
   tolerations: z.array(passthrough),
   affinity: passthrough,
   podAnnotations: z.record(z.string(), z.string()),
+  monitoring: z.strictObject({ enabled: z.boolean(), labels: z.record(z.string(), z.string()) }),
   settings: settingsSchema,
   // Helm adds it when the chart is another's dependency.
   global: passthrough.optional(),

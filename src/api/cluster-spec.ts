@@ -16,6 +16,7 @@ import {
   teamName,
 } from './fields.ts';
 import { maintenanceWindow } from './maintenance-window.ts';
+import { monitoringSection } from './monitoring-spec.ts';
 import { POSTGRES_PORT } from './names.ts';
 import { ownedParameterRules, parameters } from './parameters.ts';
 import { poolerEntries } from './pooler-spec.ts';
@@ -23,6 +24,7 @@ import { databaseEntries, roleEntries } from './role-spec.ts';
 import { SERVICE_TARGETS, serviceEntries } from './service-spec.ts';
 import { source, standby, standbyRules } from './source-spec.ts';
 import { duration, millisecondsOf } from './time.ts';
+import { tlsSection } from './tls-spec.ts';
 
 const initdb = z
   .strictObject({
@@ -186,6 +188,14 @@ export const clusterSpec = z
     team: teamName.optional().describe("Its members, by the operator's directory, get personal logins."),
     services: serviceEntries.describe('Services besides `-rw` and `-ro`.'),
     poolers: poolerEntries.describe('PgBouncer, in front of the primary or the replicas.'),
+    tls: tlsSection
+      .prefault({})
+      .describe("The certificate that clients are served. Default: from the cluster's own CA."),
+    monitoring: monitoringSection.optional().describe('Metrics of each instance. Without this block there are none.'),
+    logTables: z
+      .boolean()
+      .default(false)
+      .describe("Whether the table `howdah.log` has each server's recent log. A change restarts PostgreSQL."),
     backup: backupSection.prefault({}).describe('Where backups go, and when they are taken.'),
     source: source.optional().describe('Where the data comes from. It is used only while the cluster has none.'),
     standby: standby.optional().describe('Follows another cluster, read-only.'),
@@ -224,6 +234,11 @@ export const clusterSpec = z
         rule: 'self.poolers.all(p, self.services.all(s, s.name != p.name) && self.readReplicas.all(group, group.name != p.name))',
         fieldPath: '.poolers',
         message: 'a pooler cannot have the name of a Service or a read-replica group',
+      },
+      {
+        rule: "!has(self.monitoring) || !self.monitoring.enabled || self.services.all(s, s.name != 'metrics') && self.poolers.all(p, p.name != 'metrics')",
+        fieldPath: '.monitoring',
+        message: 'monitoring needs the name metrics for its Service',
       },
       ...standbyRules,
       ...ownedParameterRules,

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import {
+  complaint,
   drillStatus,
   repositoryStatus,
   restoreStatus,
@@ -58,6 +59,23 @@ const switchover = z.object({
 });
 export type Switchover = z.output<typeof switchover>;
 
+const certificate = z.object({
+  version: z.string().optional().describe('The spec that this speaks of.'),
+  problem: complaint.optional().describe('Why it is not served, or was not renewed.'),
+});
+
+const failingQuery = z.object({
+  name: z.string().describe("The query's name."),
+  problem: z.string().describe('Why it gives no metrics.'),
+});
+
+const monitoring = z.object({
+  version: z.string().optional().describe('The spec that this speaks of.'),
+  problem: z.string().optional().describe('Why metrics are not read, or not scraped.'),
+  serviceMonitor: z.string().optional().describe('Its name. Unset where Kubernetes does not have that kind.'),
+  failingQueries: z.array(failingQuery).optional().describe('By a trial on the primary, each minute.'),
+});
+
 export const clusterStatus = z.object({
   state: z
     .string()
@@ -73,6 +91,9 @@ export const clusterStatus = z.object({
   databases: z.array(database).optional().describe('The databases that Howdah manages.'),
   directoryProblem: z.string().optional().describe('Why a team could not be looked up. Nobody is removed meanwhile.'),
   accessVersion: z.string().optional().describe('The roles, databases and Secrets that were last applied.'),
+  certificate: certificate.optional().describe('That of `tls.secretName` or `tls.issuerRef`.'),
+  monitoring: monitoring.optional().describe('While monitoring is on.'),
+  logTable: z.string().optional().describe('The table of `logTables`, in the database `postgres`, once it is made.'),
   image: z.string().optional().describe('The image that is used while `spec.image` is not set.'),
   systemID: z.string().optional().describe("PostgreSQL's system identifier."),
   dataID: z.string().optional().describe('Changes whenever the data is replaced.'),

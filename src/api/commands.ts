@@ -37,6 +37,9 @@ interface Arguments {
   EnsureService: { manifest: Manifest };
   EnsureCertificates: object;
   EnsurePoolerCertificates: object;
+  FetchCertificate: { version?: string };
+  EnsureMonitoring: { leader: string; version?: string };
+  EnsureLogTable: { primary: string };
   EnsureLookup: { primary: string };
   EnsureAccess: { primary?: string; version: string };
   RemoveResource: { target: Reference };

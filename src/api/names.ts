@@ -7,10 +7,12 @@ export const FINALIZER = `${GROUP}/teardown`;
 export const CONTAINER = 'postgres';
 export const POSTGRES_PORT = 5432;
 export const PATRONI_PORT = 8008;
+export const METRICS_PORT = 9187;
 /** Names the Unix socket through which a standby cluster streams. */
 export const UPSTREAM_PORT = 6543;
 export const REPLICATION_ROLE = 'howdah_replication';
 export const POOLER_ROLE = 'howdah_pooler';
+export const MONITOR_ROLE = 'howdah_monitor';
 export const DEFAULT_ROLE = 'app';
 /** Every personal login is a member, so that one line of hba can name them all. */
 export const PEOPLE_ROLE = 'howdah_people';
@@ -35,6 +37,8 @@ export const labels = {
   delayed: `${GROUP}/delayed`,
   readReplicas: `${GROUP}/read-replicas`,
   pooler: `${GROUP}/pooler`,
+  /** On the Service that Prometheus finds instances by. */
+  metrics: `${GROUP}/metrics`,
   /** On the pods of poolers that the primary asks to hold their clients before it steps down. */
   holdsClients: `${GROUP}/holds-clients`,
   /** On a pod or a claim that is no instance's, with what it is for. */
@@ -66,6 +70,8 @@ export const annotations = {
   scratchFor: `${GROUP}/scratch-for`,
   /** On a claim, so that a cluster which is made again on it keeps its `dataID`. */
   dataID: `${GROUP}/data-id`,
+  /** On the pods' certificates: when their last change has reached everyone, and the next may follow. */
+  settlesAt: `${GROUP}/settles-at`,
   /** On a pod. Any change has the kubelet refresh its Secrets at once, and not a minute later. */
   refreshedAt: `${GROUP}/refreshed-at`,
 } as const;
@@ -91,6 +97,11 @@ export const names = {
       : [`${cluster}-role`, ...(role.toLowerCase().match(/[a-z0-9]+/g) ?? []), digest(role).slice(0, 8)].join('-'),
   caSecret: (cluster: string): string => `${cluster}.ca`,
   tlsSecret: (cluster: string): string => `${cluster}.tls`,
+  givenSecret: (cluster: string): string => `${cluster}.given`,
+  /** cert-manager's Certificate, and the Secret that it writes. */
+  issued: (cluster: string): string => `${cluster}.issued`,
+  /** The instances' ConfigMap, and the ServiceMonitor. */
+  monitoring: (cluster: string): string => `${cluster}.monitoring`,
   /** The poolers' Secret, ServiceAccount, Role and RoleBinding. */
   poolers: (cluster: string): string => `${cluster}.poolers`,
   remotesSecret: (cluster: string): string => `${cluster}.remotes`,
@@ -108,6 +119,8 @@ export const paths = {
   run: '/run/howdah',
   tls: '/etc/howdah/tls',
   remotes: '/etc/howdah/remotes',
+  monitoring: '/etc/howdah/monitoring',
+  log: '/tmp/log',
 } as const;
 
 export function generationOf(volume: string): number {

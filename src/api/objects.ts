@@ -8,6 +8,7 @@ export const kinds = {
   PostgresCluster: { apiVersion: API_VERSION, plural: 'postgresclusters' },
   PostgresBackup: { apiVersion: API_VERSION, plural: 'postgresbackups' },
   PostgresOperation: { apiVersion: API_VERSION, plural: 'postgresoperations' },
+  Certificate: { apiVersion: 'cert-manager.io/v1', plural: 'certificates' },
   ConfigMap: { apiVersion: 'v1', plural: 'configmaps' },
   Deployment: { apiVersion: 'apps/v1', plural: 'deployments' },
   Event: { apiVersion: 'v1', plural: 'events' },
@@ -22,6 +23,7 @@ export const kinds = {
   Secret: { apiVersion: 'v1', plural: 'secrets' },
   Service: { apiVersion: 'v1', plural: 'services' },
   ServiceAccount: { apiVersion: 'v1', plural: 'serviceaccounts' },
+  ServiceMonitor: { apiVersion: 'monitoring.coreos.com/v1', plural: 'servicemonitors' },
   StatefulSet: { apiVersion: 'apps/v1', plural: 'statefulsets' },
   StorageClass: { apiVersion: 'storage.k8s.io/v1', plural: 'storageclasses' },
 } as const;
@@ -60,6 +62,8 @@ export interface LiveObject extends Manifest {
   metadata: Metadata & { uid: string; resourceVersion: string };
   /** In the cache, in place of `managedFields`: the JSON of the fields that Howdah applied and still owns. */
   ownedFields?: string;
+  /** When Howdah last changed them. */
+  appliedAt?: string;
 }
 
 interface Bodies {

@@ -46,7 +46,7 @@ const ownedBecause: Record<string, string[]> = {
     'recovery_target_xid',
     'restore_command',
   ],
-  'the log goes to standard output': [
+  'the log goes to standard output, and with spec.logTables to a table too': [
     'log_destination',
     'log_directory',
     'log_file_mode',

@@ -2,21 +2,25 @@ import { createPrivateKey, X509Certificate } from 'node:crypto';
 import type { Cluster } from '../api/cluster.ts';
 import { memoize } from '../api/memoize.ts';
 import { type Live, secretText } from '../api/objects.ts';
+import { DAY, MINUTE } from '../api/time.ts';
 import { services } from './services.ts';
-import { SERVED_KEYS } from './tls-secrets.ts';
+import { BUNDLES, type Held, OWN_LEAVES, type Secret, settlesAtOf } from './tls-secrets.ts';
 
-type Secret = Live<'Secret'> | undefined;
-
-const RENEW_BEFORE_MS = 30 * 24 * 3600 * 1000;
+const RENEW_BEFORE_MS = 30 * DAY;
+const SUCCESSOR_BEFORE_MS = 365 * DAY;
+/** For a change to reach every pod that mounts it, applications' too. */
+export const SETTLE_MS = 2 * MINUTE;
 
 export function serverNames(cluster: Cluster): string[] {
-  const { namespace, settings } = cluster;
+  const { namespace, settings, spec } = cluster;
   const domains = ['', `.${namespace}`, `.${namespace}.svc`, `.${namespace}.svc.${settings.clusterDomain}`];
   const hosts = services(cluster).map(({ metadata }) => metadata.name);
-  return [...hosts.flatMap((host) => domains.map((domain) => host + domain)), 'localhost'];
+  return [...new Set([...hosts.flatMap((host) => domains.map((domain) => host + domain)), ...spec.tls.dnsNames])];
 }
 
-/** The certificate under that name, if it matches its key. */
+/** `localhost` is for `kubectl port-forward`. No other issuer is asked for it. */
+export const memberNames = (cluster: Cluster): string[] => [...new Set([...serverNames(cluster), 'localhost'])];
+
 function withKey(secret: Live<'Secret'>, name: string): X509Certificate | undefined {
   try {
     const certificate = new X509Certificate(secretText(secret, `${name}.crt`));
@@ -26,33 +30,84 @@ function withKey(secret: Live<'Secret'>, name: string): X509Certificate | undefi
   }
 }
 
-const issuerIn = memoize((ca: Live<'Secret'>) => withKey(ca, 'ca'));
+const parsed = memoize(
+  (secret: Live<'Secret'>) =>
+    new Map(['ca', 'next', 'tls', ...OWN_LEAVES].map((name) => [name, withKey(secret, name)])),
+);
 
-/** The server's and the client's, if the CA beside them issued both. */
-const leavesIn = memoize((tls: Live<'Secret'>): X509Certificate[] => {
-  const leaves = ['tls', 'replication'].flatMap((name) => withKey(tls, name) ?? []);
-  const { publicKey } = new X509Certificate(secretText(tls, 'ca.crt'));
-  return leaves.length === 2 && leaves.every((leaf) => leaf.verify(publicKey)) ? leaves : [];
-});
+/** The certificate under that name, if it matches its key. */
+const certificateIn = (secret: Secret, name: string): X509Certificate | undefined => secret && parsed(secret).get(name);
 
-const lasts = (certificate: X509Certificate, now: number): boolean =>
-  Date.parse(certificate.validTo) - now > RENEW_BEFORE_MS;
+export const expiryOf = (secret: Secret, name: string): number =>
+  Date.parse(certificateIn(secret, name)?.validTo ?? '') || 0;
 
-export function isUsableCA(ca: Secret, now: number): boolean {
-  const issuer = ca && issuerIn(ca);
-  return !!issuer?.ca && lasts(issuer, now);
+/** A successor is trusted for eleven months before it signs, so that clients which copied `ca.crt` have it by then. */
+export function caStep(ca: Secret, now: number): 'create' | 'prepare' | 'succeed' | undefined {
+  const left = (name: string): number => (certificateIn(ca, name)?.ca ? expiryOf(ca, name) - now : 0);
+  if (left('next') > RENEW_BEFORE_MS) return left('ca') > RENEW_BEFORE_MS ? undefined : 'succeed';
+  if (left('ca') <= RENEW_BEFORE_MS) return 'create';
+  return left('ca') > SUCCESSOR_BEFORE_MS ? undefined : 'prepare';
 }
 
-export function areUsableCertificates(cluster: Cluster, ca: Secret, tls: Secret, now: number): boolean {
-  if (!tls || !isUsableCA(ca, now) || secretText(ca, 'ca.crt') !== secretText(tls, 'ca.crt')) return false;
-  const leaves = leavesIn(tls);
-  const named = new Set(leaves[0]?.subjectAltName?.split(', '));
-  return leaves.every((leaf) => lasts(leaf, now)) && serverNames(cluster).every((name) => named.has(`DNS:${name}`));
+/** Replicas would refuse one that has expired, so the cluster's own then takes its place. */
+export function usableGiven({ given }: Held, now: number): Secret {
+  return certificateIn(given, 'tls') && Date.parse(secretText(given, 'expires')) > now ? given : undefined;
 }
 
-const hasClient = memoize((pooler: Live<'Secret'>): boolean => !!withKey(pooler, 'client'));
+export const pemsIn = (text: string): string[] =>
+  text.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g) ?? [];
 
-/** The poolers' own is issued anew with each of the server's, and so lasts as long. */
-export function arePoolersCurrent(pooler: Secret, tls: Secret): boolean {
-  return !!pooler && hasClient(pooler) && SERVED_KEYS.every((key) => secretText(pooler, key) === secretText(tls, key));
+export function wantedTrust(held: Held, now: number): Record<(typeof BUNDLES)[number], string[]> {
+  const own = ['ca.crt', 'next.crt'].flatMap((key) => pemsIn(secretText(held.ca, key)));
+  return { 'ca.crt': [...pemsIn(secretText(usableGiven(held, now), 'ca.crt')), ...own], 'own-ca.crt': own };
+}
+
+const issuersTried = memoize<Live<'Secret'>, WeakMap<X509Certificate, boolean>>(() => new WeakMap());
+
+function isIssuedBy(tls: Live<'Secret'>, issuer: X509Certificate): boolean {
+  const tried = issuersTried(tls);
+  if (!tried.has(issuer))
+    tried.set(
+      issuer,
+      OWN_LEAVES.every((name) => certificateIn(tls, name)?.verify(issuer.publicKey)),
+    );
+  return !!tried.get(issuer);
+}
+
+function areLeavesCurrent(cluster: Cluster, held: Held, now: number): boolean {
+  const { tls } = held;
+  const [issuer, given] = [certificateIn(held.ca, 'ca'), usableGiven(held, now)];
+  const named = new Set(certificateIn(tls, 'member')?.subjectAltName?.split(', '));
+  const wanted = memberNames(cluster);
+  return (
+    !!tls &&
+    !!issuer &&
+    isIssuedBy(tls, issuer) &&
+    OWN_LEAVES.every((name) => expiryOf(tls, name) - now > RENEW_BEFORE_MS) &&
+    named.size === wanted.length &&
+    wanted.every((name) => named.has(`DNS:${name}`)) &&
+    !!certificateIn(tls, 'tls') &&
+    secretText(tls, 'tls.crt') === (given ? secretText(given, 'tls.crt') : secretText(tls, 'member.crt'))
+  );
+}
+
+export type TLSStep = 'replace' | 'trust' | 'wait' | 'issue' | 'distrust';
+
+/**
+ * Pods get a Secret at different moments. So a new CA is first only trusted, then used, and the old one is dropped last,
+ * with a wait before each. Where nothing works yet, or any more, all is replaced at once.
+ */
+export function tlsStep(cluster: Cluster, held: Held, now: number): TLSStep | undefined {
+  const { tls } = held;
+  const wanted = wantedTrust(held, now);
+  const trusted = (bundle: string): string[] => pemsIn(secretText(tls, bundle));
+  const lacks = BUNDLES.some((bundle) => wanted[bundle].some((pem) => !trusted(bundle).includes(pem)));
+  const hasSurplus = BUNDLES.some((bundle) => trusted(bundle).some((pem) => !wanted[bundle].includes(pem)));
+  const isCurrent = areLeavesCurrent(cluster, held, now);
+  const isInUse = cluster.status.firstReadyAt && OWN_LEAVES.every((name) => expiryOf(tls, name) > now);
+  if (!isInUse) return lacks || hasSurplus || !isCurrent ? 'replace' : undefined;
+  if (lacks) return 'trust';
+  const isSettled = !(Date.parse(settlesAtOf(tls) ?? '') > now);
+  if (!isCurrent) return isSettled || expiryOf(tls, 'tls') <= now ? 'issue' : 'wait';
+  return hasSurplus && isSettled ? 'distrust' : undefined;
 }

@@ -59,13 +59,18 @@ const owned: Parameters = {
   ssl: 'on',
   ssl_cert_file: `${paths.tls}/tls.crt`,
   ssl_key_file: `${paths.tls}/tls.key`,
-  ssl_ca_file: `${paths.tls}/ca.crt`,
+  ssl_ca_file: `${paths.tls}/own-ca.crt`,
   password_encryption: 'scram-sha-256',
   // These two take a restart to change, so they are on before a slot or an archive needs them.
   wal_level: 'logical',
   archive_mode: 'on',
   archive_command: '/bin/true',
   wal_log_hints: 'on',
+  // Set without logTables too, since the collector runs on until a restart. postgresql.log leads to standard output.
+  log_directory: paths.log,
+  log_filename: 'postgresql.log',
+  log_rotation_age: '0',
+  log_rotation_size: '0',
 };
 
 export function settingsOf(parameters: ClusterSpec['parameters']): Parameters {
@@ -97,7 +102,8 @@ export function userSettings({ parameters: given, hba, databases }: ClusterSpec,
 export function clusterParameters(spec: ClusterSpec, user: UserSettings, diskBytes: number): Parameters {
   // ALTER SYSTEM would change one member behind the manifest's back.
   const sinceVersion17: Parameters = spec.version >= 17 ? { allow_alter_system: 'off' } : {};
-  const all = { ...defaults, ...sinceVersion17, ...walDefaults(diskBytes), ...user.parameters, ...owned };
+  const logging: Parameters = spec.logTables ? { logging_collector: 'on', log_destination: 'stderr,jsonlog' } : {};
+  const all = { ...defaults, ...sinceVersion17, ...walDefaults(diskBytes), ...user.parameters, ...owned, ...logging };
   if (spec.backup.repositories.length === 0) return all;
   // The timeout bounds what is lost with the whole cluster.
   return { archive_timeout: '60s', ...all, archive_command: 'howdah-pgbackrest push %f' };

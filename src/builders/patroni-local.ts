@@ -5,13 +5,13 @@ import type { PodIntent } from './pod-intent.ts';
 
 /** The part of Patroni's configuration that is fixed for a pod's life. The pod adds its name and addresses. */
 export function patroniLocalConfig(cluster: Cluster, { readReplica }: PodIntent): Record<string, unknown> {
-  const ca = `${paths.tls}/ca.crt`;
+  const ca = `${paths.tls}/own-ca.crt`;
   const client = { certfile: `${paths.tls}/replication.crt`, keyfile: `${paths.tls}/replication.key` };
   // Members are reached by pod address, which no certificate names, so only the CA is verified.
   const replication = {
     username: REPLICATION_ROLE,
     sslmode: 'verify-ca',
-    sslrootcert: ca,
+    sslrootcert: `${paths.tls}/ca.crt`,
     sslcert: client.certfile,
     sslkey: client.keyfile,
   };
@@ -33,8 +33,8 @@ export function patroniLocalConfig(cluster: Cluster, { readReplica }: PodIntent)
     // Patroni reads it from the section above when it starts, and from here at each reload.
     ...retriable,
     restapi: {
-      certfile: `${paths.tls}/tls.crt`,
-      keyfile: `${paths.tls}/tls.key`,
+      certfile: `${paths.tls}/member.crt`,
+      keyfile: `${paths.tls}/member.key`,
       cafile: ca,
       // Probes need no certificate. Whatever changes something does.
       verify_client: 'optional',

@@ -39,8 +39,8 @@ export function pgbouncerSettings({ mode, parameters }: Pooler): string {
     // Instances are reached by address, which no certificate names.
     server_tls_sslmode: 'verify-ca',
     server_tls_ca_file: `${paths.tls}/ca.crt`,
-    server_tls_cert_file: `${paths.tls}/client.crt`,
-    server_tls_key_file: `${paths.tls}/client.key`,
+    server_tls_cert_file: `${paths.tls}/pooler.crt`,
+    server_tls_key_file: `${paths.tls}/pooler.key`,
   };
   const lines = Object.entries(settings).map(([name, value]) => `${name} = ${String(value)}\n`);
   return `[pgbouncer]\n${lines.sort().join('')}`;

@@ -1,7 +1,16 @@
 import type { Cluster } from '../api/cluster.ts';
 import { canonical } from '../api/digest.ts';
 import { type Group, groupOf } from '../api/groups.ts';
-import { annotations, CONTAINER, labels, names, PATRONI_PORT, POSTGRES_PORT, paths } from '../api/names.ts';
+import {
+  annotations,
+  CONTAINER,
+  labels,
+  METRICS_PORT,
+  names,
+  PATRONI_PORT,
+  POSTGRES_PORT,
+  paths,
+} from '../api/names.ts';
 import { clusterLabels, memberLabels } from './child.ts';
 import { mergeByName } from './merge-by-name.ts';
 import { memoryDefaults } from './parameters.ts';
@@ -42,6 +51,7 @@ function container(cluster: Cluster, intent: PodIntent): Json {
     ports: [
       { name: 'postgres', containerPort: POSTGRES_PORT, protocol: 'TCP' },
       { name: 'patroni', containerPort: PATRONI_PORT, protocol: 'TCP' },
+      { name: 'metrics', containerPort: METRICS_PORT, protocol: 'TCP' },
     ],
     // A pod may wait at the gate for as long as it takes.
     startupProbe: probe('/liveness', { periodSeconds: 1, failureThreshold: 2 ** 31 - 1 }),
@@ -55,6 +65,7 @@ function container(cluster: Cluster, intent: PodIntent): Json {
       { name: 'run', mountPath: paths.run },
       { name: 'tls', mountPath: paths.tls, readOnly: true },
       { name: 'remotes', mountPath: paths.remotes, readOnly: true },
+      { name: 'monitoring', mountPath: paths.monitoring, readOnly: true },
       { name: 'tmp', mountPath: '/tmp' },
       { name: 'shm', mountPath: '/dev/shm' },
     ],
@@ -119,11 +130,12 @@ export function basePod(cluster: Cluster, group: Group, data: Json, isMember: bo
         { name: 'data', ...data },
         { name: 'run', emptyDir: { medium: 'Memory' } },
         { name: 'tls', secret: { secretName: names.tlsSecret(cluster.name), defaultMode: 0o440 } },
-        // Always there, so that turning backups on restarts nothing.
+        // Always there, so that turning backups or monitoring on restarts nothing.
         {
           name: 'remotes',
           secret: { secretName: names.remotesSecret(cluster.name), optional: true, defaultMode: 0o440 },
         },
+        { name: 'monitoring', configMap: { name: names.monitoring(cluster.name), optional: true } },
         { name: 'tmp', emptyDir: {} },
         // The runtime's 64 MiB is too little for parallel queries.
         { name: 'shm', emptyDir: { medium: 'Memory' } },

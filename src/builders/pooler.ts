@@ -4,11 +4,12 @@ import { groupOf } from '../api/groups.ts';
 import { labels, names, POSTGRES_PORT, paths } from '../api/names.ts';
 import type { Manifest } from '../api/objects.ts';
 import type { Pooler } from '../api/pooler-spec.ts';
-import { child, clusterLabels } from './child.ts';
+import { child, clusterLabels, secret } from './child.ts';
 import { mergeByName } from './merge-by-name.ts';
 import { pgbouncerSettings } from './pgbouncer.ts';
 import { podIntent } from './pod-intent.ts';
 import { CONTAINER_SECURITY, POD_SECURITY } from './pod-template.ts';
+import { POOLER_KEYS, type Secret, textsOf } from './tls-secrets.ts';
 
 export const POOLER_CONTAINER = 'pgbouncer';
 
@@ -82,6 +83,10 @@ export function poolerDeployment(cluster: Cluster, pooler: Pooler): Manifest {
     template: mergeByName(mergeByName(generated, pooler.podTemplate), imposed),
   };
   return child(cluster, { kind: 'Deployment', name: names.service(cluster.name, pooler.name), body: { spec } });
+}
+
+export function poolerSecret(cluster: Cluster, tls: Secret): Manifest {
+  return secret(cluster, names.poolers(cluster.name), textsOf(tls, POOLER_KEYS), { disposable: true });
 }
 
 export function poolerBudget(cluster: Cluster, pooler: Pooler): Manifest {

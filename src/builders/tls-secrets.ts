@@ -1,12 +1,49 @@
-import { type Live, secretText } from '../api/objects.ts';
+import type { Cluster } from '../api/cluster.ts';
+import { annotations, names } from '../api/names.ts';
+import { type Live, type Manifest, secretText } from '../api/objects.ts';
+import { childOf, type Observation } from '../api/observation.ts';
+import { secret } from './child.ts';
 
-/** The CA's key has a Secret of its own, which no pod mounts. */
-export const CA_KEYS = ['ca.crt', 'ca.key'];
-export const TLS_KEYS = ['ca.crt', 'tls.crt', 'tls.key', 'replication.crt', 'replication.key'];
-/** Poolers serve the same certificate, and never get the one that may replicate. */
-export const SERVED_KEYS = ['ca.crt', 'tls.crt', 'tls.key'];
-export const POOLER_KEYS = [...SERVED_KEYS, 'client.crt', 'client.key'];
+export type Secret = Live<'Secret'> | undefined;
+export type Texts = Record<string, string>;
 
-export function textsOf(secret: Live<'Secret'> | undefined, keys: string[]): Record<string, string> {
-  return Object.fromEntries(keys.map((key) => [key, secretText(secret, key)]));
+/** The Secrets that a cluster's certificates are made from, and kept in. */
+export interface Held {
+  /** The CA and its successor. No pod mounts it. */
+  ca: Secret;
+  /** The last good copy of the user's certificate. */
+  given: Secret;
+  /** What instances mount. */
+  tls: Secret;
+}
+
+const pair = (name: string): string[] => [`${name}.crt`, `${name}.key`];
+
+/** `ca.crt` verifies what PostgreSQL serves. Howdah's own logins go by `own-ca.crt`, so the user's CA grants none. */
+export const BUNDLES = ['ca.crt', 'own-ca.crt'] as const;
+/** `tls` is served to clients: the user's certificate, or else `member`. The cluster's CA issues the rest. */
+export const OWN_LEAVES = ['member', 'replication', 'pooler'] as const;
+
+export const CA_KEYS = ['ca', 'next'].flatMap(pair);
+export const TLS_KEYS = [...BUNDLES, ...['tls', ...OWN_LEAVES].flatMap(pair)];
+/** Poolers never get the certificate that may replicate. */
+export const POOLER_KEYS = TLS_KEYS.filter((key) => !key.startsWith('replication.'));
+
+export function textsOf(from: Secret, keys: readonly string[]): Texts {
+  return Object.fromEntries(keys.map((key) => [key, secretText(from, key)]).filter(([, text]) => text));
+}
+
+export const settlesAtOf = (tls: Secret): string | undefined => tls?.metadata.annotations?.[annotations.settlesAt];
+
+export function tlsSecret(cluster: Cluster, texts: Texts, settlesAt?: string): Manifest {
+  return secret(cluster, names.tlsSecret(cluster.name), texts, {
+    annotations: settlesAt ? { [annotations.settlesAt]: settlesAt } : {},
+  });
+}
+
+export function heldIn(observation: Observation): Held {
+  const [ca, given, tls] = [names.caSecret, names.givenSecret, names.tlsSecret].map((name) =>
+    childOf(observation, 'Secret', name(observation.cluster.name)),
+  );
+  return { ca, given, tls };
 }

@@ -4,6 +4,7 @@ import {
   type Address,
   addressOf,
   type Kind,
+  kinds,
   type Live,
   type LiveObject,
   type Manifest,
@@ -43,6 +44,18 @@ export class Client {
   /** From the API server, not the cache. Undefined only if it says that there is no such object. */
   get<K extends Kind>(address: Address<K>): Promise<Live<K> | undefined> {
     return getObject(this.#connection, address, this.#signal);
+  }
+
+  /** Whether Kubernetes has a kind that comes with another operator. */
+  async serves(kind: Kind): Promise<boolean> {
+    const call = { path: `/apis/${kinds[kind].apiVersion}`, signal: this.#signal };
+    try {
+      const { resources } = await this.#connection.json<{ resources: { kind: string }[] }>(call);
+      return resources.some((resource) => resource.kind === kind);
+    } catch (error) {
+      if (hasStatus(error, 404)) return false;
+      throw error;
+    }
   }
 
   /** With `over`, only while the object is still that one. */

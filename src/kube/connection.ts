@@ -24,6 +24,11 @@ export function messageOf(error: unknown): string {
   return (error as { message?: string } | undefined)?.message || String(error);
 }
 
+/** Kubernetes will not take this, however often it is sent. A field that it does not know is answered with a 500. */
+export function isRefused(error: unknown): boolean {
+  return hasStatus(error, 400, 403, 413, 422) || messageOf(error).includes('failed to create typed patch');
+}
+
 export function defaultKubeConfig(): KubeConfig {
   const config = new KubeConfig();
   config.loadFromDefault();

@@ -14,5 +14,5 @@ export function slim(object: LiveObject): LiveObject {
   }
   if (!managedFields) return object;
   const ours = managedFields.find(({ manager, operation }) => manager === FIELD_MANAGER && operation === 'Apply');
-  return { ...object, metadata, ownedFields: ours && JSON.stringify(ours.fieldsV1) };
+  return { ...object, metadata, ownedFields: ours && JSON.stringify(ours.fieldsV1), appliedAt: ours?.time };
 }

@@ -52,7 +52,7 @@ export const stepCommands = {
   routingWhilePaused: ['UnlabelPrimary', 'EnsureService'],
   checking: ['Probe', 'ReloadSettings', 'DropLostSlot', 'WriteStatus'],
   operations: ['WriteOperation'],
-  access: ['EnsureAccess', 'EnsureLookup', 'WriteStatus'],
+  access: ['FetchCertificate', 'EnsureAccess', 'EnsureLookup', 'EnsureMonitoring', 'EnsureLogTable', 'WriteStatus'],
   archiving: ['EnsureRemotes', 'SurveyRepository', 'CheckStandby', 'RemoveResource', 'WriteStatus'],
   archivingWhilePaused: ['SurveyRepository', 'CheckStandby'],
   scheduling,

@@ -1,10 +1,12 @@
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
 import { STATES, type State } from '../api/cluster-status.ts';
+import type { Observation } from '../api/observation.ts';
+import { registerClusterMetrics } from './cluster-metrics.ts';
 
 export class Metrics {
   readonly registry = new Registry();
   /** Set by whoever runs the machines. */
-  states: () => State[] = () => [];
+  running: () => { state?: State; observation: Observation }[] = () => [];
 
   readonly leading = new Gauge({
     name: 'howdah_leader',
@@ -35,12 +37,13 @@ export class Metrics {
     labelNames: ['state'],
     registers: [this.registry],
     collect: () => {
-      const states = this.states();
+      const states = this.running().map(({ state }) => state);
       for (const state of STATES) this.clusters.set({ state }, states.filter((each) => each === state).length);
     },
   });
 
   constructor() {
     collectDefaultMetrics({ register: this.registry });
+    registerClusterMetrics(this.registry, () => this.running().map(({ observation }) => observation));
   }
 }

@@ -4,7 +4,7 @@ import { actors } from '../actors/index.ts';
 import type { CommandType, Outcome } from '../api/commands.ts';
 import { names } from '../api/names.ts';
 import { Client } from '../kube/client.ts';
-import { hasStatus, messageOf } from '../kube/connection.ts';
+import { hasStatus, isRefused, messageOf } from '../kube/connection.ts';
 import { execInPod } from '../kube/exec.ts';
 import type { Region, Task } from '../machines/chart-types.ts';
 import type { Shared } from './shared.ts';
@@ -13,9 +13,7 @@ function outcomeOf(error: unknown): Outcome {
   const reason = messageOf(error);
   if (error instanceof Refusal) return { result: 'abort', cause: error.code, reason };
   if (hasStatus(error, 409)) return retry('it changed in the meantime', 200);
-  // A field that Kubernetes does not know, in a template, is answered with a 500.
-  const isRefused = hasStatus(error, 400, 403, 413, 422) || reason.includes('failed to create typed patch');
-  return isRefused ? { result: 'abort', cause: 'Refused', reason } : { result: 'error', reason };
+  return isRefused(error) ? { result: 'abort', cause: 'Refused', reason } : { result: 'error', reason };
 }
 
 /** Runs one cluster's actors. */

@@ -53,7 +53,7 @@ export async function runOperator(
     fleet,
     log,
   });
-  metrics.states = () => supervisor.states();
+  metrics.running = () => supervisor.running();
 
   const watched = settings.namespaces.length > 0 ? settings.namespaces : [leaseNamespace];
   const isReady = (): boolean => watched.some((namespace) => cache.isCurrent(namespace));

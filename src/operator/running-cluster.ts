@@ -74,6 +74,10 @@ export class RunningCluster {
     });
   }
 
+  get observation(): Observation {
+    return this.#observation;
+  }
+
   start(): void {
     this.#actor.start();
   }

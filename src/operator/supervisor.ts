@@ -1,4 +1,3 @@
-import type { State } from '../api/cluster-status.ts';
 import { SWEEP_EVERY_MS, sweepRuns } from './run-sweeper.ts';
 import { RunningCluster } from './running-cluster.ts';
 import type { Shared } from './shared.ts';
@@ -41,8 +40,8 @@ export class Supervisor {
     await Promise.all([...this.#clusters.keys()].map((key) => this.#drop(key)));
   }
 
-  states(): State[] {
-    return [...this.#clusters.values()].flatMap(({ state }) => state ?? []);
+  running(): RunningCluster[] {
+    return [...this.#clusters.values()];
   }
 
   #schedule(key: string, afterMs: number): void {

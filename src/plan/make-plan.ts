@@ -10,6 +10,7 @@ import { isUp, primaryOf } from '../machines/rules/health.ts';
 import { planAccess } from './access.ts';
 import { describeSource, planBackups } from './backups.ts';
 import { planDisruptions } from './disruptions.ts';
+import { planMonitoring, planTLS } from './features.ts';
 import { planNewInstances, planObjects, planResizes, planSettings } from './in-place.ts';
 import type { Plan, PlanStep } from './plan.ts';
 import { planPoolers } from './poolers.ts';
@@ -90,6 +91,10 @@ export function makePlan(findings: Findings): Plan {
   else plan.steps.push(creation(observation));
   planAccess(plan, cluster, before?.spec);
   planPoolers(plan, cluster, before?.spec);
+  if (before?.spec) {
+    planTLS(plan, cluster, before.spec);
+    planMonitoring(plan, cluster, before.spec);
+  }
   planBackups(plan, observation);
   const steps = pause ? plan.steps.map((step): PlanStep => ({ ...step, waitsFor: 'resume' })) : plan.steps;
   return { ...plan, steps: [...(before ? pauseSteps(before.pause, pause) : []), ...steps] };

@@ -1,6 +1,7 @@
 import 'reflect-metadata';
 import { createPrivateKey, KeyObject, webcrypto } from 'node:crypto';
 import * as x509 from '@peculiar/x509';
+import { DAY } from '../api/time.ts';
 
 export interface KeyPair {
   certificate: string;
@@ -8,9 +9,13 @@ export interface KeyPair {
 }
 
 const ALGORITHM = { name: 'ECDSA', namedCurve: 'P-256', hash: 'SHA-256' };
-const DAY_MS = 24 * 3600 * 1000;
 
-async function create(commonName: string, days: number, extensions: x509.Extension[], ca?: KeyPair): Promise<KeyPair> {
+async function create(
+  commonName: string,
+  [now, days]: [number, number],
+  extensions: x509.Extension[],
+  ca?: KeyPair,
+): Promise<KeyPair> {
   const keys = await webcrypto.subtle.generateKey(ALGORITHM, true, ['sign', 'verify']);
   const issuer = ca && new x509.X509Certificate(ca.certificate);
   const der = ca && createPrivateKey(ca.key).export({ type: 'pkcs8', format: 'der' });
@@ -19,8 +24,8 @@ async function create(commonName: string, days: number, extensions: x509.Extensi
     subject,
     issuer: issuer?.subjectName ?? subject,
     // An hour back, for clocks that are behind.
-    notBefore: new Date(Date.now() - DAY_MS / 24),
-    notAfter: new Date(Date.now() + days * DAY_MS),
+    notBefore: new Date(now - DAY / 24),
+    notAfter: new Date(now + days * DAY),
     signingAlgorithm: ALGORITHM,
     publicKey: keys.publicKey,
     signingKey: der ? await webcrypto.subtle.importKey('pkcs8', der, ALGORITHM, false, ['sign']) : keys.privateKey,
@@ -35,15 +40,19 @@ async function create(commonName: string, days: number, extensions: x509.Extensi
   return { certificate: `${certificate.toString('pem')}\n`, key };
 }
 
-export function createCA(commonName: string): Promise<KeyPair> {
-  return create(commonName, 3650, [
-    new x509.BasicConstraintsExtension(true, 0, true),
-    new x509.KeyUsagesExtension(x509.KeyUsageFlags.keyCertSign | x509.KeyUsageFlags.cRLSign, true),
-  ]);
+export function createCA(commonName: string, now: number): Promise<KeyPair> {
+  return create(
+    commonName,
+    [now, 3650],
+    [
+      new x509.BasicConstraintsExtension(true, 0, true),
+      new x509.KeyUsagesExtension(x509.KeyUsageFlags.keyCertSign | x509.KeyUsageFlags.cRLSign, true),
+    ],
+  );
 }
 
 /** A server's certificate if it has DNS names, and a client's if not. */
-export function issue(ca: KeyPair, commonName: string, dnsNames: string[] = []): Promise<KeyPair> {
+export function issue(ca: KeyPair, commonName: string, now: number, dnsNames: string[] = []): Promise<KeyPair> {
   const isServer = dnsNames.length > 0;
   const alternativeNames = dnsNames.map((value) => ({ type: 'dns' as const, value }));
   const extensions = [
@@ -54,5 +63,5 @@ export function issue(ca: KeyPair, commonName: string, dnsNames: string[] = []):
     ]),
     ...(isServer ? [new x509.SubjectAlternativeNameExtension(alternativeNames)] : []),
   ];
-  return create(commonName, 365, extensions, ca);
+  return create(commonName, [now, 365], extensions, ca);
 }

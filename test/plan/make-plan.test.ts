@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { makePlan } from '../../src/plan/make-plan.ts';
-import { NOW, world } from '../support/world.ts';
+import { clusterOf, NOW, world } from '../support/world.ts';
 
 const bigger = { resources: { limits: { memory: '2Gi' } } };
 const server = {
@@ -9,7 +9,7 @@ const server = {
 };
 
 /** The plan for applying `spec` to a settled cluster of two instances, or of `count`. */
-function planOf(spec, { count = 2, annotations, pinned = [] } = {}) {
+function planOf(spec, { count = 2, annotations, pinned = [], before } = {}) {
   const madeFrom = { instances: count };
   const instances = Object.fromEntries(
     Array.from({ length: count }, (_, index) => [`db-${index + 1}`, { primary: index === 0, madeFrom }]),
@@ -22,7 +22,12 @@ function planOf(spec, { count = 2, annotations, pinned = [] } = {}) {
   const { store } = world({ ...common, spec: madeFrom });
   const observation = { ...world({ ...common, spec: { ...madeFrom, ...spec }, metadata: { annotations } }), store };
   const servers = new Map(Object.keys(instances).map((name) => [name, server]));
-  return makePlan({ observation, before: {}, servers, pinned: new Set(pinned) });
+  return makePlan({
+    observation,
+    before: { spec: before && clusterOf(before).spec },
+    servers,
+    pinned: new Set(pinned),
+  });
 }
 
 const outline = (plan) =>
@@ -70,6 +75,20 @@ test('it says what clients will see', () => {
   ]);
   expect(seen(bigger, { count: 1 })).toEqual(['the database is down while it restarts']);
   expect(seen({ ...bigger, replication: { mode: 'strict' } })[0]).toMatch(/commits block/);
+});
+
+test.each([
+  [{ poolers: [{ name: 'a' }] }, { poolers: [{ name: 'a', instances: 3 }] }, /^Scale the pooler a to 3/],
+  [{ poolers: [{ name: 'a' }] }, { poolers: [{ name: 'a', mode: 'session' }] }, /^Replace the pods of the pooler a/],
+  [{ poolers: [{ name: 'a' }] }, {}, /^Remove the pooler a/],
+  [{}, { poolers: [{ name: 'a' }] }, /^Start the pooler a/],
+  [{}, { tls: { issuerRef: { name: 'vault' } } }, /^Serve a certificate from the Issuer vault/],
+  [{ monitoring: {} }, { monitoring: { enabled: false } }, /^Stop serving metrics/],
+  [{}, { logTables: true }, /^Make the table howdah.log/],
+])('from %j to %j', (was, spec, step) => {
+  const descriptions = (before) => planOf(spec, { before }).steps.map(({ description }) => description);
+  expect(descriptions(was)).toContainEqual(expect.stringMatching(step));
+  expect(descriptions(spec)).not.toContainEqual(expect.stringMatching(step));
 });
 
 test('a change that would be refused is no step', () => {

@@ -1,12 +1,13 @@
 import { isStandby } from '../../api/cluster.ts';
 import { digest } from '../../api/digest.ts';
 import { memoize } from '../../api/memoize.ts';
-import { annotations, names } from '../../api/names.ts';
+import { annotations } from '../../api/names.ts';
 import type { Live } from '../../api/objects.ts';
-import { childOf, type Observation } from '../../api/observation.ts';
+import type { Observation } from '../../api/observation.ts';
 import { MINUTE, SECOND } from '../../api/time.ts';
+import { heldIn } from '../../builders/tls-secrets.ts';
 import type { Verdict } from '../chart-types.ts';
-import { writerOf } from './health.ts';
+import { dataVersion, writerOf } from './health.ts';
 import { regularly } from './notes.ts';
 import type { Finding } from './progress.ts';
 import { type Rule, writeStatus } from './rule.ts';
@@ -24,18 +25,13 @@ export function publishedSecrets({ children }: Observation): Live<'Secret'>[] {
 /** A standby cluster has its source's roles, and cannot change them. */
 const isManaged = ({ cluster }: Observation): boolean => cluster.settings.manageRoles && !isStandby(cluster);
 
-const caOf = (observation: Observation): Live<'Secret'> | undefined =>
-  childOf(observation, 'Secret', names.caSecret(observation.cluster.name));
-
 export const wantedAccessVersion = memoize((observation: Observation): string => {
-  const { cluster, store } = observation;
+  const { cluster } = observation;
   const { roles, databases, team, port, services, inheritedMetadata } = cluster.spec;
   const { infrastructureRoles, protectedRoles, teams } = cluster.settings;
-  const secrets = [caOf(observation), ...publishedSecrets(observation)].map(
+  const secrets = [heldIn(observation).tls, ...publishedSecrets(observation)].map(
     (each) => each?.metadata.resourceVersion ?? '',
   );
-  // A failover may have lost the last change, and a restore any, so each new timeline is looked at again.
-  const data = [store.systemID, writerOf(observation)?.process?.member?.timeline];
   return digest([
     roles,
     databases,
@@ -47,7 +43,7 @@ export const wantedAccessVersion = memoize((observation: Observation): string =>
     protectedRoles,
     teams,
     secrets.sort(),
-    data,
+    dataVersion(observation),
   ]);
 });
 
@@ -80,7 +76,7 @@ export const keepAccess: Rule = (observation) => {
   const { settings, status } = observation.cluster;
   if (!settings.manageRoles && status.accessVersion)
     return writeStatus('No longer managing roles', { accessVersion: undefined, directoryProblem: undefined });
-  if (!isManaged(observation) || !caOf(observation)) return undefined;
+  if (!isManaged(observation) || !heldIn(observation).tls) return undefined;
   const writer = writerOf(observation);
   const primary = writer?.process?.reachable && writer.process.member?.timeline ? writer.name : undefined;
   const version = wantedAccessVersion(observation);

@@ -1,18 +1,85 @@
+import type { Cluster } from '../../api/cluster.ts';
+import { digest } from '../../api/digest.ts';
+import { memoize } from '../../api/memoize.ts';
 import { names } from '../../api/names.ts';
-import { childOf } from '../../api/observation.ts';
-import { areUsableCertificates } from '../../builders/certificate-checks.ts';
+import { childOf, type Observation } from '../../api/observation.ts';
+import { SECOND } from '../../api/time.ts';
+import { caStep, serverNames, type TLSStep, tlsStep } from '../../builders/certificate-checks.ts';
 import { secret } from '../../builders/child.ts';
-import { CA_KEYS, TLS_KEYS, textsOf } from '../../builders/tls-secrets.ts';
-import { matchesSecret } from './drift.ts';
-import type { Rule } from './rule.ts';
+import { matchesSecret } from '../../builders/drift.ts';
+import { CA_KEYS, heldIn, settlesAtOf, TLS_KEYS, textsOf, tlsSecret } from '../../builders/tls-secrets.ts';
+import type { Verdict } from '../chart-types.ts';
+import { regularly } from './notes.ts';
+import type { Finding } from './progress.ts';
+import { announce, type Rule } from './rule.ts';
+
+/** The user's Secret is not watched, so a renewed one is noticed within this. */
+const WELL_MS = 30 * SECOND;
+const AILING_MS = 10 * SECOND;
+
+const REASONS: Record<Exclude<TLSStep, 'wait'>, string> = {
+  replace: 'Issuing certificates',
+  trust: 'Trusting a new CA, beside the old',
+  issue: 'Renewing the certificates',
+  distrust: 'No longer trusting the old CA',
+};
+
+const stepOf = memoize((observation: Observation) =>
+  tlsStep(observation.cluster, heldIn(observation), observation.now),
+);
+
+/** Of what the spec says of the user's certificate, if it names one. */
+function wantedVersion(cluster: Cluster): string | undefined {
+  const { tls, inheritedMetadata } = cluster.spec;
+  return tls.secretName || tls.issuerRef ? digest([tls, serverNames(cluster), inheritedMetadata]) : undefined;
+}
+
+const isFetched = ({ cluster }: Observation): boolean => cluster.status.certificate?.version === wantedVersion(cluster);
+
+function areSecretsInForce(observation: Observation): boolean {
+  const { cluster } = observation;
+  const { ca, tls } = heldIn(observation);
+  return (
+    matchesSecret(secret(cluster, names.caSecret(cluster.name), textsOf(ca, CA_KEYS)), ca) &&
+    matchesSecret(tlsSecret(cluster, textsOf(tls, TLS_KEYS), settlesAtOf(tls)), tls)
+  );
+}
 
 export const certificates: Rule = (observation) => {
   const { cluster, now } = observation;
-  const [caName, tlsName] = [names.caSecret(cluster.name), names.tlsSecret(cluster.name)];
-  const [ca, tls] = [childOf(observation, 'Secret', caName), childOf(observation, 'Secret', tlsName)];
-  const inForce =
-    matchesSecret(secret(cluster, caName, textsOf(ca, CA_KEYS)), ca) &&
-    matchesSecret(secret(cluster, tlsName, textsOf(tls, TLS_KEYS)), tls);
-  if (inForce && areUsableCertificates(cluster, ca, tls, now)) return undefined;
-  return { reason: 'Issuing certificates', command: { type: 'EnsureCertificates', subject: tlsName } };
+  const { ca, tls } = heldIn(observation);
+  // So that the first pods start with the user's certificate.
+  if (!tls && !isFetched(observation)) return undefined;
+  const step = stepOf(observation);
+  const due = step === 'wait' ? undefined : step;
+  if (!due && !caStep(ca, now) && areSecretsInForce(observation)) return undefined;
+  const reason = REASONS[due ?? 'replace'];
+  const notices = due && due !== 'replace' ? announce('Certificates', reason) : [];
+  return { reason, command: { type: 'EnsureCertificates', subject: names.tlsSecret(cluster.name), notices } };
 };
+
+export const givenCertificate: Rule = (observation) => {
+  const { cluster } = observation;
+  const { given } = heldIn(observation);
+  const version = wantedVersion(cluster);
+  if (!version && !cluster.status.certificate && !given) return undefined;
+  const issued = childOf(observation, 'Secret', names.issued(cluster.name));
+  const topic = { key: 'certificate', of: digest([version, ...[given, issued].map((each) => each?.metadata)]) };
+  const everyMs = cluster.status.certificate?.problem ? AILING_MS : WELL_MS;
+  return regularly(observation, topic, everyMs, { type: 'FetchCertificate', version }, 'Reading the certificate');
+};
+
+export function awaitCertificate(observation: Observation): Verdict | undefined {
+  if (!isFetched(observation)) return { reason: 'Reading the certificate' };
+  const until = settlesAtOf(heldIn(observation).tls);
+  return stepOf(observation) === 'wait'
+    ? { reason: `Waiting until ${until} for pods and clients to trust the new CA, before it is used` }
+    : undefined;
+}
+
+/** It keeps the cluster from being Ready, and holds up nothing. */
+export function certificateProblem({ cluster }: Observation): Finding | undefined {
+  const { cause, message } = cluster.status.certificate?.problem ?? {};
+  if (!cause) return undefined;
+  return { cause, stalled: cause !== 'CertificateNotIssued', reason: `The certificate is not in force: ${message}` };
+}

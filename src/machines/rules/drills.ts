@@ -62,7 +62,7 @@ function advance(situation: Situation, drill: Operation): Verdict[] {
   return [...say(drill, 'Running', next.reason), ...(missing.length > 0 ? missing : [next])];
 }
 
-/** A drill touches no member, so it waits only for other drills. */
+/** A drill touches no member, so it waits only for other drills, and for a backup that is running. */
 export const runDrill: Rule = ({ drills }, situation) => {
   const [first, ...rest] = queueOf(drills);
   if (!first || !isRunning(first)) return undefined;

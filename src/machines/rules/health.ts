@@ -33,6 +33,11 @@ export function writerOf(observation: Observation): Instance | undefined {
   return leader?.process?.member?.role === 'primary' ? leader : undefined;
 }
 
+/** A failover may have lost the last change, and a restore any, so what was set by SQL is checked when this changes. */
+export function dataVersion(observation: Observation): unknown {
+  return [observation.store.systemID, writerOf(observation)?.process?.member?.timeline];
+}
+
 export function primaryOf(observation: Observation): Instance | undefined {
   const leader = leaderOf(observation);
   return leader?.process?.ready && leader.process.labelledPrimary ? leader : undefined;

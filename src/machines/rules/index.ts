@@ -3,10 +3,12 @@ import { awaitAccess, keepAccess } from './access.ts';
 import { admit, isAdmitted, templateRefusal } from './admission.ts';
 import { awaitFirstSurvey, forgetRepositories, notePromotion, remotes, standbyLag, surveys } from './archiving.ts';
 import { backupQueue, backupsHeld, baselines } from './backups.ts';
+import { awaitCertificate, givenCertificate } from './certificates.ts';
 import { awaitSettings, confirmSettings, probes, reloadStragglers, renewLostSlots, slotProblems } from './checks.ts';
 import { coldStart } from './cold-start.ts';
 import { awaitInstances, awaitSynchronousStandbys, nobodyMayLead } from './diagnosis.ts';
 import { admitDrill, drillsHeld, runDrill } from './drills.ts';
+import { awaitMonitoring, keepLogTable, keepMonitoring } from './monitoring.ts';
 import { operations } from './operations.ts';
 import { setFailover, stopPrimary, stopReplicas } from './pausing.ts';
 import { awaitPoolers, poolerLookup, stopPoolers } from './poolers.ts';
@@ -62,7 +64,9 @@ const rules: Record<StepName, Rules> = {
     awaitFirstSurvey,
     awaitPoolers,
     slotProblems,
+    awaitMonitoring,
     awaitFileSystem,
+    awaitCertificate,
   },
   awaitingMembers: { ...recovery, awaitMembers },
   restarting: { restartNext },
@@ -97,7 +101,7 @@ const rules: Record<StepName, Rules> = {
   routingWhilePaused: { formerPrimaries, servicesAsTheyWere },
   checking: { confirmSettings, reloadStragglers, renewLostSlots, probes },
   operations: { operations },
-  access: { keepAccess, poolerLookup },
+  access: { givenCertificate, keepAccess, poolerLookup, keepMonitoring, keepLogTable },
   archiving: { remotes, notePromotion, forgetRepositories, surveys, standbyLag },
   archivingWhilePaused: { surveys, standbyLag },
   scheduling: { schedules, baselines, pruneRuns, backupQueue },

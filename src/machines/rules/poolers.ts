@@ -5,31 +5,23 @@ import { childOf, type Observation } from '../../api/observation.ts';
 import { type Pooler, poolerObjection } from '../../api/pooler-spec.ts';
 import { MINUTE } from '../../api/time.ts';
 import { poolerAccess } from '../../builders/access.ts';
-import { arePoolersCurrent, areUsableCertificates } from '../../builders/certificate-checks.ts';
-import { secret } from '../../builders/child.ts';
-import { poolerDeployment } from '../../builders/pooler.ts';
-import { POOLER_KEYS, textsOf } from '../../builders/tls-secrets.ts';
+import { poolerDeployment, poolerSecret } from '../../builders/pooler.ts';
+import { heldIn } from '../../builders/tls-secrets.ts';
 import type { Verdict } from '../chart-types.ts';
 import { templateRefusal } from './admission.ts';
-import { isInForce, matchesSecret } from './drift.ts';
-import { writerOf } from './health.ts';
+import { isInForce, matchesSecret } from '../../builders/drift.ts';
+import { dataVersion, writerOf } from './health.ts';
 import { regularly } from './notes.ts';
 import type { Finding } from './progress.ts';
 import { prune } from './resources.ts';
 import { ensure, type Rule, remove } from './rule.ts';
 
 function certificates(observation: Observation): Verdict[] {
-  const { cluster, now } = observation;
-  const [ca, tls, own] = [names.caSecret, names.tlsSecret, names.poolers].map((name) =>
-    childOf(observation, 'Secret', name(cluster.name)),
-  );
-  const name = names.poolers(cluster.name);
-  const isCurrent =
-    arePoolersCurrent(own, tls) &&
-    matchesSecret(secret(cluster, name, textsOf(own, POOLER_KEYS), { disposable: true }), own);
-  if (isCurrent || !areUsableCertificates(cluster, ca, tls, now)) return [];
+  const { tls } = heldIn(observation);
+  const name = names.poolers(observation.cluster.name);
+  if (!tls || matchesSecret(poolerSecret(observation.cluster, tls), childOf(observation, 'Secret', name))) return [];
   return [
-    { reason: "Issuing the poolers' certificates", command: { type: 'EnsurePoolerCertificates', subject: name } },
+    { reason: 'Giving the poolers their certificates', command: { type: 'EnsurePoolerCertificates', subject: name } },
   ];
 }
 
@@ -60,10 +52,7 @@ export const poolers: Rule = (observation) => {
 export const poolerLookup: Rule = (observation) => {
   const primary = writerOf(observation);
   if (observation.cluster.spec.poolers.length === 0 || !primary?.process?.reachable) return undefined;
-  const topic = {
-    key: 'lookup',
-    of: digest([primary.name, primary.process.member?.timeline, observation.store.systemID]),
-  };
+  const topic = { key: 'lookup', of: digest(dataVersion(observation)) };
   return regularly(
     observation,
     topic,

@@ -1,6 +1,7 @@
 import { annotations } from '../../api/names.ts';
 import { exactReferenceTo, type Manifest } from '../../api/objects.ts';
 import { childOf } from '../../api/observation.ts';
+import { metricsService, monitoringOf } from '../../builders/monitoring.ts';
 import { services, standardServices } from '../../builders/services.ts';
 import type { Verdict } from '../chart-types.ts';
 import { prune } from './resources.ts';
@@ -27,7 +28,9 @@ export const formerPrimaries: Rule = ({ instances, store }) =>
   });
 
 export const serviceObjects: Rule = (observation) => {
-  const wanted = services(observation.cluster);
+  const { cluster } = observation;
+  const monitoring = monitoringOf(cluster);
+  const wanted = [...services(cluster), ...(monitoring ? [metricsService(cluster, monitoring)] : [])];
   // Removals come first, since they may free a node port.
   return [
     ...prune(observation, 'Service', wanted),

@@ -4,7 +4,7 @@ import { digest } from '../../api/digest.ts';
 import { type LiveObject, type Manifest, type Reference, referenceTo } from '../../api/objects.ts';
 import { childOf, type Observation } from '../../api/observation.ts';
 import type { Situation, Verdict } from '../chart-types.ts';
-import { isInForce } from './drift.ts';
+import { isInForce } from '../../builders/drift.ts';
 
 /** Pure. It says nothing when it has nothing to do or to wait for. */
 export type Rule = (observation: Observation, situation: Situation) => Verdict | Verdict[] | undefined;

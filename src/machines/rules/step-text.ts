@@ -5,8 +5,10 @@ import type { Pause } from '../../api/pause.ts';
 import { timestamp } from '../../api/time.ts';
 import type { Situation } from '../chart-types.ts';
 import { accessProblem } from './access.ts';
+import { certificateProblem } from './certificates.ts';
 import { changesAhead, describeChange, waitsForWindow } from './changes.ts';
 import { leaderOf } from './health.ts';
+import { monitoringProblem } from './monitoring.ts';
 import { poolerProblem } from './poolers.ts';
 import { activityOf, type Finding, problemsIn } from './progress.ts';
 import { protectionProblem } from './protection.ts';
@@ -15,6 +17,14 @@ import { isRunning } from './runs.ts';
 import { upkeepRules } from './upkeep.ts';
 
 const MAX_LISTED = 4;
+const WAITS_FOR_OTHER_REGIONS = [
+  'awaitAccess',
+  'awaitFirstSurvey',
+  'awaitPoolers',
+  'awaitMonitoring',
+  'awaitCertificate',
+];
+const LESSER_PROBLEMS = [protectionProblem, certificateProblem, accessProblem, poolerProblem, monitoringProblem];
 
 function listed(items: string[]): string {
   const more = items.length > MAX_LISTED ? `; and ${items.length - MAX_LISTED} more` : '';
@@ -59,10 +69,9 @@ function describePause(situation: Situation, { mode, until }: Pause): string {
 function lesserProblem(situation: Situation): Finding | undefined {
   const { state, observation, decisions } = situation;
   const [failing] = problemsIn(situation, ['access', 'archiving', 'backups']);
-  if (failing && ['awaitAccess', 'awaitFirstSurvey', 'awaitPoolers'].includes(decisions.lifecycle?.rule ?? ''))
-    return failing;
+  if (failing && WAITS_FOR_OTHER_REGIONS.includes(decisions.lifecycle?.rule ?? '')) return failing;
   return state === 'Running' && !activityOf(situation)
-    ? (protectionProblem(observation) ?? accessProblem(observation) ?? poolerProblem(observation) ?? failing)
+    ? (LESSER_PROBLEMS.map((find) => find(observation)).find(Boolean) ?? failing)
     : undefined;
 }
 

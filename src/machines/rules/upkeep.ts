@@ -1,5 +1,7 @@
 import { certificates } from './certificates.ts';
 import { patroniConfig, settingsTrial } from './configuration.ts';
+import { exporterConfig } from './monitoring.ts';
+import { refreshMounts } from './mounts.ts';
 import { poolers } from './poolers.ts';
 import { budgets, foundation, podMetadata } from './resources.ts';
 import type { Rule } from './rule.ts';
@@ -11,11 +13,13 @@ export const upkeepRules: Record<string, Rule> = {
   volumes,
   foundation,
   certificates,
+  exporterConfig,
   workloads,
   settingsTrial,
   patroniConfig,
   budgets,
   poolers,
   podMetadata,
+  refreshMounts,
   resize,
 };

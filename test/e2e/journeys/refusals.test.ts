@@ -53,6 +53,10 @@ describe('kubectl apply', () => {
       { inheritedMetadata: { annotations: { leader: 'me' } } },
       /inheritedMetadata\.annotations.*belong to Patroni/,
     ],
+    ['two certificates', { tls: { secretName: 'a', issuerRef: { name: 'b' } } }, /secretName or issuerRef, not both/],
+    ['a malformed DNS name', { tls: { dnsNames: ['db example'] } }, /dnsNames\[0\].*must be a DNS name/],
+    ["the exporter's names", { monitoring: { queries: [{ name: 'pg_up', query: 'x' }] } }, /exporter's own metrics/],
+    ['a Service named metrics', { monitoring: {}, services: [{ name: 'metrics' }] }, /needs the name metrics/],
     ['too many parameters', { parameters: many(201, 1) }, /spec\.parameters.*at most 200/],
     ['too many hba lines', { hba: Array(257).fill('x') }, /spec\.hba.*at most 256/],
     [

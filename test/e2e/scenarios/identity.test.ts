@@ -1,6 +1,7 @@
 import { describe, expect } from 'vitest';
 import { Database } from '../support/database.ts';
 import { apply, eventually, patch, remove, throughout } from '../support/kube.ts';
+import { hurryRollover } from '../support/certificates.ts';
 import { test } from '../support/sandbox.ts';
 
 const uids = (objects) => objects.map(({ metadata }) => metadata.uid);
@@ -103,6 +104,8 @@ describe.concurrent('identity', () => {
     const [pods, oldCA] = [await db.incarnations(), (await db.secret())['ca.crt']];
     await remove('Secret', db.namespace, 'db.ca');
     await eventually(async () => expect((await db.secret())['ca.crt']).not.toBe(oldCA));
+    // Only once the old CA has gone from ca.crt do these prove that the new one is served.
+    await hurryRollover(db);
     await Promise.all([db.query('SELECT 1'), db.query('SELECT 1', 'ro')]);
     const { primary } = await db.ready();
     await db.psql(primary, 'SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_replication');

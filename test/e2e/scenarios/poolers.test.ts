@@ -1,8 +1,11 @@
+import fc from 'fast-check';
 import pg from 'pg';
 import { describe, expect } from 'vitest';
+import { SEED } from '../../support/world.ts';
+import { hurryRollover } from '../support/certificates.ts';
 import { withEnv } from '../support/database.ts';
-import { eventually, remove } from '../support/kube.ts';
-import { PATIENT, POOLED, poolerPods, refreshSecrets, startPgbench } from '../support/pooled.ts';
+import { eventually, kubectl, remove } from '../support/kube.ts';
+import { PATIENT, POOLED, poolerPods, startPgbench } from '../support/pooled.ts';
 import { test } from '../support/sandbox.ts';
 
 async function sessionOn(db, onTestFinished) {
@@ -68,13 +71,61 @@ describe.concurrent('a pooler', () => {
     const before = await restarts();
     await remove('Secret', db.namespace, 'db.ca');
     await eventually(async () => expect((await db.secret())['ca.crt']).not.toBe(ca));
-    await db.ready();
-    await refreshSecrets(db);
+    await hurryRollover(db);
     const { ssl } = await db.connectionOptions();
     for (const { status } of await poolerPods(db))
       await eventually(() => db.queryOnce('SELECT 1', 'rw', { host: status.podIP, ssl }));
     expect([await db.incarnations(), await restarts()]).toEqual([pods, before]);
     expect(await writer.lostRows()).toEqual([]);
+  });
+
+  test('gets any text as a setting, and sends it to PostgreSQL as it is', async ({ create, namespace }) => {
+    const unit = fc.constantFrom(
+      "'",
+      '"',
+      '\\',
+      ' ',
+      '\t',
+      '$',
+      '$(HOME)',
+      ';',
+      '#',
+      '%',
+      '=',
+      '[',
+      ']',
+      'é',
+      '😀',
+      'z',
+    );
+    const text = fc.sample(fc.string({ unit, minLength: 20, maxLength: 30 }), { ...SEED, numRuns: 8 }).join('');
+    const parameters = { server_reset_query: `INSERT INTO resets VALUES ($text$${text}$text$)` };
+    const db = await create({
+      ...POOLED,
+      instances: 1,
+      poolers: [{ name: 'pooler', instances: 1, mode: 'session', parameters }],
+    });
+    await db.ready();
+    await db.query('CREATE TABLE resets (said text)');
+    await eventually(
+      async () => expect(await db.query('SELECT DISTINCT said FROM resets')).toEqual([{ said: text }]),
+      30,
+    );
+    expect(await kubectl('-n', namespace, 'logs', 'deployment/db-pooler')).not.toMatch(/ERROR/);
+  });
+
+  test('lets its clients go on when the switchover that it holds them for never comes', async ({
+    create,
+    startWriter,
+  }) => {
+    const db = await create({ ...POOLED, instances: 1 });
+    await db.ready();
+    const writer = await startWriter(db, PATIENT);
+    await db.exec('db-1', ['howdah-hold-poolers']);
+    const waiting = "SELECT count(*) FROM pg_stat_activity WHERE usename = 'app'";
+    await eventually(async () => expect(await db.psql('db-1', waiting)).toBe('0'), 15);
+    await writer.progresses();
+    expect([await writer.lostRows(), writer.errors]).toEqual([[], 0]);
   });
 
   test('serves replicas and other Services, survives a bad edit, drains, hibernates and goes', async ({

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { text } from 'node:stream/consumers';
-import { list, patch } from './kube.ts';
+import { list } from './kube.ts';
 
 /** The role `app`, with a Secret that names the pooler. */
 export const POOLED = {
@@ -13,12 +13,6 @@ export const POOLED = {
 export const PATIENT = { timeoutMs: 30_000 };
 
 export const poolerPods = (db, name = 'pooler') => list('Pod', db.namespace, `howdah.dev/pooler=${name}`);
-
-/** Any change of a pod has the kubelet refresh its Secrets. */
-export async function refreshSecrets(db) {
-  for (const { metadata } of await db.children('Pod'))
-    await patch('Pod', db.namespace, metadata.name, { metadata: { annotations: { refreshed: String(Date.now()) } } });
-}
 
 /** Runs pgbench through the published Secret, with prepared statements. Stopping it gives its report. */
 export async function startPgbench(db, instance) {

@@ -14,5 +14,9 @@ DEFAULT_PARAMETERS = RUN / "defaults.conf"
 WAL = DATA / "pg_wal"
 # Written by the operator, from the manifest and the user's Secrets. It changes while the pod runs.
 REMOTES = Path("/etc/howdah/remotes")
+# It exists while monitoring is on.
+QUERIES = Path("/etc/howdah/monitoring/queries.json")
+# Off the data volume, so that no backup has it and it cannot fill that.
+LOG = Path("/tmp/log")
 # It exists while the operator has asked Patroni for a switchover or a restart.
 PLANNED_STOP = RUN / "planned-stop"

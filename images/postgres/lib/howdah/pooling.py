@@ -23,7 +23,7 @@ LEAVE_SECONDS = 30
 
 def writable_since(address: str) -> object:
     """When the server there started, if it takes writes."""
-    files = {"sslrootcert": TLS / "ca.crt", "sslcert": TLS / "client.crt", "sslkey": TLS / "client.key"}
+    files = {"sslrootcert": TLS / "ca.crt", "sslcert": TLS / "pooler.crt", "sslkey": TLS / "pooler.key"}
     login = {"host": address, "user": "howdah_pooler", "dbname": "postgres", "sslmode": "verify-ca", **files}
     with (
         suppress(psycopg2.Error),

@@ -16,6 +16,7 @@ from howdah.sql import SESSION, query
 from howdah.task import SCRATCH
 
 LOG = SCRATCH / "postgres.log"
+READY = b"database system is ready to accept connections"
 SEALED = {
     "hba_file": SCRATCH / "hba.conf",
     "ident_file": os.devnull,
@@ -35,6 +36,8 @@ SEALED = {
     # A copy's subscriptions would take changes that are meant for the original.
     "max_logical_replication_workers": 0,
     "cron.launch_active_jobs": "off",
+    "logging_collector": "off",
+    "log_destination": "stderr",
     "lc_messages": "C",
     "log_min_messages": "warning",
     "log_statement": "none",
@@ -58,11 +61,14 @@ class Scratch:
         with LOG.open("w") as log:
             command = ["postgres", "-D", UNFINISHED_DATA, f"--config_file={conf}"]
             self._process = subprocess.Popen(command, stdout=log, stderr=log)
-        while self._process.poll() is None:
-            if "database system is ready to accept connections" in self.log():
-                return True
-            meanwhile()
-            time.sleep(0.1)
+        with LOG.open("rb") as log:
+            unread = b""
+            while self._process.poll() is None:
+                unread = unread[-len(READY) :] + log.read()
+                if READY in unread:
+                    return True
+                meanwhile()
+                time.sleep(0.1)
         return False
 
     def log(self) -> str:

@@ -1,6 +1,6 @@
-import { canonical, isRecord } from '../../api/digest.ts';
-import { annotations } from '../../api/names.ts';
-import type { Live, LiveObject, Manifest } from '../../api/objects.ts';
+import { canonical, isRecord } from '../api/digest.ts';
+import { annotations } from '../api/names.ts';
+import type { Live, LiveObject, Manifest } from '../api/objects.ts';
 
 /** Kubernetes's FieldsV1: `f:name` for a field, `k:{…}` or `v:…` for an item, and `{}` for a value owned whole. */
 interface Fields {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { services } from '../../../src/builders/services.ts';
-import { isInForce } from '../../../src/machines/rules/drift.ts';
-import { clusterOf } from '../../support/world.ts';
+import { services } from '../../src/builders/services.ts';
+import { isInForce } from '../../src/builders/drift.ts';
+import { clusterOf } from '../support/world.ts';
 
 const [manifest] = services(clusterOf());
 const keys = (object) => Object.fromEntries(Object.keys(object).map((key) => [`f:${key}`, {}]));

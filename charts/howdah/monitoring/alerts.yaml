@@ -1,0 +1,86 @@
+# Each expression drops the labels that change while an alert lasts, such as a reason or the operator's pod.
+groups:
+  - name: howdah
+    rules:
+      - alert: HowdahNoPrimary
+        expr: |
+          max by (namespace, pgcluster) (howdah_cluster_condition{condition="Available"}) == 0
+          unless on (namespace, pgcluster)
+            (howdah_cluster_state{state=~"Creating|Restoring|Deleting"} or howdah_cluster_state{pause="hibernate"})
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.namespace }}/{{ $labels.pgcluster }} takes no writes."
+      - alert: HowdahNotRedundant
+        expr: |
+          max by (namespace, pgcluster) (
+            howdah_cluster_ready_instances < 2 or howdah_cluster_condition{condition="Redundant", reason="NoSynchronousStandby"}
+          )
+          and on (namespace, pgcluster) howdah_cluster_instances > 1
+          unless on (namespace, pgcluster)
+            (howdah_cluster_state{state=~"Creating|Restoring|Deleting"} or howdah_cluster_state{pause="hibernate"})
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.namespace }}/{{ $labels.pgcluster }} has no standby that could take over."
+      - alert: HowdahReplicaLags
+        expr: |
+          max by (namespace, pgcluster) (
+            howdah_cluster_lag_bytes > 64 * 2 ^ 20 or pg_replication_lag_seconds{pgcluster!="", delayed!="true"} > 300
+          )
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "A replica of {{ $labels.namespace }}/{{ $labels.pgcluster }} is more than 64 MiB or 5 minutes behind."
+      - alert: HowdahDiskFills
+        expr: max by (namespace, pgcluster, pod) (howdah_volume_free_bytes / howdah_volume_size_bytes) < 0.2
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "The volume of {{ $labels.namespace }}/{{ $labels.pod }} is more than 80% full."
+      - alert: HowdahDiskFull
+        expr: max by (namespace, pgcluster, pod) (howdah_volume_free_bytes / howdah_volume_size_bytes) < 0.05
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "The volume of {{ $labels.namespace }}/{{ $labels.pod }} is more than 95% full."
+      - alert: HowdahArchivingFails
+        expr: |
+          max by (namespace, pgcluster) (howdah_cluster_condition{condition="Archiving", reason!~"NoRepository|Standby"}) == 0
+          unless on (namespace, pgcluster)
+            (howdah_cluster_state{state=~"Creating|Restoring|Deleting"} or howdah_cluster_state{pause="hibernate"})
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "The WAL of {{ $labels.namespace }}/{{ $labels.pgcluster }} does not reach every repository."
+      - alert: HowdahBackupOld
+        expr: |
+          time() - max by (namespace, pgcluster, repository) (howdah_cluster_last_backup_timestamp_seconds) > 24 * 3600
+          unless on (namespace, pgcluster) howdah_cluster_state{pause="hibernate"}
+        for: 2h
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.namespace }}/{{ $labels.pgcluster }} has no backup of the last day in {{ $labels.repository }}."
+      - alert: HowdahDrillFailed
+        expr: max by (namespace, pgcluster) (howdah_cluster_last_drill_failed) == 1
+        labels: {severity: critical}
+        annotations:
+          summary: "The last drill of {{ $labels.namespace }}/{{ $labels.pgcluster }} failed, so its backups may not restore."
+      - alert: HowdahStalled
+        expr: max by (namespace, pgcluster) (howdah_cluster_condition{condition="Stalled"}) == 1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.namespace }}/{{ $labels.pgcluster }} cannot go on without a change. Its status.step says why."
+      - alert: HowdahPausedLong
+        expr: max by (namespace, pgcluster) (howdah_cluster_state{state="Paused", pause!="hibernate"})
+        for: 4h
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.namespace }}/{{ $labels.pgcluster }} has been paused for 4 hours, with no repairs or backups."
+      - alert: HowdahOperatorDown
+        expr: absent(howdah_leader == 1)
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: No operator leads, so nothing is repaired and most other alerts are silent.

@@ -1,0 +1,20 @@
+import type { Cluster } from '../api/cluster.ts';
+import { names } from '../api/names.ts';
+import type { Manifest } from '../api/objects.ts';
+import { serverNames } from './certificate-checks.ts';
+import { child, clusterLabels } from './child.ts';
+
+/** cert-manager's Certificate. */
+export function certificateRequest(cluster: Cluster): Manifest {
+  const name = names.issued(cluster.name);
+  const spec = {
+    secretName: name,
+    // The labels bring it into the watch cache, so a renewal is seen at once.
+    secretTemplate: { labels: clusterLabels(cluster) },
+    issuerRef: cluster.spec.tls.issuerRef,
+    commonName: names.service(cluster.name, 'rw'),
+    dnsNames: serverNames(cluster),
+    usages: ['digital signature', 'key encipherment', 'server auth'],
+  };
+  return child(cluster, { kind: 'Certificate', name, body: { spec } });
+}
