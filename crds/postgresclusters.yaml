@@ -1935,7 +1935,7 @@ spec:
                       description: Its name. Unset where Kubernetes does not have that kind.
                       type: string
                     failingQueries:
-                      description: By a trial on the primary, each minute.
+                      description: Of those that run on the primary, by a trial each minute.
                       type: array
                       items:
                         type: object

@@ -13,8 +13,8 @@ async function rewrite(name: string, tools: Tools, next: (live: Secret) => Promi
 
 export const ensureCertificates: Actor<'EnsureCertificates'> = async (_, tools) => {
   const { cluster, now } = tools.observation;
-  const { given } = heldIn(tools.observation);
+  const held = heldIn(tools.observation);
   const ca = await rewrite(names.caSecret(cluster.name), tools, (live) => nextCA(cluster, live, now));
-  await rewrite(names.tlsSecret(cluster.name), tools, (tls) => nextTLS(cluster, { ca, given, tls }, now));
+  await rewrite(names.tlsSecret(cluster.name), tools, (tls) => nextTLS(cluster, { ...held, ca, tls }, now));
   return done;
 };

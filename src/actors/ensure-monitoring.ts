@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { MONITOR_ROLE, names } from '../api/names.ts';
 import { monitoringOf, serviceMonitor } from '../builders/monitoring.ts';
-import { isRefused, messageOf } from '../kube/connection.ts';
+import { ApiError, messageOf } from '../kube/connection.ts';
 import { runSQL } from '../postgres/sql.ts';
 import { type Actor, done, Refusal } from './actor.ts';
 import { ensureOptional, removeIfOurs } from './optional-kinds.ts';
@@ -39,7 +39,7 @@ export const ensureMonitoring: Actor<'EnsureMonitoring'> = async ({ leader, vers
   }
   let problem = (await runSQL(run, leader, ROLE)).trim() === 't' ? undefined : NO_ROLE;
   const monitor = await ensureOptional(serviceMonitor(cluster, monitoring), tools).catch((error: unknown) => {
-    if (!isRefused(error) && !(error instanceof Refusal)) throw error;
+    if (!(error instanceof ApiError || error instanceof Refusal)) throw error;
     problem = `the ServiceMonitor is refused: ${messageOf(error)}`;
   });
   const { queries } = monitoring;

@@ -1,16 +1,23 @@
 import type { Complaint } from '../api/backup-status.ts';
 import { names } from '../api/names.ts';
-import { timestamp } from '../api/time.ts';
+import { MINUTE, timestamp } from '../api/time.ts';
 import { serverNames } from '../builders/certificate-checks.ts';
 import { certificateRequest } from '../builders/certificate-request.ts';
 import { secret } from '../builders/child.ts';
-import { isRefused, messageOf } from '../kube/connection.ts';
+import { ApiError, isRefused, messageOf } from '../kube/connection.ts';
 import { tryCertificate } from '../postgres/certificate-trial.ts';
 import { type Actor, done, Refusal, type Tools } from './actor.ts';
 import { ensureOptional, removeIfOurs } from './optional-kinds.ts';
 import { readSecret } from './user-secrets.ts';
 import { writeSecret } from './write-secret.ts';
 import { updateStatus } from './write-status.ts';
+
+const RENEWAL_MS = 15 * MINUTE;
+
+interface CertificateStatus {
+  conditions?: Record<string, string>[];
+  renewalTime?: string;
+}
 
 /** Only a certificate that works is copied, so the last one that did is served meanwhile. */
 async function copy(name: string, hosts: string[], tools: Tools): Promise<void> {
@@ -20,15 +27,16 @@ async function copy(name: string, hosts: string[], tools: Tools): Promise<void> 
   const refuse = (why: string): never => {
     throw new Refusal('BadCertificate', `the Secret ${name} is refused: ${why}`);
   };
-  const chain = await tryCertificate({ certificate, key }, ca).catch((error: unknown) => refuse(messageOf(error)));
+  const { chain, root } = await tryCertificate({ certificate, key }, ca).catch((error: unknown) =>
+    refuse(messageOf(error)),
+  );
   const missing = hosts.find((host) => !chain[0]?.checkHost(host));
   if (missing) refuse(`its certificate is not for ${missing}`);
   const texts = {
-    // With the intermediates, wherever they stood, since clients get the root alone.
-    'tls.crt': chain.slice(0, Math.max(chain.length - 1, 1)).join(''),
+    'tls.crt': chain.join(''),
     'tls.key': `${key}\n`,
-    'ca.crt': String(chain.at(-1)),
-    expires: timestamp(Math.min(...chain.map(({ validTo }) => Date.parse(validTo)))),
+    'ca.crt': String(root),
+    expires: timestamp(Math.min(...[...chain, root].map(({ validTo }) => Date.parse(validTo)))),
   };
   await writeSecret(secret(cluster, names.givenSecret(cluster.name), texts, { disposable: true }), tools);
 }
@@ -36,18 +44,22 @@ async function copy(name: string, hosts: string[], tools: Tools): Promise<void> 
 async function request(tools: Tools): Promise<void> {
   const { cluster } = tools.observation;
   const name = names.issued(cluster.name);
-  const live = await ensureOptional(certificateRequest(cluster), tools);
-  if (!live) throw new Refusal('NoCertManager', 'tls.issuerRef needs cert-manager, which is not installed');
-  const { conditions = [] } = (live.status ?? {}) as { conditions?: Record<string, string>[] };
-  const said = (type: string): string | undefined =>
-    conditions.find((each) => each.type === type && each.status === 'False')?.message;
   const notIssued = (why: string): Refusal =>
     new Refusal('CertificateNotIssued', `cert-manager has not issued the Certificate ${name}: ${why}`);
+  // Its webhook may be down, and the first pods wait for an answer from here.
+  const live = await ensureOptional(certificateRequest(cluster), tools).catch((error: unknown) => {
+    throw error instanceof ApiError && !isRefused(error) ? notIssued(error.message) : error;
+  });
+  if (!live) throw new Refusal('NoCertManager', 'tls.issuerRef needs cert-manager, which is not installed');
+  const { conditions = [], renewalTime = '' } = (live.status ?? {}) as CertificateStatus;
+  const said = (type: string): string | undefined =>
+    conditions.find((each) => each.type === type && each.status === 'False')?.message;
   await copy(name, serverNames(cluster), tools).catch((error: unknown) => {
     throw error instanceof Refusal ? notIssued(said('Issuing') ?? said('Ready') ?? error.message) : error;
   });
-  const failedRenewal = said('Issuing');
-  if (failedRenewal) throw notIssued(failedRenewal);
+  const isLate = tools.observation.now - Date.parse(renewalTime) > RENEWAL_MS;
+  const stuck = said('Issuing') ?? said('Ready') ?? (isLate && `its renewal was due at ${renewalTime}`);
+  if (stuck) throw notIssued(stuck);
 }
 
 function asProblem(error: unknown): Complaint {

@@ -73,7 +73,10 @@ const monitoring = z.object({
   version: z.string().optional().describe('The spec that this speaks of.'),
   problem: z.string().optional().describe('Why metrics are not read, or not scraped.'),
   serviceMonitor: z.string().optional().describe('Its name. Unset where Kubernetes does not have that kind.'),
-  failingQueries: z.array(failingQuery).optional().describe('By a trial on the primary, each minute.'),
+  failingQueries: z
+    .array(failingQuery)
+    .optional()
+    .describe('Of those that run on the primary, by a trial each minute.'),
 });
 
 export const clusterStatus = z.object({

@@ -49,9 +49,9 @@ export function caStep(ca: Secret, now: number): 'create' | 'prepare' | 'succeed
   return left('ca') > SUCCESSOR_BEFORE_MS ? undefined : 'prepare';
 }
 
-/** Replicas would refuse one that has expired, so the cluster's own then takes its place. */
+/** Replicas would refuse one that has expired, so the cluster's own takes its place just before. */
 export function usableGiven({ given }: Held, now: number): Secret {
-  return certificateIn(given, 'tls') && Date.parse(secretText(given, 'expires')) > now ? given : undefined;
+  return certificateIn(given, 'tls') && Date.parse(secretText(given, 'expires')) > now + SETTLE_MS ? given : undefined;
 }
 
 export const pemsIn = (text: string): string[] =>
@@ -91,6 +91,19 @@ function areLeavesCurrent(cluster: Cluster, held: Held, now: number): boolean {
   );
 }
 
+/** Without key identifiers, OpenSSL only tries the first CA of a name, so two of one name cannot both be trusted. */
+function isAmbiguous(held: Held, now: number): boolean {
+  const [top] = pemsIn(secretText(usableGiven(held, now), 'tls.crt')).toReversed();
+  if (!top) return false;
+  const signed = new X509Certificate(top);
+  const isSelfSigned = signed.subject === signed.issuer;
+  return pemsIn(secretText(held.tls, 'ca.crt')).some((pem) => {
+    const root = new X509Certificate(pem);
+    const isTaken = isSelfSigned ? root.subject === signed.subject : signed.checkIssued(root);
+    return isTaken && !signed.verify(root.publicKey);
+  });
+}
+
 export type TLSStep = 'replace' | 'trust' | 'wait' | 'issue' | 'distrust';
 
 /**
@@ -106,8 +119,11 @@ export function tlsStep(cluster: Cluster, held: Held, now: number): TLSStep | un
   const isCurrent = areLeavesCurrent(cluster, held, now);
   const isInUse = cluster.status.firstReadyAt && OWN_LEAVES.every((name) => expiryOf(tls, name) > now);
   if (!isInUse) return lacks || hasSurplus || !isCurrent ? 'replace' : undefined;
-  if (lacks) return 'trust';
+  if (lacks) return isAmbiguous(held, now) ? 'replace' : 'trust';
   const isSettled = !(Date.parse(settlesAtOf(tls) ?? '') > now);
-  if (!isCurrent) return isSettled || expiryOf(tls, 'tls') <= now ? 'issue' : 'wait';
+  if (!isCurrent && expiryOf(tls, 'tls') <= now + SETTLE_MS) return 'issue';
+  // If the operator was away when the copies were due, the wait starts again.
+  const isHandedOut = held.copies?.every((copy) => secretText(copy, 'ca.crt') === secretText(tls, 'ca.crt')) ?? true;
+  if (!isCurrent) return isSettled ? (isHandedOut ? 'issue' : 'trust') : 'wait';
   return hasSurplus && isSettled ? 'distrust' : undefined;
 }

@@ -15,6 +15,8 @@ export interface Held {
   given: Secret;
   /** What instances mount. */
   tls: Secret;
+  /** What poolers and applications mount, each with a copy of `ca.crt`. */
+  copies?: Secret[];
 }
 
 const pair = (name: string): string[] => [`${name}.crt`, `${name}.key`];
@@ -42,8 +44,11 @@ export function tlsSecret(cluster: Cluster, texts: Texts, settlesAt?: string): M
 }
 
 export function heldIn(observation: Observation): Held {
-  const [ca, given, tls] = [names.caSecret, names.givenSecret, names.tlsSecret].map((name) =>
-    childOf(observation, 'Secret', name(observation.cluster.name)),
+  const [ca, given, tls] = [names.caSecret, names.givenSecret, names.tlsSecret].map((of) =>
+    childOf(observation, 'Secret', of(observation.cluster.name)),
   );
-  return { ca, given, tls };
+  const { name, settings, status } = observation.cluster;
+  const published = settings.manageRoles ? (status.roles ?? []).flatMap((role) => role.secret ?? []) : [];
+  const copies = [names.poolers(name), ...published].flatMap((each) => childOf(observation, 'Secret', each) ?? []);
+  return { ca, given, tls, copies };
 }

@@ -2,7 +2,8 @@ import { X509Certificate } from 'node:crypto';
 import { once } from 'node:events';
 import type { Socket } from 'node:net';
 import { duplexPair } from 'node:stream';
-import { connect, createSecureContext, type DetailedPeerCertificate, TLSSocket } from 'node:tls';
+import { connect, createSecureContext, type DetailedPeerCertificate, rootCertificates, TLSSocket } from 'node:tls';
+import { pemsIn } from '../builders/certificate-checks.ts';
 import type { KeyPair } from './certificates.ts';
 
 /** As the image's OpenSSL is set up: no RSA key under 2048 bits, and no SHA-1. */
@@ -39,10 +40,37 @@ async function handshake({ certificate, key }: KeyPair, ca?: string): Promise<X5
   }
 }
 
+/** What was sent may go on past the root that was trusted, as a cross-signed chain does. */
+function cutAtRoot(sent: X509Certificate[], anchors: readonly string[]): X509Certificate[] {
+  const roots = anchors
+    .map((pem) => new X509Certificate(pem))
+    .filter((root) => root.subject === root.issuer && Date.parse(root.validTo) > Date.now());
+  for (const [index, certificate] of sent.entries()) {
+    const root = roots.find(
+      ({ subject, publicKey }) => subject === certificate.issuer && certificate.verify(publicKey),
+    );
+    if (root) return [...sent.slice(0, index + 1), root];
+  }
+  return sent;
+}
+
+export interface Proven {
+  /** The certificate and its intermediates, wherever they stood. */
+  chain: X509Certificate[];
+  root: X509Certificate;
+}
+
 /**
- * Serves the certificate to a client in memory, and gives the chain up to the root that the client trusted. It throws
- * where a replica would refuse its primary. With no `ca`, the client trusts the public ones.
+ * Serves the certificate to a client in memory, and then once more with only what it needs. It throws where a replica
+ * would refuse its primary. With no `ca`, the client trusts the public ones.
  */
-export function tryCertificate(pair: KeyPair, ca?: string): Promise<X509Certificate[]> {
-  return handshake(pair, ca).catch((error: NodeJS.ErrnoException) => Promise.reject(new Error(inWords(error))));
+export async function tryCertificate(pair: KeyPair, ca?: string): Promise<Proven> {
+  try {
+    const chain = cutAtRoot(await handshake(pair, ca), ca ? pemsIn(ca) : rootCertificates);
+    const root = chain.pop() as X509Certificate;
+    await handshake({ certificate: chain.join(''), key: pair.key }, String(root));
+    return { chain, root };
+  } catch (error) {
+    throw new Error(inWords(error as NodeJS.ErrnoException));
+  }
 }

@@ -86,6 +86,14 @@ tests:
       - {expr: *firing, eval_time: 0m, exp_samples: [{labels: '{alertname="HowdahDrillFailed", pgcluster="bad"}', value: 1}]}
       - {expr: *firing, eval_time: 1m}
 
+  - name: a certificate that is not renewed
+    interval: 1m
+    input_series:
+      - {series: 'howdah_cluster_certificate_expiry_timestamp_seconds{pgcluster="bad"}', values: 200000x60}
+      - {series: 'howdah_cluster_certificate_expiry_timestamp_seconds{pgcluster="well"}', values: 300000x60}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 1h, exp_samples: [{labels: '{alertname="HowdahCertificateExpires", pgcluster="bad"}', value: 1}]}
+
   - name: stalled
     interval: 1m
     input_series:

@@ -5,12 +5,18 @@ import { authority, certificate } from '../support/pki.ts';
 const [ours, other] = [await authority('root'), await authority('other')];
 const good = await ours.secretFor(['db']);
 const attempt = (texts) => tryCertificate({ certificate: texts['tls.crt'], key: texts['tls.key'] }, texts['ca.crt']);
-const subjects = async (texts) => (await attempt(texts)).map(({ subject }) => subject.slice(3));
+const subjects = async (texts) => {
+  const { chain, root } = await attempt(texts);
+  expect(root.issuer).toBe(root.subject);
+  return [...chain, root].map(({ subject }) => subject.slice(3));
+};
 
 test('the chain is found, wherever its intermediate stands and whatever else is in the files', async () => {
   const [leaf, intermediate] = good['tls.crt'].split(/(?=-----BEGIN)/);
+  const crossSigned = await certificate('root', { issuer: other.root, keys: ours.root.keys, days: -1 });
   const variants = [
     good,
+    { ...good, 'tls.crt': good['tls.crt'] + crossSigned.certificate },
     { ...good, 'tls.crt': leaf, 'ca.crt': other.root.certificate + intermediate + good['ca.crt'] },
     { ...good, 'tls.crt': `Bag Attributes\n${good['tls.crt']}${good['ca.crt']}`.replaceAll('\n', '\r\n') },
   ];
@@ -20,6 +26,7 @@ test('the chain is found, wherever its intermediate stands and whatever else is 
 test('a self-signed certificate is its own root', async () => {
   const own = await certificate('self', { dnsNames: ['db'] });
   expect(await subjects({ 'tls.crt': own.certificate, 'tls.key': own.key, 'ca.crt': own.certificate })).toEqual([
+    'self',
     'self',
   ]);
 });

@@ -6,7 +6,7 @@ import { caStep, expiryOf, pemsIn, tlsStep } from '../../src/builders/certificat
 import { secret } from '../../src/builders/child.ts';
 import { TLS_KEYS, textsOf } from '../../src/builders/tls-secrets.ts';
 import { nextCA, nextTLS } from '../../src/postgres/renewal.ts';
-import { authority } from '../support/pki.ts';
+import { authority, certificate } from '../support/pki.ts';
 import { clusterOf } from '../support/world.ts';
 
 const START = Date.now();
@@ -83,9 +83,26 @@ test("the user's CA verifies servers and never clients, and their certificate is
   expect(taken).toEqual(['trust wait', 'issue']);
   expect(secretText(held.tls, 'tls.crt')).toBe(texts['tls.crt']);
   expect(secretText(held.tls, 'own-ca.crt')).toBe(secretText(fresh.ca, 'ca.crt'));
-  const later = await follow(held, [11, 14]);
+  const later = await follow(held, [9, 14]);
   expect(later.taken).toEqual(['issue', 'distrust']);
   expect(secretText(later.held.tls, 'tls.crt')).toBe(secretText(later.held.tls, 'member.crt'));
+});
+
+test('the wait starts again if the copies of ca.crt were not written meanwhile', async () => {
+  const { held } = await at(START, { tls: fresh.tls });
+  expect((await at(START + 3 * MINUTE, { ...held, copies: [fresh.tls] })).steps).toEqual(['trust', 'wait']);
+  expect((await at(START + 3 * MINUTE, { ...held, copies: [held.tls] })).steps).toEqual(['issue']);
+});
+
+test('a CA that cannot be told from the last one takes its place at once', async () => {
+  const givenBy = async (name) => {
+    const own = await certificate(name, { dnsNames: ['db'] });
+    const texts = { 'tls.crt': own.certificate, 'tls.key': own.key, 'ca.crt': own.certificate };
+    return secret(cluster, 'db.given', { ...texts, expires: timestamp(START + DAY) });
+  };
+  const { held } = await at(START, { given: await givenBy('one') });
+  expect((await at(START, { ...held, given: await givenBy('one') })).steps).toEqual(['replace']);
+  expect((await at(START, { ...held, given: await givenBy('two') })).steps).toEqual(['trust', 'wait']);
 });
 
 test.each([

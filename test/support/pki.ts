@@ -5,14 +5,14 @@ import * as x509 from '@peculiar/x509';
 const DAY = 24 * 3600 * 1000;
 
 /** As another CA would make it: RSA, and with none of the extensions that Python insists on. */
-export async function certificate(name, { issuer, dnsNames, days = 90, bits = 2048, usage } = {}) {
+export async function certificate(name, { issuer, dnsNames, days = 90, bits = 2048, usage, keys: given } = {}) {
   const algorithm = {
     name: 'RSASSA-PKCS1-v1_5',
     hash: 'SHA-256',
     modulusLength: bits,
     publicExponent: new Uint8Array([1, 0, 1]),
   };
-  const keys = await webcrypto.subtle.generateKey(algorithm, true, ['sign', 'verify']);
+  const keys = given ?? (await webcrypto.subtle.generateKey(algorithm, true, ['sign', 'verify']));
   const made = await x509.X509CertificateGenerator.create({
     subject: `CN=${name}`,
     issuer: `CN=${issuer?.name ?? name}`,

@@ -66,6 +66,12 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "The last drill of {{ $labels.namespace }}/{{ $labels.pgcluster }} failed, so its backups may not restore."
+      - alert: HowdahCertificateExpires
+        expr: min by (namespace, pgcluster) (howdah_cluster_certificate_expiry_timestamp_seconds) - time() < 3 * 86400
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: "The certificate of {{ $labels.namespace }}/{{ $labels.pgcluster }} expires within 3 days."
       - alert: HowdahStalled
         expr: max by (namespace, pgcluster) (howdah_cluster_condition{condition="Stalled"}) == 1
         for: 10m

@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { request } from 'node:https';
 import { Certificate } from '@kubernetes-models/cert-manager/cert-manager.io/v1/Certificate';
 import { describe, expect } from 'vitest';
 import { DAY } from '../../../src/api/time.ts';
@@ -22,6 +24,7 @@ describe.concurrent('certificates', () => {
     const { ssl, ...options } = await db.connectionOptions();
     const before = await servedTo({ ...options, ssl: { ...ssl, servername: 'db.example.org' } });
 
+    const old = await secretTexts(namespace, 'db.tls');
     const ageing = await createCA('ageing', Date.now() - 3640 * DAY);
     await patch('Secret', namespace, 'db.ca', { stringData: { 'ca.crt': ageing.certificate, 'ca.key': ageing.key } });
     await db.shows({ step: expect.stringMatching(/for pods and clients to trust the new CA/), Available: 'True' });
@@ -40,6 +43,18 @@ describe.concurrent('certificates', () => {
     await eventually(async () => expect(await trustedBy(db)).toBe(1));
     expect((await db.secret())['ca.crt']).not.toContain(ageing.certificate);
     await allServe(db, (await secretTexts(namespace, 'db.tls'))['tls.crt']);
+    const [{ status: member }] = (await db.children('Pod')).filter(({ metadata }) => metadata.name === 'db-1-0');
+    const reload = (texts) => {
+      const login = { cert: texts['replication.crt'], key: texts['replication.key'], rejectUnauthorized: false };
+      return once(
+        request(`https://${member.podIP}:8008/reload`, { method: 'POST', agent: false, ...login }).end(),
+        'response',
+      );
+    };
+    await eventually(() => expect(reload(old)).rejects.toThrow(/unknown ca|hang up|ECONNRESET|EPIPE/), 60);
+    await eventually(async () =>
+      expect((await reload(await secretTexts(namespace, 'db.tls')))[0].resume().statusCode).toBe(202),
+    );
     expect(await db.operate({ type: 'Switchover' })).toMatch(/^Succeeded/);
     await db.shows({ Ready: 'True', Redundant: 'True' });
     expect([await writer.lostRows(), writer.errors, await db.incarnations()]).toEqual([[], 0, pods]);
@@ -56,9 +71,9 @@ describe.concurrent('certificates', () => {
 
     await installKind('cert-manager.io', 'Certificate');
     await db.shows({ Ready: 'False', step: expect.stringMatching(/has not issued the Certificate db.issued/) });
-    const request = await db.get('Certificate', 'db.issued');
-    new Certificate(request).validate();
-    const { issuerRef, dnsNames, secretName, secretTemplate } = request.spec;
+    const asked = await db.get('Certificate', 'db.issued');
+    new Certificate(asked).validate();
+    const { issuerRef, dnsNames, secretName, secretTemplate } = asked.spec;
     expect(issuerRef).toEqual({ name: 'vault', kind: 'Issuer', group: 'cert-manager.io' });
     expect(dnsNames).toEqual(expect.arrayContaining(['db.example.org', `db-ro.${namespace}.svc`]));
     const report = (condition) => patch('Certificate', namespace, 'db.issued', { status: { conditions: [condition] } });
@@ -78,6 +93,9 @@ describe.concurrent('certificates', () => {
     await endWait(db);
     await allServe(db, stringData['tls.crt']);
     await db.ready();
+
+    await report({ type: 'Ready', status: 'False', message: 'it was issued by another issuer' });
+    await db.shows({ Ready: 'False', step: expect.stringMatching(/has not issued.*by another issuer/) });
 
     await db.edit({ tls: { issuerRef: null, secretName: 'absent' } });
     await db.shows({ Stalled: 'True', step: expect.stringMatching(/the Secret absent does not exist/) });

@@ -1,4 +1,4 @@
-"""The user's queries, as metrics. postgres_exporter's own feature knows one database, and a bad row fails its scrape."""
+"""The user's queries, as metrics. postgres_exporter would run them in one database, and fail whole on a bad row."""
 
 import re
 import time
@@ -19,12 +19,12 @@ ALL_SECONDS = 5
 SESSION = f"-c statement_timeout={EACH_SECONDS}s -c default_transaction_read_only=on -c search_path=pg_catalog,public"
 
 
-def _rows(query: Json, anywhere: bool) -> list[Json]:
+def _rows(query: Json) -> list[Json]:
     login = {"host": str(RUN), "user": ROLE, "dbname": query["database"], "options": SESSION, "connect_timeout": 2}
     with closing(psycopg2.connect(**login, application_name="howdah-metrics", client_encoding="UTF8")) as connection:
         cursor = connection.cursor()
         cursor.execute("SELECT CASE WHEN pg_is_in_recovery() THEN 'replicas' ELSE 'primary' END")
-        if not anywhere and query["target"] not in ("all", *cursor.fetchone()):
+        if query["target"] not in ("all", *cursor.fetchone()):
             return []
         # A cursor on the server, so that a huge result is never held here.
         cursor = connection.cursor("metrics")
@@ -56,7 +56,7 @@ def _families(query: Json, rows: list[Json]) -> Iterator[Metric]:
         yield family
 
 
-def run_all(queries: list[Json], anywhere: bool = False) -> tuple[list[Metric], dict[str, str]]:
+def run_all(queries: list[Json]) -> tuple[list[Metric], dict[str, str]]:
     """The metrics of those that work, and why the others do not."""
     deadline = time.monotonic() + ALL_SECONDS
     metrics: dict[str, Metric] = {}
@@ -65,7 +65,7 @@ def run_all(queries: list[Json], anywhere: bool = False) -> tuple[list[Metric], 
         try:
             if time.monotonic() > deadline:
                 raise ValueError(f"the queries before it took all of {ALL_SECONDS} s")
-            families = list(_families(query, _rows(query, anywhere)))
+            families = list(_families(query, _rows(query)))
             if taken := next((each.name for each in families if each.name in metrics), None):
                 raise ValueError(f"another query has the metric {taken}")
             metrics |= {each.name: each for each in families}

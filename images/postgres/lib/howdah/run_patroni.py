@@ -1,4 +1,4 @@
-"""Patroni, with one way less to demote a healthy primary.
+"""Patroni, with one way less to demote a healthy primary, and an API that reloads its CAs.
 
 An API server may apply a renewal of the lock and die before it answers. The retry is then a conflict, and if that comes
 in the last second of retry_timeout, Patroni demotes without trying its failsafe mode. A second later it would have.
@@ -7,6 +7,7 @@ in the last second of retry_timeout, Patroni demotes without trying its failsafe
 import time
 
 from patroni.__main__ import main
+from patroni.api import RestApiServer
 from patroni.dcs.kubernetes import Kubernetes, KubernetesError
 
 renew = Kubernetes._update_leader_with_retry
@@ -21,6 +22,13 @@ def renew_or_time_out(store: Kubernetes, *arguments: object) -> bool:
     return False
 
 
+def expect_new_certificate(server: RestApiServer) -> bool:
+    """Patroni goes by its own certificate's serial number, and so would go on trusting a CA that was taken out."""
+    server._received_new_cert = True
+    return True
+
+
 if __name__ == "__main__":
     Kubernetes._update_leader_with_retry = renew_or_time_out
+    RestApiServer.reload_local_certificate = expect_new_certificate
     main()
