@@ -9,8 +9,8 @@ import { api } from './kube.ts';
  * returning true. `muted` swallows the answers of open requests, as a dead connection does.
  */
 export async function startProxy() {
-  const ca = await createCA('proxy');
-  const { certificate, key } = await issue(ca, 'localhost', ['localhost']);
+  const ca = await createCA('proxy', Date.now());
+  const { certificate, key } = await issue(ca, 'localhost', Date.now(), ['localhost']);
   const proxy = { intercept: () => false, requests: [], open: new Set() };
 
   async function forward(request, response) {

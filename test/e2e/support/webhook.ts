@@ -7,8 +7,8 @@ import { api, apply, eventually, kubectl } from './kube.ts';
 
 /** A real mutating webhook for one namespace, with a JSON patch for each StatefulSet or Pod. */
 export async function withWebhook(namespace, patches, during) {
-  const ca = await createCA('webhook');
-  const { certificate, key } = await issue(ca, 'localhost', ['localhost']);
+  const ca = await createCA('webhook', Date.now());
+  const { certificate, key } = await issue(ca, 'localhost', Date.now(), ['localhost']);
   let calls = 0;
   const server = createServer({ cert: certificate, key }, (request, response) => {
     void json(request).then(({ apiVersion, kind, request: { uid, object } }) => {
