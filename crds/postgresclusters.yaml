@@ -49,24 +49,56 @@ spec:
           properties:
             spec:
               type: object
-              required:
-                - storage
               x-kubernetes-validations:
-                - rule: self.replication.mode != 'strict' || self.instances > 1
+                - rule: "self.replication.mode != 'strict' || (has(self.hosts) ? size(self.hosts.members.filter(m, m.role == 'instance')) > 1 : !has(self.instances) || self.instances > 1)"
                   fieldPath: .replication.mode
                   message: "strict needs 2 instances or more: with one, every commit would block"
-                - rule: self.replication.mode != 'asynchronous' || self.readReplicas.all(group, !group.synchronous)
+                - rule: self.replication.mode != 'asynchronous' || !has(self.readReplicas) || self.readReplicas.all(group, !group.synchronous)
                   fieldPath: .readReplicas
                   message: a synchronous group needs a replication.mode that is not asynchronous
-                - rule: self.services.all(s, !has(s.target) || s.target in ["primary","replicas","standbys","eachInstance"] || self.readReplicas.exists(group, group.name == s.target) || self.poolers.exists(pooler, pooler.name == s.target))
+                - rule: '!has(self.services) || self.services.all(s, !has(s.target) || s.target in ["primary","replicas","standbys","eachInstance"] || has(self.readReplicas) && self.readReplicas.exists(group, group.name == s.target) || has(self.poolers) && self.poolers.exists(pooler, pooler.name == s.target))'
                   fieldPath: .services
                   message: a target must be primary, replicas, standbys, eachInstance or the name of a read-replica group or a pooler
-                - rule: self.poolers.all(p, self.services.all(s, s.name != p.name) && self.readReplicas.all(group, group.name != p.name))
+                - rule: "!has(self.poolers) || self.poolers.all(p, (!has(self.services) || self.services.all(s, s.name != p.name)) && (!has(self.readReplicas) || self.readReplicas.all(group, group.name != p.name)))"
                   fieldPath: .poolers
                   message: a pooler cannot have the name of a Service or a read-replica group
-                - rule: "!has(self.monitoring) || !self.monitoring.enabled || self.services.all(s, s.name != 'metrics') && self.poolers.all(p, p.name != 'metrics')"
+                - rule: "!has(self.monitoring) || !self.monitoring.enabled || (!has(self.services) || self.services.all(s, s.name != 'metrics')) && (!has(self.poolers) || self.poolers.all(p, p.name != 'metrics'))"
                   fieldPath: .monitoring
                   message: monitoring needs the name metrics for its Service
+                - rule: "!has(self.hosts) || !has(self.instances)"
+                  fieldPath: .instances
+                  message: instances is for pods, and cannot be given with hosts
+                - rule: "!has(self.hosts) || !has(self.readReplicas)"
+                  fieldPath: .readReplicas
+                  message: readReplicas is for pods, and cannot be given with hosts
+                - rule: "!has(self.hosts) || !has(self.storage)"
+                  fieldPath: .storage
+                  message: storage is for pods, and cannot be given with hosts
+                - rule: "!has(self.hosts) || !has(self.podTemplate)"
+                  fieldPath: .podTemplate
+                  message: podTemplate is for pods, and cannot be given with hosts
+                - rule: "!has(self.hosts) || !has(self.serviceAccount)"
+                  fieldPath: .serviceAccount
+                  message: serviceAccount is for pods, and cannot be given with hosts
+                - rule: "!has(self.hosts) || !has(self.antiAffinity)"
+                  fieldPath: .antiAffinity
+                  message: antiAffinity is for pods, and cannot be given with hosts
+                - rule: "!has(self.hosts) || !has(self.services)"
+                  fieldPath: .services
+                  message: services is for pods, and cannot be given with hosts
+                - rule: "!has(self.hosts) || !has(self.poolers)"
+                  fieldPath: .poolers
+                  message: poolers is for pods, and cannot be given with hosts
+                - rule: has(self.hosts) || has(self.storage)
+                  fieldPath: .storage
+                  reason: FieldValueRequired
+                  message: is required, unless the cluster runs on hosts
+                - rule: has(self.hosts) == has(oldSelf.hosts)
+                  fieldPath: .hosts
+                  message: "a cluster cannot move between pods and hosts: make a standby cluster on the other, and promote that"
+                - rule: "!has(self.hosts) || self.port >= 1024"
+                  fieldPath: .port
+                  message: on hosts it must be 1024 or more, since PostgreSQL does not run as root
                 - rule: "!(has(self.standby) && self.standby.enabled) || (has(oldSelf.standby) && oldSelf.standby.enabled)"
                   fieldPath: .standby
                   message: "a cluster that has taken writes cannot become a standby, since they would be lost: make a new cluster with this standby block, and delete this one"
@@ -76,7 +108,7 @@ spec:
                 - rule: "!(has(self.standby) && self.standby.enabled) || !has(self.source)"
                   fieldPath: .source
                   message: a standby cluster takes its data from what it follows, so it has no source
-                - rule: "!(has(self.standby) && self.standby.enabled) || size(self.poolers) == 0"
+                - rule: "!(has(self.standby) && self.standby.enabled) || !has(self.poolers) || size(self.poolers) == 0"
                   fieldPath: .poolers
                   message: "a standby cluster cannot make the role that poolers log in as: add them when it is promoted"
                 - rule: "!(has(self.standby) && self.standby.enabled) || size(self.replication.slots) == 0"
@@ -275,18 +307,16 @@ spec:
                       pattern: ^[A-Za-z0-9_.@-]+$
                 port:
                   default: 5432
-                  description: The Services' port.
+                  description: The Services' port, or on hosts, PostgreSQL's.
                   type: integer
                   minimum: 1
                   maximum: 65535
                 instances:
-                  default: 2
                   description: How many instances may become primary.
                   type: integer
                   minimum: 1
                   maximum: 16
                 readReplicas:
-                  default: []
                   description: Groups of replicas that are never promoted.
                   maxItems: 4
                   type: array
@@ -384,6 +414,7 @@ spec:
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                 storage:
+                  description: Each instance's volume. Required, unless the cluster runs on hosts.
                   type: object
                   required:
                     - size
@@ -391,7 +422,6 @@ spec:
                     - rule: "!has(self.growTo) || !quantity(string(self.growTo)).isLessThan(quantity(string(self.size)))"
                       fieldPath: .growTo
                       message: growTo may not be less than size
-                  description: Each instance's volume.
                   properties:
                     size:
                       description: The size of each volume, 256Mi or more. It holds the data and the WAL.
@@ -474,7 +504,6 @@ spec:
                         maxLength: 16384
                 serviceAccount:
                   description: The pods' ServiceAccount, which is named after the cluster.
-                  default: {}
                   type: object
                   properties:
                     annotations:
@@ -492,7 +521,6 @@ spec:
                         maxLength: 16384
                 antiAffinity:
                   description: How instances are spread.
-                  default: {}
                   type: object
                   properties:
                     policy:
@@ -780,7 +808,6 @@ spec:
                     - rule: self.matches('^[A-Za-z0-9_][-A-Za-z0-9_.]*$')
                       message: must be letters, digits and - _ .
                 services:
-                  default: []
                   description: Services besides `-rw` and `-ro`.
                   maxItems: 16
                   type: array
@@ -860,7 +887,6 @@ spec:
                           - rule: "!has(self.selector)"
                             message: "Howdah owns the selector: use target"
                 poolers:
-                  default: []
                   description: PgBouncer, in front of the primary or the replicas.
                   maxItems: 4
                   type: array
@@ -1774,6 +1800,178 @@ spec:
                           type: string
                           maxLength: 253
                           pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                hosts:
+                  description: Runs on these hosts, and not as pods.
+                  type: object
+                  required:
+                    - members
+                  x-kubernetes-validations:
+                    - rule: self.members.exists(m, m.role == 'instance')
+                      fieldPath: .members
+                      message: one member at least must have the role instance
+                    - rule: self.members.all(m, self.members.exists_one(other, other.address == m.address))
+                      fieldPath: .members
+                      message: two members have one address
+                    - rule: has(self.credentialsSecret) || self.members.all(m, has(m.credentialsSecret))
+                      fieldPath: .credentialsSecret
+                      message: it is required, unless each member has its own
+                    - rule: self.members.all(m, (!has(self.virtualIPs.rw) || !self.virtualIPs.rw.address.startsWith(m.address + '/')) && (!has(self.virtualIPs.ro) || !self.virtualIPs.ro.address.startsWith(m.address + '/')))
+                      fieldPath: .virtualIPs
+                      message: a virtual IP cannot be a member's address
+                    - rule: "!has(self.virtualIPs.rw) || !has(self.virtualIPs.ro) || self.virtualIPs.rw.address != self.virtualIPs.ro.address"
+                      fieldPath: .virtualIPs
+                      message: rw and ro need an address each
+                  properties:
+                    credentialsSecret:
+                      description: Has `username`, `privateKey` or `password`, and `knownHosts`.
+                      type: string
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                    dataPath:
+                      default: /var/lib/howdah
+                      description: A directory on each host that is this cluster's alone. It cannot be changed.
+                      type: string
+                      maxLength: 128
+                      x-kubernetes-validations:
+                        - rule: self == oldSelf
+                          message: dataPath is fixed once the cluster is made
+                    ports:
+                      description: For hosts that another cluster runs on too. They cannot be changed.
+                      default: {}
+                      type: object
+                      x-kubernetes-validations:
+                        - rule: self == oldSelf
+                          message: ports is fixed once the cluster is made
+                      properties:
+                        patroni:
+                          default: 8008
+                          description: Patroni's API.
+                          type: integer
+                          minimum: 1024
+                          maximum: 65535
+                        etcd:
+                          default: 2379
+                          description: etcd's, for clients.
+                          type: integer
+                          minimum: 1024
+                          maximum: 65535
+                        etcdPeer:
+                          default: 2380
+                          description: etcd's, for its peers.
+                          type: integer
+                          minimum: 1024
+                          maximum: 65535
+                        metrics:
+                          default: 9187
+                          description: That of `monitoring`.
+                          type: integer
+                          minimum: 1024
+                          maximum: 65535
+                    members:
+                      minItems: 1
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: map
+                      x-kubernetes-list-map-keys:
+                        - name
+                      description: The hosts.
+                      items:
+                        type: object
+                        required:
+                          - name
+                          - address
+                        properties:
+                          name:
+                            type: string
+                            maxLength: 11
+                            pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                            description: Its instance is `CLUSTER-NAME`.
+                          address:
+                            type: string
+                            maxLength: 15
+                            x-kubernetes-validations:
+                              - rule: self.matches('^(25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])([.](25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])){3}$')
+                                message: must be an IPv4 address
+                            description: By which the operator, the other members and clients reach it.
+                          ssh:
+                            description: How it is reached.
+                            default: {}
+                            type: object
+                            properties:
+                              port:
+                                default: 22
+                                description: sshd's port.
+                                type: integer
+                                minimum: 1
+                                maximum: 65535
+                          role:
+                            default: instance
+                            description: A `readReplica` is never promoted. A `witness` only votes in etcd.
+                            type: string
+                            enum:
+                              - instance
+                              - readReplica
+                              - witness
+                          credentialsSecret:
+                            description: In place of that of `hosts`.
+                            type: string
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                    virtualIPs:
+                      description: Without them, published Secrets name every member's address.
+                      default: {}
+                      type: object
+                      properties:
+                        rw:
+                          description: It follows the primary.
+                          type: object
+                          required:
+                            - address
+                          properties:
+                            address:
+                              type: string
+                              maxLength: 18
+                              x-kubernetes-validations:
+                                - rule: self.matches('^(25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])([.](25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])){3}/([89]|[12][0-9]|3[0-2])$')
+                                  message: must be an IPv4 address with a prefix, as in /24
+                              description: A free address in the members' network.
+                            interface:
+                              description: "Default: on each host, the one in the address's network."
+                              type: string
+                              maxLength: 15
+                              x-kubernetes-validations:
+                                - rule: self.matches('^[A-Za-z0-9_][-A-Za-z0-9_.]*$')
+                                  message: must be the name of a network interface
+                            routerID:
+                              description: "VRRP's. Default: the address's last byte."
+                              type: integer
+                              minimum: 1
+                              maximum: 255
+                        ro:
+                          description: It is on a healthy replica, or on the primary when there is none.
+                          type: object
+                          required:
+                            - address
+                          properties:
+                            address:
+                              type: string
+                              maxLength: 18
+                              x-kubernetes-validations:
+                                - rule: self.matches('^(25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])([.](25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])){3}/([89]|[12][0-9]|3[0-2])$')
+                                  message: must be an IPv4 address with a prefix, as in /24
+                              description: A free address in the members' network.
+                            interface:
+                              description: "Default: on each host, the one in the address's network."
+                              type: string
+                              maxLength: 15
+                              x-kubernetes-validations:
+                                - rule: self.matches('^[A-Za-z0-9_][-A-Za-z0-9_.]*$')
+                                  message: must be the name of a network interface
+                            routerID:
+                              description: "VRRP's. Default: the address's last byte."
+                              type: integer
+                              minimum: 1
+                              maximum: 255
                 deletionPolicy:
                   description: What deleting the cluster deletes.
                   default: {}
@@ -1823,7 +2021,6 @@ spec:
                     type: object
                     required:
                       - name
-                      - pod
                       - role
                       - ready
                     properties:
@@ -1831,8 +2028,11 @@ spec:
                         type: string
                         description: The instance's name.
                       pod:
-                        type: string
                         description: Its pod's name.
+                        type: string
+                      host:
+                        description: Or its host's address.
+                        type: string
                       role:
                         type: string
                         enum:
@@ -1846,6 +2046,49 @@ spec:
                       lagBytes:
                         description: WAL that it has yet to receive. Refreshed every 30 s.
                         type: number
+                hosts:
+                  description: The hosts that have passed their check.
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - name
+                      - address
+                      - sshPort
+                      - credentialsSecret
+                      - role
+                      - diskBytes
+                    properties:
+                      name:
+                        type: string
+                        description: The member's name.
+                      address:
+                        type: string
+                        description: Its address.
+                      sshPort:
+                        type: integer
+                        minimum: -9007199254740991
+                        maximum: 9007199254740991
+                        description: sshd's port.
+                      credentialsSecret:
+                        type: string
+                        description: The Secret that logs in there.
+                      role:
+                        type: string
+                        enum:
+                          - instance
+                          - readReplica
+                          - witness
+                        description: As in the spec.
+                      diskBytes:
+                        type: number
+                        description: The size of the file system of `dataPath`, to two digits.
+                      leaving:
+                        description: The spec no longer has it, and it is being removed.
+                        type: boolean
+                hostWarning:
+                  description: What the hosts cannot give, or what was left on them.
+                  type: string
                 roles:
                   description: The roles that Howdah manages.
                   type: array
@@ -2307,7 +2550,7 @@ spec:
               message: "metadata.name is too long: it may have 40 characters, which leaves room for the names of its children"
             - rule: self.metadata.name.matches('^[a-z][-a-z0-9]*$')
               message: metadata.name must start with a letter and have no dots, as the name of a Service must
-            - rule: self.spec.readReplicas.all(group, size(self.metadata.name) + size(group.name) <= 47)
+            - rule: "!has(self.spec.readReplicas) || self.spec.readReplicas.all(group, size(self.metadata.name) + size(group.name) <= 47)"
               fieldPath: .spec.readReplicas
               message: a group's name and the cluster's may have 47 characters together
             - rule: "!has(oldSelf.spec.standby) || !oldSelf.spec.standby.enabled || !has(self.spec.standby) || self.spec.standby.enabled || (has(oldSelf.status) && has(oldSelf.status.dataID))"

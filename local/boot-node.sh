@@ -81,14 +81,6 @@ featureGates: {KubeletInUserNamespace: true}
 END
 }
 
-# Bash ignores SIGINT in background jobs, and pods would inherit that.
-supervise() {
-  while true; do
-    env --default-signal "$@" || echo "$1 exited with status $?"
-    sleep 1
-  done
-}
-
 main() {
   mount_private_directories
   mask_kernel_settings

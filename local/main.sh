@@ -11,7 +11,7 @@ usage() {
 Usage: scripts/local COMMAND
 
   up [--no-operator]            Start or repair the cluster, and install the current operator
-     [--with EXTRA,...]         Also s3, ssh (a host with sshd), old-postgres (14, to import from) or prometheus
+     [--with EXTRA,...]         Also s3, hosts (four, with sshd and dockerd), ssh (one to copy from), old-postgres or prometheus
   down                          Remove the cluster and its data
   check                         Say whether this machine can host the cluster
   tools                         Install kubectl, helm and the linters, without a cluster
@@ -19,10 +19,11 @@ Usage: scripts/local COMMAND
   run COMMAND...                Run a command in the cluster's network
   forward LOCALPORT HOST:PORT   Relay 127.0.0.1:LOCALPORT to an address in the cluster
   ui                            Forward the visualizer in the background, and print its address
-  cut NODE, heal NODE           Take a node's link down or up
-  power-off NODE, power-on NODE Kill a node with its pods, or boot it again
+  cut NODE, heal NODE           Take a node's or a host's link down or up
+  power-off NODE, power-on NODE Kill a node or a host with all that it runs, or boot it again
   api stop|start|freeze|thaw    Disturb the API server
   dns stop|start                Kill the DNS server, or start it
+  ssh HOST [COMMAND...]         Log in to a host as root
   status                        Show the processes, nodes and operator
   logs NAME                     Print the log of a process, a step of up, or the operator
 END
@@ -82,7 +83,8 @@ main() {
       ;;
     cut | heal | power-off | power-on)
       expect 1 "$command NODE" "$@"
-      is_node "$1" || misuse "unknown node '$1'; the nodes are ${NODES[*]}"
+      set -- "$(node_named "$1")"
+      is_node "$1" || is_host "$1" || misuse "unknown node '$1'; the nodes are ${NODES[*]}, and the hosts ${HOSTS[*]}"
       lock
       require_cluster
       "node_${command/-/_}" "$1"
@@ -98,6 +100,12 @@ main() {
       lock
       require_cluster
       if [[ $1 == stop ]]; then stop_process dns; else start_dns; fi
+      ;;
+    ssh)
+      (($# > 0)) || misuse "usage: scripts/local ssh HOST [COMMAND...]"
+      is_host "$(node_named "$1")" || misuse "unknown host '$1'; the hosts are ${HOSTS[*]}"
+      require_cluster
+      on_host "$(node_named "$1")" "${@:2}"
       ;;
     status)
       expect 0 status "$@"

@@ -9,7 +9,7 @@ source "$ROOT/local/lib/all.sh"
 # Looks at the machine, not at the records that `down` works from.
 leftovers() {
   local path
-  pgrep --list-full --full "$STATE/|$RUN/|$IMAGE_STORE/|$DEBIAN_ROOT/|$CONDA_BIN/(kube-|kubelet|coredns)|local/boot-node[.]sh" | sed 's/^/process /'
+  pgrep --list-full --full "$STATE/|$RUN/|$IMAGE_STORE/|$DEBIAN_ROOT/|$CONDA_BIN/(kube-|kubelet|coredns)|local/boot-(node|host)[.]sh" | sed 's/^/process /'
   findmnt --list --noheadings --output TARGET | grep -E "^($CACHE/|$RUN|/run/netns/howdah-)" | sed 's/^/mount /'
   volume_loop_devices | sed 's/^/loop device /'
   find "$CGROUPS" -maxdepth 2 -name 'howdah-*' | sed 's/^/cgroup /'

@@ -14,7 +14,7 @@ RUN set -eu; \
     apt-get install -y --no-install-recommends -o Dpkg::Options::=--force-confold -o Dpkg::Options::=--force-unsafe-io \
       "postgresql-${PG_MAJOR}" "postgresql-${PG_MAJOR}-pgaudit" "postgresql-${PG_MAJOR}-pgvector" \
       patroni python3-psycopg2 pgbackrest pgbouncer ca-certificates libnss-wrapper tini \
-      prometheus-postgres-exporter python3-prometheus-client; \
+      prometheus-postgres-exporter python3-prometheus-client etcd-server etcd-client python3-etcd keepalived; \
     localedef -i en_US -f UTF-8 en_US.UTF-8; \
     python3 -m compileall -q /usr/lib/python3/dist-packages/patroni; \
     rm -rf /var/lib/apt/lists/* /var/cache/apt/* /etc/ssl/private/ssl-cert-snakeoil.key

@@ -30,6 +30,8 @@ source "$ROOT/local/lib/control-plane.sh"
 source "$ROOT/local/lib/storage.sh"
 # shellcheck source=nodes.sh
 source "$ROOT/local/lib/nodes.sh"
+# shellcheck source=hosts.sh
+source "$ROOT/local/lib/hosts.sh"
 # shellcheck source=operator.sh
 source "$ROOT/local/lib/operator.sh"
 # shellcheck source=environment.sh

@@ -3,7 +3,7 @@
 
 down() {
   local name
-  for name in "${NODES[@]}"; do node_power_off "$name"; done
+  for name in "${NODES[@]}" "${HOSTS[@]}"; do node_power_off "$name"; done
   for name in $(process_names); do stop_process "$name"; done
   unmount_volumes
   await 60 "the volumes' loop devices to be released" has_no_loop_devices

@@ -1,9 +1,11 @@
 # shellcheck shell=bash
-# One bridge joins the control namespace and the nodes. Nothing links it to the machine, and nothing has a default route.
+# One bridge joins the control namespace, the nodes and the hosts. Nothing links it to the machine, and nothing has a default route.
 
 IN_CONTROL=(nsenter "--net=/run/netns/$CONTROL_NETNS")
 
-node_ip() { echo "10.77.0.1${1#n}"; }
+node_number() { if [[ $1 == h* ]]; then echo "2${1#h}"; else echo "1${1#n}"; fi; }
+
+node_ip() { echo "10.77.0.$(node_number "$1")"; }
 
 node_pod_cidr() { echo "10.244.${1#n}.0/24"; }
 
@@ -28,7 +30,7 @@ create_node_network() {
   local node=$1 netns=howdah-$1 peer
   ip netns add "$netns"
   # A fixed MAC address keeps the neighbours' ARP entries true across a reboot.
-  control_ip link add "to-$node" type veth peer name eth0 address "02:77:00:00:00:1${node#n}" netns "$netns"
+  control_ip link add "to-$node" type veth peer name eth0 address "02:77:00:00:00:$(node_number "$node")" netns "$netns"
   control_ip link set "to-$node" master br0 up
   ip -netns "$netns" link set lo up
   ip -netns "$netns" address add "$(node_ip "$node")/24" dev eth0

@@ -30,15 +30,20 @@ ensure_node() {
   await 120 "$node to be ready; see scripts/local logs $node" node_is_ready "$node"
 }
 
+# start_in_namespaces NAME SCRIPT: for a node or a host.
+start_in_namespaces() {
+  node_power_off "$1"
+  create_node_network "$1"
+  create_node_cgroup "$1"
+  # When the first process of a PID namespace dies, the kernel kills the rest: containers included.
+  start_process "$1" nsenter "--net=/run/netns/howdah-$1" \
+    unshare --mount --propagation slave --uts --ipc --pid --fork --kill-child --mount-proc "$ROOT/local/$2" "$1"
+}
+
 boot_node() {
   local node=$1
   if is_running "$node"; then return; fi
-  node_power_off "$node"
-  create_node_network "$node"
-  create_node_cgroup "$node"
-  # When the first process of a PID namespace dies, the kernel kills the rest: pods included.
-  start_process "$node" nsenter "--net=/run/netns/howdah-$node" \
-    unshare --mount --propagation slave --uts --ipc --pid --fork --kill-child --mount-proc "$ROOT/local/boot-node.sh" "$node"
+  start_in_namespaces "$node" boot-node.sh
   await 60 "containerd; see scripts/local logs $node" containerd_at "$STATE/$node" --connect-timeout 200ms version
 }
 
@@ -62,7 +67,7 @@ set_link() {
   control_ip link set "to-$1" "$2"
 }
 
-node_power_on() { boot_node "$1"; }
+node_power_on() { if is_host "$1"; then boot_host "$1"; else boot_node "$1"; fi; }
 
 node_power_off() {
   remove_link "$1" # First, so that its peers hear no goodbye.

@@ -57,3 +57,11 @@ stop_process() {
 }
 
 group_has_ended() { ! pgrep --pgroup "$1" --runstates D,R,S,T,t; }
+
+# Bash ignores SIGINT in background jobs, and containers would inherit that.
+supervise() {
+  while true; do
+    env --default-signal "$@" || echo "$1 exited with status $?"
+    sleep 1
+  done
+}

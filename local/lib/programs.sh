@@ -12,12 +12,13 @@ install_debian_programs() {
     [[ $(dpkg-query --show --showformat '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
   done
   have psql || missing+=(postgresql-client)
-  if ((${#missing[@]} > 0)); then
-    update_apt_once
-    DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
-      -o DPkg::Lock::Timeout=300 -o Dpkg::Use-Pty=0 "${missing[@]}"
-  fi
+  if ((${#missing[@]} > 0)); then install_debian "${missing[@]}"; fi
   cached "$DEBIAN_ROOT" "${DEBIAN_UNPACKED[*]}" unpack_debian "$DEBIAN_ROOT" "${DEBIAN_UNPACKED[@]}"
+}
+
+install_debian() {
+  update_apt_once
+  DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends -o DPkg::Lock::Timeout=300 -o Dpkg::Use-Pty=0 "$@"
 }
 
 update_apt_once() {

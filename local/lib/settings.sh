@@ -20,9 +20,11 @@ DEBIAN_SUITE=trixie
 DEBIAN_VARIANT=minbase
 CONDA_BIN=$CACHE/conda-programs/bin
 DEBIAN_ROOT=$CACHE/debian-programs
+DEBIAN_HOST_ROOT=$CACHE/host-programs
 CLIENT_BIN=$CACHE/bin
 
 NODES=(n1 n2 n3)
+HOSTS=(h1 h2 h3 h4)
 CONTROL_NETNS=howdah-control
 CONTROL_IP=10.77.0.1
 POD_CIDR=10.244.0.0/16

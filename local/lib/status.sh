@@ -3,10 +3,10 @@
 
 state_of() {
   if ! is_running "$1"; then
-    if is_node "$1"; then echo "powered off"; else echo stopped; fi
+    if is_node "$1" || is_host "$1"; then echo "powered off"; else echo stopped; fi
   elif is_frozen "$1"; then
     echo frozen
-  elif is_node "$1" && is_cut "$1"; then
+  elif is_cut "$1"; then
     echo "running, cut off"
   elif [[ -f $RUN/$1.target ]]; then
     echo "running, to $(<"$RUN/$1.target")"
@@ -17,7 +17,7 @@ state_of() {
 
 show_status() {
   local name
-  for name in etcd api api-relay controllers scheduler dns proxy storage "${NODES[@]}" $(process_names | grep -x 'forward-[0-9]*'); do
+  for name in etcd api api-relay controllers scheduler dns proxy storage "${NODES[@]}" $(process_names | grep -Ex 'h[0-9]|forward-[0-9]+'); do
     printf '%-14s %s\n' "$name" "$(state_of "$name")"
   done
   [[ $(state_of api) == running ]] || return 0

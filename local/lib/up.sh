@@ -1,10 +1,10 @@
 # shellcheck shell=bash
 # The order of `up`. Each step starts as soon as what it needs is there.
 
-# Sets WITH_OPERATOR and EXTRAS.
+# Sets WITH_OPERATOR, WITH_HOSTS and EXTRAS.
 parse_up_options() {
-  local extra usage="usage: scripts/local up [--no-operator] [--with s3,ssh,old-postgres,prometheus]"
-  WITH_OPERATOR=true EXTRAS=()
+  local extra usage="usage: scripts/local up [--no-operator] [--with s3,hosts,ssh,old-postgres,prometheus]"
+  WITH_OPERATOR=true WITH_HOSTS=false EXTRAS=()
   while (($# > 0)); do
     case $1 in
       --no-operator) WITH_OPERATOR=false ;;
@@ -12,8 +12,8 @@ parse_up_options() {
       --with)
         [[ -n ${2:-} ]] || misuse "$usage"
         for extra in ${2//,/ }; do
-          [[ $extra =~ ^(s3|ssh|old-postgres|prometheus)$ ]] || misuse "there is no '$extra'; $usage"
-          EXTRAS+=("$extra")
+          [[ $extra =~ ^(s3|hosts|ssh|old-postgres|prometheus)$ ]] || misuse "there is no '$extra'; $usage"
+          if [[ $extra == hosts ]]; then WITH_HOSTS=true; else EXTRAS+=("$extra"); fi
         done
         shift
         ;;
@@ -55,6 +55,7 @@ up() {
   step nodes "Nodes and their images" ensure_nodes "${images[@]}"
   if $with_operator; then step install "Operator" install_operator; fi
   if ((${#EXTRAS[@]} > 0)); then finish extras; fi
+  if $WITH_HOSTS; then step hosts "Hosts and their image" ensure_hosts; fi
   step services "Service routing" ensure_service_routing
   # shellcheck disable=SC2016
   progress 'The cluster is up. To use it: eval "$(scripts/local env)"'

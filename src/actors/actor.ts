@@ -2,13 +2,15 @@ import type { Command, CommandType, Outcome } from '../api/commands.ts';
 import { names, type StoreKey } from '../api/names.ts';
 import { type Reference, referenceTo } from '../api/objects.ts';
 import { childOf, type Observation } from '../api/observation.ts';
-import type { Client } from '../kube/client.ts';
+import type { Kube } from '../kube/client.ts';
 import type { Executor } from '../postgres/executor.ts';
+import type { Runtime } from '../runtime.ts';
 
 /** `kube` and `run` end their work when the actor is aborted. */
 export interface Tools {
   observation: Observation;
-  kube: Client;
+  kube: Kube;
+  runtime: Runtime;
   run: Executor;
   signal: AbortSignal;
   operatorNamespace: string;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { MONITOR_ROLE, names } from '../api/names.ts';
-import { monitoringOf, serviceMonitor } from '../builders/monitoring.ts';
+import { metricsEndpoints, monitoringOf, serviceMonitor } from '../builders/monitoring.ts';
 import { ApiError, messageOf } from '../kube/connection.ts';
 import { runSQL } from '../postgres/sql.ts';
 import { type Actor, done, Refusal } from './actor.ts';
@@ -37,6 +37,8 @@ export const ensureMonitoring: Actor<'EnsureMonitoring'> = async ({ leader, vers
     await updateStatus({ monitoring: undefined }, tools);
     return done;
   }
+  const endpoints = metricsEndpoints(cluster);
+  if (endpoints) await ensureOptional(endpoints, tools);
   let problem = (await runSQL(run, leader, ROLE)).trim() === 't' ? undefined : NO_ROLE;
   const monitor = await ensureOptional(serviceMonitor(cluster, monitoring), tools).catch((error: unknown) => {
     if (!(error instanceof ApiError || error instanceof Refusal)) throw error;

@@ -1,7 +1,8 @@
+import { isIP } from 'node:net';
 import type { Complaint } from '../api/backup-status.ts';
 import { names } from '../api/names.ts';
 import { MINUTE, timestamp } from '../api/time.ts';
-import { serverNames } from '../builders/certificate-checks.ts';
+import { serverNames } from '../builders/endpoints.ts';
 import { certificateRequest } from '../builders/certificate-request.ts';
 import { secret } from '../builders/child.ts';
 import { ApiError, isRefused, messageOf } from '../kube/connection.ts';
@@ -30,7 +31,7 @@ async function copy(name: string, hosts: string[], tools: Tools): Promise<void> 
   const { chain, root } = await tryCertificate({ certificate, key }, ca).catch((error: unknown) =>
     refuse(messageOf(error)),
   );
-  const missing = hosts.find((host) => !chain[0]?.checkHost(host));
+  const missing = hosts.find((host) => !(isIP(host) ? chain[0]?.checkIP(host) : chain[0]?.checkHost(host)));
   if (missing) refuse(`its certificate is not for ${missing}`);
   const texts = {
     'tls.crt': chain.join(''),

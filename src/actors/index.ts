@@ -19,6 +19,12 @@ import { ensureResource } from './ensure-resource.ts';
 import { ensureService } from './ensure-service.ts';
 import { failover } from './failover.ts';
 import { fetchCertificate } from './fetch-certificate.ts';
+import { claimHost } from './hosts/claim-host.ts';
+import { runContainer, startContainer, stopContainer } from './hosts/containers.ts';
+import { deleteVolume } from './hosts/delete-volume.ts';
+import { changeEtcd, resetEtcd } from './hosts/etcd.ts';
+import { vacateHost } from './hosts/vacate-host.ts';
+import { writeHostFiles } from './hosts/write-host-files.ts';
 import { patchMetadata } from './patch-metadata.ts';
 import { probe } from './probe.ts';
 import { reloadSettings } from './reload-settings.ts';
@@ -43,10 +49,13 @@ import { writeStatus } from './write-status.ts';
 export const actors: { [T in CommandType]: Actor<T> } = {
   AcceptSettings: acceptSettings,
   Backup: backup,
+  ChangeEtcd: changeEtcd,
   CheckStandby: checkStandby,
+  ClaimHost: claimHost,
   ConfigurePatroni: configurePatroni,
   CopyFromHost: copyFromHost,
   DeleteBackups: deleteBackups,
+  DeleteVolume: deleteVolume,
   Drill: drill,
   DropLostSlot: dropLostSlot,
   EnsureAccess: ensureAccess,
@@ -66,19 +75,25 @@ export const actors: { [T in CommandType]: Actor<T> } = {
   RemoveResource: removeResource,
   RemoveVolume: removeVolume,
   RequestRun: requestRun,
+  ResetEtcd: resetEtcd,
   ResetStore: resetStore,
   ResizePVC: resizePVC,
   RestartInstance: restartInstance,
   RestartPostgres: restartPostgres,
   Restore: restore,
+  RunContainer: runContainer,
   SetFinalizer: setFinalizer,
   SetGate: setGate,
+  StartContainer: startContainer,
   StartRebuild: startRebuild,
+  StopContainer: stopContainer,
   StopInstance: stopInstance,
   SurveyRepository: surveyRepository,
   Switchover: switchover,
   UnlabelPrimary: unlabelPrimary,
+  VacateHost: vacateHost,
   WriteBackup: writeRun,
+  WriteHostFiles: writeHostFiles,
   WriteOperation: writeRun,
   WriteStatus: writeStatus,
 };

@@ -9,13 +9,18 @@ import { Refusal, type Tools } from './actor.ts';
 
 // The user's Secrets have no label of ours, so no cache holds them.
 
+interface Reader {
+  kube: Pick<Tools['kube'], 'get'>;
+  observation: Pick<Tools['observation'], 'cluster'>;
+}
+
 interface UserSecret {
   optional(key: string): string | undefined;
   required(key: string): string;
 }
 
 export async function readSecret(
-  { kube, observation }: Tools,
+  { kube, observation }: Reader,
   name: string,
   namespace = observation.cluster.namespace,
 ): Promise<UserSecret> {
@@ -90,7 +95,10 @@ export async function readPrimary(tools: Tools, primary: NonNullable<Standby['pr
   return { ca, parameters: { ...address, user, password } };
 }
 
-export async function readSSHLogin(tools: Tools, { host, port, credentialsSecret }: SSHSource): Promise<SSHLogin> {
+export async function readSSHLogin(
+  tools: Reader,
+  { host, port, credentialsSecret }: Omit<SSHSource, 'path'>,
+): Promise<SSHLogin> {
   const secret = await readSecret(tools, credentialsSecret);
   const password = secret.optional('password');
   const privateKey = password ? secret.optional('privateKey') : secret.required('privateKey');

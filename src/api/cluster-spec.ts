@@ -15,6 +15,7 @@ import {
   resources,
   teamName,
 } from './fields.ts';
+import { hostsRules, hostsSection } from './hosts-spec.ts';
 import { maintenanceWindow } from './maintenance-window.ts';
 import { monitoringSection } from './monitoring-spec.ts';
 import { POSTGRES_PORT } from './names.ts';
@@ -148,10 +149,12 @@ export const clusterSpec = z
       .optional()
       .describe("An image built from `images/postgres`. Default: the operator's, pinned in `status.image`."),
     initdb: initdb.prefault({}).describe('How the data is first made. It cannot be changed. Checksums are always on.'),
-    port: portNumber.default(POSTGRES_PORT).describe("The Services' port."),
+    port: portNumber.default(POSTGRES_PORT).describe("The Services' port, or on hosts, PostgreSQL's."),
     instances: z.int().min(1).max(16).default(2).describe('How many instances may become primary.'),
     readReplicas: namedList(readReplicaGroup, 4).describe('Groups of replicas that are never promoted.'),
-    storage: storage.describe("Each instance's volume."),
+    storage: storage
+      .prefault({ size: '1Gi' })
+      .describe("Each instance's volume. Required, unless the cluster runs on hosts."),
     resources: resources
       .optional()
       .describe(
@@ -199,6 +202,7 @@ export const clusterSpec = z
     backup: backupSection.prefault({}).describe('Where backups go, and when they are taken.'),
     source: source.optional().describe('Where the data comes from. It is used only while the cluster has none.'),
     standby: standby.optional().describe('Follows another cluster, read-only.'),
+    hosts: hostsSection.optional().describe('Runs on these hosts, and not as pods.'),
     deletionPolicy: z
       .strictObject({
         volumes: z
@@ -216,30 +220,31 @@ export const clusterSpec = z
   .meta(
     cel(
       {
-        rule: "self.replication.mode != 'strict' || self.instances > 1",
+        rule: "self.replication.mode != 'strict' || (has(self.hosts) ? size(self.hosts.members.filter(m, m.role == 'instance')) > 1 : !has(self.instances) || self.instances > 1)",
         fieldPath: '.replication.mode',
         message: 'strict needs 2 instances or more: with one, every commit would block',
       },
       {
-        rule: "self.replication.mode != 'asynchronous' || self.readReplicas.all(group, !group.synchronous)",
+        rule: "self.replication.mode != 'asynchronous' || !has(self.readReplicas) || self.readReplicas.all(group, !group.synchronous)",
         fieldPath: '.readReplicas',
         message: 'a synchronous group needs a replication.mode that is not asynchronous',
       },
       {
-        rule: `self.services.all(s, !has(s.target) || s.target in ${JSON.stringify(SERVICE_TARGETS)} || self.readReplicas.exists(group, group.name == s.target) || self.poolers.exists(pooler, pooler.name == s.target))`,
+        rule: `!has(self.services) || self.services.all(s, !has(s.target) || s.target in ${JSON.stringify(SERVICE_TARGETS)} || has(self.readReplicas) && self.readReplicas.exists(group, group.name == s.target) || has(self.poolers) && self.poolers.exists(pooler, pooler.name == s.target))`,
         fieldPath: '.services',
         message: `a target must be ${SERVICE_TARGETS.join(', ')} or the name of a read-replica group or a pooler`,
       },
       {
-        rule: 'self.poolers.all(p, self.services.all(s, s.name != p.name) && self.readReplicas.all(group, group.name != p.name))',
+        rule: '!has(self.poolers) || self.poolers.all(p, (!has(self.services) || self.services.all(s, s.name != p.name)) && (!has(self.readReplicas) || self.readReplicas.all(group, group.name != p.name)))',
         fieldPath: '.poolers',
         message: 'a pooler cannot have the name of a Service or a read-replica group',
       },
       {
-        rule: "!has(self.monitoring) || !self.monitoring.enabled || self.services.all(s, s.name != 'metrics') && self.poolers.all(p, p.name != 'metrics')",
+        rule: "!has(self.monitoring) || !self.monitoring.enabled || (!has(self.services) || self.services.all(s, s.name != 'metrics')) && (!has(self.poolers) || self.poolers.all(p, p.name != 'metrics'))",
         fieldPath: '.monitoring',
         message: 'monitoring needs the name metrics for its Service',
       },
+      ...hostsRules,
       ...standbyRules,
       ...ownedParameterRules,
     ),

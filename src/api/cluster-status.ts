@@ -8,6 +8,7 @@ import {
   sourceStatus,
   standbyStatus,
 } from './backup-status.ts';
+import { rosterEntry } from './hosts-spec.ts';
 
 export const STATES = [
   'Creating',
@@ -33,7 +34,8 @@ export type Condition = z.output<typeof condition>;
 
 const instance = z.object({
   name: z.string().describe("The instance's name."),
-  pod: z.string().describe("Its pod's name."),
+  pod: z.string().optional().describe("Its pod's name."),
+  host: z.string().optional().describe("Or its host's address."),
   role: z.enum(['primary', 'replica', 'unknown']).describe('`unknown` while PostgreSQL is not running there.'),
   ready: z.boolean().describe('Whether it serves as the primary, or follows it.'),
   lagBytes: z.number().optional().describe('WAL that it has yet to receive. Refreshed every 30 s.'),
@@ -90,6 +92,8 @@ export const clusterStatus = z.object({
   primary: z.string().optional().describe('The instance that takes writes.'),
   readyInstances: z.string().optional().describe('Ready instances out of all, as in `2/3`.'),
   instances: z.array(instance).optional().describe('Every instance.'),
+  hosts: z.array(rosterEntry).optional().describe('The hosts that have passed their check.'),
+  hostWarning: z.string().optional().describe('What the hosts cannot give, or what was left on them.'),
   roles: z.array(role).optional().describe('The roles that Howdah manages.'),
   databases: z.array(database).optional().describe('The databases that Howdah manages.'),
   directoryProblem: z.string().optional().describe('Why a team could not be looked up. Nobody is removed meanwhile.'),

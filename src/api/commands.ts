@@ -1,5 +1,6 @@
 import type { BackupStatus } from './backup.ts';
 import type { ClusterStatus } from './cluster-status.ts';
+import type { ContainerSpec, EtcdChange } from './host-report.ts';
 import type { Manifest, Reference } from './objects.ts';
 import type { Gate, UserSettings } from './observation.ts';
 import type { OperationStatus } from './operation.ts';
@@ -81,6 +82,15 @@ interface Arguments {
   Drill: TaskAddress & { restore: Restore; query?: string; database?: string };
   DeleteBackups: TaskAddress;
   ResetStore: { first: string };
+  ClaimHost: { address: string; former?: object; onlyMark: boolean };
+  WriteHostFiles: { address: string };
+  RunContainer: { address: string; container: ContainerSpec; replaces?: string };
+  StartContainer: { address: string; id: string };
+  StopContainer: { address: string; id: string };
+  DeleteVolume: { address: string; name: string };
+  ChangeEtcd: { change: EtcdChange };
+  ResetEtcd: { address: string; id?: string; revive?: boolean };
+  VacateHost: { address: string; keepVolumes: boolean };
   WriteBackup: { target: Reference; changes: BackupStatus };
   WriteOperation: { target: Reference; changes: OperationStatus };
   WriteStatus: { changes: ClusterStatus };

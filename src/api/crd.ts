@@ -4,6 +4,7 @@ import { clusterSpec } from './cluster-spec.ts';
 import { clusterStatus } from './cluster-status.ts';
 import { isRecord } from './digest.ts';
 import { type CelRule, cel } from './fields.ts';
+import { POD_ONLY_FIELDS } from './hosts-spec.ts';
 import { GROUP, MAX_CLUSTER_AND_GROUP_NAME, MAX_CLUSTER_NAME } from './names.ts';
 import { operationSpec, operationStatus } from './operation.ts';
 
@@ -15,6 +16,8 @@ export interface CustomKind {
   spec: z.ZodType;
   status: z.ZodType;
   rules: CelRule[];
+  /** Fields of the spec whose defaults only the operator fills in. */
+  undefaulted?: string[];
   columns: Record<string, string>;
   wideColumn: { name: string; jsonPath: string };
 }
@@ -27,6 +30,7 @@ export const customKinds: CustomKind[] = [
     description: `A replicated PostgreSQL database. Its name starts with a letter, has no dots, and has at most ${MAX_CLUSTER_NAME} characters.`,
     spec: clusterSpec,
     status: clusterStatus,
+    undefaulted: POD_ONLY_FIELDS,
     rules: [
       {
         rule: `size(self.metadata.name) <= ${MAX_CLUSTER_NAME}`,
@@ -37,7 +41,7 @@ export const customKinds: CustomKind[] = [
         message: 'metadata.name must start with a letter and have no dots, as the name of a Service must',
       },
       {
-        rule: `self.spec.readReplicas.all(group, size(self.metadata.name) + size(group.name) <= ${MAX_CLUSTER_AND_GROUP_NAME})`,
+        rule: `!has(self.spec.readReplicas) || self.spec.readReplicas.all(group, size(self.metadata.name) + size(group.name) <= ${MAX_CLUSTER_AND_GROUP_NAME})`,
         fieldPath: '.spec.readReplicas',
         message: `a group's name and the cluster's may have ${MAX_CLUSTER_AND_GROUP_NAME} characters together`,
       },
@@ -103,6 +107,14 @@ function structural(schema: Schema): Schema {
   };
 }
 
+function withoutDefaults(schema: Schema, fields: string[] = []): Schema {
+  const properties = propertiesOf(schema).map(([name, field]) => [
+    name,
+    fields.includes(name) ? { ...field, default: undefined } : field,
+  ]);
+  return { ...schema, properties: Object.fromEntries(properties) };
+}
+
 export function openAPISchemaOf(custom: CustomKind): Schema {
   const { description, rules } = custom;
   return {
@@ -110,7 +122,7 @@ export function openAPISchemaOf(custom: CustomKind): Schema {
     description,
     required: ['spec'],
     properties: {
-      spec: structural(jsonSchemaOf(custom.spec)),
+      spec: withoutDefaults(structural(jsonSchemaOf(custom.spec)), custom.undefaulted),
       // The default lets a JSON patch, which can test the UID, add to it.
       status: { ...structural(jsonSchemaOf(custom.status)), default: {} },
     },

@@ -5,6 +5,7 @@ export interface CelRule {
   rule: string;
   message: string;
   fieldPath?: string;
+  reason?: string;
 }
 
 /** Checks that the API server runs at `kubectl apply`. */

@@ -1,6 +1,7 @@
 import type { Cluster } from './cluster.ts';
 import type { ClusterSpec } from './cluster-spec.ts';
 import { names } from './names.ts';
+import { holdsData, hostOf, instanceOn, READ_REPLICAS } from './roster.ts';
 
 /** Instances that are alike: those that may become primary, which have no `name`, or a group of read replicas. */
 export interface Group extends Pick<ClusterSpec, 'instances' | 'storage' | 'resources' | 'podTemplate'> {
@@ -18,11 +19,14 @@ function group(spec: ClusterSpec, name?: string): Group {
   return { ...common, name, instances: 0, synchronous: false, ...spec.readReplicas.find((each) => each.name === name) };
 }
 
-export function groupOf({ name: cluster, spec }: Cluster, instance: string): Group {
-  return group(spec, /^(.+)-r\d+$/.exec(instance.slice(cluster.length + 1))?.[1]);
+export function groupOf(cluster: Cluster, instance: string): Group {
+  const { name, spec } = cluster;
+  if (spec.hosts) return group(spec, hostOf(cluster, instance)?.role === 'readReplica' ? READ_REPLICAS : undefined);
+  return group(spec, /^(.+)-r\d+$/.exec(instance.slice(name.length + 1))?.[1]);
 }
 
-export function wantedInstances({ name: cluster, spec }: Cluster): string[] {
+export function wantedInstances({ name: cluster, spec, status }: Cluster): string[] {
+  if (spec.hosts) return (status.hosts ?? []).filter(holdsData).map((host) => instanceOn({ name: cluster }, host));
   return [group(spec), ...spec.readReplicas].flatMap(({ name, instances }) =>
     Array.from({ length: instances }, (_, index) => names.instance(cluster, index + 1, name)),
   );

@@ -61,6 +61,8 @@ export const annotations = {
   /** The keys that came from `inheritedMetadata`, so that they can be taken off a running pod again. */
   inheritedKeys: `${GROUP}/inherited-keys`,
   gate: `${GROUP}/gate`,
+  /** In what is observed of a store that does not answer. It is never written. */
+  unreadable: `${GROUP}/unreadable`,
   volumeReport: `${GROUP}/volume-report`,
   /** On a published Secret: its role, what defines that, and when Howdah last made its password. */
   roleName: `${GROUP}/role-name`,

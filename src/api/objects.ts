@@ -11,6 +11,7 @@ export const kinds = {
   Certificate: { apiVersion: 'cert-manager.io/v1', plural: 'certificates' },
   ConfigMap: { apiVersion: 'v1', plural: 'configmaps' },
   Deployment: { apiVersion: 'apps/v1', plural: 'deployments' },
+  Endpoints: { apiVersion: 'v1', plural: 'endpoints' },
   Event: { apiVersion: 'v1', plural: 'events' },
   Lease: { apiVersion: 'coordination.k8s.io/v1', plural: 'leases' },
   Node: { apiVersion: 'v1', plural: 'nodes' },

@@ -1,6 +1,7 @@
 import type { Backup } from './backup.ts';
 import type { Cluster, ClusterResource } from './cluster.ts';
 import type { Group } from './groups.ts';
+import type { HostsView } from './host-report.ts';
 import type { Kind, Live, LiveObject } from './objects.ts';
 import type { Operation } from './operation.ts';
 import type { Pause } from './pause.ts';
@@ -100,6 +101,8 @@ export interface Instance {
 
 /** Patroni's store. Members are given by their instance's name. */
 export interface Store {
+  /** It does not answer, so all else here is empty and says nothing. */
+  unreadable?: boolean;
   /** Holds the lock, though it may have expired. */
   leader?: string;
   leaseExpires: number;
@@ -144,6 +147,7 @@ export interface Observation {
   notes: ReadonlyMap<string, Note>;
   pause?: Pause;
   platform: Platform;
+  hosts?: HostsView;
 }
 
 export function childOf<K extends Kind>(from: { children: LiveObject[] }, kind: K, name: string): Live<K> | undefined {

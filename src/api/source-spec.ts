@@ -84,7 +84,7 @@ export const standbyRules: CelRule[] = [
     message: 'a standby cluster takes its data from what it follows, so it has no source',
   },
   {
-    rule: `!${follows('self')} || size(self.poolers) == 0`,
+    rule: `!${follows('self')} || !has(self.poolers) || size(self.poolers) == 0`,
     fieldPath: '.poolers',
     message: 'a standby cluster cannot make the role that poolers log in as: add them when it is promoted',
   },

@@ -23,6 +23,7 @@ function identity(
 
 /** The pods' identity, and the least that Patroni needs: it writes only its own store and its own cluster's pods. */
 export function access(cluster: Cluster, instances: string[]): Manifest[] {
+  if (cluster.spec.hosts) return [];
   const write = { apiGroups: [''], verbs: ['get', 'patch'] };
   const rules = [
     { apiGroups: [''], resources: ['configmaps', 'pods'], verbs: ['list', 'watch'] },

@@ -1,22 +1,16 @@
 import { createPrivateKey, X509Certificate } from 'node:crypto';
+import { isIP } from 'node:net';
 import type { Cluster } from '../api/cluster.ts';
 import { memoize } from '../api/memoize.ts';
 import { type Live, secretText } from '../api/objects.ts';
 import { DAY, MINUTE } from '../api/time.ts';
-import { services } from './services.ts';
+import { serverNames } from './endpoints.ts';
 import { BUNDLES, type Held, OWN_LEAVES, type Secret, settlesAtOf } from './tls-secrets.ts';
 
 const RENEW_BEFORE_MS = 30 * DAY;
 const SUCCESSOR_BEFORE_MS = 365 * DAY;
 /** For a change to reach every pod that mounts it, applications' too. */
 export const SETTLE_MS = 2 * MINUTE;
-
-export function serverNames(cluster: Cluster): string[] {
-  const { namespace, settings, spec } = cluster;
-  const domains = ['', `.${namespace}`, `.${namespace}.svc`, `.${namespace}.svc.${settings.clusterDomain}`];
-  const hosts = services(cluster).map(({ metadata }) => metadata.name);
-  return [...new Set([...hosts.flatMap((host) => domains.map((domain) => host + domain)), ...spec.tls.dnsNames])];
-}
 
 /** `localhost` is for `kubectl port-forward`. No other issuer is asked for it. */
 export const memberNames = (cluster: Cluster): string[] => [...new Set([...serverNames(cluster), 'localhost'])];
@@ -85,7 +79,7 @@ function areLeavesCurrent(cluster: Cluster, held: Held, now: number): boolean {
     isIssuedBy(tls, issuer) &&
     OWN_LEAVES.every((name) => expiryOf(tls, name) - now > RENEW_BEFORE_MS) &&
     named.size === wanted.length &&
-    wanted.every((name) => named.has(`DNS:${name}`)) &&
+    wanted.every((name) => named.has(`${isIP(name) ? 'IP Address' : 'DNS'}:${name}`)) &&
     !!certificateIn(tls, 'tls') &&
     secretText(tls, 'tls.crt') === (given ? secretText(given, 'tls.crt') : secretText(tls, 'member.crt'))
   );

@@ -1,7 +1,8 @@
+import { isIP } from 'node:net';
 import type { Cluster } from '../api/cluster.ts';
 import { names } from '../api/names.ts';
 import type { Manifest } from '../api/objects.ts';
-import { serverNames } from './certificate-checks.ts';
+import { serverNames } from './endpoints.ts';
 import { child, clusterLabels } from './child.ts';
 
 /** cert-manager's Certificate. */
@@ -13,7 +14,8 @@ export function certificateRequest(cluster: Cluster): Manifest {
     secretTemplate: { labels: clusterLabels(cluster) },
     issuerRef: cluster.spec.tls.issuerRef,
     commonName: names.service(cluster.name, 'rw'),
-    dnsNames: serverNames(cluster),
+    dnsNames: serverNames(cluster).filter((host) => !isIP(host)),
+    ipAddresses: serverNames(cluster).filter(isIP),
     usages: ['digital signature', 'key encipherment', 'server auth'],
   };
   return child(cluster, { kind: 'Certificate', name, body: { spec } });

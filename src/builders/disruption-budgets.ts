@@ -5,8 +5,8 @@ import { child, clusterLabels } from './child.ts';
 
 /** Evictions take one standby at a time, and never the primary. A single instance has no budget, so it blocks no drain. */
 export function disruptionBudgets(cluster: Cluster): Manifest[] {
-  const { instances } = cluster.spec;
-  if (instances === 1) return [];
+  const { instances, hosts } = cluster.spec;
+  if (instances === 1 || hosts) return [];
   const budget = (of: 'primary' | 'replicas', operator: string, minAvailable: number): Manifest => {
     const selector = {
       matchLabels: { ...clusterLabels(cluster), [labels.promotable]: 'true' },

@@ -3,6 +3,7 @@ import { canonical } from '../api/digest.ts';
 import type { Monitoring } from '../api/monitoring-spec.ts';
 import { labels, METRICS_PORT, names } from '../api/names.ts';
 import type { Manifest } from '../api/objects.ts';
+import { holdsData, instanceOn } from '../api/roster.ts';
 import { child, clusterLabels, memberLabels } from './child.ts';
 
 export function monitoringOf({ spec }: Cluster): Monitoring | undefined {
@@ -15,13 +16,31 @@ export function monitoringConfig(cluster: Cluster, { queries }: Monitoring): Man
   return child(cluster, { kind: 'ConfigMap', name: names.monitoring(cluster.name), body: { data } });
 }
 
+const portOf = ({ spec }: Cluster): { name: string; protocol: string; port: number } => ({
+  name: 'metrics',
+  protocol: 'TCP',
+  port: spec.hosts?.ports.metrics ?? METRICS_PORT,
+});
+
+/** What the metrics Service leads to, where there are no pods to select. Prometheus Operator reads this kind by default. */
+export function metricsEndpoints(cluster: Cluster): Manifest | undefined {
+  const addresses = cluster.status.hosts
+    ?.filter(holdsData)
+    .map((host) => ({ ip: host.address, hostname: instanceOn(cluster, host) }));
+  const name = names.service(cluster.name, 'metrics');
+  return (
+    addresses &&
+    child(cluster, { kind: 'Endpoints', name, body: { subsets: [{ addresses, ports: [portOf(cluster)] }] } })
+  );
+}
+
 export function metricsService(cluster: Cluster, monitoring: Monitoring): Manifest {
   const spec = {
     clusterIP: 'None',
     // The metrics of an instance that is down matter most.
     publishNotReadyAddresses: true,
-    selector: memberLabels(cluster),
-    ports: [{ name: 'metrics', protocol: 'TCP', port: METRICS_PORT, targetPort: METRICS_PORT }],
+    selector: cluster.spec.hosts ? undefined : memberLabels(cluster),
+    ports: [{ ...portOf(cluster), targetPort: portOf(cluster).port }],
   };
   return child(cluster, {
     kind: 'Service',
@@ -31,16 +50,16 @@ export function metricsService(cluster: Cluster, monitoring: Monitoring): Manife
   });
 }
 
-function fromPodLabel(label: string, targetLabel: string): object {
-  return { action: 'replace', sourceLabels: [`__meta_kubernetes_pod_label_${label.replace(/\W/g, '_')}`], targetLabel };
+function copy(source: string, targetLabel: string): object {
+  return { action: 'replace', sourceLabels: [`__meta_kubernetes_${source.replace(/\W/g, '_')}`], targetLabel };
 }
 
 export function serviceMonitor(cluster: Cluster, monitoring: Monitoring): Manifest {
   const endpoint = {
     port: 'metrics',
     relabelings: [
-      fromPodLabel(labels.cluster, 'pgcluster'),
-      fromPodLabel(labels.delayed, 'delayed'),
+      copy(`service_label_${labels.cluster}`, 'pgcluster'),
+      cluster.spec.hosts ? copy('endpoint_hostname', 'pod') : copy(`pod_label_${labels.delayed}`, 'delayed'),
       ...monitoring.relabelings,
     ],
     metricRelabelings: monitoring.metricRelabelings,

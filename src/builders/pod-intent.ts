@@ -14,6 +14,8 @@ export interface PodIntent {
   podTemplate: Record<string, unknown>;
   antiAffinity?: { required: boolean; topologyKey: string };
   priorityClass?: string;
+  /** On hosts, where no Service stands before it. */
+  port?: number;
   readReplica?: { synchronous: boolean; applyDelayMs?: number };
 }
 
@@ -62,7 +64,8 @@ export function podIntent(cluster: Cluster, group: Group): PodIntent {
     resources: effectiveResources(cluster, group.resources, podTemplate),
     podTemplate,
     antiAffinity: policy === 'none' ? undefined : { required: policy === 'required', topologyKey },
-    priorityClass: settings.defaultPriorityClass || undefined,
+    priorityClass: (!spec.hosts && settings.defaultPriorityClass) || undefined,
+    port: spec.hosts && spec.port,
     readReplica: group.name ? { synchronous: group.synchronous, applyDelayMs } : undefined,
   };
 }

@@ -36,6 +36,13 @@ function probe(path: string, timing: Json): Json {
   return { httpGet: { scheme: 'HTTPS', port: PATRONI_PORT, path }, timeoutSeconds: 5, ...timing };
 }
 
+function portsOnHosts({ spec: { hosts, port } }: Cluster): Json[] {
+  const ports = hosts
+    ? { PGPORT: port, HOWDAH_PATRONI_PORT: hosts.ports.patroni, HOWDAH_METRICS_PORT: hosts.ports.metrics }
+    : {};
+  return Object.entries(ports).map(([name, value]) => ({ name, value: String(value) }));
+}
+
 function container(cluster: Cluster, intent: PodIntent): Json {
   const field = (fieldPath: string): Json => ({ fieldRef: { apiVersion: 'v1', fieldPath } });
   return {
@@ -47,6 +54,7 @@ function container(cluster: Cluster, intent: PodIntent): Json {
       { name: 'HOWDAH_VERSION', value: String(cluster.spec.version) },
       { name: 'HOWDAH_PATRONI', value: canonical(patroniLocalConfig(cluster, intent)) },
       { name: 'HOWDAH_DEFAULTS', value: postgresqlConf(memoryDefaults(intent.resources)) },
+      ...portsOnHosts(cluster),
     ],
     ports: [
       { name: 'postgres', containerPort: POSTGRES_PORT, protocol: 'TCP' },

@@ -35,6 +35,7 @@ function service(cluster: Cluster, name: string, selector: Selector, entry?: Ser
 
 /** `-rw` and `-ro`. */
 export function standardServices(cluster: Cluster): Manifest[] {
+  if (cluster.spec.hosts) return [];
   const entry = (name: string): ServiceEntry | undefined => cluster.spec.services.find((each) => each.name === name);
   return [
     service(cluster, 'rw', selectorOf('primary'), entry('rw')),

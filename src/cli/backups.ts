@@ -2,11 +2,11 @@ import { Argument, type Command, Option } from 'commander';
 import { z } from 'zod';
 import { BACKUP_TYPES } from '../api/backup-spec.ts';
 import type { RepositoryStatus } from '../api/backup-status.ts';
-import { names } from '../api/names.ts';
 import { describeBytes } from '../api/quantity.ts';
 import { foundBackup, storedBackupOf } from '../api/task.ts';
 import { MINUTE } from '../api/time.ts';
-import { execInPod } from '../kube/exec.ts';
+import type { Executor } from '../postgres/executor.ts';
+import { withRuntime } from './instances.ts';
 import { type WaitOptions, withWaiting } from './follow.ts';
 import { request } from './request.ts';
 import { type KubeOptions, kubeCommand, outputOption, Session } from './session.ts';
@@ -46,27 +46,28 @@ function describeRepository(repository: RepositoryStatus): string {
 }
 
 async function withEveryBackup(
-  { connection, namespace }: Session,
+  run: Executor,
   primary: string,
   repository: RepositoryStatus,
 ): Promise<RepositoryStatus> {
-  const command = ['howdah-pgbackrest', 'list', repository.name];
-  const output = await execInPod(connection.config, {
-    namespace,
-    pod: names.pod(primary),
-    command,
-    signal: AbortSignal.timeout(MINUTE),
-  });
+  const output = await run(primary, ['howdah-pgbackrest', 'list', repository.name]);
   const backups = z.array(foundBackup).parse(JSON.parse(output)).map(storedBackupOf);
   return { ...repository, backups, backupCount: backups.length };
 }
 
 async function list(cluster: string, options: KubeOptions & { all?: boolean }): Promise<void> {
   const session = new Session(options);
-  const { repositories: known = [], primary, lastDrill } = (await session.cluster(cluster)).status ?? {};
+  const resource = await session.cluster(cluster);
+  const { repositories: known = [], primary, lastDrill } = resource.status ?? {};
   if (options.all && !primary) throw new Error(`--all asks the primary, and ${cluster} has none`);
   const repositories =
-    options.all && primary ? await Promise.all(known.map((each) => withEveryBackup(session, primary, each))) : known;
+    options.all && primary
+      ? await withRuntime(session, resource, (runtime) =>
+          Promise.all(
+            known.map((each) => withEveryBackup(runtime.executor(AbortSignal.timeout(MINUTE)), primary, each)),
+          ),
+        )
+      : known;
   const drill = lastDrill
     ? [
         `The last drill ${lastDrill.phase.toLowerCase()} at ${lastDrill.finishedAt}, in ${lastDrill.durationSeconds} s: ${lastDrill.message}`,

@@ -9,7 +9,7 @@ import { type Ending, gistOf, Timeline } from './timeline.ts';
 import type { Entry, MemberView, Moment } from './views.ts';
 
 /** The other regions probe and write status all day, which is only worth an entry when it fails. */
-const TELLING_REGIONS: Region[] = ['lifecycle', 'upkeep', 'routing', 'operations', 'backups', 'drills'];
+const TELLING_REGIONS: Region[] = ['lifecycle', 'hosts', 'upkeep', 'routing', 'operations', 'backups', 'drills'];
 
 const isInStep = (id: string): boolean => !!chartGraph.nodes[chartGraph.nodes[id]?.parent ?? '']?.step;
 const isTelling = (region?: string): boolean => TELLING_REGIONS.some((each) => each === region);

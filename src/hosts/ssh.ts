@@ -25,7 +25,7 @@ export class HostRefusal extends Error {
 }
 
 /** Runs a program on the host, and gives its output. Throws unless it exits with 0. */
-export type Shell = (command: string[], stdin?: string) => Promise<Buffer>;
+export type Shell = (command: string[], stdin?: string | Buffer) => Promise<Buffer>;
 
 const ALGORITHMS: Record<string, ServerHostKeyAlgorithm[]> = {
   'ssh-ed25519': ['ssh-ed25519'],
@@ -48,7 +48,7 @@ function objectionToKey(host: string, known: HostKey[], key: Buffer): HostRefusa
   return new HostRefusal('UnknownHostKey', `${host} shows the host key ${fingerprintOf(key)}, ${why}`);
 }
 
-async function connect(client: ssh2.Client, { knownHosts, ...login }: SSHLogin, signal: AbortSignal): Promise<void> {
+export async function connect({ knownHosts, ...login }: SSHLogin, signal: AbortSignal): Promise<ssh2.Client> {
   const { host, port, username, privateKey } = login;
   if (privateKey && ssh2.utils.parseKey(privateKey) instanceof Error) {
     const remedy = 'it must have no passphrase, and be in the format of OpenSSH, which ssh-keygen -p writes';
@@ -56,6 +56,8 @@ async function connect(client: ssh2.Client, { knownHosts, ...login }: SSHLogin, 
   }
   const known = knownKeys(knownHosts, host, port);
   let objection: HostRefusal | undefined;
+  // An error that nobody listens for would end the process. Commands see it as a dropped connection.
+  const client = new ssh2.Client().on('error', () => undefined);
   client.connect({
     ...login,
     readyTimeout: 10 * SECOND,
@@ -68,43 +70,65 @@ async function connect(client: ssh2.Client, { knownHosts, ...login }: SSHLogin, 
     },
   });
   await once(client, 'ready', { signal }).catch((error: Error & { level?: string }) => {
+    client.destroy();
     signal.throwIfAborted();
     if (error.level === 'client-authentication')
       throw new HostRefusal('LoginRefused', `${host} refuses the login of ${username}`);
     throw objection ?? new HostRefusal('Unreachable', `${host} cannot be reached by SSH: ${error.message}`);
   });
+  return client.setNoDelay(true);
 }
 
-function shellOf(client: ssh2.Client, host: string): Shell {
-  return async (command, stdin = '') => {
-    const channel = await new Promise<ClientChannel>((resolve, reject) =>
-      client.exec(command.map(shellWord).join(' '), (error, opened) => (error ? reject(error) : resolve(opened))),
-    );
-    channel.end(stdin);
-    const chunks: Buffer[] = [];
-    channel.on('data', (chunk: Buffer) => chunks.push(chunk));
-    const [[code], errors] = await Promise.all([once(channel, 'close'), text(channel.stderr)]);
-    if (code === 0) return Buffer.concat(chunks);
-    if (typeof code !== 'number') throw new Error(`the connection to ${host} dropped`);
-    throw new HostRefusal('CommandFailed', `On ${host}: ${errors.trim().slice(0, 400)}`);
-  };
+export function openChannel(
+  client: ssh2.Client,
+  command: string[],
+  options: ssh2.ExecOptions = {},
+): Promise<ClientChannel> {
+  return new Promise((resolve, reject) =>
+    client.exec(command.map(shellWord).join(' '), options, (error, opened) =>
+      error ? reject(error) : resolve(opened),
+    ),
+  );
 }
 
-/** Does the work over one connection, which ends with it or with the signal. */
+async function finish(channel: ClientChannel, host: string, stdin: string | Buffer): Promise<Buffer> {
+  channel.end(stdin);
+  const chunks: Buffer[] = [];
+  channel.on('data', (chunk: Buffer) => chunks.push(chunk));
+  const [[code], errors] = await Promise.all([once(channel, 'close'), text(channel.stderr)]);
+  if (code === 0) return Buffer.concat(chunks);
+  if (typeof code !== 'number') throw new Error(`the connection to ${host} dropped`);
+  throw new HostRefusal('CommandFailed', `On ${host}: ${errors.trim().slice(-400) || `exit code ${code}`}`);
+}
+
+/** A command is given up when the signal is aborted. */
+export function shellOf(client: ssh2.Client, host: string, signal: AbortSignal): Shell {
+  return (command, stdin = '') =>
+    new Promise((resolve, reject) => {
+      signal.throwIfAborted();
+      const opening = openChannel(client, command);
+      const giveUp = (): void => {
+        reject(new Error(`${host} did not answer in time`));
+        opening.then((channel) => channel.close(), reject);
+      };
+      signal.addEventListener('abort', giveUp);
+      opening
+        .then((channel) => finish(channel, host, stdin))
+        .finally(() => signal.removeEventListener('abort', giveUp))
+        .then(resolve, reject);
+    });
+}
+
+/** Does the work over one connection, which ends with it. */
 export async function withShell<T>(
   login: SSHLogin,
   signal: AbortSignal,
   work: (shell: Shell) => Promise<T>,
 ): Promise<T> {
-  // An error that nobody listens for would end the process. Commands see it as a dropped connection.
-  const client = new ssh2.Client().on('error', () => undefined);
-  const end = (): unknown => client.destroy();
-  signal.addEventListener('abort', end);
+  const client = await connect(login, signal);
   try {
-    await connect(client, login, signal);
-    return await work(shellOf(client, login.host));
+    return await work(shellOf(client, login.host, signal));
   } finally {
-    signal.removeEventListener('abort', end);
-    end();
+    client.destroy();
   }
 }

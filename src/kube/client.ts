@@ -1,10 +1,10 @@
+import { dirname } from 'node:path/posix';
 import type { Notice } from '../api/commands.ts';
 import { FIELD_MANAGER } from '../api/names.ts';
 import {
   type Address,
   addressOf,
   type Kind,
-  kinds,
   type Live,
   type LiveObject,
   type Manifest,
@@ -29,6 +29,8 @@ function applying(manifest: Manifest, dryRun?: 'All'): Call {
   };
 }
 
+export type Kube = Pick<Client, keyof Client>;
+
 /** Reads and writes for one piece of work. Once its signal is aborted, none begins. */
 export class Client {
   readonly #connection: Connection;
@@ -48,7 +50,7 @@ export class Client {
 
   /** Whether Kubernetes has a kind that comes with another operator. */
   async serves(kind: Kind): Promise<boolean> {
-    const call = { path: `/apis/${kinds[kind].apiVersion}`, signal: this.#signal };
+    const call = { path: dirname(collectionPath(kind)), signal: this.#signal };
     try {
       const { resources } = await this.#connection.json<{ resources: { kind: string }[] }>(call);
       return resources.some((resource) => resource.kind === kind);
@@ -124,9 +126,15 @@ export class Client {
     await this.#write({ method: 'POST', path: collectionPath('Event', namespace), body });
   }
 
-  async #write(call: Call): Promise<LiveObject> {
+  /** Throws unless a write may begin. Gives the signal at which the work ends. */
+  permit(): AbortSignal {
     this.#hooks.assertLeading();
     this.#signal.throwIfAborted();
+    return this.#signal;
+  }
+
+  async #write(call: Call): Promise<LiveObject> {
+    this.permit();
     // One that is on its way is waited for. Dropping it would not undo it, only leave its outcome unknown.
     const object = await this.#connection.json<LiveObject>(call);
     // A delete may answer with the last state of an object that is gone.

@@ -2,6 +2,8 @@ import { PassThrough, Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { Exec, type KubeConfig, type V1Status } from '@kubernetes/client-node';
 import { CONTAINER } from '../api/names.ts';
+import { MiB } from '../api/quantity.ts';
+import type { Terminal } from '../postgres/executor.ts';
 
 export interface ExecRequest {
   namespace: string;
@@ -32,4 +34,28 @@ export async function execInPod(config: KubeConfig, request: ExecRequest): Promi
   if (status.status !== 'Success')
     throw new Error(`${command[0]} failed in ${pod}: ${errors.trim() || status.message}`);
   return output;
+}
+
+/** The same for a person, who sees its output as it comes. Gives the exit code. */
+export async function attachToPod(
+  config: KubeConfig,
+  { namespace, pod, command }: Omit<ExecRequest, 'signal'>,
+  { stdin, stdout, stderr, isTerminal }: Terminal,
+): Promise<number> {
+  const ended = await new Promise<V1Status>((resolve, reject) => {
+    new Exec(config)
+      .exec(namespace, pod, CONTAINER, command, stdout, isTerminal ? null : stderr, stdin, isTerminal, resolve)
+      .then((socket) => {
+        socket.on('close', () => reject(new Error(`the connection to ${pod} dropped`)));
+        // The client sends as fast as it reads, and would hold a whole dump in memory.
+        stdin.on('data', () => {
+          if (socket.bufferedAmount < MiB) return;
+          stdin.pause();
+          socket.ping(undefined, undefined, () => stdin.resume());
+        });
+      }, reject);
+  });
+  const exitCode = ended.details?.causes?.find(({ reason }) => reason === 'ExitCode')?.message;
+  if (ended.status !== 'Success' && !exitCode) throw new Error(ended.message);
+  return Number(exitCode ?? 0);
 }

@@ -13,6 +13,7 @@ export const deadlines = {
   switchoverDeadline: 2 * MINUTE,
   memberDeadline: 5 * MINUTE,
   shutdownDeadline: 45 * SECOND,
+  vacateDeadline: MINUTE,
   purgeDeadline: 60 * MINUTE,
   /** Some facts come with time alone, such as a lock that expires. */
   lookAgain: 5 * SECOND,
@@ -42,6 +43,7 @@ export const chart = setup({
   delays: {
     ...deadlines,
     lifecycleWake: wakeDelay('lifecycle'),
+    hostsWake: wakeDelay('hosts'),
     upkeepWake: wakeDelay('upkeep'),
     routingWake: wakeDelay('routing'),
     checkingWake: wakeDelay('checking'),

@@ -8,6 +8,7 @@ import type { stepCommands } from './step-commands.ts';
 /** The chart's parallel regions that run commands. Each runs one at a time. */
 export type Region =
   | 'lifecycle'
+  | 'hosts'
   | 'upkeep'
   | 'routing'
   | 'checking'

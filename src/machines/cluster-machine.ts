@@ -36,6 +36,28 @@ function alternating(region: Region, waiting: StepName, fact: Fact & StepName): 
   };
 }
 
+/** It stands in for Kubernetes, which also stops and starts pods in a pause and in a deletion. With pods it is idle. */
+const hosts: StateConfig = {
+  initial: 'working',
+  states: {
+    working: {
+      ...step('hosting', { region: 'hosts' }),
+      always: [
+        { guard: holds('deleting'), target: 'stopping' },
+        { guard: due(...PAUSE_MODES), target: 'paused' },
+      ],
+    },
+    paused: {
+      ...step('hostingAsItIs', { region: 'hosts' }),
+      always: [
+        { guard: holds('deleting'), target: 'stopping' },
+        { guard: notDue(...PAUSE_MODES), target: 'working' },
+      ],
+    },
+    stopping: step('hostingAsItIs', { region: 'hosts' }),
+  },
+};
+
 const watching: StateConfig = {
   initial: 'watching',
   states: {
@@ -58,6 +80,7 @@ export const clusterMachine = chart.createMachine({
   states: {
     watch: watching,
     upkeep: beside('upkeep', 'upkeep'),
+    hosts,
     routing: beside('routing', 'routing', 'routingWhilePaused'),
     checking: beside('checking', 'checking'),
     lifecycle,

@@ -104,8 +104,10 @@ export const lifecycle: StateConfig = {
       states: {
         // A pod on a dead node never ends, and must not hold the deletion.
         stopping: { ...finishing('stopping', 'purging'), after: { shutdownDeadline: 'purging' } },
-        purging: { ...finishing('purging', 'releasing'), after: { purgeDeadline: 'abandoningPurge' } },
-        abandoningPurge: finishing('abandoningPurge', 'releasing'),
+        purging: { ...finishing('purging', 'vacating'), after: { purgeDeadline: 'abandoningPurge' } },
+        abandoningPurge: finishing('abandoningPurge', 'vacating'),
+        vacating: { ...finishing('vacating', 'releasing'), after: { vacateDeadline: 'abandoningHosts' } },
+        abandoningHosts: finishing('abandoningHosts', 'releasing'),
         releasing: working('releasing'),
       },
     },

@@ -3,6 +3,7 @@ import type { CommandType } from '../api/commands.ts';
 const recovery = ['SetGate', 'EnsureResource', 'RestartInstance', 'RemoveResource'] as const;
 const moving = ['EnsureResource', 'RestartInstance', 'RemoveResource'] as const;
 const scratch = ['EnsureResource', 'RemoveResource'] as const;
+const kubelet = ['RunContainer', 'StopContainer', 'DeleteVolume'] as const;
 const scheduling = ['RequestRun', 'RemoveResource', 'WriteStatus', 'WriteBackup'] as const;
 
 /** Every step of the chart, and the commands that may run in it. */
@@ -35,6 +36,8 @@ export const stepCommands = {
   stopping: ['RemoveResource'],
   purging: [...scratch, 'DeleteBackups', 'WriteStatus'],
   abandoningPurge: ['WriteStatus'],
+  vacating: ['VacateHost'],
+  abandoningHosts: ['WriteStatus'],
   releasing: ['RemoveResource', 'SetFinalizer'],
   upkeep: [
     'SetFinalizer',
@@ -48,6 +51,17 @@ export const stepCommands = {
     'PatchMetadata',
     'ResizePVC',
   ],
+  hosting: [
+    ...kubelet,
+    'WriteStatus',
+    'ClaimHost',
+    'WriteHostFiles',
+    'StartContainer',
+    'ChangeEtcd',
+    'ResetEtcd',
+    'VacateHost',
+  ],
+  hostingAsItIs: kubelet,
   routing: ['UnlabelPrimary', 'EnsureService', 'RemoveResource'],
   routingWhilePaused: ['UnlabelPrimary', 'EnsureService'],
   checking: ['Probe', 'ReloadSettings', 'DropLostSlot', 'WriteStatus'],

@@ -118,13 +118,15 @@ function objectionsTo({
 
 function check(custom: CustomKind, value: unknown): Finding[] {
   const { whole, fields, crd } = schemasOf(custom);
-  const parsed = whole.safeParse(withoutNulls(value), { reportInput: true });
+  const stated = withoutNulls(value) as { spec: object };
+  const parsed = whole.safeParse(stated, { reportInput: true });
   if (!parsed.success) return parsed.error.issues.flatMap((issue) => findingsOf(issue, fields));
   const { metadata: given, spec } = parsed.data as {
     metadata: { name?: string; generateName?: string };
     spec: Partial<ClusterSpec & Operation['spec']>;
   };
-  const named = { spec, metadata: { name: given.name ?? `${given.generateName}xxxxx` } };
+  const stored = Object.entries(spec).filter(([field]) => field in stated.spec || !custom.undefaulted?.includes(field));
+  const named = { spec: Object.fromEntries(stored), metadata: { name: given.name ?? `${given.generateName}xxxxx` } };
   const refusals = serverSideProblems(crd, named).map(
     ([path, cause]): Finding => [path.length > 0 ? path : ['metadata', 'name'], cause],
   );

@@ -9,8 +9,10 @@ import type { Operation } from '../api/operation.ts';
 import { pauseOf } from '../api/pause.ts';
 import type { Probe } from '../api/probe.ts';
 import { queueOf } from '../api/run.ts';
+import { withRoster } from '../api/roster.ts';
 import type { Settings } from '../api/settings.ts';
 import type { Note } from '../api/task.ts';
+import type { Runtime } from '../runtime.ts';
 import { observeInstances } from './instances.ts';
 import { observeProcess } from './process.ts';
 import { observeStore } from './store.ts';
@@ -25,29 +27,41 @@ export interface Sources {
   platform: Platform;
   settings: Settings;
   now: number;
+  /** It adds what is not in Kubernetes. */
+  runtime?: Pick<Runtime, 'report'>;
 }
 
 function readSpec({ spec }: ClusterResource): { spec: ClusterSpec; invalid?: string } {
   const parsed = clusterSpec.safeParse(spec);
   if (parsed.success) return { spec: parsed.data };
   // A cluster whose spec is unusable can still be deleted.
-  const { deletionPolicy, instances } = spec as Partial<ClusterSpec>;
-  const stub = clusterSpec.parse({ storage: { size: '1Gi' }, deletionPolicy, instances });
+  const { deletionPolicy, instances, hosts } = spec as Partial<ClusterSpec>;
+  const stub = clusterSpec.parse({ deletionPolicy, instances, hosts });
   return { spec: stub, invalid: describeIssues(parsed.error, 'spec') };
+}
+
+export function clusterOf(resource: ClusterResource, settings: Settings): { cluster: Cluster; invalid?: string } {
+  const {
+    metadata: { name, namespace = '', uid },
+    status = {},
+  } = resource;
+  const { spec, invalid } = readSpec(resource);
+  return { cluster: { name, namespace, uid, spec: withRoster(spec, status), status, settings }, invalid };
 }
 
 export function observe({
   resource,
-  objects,
+  objects: cached,
+  runtime,
   probes,
   notes = new Map(),
   platform,
   settings,
   now,
 }: Sources): Observation {
-  const { name, namespace = '', uid } = resource.metadata;
-  const { spec, invalid } = readSpec(resource);
-  const cluster: Cluster = { name, namespace, uid, spec, status: resource.status ?? {}, settings };
+  const { cluster, invalid } = clusterOf(resource, settings);
+  const { name, uid } = cluster;
+  const { objects, hosts, pending } = runtime?.report(cluster, cached, now) ?? { objects: cached };
   const isLeftover = ({ kind, metadata }: LiveObject): boolean =>
     !isKeptKind(kind) &&
     (metadata.labels?.[labels.clusterUID] ?? uid) !== uid &&
@@ -58,7 +72,7 @@ export function observe({
   const isScratch = ({ metadata }: LiveObject): boolean => !!metadata.labels?.[labels.scratch];
   return {
     now,
-    current: true,
+    current: !pending,
     resource,
     cluster,
     invalid,
@@ -83,5 +97,6 @@ export function observe({
     notes,
     pause: pauseOf(resource.metadata.annotations ?? {}, now),
     platform,
+    hosts,
   };
 }

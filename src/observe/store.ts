@@ -29,6 +29,7 @@ export function observeStore(cluster: string, children: LiveObject[]): Store {
   const [shared, lock, sync] = [read('config'), read('leader'), read('sync')];
   const found = readJson(gate, shared[annotations.gate]) ?? {};
   return {
+    unreadable: !!shared[annotations.unreadable],
     leader: lock.leader ? instanceOf(lock.leader) : undefined,
     leaseExpires: leaseEnd(lock),
     leaderLSN: Number(lock.optime) || undefined,

@@ -2,11 +2,10 @@ import type { Logger } from 'pino';
 import { type Actor, Refusal, retry, type Tools } from '../actors/actor.ts';
 import { actors } from '../actors/index.ts';
 import type { CommandType, Outcome } from '../api/commands.ts';
-import { names } from '../api/names.ts';
 import { Client } from '../kube/client.ts';
 import { hasStatus, isRefused, messageOf } from '../kube/connection.ts';
-import { execInPod } from '../kube/exec.ts';
 import type { Region, Task } from '../machines/chart-types.ts';
+import type { Runtime } from '../runtime.ts';
 import type { Shared } from './shared.ts';
 
 function outcomeOf(error: unknown): Outcome {
@@ -19,10 +18,12 @@ function outcomeOf(error: unknown): Outcome {
 /** Runs one cluster's actors. */
 export class Performer {
   readonly #shared: Shared;
+  readonly #runtime: Runtime;
   readonly #log: Logger;
   readonly #running = new Map<Region, Promise<Outcome>>();
 
-  constructor(shared: Shared, log: Logger) {
+  constructor(shared: Shared, runtime: Runtime, log: Logger) {
+    this.#runtime = runtime;
     this.#shared = shared;
     this.#log = log;
   }
@@ -65,15 +66,16 @@ export class Performer {
 
   #tools(observation: Tools['observation'], signal: AbortSignal): Tools {
     const { connection, hooks, operatorNamespace } = this.#shared;
-    const { namespace } = observation.cluster;
+    const runtime = this.#runtime;
     return {
       observation,
       signal,
       operatorNamespace,
-      kube: new Client(connection, hooks, signal),
+      runtime,
+      kube: runtime.client(new Client(connection, hooks, signal)),
       run: (instance, command, stdin) => {
         hooks.assertLeading();
-        return execInPod(connection.config, { namespace, pod: names.pod(instance), command, stdin, signal });
+        return runtime.executor(signal)(instance, command, stdin);
       },
     };
   }

@@ -11,7 +11,8 @@ import { clusterMachine } from '../machines/cluster-machine.ts';
 import { holds } from '../machines/rules/facts.ts';
 import { verdicts } from '../machines/rules/index.ts';
 import { phaseOf } from '../machines/rules/phase.ts';
-import { observe } from '../observe/observe.ts';
+import { clusterOf, observe } from '../observe/observe.ts';
+import { type Runtime, runtimeOf } from '../runtime.ts';
 import { Alarm } from './alarm.ts';
 import { Performer } from './performer.ts';
 import type { Shared } from './shared.ts';
@@ -22,6 +23,7 @@ export class RunningCluster {
   state?: State;
   readonly #actor: ActorRefFrom<typeof clusterMachine>;
   readonly #performer: Performer;
+  readonly #runtime: Runtime;
   readonly #recorder: Recorder;
   readonly #stopping = new AbortController();
   readonly #probes = new Map<string, Probe>();
@@ -32,6 +34,7 @@ export class RunningCluster {
   constructor(key: string, resource: ClusterResource, shared: Shared, onCrash: (error: unknown) => void) {
     const { cache, settings, metrics } = shared;
     const log = shared.log.child({ cluster: key });
+    this.#runtime = runtimeOf(clusterOf(resource, settings).cluster, shared.connection, () => cache.onChange(key));
     const look = (at: ClusterResource): Observation =>
       observe({
         resource: at,
@@ -40,11 +43,12 @@ export class RunningCluster {
         notes: this.#notes,
         platform: cache.platform,
         settings,
+        runtime: this.#runtime,
         now: Date.now(),
       });
     this.uid = resource.metadata.uid;
     this.#observation = look(resource);
-    this.#performer = new Performer(shared, log);
+    this.#performer = new Performer(shared, this.#runtime, log);
     this.#recorder = shared.fleet.recorderFor(key, this.uid);
 
     const ports: Ports = {
@@ -91,6 +95,7 @@ export class RunningCluster {
     this.#actor.stop();
     this.#alarm.set([]);
     await this.#performer.settled();
+    this.#runtime.stop();
   }
 
   #remember({ note }: Command, { probed, task }: Outcome & { result: 'done' }): void {

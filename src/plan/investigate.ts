@@ -1,29 +1,31 @@
 import type { ClusterResource } from '../api/cluster.ts';
 import { clusterSpec } from '../api/cluster-spec.ts';
 import { isRecord } from '../api/digest.ts';
-import { labels, names } from '../api/names.ts';
+import { labels } from '../api/names.ts';
 import { type Address, CHILD_KINDS, type Live } from '../api/objects.ts';
 import type { Observation } from '../api/observation.ts';
 import { pauseOf } from '../api/pause.ts';
 import type { Probe } from '../api/probe.ts';
 import type { Settings } from '../api/settings.ts';
 import { type Connection, hasStatus } from '../kube/connection.ts';
-import { execInPod } from '../kube/exec.ts';
 import { getObject, listObjects } from '../kube/read.ts';
 import { slim } from '../kube/slim.ts';
 import { areSettingsAccepted, trialInstance } from '../machines/rules/configuration.ts';
 import { wouldShrink } from '../machines/rules/fit.ts';
 import { isUp, leaderOf } from '../machines/rules/health.ts';
+import { wantedRoster } from '../machines/rules/hosts/membership.ts';
+import { hostedOf } from '../machines/rules/hosts/view.ts';
 import { excludesItsNode } from '../machines/rules/placement.ts';
-import { observe } from '../observe/observe.ts';
+import { clusterOf, observe, type Sources } from '../observe/observe.ts';
 import type { Executor } from '../postgres/executor.ts';
 import { runProbe } from '../postgres/probe.ts';
 import { objectionToSettings } from '../postgres/settings-trial.ts';
+import { runtimeOf } from '../runtime.ts';
 import { dryRun } from './dry-run.ts';
 import type { Findings } from './make-plan.ts';
 import { readRestartOnly } from './restarts.ts';
 
-const EXEC_DEADLINE_MS = 60_000;
+const EXEC_DEADLINE_MS = 120_000;
 
 async function pinnedClaims(connection: Connection, observation: Observation): Promise<Set<string>> {
   const pinned = new Set<string>();
@@ -46,7 +48,7 @@ async function measure(run: Executor, observation: Observation): Promise<Map<str
   ]);
 }
 
-/** Reads all that a plan needs. It reads no Secret, and asks PostgreSQL only what the edit makes it need to. */
+/** Reads all that a plan needs. It reads no Secret but those that log in to hosts, and asks PostgreSQL only what the edit makes it need to. */
 export async function investigate(
   connection: Connection,
   address: Address<'PostgresCluster'>,
@@ -84,15 +86,29 @@ export async function investigate(
     now: Date.now(),
     probes: new Map(),
   };
-  const run: Executor = (instance, command, stdin) =>
-    execInPod(connection.config, {
-      namespace,
-      pod: names.pod(instance),
-      command,
-      stdin,
-      signal: AbortSignal.timeout(EXEC_DEADLINE_MS),
-    });
+  const runtime = runtimeOf(clusterOf(resource, settings).cluster, connection);
+  try {
+    await runtime.lookOnce();
+    return await ask(
+      connection,
+      withNextRoster({ ...sources, runtime }),
+      runtime.executor(AbortSignal.timeout(EXEC_DEADLINE_MS)),
+      live,
+    );
+  } finally {
+    runtime.stop();
+  }
+}
 
+/** As the operator would note it, once the new hosts have passed their check. */
+function withNextRoster(sources: Sources): Sources {
+  const [{ resource }, hosted] = [sources, hostedOf(observe(sources))];
+  return hosted
+    ? { ...sources, resource: { ...resource, status: { ...resource.status, hosts: wantedRoster(hosted) } } }
+    : sources;
+}
+
+async function ask(connection: Connection, sources: Sources, run: Executor, live?: ClusterResource): Promise<Findings> {
   const observation = observe({ ...sources, probes: await measure(run, observe(sources)) });
   const changesSettings = !observation.invalid && !areSettingsAccepted(observation);
   const asked = changesSettings ? observation.instances.filter((instance) => isUp(observation, instance)) : [];

@@ -11,6 +11,7 @@ import { planAccess } from './access.ts';
 import { describeSource, planBackups } from './backups.ts';
 import { planDisruptions } from './disruptions.ts';
 import { planMonitoring, planTLS } from './features.ts';
+import { planHosts } from './hosts.ts';
 import { planNewInstances, planObjects, planResizes, planSettings } from './in-place.ts';
 import type { Plan, PlanStep } from './plan.ts';
 import { planPoolers } from './poolers.ts';
@@ -89,6 +90,7 @@ export function makePlan(findings: Findings): Plan {
   if (invalid) return plan;
   if (before) planEdit(plan, findings);
   else plan.steps.push(creation(observation));
+  planHosts(plan, observation, before?.spec);
   planAccess(plan, cluster, before?.spec);
   planPoolers(plan, cluster, before?.spec);
   if (before?.spec) {

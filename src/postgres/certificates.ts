@@ -1,5 +1,6 @@
 import 'reflect-metadata';
 import { createPrivateKey, KeyObject, webcrypto } from 'node:crypto';
+import { isIP } from 'node:net';
 import * as x509 from '@peculiar/x509';
 import { DAY } from '../api/time.ts';
 
@@ -54,12 +55,14 @@ export function createCA(commonName: string, now: number): Promise<KeyPair> {
 /** A server's certificate if it has DNS names, and a client's if not. */
 export function issue(ca: KeyPair, commonName: string, now: number, dnsNames: string[] = []): Promise<KeyPair> {
   const isServer = dnsNames.length > 0;
-  const alternativeNames = dnsNames.map((value) => ({ type: 'dns' as const, value }));
+  const alternativeNames = dnsNames.map((value) => ({ type: isIP(value) ? ('ip' as const) : ('dns' as const), value }));
   const extensions = [
     new x509.BasicConstraintsExtension(false, undefined, true),
     new x509.KeyUsagesExtension(x509.KeyUsageFlags.digitalSignature, true),
+    // An etcd server is also its peers' client, with the same certificate.
     new x509.ExtendedKeyUsageExtension([
-      isServer ? x509.ExtendedKeyUsage.serverAuth : x509.ExtendedKeyUsage.clientAuth,
+      x509.ExtendedKeyUsage.clientAuth,
+      ...(isServer ? [x509.ExtendedKeyUsage.serverAuth] : []),
     ]),
     ...(isServer ? [new x509.SubjectAlternativeNameExtension(alternativeNames)] : []),
   ];

@@ -5,6 +5,7 @@ import { annotations } from '../../api/names.ts';
 import type { Live } from '../../api/objects.ts';
 import type { Observation } from '../../api/observation.ts';
 import { MINUTE, SECOND } from '../../api/time.ts';
+import { endpointOf } from '../../builders/endpoints.ts';
 import { heldIn } from '../../builders/tls-secrets.ts';
 import type { Verdict } from '../chart-types.ts';
 import { dataVersion, writerOf } from './health.ts';
@@ -38,6 +39,7 @@ export const wantedAccessVersion = memoize((observation: Observation): string =>
     team,
     port,
     services,
+    ['rw', 'ro'].map((name) => endpointOf(cluster, name)),
     inheritedMetadata,
     infrastructureRoles,
     protectedRoles,

@@ -11,7 +11,11 @@ const needsPin = ({ cluster }: Observation): boolean => !cluster.spec.image && !
 /** Nothing is made before this holds. */
 export function isAdmitted(observation: Observation): boolean {
   return (
-    !observation.invalid && hasFinalizer(observation) && !needsPin(observation) && observation.leftovers.length === 0
+    !observation.invalid &&
+    hasFinalizer(observation) &&
+    !needsPin(observation) &&
+    observation.leftovers.length === 0 &&
+    observation.instances.some(({ wanted }) => wanted)
   );
 }
 

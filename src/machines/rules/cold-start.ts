@@ -113,7 +113,7 @@ function chooseFirst(observation: Observation): Verdict | undefined {
  */
 export const coldStart: Rule = (observation) => {
   const { instances, store } = observation;
-  if (store.gate.open) return undefined;
+  if (store.gate.open || store.unreadable) return undefined;
   const first = instances.find(({ name }) => name === store.gate.first);
   // Members that run with the gate shut mean that only the store was lost.
   if (leaderOf(observation) || (!store.gate.first && instances.some(({ process }) => process?.member))) {

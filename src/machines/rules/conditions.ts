@@ -1,8 +1,8 @@
 import { isStandby } from '../../api/cluster.ts';
 import type { Condition } from '../../api/cluster-status.ts';
-import { names } from '../../api/names.ts';
 import { childOf, type Observation } from '../../api/observation.ts';
 import { timestamp } from '../../api/time.ts';
+import { standardServices } from '../../builders/services.ts';
 import type { Situation } from '../chart-types.ts';
 import { statusOfRepository } from './archiving.ts';
 import { isFollowing, isPromotable, primaryOf, writerOf } from './health.ts';
@@ -16,8 +16,9 @@ function available(observation: Observation): Answer {
   const { cluster, store } = observation;
   const primary = primaryOf(observation);
   if (!primary) return [false, 'NoPrimary', 'No instance takes writes'];
-  const service = names.service(cluster.name, 'rw');
-  if (!childOf(observation, 'Service', service)) return [false, 'NoService', `The Service ${service} is missing`];
+  const service = standardServices(cluster)[0]?.metadata.name;
+  if (service && !childOf(observation, 'Service', service))
+    return [false, 'NoService', `The Service ${service} is missing`];
   if (store.config?.synchronous_mode_strict && store.syncStandbys.length === 0) {
     return [false, 'NoStandby', 'Commits wait for a standby, since replication is strict'];
   }

@@ -73,7 +73,7 @@ export const isConfigured = memoize((observation: Observation): boolean => {
 
 export const patroniConfig: Rule = (observation) => {
   const config = wantedConfig(observation);
-  if (!config || isConfigured(observation)) return undefined;
+  if (!config || observation.store.unreadable || isConfigured(observation)) return undefined;
   // The pause has a rule of its own, and is not something that the pause holds back.
   if (observation.pause && canonical(config) === canonical(stamped({ ...observation.store.config, pause: undefined })))
     return undefined;

@@ -1,6 +1,6 @@
-import { names } from '../../api/names.ts';
 import type { Instance, Observation } from '../../api/observation.ts';
 import { describeBytes, MiB } from '../../api/quantity.ts';
+import { whereIs } from '../../api/roster.ts';
 import { MAX_ASYNCHRONOUS_LAG } from '../../builders/patroni-dynamic.ts';
 import type { Verdict } from '../chart-types.ts';
 import { dataWouldNotFit } from './fit.ts';
@@ -37,14 +37,14 @@ function storageProblem(observation: Observation, instance: Instance): Verdict |
   return stalled('NoStorageClass', `${name} has no volume: the storage class ${volume.className} does not exist`);
 }
 
-function podProblem({ now }: Observation, { name, process, workload }: Instance): Verdict | undefined {
+function podProblem({ now, cluster }: Observation, { name, process, workload }: Instance): Verdict | undefined {
   if (process?.trouble) {
     const { cause, message, since } = process.trouble;
     if (now - since < TROUBLE_AFTER_MS) return undefined;
     return (now - since > STALLED_AFTER_MS ? stalled : troubled)(cause, `${name} is down: ${message}`);
   }
   if (process?.member?.state === 'start failed') {
-    return troubled('StartFails', `PostgreSQL does not start on ${name}: kubectl logs ${names.pod(name)} says why`);
+    return troubled('StartFails', `PostgreSQL does not start on ${name}: ${whereIs(cluster, name).log} says why`);
   }
   const { metadata, spec, status } = workload ?? {};
   const isRefused =

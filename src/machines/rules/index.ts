@@ -8,6 +8,10 @@ import { awaitSettings, confirmSettings, probes, reloadStragglers, renewLostSlot
 import { coldStart } from './cold-start.ts';
 import { awaitInstances, awaitSynchronousStandbys, nobodyMayLead } from './diagnosis.ts';
 import { admitDrill, drillsHeld, runDrill } from './drills.ts';
+import { followWorkloads, keepFiles, keepVirtualIPs, reportContainers, restartStopped } from './hosts/containers.ts';
+import { awaitVoters, keepEtcd } from './hosts/etcd.ts';
+import { admitHosts, claimHosts, dismissHosts, reportFaults, reportHosts } from './hosts/membership.ts';
+import { abandonHosts, vacateHosts } from './hosts/vacating.ts';
 import { awaitMonitoring, keepLogTable, keepMonitoring } from './monitoring.ts';
 import { operations } from './operations.ts';
 import { setFailover, stopPrimary, stopReplicas } from './pausing.ts';
@@ -95,8 +99,25 @@ const rules: Record<StepName, Rules> = {
   stopping: { stopInstances },
   purging: { purge },
   abandoningPurge: { abandonPurge },
+  vacating: { vacateHosts },
+  abandoningHosts: { abandonHosts },
   releasing: { release },
   upkeep: upkeepRules,
+  hosting: {
+    admitHosts,
+    claimHosts,
+    keepFiles,
+    restartStopped,
+    followWorkloads,
+    keepEtcd,
+    keepVirtualIPs,
+    dismissHosts,
+    reportFaults,
+    reportContainers,
+    reportHosts,
+    awaitVoters,
+  },
+  hostingAsItIs: { followWorkloads, reportFaults },
   routing: { formerPrimaries, serviceObjects },
   routingWhilePaused: { formerPrimaries, servicesAsTheyWere },
   checking: { confirmSettings, reloadStragglers, renewLostSlots, probes },

@@ -2,7 +2,7 @@ import { digest } from '../../api/digest.ts';
 import { names } from '../../api/names.ts';
 import { childOf, type Observation } from '../../api/observation.ts';
 import { MINUTE, SECOND } from '../../api/time.ts';
-import { monitoringConfig, monitoringOf } from '../../builders/monitoring.ts';
+import { metricsEndpoints, monitoringConfig, monitoringOf } from '../../builders/monitoring.ts';
 import type { Verdict } from '../chart-types.ts';
 import { dataVersion, leaderOf, writerOf } from './health.ts';
 import { regularly } from './notes.ts';
@@ -14,7 +14,7 @@ const AILING_MS = 20 * SECOND;
 
 function wantedVersion({ cluster }: Observation): string | undefined {
   const monitoring = monitoringOf(cluster);
-  return monitoring && digest([monitoring, cluster.spec.inheritedMetadata]);
+  return monitoring && digest([monitoring, cluster.spec.inheritedMetadata, metricsEndpoints(cluster)]);
 }
 
 export const exporterConfig: Rule = (observation) => {

@@ -1,13 +1,16 @@
 import type { Problem, Region, Situation } from '../chart-types.ts';
 
-export const WORKING_REGIONS: Region[] = ['lifecycle', 'upkeep', 'routing'];
+export const WORKING_REGIONS: Region[] = ['lifecycle', 'hosts', 'upkeep', 'routing'];
 
 export type Finding = Problem & { reason: string };
 
 /** What is wrong in these regions, the worst first. A failed command counts until it succeeds, even while it is retried. */
 export function problemsIn({ decisions, setbacks }: Situation, regions: Region[] = WORKING_REGIONS): Finding[] {
   const failed = Object.values(setbacks).filter(({ region }) => regions.includes(region));
-  return [...failed, ...regions.flatMap((region) => decisions[region] ?? [])]
+  // What is wrong with a host is the cause of whatever else fails there.
+  const deepest = regions.includes('hosts') ? (decisions.hosts ?? []) : [];
+  return [deepest, ...failed, ...regions.flatMap((region) => decisions[region] ?? [])]
+    .flat()
     .flatMap(({ problem, reason }) => (problem ? [{ ...problem, reason }] : []))
     .sort((a, b) => Number(b.stalled) - Number(a.stalled));
 }

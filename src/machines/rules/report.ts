@@ -1,8 +1,8 @@
 import type { ClusterStatus, InstanceStatus } from '../../api/cluster-status.ts';
 import type { Notice } from '../../api/commands.ts';
 import { canonical } from '../../api/digest.ts';
-import { names } from '../../api/names.ts';
 import type { Instance, Observation } from '../../api/observation.ts';
+import { whereIs } from '../../api/roster.ts';
 import { timestamp } from '../../api/time.ts';
 import type { Situation } from '../chart-types.ts';
 import { conditionsOf } from './conditions.ts';
@@ -17,12 +17,14 @@ const MAX_STEP = 900;
 
 function instanceStatus(observation: Observation, instance: Instance): InstanceStatus {
   const { name, process } = instance;
+  const { pod, host } = whereIs(observation.cluster, name);
   const leader = leaderOf(observation);
   const isReplica = process?.member?.state === 'running' && process.member.role === 'replica';
   const [ahead, behind] = [leader?.process?.member?.lsn, process?.member?.lsn];
   return {
     name,
-    pod: names.pod(name),
+    pod,
+    host,
     role: instance === leader ? 'primary' : isReplica ? 'replica' : 'unknown',
     ready: isUp(observation, instance),
     lagBytes: ahead && behind && (isReplica || instance === leader) ? Math.max(ahead - behind, 0) : undefined,

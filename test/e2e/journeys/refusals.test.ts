@@ -6,6 +6,7 @@ import { test } from '../support/sandbox.ts';
 
 const storage = { size: '1Gi' };
 const attempt = (spec, name = 'db') => apply(manifestOf(name, 'default', { storage, ...spec }), '--dry-run=server');
+const hosts = { credentialsSecret: 'none', members: [{ name: 'a', address: '10.77.0.29' }] };
 const many = (count, value) => Object.fromEntries(Array.from({ length: count }, (_, index) => [`k${index}`, value]));
 
 describe('kubectl apply', () => {
@@ -57,6 +58,14 @@ describe('kubectl apply', () => {
     ['a malformed DNS name', { tls: { dnsNames: ['db example'] } }, /dnsNames\[0\].*must be a DNS name/],
     ["the exporter's names", { monitoring: { queries: [{ name: 'pg_up', query: 'x' }] } }, /exporter's own metrics/],
     ['a Service named metrics', { monitoring: {}, services: [{ name: 'metrics' }] }, /needs the name metrics/],
+    ['storage with hosts', { hosts }, /spec\.storage.*is for pods/],
+    ['instances with hosts', { hosts, storage: undefined, instances: 2 }, /spec\.instances.*is for pods/],
+    [
+      'a name for an address',
+      { storage: undefined, hosts: { ...hosts, members: [{ name: 'a', address: 'db' }] } },
+      /IPv4/,
+    ],
+    ['a relative dataPath', { storage: undefined, hosts: { ...hosts, dataPath: '/var/../etc' } }, /dataPath/],
     ['too many parameters', { parameters: many(201, 1) }, /spec\.parameters.*at most 200/],
     ['too many hba lines', { hba: Array(257).fill('x') }, /spec\.hba.*at most 256/],
     [

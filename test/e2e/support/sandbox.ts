@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { test as base } from 'vitest';
 import { Database } from './database.ts';
+import { HostedDatabase } from './hosted.ts';
 import { api, kubectl } from './kube.ts';
 import { SYSTEM } from './operator.ts';
 import { s3Link } from './s3.ts';
@@ -49,6 +50,19 @@ export const test = base.extend({
     const link = await s3Link();
     await use(link);
     link.close();
+  },
+  createOn: async ({ namespace, create, task }, use) => {
+    const hosted = [];
+    await use((runtime, slot, spec = {}, name = 'db') => {
+      if (runtime === 'pods') return create(spec, name);
+      hosted.push(new HostedDatabase(namespace, name, slot));
+      return hosted.at(-1).apply(spec);
+    });
+    if (task.result?.state === 'fail' && hosted[0]) {
+      await describeFailure(namespace);
+      console.log(await hosted[0].describe());
+    }
+    for (const db of hosted) await db.clear();
   },
   create: async ({ namespace }, use) => {
     await use((spec = {}, name = 'db', metadata = {}) => new Database(namespace, name).apply(spec, metadata));

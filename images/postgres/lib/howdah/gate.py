@@ -4,23 +4,20 @@ With no leader state, a stale or empty member that started first would win. So e
 holds, and the operator names the one that goes first. Once the gate is open, pods start without the operator.
 """
 
-import json
 import os
 import subprocess
 import time
 
 from howdah import task, volume
 from howdah.files import Json
+from howdah.host import Etcd
 from howdah.initdb import create_data
-from howdah.kube import ROLE_LABEL, Kube
-
-GATE = "howdah.dev/gate"
-REPORT = "howdah.dev/volume-report"
+from howdah.kube import Kube
 
 
 class Gate:
-    def __init__(self, kube: Kube, pod: str, version: str) -> None:
-        self._kube = kube
+    def __init__(self, store: Kube | Etcd, pod: str, version: str) -> None:
+        self._store = store
         self._pod = pod
         self._version = version
         self._report: Json | None = None
@@ -34,7 +31,7 @@ class Gate:
                     self._publish(None)
                     return
             except OSError as error:
-                print(f"howdah: waiting for Kubernetes: {error}", flush=True)
+                print(f"howdah: waiting for Patroni's store: {error}", flush=True)
             time.sleep(0.25 if time.monotonic() - started < 15 else 2)
 
     def _may_start(self) -> bool:
@@ -42,13 +39,13 @@ class Gate:
             problem = f"the image has PostgreSQL {os.environ['PG_MAJOR']}, but spec.version is {self._version}"
             self._publish({"holds": "unreadable", "problem": problem})
             return False
-        gate = json.loads(self._kube.annotations("config").get(GATE, "{}"))
+        gate = self._store.gate()
         is_first = gate.get("first") == self._pod
         if is_first and "initdb" in gate and self._report == {"holds": "nothing"}:
             self._initialise(gate["initdb"])
         if volume.is_empty():
             # An empty member can only clone, and Patroni would sleep a whole loop between tries.
-            if gate.get("open") and self._kube.primaries():
+            if gate.get("open") and self._store.has_primary():
                 return True
         elif gate.get("open") or is_first:
             return True
@@ -74,8 +71,6 @@ class Gate:
     def _publish(self, report: Json | None) -> None:
         if report and report == self._published:
             return
-        # A restarted container inherits the last one's role and status, which are no longer true.
-        annotations = {REPORT: report and json.dumps(report), "status": None}
-        self._kube.patch_pod(self._pod, {"annotations": annotations, "labels": {ROLE_LABEL: None}})
+        self._store.publish(self._pod, report)
         self._published = report
         print(f"howdah: waiting to start; the volume holds {report}" if report else "howdah: starting", flush=True)

@@ -59,6 +59,17 @@ class Kube:
     def patch_pod(self, name: str, metadata: Json) -> None:
         self._call("PATCH", f"pods/{name}", {"metadata": metadata})
 
+    def gate(self) -> Json:
+        return json.loads(self.annotations("config").get("howdah.dev/gate", "{}"))
+
+    def has_primary(self) -> bool:
+        return bool(self.primaries())
+
+    def publish(self, pod: str, report: Json | None) -> None:
+        # A restarted container inherits the last one's role and status, which are no longer true.
+        annotations = {"howdah.dev/volume-report": report and json.dumps(report), "status": None}
+        self.patch_pod(pod, {"annotations": annotations, "labels": {ROLE_LABEL: None}})
+
     def pods_with(self, label: str) -> list[Json]:
         query = urllib.parse.urlencode({"labelSelector": f"{self._cluster},{label}"})
         return self._call("GET", f"pods?{query}")["items"]

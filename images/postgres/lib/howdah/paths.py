@@ -1,4 +1,4 @@
-"""Where things are in the container."""
+"""Where things are in the container, and where it listens."""
 
 import os
 from pathlib import Path
@@ -11,6 +11,9 @@ RUN = Path("/run/howdah")
 TLS = Path("/etc/howdah/tls")
 PATRONI_CONFIG = RUN / "patroni.yaml"
 DEFAULT_PARAMETERS = RUN / "defaults.conf"
+POSTGRES_PORT = int(os.environ.get("PGPORT", 5432))
+PATRONI_PORT = int(os.environ.get("HOWDAH_PATRONI_PORT", 8008))
+METRICS_PORT = int(os.environ.get("HOWDAH_METRICS_PORT", 9187))
 WAL = DATA / "pg_wal"
 # Written by the operator, from the manifest and the user's Secrets. It changes while the pod runs.
 REMOTES = Path("/etc/howdah/remotes")

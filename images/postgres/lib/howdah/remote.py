@@ -22,11 +22,12 @@ PROVIDERS = "'rdsadmin', 'cloudsqladmin', 'azure_maintenance', 'azure_sys', '_ai
 class Remote:
     def __init__(self, login: Json) -> None:
         try:
-            given = {**login["parameters"], **parse_dsn(login.get("uri", ""))}
+            in_uri = parse_dsn(login.get("uri", ""))
         except psycopg2.Error:
             # libpq's own message quotes it, password and all.
             raise Failure("BadSecret", "The uri in the Secret is not a PostgreSQL connection string") from None
-        if "@" in given.get("host", "") + parse_dsn(login.get("uri", "")).get("dbname", "") or not re.fullmatch(
+        given = login["parameters"] | in_uri
+        if "@" in given.get("host", "") + in_uri.get("dbname", "") or not re.fullmatch(
             r"[\d,]*", given.get("port", "")
         ):
             # These would be pieces of the password, which messages about the server would quote.
@@ -35,6 +36,8 @@ class Remote:
         self.name = f"the server at {given.get('host')}"
         self.environment = {
             **os.environ,
+            # Not this server's own.
+            "PGPORT": "5432",
             **{f"PG{name.replace('_', '').upper()}": value for name, value in given.items()},
             "PGCONNECT_TIMEOUT": "10",
             "PGDATABASE": database,

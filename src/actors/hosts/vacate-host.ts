@@ -1,0 +1,8 @@
+import { vacateScript } from '../../hosts/scripts.ts';
+import { type Actor, done } from '../actor.ts';
+import { hostsOf, onHost } from './on-host.ts';
+
+export const vacateHost: Actor<'VacateHost'> = async ({ address, keepVolumes }, tools) => {
+  await onHost(address, vacateScript(hostsOf(tools).cluster, keepVolumes), tools);
+  return done;
+};

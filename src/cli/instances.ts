@@ -1,0 +1,20 @@
+import type { ClusterResource } from '../api/cluster.ts';
+import { settingsSchema } from '../api/settings.ts';
+import { clusterOf } from '../observe/observe.ts';
+import { type Runtime, runtimeOf } from '../runtime.ts';
+import type { Session } from './session.ts';
+
+/** For a command that runs something in an instance. On hosts that takes SSH, with the cluster's credentials. */
+export async function withRuntime<T>(
+  session: Session,
+  resource: ClusterResource,
+  work: (runtime: Runtime) => Promise<T>,
+): Promise<T> {
+  const runtime = runtimeOf(clusterOf(resource, settingsSchema.parse({})).cluster, session.connection);
+  try {
+    await runtime.lookOnce();
+    return await work(runtime);
+  } finally {
+    runtime.stop();
+  }
+}

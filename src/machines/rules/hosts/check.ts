@@ -1,0 +1,58 @@
+import type { HostedCluster } from '../../../api/host-names.ts';
+import type { HostReport, Survey } from '../../../api/host-report.ts';
+import { describeBytes, MiB } from '../../../api/quantity.ts';
+import type { HostAddress } from '../../../api/roster.ts';
+import { SECOND } from '../../../api/time.ts';
+import { monitoringOf } from '../../../builders/monitoring.ts';
+
+const LEAST_FREE_BYTES = 512 * MiB;
+const FULL_BYTES = 32 * MiB;
+const MOST_SKEW_MS = 5 * SECOND;
+
+const hasOwnContainers = ({ uid }: HostedCluster, { containers }: Survey): boolean =>
+  containers.some(({ clusterUID }) => clusterUID === uid);
+
+/** Only the file that names the owner was deleted or edited. */
+export const hasLostItsMark = (cluster: HostedCluster, survey: Survey): boolean =>
+  !survey.owner && hasOwnContainers(cluster, survey) && survey.entries.includes('files');
+
+function dataPathProblem(cluster: HostedCluster, survey: Survey): string | undefined {
+  const { dataPath } = cluster.spec.hosts;
+  const { owner, containers } = survey;
+  if (!owner) {
+    const [entry] = survey.entries.filter((name) => !['lost+found', 'lock', 'owner.new'].includes(name));
+    return entry && !hasLostItsMark(cluster, survey) ? `${dataPath} is not empty, and is not Howdah's` : undefined;
+  }
+  const whose = `the cluster ${owner.namespace}/${owner.name}`;
+  if (owner.namespace !== cluster.namespace || owner.name !== cluster.name) return `${dataPath} belongs to ${whose}`;
+  // It may be another Kubernetes cluster's, and in use.
+  return containers.some(({ state }) => state === 'running')
+    ? `${dataPath} belongs to ${whose} with the UID ${owner.uid}, whose containers still run`
+    : undefined;
+}
+
+function takenPorts(cluster: HostedCluster, { role }: HostAddress, survey: Survey): number[] {
+  const { etcd, etcdPeer, patroni, metrics } = cluster.spec.hosts.ports;
+  const own = role === 'witness' ? [] : [cluster.spec.port, patroni, ...(monitoringOf(cluster) ? [metrics] : [])];
+  return hasOwnContainers(cluster, survey)
+    ? []
+    : [...own, etcd, etcdPeer].filter((port) => survey.listening.includes(port));
+}
+
+/** All that is wrong with a host. One that is not yet this cluster's must pass more. */
+export function problemsOf(cluster: HostedCluster, host: HostAddress, { survey, problem }: HostReport): string[] {
+  if (!survey) return problem ? [problem.message] : [];
+  const isNew = survey.owner?.uid !== cluster.uid;
+  const { dockerProblem, skewMs, freeBytes } = survey;
+  const taken = isNew ? takenPorts(cluster, host, survey) : [];
+  const found = [
+    dockerProblem && `Docker does not work (${dockerProblem})`,
+    taken.length > 0 && `something listens on the port${taken.length > 1 ? 's' : ''} ${taken.join(', ')}`,
+    freeBytes < (isNew ? LEAST_FREE_BYTES : FULL_BYTES) &&
+      (isNew ? `the disk has less than ${describeBytes(LEAST_FREE_BYTES)} free` : 'the disk is full'),
+    Math.abs(skewMs) > MOST_SKEW_MS &&
+      `the clock is more than ${MOST_SKEW_MS / SECOND} s ${skewMs > 0 ? 'ahead' : 'behind'}`,
+    isNew && dataPathProblem(cluster, survey),
+  ].filter(Boolean);
+  return found.length > 0 ? [`On ${host.address}, ${found.join('; ')}`] : [];
+}

@@ -1,0 +1,123 @@
+import { canonical } from '../../../api/digest.ts';
+import { ETCD } from '../../../api/host-names.ts';
+import type { RosterEntry } from '../../../api/hosts-spec.ts';
+import { FINALIZER } from '../../../api/names.ts';
+import { declaredHosts, type HostAddress, hostsToReach, instanceOn, nextRoster } from '../../../api/roster.ts';
+import { SECOND } from '../../../api/time.ts';
+import type { Verdict } from '../../chart-types.ts';
+import { instanceNamed } from '../health.ts';
+import { announce, stalled, troubled, warn, writeStatus } from '../rule.ts';
+import { hasLostItsMark, problemsOf } from './check.ts';
+import { type Hosted, onHosts } from './view.ts';
+
+const DEAD_AFTER_MS = 30 * SECOND;
+
+const joining = ({ cluster, roster }: Hosted): HostAddress[] =>
+  declaredHosts(cluster.spec.hosts).filter((host) => roster.every(({ address }) => address !== host.address));
+
+function passes(hosted: Hosted, host: HostAddress): boolean {
+  const report = hosted.reportOf(host.address);
+  return !!report?.survey && problemsOf(hosted.cluster, host, report).length === 0;
+}
+
+/** To two digits, since some file systems never give the same size twice. */
+export function wantedRoster(hosted: Hosted): RosterEntry[] {
+  return nextRoster(hosted.cluster.spec.hosts, hosted.roster, (address) => {
+    const bytes = hosted.reportOf(address)?.survey?.diskBytes;
+    return bytes && Number(bytes.toPrecision(2));
+  });
+}
+
+export function votersWarning({ cluster }: Hosted): string | undefined {
+  return cluster.spec.hosts.members.length < 3
+    ? 'With fewer than three members, etcd has one voter. While its host is down there is no failover, and the primary stops taking writes if another instance is down too. Add a witness'
+    : undefined;
+}
+
+/** Nothing is changed on any host, and no member is removed, until every new one has passed its check. */
+export const admitHosts = onHosts((hosted) => {
+  const { observation, cluster, roster } = hosted;
+  if (observation.invalid || !observation.resource.metadata.finalizers?.includes(FINALIZER)) return undefined;
+  if (!joining(hosted).every((host) => passes(hosted, host))) return undefined;
+  const [hosts, hostWarning] = [wantedRoster(hosted), votersWarning(hosted)];
+  const isWarned = hostWarning === cluster.status.hostWarning;
+  if (canonical(hosts) === canonical(roster) && isWarned) return undefined;
+  return writeStatus(
+    'Noting the hosts',
+    { hosts, hostWarning },
+    hostWarning && !isWarned ? warn('OneVoter', hostWarning) : [],
+  );
+});
+
+export const claimHosts = onHosts((hosted) =>
+  hosted.roster.flatMap((host): Verdict[] => {
+    const { address, leaving } = host;
+    const { survey } = hosted.reportOf(address) ?? {};
+    if (leaving || !survey || survey.owner?.uid === hosted.cluster.uid || !passes(hosted, host)) return [];
+    const onlyMark = hasLostItsMark(hosted.cluster, survey);
+    const command = { type: 'ClaimHost', subject: address, address, former: survey.owner, onlyMark } as const;
+    return [{ reason: `Setting up ${address}`, command }];
+  }),
+);
+
+export const leftBehind = ({ cluster }: Hosted, addresses: string[]): string =>
+  `Containers and data may be left on ${addresses.join(', ')}. Remove those labelled howdah.dev/data-path=${cluster.spec.hosts.dataPath}, and that directory if its data is not needed`;
+
+/** Once its instance has been removed, as any is, and it is no longer in etcd. */
+export const dismissHosts = onHosts((hosted) => {
+  const { observation, cluster, roster, sites, etcd } = hosted;
+  return roster.flatMap((host): Verdict[] => {
+    const { address, leaving } = host;
+    const isNeeded =
+      instanceNamed(observation, instanceOn(cluster, host)) ?? etcd?.members.find((each) => each.address === address);
+    if (!leaving || !etcd || isNeeded) return [];
+    if (sites.some((site) => site.host === host))
+      return [
+        {
+          reason: `Clearing ${address}`,
+          command: { type: 'VacateHost', subject: address, address, keepVolumes: false },
+        },
+      ];
+    const { survey, since = observation.now } = hosted.reportOf(address) ?? {};
+    const isClear = survey && !survey.dockerProblem;
+    if (!isClear && observation.now - since < DEAD_AFTER_MS) return [];
+    const notices = isClear
+      ? announce('HostRemoved', `${address} is no longer used`)
+      : warn('HostLeft', leftBehind(hosted, [address]));
+    return [writeStatus(`Forgetting ${address}`, { hosts: roster.filter((each) => each !== host) }, notices)];
+  });
+});
+
+export function hostProblems(hosted: Hosted, hosts: HostAddress[]): string[] {
+  return hosts.flatMap((host) => {
+    const report = hosted.reportOf(host.address);
+    return report ? problemsOf(hosted.cluster, host, report) : [];
+  });
+}
+
+/** All together, so that one look shows what there is to mend. */
+export const reportFaults = onHosts((hosted) => {
+  const { cluster, reports } = hosted;
+  const hosts = hostsToReach(cluster).filter(({ leaving }) => !leaving);
+  const problems = hostProblems(hosted, hosts);
+  const mayPass = reports.every(({ problem }) => !problem || problem.cause === 'Unreachable');
+  const isNewFailing = hostProblems(hosted, joining(hosted)).length > 0;
+  if (problems.length === 0) return undefined;
+  return (mayPass && !isNewFailing ? troubled : stalled)('HostProblem', problems.join('. '));
+});
+
+export const reportHosts = onHosts((hosted) => {
+  const { sites, etcd } = hosted;
+  const unpulled = sites.find(({ survey, container }) => survey.pullProblem && !container(ETCD) && !etcd);
+  if (unpulled)
+    return troubled(
+      'ImageNotPulled',
+      `${unpulled.address} cannot pull the image: ${unpulled.survey.pullProblem?.message}`,
+    );
+  const [unchecked] = joining(hosted).filter((host) => !passes(hosted, host));
+  if (unchecked) return { reason: `Checking ${unchecked.address}` };
+  const leaving = hosted.roster.find((host) => host.leaving);
+  return etcd
+    ? leaving && { reason: `Removing the host ${leaving.address}` }
+    : { reason: 'Waiting for etcd to have a quorum' };
+});

@@ -1,0 +1,66 @@
+import { type HostedCluster, isHosted } from '../../../api/host-names.ts';
+import type { Container, HostReport, HostsView, Survey } from '../../../api/host-report.ts';
+import type { RosterEntry } from '../../../api/hosts-spec.ts';
+import { memoize } from '../../../api/memoize.ts';
+import type { Observation } from '../../../api/observation.ts';
+import { groupOf } from '../../../api/groups.ts';
+import { fileChanges, hostFiles } from '../../../builders/hosts/files.ts';
+import { podIntent } from '../../../builders/pod-intent.ts';
+import type { Verdict } from '../../chart-types.ts';
+import { leaderOf } from '../health.ts';
+import type { Rule } from '../rule.ts';
+
+// The rules in this folder do for hosts what Kubernetes does for pods. No other rule knows of hosts.
+
+/** A host that answers, and whose `dataPath` is this cluster's. */
+export interface Site {
+  host: RosterEntry;
+  address: string;
+  survey: Survey;
+  /** It has the files that containers mount, as they should be. */
+  hasFiles: boolean;
+  container: (name: string) => Container | undefined;
+}
+
+export interface Hosted extends HostsView {
+  observation: Observation;
+  cluster: HostedCluster;
+  roster: RosterEntry[];
+  sites: Site[];
+  reportOf: (address: string) => HostReport | undefined;
+}
+
+export const hostedOf = memoize((observation: Observation): Hosted | undefined => {
+  const { cluster, hosts } = observation;
+  if (!hosts || !isHosted(cluster)) return undefined;
+  const roster = cluster.status.hosts ?? [];
+  const reportOf = (address: string): HostReport | undefined => hosts.reports.find((each) => each.address === address);
+  const sites = roster.flatMap((host): Site[] => {
+    const { address } = host;
+    const { survey } = reportOf(address) ?? {};
+    if (survey?.owner?.uid !== cluster.uid || survey.dockerProblem) return [];
+    const wanted = hostFiles(cluster, observation, host);
+    const { written, removed } = fileChanges(wanted, survey);
+    const hasFiles = 'tls/member.crt' in wanted && Object.keys(written).length + removed.length === 0;
+    return [
+      { host, address, survey, hasFiles, container: (name) => survey.containers.find((each) => each.name === name) },
+    ];
+  });
+  return { ...hosts, observation, cluster, roster, sites, reportOf };
+});
+
+/** A rule that has nothing to say of a cluster of pods. */
+export function onHosts(rule: (hosted: Hosted) => Verdict | Verdict[] | undefined): Rule {
+  return (observation) => {
+    const hosted = hostedOf(observation);
+    return hosted && rule(hosted);
+  };
+}
+
+/** For etcd and keepalived: the primary's, which gets a new image last, when the replicas have proven it. */
+export function provenImage({ observation, cluster, sites }: Hosted): string {
+  const leader = leaderOf(observation)?.process?.object;
+  const running = sites.flatMap(({ survey }) => survey.containers).filter(({ state }) => state === 'running');
+  const images = [running.find(({ id }) => id === leader?.metadata.uid), running.find(({ pod }) => !pod)];
+  return images.find(Boolean)?.image ?? podIntent(cluster, groupOf(cluster, '')).image;
+}

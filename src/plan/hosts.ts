@@ -1,0 +1,34 @@
+import type { Observation } from '../api/observation.ts';
+import { declaredHosts } from '../api/roster.ts';
+import { canonical } from '../api/digest.ts';
+import type { ClusterSpec } from '../api/cluster-spec.ts';
+import { hostProblems, votersWarning } from '../machines/rules/hosts/membership.ts';
+import { hostedOf } from '../machines/rules/hosts/view.ts';
+import type { Plan } from './plan.ts';
+
+export function planHosts(plan: Plan, observation: Observation, before?: ClusterSpec): void {
+  const hosted = hostedOf(observation);
+  if (!hosted) return;
+  const { hosts } = hosted.cluster.spec;
+  const [declared, earlier] = [declaredHosts(hosts), before?.hosts ? declaredHosts(before.hosts) : []];
+  const isAmong = (all: typeof declared) => (host: (typeof declared)[number]) =>
+    all.some(({ address }) => address === host.address);
+  const joining = declared.filter((host) => !isAmong(earlier)(host));
+  plan.refusals.push(...hostProblems(hosted, joining));
+  plan.notes.push(
+    ...[...hostProblems(hosted, declared.filter(isAmong(earlier))), votersWarning(hosted) ?? []]
+      .flat()
+      .map((note) => `${note}.`),
+  );
+  plan.steps.unshift(
+    ...joining.map(({ address }) => ({ action: 'apply' as const, description: `Set up the host ${address}` })),
+  );
+  for (const { address } of earlier.filter((host) => !isAmong(declared)(host)))
+    plan.steps.push({ action: 'apply', description: `Take the host ${address} out of etcd, and clear it` });
+  if (before?.hosts && canonical(before.hosts.virtualIPs) !== canonical(hosts.virtualIPs))
+    plan.steps.push({
+      action: 'apply',
+      description: 'Change the virtual IPs',
+      clients: 'they need the published Secret again',
+    });
+}

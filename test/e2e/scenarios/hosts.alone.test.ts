@@ -1,0 +1,112 @@
+import { expect } from 'vitest';
+import { ADDRESSES, member, onHost } from '../support/hosted.ts';
+import { eventually, local, throughout } from '../support/kube.ts';
+import { restartOperator, scaleOperator } from '../support/operator.ts';
+import { test } from '../support/sandbox.ts';
+
+const ALL = ['a', 'b', 'c'];
+const each = (verb, names) => Promise.all(names.map((name) => local(verb, ADDRESSES[name])));
+
+function allStream(db) {
+  return eventually(async () => {
+    const [holder, ...others] = await db.holders('rw');
+    const states =
+      "SELECT string_agg(sync_state, ' ' ORDER BY sync_state) FROM pg_stat_replication WHERE state = 'streaming'";
+    expect([others, await db.psql(`db-${holder}`, states)]).toEqual([[], 'async sync']);
+    return holder;
+  });
+}
+
+/** Until the rows come from another server. Through a virtual IP, all have one address. */
+async function movesFrom(db, writer, old) {
+  const since = Date.now();
+  await eventually(async () => {
+    const holders = await db.holders(
+      'rw',
+      ALL.filter((name) => name !== old),
+    );
+    expect(holders).toHaveLength(1);
+  });
+  await writer.progresses();
+  return writer.longestGap(since).toFixed(1);
+}
+
+test('with Kubernetes and the operator stopped, hosts survive a cut, a frozen Patroni (case 28) and a reboot of all', async ({
+  createOn,
+  startWriter,
+}) => {
+  const db = await createOn('hosts', 6, { instances: 3 });
+  await db.ready();
+  const writer = await startWriter(db, { everyMs: 10 });
+  await scaleOperator(0);
+  await local('api', 'stop');
+  try {
+    const first = await allStream(db);
+    await each('cut', [first]);
+    console.log(`Primary's host cut off: writes resumed after ${await movesFrom(db, writer, first)} s`);
+    await each('heal', [first]);
+
+    const second = await allStream(db);
+    expect(await db.psql(`db-${first}`, 'SELECT pg_is_in_recovery()')).toBe('t');
+    await db.exec(`db-${second}`, ['bash', '-c', "kill -STOP $(cut -d' ' -f1 /proc/1/task/1/children)"]);
+    await eventually(async () => expect(await db.holders('rw')).not.toContain(second));
+    await movesFrom(db, writer, second);
+    await throughout(5, async () => expect(await db.holders('rw')).toHaveLength(1));
+
+    const third = await allStream(db);
+    await onHost(third, `docker stop ${db.container(`db-${third}`)}`);
+    await movesFrom(db, writer, third);
+    expect(await db.holders('rw')).not.toContain(third);
+
+    await each('power-off', ALL);
+    await each('power-on', ALL);
+    await allStream(db);
+    await writer.progresses();
+  } finally {
+    await each('power-on', ALL);
+    await each('heal', ALL);
+    await local('api', 'start');
+    await scaleOperator(1);
+  }
+  await db.ready();
+  expect(await writer.lostRows()).toEqual([]);
+});
+
+test('a dead host is unknown, can be replaced, stays out when it is back, and holds no deletion', async ({
+  createOn,
+  startWriter,
+}) => {
+  const db = await createOn('hosts', 7, { instances: 3 });
+  await db.shows({ Ready: 'True', primary: 'db-a' });
+  const [writer, steps] = [await startWriter(db), await db.watchSteps()];
+  try {
+    await each('power-off', ['c']);
+    await restartOperator();
+    await db.shows({
+      Available: 'True',
+      readyInstances: '2/3',
+      step: expect.stringMatching(/10.77.0.23 cannot be reached/),
+    });
+    expect(await steps()).toEqual([]);
+
+    await db.change({ hosts: { members: ['a', 'b', 'd'].map((name) => member(name)) } });
+    await db.voters('a', ['a', 'b', 'd']);
+    await db.warned(/may be left on 10.77.0.23/);
+    await each('power-on', ['c']);
+    await throughout(15, async () =>
+      expect(await db.psql('db-a', 'SELECT count(*) FROM pg_stat_replication')).toBe('2'),
+    );
+
+    // Two voters of three are gone for good.
+    await each('power-off', ['b', 'd']);
+    await db.change({ hosts: { members: [member('a')] } }, 400);
+    await writer.progresses();
+    expect(await writer.lostRows()).toEqual([]);
+
+    await each('cut', ['a']);
+    await db.delete();
+  } finally {
+    await each('power-on', Object.keys(ADDRESSES));
+    await each('heal', ['a']);
+  }
+});

@@ -1,0 +1,138 @@
+import { createHash } from 'node:crypto';
+import { expect, test } from 'vitest';
+import { FINALIZER } from '../../../src/api/names.ts';
+import { settingsSchema } from '../../../src/api/settings.ts';
+import { secret } from '../../../src/builders/child.ts';
+import { hostFiles } from '../../../src/builders/hosts/files.ts';
+import { objectsOn } from '../../../src/hosts/objects.ts';
+import { observe } from '../../../src/observe/observe.ts';
+import { clusterOf, decide, live, NOW } from '../../support/world.ts';
+
+const addressOf = (name) => `192.0.2.${'abcd'.indexOf(name) + 1}`;
+const member = (name, more) => ({ name, address: addressOf(name), ...more });
+const entry = (name, more) => ({
+  ...member(name),
+  sshPort: 22,
+  credentialsSecret: 's',
+  role: 'instance',
+  diskBytes: 1e10,
+  ...more,
+});
+const EMPTY = {
+  skewMs: 0,
+  diskBytes: 1e10,
+  freeBytes: 1e10,
+  listening: [],
+  entries: [],
+  containers: [],
+  records: [],
+  volumes: [],
+  files: {},
+};
+const OURS = { ...EMPTY, owner: { namespace: 'shop', name: 'db', uid: 'uid' } };
+const etcdContainer = { id: 'id', name: 'etcd', state: 'running', clusterUID: 'uid', createdAt: 0, startedAt: 0 };
+const VOTER = { ...OURS, hasEtcdData: true, containers: [etcdContainer] };
+
+/** A host with no survey is unreachable. `voters` is etcd's member list, if it has a quorum. */
+function hosted({ members, roster, surveys, voters }) {
+  const spec = { hosts: { credentialsSecret: 's', members } };
+  const etcd = voters && {
+    keys: {},
+    members: voters.map((name) => ({ id: name, address: addressOf(name), started: true })),
+  };
+  const addresses = new Set([...members, ...(roster ?? [])].map(({ address }) => address));
+  const reports = [...addresses].map((address) => {
+    const survey = Object.entries(surveys).find(([name]) => addressOf(name) === address)?.[1];
+    return {
+      address,
+      since: 0,
+      survey: survey && { ...survey },
+      problem: survey ? undefined : { cause: 'Unreachable', message: `${address} is silent` },
+    };
+  });
+  const look = () =>
+    observe({
+      resource: live({
+        kind: 'PostgresCluster',
+        metadata: { name: 'db', namespace: 'shop', uid: 'uid', finalizers: [FINALIZER] },
+        spec,
+        status: { image: 'postgres:17', hosts: roster },
+      }),
+      objects: [live(secret(clusterOf(), 'db.tls', { 'member.crt': 'text' }))],
+      runtime: { report: (_, objects) => ({ objects, hosts: { reports, etcd, etcdLostAt: etcd ? undefined : 0 } }) },
+      probes: new Map(),
+      platform: {},
+      settings: settingsSchema.parse({}),
+      now: NOW,
+    });
+  for (const host of roster ?? []) {
+    const { survey } = reports.find(({ address }) => address === host.address);
+    const files = Object.entries(hostFiles(look().cluster, look(), host));
+    if (survey)
+      survey.files = Object.fromEntries(
+        files.map(([path, text]) => [path, createHash('sha256').update(text).digest('hex')]),
+      );
+  }
+  return look();
+}
+
+const reasons = (world, rule) =>
+  decide('hosting', hosted(world))
+    .filter((verdict) => verdict.rule === rule && !/^(Listing|Replacing)/.test(verdict.reason))
+    .map(({ reason }) => reason);
+
+const ABC = ['a', 'b', 'c'];
+
+test('every problem of every new host is told at once, and nothing is done', () => {
+  const surveys = {
+    a: {
+      ...EMPTY,
+      dockerProblem: 'not found',
+      listening: [22, 5432, 2380],
+      freeBytes: 1e6,
+      skewMs: -9000,
+      entries: ['base'],
+    },
+    b: { ...EMPTY, owner: { namespace: 'shop', name: 'db', uid: 'earlier' }, containers: [{ state: 'running' }] },
+    c: EMPTY,
+  };
+  const verdicts = decide('hosting', hosted({ members: ['a', 'b', 'c', 'd'].map((name) => member(name)), surveys }));
+  expect(verdicts.filter(({ command }) => command)).toEqual([]);
+  expect(verdicts[0].reason).toMatch(
+    /\.1, Docker does not work.*ports 5432, 2380; the disk has less.*clock.*behind; \S+ is not empty.*\.2, .*still run.*\.4 is silent/,
+  );
+});
+
+test('no member leaves before the one that replaces it has passed its check', () => {
+  const world = { members: [member('b')], roster: [entry('a')], surveys: { a: VOTER }, voters: ['a'] };
+  expect(reasons(world, 'admitHosts')).toEqual([]);
+  const [{ command }] = decide('hosting', hosted({ ...world, surveys: { a: VOTER, b: EMPTY } }));
+  expect(command.changes.hosts).toEqual([entry('a', { leaving: true }), entry('b')]);
+});
+
+test.each([
+  ['founds it on one host', ABC, { a: OURS, b: OURS, c: OURS }, undefined, [/Starting the container etcd on \S+1/]],
+  ['founds none while a host is silent', ABC, { a: OURS, b: OURS }, undefined, []],
+  ['adds one at a time', ABC, { a: VOTER, b: OURS, c: OURS }, ['a'], [/Adding \S+2/]],
+  ['keeps a silent voter', ABC, { a: VOTER, b: VOTER }, ABC, []],
+  ['takes out one that lost its data', ABC, { a: VOTER, b: VOTER, c: OURS }, ABC, [/Taking \S+3 out.*lost its data/]],
+  ['adds before it removes', ['a', 'b', 'd'], { a: VOTER, b: VOTER, c: VOTER, d: OURS }, ABC, [/Adding \S+4/]],
+  ['removes a dead one first', ['a', 'b', 'd'], { a: VOTER, b: VOTER, d: OURS }, ABC, [/Taking \S+3/, /Adding \S+4/]],
+  ['does not revive while the others may be back', ABC, { a: VOTER }, undefined, []],
+  ['revives once they are let go of', ['a'], { a: VOTER }, undefined, [/Making \S+1 the whole of etcd/]],
+])('etcd: it %s', (_, wanted, surveys, voters, expected) => {
+  const roster = [...new Set([...ABC, ...wanted])].map((name) => entry(name, { leaving: !wanted.includes(name) }));
+  const found = reasons({ members: wanted.map((name) => member(name)), roster, surveys, voters }, 'keepEtcd');
+  expect(found).toEqual(expected.map((pattern) => expect.stringMatching(pattern)));
+});
+
+test('a host that was never seen has a volume that may hold data', () => {
+  const { cluster } = hosted({ members: [member('a')], roster: [entry('a')], surveys: {} });
+  const objects = objectsOn({ cluster, host: entry('a'), silence: 'silent', now: NOW });
+  expect(objects.map(({ kind, status }) => [kind, status.phase])).toEqual([
+    ['PersistentVolumeClaim', 'Bound'],
+    ['StatefulSet', undefined],
+    ['Pod', 'Running'],
+  ]);
+  expect(objects[2].status.conditions).toEqual([{ type: 'Ready', status: 'False' }]);
+});
