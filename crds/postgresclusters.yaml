@@ -1821,6 +1821,9 @@ spec:
                     - rule: "!has(self.virtualIPs.rw) || !has(self.virtualIPs.ro) || self.virtualIPs.rw.address != self.virtualIPs.ro.address"
                       fieldPath: .virtualIPs
                       message: rw and ro need an address each
+                    - rule: "!has(self.virtualIPs.rw) || !has(self.virtualIPs.ro) || !has(self.virtualIPs.rw.routerID) || !has(self.virtualIPs.ro.routerID) || self.virtualIPs.rw.routerID != self.virtualIPs.ro.routerID"
+                      fieldPath: .virtualIPs
+                      message: rw and ro need a routerID each
                   properties:
                     credentialsSecret:
                       description: Has `username`, `privateKey` or `password`, and `knownHosts`.

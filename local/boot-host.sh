@@ -28,7 +28,7 @@ configure_logins() {
   install --mode 644 "$shared/client-key.pub" /etc/authorized_keys
   cp --remove-destination "$STATE/resolv.conf" /etc/resolv.conf
   echo "127.0.0.1 localhost $HOST" >/etc/hosts
-  printf '%s\n' "HostKey $shared/$HOST-key" 'AuthorizedKeysFile /etc/authorized_keys' 'PidFile none' \
+  printf '%s\n' "HostKey $shared/$HOST-key" 'AuthorizedKeysFile /etc/authorized_keys' 'PidFile /run/sshd.pid' \
     'SetEnv PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin' >/etc/sshd_config
 }
 

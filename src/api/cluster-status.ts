@@ -8,7 +8,6 @@ import {
   sourceStatus,
   standbyStatus,
 } from './backup-status.ts';
-import { rosterEntry } from './hosts-spec.ts';
 
 export const STATES = [
   'Creating',
@@ -51,6 +50,20 @@ export type DatabaseStatus = z.output<typeof database>;
 
 const role = database.extend({ secret: z.string().optional().describe('The Secret that logs in as it.') });
 export type RoleStatus = z.output<typeof role>;
+
+export const hostRole = z.enum(['instance', 'readReplica', 'witness']);
+
+/** A host that has passed its check. Everything else goes by these, so a mistyped edit removes no member. */
+const rosterEntry = z.object({
+  name: z.string().describe("The member's name."),
+  address: z.string().describe('Its address.'),
+  sshPort: z.int().describe("sshd's port."),
+  credentialsSecret: z.string().describe('The Secret that logs in there.'),
+  role: hostRole.describe('As in the spec.'),
+  diskBytes: z.number().describe('The size of the file system of `dataPath`, to two digits.'),
+  leaving: z.boolean().optional().describe('The spec no longer has it, and it is being removed.'),
+});
+export type RosterEntry = z.output<typeof rosterEntry>;
 
 const switchover = z.object({
   from: z.string().optional().describe('The primary before. A failover has none.'),

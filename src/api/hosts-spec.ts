@@ -1,11 +1,11 @@
 import { z } from 'zod';
+import { hostRole } from './cluster-status.ts';
 import { type CelRule, cel, entryName, objectName, patterned, portNumber } from './fields.ts';
 import { METRICS_PORT, PATRONI_PORT } from './names.ts';
 
 const BYTE = '(25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])';
 const IPV4 = `${BYTE}([.]${BYTE}){3}`;
 
-const role = z.enum(['instance', 'readReplica', 'witness']);
 const unprivilegedPort = z.int().min(1024).max(65535);
 
 const member = z.strictObject({
@@ -17,7 +17,7 @@ const member = z.strictObject({
     .strictObject({ port: portNumber.default(22).describe("sshd's port.") })
     .prefault({})
     .describe('How it is reached.'),
-  role: role.default('instance').describe('A `readReplica` is never promoted. A `witness` only votes in etcd.'),
+  role: hostRole.default('instance').describe('A `readReplica` is never promoted. A `witness` only votes in etcd.'),
   credentialsSecret: objectName.optional().describe('In place of that of `hosts`.'),
 });
 
@@ -95,6 +95,11 @@ export const hostsSection = z
         fieldPath: '.virtualIPs',
         message: 'rw and ro need an address each',
       },
+      {
+        rule: '!has(self.virtualIPs.rw) || !has(self.virtualIPs.ro) || !has(self.virtualIPs.rw.routerID) || !has(self.virtualIPs.ro.routerID) || self.virtualIPs.rw.routerID != self.virtualIPs.ro.routerID',
+        fieldPath: '.virtualIPs',
+        message: 'rw and ro need a routerID each',
+      },
     ),
   );
 export type Hosts = z.output<typeof hostsSection>;
@@ -134,15 +139,3 @@ export const hostsRules: CelRule[] = [
     message: 'on hosts it must be 1024 or more, since PostgreSQL does not run as root',
   },
 ];
-
-/** A host that has passed its check. Everything else goes by these, so a mistyped edit removes no member. */
-export const rosterEntry = z.object({
-  name: z.string().describe("The member's name."),
-  address: z.string().describe('Its address.'),
-  sshPort: z.int().describe("sshd's port."),
-  credentialsSecret: z.string().describe('The Secret that logs in there.'),
-  role: role.describe('As in the spec.'),
-  diskBytes: z.number().describe('The size of the file system of `dataPath`, to two digits.'),
-  leaving: z.boolean().optional().describe('The spec no longer has it, and it is being removed.'),
-});
-export type RosterEntry = z.output<typeof rosterEntry>;

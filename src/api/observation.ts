@@ -37,6 +37,9 @@ export interface Member {
   pendingRestart: Record<string, { from: string; to: string }>;
 }
 
+/** The cause of the trouble of an instance that cannot even be told to stop. */
+export const OUT_OF_REACH = 'OutOfReach';
+
 export interface Trouble {
   cause: string;
   message: string;

@@ -2,7 +2,7 @@ import type { Cluster } from '../api/cluster.ts';
 import { digest } from '../api/digest.ts';
 import { containerName, ETCD, type HostedCluster, isHosted } from '../api/host-names.ts';
 import type { EtcdState, HostsView } from '../api/host-report.ts';
-import type { RosterEntry } from '../api/hosts-spec.ts';
+import type { RosterEntry } from '../api/cluster-status.ts';
 import { names, STORE_KEYS } from '../api/names.ts';
 import type { Live, LiveObject } from '../api/objects.ts';
 import { type HostAddress, hostsToReach } from '../api/roster.ts';
@@ -37,6 +37,7 @@ export class HostRuntime implements Runtime {
   #places = new Map<string, string>();
   #etcd?: EtcdState;
   readonly #startedAt = Date.now();
+  #lockSeenAt = Date.now();
   #shape = '';
   #changedAt = Date.now();
 
@@ -99,7 +100,7 @@ export class HostRuntime implements Runtime {
   withStore<T extends LiveObject>(object: T): T {
     const key = STORE_KEYS.find((each) => names.store(this.#cluster.name, each) === object.metadata.name);
     if (!key || object.kind !== 'ConfigMap') return object;
-    const annotations = { ...object.metadata.annotations, ...storeAnnotations(key, this.etcd) };
+    const annotations = { ...object.metadata.annotations, ...storeAnnotations(key, this.etcd, this.#lockSeenAt) };
     return { ...object, metadata: { ...object.metadata, annotations } };
   }
 
@@ -202,6 +203,7 @@ export class HostRuntime implements Runtime {
   async #readEtcd({ link, host }: HostWatcher): Promise<void> {
     const read = await readEtcd(this.#cluster, link, host.address);
     if (read.at >= (this.#etcd?.at ?? 0)) this.#etcd = read;
+    if (read.keys.leader) this.#lockSeenAt = read.at;
   }
 
   #objectsOn(host: RosterEntry, now: number): LiveObject[] {
@@ -209,13 +211,19 @@ export class HostRuntime implements Runtime {
     const { name, namespace } = this.#cluster;
     const isReadable = survey?.owner
       ? survey.owner.name === name && survey.owner.namespace === namespace
-      : !survey?.entries.includes('volumes');
+      : !survey?.entries.includes('volumes') && !survey?.containers.length;
     const silence =
       problem?.message ??
       (survey?.dockerProblem && `Docker fails on ${host.address}`) ??
       (survey && isReadable ? undefined : `${host.address} has yet to be set up`);
-    const known = isReadable && (!survey?.dockerProblem || survey.containers.length > 0) ? survey : undefined;
-    return objectsOn({ cluster: this.#cluster, host, survey: known, silence, etcd: this.etcd, now });
+    return objectsOn({
+      cluster: this.#cluster,
+      host,
+      survey: isReadable ? survey : undefined,
+      silence,
+      etcd: this.etcd,
+      now,
+    });
   }
 
   #timed(objects: LiveObject[], now: number): LiveObject[] {

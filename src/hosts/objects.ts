@@ -2,10 +2,11 @@ import { z } from 'zod';
 import { digest } from '../api/digest.ts';
 import type { HostedCluster } from '../api/host-names.ts';
 import type { Container, EtcdState, Survey } from '../api/host-report.ts';
-import type { RosterEntry } from '../api/hosts-spec.ts';
+import type { RosterEntry } from '../api/cluster-status.ts';
 import { groupOf } from '../api/groups.ts';
 import { annotations, CONTAINER, labels, names } from '../api/names.ts';
 import { dataClaimOf, type Live, type LiveObject, type Manifest } from '../api/objects.ts';
+import { OUT_OF_REACH } from '../api/observation.ts';
 import { amountOf } from '../api/quantity.ts';
 import { instanceOn } from '../api/roster.ts';
 import { MINUTE, timestamp } from '../api/time.ts';
@@ -54,7 +55,7 @@ function claimsOf({ cluster, host }: Sight, { records, volumes }: Survey): LiveO
 }
 
 function stateOf({ survey, silence }: Sight, pod: Manifest, container?: Container): object {
-  if (silence) return { waiting: { reason: 'HostUnavailable', message: silence } };
+  if (silence) return { waiting: { reason: OUT_OF_REACH, message: silence } };
   if (container?.state === 'running') return { running: { startedAt: timestamp(container.startedAt) } };
   if (container?.restarts) return { terminated: { exitCode: 1, message: container.lastWords } };
   const { image, message } = survey?.pullProblem ?? {};

@@ -12,9 +12,9 @@ type Annotations = Record<string, string | undefined>;
 const sync = z.object({ leader: z.string().nullish(), sync_standby: z.string().nullish() });
 const status = z.object({ optime: z.number() });
 
-export function storeAnnotations(key: StoreKey, etcd?: EtcdState): Annotations {
+export function storeAnnotations(key: StoreKey, etcd: EtcdState | undefined, lockSeenAt: number): Annotations {
   if (!etcd) return { [annotations.unreadable]: 'true' };
-  const { keys, at } = etcd;
+  const { keys } = etcd;
   if (key === 'config') return { config: keys.config, initialize: keys.initialize, [annotations.gate]: keys[GATE_KEY] };
   if (key === 'sync') {
     const { leader, sync_standby } = readJson(sync, keys.sync) ?? {};
@@ -26,7 +26,7 @@ export function storeAnnotations(key: StoreKey, etcd?: EtcdState): Annotations {
   return {
     leader: keys.leader,
     optime,
-    renewTime: new Date(at).toISOString(),
+    renewTime: new Date(lockSeenAt).toISOString(),
     ttl: keys.leader ? `${LEASE_SECONDS}` : '0',
   };
 }

@@ -13,13 +13,16 @@ const FOR_ETCD = ['own-ca.crt', 'member.crt', 'member.key'];
 
 export const addressOfVIP = ({ address }: VirtualIP): string => address.replace(/\/.*/, '');
 
+/** Two addresses of a /24 differ in their last byte, so two clusters that share a host do not clash. */
 function virtualIPs({ spec }: HostedCluster): object[] {
-  return Object.entries(spec.hosts.virtualIPs).map(([name, vip]) => ({
-    name,
-    ...vip,
-    // Two addresses of a /24 differ there, so two clusters that share a host do not clash.
-    routerID: vip.routerID ?? (Number(addressOfVIP(vip).split('.')[3]) || 255),
-  }));
+  const all = Object.entries(spec.hosts.virtualIPs);
+  const taken = all.flatMap(([, { routerID }]) => routerID ?? []);
+  return all.map(([name, vip]) => {
+    const byte = Number(addressOfVIP(vip).split('.')[3]) || 255;
+    const routerID = vip.routerID ?? (taken.includes(byte) ? (byte % 255) + 1 : byte);
+    taken.push(routerID);
+    return { name, ...vip, routerID };
+  });
 }
 
 /** What changes while containers run. See `host.py` in the image. */

@@ -1,13 +1,16 @@
 import { referenceTo } from '../../api/objects.ts';
-import type { Instance, Observation } from '../../api/observation.ts';
+import { type Instance, type Observation, OUT_OF_REACH } from '../../api/observation.ts';
 import { stamped } from '../../builders/patroni-dynamic.ts';
 import type { Verdict } from '../chart-types.ts';
 import { leaderOf } from './health.ts';
 import { announce, type Rule, remove } from './rule.ts';
 
+const AWAIT_STORE: Verdict = { reason: "Waiting for Patroni's store to answer" };
+
 /** Failover is off in maintenance, and on in every other pause. Nothing else in Patroni's configuration changes. */
 export const setFailover: Rule = ({ store, pause, instances }) => {
   const off = pause?.mode === 'maintenance';
+  if (store.unreadable) return AWAIT_STORE;
   if (!store.config) return undefined;
   const reason = `Turning failover ${off ? 'off' : 'on'}`;
   if (!!store.config.pause !== off) {
@@ -58,6 +61,12 @@ function stoppable({ instances, now }: Observation): Instance[] {
 
 /** The primary stops last and so has every commit. The gate has it start first, too. */
 function stopReplicasFor(observation: Observation, why: string): Verdict[] {
+  if (observation.store.unreadable) return [AWAIT_STORE];
+  // Or the rest would be down for as long as that one cannot be told.
+  const deaf = observation.instances.find(
+    ({ process, workload }) => process?.trouble?.cause === OUT_OF_REACH && workload?.spec?.replicas,
+  );
+  if (deaf) return [{ reason: `Waiting to reach ${deaf.name}, before any instance is stopped ${why}` }];
   const last = lastToStop(observation);
   if (last && observation.store.gate.first !== last) {
     return [

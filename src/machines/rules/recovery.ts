@@ -14,6 +14,8 @@ const LEADERLESS_MS = 10 * SECOND;
 
 /** An instance that is down anyway gets its new pod at once, unless that template has just failed another. */
 export const repairBroken: Rule = (observation) => {
+  // Without the store every member looks down, a primary that serves included.
+  if (observation.store.unreadable) return undefined;
   const isTrying = (instance: Instance): boolean =>
     !!instance.process && !isStale(observation, instance) && !instance.process.steady;
   for (const instance of observation.instances) {

@@ -2,6 +2,7 @@ import { expect } from 'vitest';
 import { ADDRESSES, member, onHost } from '../support/hosted.ts';
 import { eventually, local, throughout } from '../support/kube.ts';
 import { restartOperator, scaleOperator } from '../support/operator.ts';
+import { commit, ROWS } from '../support/rows.ts';
 import { test } from '../support/sandbox.ts';
 
 const ALL = ['a', 'b', 'c'];
@@ -59,6 +60,9 @@ test('with Kubernetes and the operator stopped, hosts survive a cut, a frozen Pa
     expect(await db.holders('rw')).not.toContain(third);
 
     await each('power-off', ALL);
+    // The first voter stays down at first, as Patroni would only ask that one.
+    await each('power-on', ['b', 'c']);
+    await eventually(async () => expect(await db.psql('db-b', 'SELECT 1')).toBe('1'));
     await each('power-on', ALL);
     await allStream(db);
     await writer.progresses();
@@ -70,6 +74,46 @@ test('with Kubernetes and the operator stopped, hosts survive a cut, a frozen Pa
   }
   await db.ready();
   expect(await writer.lostRows()).toEqual([]);
+});
+
+test('a host with no Docker, a full disk or a dropped connection is named, and holds up no other cluster', async ({
+  createOn,
+  namespace,
+}) => {
+  const dataPath = `/var/lib/${namespace}-db`;
+  await onHost('b', `mkdir ${dataPath} && mount -t tmpfs -o size=600m none ${dataPath}`);
+  const mend = () => onHost('b', '[ ! -L /usr/local/bin/hidden ] || mv /usr/local/bin/hidden /usr/local/bin/docker');
+  try {
+    const db = await createOn('hosts', 8);
+    await db.shows({ Ready: 'True', primary: 'db-a' });
+    await commit(db, 'row');
+    const [before, steps] = [await db.incarnations(), await db.watchSteps()];
+    await onHost('b', 'mv /usr/local/bin/docker /usr/local/bin/hidden');
+    await db.shows({
+      Available: 'True',
+      Stalled: 'True',
+      step: expect.stringMatching(/10.77.0.22, Docker does not work/),
+    });
+    await (await createOn('pods', 0, { instances: 1 }, 'other')).ready();
+    await mend();
+
+    await onHost('b', `cat /dev/zero >${dataPath}/filler || true`);
+    await db.shows({ Available: 'True', step: expect.stringMatching(/10.77.0.22, the disk is full/) });
+    await onHost('b', `rm ${dataPath}/filler`);
+    await db.ready();
+    expect([await steps(), (await db.incarnations())['db-a']]).toEqual([[], before['db-a']]);
+
+    const operation = await db.request({ type: 'Rebuild', instance: 'db-b' });
+    // The host has a PID namespace of its own, and these are its sshd's sessions.
+    const drop = 'for pid in $(pgrep -P "$(cat /run/sshd.pid)"); do [ "$pid" = "$PPID" ] || kill -9 "$pid"; done; true';
+    for (let round = 0; round < 12; round++) await onHost('b', `sleep 0.5; ${drop}`).catch(() => undefined);
+    expect((await db.outcome(operation)).phase).toBe('Succeeded');
+    expect(await db.psql('db-b', ROWS)).toBe('row');
+    await db.delete();
+  } finally {
+    await mend();
+    await onHost('b', `umount --lazy ${dataPath}`);
+  }
 });
 
 test('a dead host is unknown, can be replaced, stays out when it is back, and holds no deletion', async ({

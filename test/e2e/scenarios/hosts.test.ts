@@ -72,6 +72,8 @@ describe.concurrent('hosts', () => {
     await db.voters('b', ['b', 'c', 'd']);
     expect([await db.containersOn('a', '--all'), await onHost('a', `ls -A ${db.dataPath}`)]).toEqual([[], '']);
 
+    expect(await db.operate({ type: 'Restart', instance: 'db-c' })).toBe('Succeeded: Restarted db-c');
+
     await db.edit({ hosts: { members: [member('d'), rest[0], { name: 'c', address: '10.77.0.29' }] } });
     await db.shows({ Stalled: 'True', readyInstances: '3/3', step: expect.stringMatching(/\.29 cannot be reached/) });
     expect(await become(member('d'), rest[0], member('c', { role: 'witness' }))).toEqual(['ScaleDown db-c']);

@@ -30,16 +30,22 @@ class Etcd:
     def __init__(self, patroni: Json) -> None:
         self._prefix = f"/{patroni['namespace']}/{patroni['scope']}/"
         self._me = f"{patroni['name']}@{os.environ['HOWDAH_ADDRESS']}"
+        self._answered = ""
+
+    def voters(self) -> list[str]:
+        """The one that answered last comes first, since Patroni does not start unless its first one answers."""
+        return sorted(described()["etcd"], key=lambda voter: voter != self._answered)
 
     def _call(self, verb: str, key: str) -> Json:
         body = json.dumps({"key": base64.b64encode((self._prefix + key).encode()).decode()})
         problem = "it has no voter"
-        for voter in described()["etcd"]:
+        for voter in self.voters():
             try:
                 connection = http.client.HTTPSConnection(voter, context=as_member(), timeout=2)
                 connection.request("POST", f"/v3/kv/{verb}", body)
                 response = connection.getresponse()
                 if response.status == 200:
+                    self._answered = voter
                     return json.load(response)
                 problem = response.read().decode()
             except (OSError, http.client.HTTPException) as error:

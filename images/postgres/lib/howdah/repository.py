@@ -12,7 +12,7 @@ from collections.abc import Callable
 
 from howdah.failure import Failure
 from howdah.files import Json, read_json, write_whole
-from howdah.paths import DATA, REMOTES, RUN
+from howdah.paths import DATA, POSTGRES_PORT, REMOTES, RUN
 
 STANZA = "db"
 OWNER = "howdah.owner"
@@ -80,6 +80,7 @@ class Repository:
             "stanza": STANZA,
             "pg1-path": DATA,
             "pg1-socket-path": RUN,
+            "pg1-port": POSTGRES_PORT,
             "pg1-user": "postgres",
             "lock-path": self.home,
             "spool-path": self.home,

@@ -21,6 +21,9 @@ function dataPathProblem(cluster: HostedCluster, survey: Survey): string | undef
   const { owner, containers } = survey;
   if (!owner) {
     const [entry] = survey.entries.filter((name) => !['lost+found', 'lock', 'owner.new'].includes(name));
+    // A new copy would fill the root disk, and be hidden when the real one is back.
+    if (!entry && hasOwnContainers(cluster, survey))
+      return `${dataPath} is empty, though this cluster's containers are there: mount its disk, or remove them to start afresh`;
     return entry && !hasLostItsMark(cluster, survey) ? `${dataPath} is not empty, and is not Howdah's` : undefined;
   }
   const whose = `the cluster ${owner.namespace}/${owner.name}`;

@@ -1,3 +1,4 @@
+import type { RosterEntry } from '../../../api/cluster-status.ts';
 import { canonical, digest } from '../../../api/digest.ts';
 import { ADMITTED_KEY, ETCD } from '../../../api/host-names.ts';
 import type { ContainerSpec, EtcdChange, EtcdMember, EtcdState } from '../../../api/host-report.ts';
@@ -18,7 +19,7 @@ const STEADY_MS = 10 * SECOND;
 /** Two voters would fail with either host, so there are three or one. Those that vote already stay, but for a witness. */
 export function wantedVoters({ cluster, roster, etcd }: Hosted): string[] {
   const count = cluster.spec.hosts.members.length < 3 ? 1 : 3;
-  const demerits = ({ address, role }: (typeof roster)[number]): number =>
+  const demerits = ({ address, role }: RosterEntry): number =>
     4 * Number((role === 'witness') !== (count === 3)) +
     2 * Number(!etcd?.members.some((member) => member.address === address)) +
     Number(role === 'readReplica');
@@ -57,7 +58,11 @@ function repairs(hosted: Hosted): Verdict[] {
       return container && hosted.observation.now - container.createdAt > START_MS
         ? [forget(site, 'it has no data')]
         : [];
-    return !container && site.hasFiles ? [run(site, containerFor(hosted, site))] : [];
+    if (!site.hasFiles) return [];
+    const wanted = containerFor(hosted, site);
+    // It may be for want of a new CA that there is no quorum, and a restart then takes nothing away.
+    const isLost = hosted.observation.now - (hosted.etcdLostAt ?? Infinity) > 2 * START_MS;
+    return !container || (isLost && container.hash !== hashOf(wanted)) ? [run(site, wanted, container)] : [];
   });
 }
 
@@ -67,6 +72,12 @@ function withoutQuorum(hosted: Hosted): Verdict[] {
   if (!roster.every((host) => host.leaving || sites.some((site) => site.host === host))) return [];
   const [survivor, ...others] = sites.filter(hasEtcd);
   const founder = sites.find(({ address }) => address === wantedVoters(hosted)[0]);
+  const isSurelyGone = ({ address }: RosterEntry): boolean => {
+    const { survey, problem, since = Infinity } = hosted.reportOf(address) ?? {};
+    return survey ? !survey.dockerProblem : problem?.cause === 'Unreachable' && observation.now - since > MINUTE;
+  };
+  // One that only refuses the login is alive, and its etcd too.
+  if (!roster.every(isSurelyGone)) return [];
   if (!survivor) return founder?.hasFiles ? [run(founder, containerFor(hosted, founder))] : [];
   const { id, startedAt = Infinity } = survivor.container(ETCD) ?? {};
   if (!id || others.length > 0 || observation.now - Math.max(etcdLostAt, startedAt) < MINUTE) return [];

@@ -1,6 +1,6 @@
 import { canonical } from '../../../api/digest.ts';
 import { ETCD } from '../../../api/host-names.ts';
-import type { RosterEntry } from '../../../api/hosts-spec.ts';
+import type { RosterEntry } from '../../../api/cluster-status.ts';
 import { FINALIZER } from '../../../api/names.ts';
 import { declaredHosts, type HostAddress, hostsToReach, instanceOn, nextRoster } from '../../../api/roster.ts';
 import { SECOND } from '../../../api/time.ts';

@@ -1,13 +1,19 @@
+import { labels } from '../../../api/names.ts';
 import type { Verdict } from '../../chart-types.ts';
 import { warn, writeStatus } from '../rule.ts';
 import { hostProblems, leftBehind } from './membership.ts';
 import { type Hosted, onHosts, type Site } from './view.ts';
 
-const keepsVolumes = ({ cluster }: Hosted): boolean => cluster.spec.deletionPolicy.volumes === 'Retain';
+/** Volumes that this cluster found and never opened are not its to delete. */
+const hasOthersVolumes = ({ cluster }: Hosted, { survey }: Site): boolean =>
+  survey.records.some(({ metadata }) => metadata.labels?.[labels.clusterUID] !== cluster.uid);
+
+const keepsVolumes = (hosted: Hosted, site: Site): boolean =>
+  hosted.cluster.spec.deletionPolicy.volumes === 'Retain' || hasOthersVolumes(hosted, site);
 
 function occupied(hosted: Hosted): Site[] {
   return hosted.sites.filter(
-    ({ survey }) => !keepsVolumes(hosted) || survey.containers.length > 0 || survey.entries.includes('files'),
+    (site) => !keepsVolumes(hosted, site) || site.survey.containers.length > 0 || site.survey.entries.includes('files'),
   );
 }
 
@@ -19,8 +25,9 @@ function silent(hosted: Hosted): Hosted['roster'] {
 }
 
 export const vacateHosts = onHosts((hosted) => [
-  ...occupied(hosted).map(({ address }): Verdict => {
-    const command = { type: 'VacateHost', subject: address, address, keepVolumes: keepsVolumes(hosted) } as const;
+  ...occupied(hosted).map((site): Verdict => {
+    const { address } = site;
+    const command = { type: 'VacateHost', subject: address, address, keepVolumes: keepsVolumes(hosted, site) } as const;
     return { reason: `Clearing ${address}`, command };
   }),
   ...silent(hosted).map((host) => ({

@@ -1,6 +1,6 @@
 import { type HostedCluster, isHosted } from '../../../api/host-names.ts';
 import type { Container, HostReport, HostsView, Survey } from '../../../api/host-report.ts';
-import type { RosterEntry } from '../../../api/hosts-spec.ts';
+import type { RosterEntry } from '../../../api/cluster-status.ts';
 import { memoize } from '../../../api/memoize.ts';
 import type { Observation } from '../../../api/observation.ts';
 import { groupOf } from '../../../api/groups.ts';
