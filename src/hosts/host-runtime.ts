@@ -8,6 +8,7 @@ import type { Live, LiveObject } from '../api/objects.ts';
 import { type HostAddress, hostsToReach } from '../api/roster.ts';
 import { SECOND, timestamp } from '../api/time.ts';
 import type { Client } from '../kube/client.ts';
+import { ApiError } from '../kube/connection.ts';
 import type { Executor, Terminal } from '../postgres/executor.ts';
 import type { Runtime, RuntimeReport } from '../runtime.ts';
 import { readEtcd } from './etcd.ts';
@@ -133,6 +134,8 @@ export class HostRuntime implements Runtime {
   ): Promise<string> {
     const watcher = this.watcher(address);
     if (watcher.problem) throw new Error(watcher.problem.message);
+    // Upkeep may be a moment ahead of the actor that claims it.
+    if (isOurs && watcher.survey?.entries.length === 0) throw new ApiError(409, `${address} has yet to be set up`);
     this.#changedAt = Date.now();
     try {
       return await watcher.link.script(isOurs ? guarded(this.#cluster, lines) : lines, signal);

@@ -10,6 +10,7 @@ import { parseSurvey, surveyScript } from './survey.ts';
 
 /** The user's Secret is not watched, so a changed login is noticed within this. */
 const LOGIN_MS = 30 * SECOND;
+const MOST_REST_MS = 3 * SECOND;
 /** A host may ban an address that keeps failing to log in. */
 const REFUSED_MS = 15 * SECOND;
 
@@ -53,9 +54,13 @@ export class HostWatcher {
   async watch(): Promise<void> {
     const { signal } = this.#stopping;
     while (!signal.aborted) {
+      const startedAt = Date.now();
       await this.look();
       const endedAt = Date.now();
-      const pauseMs = (): number => (this.problem?.cause === 'LoginRefused' ? REFUSED_MS : this.#around.pauseMs());
+      // A host that is slow to answer is busy, and is asked less often.
+      const restMs = Math.min(3 * (endedAt - startedAt), MOST_REST_MS);
+      const pauseMs = (): number =>
+        this.problem?.cause === 'LoginRefused' ? REFUSED_MS : Math.max(this.#around.pauseMs(), restMs);
       // In steps, since a change may shorten the pause.
       while (Date.now() < endedAt + pauseMs() && !signal.aborted) await sleep(250);
     }
