@@ -21,6 +21,8 @@ export const dockerLabels = {
   dataPath: 'howdah.dev/data-path',
   clusterUID: 'howdah.dev/cluster-uid',
   name: 'howdah.dev/name',
+  /** Patroni publishes it too, which tells its key in etcd from the one that the last container left. */
+  incarnation: 'howdah.dev/incarnation',
   hash: 'howdah.dev/hash',
   pod: 'howdah.dev/pod',
 } as const;

@@ -7,6 +7,7 @@ export interface Container {
   /** `etcd`, `vip`, or the name of the pod that it stands for. */
   name: string;
   clusterUID: string;
+  incarnation: string;
   image: string;
   /** Of the options that it was made with. */
   hash: string;

@@ -65,8 +65,9 @@ function stateOf({ survey, silence }: Sight, pod: Manifest, container?: Containe
 
 /** Where the host is silent, etcd still tells whether its Patroni runs. */
 function memberOf({ etcd, silence }: Sight, name: string, container?: Container): string | undefined {
-  const runs = silence || (container?.state === 'running' && !container.volumeReport);
-  return runs ? etcd?.keys[`members/${name}`] : undefined;
+  const said = etcd?.keys[`members/${name}`];
+  const runs = container?.state === 'running' && !container.volumeReport && said?.includes(container.incarnation);
+  return silence || runs ? said : undefined;
 }
 
 function metadataOf(sight: Sight, pod: Manifest, container?: Container): LiveObject['metadata'] {

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { canonical, digest } from '../api/digest.ts';
 import { containerName, dockerLabels, ETCD, type HostedCluster, onHost, POSTGRES_UID } from '../api/host-names.ts';
 import type { ContainerSpec } from '../api/host-report.ts';
@@ -91,7 +92,9 @@ export const startScript = (id: string): string => `docker unpause ${word(id)} 2
 /** A container that it replaces goes only once the image is there. */
 export function runScript(cluster: HostedCluster, spec: ContainerSpec, replaces?: string): string {
   const { name, image, options, firstOptions = [], command, directories = [] } = spec;
+  const incarnation = randomUUID();
   const marks = {
+    [dockerLabels.incarnation]: incarnation,
     [dockerLabels.dataPath]: cluster.spec.hosts.dataPath,
     [dockerLabels.clusterUID]: cluster.uid,
     [dockerLabels.name]: name,
@@ -104,6 +107,7 @@ export function runScript(cluster: HostedCluster, spec: ContainerSpec, replaces?
     '--pull=never',
     `--name=${containerName(cluster, name)}`,
     ...Object.entries(marks).map(([label, value]) => `--label=${label}=${value}`),
+    `--env=HOWDAH_INCARNATION=${incarnation}`,
     ...options,
     ...firstOptions,
     '--',

@@ -83,6 +83,7 @@ export function parseSurvey(output: string, sentAt: number, now: number): Survey
       image,
       restarts,
       clusterUID: labels[dockerLabels.clusterUID] ?? '',
+      incarnation: labels[dockerLabels.incarnation] ?? '',
       hash: labels[dockerLabels.hash] ?? '',
       state: status,
       createdAt: Date.parse(created),
