@@ -114,6 +114,8 @@ export const reportHosts = onHosts((hosted) => {
       'ImageNotPulled',
       `${unpulled.address} cannot pull the image: ${unpulled.survey.pullProblem?.message}`,
     );
+  if (hosted.cluster.status.dataID && hosted.observation.now - (hosted.etcdLostAt ?? Infinity) > DEAD_AFTER_MS)
+    return troubled('NoQuorum', 'etcd has no quorum, so there is no failover and the members are unknown');
   const [unchecked] = joining(hosted).filter((host) => !passes(hosted, host));
   if (unchecked) return { reason: `Checking ${unchecked.address}` };
   const leaving = hosted.roster.find((host) => host.leaving);
