@@ -1836,6 +1836,8 @@ spec:
                       type: string
                       maxLength: 128
                       x-kubernetes-validations:
+                        - rule: self.matches('^(/[A-Za-z0-9_][-A-Za-z0-9_.]*){2,}$')
+                          message: must be a path such as /var/lib/howdah
                         - rule: self == oldSelf
                           message: dataPath is fixed once the cluster is made
                     ports:

@@ -141,13 +141,13 @@ export function describeIssues(error: z.ZodError, ...root: string[]): string {
 }
 
 /** A string that the API server refuses in words, and not by quoting the pattern. The pattern has no backslash. */
-export function patterned(pattern: string, limit: number, message: string): z.ZodString {
+export function patterned(pattern: string, limit: number, message: string, ...more: CelRule[]): z.ZodString {
   const rule = { rule: `self.matches('${pattern}')`, message };
   return z
     .string()
     .max(limit)
     .refine((text) => new RegExp(pattern).test(text), message)
-    .meta(cel(rule));
+    .meta(cel(rule, ...more));
 }
 
 /** A rule that so many of the fields are set. */

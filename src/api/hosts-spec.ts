@@ -34,14 +34,20 @@ const virtualIP = z.strictObject({
 });
 export type VirtualIP = z.output<typeof virtualIP>;
 
-const fixed = (field: string): ReturnType<typeof cel> =>
-  cel({ rule: 'self == oldSelf', message: `${field} is fixed once the cluster is made` });
+const fixed = (field: string): CelRule => ({
+  rule: 'self == oldSelf',
+  message: `${field} is fixed once the cluster is made`,
+});
 
 export const hostsSection = z
   .strictObject({
     credentialsSecret: objectName.optional().describe('Has `username`, `privateKey` or `password`, and `knownHosts`.'),
-    dataPath: patterned('^(/[A-Za-z0-9_][-A-Za-z0-9_.]*){2,}$', 128, 'must be a path such as /var/lib/howdah')
-      .meta(fixed('dataPath'))
+    dataPath: patterned(
+      '^(/[A-Za-z0-9_][-A-Za-z0-9_.]*){2,}$',
+      128,
+      'must be a path such as /var/lib/howdah',
+      fixed('dataPath'),
+    )
       .default('/var/lib/howdah')
       .describe("A directory on each host that is this cluster's alone. It cannot be changed."),
     ports: z
@@ -51,7 +57,7 @@ export const hostsSection = z
         etcdPeer: unprivilegedPort.default(2380).describe("etcd's, for its peers."),
         metrics: unprivilegedPort.default(METRICS_PORT).describe('That of `monitoring`.'),
       })
-      .meta(fixed('ports'))
+      .meta(cel(fixed('ports')))
       .prefault({})
       .describe('For hosts that another cluster runs on too. They cannot be changed.'),
     members: z

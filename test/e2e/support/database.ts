@@ -78,7 +78,9 @@ export class Database {
     return async () =>
       (await this.events())
         .filter(({ metadata, reason }) => !before.has(metadata.uid) && disruptive.includes(reason))
-        .map(({ reason, message }) => `${reason} ${new RegExp(`${this.name}-[-a-z]*\\d+`).exec(message)[0]}`);
+        .map(
+          ({ reason, message }) => `${reason} ${new RegExp(`${this.name}-([-a-z]*\\d+|[a-z]\\b)`).exec(message)[0]}`,
+        );
   }
 
   async request(spec, kind = 'PostgresOperation') {

@@ -103,7 +103,7 @@ export class HostedDatabase extends Database {
 
   async describe() {
     const logs = `for id in $(docker ps -aq --filter label=howdah.dev/data-path=${this.dataPath}); do
-      docker ps -a --filter id=$id --format '== {{.Names}} {{.Status}}'; docker logs --tail 8 $id 2>&1 | cut -c1-250; done`;
+      docker ps -a --filter id=$id --format '== {{.Names}} {{.Status}}'; docker logs $id 2>&1 | grep -v '"info"' | tail -n 6 | cut -c1-250; done`;
     return (await Promise.all(Object.keys(ADDRESSES).map((name) => onHost(name, logs).catch(String)))).join('\n');
   }
 }
