@@ -67,8 +67,8 @@ test('with Kubernetes and the operator stopped, hosts survive a cut, a frozen Pa
     await allStream(db);
     await writer.progresses();
   } finally {
-    await each('power-on', ALL);
     await each('heal', ALL);
+    await each('power-on', ALL);
     await local('api', 'start');
     await scaleOperator(1);
   }
@@ -91,7 +91,7 @@ test('a host with no Docker, a full disk or a dropped connection is named, and h
     await onHost('b', 'mv /usr/local/bin/docker /usr/local/bin/hidden');
     await db.shows({
       Available: 'True',
-      Stalled: 'True',
+      Ready: 'False',
       step: expect.stringMatching(/10.77.0.22, Docker does not work/),
     });
     await (await createOn('pods', 0, { instances: 1 }, 'other')).ready();
@@ -150,7 +150,7 @@ test('a dead host is unknown, can be replaced, stays out when it is back, and ho
     await each('cut', ['a']);
     await db.delete();
   } finally {
-    await each('power-on', Object.keys(ADDRESSES));
     await each('heal', ['a']);
+    await each('power-on', Object.keys(ADDRESSES));
   }
 });

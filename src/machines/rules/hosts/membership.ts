@@ -103,6 +103,7 @@ export const reportFaults = onHosts((hosted) => {
   const mayPass = reports.every(({ problem }) => !problem || problem.cause === 'Unreachable');
   const isNewFailing = hostProblems(hosted, joining(hosted)).length > 0;
   if (problems.length === 0) return undefined;
+  // A member's Docker may come back and its disk clear with no change. A new host's faults wait for the user.
   return (mayPass && !isNewFailing ? troubled : stalled)('HostProblem', problems.join('. '));
 });
 
