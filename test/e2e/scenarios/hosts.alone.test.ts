@@ -67,7 +67,8 @@ test('with Kubernetes and the operator stopped, hosts survive a cut, a frozen Pa
     await allStream(db);
     await writer.progresses();
   } finally {
-    await each('heal', ALL);
+    // A host that is off has no link to heal.
+    await Promise.allSettled(ALL.map((name) => each('heal', [name])));
     await each('power-on', ALL);
     await local('api', 'start');
     await scaleOperator(1);
