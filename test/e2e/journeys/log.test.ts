@@ -15,8 +15,11 @@ test('logTables: the log is in a table and on standard output, and stays within 
   });
   await db.shows({ Ready: 'True', logTable: 'howdah.log' });
   const say = (text) => db.query(`DO $$ BEGIN RAISE WARNING '%', $text$${text}$text$; END $$`);
-  const printed = (text) =>
-    eventually(async () => expect(await kubectl('-n', namespace, 'logs', 'db-1-0', '--tail=50')).toContain(text), 30);
+  const printed = (text, seconds = 30) =>
+    eventually(
+      async () => expect(await kubectl('-n', namespace, 'logs', 'db-1-0', '--tail=50')).toContain(text),
+      seconds,
+    );
   const warnings = (columns) =>
     asRole(db, 'watcher', `SELECT ${columns} FROM howdah.log WHERE error_severity = 'WARNING' AND user_name = 'app'`);
 
@@ -43,7 +46,11 @@ test('logTables: the log is in a table and on standard output, and stays within 
     async () => expect(await warnings("bool_or(message = 'the last'), bool_or(message ~ '^one')")).toBe('t|f'),
     30,
   );
-  await printed('the last');
+  // After such a burst the kubelet may turn to a new file at any moment, and kubectl reads only that one.
+  await eventually(async () => {
+    await say('still printed');
+    await printed('still printed', 2);
+  }, 30);
 
   expect(await db.change({ logTables: false })).toEqual(['Restart db-1']);
   expect(await db.psql('db-1', "SELECT to_regclass('howdah.log')", 'postgres')).toBe('');
