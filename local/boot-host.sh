@@ -37,7 +37,7 @@ main() {
   mount --make-rshared /
   echo "$HOST" >/proc/sys/kernel/hostname
   configure_logins
-  echo '{"oom-score-adjust": 0}' >/etc/docker.json
+  echo '{"oom-score-adjust": 0, "insecure-registries": ["10.77.0.1/32"]}' >/etc/docker.json
   PATH=$DEBIAN_HOST_ROOT/usr/sbin:$DEBIAN_HOST_ROOT/usr/bin:$PATH
   supervise dockerd --config-file /etc/docker.json --bridge none --iptables=false --ip6tables=false --ip-forward=false --ip-masq=false \
     --storage-driver overlay2 --exec-opt native.cgroupdriver=cgroupfs --cgroup-parent "/howdah-$HOST" --log-level warn &

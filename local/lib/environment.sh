@@ -7,7 +7,9 @@ print_environment() {
   printf 'export PATH=%q:"$PATH"\n' "$ROOT/local/bin:$CLIENT_BIN"
   if [[ -d $STATE/old-host ]]; then printf 'export HOWDAH_OLD_HOST_SRV=%q\n' "$STATE/old-host/srv"; fi
   if [[ -d $CACHE/old-postgres ]]; then printf 'export HOWDAH_PGBENCH=%q\n' "$CACHE/old-postgres/bin/pgbench"; fi
-  if [[ -f $IMAGES/postgres.reference ]]; then printf 'export HOWDAH_POSTGRES_IMAGE=%q\n' "$(image_reference postgres)"; fi
+  if [[ -f $IMAGES/postgres.reference ]]; then
+    printf 'export HOWDAH_POSTGRES_IMAGE=%q HOWDAH_POSTGRES_LAYOUT=%q\n' "$(image_reference postgres)" "$IMAGES/postgres"
+  fi
 }
 
 run_in_cluster() {

@@ -1,5 +1,6 @@
 import type { Complaint } from './backup-status.ts';
 import type { LiveObject, Manifest } from './objects.ts';
+import { MiB } from './quantity.ts';
 
 /** One of Howdah's containers. */
 export interface Container {
@@ -48,13 +49,15 @@ export interface Survey {
   pullProblem?: { image: string; message: string };
 }
 
+export const isFull = ({ freeBytes }: Survey): boolean => freeBytes < 32 * MiB;
+
 export interface HostReport {
   address: string;
   /** Only while it is current. */
   survey?: Survey;
   /** Why there is none. With neither, the host has yet to be tried. */
   problem?: Complaint;
-  /** Since when it has, or has not, answered. */
+  /** Since when it has been as it is: silent, without Docker, full, or well. */
   since: number;
 }
 

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Notice } from '../api/commands.ts';
 import { digest } from '../api/digest.ts';
 import type { Survey } from '../api/host-report.ts';
-import { annotations, labels, names, STORE_KEYS, type StoreKey } from '../api/names.ts';
+import { annotations, labels, names } from '../api/names.ts';
 import {
   type Address,
   dataClaimOf,
@@ -20,8 +20,9 @@ import type { Client, Kube } from '../kube/client.ts';
 import { ApiError } from '../kube/connection.ts';
 import { writeEtcd } from './etcd.ts';
 import type { HostRuntime } from './host-runtime.ts';
+import { instanceOfClaim } from './objects.ts';
 import { PULLING, recordScript, removeWorkloadScript, runScript, stopScript } from './scripts.ts';
-import { etcdWrites } from './store.ts';
+import { etcdWrites, storeKeyOf } from './store.ts';
 
 const isOnHosts = (kind: Kind): boolean => ['StatefulSet', 'PersistentVolumeClaim', 'Pod'].includes(kind);
 
@@ -46,7 +47,8 @@ export class HostClient implements Kube {
   async get<K extends Kind>(address: Address<K>): Promise<Live<K> | undefined> {
     if (isOnHosts(address.kind)) return this.#find(address) as Live<K> | undefined;
     const live = await this.#kube.get(address);
-    if (!live || !this.#storeKey(address) || !this.#hosts.etcd) return live && this.#hosts.withStore(live);
+    if (!live || !storeKeyOf(this.#hosts.cluster, address) || !this.#hosts.etcd)
+      return live && this.#hosts.withStore(live);
     await this.#hosts.onEtcd(async () => undefined);
     return this.#hosts.withStore(live);
   }
@@ -70,7 +72,7 @@ export class HostClient implements Kube {
   }
 
   async patch(target: Reference, changes: Changes): Promise<LiveObject> {
-    const key = this.#storeKey(target);
+    const key = storeKeyOf(this.#hosts.cluster, target);
     const { annotations: marks } = (changes.metadata ?? {}) as { annotations?: Record<string, string | null> };
     if (key && marks) {
       const signal = this.#kube.permit();
@@ -115,10 +117,6 @@ export class HostClient implements Kube {
     return this.#hosts.change(place, lines, this.#kube.permit());
   }
 
-  #storeKey({ kind, name }: Address): StoreKey | undefined {
-    return STORE_KEYS.find((key) => kind === 'ConfigMap' && names.store(this.#hosts.cluster.name, key) === name);
-  }
-
   #survey(place?: string): Survey | undefined {
     return place ? this.#hosts.watcher(place).report.survey : undefined;
   }
@@ -138,7 +136,7 @@ export class HostClient implements Kube {
   #placeFor({ kind, metadata, spec }: Manifest): string {
     const { cluster, etcd } = this.#hosts;
     const claim = kind === 'Pod' ? dataClaimOf(spec as never) : undefined;
-    const own = hostOf(cluster, metadata.name.replace(/\.\d+$/, ''))?.address;
+    const own = hostOf(cluster, instanceOfClaim(metadata.name))?.address;
     // A drill is best kept off the primary's disk.
     const leads = (instance: string): number => Number(etcd?.keys.leader === names.pod(instance));
     const [spare] = (cluster.status.hosts ?? [])

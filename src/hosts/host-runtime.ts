@@ -3,7 +3,7 @@ import { digest } from '../api/digest.ts';
 import { containerName, ETCD, type HostedCluster, isHosted } from '../api/host-names.ts';
 import type { EtcdState, HostsView } from '../api/host-report.ts';
 import type { RosterEntry } from '../api/cluster-status.ts';
-import { names, STORE_KEYS } from '../api/names.ts';
+import { names } from '../api/names.ts';
 import type { Live, LiveObject } from '../api/objects.ts';
 import { type HostAddress, hostsToReach } from '../api/roster.ts';
 import { SECOND, timestamp } from '../api/time.ts';
@@ -17,7 +17,7 @@ import type { Link } from './link.ts';
 import { objectsOn } from './objects.ts';
 import { guarded } from './scripts.ts';
 import type { SSHLogin } from './ssh.ts';
-import { storeAnnotations } from './store.ts';
+import { storeAnnotations, storeKeyOf } from './store.ts';
 import { HostWatcher } from './watcher.ts';
 
 /** How often hosts are looked at while something changes, and for how long after that. */
@@ -99,8 +99,8 @@ export class HostRuntime implements Runtime {
 
   /** A ConfigMap of Patroni's store, with what etcd holds for it. */
   withStore<T extends LiveObject>(object: T): T {
-    const key = STORE_KEYS.find((each) => names.store(this.#cluster.name, each) === object.metadata.name);
-    if (!key || object.kind !== 'ConfigMap') return object;
+    const key = storeKeyOf(this.#cluster, { kind: object.kind, name: object.metadata.name });
+    if (!key) return object;
     const annotations = { ...object.metadata.annotations, ...storeAnnotations(key, this.etcd, this.#lockSeenAt) };
     return { ...object, metadata: { ...object.metadata, annotations } };
   }

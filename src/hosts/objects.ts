@@ -36,11 +36,13 @@ const identified = (manifest: Manifest, uid: string): LiveObject => ({
   metadata: { ...manifest.metadata, uid, resourceVersion: '0' },
 });
 
+export const instanceOfClaim = (claim: string): string => claim.replace(/\.\d+$/, '');
+
 function claimsOf({ cluster, host }: Sight, { records, volumes }: Survey): LiveObject[] {
   const recorded = records.filter(({ kind }) => kind === 'PersistentVolumeClaim');
   const found = volumes
     .filter((name) => recorded.every(({ metadata }) => metadata.name !== name))
-    .filter((name) => name.replace(/\.\d+$/, '') === instanceOn(cluster, host))
+    .filter((name) => instanceOfClaim(name) === instanceOn(cluster, host))
     .map((name) => {
       const { metadata, ...rest } = volumeClaim(cluster, { name, instance: instanceOn(cluster, host), bytes: 1 });
       return identified({ ...rest, metadata: { ...metadata, annotations: {} } }, digest([host.address, name]));

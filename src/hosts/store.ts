@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { GATE_KEY } from '../api/host-names.ts';
 import type { EtcdState } from '../api/host-report.ts';
-import { annotations, type StoreKey } from '../api/names.ts';
+import { annotations, names, STORE_KEYS, type StoreKey } from '../api/names.ts';
+import type { Address } from '../api/objects.ts';
 import { LEASE_SECONDS } from '../builders/patroni-dynamic.ts';
 import { readJson } from '../observe/read-json.ts';
 
@@ -11,6 +12,9 @@ type Annotations = Record<string, string | undefined>;
 
 const sync = z.object({ leader: z.string().nullish(), sync_standby: z.string().nullish() });
 const status = z.object({ optime: z.number() });
+
+export const storeKeyOf = (cluster: { name: string }, { kind, name }: Address): StoreKey | undefined =>
+  STORE_KEYS.find((key) => kind === 'ConfigMap' && names.store(cluster.name, key) === name);
 
 export function storeAnnotations(key: StoreKey, etcd: EtcdState | undefined, lockSeenAt: number): Annotations {
   if (!etcd) return { [annotations.unreadable]: 'true' };

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Complaint } from '../api/backup-status.ts';
-import type { HostReport, Survey } from '../api/host-report.ts';
+import { type HostReport, isFull, type Survey } from '../api/host-report.ts';
 import type { HostAddress } from '../api/roster.ts';
 import { SECOND } from '../api/time.ts';
 import { messageOf } from '../kube/connection.ts';
@@ -77,6 +77,13 @@ export class HostWatcher {
     this.#link?.close();
   }
 
+  #condition(): string {
+    const { problem, survey } = this;
+    if (problem) return 'silent';
+    if (survey?.dockerProblem) return 'without Docker';
+    return survey && isFull(survey) ? 'full' : 'well';
+  }
+
   async #logIn(): Promise<Link> {
     if (this.#link && !this.problem && Date.now() - this.#loginReadAt < LOGIN_MS) return this.#link;
     // The last one serves on while Kubernetes is down, or when the Secret was deleted along with the cluster.
@@ -93,7 +100,7 @@ export class HostWatcher {
 
   async #look(): Promise<void> {
     if (this.#stopping.signal.aborted) return;
-    const wasSilent = !!this.problem;
+    const before = this.#condition();
     try {
       const link = await this.#logIn();
       const sentAt = Date.now();
@@ -109,7 +116,7 @@ export class HostWatcher {
         message: message.includes(this.host.address) ? message : `${this.host.address}: ${message}`,
       };
     }
-    if (wasSilent !== !!this.problem) this.#since = Date.now();
+    if (before !== this.#condition()) this.#since = Date.now();
     if (this.#stopping.signal.aborted) this.#link?.close();
     else await this.#around.looked(this);
   }

@@ -1,5 +1,6 @@
 import 'reflect-metadata';
 import { KeyObject, webcrypto } from 'node:crypto';
+import { isIP } from 'node:net';
 import * as x509 from '@peculiar/x509';
 
 const DAY = 24 * 3600 * 1000;
@@ -24,7 +25,11 @@ export async function certificate(name, { issuer, dnsNames, days = 90, bits = 20
     extensions: [
       new x509.BasicConstraintsExtension(!dnsNames),
       ...(dnsNames?.length
-        ? [new x509.SubjectAlternativeNameExtension(dnsNames.map((value) => ({ type: 'dns', value })))]
+        ? [
+            new x509.SubjectAlternativeNameExtension(
+              dnsNames.map((value) => ({ type: isIP(value) ? 'ip' : 'dns', value })),
+            ),
+          ]
         : []),
       ...(usage ? [new x509.ExtendedKeyUsageExtension([x509.ExtendedKeyUsage[usage]])] : []),
     ],

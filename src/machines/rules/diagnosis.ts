@@ -9,8 +9,8 @@ import { type Rule, stalled, troubled } from './rule.ts';
 
 /** Scheduling fails for a moment whenever a claim is new. */
 const TROUBLE_AFTER_MS = 5000;
-/** An autoscaler or a registry gets this long. */
-const STALLED_AFTER_MS = 5 * 60_000;
+/** An autoscaler, a registry or a host gets this long. */
+export const STALLED_AFTER_MS = 5 * 60_000;
 
 export const allVolumesEmpty = stalled(
   'DataLost',
@@ -27,6 +27,7 @@ function storageProblem(observation: Observation, instance: Instance): Verdict |
   if (probe && !probe.server && probe.diskBytes - probe.usedBytes < 32 * MiB) {
     return troubled('DiskFull', `The disk of ${name} is full: raise storage.size`);
   }
+  if (volume?.lost) return troubled('VolumeLost', `The volume of ${name} is gone`);
   if (!volume || volume.bound) return undefined;
   if (!volume.className)
     return stalled(

@@ -84,10 +84,17 @@ function describeRunning(observation: Observation): (string | undefined)[] {
   ];
 }
 
+/** Whatever is wrong with the primary, that nobody will take over must be told too. */
+function firstProblem(situation: Situation): Finding | undefined {
+  const [first, ...rest] = problemsIn(situation);
+  const wayOut = rest.find(({ cause }) => cause === 'NoSafeStandby');
+  return first && wayOut ? { ...first, reason: `${wayOut.reason}. ${first.reason}` } : first;
+}
+
 export function worstProblem(situation: Situation): Finding | undefined {
   const { overdue, observation, state } = situation;
   const warning = state === 'Paused' ? observation.pause?.warning : undefined;
-  const [problem] = warning ? [{ cause: 'BadAnnotation', stalled: false, reason: warning }] : problemsIn(situation);
+  const problem = warning ? { cause: 'BadAnnotation', stalled: false, reason: warning } : firstProblem(situation);
   if (!overdue) return problem ?? lesserProblem(situation);
   const reason = `${overdue.reason}. ${problem?.reason ?? situation.decisions.lifecycle?.reason ?? overdue.waitedFor}`;
   return { cause: problem?.cause ?? 'DeadlinePassed', stalled: true, reason };

@@ -5,6 +5,7 @@ import { settingsSchema } from '../../../src/api/settings.ts';
 import { secret } from '../../../src/builders/child.ts';
 import { hostFiles } from '../../../src/builders/hosts/files.ts';
 import { objectsOn } from '../../../src/hosts/objects.ts';
+import { worstProblem } from '../../../src/machines/rules/step-text.ts';
 import { observe } from '../../../src/observe/observe.ts';
 import { clusterOf, decide, live, NOW } from '../../support/world.ts';
 
@@ -34,7 +35,7 @@ const etcdContainer = { id: 'id', name: 'etcd', state: 'running', clusterUID: 'u
 const VOTER = { ...OURS, hasEtcdData: true, containers: [etcdContainer] };
 
 /** A host with no survey is unreachable. `voters` is etcd's member list, if it has a quorum. */
-function hosted({ members, roster, surveys, voters }) {
+function hosted({ members, roster, surveys, voters, since = 0 }) {
   const spec = { hosts: { credentialsSecret: 's', members } };
   const etcd = voters && {
     keys: {},
@@ -45,7 +46,7 @@ function hosted({ members, roster, surveys, voters }) {
     const survey = Object.entries(surveys).find(([name]) => addressOf(name) === address)?.[1];
     return {
       address,
-      since: 0,
+      since,
       survey: survey && { ...survey },
       problem: survey ? undefined : { cause: 'Unreachable', message: `${address} is silent` },
     };
@@ -101,6 +102,24 @@ test('every problem of every new host is told at once, and nothing is done', () 
   expect(verdicts[0].reason).toMatch(
     /\.1, Docker does not work.*ports 5432, 2380; the disk has less.*clock.*behind; \S+ is not empty.*\.2, .*still run.*\.4 is silent/,
   );
+});
+
+test.each([
+  ['no Docker', { ...VOTER, dockerProblem: 'not found' }],
+  ['a full disk', { ...VOTER, freeBytes: 0 }],
+  ['no answer', undefined],
+])('a member with %s stalls the cluster only once that has lasted', (_, survey) => {
+  const world = { members: [member('a')], roster: [entry('a')], surveys: { a: survey }, voters: ['a'] };
+  const problemAfter = (minutes) =>
+    decide('hosting', hosted({ ...world, since: NOW - minutes * 60_000 })).find(({ rule }) => rule === 'reportFaults')
+      .problem;
+  expect([problemAfter(4).stalled, problemAfter(6).stalled]).toEqual([false, true]);
+});
+
+test("a dead primary's host does not hide that a Failover is needed", () => {
+  const finding = (cause, reason) => ({ reason, problem: { cause, stalled: false } });
+  const decisions = { hosts: finding('HostProblem', 'It is silent'), lifecycle: finding('NoSafeStandby', 'Fail over') };
+  expect(worstProblem({ state: 'Running', decisions, setbacks: {} }).reason).toBe('Fail over. It is silent');
 });
 
 test('no member leaves before the one that replaces it has passed its check', () => {

@@ -1,12 +1,11 @@
 import type { HostedCluster } from '../../../api/host-names.ts';
-import type { HostReport, Survey } from '../../../api/host-report.ts';
+import { type HostReport, isFull, type Survey } from '../../../api/host-report.ts';
 import { describeBytes, MiB } from '../../../api/quantity.ts';
 import type { HostAddress } from '../../../api/roster.ts';
 import { SECOND } from '../../../api/time.ts';
 import { monitoringOf } from '../../../builders/monitoring.ts';
 
 const LEAST_FREE_BYTES = 512 * MiB;
-const FULL_BYTES = 32 * MiB;
 const MOST_SKEW_MS = 5 * SECOND;
 
 const hasOwnContainers = ({ uid }: HostedCluster, { containers }: Survey): boolean =>
@@ -51,8 +50,9 @@ export function problemsOf(cluster: HostedCluster, host: HostAddress, { survey, 
   const found = [
     dockerProblem && `Docker does not work (${dockerProblem})`,
     taken.length > 0 && `something listens on the port${taken.length > 1 ? 's' : ''} ${taken.join(', ')}`,
-    freeBytes < (isNew ? LEAST_FREE_BYTES : FULL_BYTES) &&
-      (isNew ? `the disk has less than ${describeBytes(LEAST_FREE_BYTES)} free` : 'the disk is full'),
+    isNew
+      ? freeBytes < LEAST_FREE_BYTES && `the disk has less than ${describeBytes(LEAST_FREE_BYTES)} free`
+      : isFull(survey) && 'the disk is full',
     Math.abs(skewMs) > MOST_SKEW_MS &&
       `the clock is more than ${MOST_SKEW_MS / SECOND} s ${skewMs > 0 ? 'ahead' : 'behind'}`,
     isNew && dataPathProblem(cluster, survey),

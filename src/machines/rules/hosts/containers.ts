@@ -1,5 +1,5 @@
 import { VIP } from '../../../api/host-names.ts';
-import type { Container, ContainerSpec } from '../../../api/host-report.ts';
+import type { Container, ContainerSpec, Survey } from '../../../api/host-report.ts';
 import { labels, names } from '../../../api/names.ts';
 import { dataClaimOf, type Live } from '../../../api/objects.ts';
 import { childOf } from '../../../api/observation.ts';
@@ -34,6 +34,14 @@ function stop({ address }: Site, { id, name }: Container): Verdict {
 /** Docker starts again what ends by itself, but not what was told to stop. */
 const isStopped = ({ state, stopping }: Container): boolean => !stopping && !['running', 'restarting'].includes(state);
 
+const claimOf = ({ pod }: Container): string | undefined => dataClaimOf((pod as Live<'Pod'> | undefined)?.spec);
+
+/** It cannot start, and is replaced when its instance is rebuilt. */
+function hasLostVolume(container: Container, { volumes }: Survey): boolean {
+  const claim = claimOf(container);
+  return !!claim && !volumes.includes(claim);
+}
+
 export const keepFiles = onHosts(({ sites, observation }) =>
   sites.flatMap(({ address, hasFiles }): Verdict[] =>
     hasFiles || !heldIn(observation).tls
@@ -52,7 +60,7 @@ function memberOn({ observation, cluster }: Hosted, site: Site): Verdict[] {
 }
 
 function volumesOn({ address, survey }: Site): Verdict[] {
-  const mounted = survey.containers.map(({ pod }) => dataClaimOf((pod as Live<'Pod'> | undefined)?.spec));
+  const mounted = survey.containers.map(claimOf);
   return survey.records
     .filter(({ metadata }) => metadata.deletionTimestamp && !mounted.includes(metadata.name))
     .map(({ metadata: { name } }) => ({
@@ -77,6 +85,7 @@ export const restartStopped = onHosts(({ sites }) =>
   sites.flatMap(({ address, survey, hasFiles }) =>
     survey.containers
       .filter((container) => hasFiles && isStopped(container) && !container.pod?.metadata.labels?.[labels.scratch])
+      .filter((container) => !hasLostVolume(container, survey))
       .map(({ id, name }): Verdict => {
         const reason = `Starting the container ${name} on ${address}, which was stopped`;
         return {

@@ -5,6 +5,7 @@ import { FINALIZER } from '../../../api/names.ts';
 import { declaredHosts, type HostAddress, hostsToReach, instanceOn, nextRoster } from '../../../api/roster.ts';
 import { SECOND } from '../../../api/time.ts';
 import type { Verdict } from '../../chart-types.ts';
+import { STALLED_AFTER_MS } from '../diagnosis.ts';
 import { instanceNamed } from '../health.ts';
 import { announce, stalled, troubled, warn, writeStatus } from '../rule.ts';
 import { hasLostItsMark, problemsOf } from './check.ts';
@@ -97,14 +98,17 @@ export function hostProblems(hosted: Hosted, hosts: HostAddress[]): string[] {
 
 /** All together, so that one look shows what there is to mend. */
 export const reportFaults = onHosts((hosted) => {
-  const { cluster, reports } = hosted;
+  const { observation, cluster, reports } = hosted;
   const hosts = hostsToReach(cluster).filter(({ leaving }) => !leaving);
   const problems = hostProblems(hosted, hosts);
   const mayPass = reports.every(({ problem }) => !problem || problem.cause === 'Unreachable');
-  const isNewFailing = hostProblems(hosted, joining(hosted)).length > 0;
+  const lasting = hosts.filter(
+    ({ address }) => observation.now - (hosted.reportOf(address)?.since ?? Infinity) > STALLED_AFTER_MS,
+  );
   if (problems.length === 0) return undefined;
   // A member's Docker may come back and its disk clear with no change. A new host's faults wait for the user.
-  return (mayPass && !isNewFailing ? troubled : stalled)('HostProblem', problems.join('. '));
+  const needsHelp = hostProblems(hosted, [...joining(hosted), ...lasting]).length > 0;
+  return (mayPass && !needsHelp ? troubled : stalled)('HostProblem', problems.join('. '));
 });
 
 export const reportHosts = onHosts((hosted) => {
