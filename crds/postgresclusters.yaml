@@ -2091,6 +2091,11 @@ spec:
                       leaving:
                         description: The spec no longer has it, and it is being removed.
                         type: boolean
+                hostPort:
+                  description: The last `port` that was found free on the hosts, and so is in force.
+                  type: integer
+                  minimum: -9007199254740991
+                  maximum: 9007199254740991
                 hostWarning:
                   description: What the hosts cannot give, or what was left on them.
                   type: string

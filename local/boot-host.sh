@@ -18,17 +18,19 @@ mount_private_directories() {
   ln -sf "$DEBIAN_HOST_ROOT/usr/bin/docker" /usr/local/bin
 }
 
-# root logs in by key, and admin by a password, which sudo asks for too.
+# root logs in by key, and admin by a password, which sudo asks for too. deploy has root's key, and sudo asks it nothing.
 configure_logins() {
   local shared=$STATE/hosts
   mkdir -p /run/sshd
-  printf '%s\n' root:x:0:0::/root:/bin/sh sshd:x:60998:65534::/run/sshd:/bin/false admin:x:60997:65534::/srv:/bin/sh >/etc/passwd
-  printf '%s\n' 'root:*:20000::::::' "admin:$(openssl passwd -6 -in "$shared/password"):20000::::::" >/etc/shadow
-  printf '%s\n' 'Defaults !fqdn, secure_path=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin' 'admin ALL=(ALL) ALL' >/etc/sudoers
+  printf '%s\n' root:x:0:0::/root:/bin/sh sshd:x:60998:65534::/run/sshd:/bin/false admin:x:60997:65534::/srv:/bin/sh \
+    deploy:x:60996:65534::/srv:/bin/sh >/etc/passwd
+  printf '%s\n' {root,deploy}':*:20000::::::' "admin:$(openssl passwd -6 -in "$shared/password"):20000::::::" >/etc/shadow
+  printf '%s\n' 'Defaults !fqdn, secure_path=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin' 'admin ALL=(ALL) ALL' \
+    'deploy ALL=(ALL) NOPASSWD: ALL' >/etc/sudoers
   install --mode 644 "$shared/client-key.pub" /etc/authorized_keys
   cp --remove-destination "$STATE/resolv.conf" /etc/resolv.conf
   echo "127.0.0.1 localhost $HOST" >/etc/hosts
-  printf '%s\n' "HostKey $shared/$HOST-key" 'AuthorizedKeysFile /etc/authorized_keys' 'PidFile /run/sshd.pid' \
+  printf '%s\n' "HostKey $shared/$HOST-key" 'AuthorizedKeysFile /etc/authorized_keys' 'PidFile /run/sshd.pid' 'Port '{22,2222} \
     'SetEnv PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin' >/etc/sshd_config
 }
 

@@ -106,6 +106,7 @@ export const clusterStatus = z.object({
   readyInstances: z.string().optional().describe('Ready instances out of all, as in `2/3`.'),
   instances: z.array(instance).optional().describe('Every instance.'),
   hosts: z.array(rosterEntry).optional().describe('The hosts that have passed their check.'),
+  hostPort: z.int().optional().describe('The last `port` that was found free on the hosts, and so is in force.'),
   hostWarning: z.string().optional().describe('What the hosts cannot give, or what was left on them.'),
   roles: z.array(role).optional().describe('The roles that Howdah manages.'),
   databases: z.array(database).optional().describe('The databases that Howdah manages.'),

@@ -51,13 +51,16 @@ export interface Survey {
 
 export const isFull = ({ freeBytes }: Survey): boolean => freeBytes < 32 * MiB;
 
+export const MOST_SKEW_SECONDS = 5;
+export const isSkewed = ({ skewMs }: Survey): boolean => Math.abs(skewMs) > MOST_SKEW_SECONDS * 1000;
+
 export interface HostReport {
   address: string;
   /** Only while it is current. */
   survey?: Survey;
   /** Why there is none. With neither, the host has yet to be tried. */
   problem?: Complaint;
-  /** Since when it has been as it is: silent, without Docker, full, or well. */
+  /** Since when it has been as it is: silent, without Docker, full, with a wrong clock, or well. */
   since: number;
 }
 

@@ -63,13 +63,17 @@ export function nextRoster(
 }
 
 /** Says in the terms of pods what a roster comes to, so that no rule has to know of it. */
-export function withRoster(spec: ClusterSpec, { hosts: roster = [] }: ClusterStatus): ClusterSpec {
+export function withRoster(
+  spec: ClusterSpec,
+  { hosts: roster = [], hostPort = spec.port }: ClusterStatus,
+): ClusterSpec {
   if (!spec.hosts) return spec;
   const members = roster.filter(holdsData);
   const count = (role: RosterEntry['role']): number => members.filter((each) => each.role === role).length;
   const size = members.length > 0 ? Math.min(...members.map(({ diskBytes }) => diskBytes)) : spec.storage.size;
   return {
     ...spec,
+    port: hostPort,
     instances: count('instance'),
     readReplicas: [{ name: READ_REPLICAS, instances: count('readReplica'), synchronous: false }],
     storage: { size },

@@ -12,6 +12,7 @@ import { instanceOn } from '../api/roster.ts';
 import { MINUTE, timestamp } from '../api/time.ts';
 import { podOfWorkload } from '../builders/hosts/pods.ts';
 import { inheritedPodMetadata } from '../builders/pod-template.ts';
+import type { Scratch } from '../builders/scratch-pod.ts';
 import { statefulSet } from '../builders/stateful-set.ts';
 import { volumeClaim } from '../builders/volume-claim.ts';
 import { readJson } from '../observe/read-json.ts';
@@ -38,14 +39,30 @@ const identified = (manifest: Manifest, uid: string): LiveObject => ({
 
 export const instanceOfClaim = (claim: string): string => claim.replace(/\.\d+$/, '');
 
+/** A restore's volume that has lost its record must not be taken for the instance's newest. */
+function restoreOnto({ status: { restore } }: HostedCluster, name: string, records: LiveObject[]): Scratch | undefined {
+  if (!restore || name !== names.volume(restore.instance, restore.generation)) return undefined;
+  const isTakenOver =
+    ['swapping', 'starting'].includes(restore.stage) ||
+    (records as Live<'StatefulSet'>[]).some(({ spec }) => dataClaimOf(spec?.template?.spec) === name);
+  return isTakenOver ? undefined : { purpose: 'restore', of: restore.operation };
+}
+
 function claimsOf({ cluster, host }: Sight, { records, volumes }: Survey): LiveObject[] {
   const recorded = records.filter(({ kind }) => kind === 'PersistentVolumeClaim');
   const found = volumes
     .filter((name) => recorded.every(({ metadata }) => metadata.name !== name))
     .filter((name) => instanceOfClaim(name) === instanceOn(cluster, host))
     .map((name) => {
-      const { metadata, ...rest } = volumeClaim(cluster, { name, instance: instanceOn(cluster, host), bytes: 1 });
-      return identified({ ...rest, metadata: { ...metadata, annotations: {} } }, digest([host.address, name]));
+      const scratch = restoreOnto(cluster, name, records);
+      const { metadata, ...rest } = volumeClaim(cluster, {
+        name,
+        instance: instanceOn(cluster, host),
+        bytes: 1,
+        scratch,
+      });
+      const marks = scratch ? metadata.annotations : {};
+      return identified({ ...rest, metadata: { ...metadata, annotations: marks } }, digest([host.address, name]));
     });
   // Each is a directory, and so as large as the disk.
   const storage = String(amountOf(cluster.spec.storage.size));
@@ -100,13 +117,16 @@ function metadataOf(sight: Sight, pod: Manifest, container?: Container): LiveObj
 
 function podOf(sight: Sight, pod: Manifest, container?: Container): LiveObject {
   const metadata = metadataOf(sight, pod, container);
-  const isReady = readJson(member, metadata.annotations?.status)?.state === 'running';
+  const isScratch = !!metadata.labels?.[labels.scratch];
+  const isReady = isScratch
+    ? !sight.silence && container?.state === 'running'
+    : readJson(member, metadata.annotations?.status)?.state === 'running';
   return {
     ...pod,
     metadata,
     spec: { ...(pod.spec as object), nodeName: sight.host.address },
     status: {
-      phase: metadata.labels?.[labels.scratch] && container?.state === 'exited' ? 'Failed' : 'Running',
+      phase: isScratch && container?.state === 'exited' ? 'Failed' : 'Running',
       conditions: [{ type: 'Ready', status: isReady ? 'True' : 'False' }],
       containerStatuses: [
         { name: CONTAINER, restartCount: container?.restarts ?? 0, state: stateOf(sight, pod, container) },
@@ -134,7 +154,12 @@ export function objectsOn(sight: Sight): LiveObject[] {
   const workloads = survey.records.filter(({ kind }) => kind === 'StatefulSet') as Live<'StatefulSet'>[];
   const claims = claimsOf(sight, survey);
   const canStart = (pod: Manifest): boolean =>
-    claims.some(({ metadata }) => metadata.name === dataClaimOf(pod.spec as never) && !metadata.deletionTimestamp);
+    claims.some(
+      ({ metadata }) =>
+        metadata.name === dataClaimOf(pod.spec as never) &&
+        !metadata.deletionTimestamp &&
+        survey.volumes.includes(metadata.name),
+    );
   const pending = workloads
     .filter(({ spec }) => spec?.replicas)
     .map(podOfWorkload)

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Complaint } from '../api/backup-status.ts';
-import { type HostReport, isFull, type Survey } from '../api/host-report.ts';
+import { type HostReport, isFull, isSkewed, type Survey } from '../api/host-report.ts';
 import type { HostAddress } from '../api/roster.ts';
 import { SECOND } from '../api/time.ts';
 import { messageOf } from '../kube/connection.ts';
@@ -81,7 +81,8 @@ export class HostWatcher {
     const { problem, survey } = this;
     if (problem) return 'silent';
     if (survey?.dockerProblem) return 'without Docker';
-    return survey && isFull(survey) ? 'full' : 'well';
+    if (survey && isFull(survey)) return 'full';
+    return survey && isSkewed(survey) ? 'skewed' : 'well';
   }
 
   async #logIn(): Promise<Link> {

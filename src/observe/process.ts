@@ -54,9 +54,8 @@ function containerTrouble({ name, state, lastState }: Container): Omit<Trouble, 
   return reason ? { cause: reason, message: `container ${name} cannot start: ${message ?? reason}` } : undefined;
 }
 
-function troubleOf({ metadata, status = {} }: Live<'Pod'>): Trouble | undefined {
+function troubleOf({ metadata, status = {} }: Live<'Pod'>, since: number): Trouble | undefined {
   if (metadata.deletionTimestamp) return undefined;
-  const since = Date.parse(metadata.creationTimestamp ?? '');
   const scheduled = status.conditions?.find(({ type }) => type === 'PodScheduled');
   if (scheduled?.status === 'False') {
     const why = scheduled.message?.replace(/\.? (no new claims to deallocate, )?preemption:.*/, '');
@@ -72,6 +71,10 @@ export function observeProcess(pod: Live<'Pod'>, now: number, probe?: Probe): Pr
   const containers = status?.containerStatuses ?? [];
   const createdAt = Date.parse(metadata.creationTimestamp ?? '');
   const readiness = status?.conditions?.find(({ type }) => type === 'Ready');
+  const [ready, readinessSince] = [
+    readiness?.status === 'True',
+    Date.parse(readiness?.lastTransitionTime ?? '') || createdAt,
+  ];
   const isSteady = ({ state, restartCount }: Container): boolean =>
     !!state?.running && (restartCount === 0 || now - Date.parse(state.running.startedAt ?? '') > STEADY_AFTER_MS);
   return {
@@ -84,11 +87,11 @@ export function observeProcess(pod: Live<'Pod'>, now: number, probe?: Probe): Pr
     reachable:
       !metadata.deletionTimestamp && containers.some(({ name, state }) => name === CONTAINER && state?.running),
     steady: containers.length > 0 && containers.every(isSteady),
-    ready: readiness?.status === 'True',
-    readinessSince: Date.parse(readiness?.lastTransitionTime ?? '') || createdAt,
+    ready,
+    readinessSince,
     labelledPrimary: metadata.labels?.[labels.role] === 'primary',
     inheritedKeys: readJson(inheritedKeys, metadata.annotations?.[annotations.inheritedKeys]),
-    trouble: troubleOf(pod),
+    trouble: troubleOf(pod, ready ? now : readinessSince),
     report: readJson(volumeReport, metadata.annotations?.[annotations.volumeReport]),
     member: readJson(member, metadata.annotations?.status),
     probe: probe?.podUID === metadata.uid ? probe : undefined,

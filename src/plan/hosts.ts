@@ -2,7 +2,7 @@ import type { Observation } from '../api/observation.ts';
 import { declaredHosts } from '../api/roster.ts';
 import { canonical } from '../api/digest.ts';
 import type { ClusterSpec } from '../api/cluster-spec.ts';
-import { hostProblems, votersWarning } from '../machines/rules/hosts/membership.ts';
+import { hostProblems, rosterObjection, votersWarning } from '../machines/rules/hosts/membership.ts';
 import { hostedOf } from '../machines/rules/hosts/view.ts';
 import type { Plan } from './plan.ts';
 
@@ -14,7 +14,7 @@ export function planHosts(plan: Plan, observation: Observation, before?: Cluster
   const isAmong = (all: typeof declared) => (host: (typeof declared)[number]) =>
     all.some(({ address }) => address === host.address);
   const joining = declared.filter((host) => !isAmong(earlier)(host));
-  plan.refusals.push(...hostProblems(hosted, joining));
+  plan.refusals.push(...[rosterObjection(hosted) ?? [], hostProblems(hosted, joining)].flat());
   plan.notes.push(
     ...[...hostProblems(hosted, declared.filter(isAmong(earlier))), votersWarning(hosted) ?? []]
       .flat()

@@ -104,7 +104,10 @@ export async function investigate(
 function withNextRoster(sources: Sources): Sources {
   const [{ resource }, hosted] = [sources, hostedOf(observe(sources))];
   return hosted
-    ? { ...sources, resource: { ...resource, status: { ...resource.status, hosts: wantedRoster(hosted) } } }
+    ? {
+        ...sources,
+        resource: { ...resource, status: { ...resource.status, hosts: wantedRoster(hosted), hostPort: undefined } },
+      }
     : sources;
 }
 

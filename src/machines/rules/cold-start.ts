@@ -37,7 +37,8 @@ function objection({ cluster, instances }: Observation, copies: Copy[]): Verdict
       'NotAStandby',
       `${writer.name} holds data that has taken writes, which following another cluster would lose`,
     );
-  const [survivor] = [...copies, ...instances.flatMap(({ formerVolumes }) => formerVolumes)];
+  const lost = instances.filter(({ volume }) => volume?.lost);
+  const [survivor] = [...copies, ...instances.flatMap(({ formerVolumes }) => formerVolumes), ...lost];
   if (survivor && !copies.some(({ promotable }) => promotable)) {
     return stalled(
       'DataLost',
@@ -52,7 +53,7 @@ function copiesOf(observation: Observation): Copy[] | undefined {
   const { instances } = observation;
   // A claim with no storage behind it yet holds nothing, so an instance that cannot be placed holds nobody up.
   const isKnown = ({ volume, process, wanted }: Instance): boolean =>
-    volume ? !volume.terminating && (!volume.bound || !!process?.report) : !wanted;
+    volume ? !volume.terminating && (!volume.bound || volume.lost || !!process?.report) : !wanted;
   if (!instances.every(isKnown) || !areSettingsAccepted(observation) || !isConfigured(observation)) return undefined;
   const reports = instances.map(({ process }) => process?.report);
   if (reports.some((report) => report?.holds === 'unreadable')) return undefined;
@@ -125,6 +126,7 @@ export const coldStart: Rule = (observation) => {
       return stalled('CannotStart', `${report.name} cannot start: ${report.problem}`);
   }
   if (!store.gate.first) return chooseFirst(observation);
-  const isLost = !first?.volume || (first.process?.report?.holds === 'nothing' && !store.gate.initdb);
+  const isLost =
+    !first?.volume || first.volume.lost || (first.process?.report?.holds === 'nothing' && !store.gate.initdb);
   return isLost ? setGate({}, `Choosing again, since ${store.gate.first} has lost its volume`) : undefined;
 };

@@ -72,7 +72,7 @@ export function scratchFailure(
   );
   if (refused) return `Its pod or volume could not be made: ${refused[1].reason}`;
   const pod = podOf(observation, purpose);
-  if (!pod || pod.reachable || pod.terminating || observation.now - pod.createdAt < START_MS) return undefined;
+  if (!pod || pod.reachable || pod.terminating || observation.now - pod.readinessSince < START_MS) return undefined;
   const name = names.pod(names.scratch(observation.cluster.name, purpose));
-  return `The pod ${name} did not start in ${START_MS / MINUTE} minutes: ${pod.trouble?.message ?? 'kubectl describe says why'}`;
+  return `The pod ${name} has not run for ${START_MS / MINUTE} minutes: ${pod.trouble?.message ?? 'kubectl describe says why'}`;
 }

@@ -7,6 +7,15 @@ import { test } from '../support/sandbox.ts';
 const storage = { size: '1Gi' };
 const attempt = (spec, name = 'db') => apply(manifestOf(name, 'default', { storage, ...spec }), '--dry-run=server');
 const hosts = { credentialsSecret: 'none', members: [{ name: 'a', address: '10.77.0.29' }] };
+const FOR_PODS = {
+  instances: 2,
+  readReplicas: [],
+  podTemplate: {},
+  serviceAccount: {},
+  antiAffinity: {},
+  services: [],
+  poolers: [],
+};
 const many = (count, value) => Object.fromEntries(Array.from({ length: count }, (_, index) => [`k${index}`, value]));
 
 describe('kubectl apply', () => {
@@ -59,7 +68,11 @@ describe('kubectl apply', () => {
     ["the exporter's names", { monitoring: { queries: [{ name: 'pg_up', query: 'x' }] } }, /exporter's own metrics/],
     ['a Service named metrics', { monitoring: {}, services: [{ name: 'metrics' }] }, /needs the name metrics/],
     ['storage with hosts', { hosts }, /spec\.storage.*is for pods/],
-    ['instances with hosts', { hosts, storage: undefined, instances: 2 }, /spec\.instances.*is for pods/],
+    ...Object.entries(FOR_PODS).map(([field, value]) => [
+      `${field} with hosts`,
+      { hosts, storage: undefined, [field]: value },
+      new RegExp(`spec\\.${field}.*is for pods`),
+    ]),
     [
       'a name for an address',
       { storage: undefined, hosts: { ...hosts, members: [{ name: 'a', address: 'db' }] } },

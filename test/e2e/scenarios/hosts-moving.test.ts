@@ -7,7 +7,7 @@ import { forwardVisualizer } from '../support/howdah.ts';
 import { eventually, throughout } from '../support/kube.ts';
 import { startRegistry } from '../support/registry.ts';
 import { commit, ROWS, rowsOf } from '../support/rows.ts';
-import { archived, backedUp, putSecret, repositoryIn } from '../support/s3.ts';
+import { archived, backedUp, protectedBy, putSecret, repositoryIn } from '../support/s3.ts';
 import { test } from '../support/sandbox.ts';
 
 describe.concurrent('a cluster on hosts', () => {
@@ -24,6 +24,8 @@ describe.concurrent('a cluster on hosts', () => {
     const [first, second] = [await theirs.secretFor(addresses), await theirs.secretFor(addresses)];
     await putSecret(namespace, 'mine', first);
     const spec = { tls: { secretName: 'mine' }, backup: { repositories: [await repositoryIn(namespace, 'ours')] } };
+    const { dataPath } = new HostedDatabase(namespace, 'far', 9);
+    await onHost('b', `mkdir ${dataPath} && mount -t tmpfs -o size=600m none ${dataPath}`);
     const db = await createOn('hosts', 9, { ...spec, standby: { enabled: true, repository } }, 'far');
     const { primary, replica } = await db.pair();
     await commit(old, 'b');
@@ -35,6 +37,10 @@ describe.concurrent('a cluster on hosts', () => {
     await db.shows({ Ready: 'True', Archiving: 'True', primary });
     await commit(db, 'c');
     expect(await rowsOf(db)).toBe('a b c');
+
+    await protectedBy(db);
+    await onHost('b', `fallocate -l 100M ${dataPath}/filler`);
+    expect(await db.operate({ type: 'Drill' })).toMatch(/^Failed.*would crowd the host's disk/);
 
     const [before, options] = [await db.incarnations(), await db.connectionOptions()];
     expect(await servedTo(options)).toBe(fingerprintOf(first['tls.crt']));

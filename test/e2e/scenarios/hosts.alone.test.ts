@@ -155,3 +155,17 @@ test('a dead host is unknown, can be replaced, stays out when it is back, and ho
     await each('power-on', Object.keys(ADDRESSES));
   }
 });
+
+test('when the only voter is gone for good, etcd is made anew and the replica takes over', async ({ createOn }) => {
+  const db = await createOn('hosts', 7, { hosts: { members: [member('a'), member('b')] } });
+  await db.shows({ Ready: 'True', primary: 'db-a' });
+  await commit(db, 'row');
+  try {
+    await each('power-off', ['a']);
+    await db.change({ hosts: { members: [member('b')] } });
+    await commit(db, 'more');
+    expect(await db.psql('db-b', ROWS)).toBe('row more');
+  } finally {
+    await each('power-on', ['a']);
+  }
+});

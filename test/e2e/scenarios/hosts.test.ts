@@ -1,8 +1,10 @@
+import { readFileSync } from 'node:fs';
 import { describe, expect } from 'vitest';
+import { parse } from 'yaml';
 import { trustedBy } from '../support/certificates.ts';
 import { ADDRESSES, HostedDatabase, member, onHost } from '../support/hosted.ts';
 import { planAndApply } from '../support/howdah.ts';
-import { eventually, remove, run } from '../support/kube.ts';
+import { eventually, kubectl, remove, run } from '../support/kube.ts';
 import { commit, rowsOf } from '../support/rows.ts';
 import { putSecret, secretTexts } from '../support/s3.ts';
 import { test } from '../support/sandbox.ts';
@@ -55,11 +57,52 @@ describe.concurrent('hosts', () => {
     expect(await run('psql', [(await db.secret()).uri, '-XAtc', 'TABLE kept'])).toBe('7');
   });
 
+  test('run examples/hosts.yaml, log in on another port with sudo, and wake from hibernation without a volume', async ({
+    createOn,
+    namespace,
+  }) => {
+    const { hosts } = parse(readFileSync('examples/hosts.yaml', 'utf8')).spec;
+    const db = await createOn('hosts', 0, { hosts });
+    await db.shows({ Ready: 'True', readyInstances: '3/3', primary: 'db-a' });
+    await commit(db, 'row');
+
+    const { privateKey } = await secretTexts('default', 'hosts');
+    const knownHosts = `[${ADDRESSES.c}]:2222 ${readFileSync(`${process.env.HOWDAH_LOCAL_STATE}/hosts/h3-key.pub`)}`;
+    await putSecret(namespace, 'deploy', { username: 'deploy', privateKey, knownHosts });
+    const members = [member('a'), member('b'), member('c', { credentialsSecret: 'deploy', ssh: { port: 2222 } })];
+    const virtualIPs = { rw: { interface: 'eth0', routerID: 7 } };
+    expect(await db.change({ hosts: { members, virtualIPs } })).toEqual([]);
+    await eventually(async () => {
+      const configured = await onHost('c', `docker exec howdah.${namespace}.db.vip sh -c 'cat /tmp/keepalived.conf'`);
+      expect(configured).toMatch(/virtual_router_id 7\b/);
+      expect(await onHost('c', "ss -Htn state established '( sport = :2222 )'")).not.toBe('');
+    });
+
+    await db.annotate({ 'howdah.dev/pause': 'hibernate' });
+    await db.shows({ step: expect.stringMatching(/^Hibernating/) });
+    await onHost('a', `rm -r ${db.dataPath}/volumes/db-a`);
+    await db.annotate({ 'howdah.dev/pause': null });
+    expect((await db.shows({ Ready: 'True', readyInstances: '3/3' })).primary).not.toBe('db-a');
+    expect(await rowsOf(db)).toBe('row');
+
+    await db.annotate({ 'howdah.dev/pause': 'true' });
+    await db.shows({ state: 'Paused' });
+    await onHost('b', `rm ${db.dataPath}/owner`);
+    await db.delete();
+    expect(await kubectl('-n', namespace, 'get', 'events')).toMatch(/may be left on 10.77.0.22\./);
+  });
+
   test('are added, replaced and removed, and the port changes', async ({ createOn, startWriter }) => {
     const db = await createOn('hosts', 4, { hosts: { members: [member('a')] } });
     await db.ready();
     await eventually(async () => expect([await db.holders('rw'), await db.holders('ro')]).toEqual([['a'], ['a']]));
     const writer = await startWriter(db);
+    await db.edit({ hosts: { members: [{ name: 'a', address: ADDRESSES.b }] } });
+    await db.shows({
+      Stalled: 'True',
+      Available: 'True',
+      step: expect.stringMatching(/^Every instance would have to/),
+    });
     const become = (...members) => planAndApply(db, { hosts: { members } });
 
     expect(await become(member('a'), member('b'), member('c', { role: 'readReplica' }))).toEqual([]);
@@ -82,6 +125,12 @@ describe.concurrent('hosts', () => {
     await writer.progresses();
     await writer.stop();
 
+    await db.edit({ port: 2222 });
+    await db.shows({
+      readyInstances: '2/2',
+      hostPort: db.port,
+      step: expect.stringMatching(/listens on the port 2222/),
+    });
     expect(await planAndApply(db, { port: db.port + 1 })).toHaveLength(3);
     expect((await db.secret()).port).toBe(String(db.port + 1));
     expect(await writer.lostRows()).toEqual([]);

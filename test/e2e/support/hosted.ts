@@ -43,7 +43,7 @@ export class HostedDatabase extends Database {
   async clear() {
     if (await this.resource()) await this.delete();
     const ids = `docker ps -aq --filter label=howdah.dev/data-path=${this.dataPath}`;
-    const line = `${ids} | xargs -r docker stop -t 3 | xargs -r docker rm; rm -rf ${this.dataPath}`;
+    const line = `${ids} | xargs -r docker stop -t 3 | xargs -r docker rm; umount --lazy ${this.dataPath}; rm -rf ${this.dataPath}`;
     await Promise.all(Object.keys(ADDRESSES).map((name) => onHost(name, line)));
   }
 

@@ -4,10 +4,12 @@ import { FINALIZER } from '../../../src/api/names.ts';
 import { settingsSchema } from '../../../src/api/settings.ts';
 import { secret } from '../../../src/builders/child.ts';
 import { hostFiles } from '../../../src/builders/hosts/files.ts';
+import { scratchPod } from '../../../src/builders/scratch-pod.ts';
 import { objectsOn } from '../../../src/hosts/objects.ts';
+import { scratchFailure } from '../../../src/machines/rules/scratch.ts';
 import { worstProblem } from '../../../src/machines/rules/step-text.ts';
 import { observe } from '../../../src/observe/observe.ts';
-import { clusterOf, decide, live, NOW } from '../../support/world.ts';
+import { clusterOf, decide, live, NOW, world as worldOf } from '../../support/world.ts';
 
 const addressOf = (name) => `192.0.2.${'abcd'.indexOf(name) + 1}`;
 const member = (name, more) => ({ name, address: addressOf(name), ...more });
@@ -154,4 +156,31 @@ test('a host that was never seen has a volume that may hold data', () => {
     ['Pod', 'Running'],
   ]);
   expect(objects[2].status.conditions).toEqual([{ type: 'Ready', status: 'False' }]);
+});
+
+test("a restore's volume that has lost its record is not taken for the instance's", () => {
+  const { cluster } = hosted({ members: [member('a')], roster: [entry('a')], surveys: {} });
+  const labelsAt = (stage) => {
+    const status = { ...cluster.status, restore: { operation: 'op', instance: 'db-a', generation: 2, stage } };
+    const survey = { ...OURS, volumes: ['db-a.2'] };
+    return objectsOn({ cluster: { ...cluster, status }, host: entry('a'), survey, now: NOW })[0].metadata.labels;
+  };
+  for (const stage of ['filling', 'ending']) expect(labelsAt(stage)).toHaveProperty(['howdah.dev/scratch'], 'restore');
+  expect(labelsAt('starting')).toHaveProperty(['howdah.dev/volume-of'], 'db-a');
+});
+
+test.each([
+  [1, undefined],
+  [6, expect.stringMatching(/has not run for 5 minutes/)],
+])('the host of a long restore has been silent for %i minutes', (minutes, failure) => {
+  const status = {
+    conditions: [
+      { type: 'Ready', status: 'False', lastTransitionTime: new Date(NOW - minutes * 60_000).toISOString() },
+    ],
+    containerStatuses: [{ name: 'postgres', state: { waiting: { reason: 'OutOfReach' } } }],
+  };
+  const pod = live(scratchPod(clusterOf(), { purpose: 'restore', of: 'op' }), { status });
+  const observation = worldOf({ extra: [pod] });
+  expect(scratchFailure({ observation, setbacks: {} }, 'lifecycle', 'restore')).toEqual(failure);
+  expect(observation.scratchPods[0].trouble.since).toBe(NOW - minutes * 60_000);
 });

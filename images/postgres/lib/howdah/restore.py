@@ -1,5 +1,7 @@
 """Restores a repository's backup into the unfinished data directory."""
 
+import json
+import os
 import shutil
 import time
 
@@ -20,6 +22,7 @@ ARCHIVER_SECONDS = 60
 TARGETS = ("time", "lsn", "xid", "name", "endOfBackup", "timeline")
 # The checkpoint of a clean shutdown follows the last segment that is archived.
 SHUTDOWN_BYTES = 512
+MEMBERS_ROOM = 512 * 2**20
 
 
 def forget_origin() -> None:
@@ -39,11 +42,18 @@ def _await_segment(catalog: Catalog, segment: str, task: Task) -> bool:
     return True
 
 
+def _shares_a_members_disk() -> bool:
+    """On a host, unless this is a member that is filling itself."""
+    return "etcd3" in json.loads(os.environ["HOWDAH_PATRONI"]) and "." in os.environ["HOWDAH_POD"]
+
+
 def _copy(repository: Repository, backup: Json, task: Task) -> None:
     shutil.rmtree(UNFINISHED_DATA, ignore_errors=True)
     UNFINISHED_DATA.mkdir(mode=0o700)
-    if backup["sizeBytes"] > shutil.disk_usage(UNFINISHED_DATA).free:
-        size = f"{backup['sizeBytes'] // 2**20}Mi"
+    size, free = f"{backup['sizeBytes'] // 2**20}Mi", shutil.disk_usage(UNFINISHED_DATA).free
+    if _shares_a_members_disk() and backup["sizeBytes"] * 1.25 + MEMBERS_ROOM > free:
+        raise Failure("DataDoesNotFit", f"The backup {backup['id']} takes {size}, and would crowd the host's disk")
+    if backup["sizeBytes"] > free:
         raise Failure(
             "DataDoesNotFit", f"The backup {backup['id']} takes {size}, more than the volume: raise storage.size"
         )

@@ -1,14 +1,15 @@
 import type { HostedCluster } from '../../../api/host-names.ts';
-import { type HostReport, isFull, type Survey } from '../../../api/host-report.ts';
+import { type HostReport, isFull, isSkewed, MOST_SKEW_SECONDS, type Survey } from '../../../api/host-report.ts';
+import { names } from '../../../api/names.ts';
+import type { Live } from '../../../api/objects.ts';
 import { describeBytes, MiB } from '../../../api/quantity.ts';
-import type { HostAddress } from '../../../api/roster.ts';
-import { SECOND } from '../../../api/time.ts';
+import { type HostAddress, instanceOn } from '../../../api/roster.ts';
 import { monitoringOf } from '../../../builders/monitoring.ts';
+import type { Hosted } from './view.ts';
 
 const LEAST_FREE_BYTES = 512 * MiB;
-const MOST_SKEW_MS = 5 * SECOND;
 
-const hasOwnContainers = ({ uid }: HostedCluster, { containers }: Survey): boolean =>
+export const hasOwnContainers = ({ uid }: HostedCluster, { containers }: Survey): boolean =>
   containers.some(({ clusterUID }) => clusterUID === uid);
 
 /** Only the file that names the owner was deleted or edited. */
@@ -33,28 +34,40 @@ function dataPathProblem(cluster: HostedCluster, survey: Survey): string | undef
     : undefined;
 }
 
-function takenPorts(cluster: HostedCluster, { role }: HostAddress, survey: Survey): number[] {
+function takenPorts({ cluster, declaredPort }: Hosted, { role }: HostAddress, survey: Survey): number[] {
   const { etcd, etcdPeer, patroni, metrics } = cluster.spec.hosts.ports;
-  const own = role === 'witness' ? [] : [cluster.spec.port, patroni, ...(monitoringOf(cluster) ? [metrics] : [])];
+  const own = role === 'witness' ? [] : [declaredPort, patroni, ...(monitoringOf(cluster) ? [metrics] : [])];
   return hasOwnContainers(cluster, survey)
     ? []
     : [...own, etcd, etcdPeer].filter((port) => survey.listening.includes(port));
 }
 
+/** On a host of this cluster's: those that a new `port`, or an instance in place of a witness, would find taken. */
+export function portsInTheWay({ cluster, declaredPort }: Hosted, host: HostAddress, survey: Survey): number[] {
+  if (host.role === 'witness' || host.leaving) return [];
+  const { pod } = survey.containers.find(({ name }) => name === names.pod(instanceOn(cluster, host))) ?? {};
+  const variables = (pod as Live<'Pod'> | undefined)?.spec?.containers[0]?.env ?? [];
+  const isOwn = (port: number): boolean =>
+    variables.some(({ name, value }) => name.endsWith('PORT') && Number(value) === port);
+  return [declaredPort, cluster.spec.hosts.ports.patroni].filter(
+    (port) => survey.listening.includes(port) && !isOwn(port),
+  );
+}
+
 /** All that is wrong with a host. One that is not yet this cluster's must pass more. */
-export function problemsOf(cluster: HostedCluster, host: HostAddress, { survey, problem }: HostReport): string[] {
+export function problemsOf(hosted: Hosted, host: HostAddress, { survey, problem }: HostReport): string[] {
+  const { cluster } = hosted;
   if (!survey) return problem ? [problem.message] : [];
   const isNew = survey.owner?.uid !== cluster.uid;
   const { dockerProblem, skewMs, freeBytes } = survey;
-  const taken = isNew ? takenPorts(cluster, host, survey) : [];
+  const taken = (isNew ? takenPorts : portsInTheWay)(hosted, host, survey);
   const found = [
     dockerProblem && `Docker does not work (${dockerProblem})`,
     taken.length > 0 && `something listens on the port${taken.length > 1 ? 's' : ''} ${taken.join(', ')}`,
     isNew
       ? freeBytes < LEAST_FREE_BYTES && `the disk has less than ${describeBytes(LEAST_FREE_BYTES)} free`
       : isFull(survey) && 'the disk is full',
-    Math.abs(skewMs) > MOST_SKEW_MS &&
-      `the clock is more than ${MOST_SKEW_MS / SECOND} s ${skewMs > 0 ? 'ahead' : 'behind'}`,
+    isSkewed(survey) && `the clock is more than ${MOST_SKEW_SECONDS} s ${skewMs > 0 ? 'ahead' : 'behind'}`,
     isNew && dataPathProblem(cluster, survey),
   ].filter(Boolean);
   return found.length > 0 ? [`On ${host.address}, ${found.join('; ')}`] : [];

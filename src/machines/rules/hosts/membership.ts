@@ -8,7 +8,7 @@ import type { Verdict } from '../../chart-types.ts';
 import { STALLED_AFTER_MS } from '../diagnosis.ts';
 import { instanceNamed } from '../health.ts';
 import { announce, stalled, troubled, warn, writeStatus } from '../rule.ts';
-import { hasLostItsMark, problemsOf } from './check.ts';
+import { hasLostItsMark, portsInTheWay, problemsOf } from './check.ts';
 import { type Hosted, onHosts } from './view.ts';
 
 const DEAD_AFTER_MS = 30 * SECOND;
@@ -18,7 +18,7 @@ const joining = ({ cluster, roster }: Hosted): HostAddress[] =>
 
 function passes(hosted: Hosted, host: HostAddress): boolean {
   const report = hosted.reportOf(host.address);
-  return !!report?.survey && problemsOf(hosted.cluster, host, report).length === 0;
+  return !!report?.survey && problemsOf(hosted, host, report).length === 0;
 }
 
 /** To two digits, since some file systems never give the same size twice. */
@@ -27,6 +27,20 @@ export function wantedRoster(hosted: Hosted): RosterEntry[] {
     const bytes = hosted.reportOf(address)?.survey?.diskBytes;
     return bytes && Number(bytes.toPrecision(2));
   });
+}
+
+function hasPortsInTheWay(hosted: Hosted): boolean {
+  return declaredHosts(hosted.cluster.spec.hosts).some((host) => {
+    const site = hosted.sites.find(({ address }) => address === host.address);
+    return site && portsInTheWay(hosted, host, site.survey).length > 0;
+  });
+}
+
+/** A member that takes another's name or address joins only once that one has gone, and the last instance never goes. */
+export function rosterObjection(hosted: Hosted): string | undefined {
+  return wantedRoster(hosted).some(({ role, leaving }) => role === 'instance' && !leaving)
+    ? undefined
+    : 'Every instance would have to leave before another could join. Give one of the new members both a new name and a new address';
 }
 
 export function votersWarning({ cluster }: Hosted): string | undefined {
@@ -40,12 +54,13 @@ export const admitHosts = onHosts((hosted) => {
   const { observation, cluster, roster } = hosted;
   if (observation.invalid || !observation.resource.metadata.finalizers?.includes(FINALIZER)) return undefined;
   if (!joining(hosted).every((host) => passes(hosted, host))) return undefined;
-  const [hosts, hostWarning] = [wantedRoster(hosted), votersWarning(hosted)];
+  if (hasPortsInTheWay(hosted) || rosterObjection(hosted)) return undefined;
+  const [hosts, hostPort, hostWarning] = [wantedRoster(hosted), hosted.declaredPort, votersWarning(hosted)];
   const isWarned = hostWarning === cluster.status.hostWarning;
-  if (canonical(hosts) === canonical(roster) && isWarned) return undefined;
+  if (canonical(hosts) === canonical(roster) && hostPort === cluster.status.hostPort && isWarned) return undefined;
   return writeStatus(
     'Noting the hosts',
-    { hosts, hostWarning },
+    { hosts, hostPort, hostWarning },
     hostWarning && !isWarned ? warn('OneVoter', hostWarning) : [],
   );
 });
@@ -92,7 +107,7 @@ export const dismissHosts = onHosts((hosted) => {
 export function hostProblems(hosted: Hosted, hosts: HostAddress[]): string[] {
   return hosts.flatMap((host) => {
     const report = hosted.reportOf(host.address);
-    return report ? problemsOf(hosted.cluster, host, report) : [];
+    return report ? problemsOf(hosted, host, report) : [];
   });
 }
 
@@ -105,6 +120,8 @@ export const reportFaults = onHosts((hosted) => {
   const lasting = hosts.filter(
     ({ address }) => observation.now - (hosted.reportOf(address)?.since ?? Infinity) > STALLED_AFTER_MS,
   );
+  const objection = observation.invalid ? undefined : rosterObjection(hosted);
+  if (objection) return stalled('NoInstanceStays', [objection, ...problems].join('. '));
   if (problems.length === 0) return undefined;
   // A member's Docker may come back and its disk clear with no change. A new host's faults wait for the user.
   const needsHelp = hostProblems(hosted, [...joining(hosted), ...lasting]).length > 0;

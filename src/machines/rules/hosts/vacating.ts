@@ -1,6 +1,7 @@
 import { labels } from '../../../api/names.ts';
 import type { Verdict } from '../../chart-types.ts';
 import { warn, writeStatus } from '../rule.ts';
+import { hasOwnContainers } from './check.ts';
 import { hostProblems, leftBehind } from './membership.ts';
 import { type Hosted, onHosts, type Site } from './view.ts';
 
@@ -17,10 +18,12 @@ function occupied(hosted: Hosted): Site[] {
   );
 }
 
+/** Or it runs our containers, but its `dataPath` is unmounted or no longer marked as ours, and so is not touched. */
 function silent(hosted: Hosted): Hosted['roster'] {
   return hosted.roster.filter(({ address }) => {
     const { survey } = hosted.reportOf(address) ?? {};
-    return !survey || survey.dockerProblem;
+    const isSite = hosted.sites.some((site) => site.address === address);
+    return !survey || survey.dockerProblem || (!isSite && hasOwnContainers(hosted.cluster, survey));
   });
 }
 

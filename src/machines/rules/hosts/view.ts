@@ -1,6 +1,7 @@
 import { type HostedCluster, isHosted } from '../../../api/host-names.ts';
 import type { Container, HostReport, HostsView, Survey } from '../../../api/host-report.ts';
 import type { RosterEntry } from '../../../api/cluster-status.ts';
+import { POSTGRES_PORT } from '../../../api/names.ts';
 import { memoize } from '../../../api/memoize.ts';
 import type { Observation } from '../../../api/observation.ts';
 import { groupOf } from '../../../api/groups.ts';
@@ -26,6 +27,8 @@ export interface Hosted extends HostsView {
   observation: Observation;
   cluster: HostedCluster;
   roster: RosterEntry[];
+  /** That of the spec, which `cluster` has only once it has been found free. */
+  declaredPort: number;
   sites: Site[];
   reportOf: (address: string) => HostReport | undefined;
 }
@@ -46,7 +49,8 @@ export const hostedOf = memoize((observation: Observation): Hosted | undefined =
       { host, address, survey, hasFiles, container: (name) => survey.containers.find((each) => each.name === name) },
     ];
   });
-  return { ...hosts, observation, cluster, roster, sites, reportOf };
+  const { port: declaredPort = POSTGRES_PORT } = observation.resource.spec as { port?: number };
+  return { ...hosts, observation, cluster, declaredPort, roster, sites, reportOf };
 });
 
 /** A rule that has nothing to say of a cluster of pods. */
