@@ -67,6 +67,20 @@ describe.concurrent('a replica that cannot rejoin', () => {
     expect(await writer.lostRows()).toEqual([]);
   });
 
+  test('that was interrupted between its clone and its first start follows the primary', async ({ create }) => {
+    const db = await create();
+    const { primary, replica } = await db.pair();
+    const source = await db.psql(replica, 'SHOW primary_conninfo');
+    await db.annotate({ 'howdah.dev/pause': 'maintenance' });
+    await db.shows({ step: expect.stringMatching(/^Paused for maintenance/) });
+    await db.exec(replica, ['bash', '-c', 'pg_ctl stop && rm -r "$PGDATA" && howdah-clone --connstring="$0"', source]);
+    await db.annotate({ 'howdah.dev/pause': null });
+    const replayed = await eventually(() => db.psql(replica, 'SELECT pg_last_wal_replay_lsn()'));
+    expect(await db.psql(primary, `SELECT '${replayed}' <= pg_current_wal_lsn()`)).toBe('t');
+    await db.query('CREATE TABLE t AS SELECT 1');
+    await eventually(async () => expect(await db.psql(replica, 'TABLE t')).toBe('1'));
+  });
+
   test.for([
     ['synchronous', /no replica is promoted.*may lack acknowledged commits.*Failover operation/],
     ['asynchronous', /no replica is promoted.*more than 16Mi behind.*Failover operation/],
