@@ -66,15 +66,19 @@ function troubleOf({ metadata, status = {} }: Live<'Pod'>, since: number): Troub
   return found && { ...found, since };
 }
 
+function readinessOf({ status }: Live<'Pod'>, createdAt: number): Pick<Process, 'ready' | 'readinessSince'> {
+  const condition = status?.conditions?.find(({ type }) => type === 'Ready');
+  return {
+    ready: condition?.status === 'True',
+    readinessSince: Date.parse(condition?.lastTransitionTime ?? '') || createdAt,
+  };
+}
+
 export function observeProcess(pod: Live<'Pod'>, now: number, probe?: Probe): Process {
   const { metadata, spec, status } = pod;
   const containers = status?.containerStatuses ?? [];
   const createdAt = Date.parse(metadata.creationTimestamp ?? '');
-  const readiness = status?.conditions?.find(({ type }) => type === 'Ready');
-  const [ready, readinessSince] = [
-    readiness?.status === 'True',
-    Date.parse(readiness?.lastTransitionTime ?? '') || createdAt,
-  ];
+  const { ready, readinessSince } = readinessOf(pod, createdAt);
   const isSteady = ({ state, restartCount }: Container): boolean =>
     !!state?.running && (restartCount === 0 || now - Date.parse(state.running.startedAt ?? '') > STEADY_AFTER_MS);
   return {

@@ -45,7 +45,8 @@ export function podContainer(cluster: HostedCluster, pod: Manifest, address: str
   const [{ image = '', args = [], env = [], resources = {} } = {}] = spec.containers;
   const [claim, temporary] = [dataClaimOf(spec as never), onHost(cluster, 'tmp', metadata.name)];
   const fields: Record<string, string> = { 'metadata.name': metadata.name, 'status.podIP': address };
-  const described = { ...pod, spec: { volumes: spec.volumes?.filter(({ name }) => name === 'data') } };
+  const containers = [{ env: env.filter(({ name }) => name.endsWith('PORT')) }];
+  const described = { ...pod, spec: { containers, volumes: spec.volumes?.filter(({ name }) => name === 'data') } };
   return {
     name: metadata.name,
     image,

@@ -73,7 +73,7 @@ describe.concurrent('hosts', () => {
     const virtualIPs = { rw: { interface: 'eth0', routerID: 7 } };
     expect(await db.change({ hosts: { members, virtualIPs } })).toEqual([]);
     await eventually(async () => {
-      const configured = await onHost('c', `docker exec howdah.${namespace}.db.vip sh -c 'cat /tmp/keepalived.conf'`);
+      const configured = await onHost('c', `docker exec howdah.${namespace}.db.vip sh -c 'cat /run/keepalived.conf'`);
       expect(configured).toMatch(/virtual_router_id 7\b/);
       expect(await onHost('c', "ss -Htn state established '( sport = :2222 )'")).not.toBe('');
     });
@@ -82,7 +82,12 @@ describe.concurrent('hosts', () => {
     await db.shows({ step: expect.stringMatching(/^Hibernating/) });
     await onHost('a', `rm -r ${db.dataPath}/volumes/db-a`);
     await db.annotate({ 'howdah.dev/pause': null });
-    expect((await db.shows({ Ready: 'True', readyInstances: '3/3' })).primary).not.toBe('db-a');
+    // The replicas stopped first, so Patroni cannot know that they have everything.
+    const { dataID } = await db.shows({ step: expect.stringMatching(/accept the loss with a Failover/) });
+    expect(await db.operate({ type: 'Failover', instance: 'db-b', dataID, acceptDataLoss: true })).toMatch(
+      /^Succeeded/,
+    );
+    await db.shows({ Ready: 'True', readyInstances: '3/3', primary: 'db-b' });
     expect(await rowsOf(db)).toBe('row');
 
     await db.annotate({ 'howdah.dev/pause': 'true' });

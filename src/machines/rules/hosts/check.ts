@@ -47,8 +47,7 @@ export function portsInTheWay({ cluster, declaredPort }: Hosted, host: HostAddre
   if (host.role === 'witness' || host.leaving) return [];
   const { pod } = survey.containers.find(({ name }) => name === names.pod(instanceOn(cluster, host))) ?? {};
   const variables = (pod as Live<'Pod'> | undefined)?.spec?.containers[0]?.env ?? [];
-  const isOwn = (port: number): boolean =>
-    variables.some(({ name, value }) => name.endsWith('PORT') && Number(value) === port);
+  const isOwn = (port: number): boolean => variables.some(({ value }) => Number(value) === port);
   return [declaredPort, cluster.spec.hosts.ports.patroni].filter(
     (port) => survey.listening.includes(port) && !isOwn(port),
   );

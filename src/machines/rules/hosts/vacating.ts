@@ -34,7 +34,7 @@ export const vacateHosts = onHosts((hosted) => [
     return { reason: `Clearing ${address}`, command };
   }),
   ...silent(hosted).map((host) => ({
-    reason: `Waiting to clear ${host.address}. ${hostProblems(hosted, [host]).join('')}`,
+    reason: `Waiting to clear ${host.address}. ${hostProblems(hosted, [host]).join('') || 'Its dataPath has no owner'}`,
   })),
 ]);
 
