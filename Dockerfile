@@ -13,5 +13,6 @@ FROM ${BASE}
 COPY --from=build /build/dist /opt/howdah
 USER 65532:65532
 EXPOSE 8080
-ENTRYPOINT ["node", "--no-deprecation", "/opt/howdah/howdah.mjs"]
+# Left to itself, V8 lets garbage grow to several times what the operator holds.
+ENTRYPOINT ["node", "--no-deprecation", "--max-semi-space-size=8", "--heap-growing-percent=25", "/opt/howdah/howdah.mjs"]
 CMD ["operator"]

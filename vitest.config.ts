@@ -7,7 +7,14 @@ const slow = { testTimeout: 20 * MINUTE, hookTimeout: 5 * MINUTE, chaiConfig: { 
 export default defineConfig({
   test: {
     projects: [
-      { test: { name: 'unit', include: ['test/**/*.test.ts'], exclude: ['test/e2e/**'], testTimeout: MINUTE } },
+      {
+        test: {
+          name: 'unit',
+          include: ['test/**/*.test.ts'],
+          exclude: ['test/e2e/**', 'test/faults/**'],
+          testTimeout: MINUTE,
+        },
+      },
       {
         // These mostly wait for Patroni's loop, so four databases share the local cluster at a time.
         test: {
@@ -23,6 +30,16 @@ export default defineConfig({
       {
         // These disturb a node, the API server or the operator, and so every other test.
         test: { ...slow, name: 'e2e-alone', include: [ALONE], fileParallelism: false, sequence: { groupOrder: 2 } },
+      },
+      {
+        test: {
+          ...slow,
+          name: 'faults',
+          include: ['test/faults/*.test.ts'],
+          testTimeout: 360 * MINUTE,
+          fileParallelism: false,
+          sequence: { groupOrder: 4 },
+        },
       },
     ],
   },

@@ -12,6 +12,7 @@ Usage: scripts/local COMMAND
 
   up [--no-operator]            Start or repair the cluster, and install the current operator
      [--with EXTRA,...]         Also s3, hosts (four, with sshd and dockerd), ssh (one to copy from), old-postgres or prometheus
+  bare                          Replace the cluster with etcd and an API server alone, for the fleet benchmark
   down                          Remove the cluster and its data
   check                         Say whether this machine can host the cluster
   tools                         Install kubectl, helm and the linters, without a cluster
@@ -23,6 +24,7 @@ Usage: scripts/local COMMAND
   power-off NODE, power-on NODE Kill a node or a host with all that it runs, or boot it again
   api stop|start|freeze|thaw    Disturb the API server
   dns stop|start                Kill the DNS server, or start it
+  s3 stop|start                 Kill the S3 server, or start it
   ssh HOST [COMMAND...]         Log in to a host as root
   status                        Show the processes, nodes and operator
   logs NAME                     Print the log of a process, a step of up, or the operator
@@ -44,6 +46,12 @@ main() {
       preflight
       lock
       up
+      ;;
+    bare)
+      expect 0 bare "$@"
+      preflight
+      lock
+      bare
       ;;
     down)
       expect 0 down "$@"
@@ -100,6 +108,12 @@ main() {
       lock
       require_cluster
       if [[ $1 == stop ]]; then stop_process dns; else start_dns; fi
+      ;;
+    s3)
+      [[ $* =~ ^(stop|start)$ ]] || misuse "usage: scripts/local s3 stop|start"
+      lock
+      require_cluster
+      if [[ $1 == stop ]]; then stop_process s3; else start_s3; fi
       ;;
     ssh)
       (($# > 0)) || misuse "usage: scripts/local ssh HOST [COMMAND...]"

@@ -4,6 +4,8 @@ image:
   tag: "" # default: the chart's appVersion
   pullPolicy: IfNotPresent
 imagePullSecrets: []
+crds:
+  install: true
 replicas: 1
 resources:
   requests: {cpu: 50m, memory: 128Mi}
@@ -19,6 +21,7 @@ monitoring:
 
 settings:
   namespaces: []
+  clusterLabels: {}
   defaultImage: howdah-postgres:17
   imageRegistry: ""
   defaultPriorityClass: ""

@@ -9,15 +9,13 @@ build_command() {
 install_operator() {
   local image in_namespace=(--namespace "$OPERATOR_NAMESPACE")
   image=$(image_reference operator)
-  # Helm never upgrades a CRD.
-  kube apply --server-side --force-conflicts --filename "$ROOT/crds"
-  kube wait --for condition=Established --filename "$ROOT/crds"
   # An interrupted Helm leaves a pending revision that would block every later one.
   kube delete secrets "${in_namespace[@]}" --selector 'owner=helm,name=howdah,status in (pending-install,pending-upgrade,pending-rollback)'
   "$CONDA_BIN/helm" upgrade howdah "$ROOT/charts/howdah" --kubeconfig "$ADMIN_KUBECONFIG" "${in_namespace[@]}" \
-    --install --create-namespace --skip-crds --reset-values --server-side true --force-conflicts --history-max 3 \
+    --install --create-namespace --take-ownership --reset-values --server-side true --force-conflicts --history-max 3 \
     --set-string "image.repository=${image%:*},image.tag=${image##*:},image.pullPolicy=IfNotPresent" \
     --set-string "settings.defaultImage=$(image_reference postgres)"
+  kube wait --for condition=Established --filename "$ROOT/crds"
   if ! kube rollout status deployment/howdah "${in_namespace[@]}" --timeout 120s; then
     kube get pods "${in_namespace[@]}"
     kube logs deployment/howdah "${in_namespace[@]}" --all-pods --tail 15

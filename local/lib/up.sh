@@ -31,6 +31,7 @@ start_extras() {
 up() {
   local with_operator=$WITH_OPERATOR images=(pause postgres)
   if $with_operator; then images+=(operator); fi
+  if [[ -f $STATE/bare ]]; then down; fi
   cluster_exists || rm -rf "$LOGS"
 
   begin debian-programs "Programs from Debian" install_debian_programs
@@ -59,6 +60,23 @@ up() {
   step services "Service routing" ensure_service_routing
   # shellcheck disable=SC2016
   progress 'The cluster is up. To use it: eval "$(scripts/local env)"'
+}
+
+# Simulated kubelets speak WebSocket, which the API server would otherwise translate to SPDY.
+bare() {
+  step debian-programs "Programs from Debian" install_debian_programs
+  step tools "Programs from conda-forge" install_conda_programs
+  step node-modules "npm packages" install_node_modules
+  step node-runtime "Node.js for the operator's image" fetch_node_runtime
+  step command "The howdah command" build_command
+  step control-plane "etcd and the API server" start_bare_control_plane
+}
+
+start_bare_control_plane() {
+  create_cluster
+  relay api-relay "$API_PORT" "127.0.0.1:$API_PORT"
+  api_start --feature-gates TranslateStreamCloseWebsocketRequests=false
+  touch "$STATE/bare"
 }
 
 start_services() {

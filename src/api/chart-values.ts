@@ -9,6 +9,7 @@ const chartValues = z.strictObject({
     pullPolicy: z.enum(['Always', 'IfNotPresent', 'Never']),
   }),
   imagePullSecrets: z.array(z.strictObject({ name: z.string() })),
+  crds: z.strictObject({ install: z.boolean() }),
   replicas: z.int().min(0),
   resources: passthrough,
   priorityClassName: z.string(),

@@ -134,3 +134,6 @@ export const clusterStatus = z.object({
 });
 
 export type ClusterStatus = z.output<typeof clusterStatus>;
+
+export const isReady = (status?: ClusterStatus): boolean =>
+  !!status?.conditions?.some((condition) => condition.type === 'Ready' && condition.status === 'True');

@@ -140,7 +140,11 @@ export function crdOf(custom: CustomKind): Schema {
   return {
     apiVersion: 'apiextensions.k8s.io/v1',
     kind: 'CustomResourceDefinition',
-    metadata: { name: `${plural}.${GROUP}` },
+    metadata: {
+      name: `${plural}.${GROUP}`,
+      // Deleting a CRD deletes every cluster, so no tool that removes the operator may take it along.
+      annotations: { 'helm.sh/resource-policy': 'keep', 'argocd.argoproj.io/sync-options': 'Prune=false,Delete=false' },
+    },
     spec: {
       group: GROUP,
       scope: 'Namespaced',

@@ -14,6 +14,7 @@ function withoutRenewal({ metadata, ...rest }: LiveObject): object {
 
 /** The same member holds it on, without a gap. Every cluster does this every 5 s, and it calls for no decision. */
 export function isRenewal(before: LiveObject, after: LiveObject): boolean {
-  const isInTime = Date.parse(after.metadata.annotations?.renewTime ?? '') < leaseEnd(before.metadata.annotations ?? {});
+  const isInTime =
+    Date.parse(after.metadata.annotations?.renewTime ?? '') < leaseEnd(before.metadata.annotations ?? {});
   return isInTime && isDeepStrictEqual(withoutRenewal(before), withoutRenewal(after));
 }

@@ -26,6 +26,10 @@ const teams = z
 /** The operator's settings: `settings` in the chart's values. */
 export const settingsSchema = z.strictObject({
   namespaces: z.array(objectName).max(100).default([]).describe('The namespaces to watch. Empty means all.'),
+  clusterLabels: z
+    .record(z.string(), z.string())
+    .default({})
+    .describe('Only clusters with all these labels are run. An empty value stands for a label that is missing.'),
   defaultImage: z
     .string()
     .regex(/^\S+$/)

@@ -29,6 +29,9 @@ function covers(fields: Fields | undefined, value: unknown): boolean {
   return isRecord(value) && Object.entries(value).every(([name, inner]) => covers(fields[`f:${name}`], inner));
 }
 
+/** Objects that were found to hold all of the manifest whose hash they bear. */
+const whole = new WeakSet<LiveObject>();
+
 /**
  * Whoever edits or removes a field takes it out of our managed fields. So an object is in force while it was last
  * applied from this manifest and we still own all of it. Defaults and webhooks' rewrites, which would defeat a
@@ -36,12 +39,14 @@ function covers(fields: Fields | undefined, value: unknown): boolean {
  */
 export function isInForce(manifest: Manifest, live: LiveObject): boolean {
   const { metadata } = manifest;
+  if (live.metadata.annotations?.[annotations.appliedHash] !== metadata.annotations?.[annotations.appliedHash])
+    return false;
+  if (whole.has(live)) return true;
   // An object's identity is nobody's field.
   const owned = { ...manifest, apiVersion: null, kind: null, metadata: { ...metadata, name: null, namespace: null } };
-  return (
-    live.metadata.annotations?.[annotations.appliedHash] === metadata.annotations?.[annotations.appliedHash] &&
-    covers(live.ownedFields === undefined ? undefined : (JSON.parse(live.ownedFields) as Fields), owned)
-  );
+  if (covers(live.ownedFields === undefined ? undefined : (JSON.parse(live.ownedFields) as Fields), owned))
+    whole.add(live);
+  return whole.has(live);
 }
 
 /** Someone else may have written the password, and so own that key. Data is compared by value. */

@@ -89,6 +89,6 @@ export function timersOf(actor: ClusterActor): TimerView[] {
   const untimed = Object.entries(actor.getSnapshot().context.decisions).flatMap(([region, decision]) =>
     Number.isFinite(decision?.until) ? [] : `${region}Wake`,
   );
-  const nextLook = timers.find(({ name }) => name === 'lookAgain');
+  const nextLook = timers.find(({ name }) => name === 'lookAgain' || name === 'rest');
   return timers.map((timer) => (nextLook && untimed.includes(timer.name) ? { ...nextLook, node: timer.node } : timer));
 }

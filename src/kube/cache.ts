@@ -1,6 +1,7 @@
 import type { Logger } from 'pino';
 import type { ClusterResource } from '../api/cluster.ts';
 import { canonical } from '../api/digest.ts';
+import { isRenewal } from '../api/lock.ts';
 import { labels } from '../api/names.ts';
 import { CHILD_KINDS, type Live, type LiveObject } from '../api/objects.ts';
 import type { Platform } from '../api/observation.ts';
@@ -23,6 +24,8 @@ const withoutVersion = (object?: LiveObject): string =>
 export class Cache {
   /** Told which cluster changed, never how. */
   onChange: (clusterKey: string) => void = () => undefined;
+  /** Any may have: a watch broke or was listed again, or a node or a storage class changed. */
+  onChangeOfAny: () => void = () => undefined;
   readonly platform = {
     storageClasses: new Map<string, Live<'StorageClass'>>(),
     nodes: new Map<string, Live<'Node'>>(),
@@ -41,8 +44,13 @@ export class Cache {
         ...CHILD_KINDS.map((kind) => ({ kind, namespace, labelSelector: labels.cluster })),
       ]),
     ];
-    const listener = { changed: this.#index.bind(this), currencyChanged: this.#notifyAll.bind(this) };
-    this.#informers = scopes.map((scope) => new Informer(connection, scope, listener));
+    this.#informers = scopes.map((scope) => {
+      const informer: Informer = new Informer(connection, scope, {
+        changed: (before, after) => this.#index(before, after, informer.current),
+        currencyChanged: () => this.onChangeOfAny(),
+      });
+      return informer;
+    });
   }
 
   async run(signal: AbortSignal, log: Logger): Promise<void> {
@@ -74,17 +82,12 @@ export class Cache {
     return this.#byCluster.get(clusterKey)?.get(`PostgresCluster/${clusterKey.split('/')[1]}`);
   }
 
-  #index(before: LiveObject | undefined, after: LiveObject | undefined): void {
+  /** What a list brings is not told one by one, since the watch is current straight after. */
+  #index(before: LiveObject | undefined, after: LiveObject | undefined, isWatched: boolean): void {
     const object = after ?? before;
     if (!object) return;
     const { kind, metadata } = object;
-    if (kind === 'Node' || kind === 'StorageClass') {
-      const all: Map<string, LiveObject> = kind === 'Node' ? this.platform.nodes : this.platform.storageClasses;
-      if (after) all.set(metadata.name, after);
-      else all.delete(metadata.name);
-      if (withoutVersion(before) !== withoutVersion(after)) this.#notifyAll();
-      return;
-    }
+    if (kind === 'Node' || kind === 'StorageClass') return this.#keepPlatform(object, before, after, isWatched);
     const id = `${kind}/${metadata.name}`;
     const [from, to] = [before && clusterKeyOf(before), after && clusterKeyOf(after)];
     if (from && from !== to) {
@@ -94,11 +97,19 @@ export class Cache {
     }
     if (to && after) {
       this.#byCluster.set(to, (this.#byCluster.get(to) ?? new Map<string, LiveObject>()).set(id, after));
-      this.onChange(to);
+      if (isWatched && !(before && isRenewal(before, after))) this.onChange(to);
     }
   }
 
-  #notifyAll(): void {
-    for (const key of this.#byCluster.keys()) this.onChange(key);
+  #keepPlatform(
+    { kind, metadata }: LiveObject,
+    before: LiveObject | undefined,
+    after: LiveObject | undefined,
+    isWatched: boolean,
+  ): void {
+    const all: Map<string, LiveObject> = kind === 'Node' ? this.platform.nodes : this.platform.storageClasses;
+    if (after) all.set(metadata.name, after);
+    else all.delete(metadata.name);
+    if (isWatched && withoutVersion(before) !== withoutVersion(after)) this.onChangeOfAny();
   }
 }

@@ -1,17 +1,49 @@
+import type { V1PodSpec } from '@kubernetes/client-node';
 import { FIELD_MANAGER } from '../api/names.ts';
-import type { Live, LiveObject } from '../api/objects.ts';
+import type { Kind, Live, LiveObject, Plain } from '../api/objects.ts';
+
+// What rules read of the bulky kinds. A rule that needs another field adds it here.
+
+function node(object: LiveObject): LiveObject {
+  const { metadata, status } = object as Live<'Node'>;
+  const conditions = status?.conditions
+    ?.filter(({ type }) => type === 'Ready')
+    .map(({ type, status }) => ({ type, status }));
+  const { name, uid, resourceVersion, labels } = metadata;
+  return { ...object, metadata: { name, uid, resourceVersion, labels }, status: { conditions } };
+}
+
+function placement(spec?: Plain<V1PodSpec>): object {
+  return { nodeName: spec?.nodeName, volumes: spec?.volumes?.filter(({ name }) => name === 'data') };
+}
+
+function pod(object: LiveObject): LiveObject {
+  const { spec, status } = object as Live<'Pod'>;
+  const conditions = status?.conditions?.filter(({ type }) => type === 'Ready' || type === 'PodScheduled');
+  const containerStatuses = status?.containerStatuses?.map(({ name, state, lastState, restartCount }) => ({
+    name,
+    state,
+    lastState,
+    restartCount,
+  }));
+  return { ...object, spec: placement(spec), status: { ...status, conditions, containerStatuses } };
+}
+
+function statefulSet(object: LiveObject): LiveObject {
+  const { replicas, template } = (object as Live<'StatefulSet'>).spec ?? {};
+  return { ...object, spec: { replicas, template: { metadata: template?.metadata, spec: placement(template?.spec) } } };
+}
+
+const trimmers: Partial<Record<Kind, (object: LiveObject) => LiveObject>> = {
+  Node: node,
+  Pod: pod,
+  StatefulSet: statefulSet,
+};
 
 /** Drops the bulk that nothing reads, before an object is cached. */
-export function slim(object: LiveObject): LiveObject {
+export function slim(whole: LiveObject): LiveObject {
+  const object = trimmers[whole.kind]?.(whole) ?? whole;
   const { managedFields, ...metadata } = object.metadata;
-  if (object.kind === 'Node') {
-    const { spec, status } = object as Live<'Node'>;
-    const conditions = status?.conditions
-      ?.filter(({ type }) => type === 'Ready')
-      .map(({ type, status }) => ({ type, status }));
-    const { name, uid, resourceVersion, labels } = metadata;
-    return { ...object, metadata: { name, uid, resourceVersion, labels }, spec, status: { conditions } };
-  }
   if (!managedFields) return object;
   const ours = managedFields.find(({ manager, operation }) => manager === FIELD_MANAGER && operation === 'Apply');
   return { ...object, metadata, ownedFields: ours && JSON.stringify(ours.fieldsV1), appliedAt: ours?.time };

@@ -3,7 +3,16 @@ import type { State } from '../api/cluster-status.ts';
 import type { CommandType, Outcome } from '../api/commands.ts';
 import { MINUTE, SECOND } from '../api/time.ts';
 import { afterOutcome, choose } from './back-off.ts';
-import type { ChartContext, ChartEvent, Fact, Phase, Ports, Region, StepName } from './chart-types.ts';
+import {
+  type ChartContext,
+  type ChartEvent,
+  type Fact,
+  type Phase,
+  type Ports,
+  type Region,
+  REST_MS,
+  type StepName,
+} from './chart-types.ts';
 import { stepCommands } from './step-commands.ts';
 
 export const deadlines = {
@@ -17,6 +26,7 @@ export const deadlines = {
   purgeDeadline: 60 * MINUTE,
   /** Some facts come with time alone, such as a lock that expires. */
   lookAgain: 5 * SECOND,
+  rest: REST_MS,
   /** Changes that come together share one write of status. */
   gather: 150,
 };

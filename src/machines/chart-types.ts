@@ -29,11 +29,15 @@ export type Fact =
   | 'complete'
   | 'serving'
   | 'settled'
+  | 'quiet'
   | 'blocked'
   | 'edited'
   | 'overdueWithNoPrimary'
   | 'backingUp'
   | 'drilling';
+
+/** A quiet cluster is looked at this often, which is most of what a large fleet costs. */
+export const REST_MS = 15_000;
 
 /** The job that is due. There is never more than one. */
 export type Phase =

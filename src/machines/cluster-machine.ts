@@ -63,7 +63,12 @@ const watching: StateConfig = {
   states: {
     watching: {
       on: { CHANGED: { actions: 'observe' }, OBSERVED: { target: 'watching', reenter: true } },
+      always: { guard: holds('quiet'), target: 'resting' },
       after: { lookAgain: { actions: 'observe' } },
+    },
+    resting: {
+      on: { CHANGED: { actions: 'observe' }, OBSERVED: 'watching' },
+      after: { rest: { actions: 'observe' } },
     },
   },
 };

@@ -2,6 +2,7 @@ import type { Backup } from '../api/backup.ts';
 import type { Cluster, ClusterResource } from '../api/cluster.ts';
 import { type ClusterSpec, clusterSpec } from '../api/cluster-spec.ts';
 import { describeIssues } from '../api/fields.ts';
+import { memoize } from '../api/memoize.ts';
 import { labels } from '../api/names.ts';
 import { CHILD_KINDS, isKeptKind, type Kind, type LiveObject } from '../api/objects.ts';
 import type { Observation, Platform } from '../api/observation.ts';
@@ -31,6 +32,11 @@ export interface Sources {
   runtime?: Pick<Runtime, 'report'>;
 }
 
+interface Read {
+  cluster: Cluster;
+  invalid?: string;
+}
+
 function readSpec({ spec }: ClusterResource): { spec: ClusterSpec; invalid?: string } {
   const parsed = clusterSpec.safeParse(spec);
   if (parsed.success) return { spec: parsed.data };
@@ -40,7 +46,7 @@ function readSpec({ spec }: ClusterResource): { spec: ClusterSpec; invalid?: str
   return { spec: stub, invalid: describeIssues(parsed.error, 'spec') };
 }
 
-export function clusterOf(resource: ClusterResource, settings: Settings): { cluster: Cluster; invalid?: string } {
+function readCluster(resource: ClusterResource, settings: Settings): Read {
   const {
     metadata: { name, namespace = '', uid },
     status = {},
@@ -48,6 +54,13 @@ export function clusterOf(resource: ClusterResource, settings: Settings): { clus
   const { spec, invalid } = readSpec(resource);
   return { cluster: { name, namespace, uid, spec: withRoster(spec, status), status, settings }, invalid };
 }
+
+const readers = memoize((settings: Settings) =>
+  memoize((resource: ClusterResource) => readCluster(resource, settings)),
+);
+
+/** The same object for as long as the resource is, so that what was derived from it can be kept. */
+export const clusterOf = (resource: ClusterResource, settings: Settings): Read => readers(settings)(resource);
 
 export function observe({
   resource,

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { leaseEnd } from '../api/lock.ts';
 import { annotations, names, SETTINGS_VERSION, type StoreKey } from '../api/names.ts';
 import type { LiveObject } from '../api/objects.ts';
 import { childOf, type Store } from '../api/observation.ts';
@@ -18,10 +19,6 @@ const config = z.record(z.string(), z.unknown());
 const versioned = z.object({ postgresql: z.object({ parameters: z.object({ [SETTINGS_VERSION]: z.string() }) }) });
 
 const instanceOf = (member: string): string => member.replace(/-0$/, '');
-
-export function leaseEnd(lock: Record<string, string | undefined>): number {
-  return Date.parse(lock.renewTime ?? '') + Number(lock.ttl) * 1000 || 0;
-}
 
 export function observeStore(cluster: string, children: LiveObject[]): Store {
   const read = (key: StoreKey): Record<string, string | undefined> =>

@@ -4,7 +4,7 @@ import { isFinished, isRun, type Run } from '../api/run.ts';
 import { millisecondsOf, SECOND, timestamp } from '../api/time.ts';
 import { Client } from '../kube/client.ts';
 import { messageOf } from '../kube/connection.ts';
-import type { Shared } from './shared.ts';
+import { isOurs, type Shared } from './shared.ts';
 
 export const SWEEP_EVERY_MS = 5 * SECOND;
 /** A run and its cluster may be applied together, in either order. */
@@ -29,11 +29,13 @@ async function sweep(run: Run, hasCluster: boolean, kube: Client, { settings }: 
 
 /** What no cluster's machine can do: fails runs that have no cluster, and deletes operations that ended long ago. */
 export async function sweepRuns(shared: Shared): Promise<void> {
-  const { cache, connection, hooks, log } = shared;
+  const { cache, connection, hooks, settings, log } = shared;
   const kube = new Client(connection, hooks, new AbortController().signal);
   for (const key of cache.clusterKeys()) {
+    const cluster = cache.cluster(key);
+    if (cluster && !isOurs(settings, cluster)) continue;
     for (const run of cache.objectsOf(key).filter(isRun)) {
-      await sweep(run, !!cache.cluster(key), kube, shared).catch((error: unknown) =>
+      await sweep(run, !!cluster, kube, shared).catch((error: unknown) =>
         log.warn({ cluster: key, name: run.metadata.name, error: messageOf(error) }, `Could not tidy up a ${run.kind}`),
       );
     }

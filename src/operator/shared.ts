@@ -1,10 +1,16 @@
 import type { Logger } from 'pino';
+import type { ClusterResource } from '../api/cluster.ts';
 import type { Settings } from '../api/settings.ts';
 import type { Fleet } from '../debug/fleet.ts';
 import type { Cache } from '../kube/cache.ts';
 import type { ClientHooks } from '../kube/client.ts';
 import type { Connection } from '../kube/connection.ts';
 import type { Metrics } from './metrics.ts';
+
+/** Other operators may run the rest. The cache holds those too, so a change of label needs no new list. */
+export function isOurs({ clusterLabels }: Settings, { metadata }: ClusterResource): boolean {
+  return Object.entries(clusterLabels).every(([key, value]) => (metadata.labels?.[key] ?? '') === value);
+}
 
 /** What all clusters share. */
 export interface Shared {

@@ -1,17 +1,21 @@
+import { isReady } from '../api/cluster-status.ts';
 import { SWEEP_EVERY_MS, sweepRuns } from './run-sweeper.ts';
 import { RunningCluster } from './running-cluster.ts';
-import type { Shared } from './shared.ts';
+import { isOurs, type Shared } from './shared.ts';
 
 const RESTART_AFTER_MS = 5000;
 /** Changes to one cluster that come this close together are looked at once. */
 const COALESCE_MS = 40;
+/** When all are due they take turns, so that a change to one is not kept waiting behind a whole fleet. */
+const TURN_MS = 20;
 
 /** Keeps one machine running for each cluster, for as long as this replica leads. */
 export class Supervisor {
   readonly #shared: Shared;
   readonly #clusters = new Map<string, RunningCluster>();
   readonly #timers = new Map<string, NodeJS.Timeout>();
-
+  readonly #queue = new Set<string>();
+  #turns?: NodeJS.Timeout;
   #sweeper?: NodeJS.Timeout;
 
   constructor(shared: Shared) {
@@ -21,7 +25,8 @@ export class Supervisor {
   start(): void {
     const { cache } = this.#shared;
     cache.onChange = (key) => this.#schedule(key, COALESCE_MS);
-    for (const key of cache.clusterKeys()) cache.onChange(key);
+    cache.onChangeOfAny = () => this.#queueAll();
+    this.#queueAll();
     // Armed again only when a sweep has ended, so that none overlaps the next.
     const sweeper = setTimeout(
       () => void sweepRuns(this.#shared).then(() => this.#sweeper === sweeper && sweeper.refresh()),
@@ -32,6 +37,9 @@ export class Supervisor {
 
   async stop(): Promise<void> {
     this.#shared.cache.onChange = () => undefined;
+    this.#shared.cache.onChangeOfAny = () => undefined;
+    clearInterval(this.#turns);
+    this.#queue.clear();
     for (const timer of this.#timers.values()) clearTimeout(timer);
     this.#timers.clear();
     clearTimeout(this.#sweeper);
@@ -42,6 +50,20 @@ export class Supervisor {
 
   running(): RunningCluster[] {
     return [...this.#clusters.values()];
+  }
+
+  /** Those that are not ready go first. */
+  #queueAll(): void {
+    const { cache } = this.#shared;
+    const isWell = (key: string): number => Number(isReady(cache.cluster(key)?.status));
+    for (const key of cache.clusterKeys().sort((a, b) => isWell(a) - isWell(b))) this.#queue.add(key);
+    clearInterval(this.#turns);
+    this.#turns = setInterval(() => {
+      const [key] = this.#queue;
+      if (key === undefined) return clearInterval(this.#turns);
+      this.#queue.delete(key);
+      this.#schedule(key, 0);
+    }, TURN_MS);
   }
 
   #schedule(key: string, afterMs: number): void {
@@ -58,8 +80,9 @@ export class Supervisor {
   }
 
   #look(key: string): void {
-    const { cache } = this.#shared;
-    const resource = cache.cluster(key);
+    const { cache, settings } = this.#shared;
+    const found = cache.cluster(key);
+    const resource = found && isOurs(settings, found) ? found : undefined;
     const running = this.#clusters.get(key);
     if (running && running.uid === resource?.metadata.uid) return running.changed();
     void this.#drop(key);

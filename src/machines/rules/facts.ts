@@ -1,4 +1,6 @@
-import type { Fact, Situation } from '../chart-types.ts';
+import { isReady } from '../../api/cluster-status.ts';
+import { isFinished } from '../../api/run.ts';
+import { type Fact, REST_MS, type Situation } from '../chart-types.ts';
 import { isSound } from './calm.ts';
 import { primaryOf } from './health.ts';
 import { activityOf, problemsIn } from './progress.ts';
@@ -8,12 +10,24 @@ const isServing = ({ observation }: Situation): boolean => !!primaryOf(observati
 const isEstablished = ({ observation, state }: Situation): boolean =>
   state === 'Running' || !!observation.cluster.status.firstReadyAt;
 
+/** Nothing is under way, and the primary's lock cannot run out before the next look. */
+function isQuiet({ observation, state }: Situation): boolean {
+  const { cluster, store, now, operations, backups, drills } = observation;
+  return (
+    state === 'Running' &&
+    store.leaseExpires >= now + REST_MS &&
+    isReady(cluster.status) &&
+    [...operations, ...backups, ...drills].every(isFinished)
+  );
+}
+
 const facts: Record<Fact, (situation: Situation) => boolean> = {
   deleting: ({ observation }) => !!observation.resource.metadata.deletionTimestamp,
   established: isEstablished,
   serving: isServing,
   settled: ({ phase, observation }) =>
     !phase && observation.instances.every((instance) => isSound(observation, instance)),
+  quiet: isQuiet,
   overdueWithNoPrimary: (situation) => !!situation.overdue && !isServing(situation),
   complete: (situation) => isServing(situation) && !activityOf(situation),
   // A database that serves has not failed, whatever edit is stuck. Stalled tells of that.

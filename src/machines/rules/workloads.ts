@@ -1,6 +1,7 @@
+import type { Cluster } from '../../api/cluster.ts';
 import type { Proof } from '../../api/commands.ts';
 import { annotations } from '../../api/names.ts';
-import { dataClaimOf, type Manifest, referenceTo } from '../../api/objects.ts';
+import { dataClaimOf, type LiveObject, type Manifest, referenceTo } from '../../api/objects.ts';
 import type { Instance, Observation, Process } from '../../api/observation.ts';
 import { podIntent, templateHash } from '../../builders/pod-intent.ts';
 import { statefulSet } from '../../builders/stateful-set.ts';
@@ -37,12 +38,25 @@ function awaitsItsTurn(observation: Observation, instance: Instance): boolean {
   return process ? isStale(observation, instance) : !!workload.status?.replicas;
 }
 
+/** What each workload was last found right for. Building its template is most of the cost of a look. */
+const rightFor = new WeakMap<LiveObject, { cluster: Cluster; claim?: string }>();
+
+function keepWorkload(observation: Observation, instance: Instance): Verdict[] {
+  const [{ cluster }, { workload, volume }] = [observation, instance];
+  const known = workload && rightFor.get(workload);
+  if (known?.cluster === cluster && known.claim === volume?.name) return [];
+  if (awaitsItsTurn(observation, instance)) return [];
+  const update = ensure(observation, workloadOf(observation, instance));
+  if (workload && update.length === 0) rightFor.set(workload, { cluster, claim: volume?.name });
+  return update;
+}
+
 export const workloads: Rule = (observation) => {
   const isHeldDown = ['stopping', 'finishing', 'swapping'].includes(observation.cluster.status.restore?.stage ?? '');
   if (isHeldDown || templateRefusal(observation) || !hasFoundation(observation)) return undefined;
   return observation.instances
-    .filter((instance) => instance.volume && !instance.volume.terminating && !awaitsItsTurn(observation, instance))
-    .flatMap((instance) => ensure(observation, workloadOf(observation, instance)));
+    .filter(({ volume }) => volume && !volume.terminating)
+    .flatMap((instance) => keepWorkload(observation, instance));
 };
 
 export function restart(instance: string, { object }: Process, why: string, proof?: Proof): Verdict {

@@ -1,17 +1,42 @@
 import { once } from 'node:events';
 import { createServer } from 'node:https';
 import { buffer } from 'node:stream/consumers';
+import { WebSocket, WebSocketServer } from 'ws';
 import { createCA, issue } from '../../../src/postgres/certificates.ts';
 import { api } from './kube.ts';
 
+const STATUS_CHANNEL = 3;
+
+/** The command's exit status is held back until `relay` has seen it. */
+async function runCommand(proxy, client, request) {
+  client.on('error', () => undefined).pause();
+  const options = {};
+  await api.config.applyToHTTPSOptions(options);
+  const send = () =>
+    new Promise((resolve, reject) => {
+      const server = new WebSocket(api.config.getCurrentCluster().server + request.url, client.protocol, options);
+      server.on('open', () => client.on('message', (data) => server.send(data)).resume());
+      server.on('message', (data) =>
+        data[0] === STATUS_CHANNEL && data.length > 1 ? resolve(data) : client.send(data),
+      );
+      server.on('error', reject).on('close', reject);
+      client.on('close', () => server.terminate());
+    });
+  await proxy.relay(request, '', send).then(
+    (status) => client.send(status),
+    () => undefined,
+  );
+  client.close();
+}
+
 /**
  * Stands between a client and the real API server. `intercept` may answer a request itself, or leave it hanging, by
- * returning true. `muted` swallows the answers of open requests, as a dead connection does.
+ * returning true. `relay` may act before and after a request is sent on, or a command in a pod is run. `muted` swallows the answers of open requests, as a dead connection does.
  */
 export async function startProxy() {
   const ca = await createCA('proxy', Date.now());
   const { certificate, key } = await issue(ca, 'localhost', Date.now(), ['localhost']);
-  const proxy = { intercept: () => false, requests: [], open: new Set() };
+  const proxy = { intercept: () => false, relay: (_request, _body, send) => send(), requests: [], open: new Set() };
 
   async function forward(request, response) {
     proxy.requests.push(`${request.method} ${request.url}`);
@@ -31,11 +56,9 @@ export async function startProxy() {
       signal: stop.signal,
     };
     try {
-      const answer = await api.open({
-        ...call,
-        body: body.length > 0 ? JSON.parse(body) : undefined,
-        deadlineMs: 120_000,
-      });
+      const send = () =>
+        api.open({ ...call, body: body.length > 0 ? JSON.parse(body) : undefined, deadlineMs: 120_000 });
+      const answer = await proxy.relay(request, body, send);
       response.writeHead(answer.statusCode, { 'content-type': 'application/json' }).flushHeaders();
       for await (const chunk of answer) if (!exchange.muted) response.write(chunk);
       if (!exchange.muted) response.end();
@@ -49,6 +72,7 @@ export async function startProxy() {
   }
 
   const server = createServer({ cert: certificate, key }, (request, response) => void forward(request, response));
+  new WebSocketServer({ server }).on('connection', (client, request) => void runCommand(proxy, client, request));
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const cluster = {
     server: `https://localhost:${server.address().port}`,
