@@ -63,8 +63,10 @@ start_client_proxy() {
   start_process proxy "${IN_CONTROL[@]}" "${KUBE_PROXY[@]}" --hostname-override "${NODES[0]}" --bind-address "$CONTROL_IP"
 }
 
-# api_start [OPTION...]
 api_start() {
+  local options=()
+  # A bare cluster's simulated kubelet speaks WebSocket, which would otherwise be translated to SPDY.
+  [[ ! -f $STATE/bare ]] || options=(--feature-gates TranslateStreamCloseWebsocketRequests=false)
   if is_frozen api; then api_thaw; fi
   start_process api "${IN_CONTROL[@]}" "$CONDA_BIN/kube-apiserver" --etcd-servers http://127.0.0.1:2379 \
     --advertise-address "$CONTROL_IP" --secure-port "$API_PORT" --service-cluster-ip-range "$SERVICE_CIDR" \
@@ -75,7 +77,7 @@ api_start() {
     --service-account-issuer https://kubernetes.default.svc.cluster.local \
     --kubelet-preferred-address-types InternalIP --kubelet-certificate-authority "$PKI/ca.crt" \
     --kubelet-client-certificate "$PKI/kubelet-client.crt" --kubelet-client-key "$PKI/kubelet-client.key" \
-    --audit-policy-file "$ROOT/local/audit-policy.yaml" --audit-log-path "$STATE/audit.log" "$@"
+    --audit-policy-file "$ROOT/local/audit-policy.yaml" --audit-log-path "$STATE/audit.log" "${options[@]}"
   await 120 "the API server; see scripts/local logs api" kube get --raw /readyz --request-timeout 2s
 }
 

@@ -62,7 +62,6 @@ up() {
   progress 'The cluster is up. To use it: eval "$(scripts/local env)"'
 }
 
-# Simulated kubelets speak WebSocket, which the API server would otherwise translate to SPDY.
 bare() {
   step debian-programs "Programs from Debian" install_debian_programs
   step tools "Programs from conda-forge" install_conda_programs
@@ -75,8 +74,8 @@ bare() {
 start_bare_control_plane() {
   create_cluster
   relay api-relay "$API_PORT" "127.0.0.1:$API_PORT"
-  api_start --feature-gates TranslateStreamCloseWebsocketRequests=false
   touch "$STATE/bare"
+  api_start
 }
 
 start_services() {
