@@ -83,11 +83,10 @@ describe.concurrent('hosts', () => {
     await onHost('a', `rm -r ${db.dataPath}/volumes/db-a`);
     await db.annotate({ 'howdah.dev/pause': null });
     // The replicas stopped first, so Patroni cannot know that they have everything.
-    const { dataID } = await db.shows({ step: expect.stringMatching(/accept the loss with a Failover/) });
-    expect(await db.operate({ type: 'Failover', instance: 'db-b', dataID, acceptDataLoss: true })).toMatch(
-      /^Succeeded/,
-    );
-    await db.shows({ Ready: 'True', readyInstances: '3/3', primary: 'db-b' });
+    const { dataID, step } = await db.shows({ step: expect.stringMatching(/accept the loss with a Failover/) });
+    const [, instance] = /the best, (\S+),/.exec(step);
+    expect(await db.operate({ type: 'Failover', instance, dataID, acceptDataLoss: true })).toMatch(/^Succeeded/);
+    await db.shows({ Ready: 'True', readyInstances: '3/3', primary: instance });
     expect(await rowsOf(db)).toBe('row');
 
     await db.annotate({ 'howdah.dev/pause': 'true' });
