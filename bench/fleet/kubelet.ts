@@ -1,0 +1,87 @@
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createServer } from 'node:https';
+import type { AddressInfo } from 'node:net';
+import { type WebSocket, WebSocketServer } from 'ws';
+import { names } from '../../src/api/names.ts';
+import type { ProbeOutput } from '../../src/api/probe.ts';
+import { attributesOf } from '../../src/api/role-spec.ts';
+import { getObject } from '../../src/kube/read.ts';
+import { observeStore } from '../../src/observe/store.ts';
+import type { Catalog } from '../../src/postgres/access-catalog.ts';
+import { api, create, patch } from '../support.ts';
+import { NAMESPACE, NODE } from './members.ts';
+
+const ADDRESS = '10.77.0.1';
+const CHANNEL = { stdin: 0, stdout: 1, status: 3, close: 255 };
+
+/** Answers the commands that the operator runs in pods, as a healthy PostgreSQL would. The API server relays them. */
+export class SimulatedKubelet {
+  /** Commands in these clusters never end. */
+  readonly stuck = new Set<string>();
+  readonly #verifiers = new Map<string, string>();
+
+  async start(): Promise<void> {
+    // The API server's own certificate is the only one for this address.
+    const file = (name: string): Buffer => readFileSync(`${process.env.HOWDAH_LOCAL_STATE}/pki/${name}`);
+    const server = createServer({ cert: file('api.crt'), key: file('api.key') });
+    new WebSocketServer({ server }).on('connection', (socket, { url = '' }) => this.#serve(socket, url));
+    await once(server.listen(0, ADDRESS), 'listening');
+    await create('Node', undefined, { metadata: { name: NODE } });
+    const status = {
+      addresses: [{ type: 'InternalIP', address: ADDRESS }],
+      daemonEndpoints: { kubeletEndpoint: { Port: (server.address() as AddressInfo).port } },
+      conditions: [{ type: 'Ready', status: 'True' }],
+    };
+    await patch({ kind: 'Node', name: NODE }, { status }, '/status');
+  }
+
+  #serve(socket: WebSocket, url: string): void {
+    const { pathname, searchParams } = new URL(url, 'https://kubelet');
+    const cluster = pathname.split('/')[3]?.replace(/-\d+-0$/, '') ?? '';
+    socket.on('error', () => undefined);
+    if (this.stuck.has(cluster)) return;
+    const send = (channel: number, text: string): void =>
+      socket.send(Buffer.concat([Buffer.of(channel), Buffer.from(text)]));
+    let input = '';
+    const finish = async (): Promise<void> => {
+      send(CHANNEL.stdout, await this.#outputOf(cluster, searchParams.getAll('command'), input));
+      send(CHANNEL.status, JSON.stringify({ status: 'Success' }));
+      socket.close();
+    };
+    if (!searchParams.has('input')) return void finish();
+    socket.on('message', (data: Buffer) => {
+      if (data[0] === CHANNEL.close) void finish();
+      else if (data[0] === CHANNEL.stdin) input += data.subarray(1).toString();
+    });
+  }
+
+  async #outputOf(cluster: string, command: string[], input: string): Promise<string> {
+    if (command.includes('howdah-probe')) return JSON.stringify(await this.#probe(cluster));
+    if (input.includes('FROM pg_authid')) return JSON.stringify(this.#catalog(cluster));
+    const [verifier] = /SCRAM-SHA-256\$[^']+/.exec(input) ?? [];
+    if (verifier) this.#verifiers.set(cluster, verifier);
+    return '';
+  }
+
+  async #probe(cluster: string): Promise<ProbeOutput> {
+    const config = await getObject(api, {
+      kind: 'ConfigMap',
+      namespace: NAMESPACE,
+      name: names.store(cluster, 'config'),
+    });
+    const { settingsVersion = null } = observeStore(cluster, config ? [config] : []);
+    const server = { settingsVersion, pendingRestart: [], slots: [], databases: ['app', 'postgres'], libraries: [] };
+    return { diskBytes: 2 ** 30, usedBytes: 2 ** 26, walBytes: 2 ** 25, busy: false, server };
+  }
+
+  #catalog(cluster: string): Catalog {
+    const verifier = this.#verifiers.get(cluster);
+    if (!verifier) return { roles: [], databases: [] };
+    const attributes = attributesOf([]);
+    return {
+      roles: [{ name: 'app', attributes, verifier, person: false, grants: [], settings: [], tiedTo: ['app'] }],
+      databases: [{ name: 'app', owner: 'app' }],
+    };
+  }
+}

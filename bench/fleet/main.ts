@@ -1,0 +1,83 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Command } from 'commander';
+import { median, percentile, table } from '../figures.ts';
+import { say, secondsSince, until } from '../support.ts';
+import { Fleet } from './fleet.ts';
+import { renewLocks } from './members.ts';
+import { installChart, Operator } from './operator.ts';
+
+/** A whole round of the checks that the operator makes each minute. */
+const IDLE_SECONDS = 60;
+const EDITS = 200;
+const EDIT_EVERY_MS = 250;
+
+/** Their commands hang, and each has an edit that needs one. */
+async function withATenthStuck<T>(fleet: Fleet, work: (others: string[]) => Promise<T>): Promise<T> {
+  const stuck = fleet.names.filter((_, index) => index % 10 === 0);
+  for (const name of stuck) {
+    fleet.kubelet.stuck.add(name);
+    await fleet.edit(name, { parameters: { work_mem: '5MB' } });
+  }
+  await until('a tenth to be stuck', () => stuck.every((name) => !fleet.ready.has(name)));
+  const result = await work(fleet.names.filter((name) => !stuck.includes(name)));
+  fleet.kubelet.stuck.clear();
+  for (const name of stuck) await fleet.edit(name, { parameters: null });
+  return result;
+}
+
+function timeEdits(fleet: Fleet, names: string[]): Promise<number[]> {
+  const edit = async (_: unknown, index: number): Promise<number> => {
+    await sleep(index * EDIT_EVERY_MS);
+    return fleet.secondsToFollow(names[(index * 7) % names.length] ?? '', 6000 + fleet.names.length + index);
+  };
+  return Promise.all(Array.from({ length: EDITS }, edit));
+}
+
+async function measure(fleet: Fleet, nodeOptions: string[]): Promise<Record<string, string>> {
+  const ending = new AbortController();
+  const renewing = renewLocks(fleet.names, ending.signal);
+  await sleep(6000);
+  const [start, operator] = [performance.now(), new Operator(nodeOptions)];
+  await until('every machine to run', async () => (await operator.running()) === fleet.names.length, 500);
+  const startUp = secondsSince(start);
+  await sleep(15_000);
+  const before = await operator.cpuSeconds();
+  await sleep(IDLE_SECONDS * 1000);
+  const idleCores = ((await operator.cpuSeconds()) - before) / IDLE_SECONDS;
+  const writes = await operator.writes();
+  for (const write of writes.slice(0, 5)) say(`An idle operator wrote: ${write}`);
+  const delays = await withATenthStuck(fleet, (others) => timeEdits(fleet, others));
+  const peak = await operator.peakMiB();
+  ending.abort();
+  await renewing;
+  await operator.stop();
+  return {
+    'Peak memory': `${peak.toFixed(0)} MiB`,
+    'Start to every machine running': `${startUp.toFixed(1)} s`,
+    'Idle CPU': `${idleCores.toFixed(3)} cores`,
+    'Writes after a restart, and while idle': String(writes.length),
+    'Edit to write, median': `${median(delays).toFixed(2)} s`,
+    'Edit to write, 99th percentile': `${percentile(delays, 0.99).toFixed(2)} s`,
+  };
+}
+
+const { sizes, profile } = new Command('scripts/bench fleet')
+  .option('--sizes <list>', 'the numbers of clusters, rising', '100,1000')
+  .option('--profile', "leave the operator's CPU profiles in dist/bench, which slows it")
+  .parse()
+  .opts<{ sizes: string; profile?: boolean }>();
+
+await installChart();
+const fleet = new Fleet();
+await fleet.start();
+const columns: Record<string, string>[] = [];
+for (const size of sizes.split(',').map(Number)) {
+  const maker = new Operator([]);
+  await fleet.growTo(size);
+  await maker.stop();
+  columns.push(await measure(fleet, profile ? ['--cpu-prof', '--cpu-prof-dir=dist/bench'] : []));
+  say(`${size} clusters: ${JSON.stringify(columns.at(-1))}`);
+}
+const rows = Object.keys(columns[0] ?? {}).map((name) => [name, ...columns.map((column) => column[name] ?? '')]);
+console.log(table(['Clusters', ...sizes.split(',')], rows));
+process.exit();

@@ -1,0 +1,78 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { CONTAINER, labels, names, type StoreKey } from '../../src/api/names.ts';
+import type { Live } from '../../src/api/objects.ts';
+import { timestamp } from '../../src/api/time.ts';
+import { LEASE_SECONDS } from '../../src/builders/patroni-dynamic.ts';
+import { create, patch } from '../support.ts';
+
+// What Kubernetes's controllers and Patroni would write for a healthy cluster whose first instance leads.
+
+export const NAMESPACE = 'default';
+export const NODE = 'n1';
+const LOOP_MS = 5000;
+const LSN = 50_331_648;
+
+function annotate(cluster: string, key: StoreKey, annotations: Record<string, string>): Promise<unknown> {
+  const name = names.store(cluster, key);
+  return patch({ kind: 'ConfigMap', namespace: NAMESPACE, name }, { metadata: { annotations } });
+}
+
+async function bindClaim(name: string): Promise<void> {
+  const claim = { kind: 'PersistentVolumeClaim', namespace: NAMESPACE, name } as const;
+  const annotations = { 'volume.kubernetes.io/selected-node': NODE };
+  await patch(claim, { metadata: { annotations }, spec: { volumeName: name } });
+  await patch(claim, { status: { phase: 'Bound', capacity: { storage: '1Gi' } } }, '/status');
+}
+
+function podStatus(image?: string): object {
+  const now = timestamp(Date.now());
+  const types = ['PodReadyToStartContainers', 'Initialized', 'Ready', 'ContainersReady', 'PodScheduled'];
+  return {
+    phase: 'Running',
+    podIP: '10.244.1.2',
+    conditions: types.map((type) => ({ type, status: 'True', lastTransitionTime: now })),
+    containerStatuses: [
+      { name: CONTAINER, image, imageID: image, ready: true, restartCount: 0, state: { running: { startedAt: now } } },
+    ],
+  };
+}
+
+export async function startMember({ metadata, spec }: Live<'StatefulSet'>): Promise<void> {
+  const [cluster, name] = [metadata.labels?.[labels.cluster] ?? '', names.pod(metadata.name)];
+  const leads = metadata.name === names.instance(cluster, 1);
+  const role = leads ? 'primary' : 'replica';
+  const member = { state: 'running', role, timeline: 1, xlog_location: LSN };
+  const status = JSON.stringify(leads ? member : { ...member, replication_state: 'streaming' });
+  const { metadata: marks, spec: pod } = spec?.template ?? {};
+  await bindClaim(metadata.name);
+  if (leads) {
+    await annotate(cluster, 'config', { initialize: '7000000000000000001' });
+    // It lasts while the fleet is being made, which goes faster without renewals.
+    await annotate(cluster, 'leader', { leader: name, ttl: '86400', renewTime: new Date().toISOString() });
+    await annotate(cluster, 'sync', { leader: name, sync_standby: names.pod(names.instance(cluster, 2)) });
+  }
+  await create('Pod', NAMESPACE, {
+    metadata: {
+      name,
+      labels: { ...marks?.labels, [labels.role]: role },
+      annotations: { ...marks?.annotations, status },
+    },
+    spec: { ...pod, nodeName: NODE },
+  });
+  await patch({ kind: 'Pod', namespace: NAMESPACE, name }, { status: podStatus(pod?.containers[0]?.image) }, '/status');
+  const counts = { observedGeneration: metadata.generation, replicas: 1 };
+  await patch({ kind: 'StatefulSet', namespace: NAMESPACE, name: metadata.name }, { status: counts }, '/status');
+}
+
+/** Renews each cluster's lock once a loop, evenly spread, and at the end leaves locks that last. */
+export async function renewLocks(clusters: string[], signal: AbortSignal): Promise<void> {
+  const renew = (cluster: string, ttl: number): Promise<unknown> =>
+    annotate(cluster, 'leader', { ttl: String(ttl), renewTime: new Date().toISOString(), optime: String(LSN) });
+  await Promise.all(
+    clusters.map(async (cluster, index) => {
+      await sleep((index * LOOP_MS) / clusters.length);
+      while (!signal.aborted) await Promise.all([renew(cluster, LEASE_SECONDS), sleep(LOOP_MS)]);
+      await renew(cluster, 86_400);
+    }),
+  );
+}

@@ -1,0 +1,96 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { openSync, readFileSync } from 'node:fs';
+import { readdir, readFile, writeFile } from 'node:fs/promises';
+import { api, run } from '../support.ts';
+
+const STATE = process.env.HOWDAH_LOCAL_STATE ?? '';
+const KUBECONFIG = `${STATE}/operator.kubeconfig`;
+const PORT = 18_080;
+const IMAGE_OPTIONS = readFileSync('Dockerfile', 'utf8').match(/(?<=")--[^"]+/g) ?? [];
+
+interface Request {
+  verb: string;
+  requestURI: string;
+  requestReceivedTimestamp: string;
+}
+
+/** Gives the operator the chart's rights. With no controllers, its Deployment stays empty. */
+export async function installChart(): Promise<void> {
+  await run('helm', ['install', 'howdah', 'charts/howdah', '--namespace', 'howdah-system', '--create-namespace']);
+  await run('kubectl', ['wait', '--for', 'condition=Established', '--filename', 'crds']);
+  const token = await run('kubectl', [
+    'create',
+    'token',
+    'howdah',
+    '--namespace',
+    'howdah-system',
+    '--duration',
+    '12h',
+  ]);
+  const config = JSON.parse(api.config.exportConfig()) as { users: object[] };
+  const users = config.users.map((user) => ({ ...user, user: { token } }));
+  await writeFile(KUBECONFIG, JSON.stringify({ ...config, users }), { mode: 0o600 });
+}
+
+/** The built operator, as a process on the image's Node.js. It leaves its log, and any profile, in `dist/bench`. */
+export class Operator {
+  readonly #startedAt = new Date().toISOString();
+  readonly #process: ChildProcess;
+
+  constructor(nodeOptions: string[]) {
+    const args = [
+      ...IMAGE_OPTIONS,
+      ...nodeOptions,
+      'dist/howdah.mjs',
+      'operator',
+      '--port',
+      String(PORT),
+      '--debug-port',
+      '0',
+    ];
+    this.#process = spawn(process.env.HOWDAH_IMAGE_NODE ?? process.execPath, args, {
+      env: { KUBECONFIG },
+      stdio: ['ignore', openSync('dist/bench/operator.log', 'a'), 'inherit'],
+    });
+    process.once('exit', () => this.#process.kill());
+  }
+
+  async running(): Promise<number> {
+    const metrics = await (await fetch(`http://127.0.0.1:${PORT}/metrics`)).text();
+    return Number(/^howdah_clusters\{state="Running"\} (\d+)/m.exec(metrics)?.[1]);
+  }
+
+  async cpuSeconds(): Promise<number> {
+    const [user, system] = (await this.#read('stat')).split(' ').slice(13, 15);
+    return (Number(user) + Number(system)) / 100;
+  }
+
+  async peakMiB(): Promise<number> {
+    return Number(/VmHWM:\s+(\d+)/.exec(await this.#read('status'))?.[1]) / 1024;
+  }
+
+  /** Since it started, by the API server's audit log, and apart from its Lease. */
+  async writes(): Promise<string[]> {
+    const logs = (await readdir(STATE)).filter((name) => /^audit.*\.log$/.test(name));
+    const lines = await run('grep', [
+      '-hE',
+      '"verb":"(create|update|patch|delete)"',
+      ...logs.map((name) => `${STATE}/${name}`),
+    ]);
+    return lines
+      .split('\n')
+      .map((line) => JSON.parse(line) as Request)
+      .filter((each) => each.requestReceivedTimestamp > this.#startedAt && !each.requestURI.includes('/leases'))
+      .map(({ verb, requestURI }) => `${verb} ${requestURI}`);
+  }
+
+  async stop(): Promise<void> {
+    this.#process.kill();
+    await once(this.#process, 'exit');
+  }
+
+  #read(file: string): Promise<string> {
+    return readFile(`/proc/${this.#process.pid}/${file}`, 'utf8');
+  }
+}
