@@ -1,0 +1,93 @@
+import { nodeIsReady } from '../e2e/support/faults.ts';
+import { ADDRESSES, onHost } from '../e2e/support/hosted.ts';
+import { eventually, local, remove } from '../e2e/support/kube.ts';
+import { leaderPod, SYSTEM } from '../e2e/support/operator.ts';
+
+// Each fault strikes an instance, or what it depends on, and gives what ends the fault if it does not end by itself.
+
+const POSTGRES = '$(head -n 1 "$PGDATA/postmaster.pid")';
+const PATRONI = "$(cut -d' ' -f1 /proc/1/task/1/children)";
+
+/** A change that is under way may have the instance down for a moment. */
+const inside = (db, instance, line) => eventually(() => db.exec(instance, ['bash', '-c', line]), 120);
+
+const kill = (process) => async (db, instance) => {
+  const pid = await inside(db, instance, `kill -0 ${process} && echo ${process}`);
+  // Ending Patroni ends the container, and this command with it.
+  await inside(db, instance, `setsid bash -c 'sleep 0.2; kill -KILL ${pid}' </dev/null &>/dev/null &`);
+};
+
+const freeze = (process) => async (db, instance) => {
+  const pid = await inside(db, instance, `kill -STOP ${process} && echo ${process}`);
+  // A frozen Patroni gets its container ended.
+  return () => db.exec(instance, ['bash', '-c', `kill -CONT ${pid}`]).catch(() => undefined);
+};
+
+const nodeOf = (db, instance) =>
+  eventually(async () =>
+    db.memberOf ? ADDRESSES[db.memberOf(instance)] : (await db.pod(instance)).spec.nodeName.trim(),
+  );
+
+const breakNode = (fault, cure) => async (db, instance) => {
+  const node = await nodeOf(db, instance);
+  await local(fault, node);
+  return async () => {
+    await local(cure, node);
+    if (!db.memberOf) await nodeIsReady(node);
+  };
+};
+
+const stop = (server) => async () => {
+  await local(server, 'stop');
+  return () => local(server, 'start');
+};
+
+const everywhere = {
+  'kill PostgreSQL': kill(POSTGRES),
+  'kill Patroni': kill(PATRONI),
+  'kill the operator': async () => {
+    await remove('Pod', SYSTEM, (await leaderPod()).metadata.name, { gracePeriodSeconds: 0 });
+  },
+  'freeze PostgreSQL': freeze(POSTGRES),
+  'freeze Patroni': freeze(PATRONI),
+  'cut the node': breakNode('cut', 'heal'),
+  'power off the node': breakNode('power-off', 'power-on'),
+  'stop the API server': stop('api'),
+  'stop S3': stop('s3'),
+};
+
+export const FAULTS = {
+  pods: {
+    ...everywhere,
+    'kill the pod': async (db, instance) => {
+      await eventually(() => remove('Pod', db.namespace, `${instance}-0`, { gracePeriodSeconds: 1 }));
+    },
+    'fill the disk': async (db, instance) => {
+      await inside(
+        db,
+        instance,
+        'fallocate -l $(($(df --output=avail /data | tail -1) - 1024))K /data/filler; cat /dev/zero >>/data/filler; true',
+      );
+      return () => inside(db, instance, 'rm -f /data/filler');
+    },
+  },
+  // The local hosts share the machine's disk, so none is filled.
+  hosts: {
+    ...everywhere,
+    'kill the container': async (db, instance) => {
+      await eventually(() => onHost(db.memberOf(instance), `docker kill ${db.container(instance)}`));
+    },
+  },
+};
+
+/** After these a member may go on beside its successor, out of the other writers' reach. */
+export const ISOLATING = ['cut the node', 'freeze Patroni'];
+
+/** What a user may be doing when the fault comes. `round` makes each edit a change. */
+export const ACTIVITIES = {
+  nothing: () => undefined,
+  'a reload': (db, round) => db.edit({ parameters: { work_mem: `${4097 + round}kB` } }),
+  'a rolling update': (db, round) => db.edit({ resources: { requests: { memory: `${129 + round}Mi` } } }),
+  'a switchover': (db) => db.request({ type: 'Switchover' }),
+  'a backup': (db) => db.request({ type: 'incremental' }, 'PostgresBackup'),
+};

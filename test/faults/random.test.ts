@@ -1,0 +1,105 @@
+import fc from 'fast-check';
+import { expect } from 'vitest';
+import { ADDRESSES } from '../e2e/support/hosted.ts';
+import { eventually, list, sleep } from '../e2e/support/kube.ts';
+import { protectedBy, repositoryIn } from '../e2e/support/s3.ts';
+import { test } from '../e2e/support/sandbox.ts';
+import { ACTIVITIES, FAULTS, ISOLATING } from './catalog.ts';
+import { Ledger } from './ledger.ts';
+import { lostAgainst, overlappingReigns } from './verdict.ts';
+
+const { FAULTS_SEED, FAULTS_COUNT, FAULTS_MODE: mode } = process.env;
+const seed = Number(FAULTS_SEED);
+
+/** Every fault comes once before any comes again. A longer run begins as a shorter one of its seed does. */
+function roundsOf(faults, count) {
+  const draw = (arbitrary, numRuns) => fc.sample(fc.noBias(arbitrary), { seed, numRuns });
+  const order = draw(fc.shuffledSubarray(faults, { minLength: faults.length }), count).flat();
+  const circumstances = fc.record({
+    activity: fc.constantFrom(...Object.keys(ACTIVITIES)),
+    target: fc.constantFrom('primary', 'primary', 'replica 1', 'replica 2'),
+    afterMs: fc.integer({ min: 0, max: 6000 }),
+    // On both sides of the 20 s that the lock lasts.
+    seconds: fc.integer({ min: 3, max: 32 }),
+  });
+  return draw(circumstances, count).map((each, index) => ({ ...each, fault: order[index] }));
+}
+
+/** Ready, and with nothing under way: an operation or a backup may fail in a fault, but must end. */
+function settled(db) {
+  return eventually(async () => {
+    const runs = await Promise.all(['PostgresOperation', 'PostgresBackup'].map((kind) => list(kind, db.namespace)));
+    expect(runs.flat().filter(({ status }) => !status?.finishedAt)).toEqual([]);
+    const status = await db.status();
+    const Redundant = mode === 'asynchronous' ? 'False' : 'True';
+    expect(status, status.step).toMatchObject({ Ready: 'True', Archiving: 'True', Redundant });
+    // Status may be from before the fault.
+    const streaming = "SELECT count(*) FROM pg_stat_replication WHERE state = 'streaming'";
+    expect(await db.psql(status.primary, streaming)).toBe('2');
+    return status;
+  }, 600);
+}
+
+async function strike(db, ledger, faults, { fault, activity, target, afterMs, seconds }, round) {
+  const { primary, instances } = await settled(db);
+  const replicas = instances.map(({ name }) => name).filter((name) => name !== primary);
+  const instance = { primary, 'replica 1': replicas[0], 'replica 2': replicas[1] }[target];
+  const collect = ISOLATING.includes(fault) && (await ledger.startInsider(instance, seconds + 15));
+  await ACTIVITIES[activity](db, round);
+  await sleep(afterMs);
+  const end = await faults[fault](db, instance);
+  await sleep(end ? seconds * 1000 : 2000);
+  await end?.();
+  await ledger.progresses();
+  await settled(db);
+  if (collect) await collect();
+}
+
+test.for([
+  ['pods', 50],
+  ['hosts', 15],
+])('random faults on %s', async ([runtime, usualCount], { create, createOn, namespace, onTestFinished }) => {
+  const repository = await repositoryIn(namespace);
+  const placement = runtime === 'pods' && { storage: { size: '1Gi' } };
+  const spec = { instances: 3, replication: { mode }, backup: { repositories: [repository] }, ...placement };
+  const db = await createOn(runtime, 0, spec);
+  await protectedBy(db);
+  const addressOf = async (name) =>
+    runtime === 'pods' ? (await db.pod(name)).status.podIP.trim() : ADDRESSES[db.memberOf(name)];
+  const ledger = await Ledger.start(db, addressOf);
+  onTestFinished(() => ledger.stop());
+
+  const rounds = roundsOf(Object.keys(FAULTS[runtime]), Number(FAULTS_COUNT || usualCount));
+  for (const [index, round] of rounds.entries()) {
+    const { fault, target, activity, seconds } = round;
+    console.log(
+      `${new Date().toISOString()} ${index + 1}/${rounds.length}: ${fault} (${target}, ${seconds} s), during ${activity}`,
+    );
+    await strike(db, ledger, FAULTS[runtime], round, index);
+    expect(lostAgainst(mode, ...(await ledger.against(db))), 'lost rows').toEqual([]);
+    expect(mode === 'asynchronous' ? [] : overlappingReigns(ledger.commits), 'two primaries').toEqual([]);
+  }
+
+  await ledger.stop();
+  const [, rows] = await ledger.against(db);
+  await db.psql((await db.status()).primary, 'SELECT pg_switch_wal()');
+  await eventually(async () =>
+    expect(
+      await db.psql(
+        (await db.status()).primary,
+        "SELECT count(*) FROM pg_ls_archive_statusdir() WHERE name ~ 'ready$'",
+      ),
+    ).toBe('0'),
+  );
+  const copy = await create({ instances: 1, storage: { size: '1Gi' }, source: { restore: { repository } } }, 'copy');
+  const { source } = await copy.ready(600);
+  const [, restored] = await ledger.against(copy);
+  expect(
+    [...rows].filter((id) => !restored.has(id)),
+    'rows that the last backup does not bring back',
+  ).toEqual([]);
+  const reigns = new Set(ledger.commits.map(({ reign }) => reign)).size;
+  console.log(
+    `Seed ${seed}: ${rounds.length} faults, ${ledger.commits.length} commits, ${reigns} primaries in turn. ${source.message}`,
+  );
+});

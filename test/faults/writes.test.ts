@@ -1,0 +1,90 @@
+import { afterAll, beforeAll, expect } from 'vitest';
+import { CHILD_KINDS } from '../../src/api/objects.ts';
+import { Database, withEnv } from '../e2e/support/database.ts';
+import { eventually } from '../e2e/support/kube.ts';
+import { upgradeOperator } from '../e2e/support/operator.ts';
+import { commit, rowsOf } from '../e2e/support/rows.ts';
+import { objectsUnder, protectedBy, repositoryIn } from '../e2e/support/s3.ts';
+import { test } from '../e2e/support/sandbox.ts';
+import { MortalOperator } from './mortal-operator.ts';
+
+const PATIENCE = 900;
+
+/** Each gives what a user would be told. */
+const JOBS = {
+  create: async (db, repository) => {
+    await db.apply(
+      { backup: { repositories: [repository] }, deletionPolicy: { volumes: 'Delete', backups: 'Delete' } },
+      { labels: { 'howdah-test': db.name } },
+    );
+    await protectedBy(db, PATIENCE);
+    await commit(db, 'kept');
+  },
+  'rolling update': async (db) => {
+    await db.change(withEnv('yes'), PATIENCE);
+    return Promise.all(['1', '2'].map((ordinal) => db.exec(`${db.name}-${ordinal}`, ['printenv', 'EDIT'])));
+  },
+  switchover: (db) => db.operate({ type: 'Switchover' }),
+  resize: async (db) => {
+    await db.change({ storage: { size: '768Mi' } }, PATIENCE);
+  },
+  rebuild: (db) => db.operate({ type: 'Rebuild', instance: `${db.name}-2` }),
+  restore: async (db) => {
+    const [{ time }] = await db.query('SELECT clock_timestamp()::text AS time');
+    await commit(db, 'undone');
+    return (await db.restore({ target: { time } })).split(':')[0];
+  },
+  delete: async (db, repository) => {
+    await db.delete();
+    return objectsUnder(repository.s3.path);
+  },
+};
+
+/** All that the job has left, in terms that do not differ by chance. */
+async function outcomeOf(db) {
+  const children = async () =>
+    (
+      await Promise.all(
+        CHILD_KINDS.map(async (kind) => (await db.children(kind)).map(({ metadata }) => `${kind} ${metadata.name}`)),
+      )
+    ).flat();
+  if (!(await db.resource())) return { children: await children() };
+  const { primary, readyInstances, switchover, restore } = await protectedBy(db, PATIENCE);
+  const [timeline, volumes, rows] = [await db.timeline(), await db.volumes(), await rowsOf(db)];
+  return { primary, readyInstances, switchover, restore, timeline, volumes, rows, children: await children() };
+}
+
+let undo;
+beforeAll(async () => {
+  undo = await upgradeOperator({ settings: { clusterLabels: { 'howdah-test': '' } } });
+});
+afterAll(() => undo());
+
+test('killed after each of its writes, the operator ends every job as an undisturbed one does', async ({
+  namespace,
+}) => {
+  const [calm, mortal] = await Promise.all(['calm', 'mortal'].map((name) => MortalOperator.start(namespace, name)));
+  mortal.mortal = true;
+  try {
+    const runs = [];
+    for (const name of ['calm', 'mortal']) {
+      runs.push({ db: new Database(namespace, name), repository: await repositoryIn(namespace, name) });
+    }
+    const textOf = (db, value) => JSON.stringify(value ?? null, null, 1).replaceAll(db.name, 'db');
+    for (const [name, job] of Object.entries(JOBS)) {
+      mortal.deaths = [];
+      const [expected, told] = await Promise.all(
+        runs.map(async ({ db, repository }) => textOf(db, await job(db, repository))),
+      );
+      expect(told, name).toBe(expected);
+      await eventually(async () => {
+        const [undisturbed, disturbed] = await Promise.all(runs.map(async ({ db }) => textOf(db, await outcomeOf(db))));
+        expect(disturbed, name).toBe(undisturbed);
+      }, 120);
+      expect(mortal.deaths.length, name).toBeGreaterThan(2);
+      console.log(`${new Date().toISOString()} ${name}: killed after each of ${mortal.deaths.length} writes`);
+    }
+  } finally {
+    await Promise.all([calm.stop(), mortal.stop()]);
+  }
+});
