@@ -2,6 +2,7 @@ import { defineConfig } from 'vitest/config';
 
 const MINUTE = 60_000;
 const ALONE = 'test/e2e/**/*.alone.test.ts';
+const LAST = 'test/e2e/afterwards/*.test.ts';
 const slow = { testTimeout: 20 * MINUTE, hookTimeout: 5 * MINUTE, chaiConfig: { truncateThreshold: 0 } };
 
 export default defineConfig({
@@ -21,7 +22,7 @@ export default defineConfig({
           ...slow,
           name: 'e2e',
           include: ['test/e2e/**/*.test.ts'],
-          exclude: [ALONE],
+          exclude: [ALONE, LAST],
           maxWorkers: 2,
           maxConcurrency: 2,
           sequence: { groupOrder: 1 },
@@ -31,6 +32,8 @@ export default defineConfig({
         // These disturb a node, the API server or the operator, and so every other test.
         test: { ...slow, name: 'e2e-alone', include: [ALONE], fileParallelism: false, sequence: { groupOrder: 2 } },
       },
+      // These read what all the others have left.
+      { test: { ...slow, name: 'e2e-last', include: [LAST], sequence: { groupOrder: 3 } } },
       {
         test: {
           ...slow,

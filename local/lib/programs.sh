@@ -55,6 +55,10 @@ install_conda_programs() {
   ln -sf "$CONDA_BIN"/{kubectl,helm,shellcheck,ruff} "$CLIENT_BIN"
 }
 
+start_release() {
+  cached "$CACHE/release-tools" "${RELEASE_PACKAGES[*]}" conda_create "$CACHE/release-tools" "${RELEASE_PACKAGES[@]}"
+}
+
 # Only installed: whoever runs it brings the configuration. Debian's cannot discover pods, and conda-forge has no promtool.
 start_prometheus() {
   cached "$CACHE/prometheus" "$PROMETHEUS_PACKAGE" conda_create "$CACHE/prometheus" "$PROMETHEUS_PACKAGE"

@@ -13,6 +13,7 @@ LOCK=/run/howdah-local.lock
 
 CONDA_PACKAGES=(kubernetes-{server,node,client}'=1.34' 'kubernetes-helm=4' coredns shellcheck ruff)
 NODE_PACKAGE='nodejs=24'
+RELEASE_PACKAGES=('nodejs=20' lua)
 S3_PACKAGE='seaweedfs=4.18'
 OLD_POSTGRES_PACKAGE='postgresql=14'
 PROMETHEUS_PACKAGE='prometheus=2'

@@ -3,7 +3,7 @@
 
 # Sets WITH_OPERATOR, WITH_HOSTS and EXTRAS.
 parse_up_options() {
-  local extra usage="usage: scripts/local up [--no-operator] [--with s3,hosts,ssh,old-postgres,prometheus]"
+  local extra usage="usage: scripts/local up [--no-operator] [--with s3,hosts,ssh,old-postgres,prometheus,release]"
   WITH_OPERATOR=true WITH_HOSTS=false EXTRAS=()
   while (($# > 0)); do
     case $1 in
@@ -12,7 +12,7 @@ parse_up_options() {
       --with)
         [[ -n ${2:-} ]] || misuse "$usage"
         for extra in ${2//,/ }; do
-          [[ $extra =~ ^(s3|hosts|ssh|old-postgres|prometheus)$ ]] || misuse "there is no '$extra'; $usage"
+          [[ $extra =~ ^(s3|hosts|ssh|old-postgres|prometheus|release)$ ]] || misuse "there is no '$extra'; $usage"
           if [[ $extra == hosts ]]; then WITH_HOSTS=true; else EXTRAS+=("$extra"); fi
         done
         shift
