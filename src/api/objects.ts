@@ -113,6 +113,11 @@ export function secretText(secret: Live<'Secret'> | undefined, key: string): str
   return Buffer.from(secret?.data?.[key] ?? '', 'base64').toString();
 }
 
+type PodVolumes = Plain<k8s.V1PodSpec>['volumes'];
+
+/** A pod's volumes, cut down to the one that rules read. */
+export const onlyData = (volumes: PodVolumes): PodVolumes => volumes?.filter(({ name }) => name === 'data');
+
 export function dataClaimOf(pod: Plain<k8s.V1PodSpec> | undefined): string | undefined {
-  return pod?.volumes?.find(({ name }) => name === 'data')?.persistentVolumeClaim?.claimName;
+  return onlyData(pod?.volumes)?.[0]?.persistentVolumeClaim?.claimName;
 }

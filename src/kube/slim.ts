@@ -1,6 +1,6 @@
 import type { V1PodSpec } from '@kubernetes/client-node';
 import { FIELD_MANAGER } from '../api/names.ts';
-import type { Kind, Live, LiveObject, Plain } from '../api/objects.ts';
+import { type Kind, type Live, type LiveObject, onlyData, type Plain } from '../api/objects.ts';
 
 // What rules read of the bulky kinds. A rule that needs another field adds it here.
 
@@ -14,7 +14,7 @@ function node(object: LiveObject): LiveObject {
 }
 
 function placement(spec?: Plain<V1PodSpec>): object {
-  return { nodeName: spec?.nodeName, volumes: spec?.volumes?.filter(({ name }) => name === 'data') };
+  return { nodeName: spec?.nodeName, volumes: onlyData(spec?.volumes) };
 }
 
 function pod(object: LiveObject): LiveObject {

@@ -3,7 +3,7 @@ import { canonical, digest } from '../../api/digest.ts';
 import { dockerLabels, ETCD, HOST_FILES, type HostedCluster, onHost, POSTGRES_UID, VIP } from '../../api/host-names.ts';
 import type { ContainerSpec, EtcdMember } from '../../api/host-report.ts';
 import { labels, paths } from '../../api/names.ts';
-import { dataClaimOf, type Manifest } from '../../api/objects.ts';
+import { dataClaimOf, type Manifest, onlyData } from '../../api/objects.ts';
 import { amountOf } from '../../api/quantity.ts';
 
 const COMMON = [
@@ -46,7 +46,7 @@ export function podContainer(cluster: HostedCluster, pod: Manifest, address: str
   const [claim, temporary] = [dataClaimOf(spec as never), onHost(cluster, 'tmp', metadata.name)];
   const fields: Record<string, string> = { 'metadata.name': metadata.name, 'status.podIP': address };
   const containers = [{ env: env.filter(({ name }) => name.endsWith('PORT')) }];
-  const described = { ...pod, spec: { containers, volumes: spec.volumes?.filter(({ name }) => name === 'data') } };
+  const described = { ...pod, spec: { containers, volumes: onlyData(spec.volumes as never) } };
   return {
     name: metadata.name,
     image,
