@@ -1,30 +1,37 @@
-"""Patroni, with four of its internals mended. Check each at an upgrade."""
+"""Patroni, with five of its internals mended. Check each at an upgrade."""
 
-import time
+from collections.abc import Callable
 
 from patroni.__main__ import main
 from patroni.api import RestApiServer
 from patroni.dcs.etcd import AbstractEtcdClientWithFailover as EtcdClient
-from patroni.dcs.kubernetes import Kubernetes, KubernetesError
+from patroni.dcs.kubernetes import K8sException, Kubernetes, KubernetesError, k8s_client
 from patroni.ha import Ha
 
 from howdah.paths import DATA
 
-renew = Kubernetes._update_leader_with_retry
 recover_from_crash = Ha._handle_crash_recovery
 
 
-def renew_or_time_out(store: Kubernetes, *arguments: object) -> bool:
-    """An API server may apply a renewal of the lock and die before it answers, which makes the retry a conflict.
+def losing_only_to_others(write_lock: Callable[..., bool]) -> Callable[..., bool]:
+    """Patroni takes any refused write of the lock for its loss, and demotes without trying its failsafe mode.
 
-    In the last second of retry_timeout, Patroni would then demote without trying its failsafe mode.
+    Yet an API server may apply a write and die before it answers, which makes the retry a conflict.
     """
-    started = time.monotonic()
-    if renew(store, *arguments):
-        return True
-    if time.monotonic() - started >= store._retry.deadline - 1:
-        raise KubernetesError("no time was left to learn whether the lock was renewed")
-    return False
+
+    def write(store: Kubernetes, *arguments: object) -> bool:
+        if write_lock(store, *arguments):
+            return True
+        try:
+            # One short try, since a primary that must demote has little of the lock's time left.
+            lock = store._api.read_namespaced_kind(store.leader_path, store._namespace, _request_timeout=1)
+        except (k8s_client.rest.ApiException, K8sException) as error:
+            raise KubernetesError(error) from error
+        if (lock.metadata.annotations or {}).get(store._LEADER) == store._name:
+            raise KubernetesError("the lock could not be written, but no other member has taken it")
+        return False
+
+    return write
 
 
 def recover_unless_cloned(ha: Ha) -> str | None:
@@ -51,7 +58,8 @@ def reload_voters(client: EtcdClient, config: dict) -> None:
 
 
 if __name__ == "__main__":
-    Kubernetes._update_leader_with_retry = renew_or_time_out
+    Kubernetes._update_leader_with_retry = losing_only_to_others(Kubernetes._update_leader_with_retry)
+    Kubernetes.attempt_to_acquire_leader = losing_only_to_others(Kubernetes.attempt_to_acquire_leader)
     RestApiServer.reload_local_certificate = expect_new_certificate
     EtcdClient.reload_config = reload_voters
     Ha._handle_crash_recovery = recover_unless_cloned
