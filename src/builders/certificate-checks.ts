@@ -24,20 +24,33 @@ function withKey(secret: Live<'Secret'>, name: string): X509Certificate | undefi
   }
 }
 
-const parsed = memoize(
-  (secret: Live<'Secret'>) =>
-    new Map(['ca', 'next', 'tls', ...OWN_LEAVES].map((name) => [name, withKey(secret, name)])),
-);
+interface Facts {
+  isCA: boolean;
+  expires: number;
+  names: string[];
+}
+
+function factsOf({ ca, validTo, subjectAltName }: X509Certificate): Facts {
+  return { isCA: ca, expires: Date.parse(validTo), names: subjectAltName?.split(', ') ?? [] };
+}
+
+// Only facts are kept, since a parsed certificate takes many times the memory of its text.
+const parsed = memoize((secret: Live<'Secret'>) => {
+  const found = ['ca', 'next', 'tls', ...OWN_LEAVES].flatMap((name) => {
+    const certificate = withKey(secret, name);
+    return certificate ? [[name, factsOf(certificate)] as const] : [];
+  });
+  return new Map(found);
+});
 
 /** The certificate under that name, if it matches its key. */
-const certificateIn = (secret: Secret, name: string): X509Certificate | undefined => secret && parsed(secret).get(name);
+const certificateIn = (secret: Secret, name: string): Facts | undefined => secret && parsed(secret).get(name);
 
-export const expiryOf = (secret: Secret, name: string): number =>
-  Date.parse(certificateIn(secret, name)?.validTo ?? '') || 0;
+export const expiryOf = (secret: Secret, name: string): number => certificateIn(secret, name)?.expires || 0;
 
 /** A successor is trusted for eleven months before it signs, so that clients which copied `ca.crt` have it by then. */
 export function caStep(ca: Secret, now: number): 'create' | 'prepare' | 'succeed' | undefined {
-  const left = (name: string): number => (certificateIn(ca, name)?.ca ? expiryOf(ca, name) - now : 0);
+  const left = (name: string): number => (certificateIn(ca, name)?.isCA ? expiryOf(ca, name) - now : 0);
   if (left('next') > RENEW_BEFORE_MS) return left('ca') > RENEW_BEFORE_MS ? undefined : 'succeed';
   if (left('ca') <= RENEW_BEFORE_MS) return 'create';
   return left('ca') > SUCCESSOR_BEFORE_MS ? undefined : 'prepare';
@@ -56,27 +69,22 @@ export function wantedTrust(held: Held, now: number): Record<(typeof BUNDLES)[nu
   return { 'ca.crt': [...pemsIn(secretText(usableGiven(held, now), 'ca.crt')), ...own], 'own-ca.crt': own };
 }
 
-const issuersTried = memoize<Live<'Secret'>, WeakMap<X509Certificate, boolean>>(() => new WeakMap());
-
-function isIssuedBy(tls: Live<'Secret'>, issuer: X509Certificate): boolean {
-  const tried = issuersTried(tls);
-  if (!tried.has(issuer))
-    tried.set(
-      issuer,
-      OWN_LEAVES.every((name) => certificateIn(tls, name)?.verify(issuer.publicKey)),
-    );
-  return !!tried.get(issuer);
-}
+const hasIssued = memoize((ca: Live<'Secret'>) =>
+  memoize((tls: Live<'Secret'>) => {
+    const issuer = withKey(ca, 'ca');
+    return !!issuer && OWN_LEAVES.every((name) => withKey(tls, name)?.verify(issuer.publicKey));
+  }),
+);
 
 function areLeavesCurrent(cluster: Cluster, held: Held, now: number): boolean {
-  const { tls } = held;
-  const [issuer, given] = [certificateIn(held.ca, 'ca'), usableGiven(held, now)];
-  const named = new Set(certificateIn(tls, 'member')?.subjectAltName?.split(', '));
+  const { ca, tls } = held;
+  const given = usableGiven(held, now);
+  const named = new Set(certificateIn(tls, 'member')?.names);
   const wanted = memberNames(cluster);
   return (
     !!tls &&
-    !!issuer &&
-    isIssuedBy(tls, issuer) &&
+    !!ca &&
+    hasIssued(ca)(tls) &&
     OWN_LEAVES.every((name) => expiryOf(tls, name) - now > RENEW_BEFORE_MS) &&
     named.size === wanted.length &&
     wanted.every((name) => named.has(`${isIP(name) ? 'IP Address' : 'DNS'}:${name}`)) &&
