@@ -20,7 +20,11 @@ export async function runTask(
     result: 'done',
     task: taskState.parse(JSON.parse(await run(instance, ['howdah-task', verb, id], stdin))),
   });
-  const start = async (): Promise<Outcome> => ask('start', JSON.stringify(await request()));
+  // Only the request may be refused. A command that fails is tried again.
+  const start = (): Promise<Outcome> =>
+    Promise.resolve()
+      .then(request)
+      .then((made) => ask('start', JSON.stringify(made)), asFailedTask);
   const known = await (proceedWith ? ask('proceed', JSON.stringify(proceedWith)) : ask('show'));
-  return known.task?.phase === 'absent' ? start().catch(asFailedTask) : known;
+  return known.task?.phase === 'absent' ? start() : known;
 }

@@ -14,7 +14,7 @@ export interface SSHLogin {
   knownHosts: string;
 }
 
-/** A host cannot be used until something changes. */
+/** A host cannot be reached or logged in to, or a command has failed there. */
 export class HostRefusal extends Error {
   readonly code: string;
 

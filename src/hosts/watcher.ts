@@ -113,7 +113,8 @@ export class HostWatcher {
       const cause = (error as { code?: unknown }).code;
       const message = messageOf(error);
       this.problem = {
-        cause: typeof cause === 'string' ? cause : 'Unreachable',
+        // Not `Unreachable`, which is taken to mean that the host may be dead.
+        cause: typeof cause === 'string' ? cause : 'SurveyFailed',
         message: message.includes(this.host.address) ? message : `${this.host.address}: ${message}`,
       };
     }

@@ -12,6 +12,8 @@ import { ensure, remove } from './rule.ts';
 // A pod, and perhaps a volume, where a task runs apart from the members.
 
 const START_MS = 5 * MINUTE;
+/** With their back-off, these take about as long. */
+const MOST_ATTEMPTS = 16;
 
 export function scratchObjects({ children }: Observation, purpose: ScratchPurpose): LiveObject[] {
   return children.filter(({ metadata }) => metadata.labels?.[labels.scratch] === purpose);
@@ -29,7 +31,7 @@ export function clearAway({ now }: Observation, objects: LiveObject[], why: stri
 }
 
 /** As large as the members' have grown. */
-export function scratchClaim(observation: Observation, name: string, instance: string, scratch?: Scratch): Manifest {
+export function scratchClaim(observation: Observation, name: string, instance: string, scratch: Scratch): Manifest {
   const { cluster, instances } = observation;
   const sizes = instances.filter(isPromotable).map((each) => {
     const [least, most] = sizeRange(each);
@@ -67,8 +69,10 @@ export function scratchFailure(
   region: Region,
   purpose: ScratchPurpose,
 ): string | undefined {
+  const isOurs = (key: string): boolean =>
+    ['Pod', 'PersistentVolumeClaim'].some((kind) => key.startsWith(`${region} EnsureResource ${kind} `));
   const refused = Object.entries(setbacks).find(
-    ([key, { problem }]) => problem && key.startsWith(`${region} EnsureResource`),
+    ([key, { problem, attempts }]) => isOurs(key) && problem && (problem.stalled || attempts >= MOST_ATTEMPTS),
   );
   if (refused) return `Its pod or volume could not be made: ${refused[1].reason}`;
   const pod = podOf(observation, purpose);

@@ -37,7 +37,7 @@ const etcdContainer = { id: 'id', name: 'etcd', state: 'running', clusterUID: 'u
 const VOTER = { ...OURS, hasEtcdData: true, containers: [etcdContainer] };
 
 /** A host with no survey is unreachable. `voters` is etcd's member list, if it has a quorum. */
-function hosted({ members, roster, surveys, voters, since = 0 }) {
+function hosted({ members, roster, surveys, voters, since = 0, status, objects = [] }) {
   const spec = { hosts: { credentialsSecret: 's', members } };
   const etcd = voters && {
     keys: {},
@@ -59,9 +59,9 @@ function hosted({ members, roster, surveys, voters, since = 0 }) {
         kind: 'PostgresCluster',
         metadata: { name: 'db', namespace: 'shop', uid: 'uid', finalizers: [FINALIZER] },
         spec,
-        status: { image: 'postgres:17', hosts: roster },
+        status: { image: 'postgres:17', hosts: roster, ...status },
       }),
-      objects: [live(secret(clusterOf(), 'db.tls', { 'member.crt': 'text' }))],
+      objects: [live(secret(clusterOf(), 'db.tls', { 'member.crt': 'text' })), ...objects],
       runtime: { report: (_, objects) => ({ objects, hosts: { reports, etcd, etcdLostAt: etcd ? undefined : 0 } }) },
       probes: new Map(),
       platform: {},
@@ -145,6 +145,41 @@ test.each([
   const roster = [...new Set([...ABC, ...wanted])].map((name) => entry(name, { leaving: !wanted.includes(name) }));
   const found = reasons({ members: wanted.map((name) => member(name)), roster, surveys, voters }, 'keepEtcd');
   expect(found).toEqual(expected.map((pattern) => expect.stringMatching(pattern)));
+});
+
+test('etcd goes by the hosts that were admitted, and not by an edit that was not', () => {
+  const [a, b, c, typo] = ['a', 'b', 'c', 'd'].map((name) => member(name));
+  const two = { roster: [entry('a'), entry('b')], surveys: { a: VOTER, b: OURS }, voters: ['a'] };
+  expect(reasons({ ...two, members: [a, b, { ...c, role: 'witness' }] }, 'keepEtcd')).toEqual([]);
+  const three = { roster: ABC.map((name) => entry(name)), surveys: { a: VOTER, b: VOTER, c: VOTER }, voters: ABC };
+  expect(reasons({ ...three, members: [a, typo] }, 'keepEtcd')).toEqual([]);
+});
+
+test('a silent host that leaves is forgotten only once another instance has the data', () => {
+  const world = {
+    members: [member('b')],
+    roster: [entry('a', { leaving: true }), entry('b')],
+    surveys: { b: VOTER },
+    voters: ['b'],
+    status: { systemID: '7' },
+  };
+  const whenB = (state) => {
+    const etcd = { keys: { 'members/db-b-0': JSON.stringify({ state, role: 'replica' }) } };
+    const objects = objectsOn({ cluster: hosted(world).cluster, host: entry('b'), silence: 'busy', etcd, now: NOW });
+    return reasons({ ...world, objects }, 'dismissHosts');
+  };
+  expect(whenB('creating replica')).toEqual([expect.stringMatching(/\.1 does not answer, and stays a member/)]);
+  expect(whenB('running')).toEqual(['Forgetting 192.0.2.1']);
+});
+
+test.each([
+  ['Pod db.restore-0', 4, false, false],
+  ['Pod db.restore-0', 16, false, true],
+  ['PersistentVolumeClaim db-1.2', 1, true, true],
+  ['StatefulSet db-2', 16, true, false],
+])('a restore, when %s has failed %i times (refused: %s), is given up: %s', (subject, attempts, stalled, isGivenUp) => {
+  const setbacks = { [`lifecycle EnsureResource ${subject}`]: { attempts, problem: { stalled }, reason: 'no' } };
+  expect(!!scratchFailure({ observation: worldOf({}), setbacks }, 'lifecycle', 'restore')).toBe(isGivenUp);
 });
 
 test('a host that was never seen has a volume that may hold data', () => {

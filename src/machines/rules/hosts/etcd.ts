@@ -17,8 +17,11 @@ const START_MS = 20 * SECOND;
 const STEADY_MS = 10 * SECOND;
 
 /** Two voters would fail with either host, so there are three or one. Those that vote already stay, but for a witness. */
-export function wantedVoters({ cluster, roster, etcd }: Hosted): string[] {
-  const count = cluster.spec.hosts.members.length < 3 ? 1 : 3;
+function wantedVoters({ cluster, roster, etcd }: Hosted): string[] {
+  // By the roster, since an edit may never be admitted. A member that waits for another to leave counts too.
+  const hasSuccessor = ({ name, address }: RosterEntry): boolean =>
+    cluster.spec.hosts.members.some((member) => member.name === name || member.address === address);
+  const count = roster.filter((host) => !host.leaving || hasSuccessor(host)).length < 3 ? 1 : 3;
   const demerits = ({ address, role }: RosterEntry): number =>
     4 * Number((role === 'witness') !== (count === 3)) +
     2 * Number(!etcd?.members.some((member) => member.address === address)) +

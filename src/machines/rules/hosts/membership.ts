@@ -6,12 +6,13 @@ import { declaredHosts, type HostAddress, hostsToReach, instanceOn, nextRoster }
 import { SECOND } from '../../../api/time.ts';
 import type { Verdict } from '../../chart-types.ts';
 import { STALLED_AFTER_MS } from '../diagnosis.ts';
-import { instanceNamed } from '../health.ts';
+import { instanceNamed, isPromotable, leaderOf, runsAsReplica } from '../health.ts';
 import { announce, stalled, troubled, warn, writeStatus } from '../rule.ts';
 import { hasLostItsMark, portsInTheWay, problemsOf } from './check.ts';
 import { type Hosted, onHosts } from './view.ts';
 
 const DEAD_AFTER_MS = 30 * SECOND;
+const PASSING_CAUSES = ['Unreachable', 'SurveyFailed'];
 
 const joining = ({ cluster, roster }: Hosted): HostAddress[] =>
   declaredHosts(cluster.spec.hosts).filter((host) => roster.every(({ address }) => address !== host.address));
@@ -79,6 +80,13 @@ export const claimHosts = onHosts((hosted) =>
 export const leftBehind = ({ cluster }: Hosted, addresses: string[]): string =>
   `Containers and data may be left on ${addresses.join(', ')}. Remove those labelled howdah.dev/data-path=${cluster.spec.hosts.dataPath}, and that directory if its data is not needed`;
 
+function mayHoldTheOnlyData({ observation, cluster }: Hosted, { role }: RosterEntry): boolean {
+  const isKept = observation.instances.some(
+    (each) => each.wanted && isPromotable(each) && (each === leaderOf(observation) || runsAsReplica(each)),
+  );
+  return role !== 'witness' && !!cluster.status.systemID && !isKept;
+}
+
 /** Once its instance has been removed, as any is, and it is no longer in etcd. */
 export const dismissHosts = onHosts((hosted) => {
   const { observation, cluster, roster, sites, etcd } = hosted;
@@ -97,6 +105,13 @@ export const dismissHosts = onHosts((hosted) => {
     const { survey, since = observation.now } = hosted.reportOf(address) ?? {};
     const isClear = survey && !survey.dockerProblem;
     if (!isClear && observation.now - since < DEAD_AFTER_MS) return [];
+    if (!isClear && mayHoldTheOnlyData(hosted, host))
+      return [
+        stalled(
+          'DataOnLeavingHost',
+          `${address} does not answer, and stays a member until another instance has the data. Bring it back, or restore a backup`,
+        ),
+      ];
     const notices = isClear
       ? announce('HostRemoved', `${address} is no longer used`)
       : warn('HostLeft', leftBehind(hosted, [address]));
@@ -116,7 +131,7 @@ export const reportFaults = onHosts((hosted) => {
   const { observation, cluster, reports } = hosted;
   const hosts = hostsToReach(cluster).filter(({ leaving }) => !leaving);
   const problems = hostProblems(hosted, hosts);
-  const mayPass = reports.every(({ problem }) => !problem || problem.cause === 'Unreachable');
+  const mayPass = reports.every(({ problem }) => !problem || PASSING_CAUSES.includes(problem.cause));
   const lasting = hosts.filter(
     ({ address }) => observation.now - (hosted.reportOf(address)?.since ?? Infinity) > STALLED_AFTER_MS,
   );
