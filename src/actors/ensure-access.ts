@@ -1,9 +1,9 @@
 import type { ClusterStatus } from '../api/cluster-status.ts';
+import { messageOf } from '../api/message.ts';
 import { annotations } from '../api/names.ts';
 import { referenceTo } from '../api/objects.ts';
+import { publishedSecrets } from '../api/observation.ts';
 import { type WantedDatabase, type WantedRole, wantedDatabases, wantedRoles } from '../builders/wanted-access.ts';
-import { messageOf } from '../kube/connection.ts';
-import { publishedSecrets } from '../machines/rules/access.ts';
 import { type Catalog, readCatalog } from '../postgres/access-catalog.ts';
 import { type Access, aboutDatabase, aboutRole, changesFor, extensionChanges } from '../postgres/access-changes.ts';
 import { attemptEach } from '../postgres/sql.ts';

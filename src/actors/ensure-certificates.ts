@@ -1,7 +1,7 @@
 import { names } from '../api/names.ts';
 import { exactReferenceTo, type Manifest } from '../api/objects.ts';
 import { heldIn, type Secret } from '../builders/tls-secrets.ts';
-import { nextCA, nextTLS } from '../postgres/renewal.ts';
+import { nextCA, nextTLS } from '../tls/renewal.ts';
 import { type Actor, done, type Tools } from './actor.ts';
 import { readOwn } from './read-own.ts';
 

@@ -1,7 +1,8 @@
 import { z } from 'zod';
+import { messageOf } from '../api/message.ts';
 import { MONITOR_ROLE, names } from '../api/names.ts';
 import { metricsEndpoints, monitoringOf, serviceMonitor } from '../builders/monitoring.ts';
-import { ApiError, messageOf } from '../kube/connection.ts';
+import { ApiError } from '../kube/connection.ts';
 import { runSQL } from '../postgres/sql.ts';
 import { type Actor, done, Refusal } from './actor.ts';
 import { ensureOptional, removeIfOurs } from './optional-kinds.ts';

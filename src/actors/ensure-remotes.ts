@@ -1,11 +1,11 @@
 import type { Complaint } from '../api/backup-status.ts';
 import { canonical } from '../api/digest.ts';
 import { names } from '../api/names.ts';
+import { followed } from '../api/observation.ts';
 import { locationOf, type Repository } from '../api/repository.ts';
 import { secret } from '../builders/child.ts';
 import { type DescribedRepository, describeRepository } from '../builders/pgbackrest.ts';
 import { upstreamRelay } from '../builders/upstream-relay.ts';
-import { followed } from '../machines/rules/standby.ts';
 import { type Actor, done, Refusal, type Tools } from './actor.ts';
 import { readPrimary, readRepository } from './user-secrets.ts';
 import { writeSecret } from './write-secret.ts';

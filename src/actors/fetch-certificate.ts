@@ -1,12 +1,13 @@
 import { isIP } from 'node:net';
 import type { Complaint } from '../api/backup-status.ts';
+import { messageOf } from '../api/message.ts';
 import { names } from '../api/names.ts';
 import { MINUTE, timestamp } from '../api/time.ts';
 import { serverNames } from '../builders/endpoints.ts';
 import { certificateRequest } from '../builders/certificate-request.ts';
 import { secret } from '../builders/child.ts';
-import { ApiError, isRefused, messageOf } from '../kube/connection.ts';
-import { tryCertificate } from '../postgres/certificate-trial.ts';
+import { ApiError, isRefused } from '../kube/connection.ts';
+import { tryCertificate } from '../tls/certificate-trial.ts';
 import { type Actor, done, Refusal, type Tools } from './actor.ts';
 import { ensureOptional, removeIfOurs } from './optional-kinds.ts';
 import { readSecret } from './user-secrets.ts';

@@ -1,13 +1,13 @@
 import { randomBytes } from 'node:crypto';
+import { messageOf } from '../api/message.ts';
 import { annotations, names } from '../api/names.ts';
 import { exactReferenceTo, type Live, referenceTo, secretText } from '../api/objects.ts';
-import { childOf } from '../api/observation.ts';
+import { childOf, publishedSecrets } from '../api/observation.ts';
 import { attributesOf } from '../api/role-spec.ts';
 import { millisecondsOf, timestamp } from '../api/time.ts';
 import { roleSecret, secretNameOf, serviceOf } from '../builders/role-secret.ts';
 import type { WantedRole } from '../builders/wanted-access.ts';
-import { hasStatus, messageOf } from '../kube/connection.ts';
-import { publishedSecrets } from '../machines/rules/access.ts';
+import { hasStatus } from '../kube/connection.ts';
 import { matchesSecret } from '../builders/drift.ts';
 import { Refusal, type Tools } from './actor.ts';
 import { readOwn } from './read-own.ts';

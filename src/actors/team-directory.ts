@@ -1,7 +1,7 @@
 import { z } from 'zod';
+import { messageOf } from '../api/message.ts';
 import { SECOND } from '../api/time.ts';
 import type { People } from '../builders/wanted-access.ts';
-import { messageOf } from '../kube/connection.ts';
 import type { Tools } from './actor.ts';
 import { readSecret } from './user-secrets.ts';
 

@@ -46,7 +46,6 @@ const database = z.object({
   origin: z.enum(['default', 'manifest', 'infrastructure', 'team']).describe('What defines it.'),
   problem: z.string().optional().describe('Why it is not as defined.'),
 });
-export type DatabaseStatus = z.output<typeof database>;
 
 const role = database.extend({ secret: z.string().optional().describe('The Secret that logs in as it.') });
 export type RoleStatus = z.output<typeof role>;

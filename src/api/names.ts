@@ -128,3 +128,6 @@ export const paths = {
 export function generationOf(volume: string): number {
   return Number(/\.(\d+)$/.exec(volume)?.[1] ?? 1);
 }
+
+/** Where commands look for the operator, unless they are told otherwise. */
+export const OPERATOR = { namespace: 'howdah-system', lease: 'howdah', visualizerPort: 8081 };

@@ -1,11 +1,13 @@
 import type { Backup } from './backup.ts';
-import type { Cluster, ClusterResource } from './cluster.ts';
+import { type Cluster, type ClusterResource, isStandby } from './cluster.ts';
 import type { Group } from './groups.ts';
 import type { HostsView } from './host-report.ts';
+import { annotations } from './names.ts';
 import type { Kind, Live, LiveObject } from './objects.ts';
 import type { Operation } from './operation.ts';
 import type { Pause } from './pause.ts';
 import type { Probe, VolumeReport } from './probe.ts';
+import type { Standby } from './source-spec.ts';
 import type { Note } from './task.ts';
 
 /** Who may start Patroni: nobody, the first instance alone, or all. */
@@ -132,7 +134,7 @@ export interface Observation {
   current: boolean;
   resource: ClusterResource;
   cluster: Cluster;
-  /** Why the spec cannot be used. `cluster.spec` is then only good for its deletion policy. */
+  /** Why the spec cannot be used. `cluster.spec` then has only its deletion policy, instances and hosts. */
   invalid?: string;
   children: LiveObject[];
   /** Objects of an earlier cluster of this name. */
@@ -155,4 +157,15 @@ export interface Observation {
 
 export function childOf<K extends Kind>(from: { children: LiveObject[] }, kind: K, name: string): Live<K> | undefined {
   return from.children.find((child) => child.kind === kind && child.metadata.name === name) as Live<K> | undefined;
+}
+
+export function publishedSecrets({ children }: Observation): Live<'Secret'>[] {
+  return children.filter(
+    ({ kind, metadata }) => kind === 'Secret' && metadata.annotations?.[annotations.roleName] !== undefined,
+  );
+}
+
+/** What the cluster follows. A promotion still needs it, to replay the last of the archive. */
+export function followed({ cluster }: Observation): Standby | undefined {
+  return isStandby(cluster) || cluster.status.standby ? cluster.spec.standby : undefined;
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type CelRule, inCRD, ONE_LINE, SCALAR } from './fields.ts';
+import { boundedMap, type CelRule, inCRD, ONE_LINE, SCALAR } from './fields.ts';
 
 const ownedBecause: Record<string, string[]> = {
   'it lays out the container': [
@@ -112,7 +112,4 @@ const value = z
   .union([z.string().max(MAX_VALUE).regex(ONE_LINE), z.number(), z.boolean()], 'must be a string, number or boolean')
   .meta(inCRD({ ...SCALAR, maxLength: MAX_VALUE, pattern: ONE_LINE.source }, 'string, number or boolean'));
 
-export const parameters = z
-  .record(z.string(), value)
-  .refine((given) => Object.keys(given).length <= MAX_PARAMETERS, `must have at most ${MAX_PARAMETERS} entries`)
-  .meta({ maxProperties: MAX_PARAMETERS });
+export const parameters = boundedMap(value, MAX_PARAMETERS);

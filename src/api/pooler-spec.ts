@@ -36,3 +36,6 @@ export function poolerObjection({ parameters: given }: Pooler): string | undefin
   const owned = names.find((name) => OWNED.test(name));
   return owned && `Howdah owns the setting ${owned}`;
 }
+
+/** Through a switchover, or a restart of the primary. */
+export const holdsClients = ({ target, mode }: Pooler): boolean => target === 'primary' && mode === 'transaction';

@@ -4,7 +4,7 @@ import { parameters } from './parameters.ts';
 import { duration, millisecondsOf, SECOND } from './time.ts';
 
 /** What a role has where its flags are silent. */
-export const DEFAULT_ATTRIBUTES = {
+const DEFAULT_ATTRIBUTES = {
   login: true,
   inherit: true,
   superuser: false,

@@ -36,6 +36,9 @@ export function asMade(a: Run, b: Run): number {
 
 /** The unfinished ones: the one that runs, and then the others as they were made. */
 export function queueOf<T extends Run>(runs: T[]): T[] {
-  const isRunning = ({ status }: Run): number => Number(status?.phase === 'Running');
-  return runs.filter((run) => !isFinished(run)).sort((a, b) => isRunning(b) - isRunning(a) || asMade(a, b));
+  return runs
+    .filter((run) => !isFinished(run))
+    .sort((a, b) => Number(isRunning(b)) - Number(isRunning(a)) || asMade(a, b));
 }
+
+export const isRunning = ({ status }: Run): boolean => status?.phase === 'Running';

@@ -3,7 +3,7 @@ import { canonical } from '../api/digest.ts';
 import { groupOf } from '../api/groups.ts';
 import { labels, names, POSTGRES_PORT, paths } from '../api/names.ts';
 import type { Manifest } from '../api/objects.ts';
-import type { Pooler } from '../api/pooler-spec.ts';
+import { holdsClients, type Pooler } from '../api/pooler-spec.ts';
 import { child, clusterLabels, secret } from './child.ts';
 import { mergeByName } from './merge-by-name.ts';
 import { pgbouncerSettings } from './pgbouncer.ts';
@@ -72,8 +72,7 @@ export function poolerDeployment(cluster: Cluster, pooler: Pooler): Manifest {
       ],
     },
   };
-  const holds = pooler.target === 'primary' && pooler.mode === 'transaction';
-  const imposed = { metadata: { labels: { ...matchLabels, [labels.holdsClients]: String(holds) } } };
+  const imposed = { metadata: { labels: { ...matchLabels, [labels.holdsClients]: String(holdsClients(pooler)) } } };
   const spec = {
     replicas: pooler.instances,
     revisionHistoryLimit: 1,

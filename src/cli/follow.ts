@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Command, InvalidArgumentError } from 'commander';
+import { messageOf } from '../api/message.ts';
 import { duration, MINUTE, millisecondsOf } from '../api/time.ts';
-import { ApiError, messageOf } from '../kube/connection.ts';
+import { ApiError } from '../kube/connection.ts';
 import { plain } from './terminal.ts';
 
 const POLL_MS = 400;

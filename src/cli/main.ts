@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
-import { messageOf } from '../kube/connection.ts';
+import { messageOf } from '../api/message.ts';
 import { backupCommands } from './backups.ts';
 import { graphCommand } from './graph.ts';
 import { operationCommands } from './operations.ts';

@@ -2,6 +2,7 @@ import { Command, Option } from 'commander';
 import { parse } from 'yaml';
 import { z } from 'zod';
 import { describeIssues } from '../api/fields.ts';
+import { OPERATOR } from '../api/names.ts';
 import { settingsSchema } from '../api/settings.ts';
 import { runOperator } from '../operator/run-operator.ts';
 
@@ -23,9 +24,9 @@ export function operatorCommand(): Command {
     .addOption(
       new Option('--settings <yaml>', "the operator's settings, as YAML or JSON").env('HOWDAH_SETTINGS').default('{}'),
     )
-    .option('--lease-namespace <name>', 'where replicas elect their leader', 'howdah-system')
+    .option('--lease-namespace <name>', 'where replicas elect their leader', OPERATOR.namespace)
     .option('--port <number>', 'for /healthz, /readyz and /metrics', '8080')
-    .option('--debug-port <number>', 'for the visualizer, on 127.0.0.1; 0 for any', '8081')
+    .option('--debug-port <number>', 'for the visualizer, on 127.0.0.1; 0 for any', String(OPERATOR.visualizerPort))
     .action(async (given: unknown) => {
       const parsed = options.safeParse(given);
       if (!parsed.success) throw new Error(describeIssues(parsed.error));

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { DEFAULT_ROLE } from '../api/names.ts';
-import { withRuntime } from './instances.ts';
+import { withRuntime } from './with-runtime.ts';
 import { type KubeOptions, kubeCommand, Session } from './session.ts';
 
 async function psql(name: string, args: string[], options: KubeOptions & { instance?: string }): Promise<void> {

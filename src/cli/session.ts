@@ -3,6 +3,7 @@ import { delimiter } from 'node:path';
 import { KubeConfig } from '@kubernetes/client-node';
 import { Command, Option } from 'commander';
 import type { ClusterResource } from '../api/cluster.ts';
+import { OPERATOR } from '../api/names.ts';
 import { Connection, defaultKubeConfig, usable } from '../kube/connection.ts';
 import { getObject } from '../kube/read.ts';
 import { plain } from './terminal.ts';
@@ -18,7 +19,7 @@ export const outputOption = (): Option =>
   new Option('-o, --output <format>', 'print for a program to read').choices(['json']);
 
 export const operatorNamespaceOption = (): Option =>
-  new Option('--operator-namespace <name>', 'where the operator runs').default('howdah-system');
+  new Option('--operator-namespace <name>', 'where the operator runs').default(OPERATOR.namespace);
 
 /** A command with kubectl's flags. */
 export function kubeCommand(name: string, description: string): Command {

@@ -2,14 +2,14 @@ import { once } from 'node:events';
 import { type AddressInfo, createServer, type Socket } from 'node:net';
 import { PortForward } from '@kubernetes/client-node';
 import { type Command, InvalidArgumentError } from 'commander';
-import { type Connection, messageOf } from '../kube/connection.ts';
+import { messageOf } from '../api/message.ts';
+import { OPERATOR } from '../api/names.ts';
+import type { Connection } from '../kube/connection.ts';
 import { getObject } from '../kube/read.ts';
 import { type KubeOptions, kubeCommand, operatorNamespaceOption, Session } from './session.ts';
 
-const VISUALIZER_PORT = 8081;
-
 async function leaderPod(connection: Connection, namespace: string): Promise<string> {
-  const lease = await getObject(connection, { kind: 'Lease', namespace, name: 'howdah' });
+  const lease = await getObject(connection, { kind: 'Lease', namespace, name: OPERATOR.lease });
   if (!lease) throw new Error(`no operator has run in the namespace ${namespace}. --operator-namespace names another`);
   const [pod] = lease.spec?.holderIdentity?.split('_') ?? [];
   if (!pod) throw new Error('no replica of the operator is leading');
@@ -22,7 +22,7 @@ async function relay(connection: Connection, namespace: string, socket: Socket):
   const tunnel = await new PortForward(connection.config).portForward(
     namespace,
     pod,
-    [VISUALIZER_PORT],
+    [OPERATOR.visualizerPort],
     socket,
     null,
     socket,
@@ -57,7 +57,7 @@ async function serve(options: KubeOptions & { port: number; operatorNamespace: s
 
 export function uiCommand(): Command {
   return kubeCommand('ui', "forward a local port to the leading operator's visualizer")
-    .option('--port <number>', 'the local port, or 0 for any', parsePort, VISUALIZER_PORT)
+    .option('--port <number>', 'the local port, or 0 for any', parsePort, OPERATOR.visualizerPort)
     .addOption(operatorNamespaceOption())
     .action(serve);
 }

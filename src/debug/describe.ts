@@ -3,7 +3,7 @@ import type { Instance, Observation } from '../api/observation.ts';
 import { chartGraph } from '../machines/chart-graph.ts';
 import type { Situation } from '../machines/chart-types.ts';
 import type { clusterMachine } from '../machines/cluster-machine.ts';
-import { isFollowing, isUp, leaderOf } from '../machines/rules/health.ts';
+import { isFollowing, leaderOf, standingOf } from '../machines/rules/health.ts';
 import { stepOf, worstProblem } from '../machines/rules/step-text.ts';
 import type { DecisionView, MemberView, Summary, TimerView } from './views.ts';
 
@@ -36,16 +36,15 @@ function conditionOf({ process }: Instance): string {
 
 function memberOf(observation: Observation, instance: Instance, leader?: Instance): MemberView {
   const { member, node } = instance.process ?? {};
-  const isReplica = member?.state === 'running' && member.role === 'replica';
-  const [ahead, behind] = [leader?.process?.member?.lsn, member?.lsn];
+  const { role, ready, lagBytes } = standingOf(observation, instance);
   return {
     name: instance.name,
-    role: instance === leader ? 'primary' : isReplica ? 'replica' : 'unknown',
-    ready: isUp(observation, instance),
+    role,
+    ready,
     condition: conditionOf(instance),
     streamsFrom: isFollowing(observation, instance) ? leader?.name : undefined,
     synchronous: observation.store.syncStandbys.includes(instance.name),
-    lagBytes: isReplica && ahead && behind ? Math.max(ahead - behind, 0) : undefined,
+    lagBytes: role === 'replica' ? lagBytes : undefined,
     timeline: member?.timeline,
     node,
   };

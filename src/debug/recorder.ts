@@ -3,7 +3,7 @@ import type { InspectionEvent } from 'xstate';
 import type { Outcome } from '../api/commands.ts';
 import { chartGraph, edgeOf } from '../machines/chart-graph.ts';
 import { deadlines } from '../machines/chart-setup.ts';
-import type { Region, Situation, Task } from '../machines/chart-types.ts';
+import type { Invocation, Region, Situation } from '../machines/chart-types.ts';
 import { activeIn, brief, type ClusterActor, decisionsOf, membersOf, summaryOf, timersOf } from './describe.ts';
 import { type Ending, gistOf, Timeline } from './timeline.ts';
 import type { Entry, MemberView, Moment } from './views.ts';
@@ -43,7 +43,7 @@ export class Recorder {
   hasCrashed = false;
   readonly #onFault: (error: unknown) => void;
   readonly #waits = new Map<Region, { id: number; reason: string }>();
-  readonly #commands = new Map<Task, { at: number; id?: number }>();
+  readonly #commands = new Map<Invocation, { at: number; id?: number }>();
   #place?: { id: string; entry: number };
   #overdue?: Situation['overdue'];
   #moves: number[] = [];
@@ -72,17 +72,17 @@ export class Recorder {
   }
 
   /** It is written with the snapshot that follows, and so after the transition that led to it. */
-  commandBegan(task: Task): void {
-    this.#commands.set(task, { at: Date.now() });
+  commandBegan(invocation: Invocation): void {
+    this.#commands.set(invocation, { at: Date.now() });
   }
 
-  commandEnded(task: Task, outcome: Outcome, aborted: boolean): void {
+  commandEnded(invocation: Invocation, outcome: Outcome, aborted: boolean): void {
     this.#safely(() => {
-      const { at = Date.now(), id } = this.#commands.get(task) ?? {};
-      this.#commands.delete(task);
+      const { at = Date.now(), id } = this.#commands.get(invocation) ?? {};
+      this.#commands.delete(invocation);
       const ending = endingOf(outcome, aborted, Date.now() - at);
       const hasFailed = ending.result === 'error' || ending.result === 'abort';
-      this.timeline.end(id ?? (hasFailed ? this.#addCommand(task, at) : undefined), Date.now(), ending);
+      this.timeline.end(id ?? (hasFailed ? this.#addCommand(invocation, at) : undefined), Date.now(), ending);
     });
   }
 
@@ -121,9 +121,10 @@ export class Recorder {
     if (overdue && overdue !== this.#overdue) this.#addFault('A deadline passed', overdue.reason);
     this.#overdue = overdue;
     for (const region of TELLING_REGIONS) this.#noteWait(region, situation);
-    for (const [task, command] of this.#commands) {
+    for (const [invocation, command] of this.#commands) {
       // Asking a task how it does is told by the wait that follows.
-      if (isTelling(task.region) && !task.command.note) command.id ??= this.#addCommand(task, command.at);
+      if (isTelling(invocation.region) && !invocation.command.note)
+        command.id ??= this.#addCommand(invocation, command.at);
     }
   }
 
@@ -150,7 +151,7 @@ export class Recorder {
     this.#waits.set(region, { id, reason });
   }
 
-  #addCommand({ command, region, reason }: Task, at: number): number {
+  #addCommand({ command, region, reason }: Invocation, at: number): number {
     return this.#add({ kind: 'command', region, title: command.type, detail: brief(reason) }, at);
   }
 

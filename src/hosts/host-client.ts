@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import type { Notice } from '../api/commands.ts';
 import { digest } from '../api/digest.ts';
-import type { Survey } from '../api/host-report.ts';
+import type { HostedCluster } from '../api/host-names.ts';
+import type { EtcdState, Survey } from '../api/host-report.ts';
 import { annotations, labels, names } from '../api/names.ts';
 import {
   type Address,
@@ -18,22 +19,35 @@ import { podContainer } from '../builders/hosts/containers.ts';
 import { mergeByName } from '../builders/merge-by-name.ts';
 import type { Client, Kube } from '../kube/client.ts';
 import { ApiError } from '../kube/connection.ts';
+import type { Runtime } from '../runtime.ts';
 import { writeEtcd } from './etcd.ts';
-import type { HostRuntime } from './host-runtime.ts';
+import type { Link } from './link.ts';
 import { instanceOfClaim } from './objects.ts';
 import { PULLING, recordScript, removeWorkloadScript, runScript, stopScript } from './scripts.ts';
 import { etcdWrites, storeKeyOf } from './store.ts';
+import type { HostWatcher } from './watcher.ts';
 
 const isOnHosts = (kind: Kind): boolean => ['StatefulSet', 'PersistentVolumeClaim', 'Pod'].includes(kind);
 
 type Changes = Parameters<Client['patch']>[1];
 
+/** What a client needs of its runtime. */
+interface Hosts extends Pick<Runtime, 'report'> {
+  cluster: HostedCluster;
+  etcd?: EtcdState;
+  withStore<T extends LiveObject>(object: T): T;
+  placeOf(kind: string, name: string): string | undefined;
+  watcher(address?: string): HostWatcher;
+  change(address: string | undefined, lines: string, signal: AbortSignal): Promise<string>;
+  onEtcd(work: (link: Link) => Promise<unknown>): Promise<void>;
+}
+
 /** Takes workloads, claims and pods to hosts, Patroni's state to etcd, and the rest to Kubernetes. */
 export class HostClient implements Kube {
-  readonly #hosts: HostRuntime;
+  readonly #hosts: Hosts;
   readonly #kube: Client;
 
-  constructor(hosts: HostRuntime, kube: Client) {
+  constructor(hosts: Hosts, kube: Client) {
     this.#hosts = hosts;
     this.#kube = kube;
   }

@@ -9,7 +9,7 @@ import { type HostAddress, hostsToReach } from '../api/roster.ts';
 import { SECOND, timestamp } from '../api/time.ts';
 import type { Client } from '../kube/client.ts';
 import { ApiError } from '../kube/connection.ts';
-import type { Executor, Terminal } from '../postgres/executor.ts';
+import type { Executor, Terminal } from '../api/executor.ts';
 import type { Runtime, RuntimeReport } from '../runtime.ts';
 import { readEtcd } from './etcd.ts';
 import { HostClient } from './host-client.ts';

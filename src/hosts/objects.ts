@@ -15,7 +15,7 @@ import { inheritedPodMetadata } from '../builders/pod-template.ts';
 import type { Scratch } from '../builders/scratch-pod.ts';
 import { statefulSet } from '../builders/stateful-set.ts';
 import { volumeClaim } from '../builders/volume-claim.ts';
-import { readJson } from '../observe/read-json.ts';
+import { readJson } from '../api/read-json.ts';
 
 // What is on a host, as the workloads, claims and pods that every rule goes by.
 

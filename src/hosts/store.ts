@@ -4,7 +4,7 @@ import type { EtcdState } from '../api/host-report.ts';
 import { annotations, names, STORE_KEYS, type StoreKey } from '../api/names.ts';
 import type { Address } from '../api/objects.ts';
 import { LEASE_SECONDS } from '../builders/patroni-dynamic.ts';
-import { readJson } from '../observe/read-json.ts';
+import { readJson } from '../api/read-json.ts';
 
 // Patroni's keys in etcd, as the annotations that it would keep on its ConfigMaps.
 

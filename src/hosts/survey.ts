@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { digest } from '../api/digest.ts';
-import { dockerLabels, ETCD } from '../api/host-names.ts';
+import { dockerLabels, ETCD, POSTGRES_UID } from '../api/host-names.ts';
 import type { Container, Survey } from '../api/host-report.ts';
 import type { LiveObject, Manifest } from '../api/objects.ts';
-import { readJson } from '../observe/read-json.ts';
+import { readJson } from '../api/read-json.ts';
 import { shellWord as word } from './shell.ts';
 
 const FORMAT = `container {"id":{{json .Id}},"created":{{json .Created}},"restarts":{{.RestartCount}},"image":{{json .Config.Image}},"labels":{{json .Config.Labels}},"status":{{json .State.Status}},"started":{{json .State.StartedAt}}}`;
@@ -40,7 +40,7 @@ export function surveyScript(dataPath: string): string {
     for each in stopping/*; do [ ! -e "$each" ] || flock --nonblock --shared 8 8<"$each" || echo "has busy/$each"; done 2>/dev/null
     for each in records/*; do case $each in *.new) ;; *) cat "$each" 2>/dev/null | say record ;; esac; done
     for each in tmp/*/volume-report; do [ ! -f "$each" ] || cat "$each" | say "report $each"; done
-    [ ! -d files ] || find files -type f -user 999 \\( -perm 600 -o -path 'files/host/*' \\) -exec sha256sum {} + | sed 's/^/file /'`;
+    [ ! -d files ] || find files -type f -user ${POSTGRES_UID} \\( -perm 600 -o -path 'files/host/*' \\) -exec sha256sum {} + | sed 's/^/file /'`;
 }
 
 const inspected = z.object({

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Complaint } from '../api/backup-status.ts';
 import { type HostReport, isFull, isSkewed, type Survey } from '../api/host-report.ts';
+import { messageOf } from '../api/message.ts';
 import type { HostAddress } from '../api/roster.ts';
 import { SECOND } from '../api/time.ts';
-import { messageOf } from '../kube/connection.ts';
 import { Link } from './link.ts';
 import { HostRefusal, type SSHLogin } from './ssh.ts';
 import { parseSurvey, surveyScript } from './survey.ts';

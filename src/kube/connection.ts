@@ -2,6 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { Agent, type RequestOptions, request } from 'node:https';
 import { text } from 'node:stream/consumers';
 import { KubeConfig } from '@kubernetes/client-node';
+import { messageOf } from '../api/message.ts';
 import { type Address, type Kind, kinds } from '../api/objects.ts';
 
 const REQUEST_DEADLINE_MS = 15_000;
@@ -17,11 +18,6 @@ export class ApiError extends Error {
 
 export function hasStatus(error: unknown, ...statuses: number[]): boolean {
   return error instanceof ApiError && statuses.includes(error.status);
-}
-
-export function messageOf(error: unknown): string {
-  // The WebSocket library rejects with an event, which has a message but is no Error.
-  return (error as { message?: string } | undefined)?.message || String(error);
 }
 
 /** Kubernetes will not take this, however often it is sent. A field that it does not know is answered with a 500. */

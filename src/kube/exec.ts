@@ -3,7 +3,7 @@ import { text } from 'node:stream/consumers';
 import { Exec, type KubeConfig, type V1Status } from '@kubernetes/client-node';
 import { CONTAINER } from '../api/names.ts';
 import { MiB } from '../api/quantity.ts';
-import type { Terminal } from '../postgres/executor.ts';
+import type { Terminal } from '../api/executor.ts';
 
 export interface ExecRequest {
   namespace: string;

@@ -5,12 +5,8 @@ import { type Kind, type Live, type LiveObject, onlyData, type Plain } from '../
 // What rules read of the bulky kinds. A rule that needs another field adds it here.
 
 function node(object: LiveObject): LiveObject {
-  const { metadata, status } = object as Live<'Node'>;
-  const conditions = status?.conditions
-    ?.filter(({ type }) => type === 'Ready')
-    .map(({ type, status }) => ({ type, status }));
-  const { name, uid, resourceVersion, labels } = metadata;
-  return { ...object, metadata: { name, uid, resourceVersion, labels }, status: { conditions } };
+  const { name, uid, resourceVersion, labels } = object.metadata;
+  return { ...object, metadata: { name, uid, resourceVersion, labels }, status: undefined };
 }
 
 function placement(spec?: Plain<V1PodSpec>): object {

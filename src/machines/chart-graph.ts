@@ -5,7 +5,7 @@ import type { Graph, GraphEdge, GraphNode } from './graph-types.ts';
 
 const fixedDelays: Partial<Record<string, number>> = deadlines;
 
-export const idOf = ({ path }: AnyStateNode): string => path.join('.');
+const idOf = ({ path }: AnyStateNode): string => path.join('.');
 
 function guardInWords(guard: unknown): string {
   if (typeof guard === 'string') return guard;

@@ -96,7 +96,7 @@ export interface Situation {
   overdue?: { reason: string; waitedFor?: string; generation?: number };
 }
 
-export interface Task {
+export interface Invocation {
   command: Command;
   region: Region;
   reason: string;
@@ -111,7 +111,7 @@ export interface Ports {
   holds(fact: Fact, situation: Situation): boolean;
   phase(observation: Observation): Phase | undefined;
   /** Never rejects. */
-  perform(task: Task, signal: AbortSignal): Promise<Outcome>;
+  perform(invocation: Invocation, signal: AbortSignal): Promise<Outcome>;
 }
 
 export interface ChartContext extends Situation {

@@ -7,7 +7,6 @@ const TOO_SLOW: Outcome = { result: 'error', reason: `it took more than ${deadli
 
 function acting(type: CommandType, region: Region, next: string): StateConfig {
   return {
-    tags: 'acting',
     invoke: {
       src: type,
       input: ({ context }: { context: ChartContext }) => ({ context, region }),

@@ -5,7 +5,7 @@ import { legacyHookDecode } from '@exodus/bytes/encoding.js';
 import { describeBytes, MiB } from '../api/quantity.ts';
 import { type Parsed, parseManifests } from './parse-manifests.ts';
 
-export const MAX_FILE_BYTES = 4 * MiB;
+const MAX_FILE_BYTES = 4 * MiB;
 
 async function readLimited(source: AsyncIterable<Buffer>, name: string): Promise<string> {
   const chunks: Buffer[] = [];

@@ -4,7 +4,7 @@ import { annotations, CONTAINER, labels } from '../api/names.ts';
 import { dataClaimOf, type Live, type Plain } from '../api/objects.ts';
 import type { Member, Process, Trouble } from '../api/observation.ts';
 import { type Probe, volumeReport } from '../api/probe.ts';
-import { readJson } from './read-json.ts';
+import { readJson } from '../api/read-json.ts';
 
 type Container = Plain<V1ContainerStatus>;
 

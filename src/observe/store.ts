@@ -3,7 +3,7 @@ import { leaseEnd } from '../api/lock.ts';
 import { annotations, names, SETTINGS_VERSION, type StoreKey } from '../api/names.ts';
 import type { LiveObject } from '../api/objects.ts';
 import { childOf, type Store } from '../api/observation.ts';
-import { readJson } from './read-json.ts';
+import { readJson } from '../api/read-json.ts';
 
 const gate = z.object({
   first: z.string().optional(),

@@ -2,9 +2,10 @@ import type { Logger } from 'pino';
 import { type Actor, Refusal, retry, type Tools } from '../actors/actor.ts';
 import { actors } from '../actors/index.ts';
 import type { CommandType, Outcome } from '../api/commands.ts';
+import { messageOf } from '../api/message.ts';
 import { Client } from '../kube/client.ts';
-import { hasStatus, isRefused, messageOf } from '../kube/connection.ts';
-import type { Region, Task } from '../machines/chart-types.ts';
+import { hasStatus, isRefused } from '../kube/connection.ts';
+import type { Region, Invocation } from '../machines/chart-types.ts';
 import type { Runtime } from '../runtime.ts';
 import type { Shared } from './shared.ts';
 
@@ -29,11 +30,13 @@ export class Performer {
   }
 
   /** XState aborts an actor without waiting for it, so the next one in its region waits here. A teardown waits for all. */
-  perform(task: Task, signal: AbortSignal): Promise<Outcome> {
+  perform(invocation: Invocation, signal: AbortSignal): Promise<Outcome> {
     const earlier =
-      task.situation.state === 'Deleting' ? this.settled() : Promise.resolve(this.#running.get(task.region));
-    const outcome = earlier.then(() => this.#act(task, signal));
-    this.#running.set(task.region, outcome);
+      invocation.situation.state === 'Deleting'
+        ? this.settled()
+        : Promise.resolve(this.#running.get(invocation.region));
+    const outcome = earlier.then(() => this.#act(invocation, signal));
+    this.#running.set(invocation.region, outcome);
     return outcome;
   }
 
@@ -41,7 +44,7 @@ export class Performer {
     return Promise.all(this.#running.values());
   }
 
-  async #act({ command, region, reason, situation }: Task, signal: AbortSignal): Promise<Outcome> {
+  async #act({ command, region, reason, situation }: Invocation, signal: AbortSignal): Promise<Outcome> {
     const tools = this.#tools(situation.observation, signal);
     const log = this.#log.child({ state: situation.state, command: command.type, subject: command.subject });
     const stopTimer = this.#shared.metrics.commands.startTimer({ command: command.type });

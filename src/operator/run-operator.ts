@@ -2,13 +2,15 @@ import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { hostname } from 'node:os';
 import { pino, stdTimeFunctions } from 'pino';
+import { messageOf } from '../api/message.ts';
+import { OPERATOR } from '../api/names.ts';
 import type { Settings } from '../api/settings.ts';
 import { serveDebug } from '../debug/debug-server.ts';
 import { Fleet } from '../debug/fleet.ts';
-import { serveHealth } from '../debug/health-server.ts';
+import { serveHealth } from './health-server.ts';
 import { Cache } from '../kube/cache.ts';
 import type { ClientHooks } from '../kube/client.ts';
-import { Connection, loadKubeConfig, messageOf } from '../kube/connection.ts';
+import { Connection, loadKubeConfig } from '../kube/connection.ts';
 import { Lease } from '../kube/lease.ts';
 import { logAlarmsTo } from './alarm.ts';
 import { Metrics } from './metrics.ts';
@@ -34,7 +36,7 @@ export async function runOperator(
   const connection = new Connection(loadKubeConfig());
   const cache = new Cache(connection, settings.namespaces);
   const identity = `${hostname()}_${randomUUID()}`;
-  const lease = new Lease(connection, { namespace: leaseNamespace, name: 'howdah', identity }, log);
+  const lease = new Lease(connection, { namespace: leaseNamespace, name: OPERATOR.lease, identity }, log);
   const hooks: ClientHooks = {
     assertLeading: () => {
       if (!lease.held) throw new Error('this replica is no longer the leader');

@@ -1,4 +1,5 @@
 import type { Instance, Observation } from '../api/observation.ts';
+import { holdsClients } from '../api/pooler-spec.ts';
 import { bestCandidate } from '../machines/rules/candidates.ts';
 import { type Change, changesAhead, describeChange, nextChange } from '../machines/rules/changes.ts';
 import { isPromotable, isUp, primaryOf } from '../machines/rules/health.ts';
@@ -19,9 +20,7 @@ const ACTIONS: Record<Change['kind'], PlanStep['action']> = {
 };
 
 function clientsSee(observation: Observation, { kind, instance }: Change): string | undefined {
-  const isPooled = observation.cluster.spec.poolers.some(
-    ({ target, mode }) => target === 'primary' && mode === 'transaction',
-  );
+  const isPooled = observation.cluster.spec.poolers.some(holdsClients);
   if (kind === 'switchover')
     return `connections to the primary close, and writes fail for a few seconds${isPooled ? ', but only wait in a transaction pooler' : ''}`;
   if (instance === primaryOf(observation)) return 'the database is down while it restarts';

@@ -1,4 +1,4 @@
-import type { Executor } from './executor.ts';
+import type { Executor } from '../api/executor.ts';
 
 export interface Answer {
   ok: boolean;

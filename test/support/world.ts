@@ -4,7 +4,7 @@ import { groupOf } from '../../src/api/groups.ts';
 import { annotations, FINALIZER, labels, names } from '../../src/api/names.ts';
 import { amountOf } from '../../src/api/quantity.ts';
 import { settingsSchema } from '../../src/api/settings.ts';
-import { access } from '../../src/builders/access.ts';
+import { access } from '../../src/builders/rbac.ts';
 import { secret } from '../../src/builders/child.ts';
 import { userSettings } from '../../src/builders/parameters.ts';
 import { statefulSet } from '../../src/builders/stateful-set.ts';

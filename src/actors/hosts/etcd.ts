@@ -1,8 +1,8 @@
 import { ADMITTED_KEY } from '../../api/host-names.ts';
+import { messageOf } from '../../api/message.ts';
 import { peerURL } from '../../builders/hosts/containers.ts';
 import { inEtcd, writeEtcd } from '../../hosts/etcd.ts';
 import { forgetEtcdScript, reviveEtcdScript } from '../../hosts/scripts.ts';
-import { messageOf } from '../../kube/connection.ts';
 import { type Actor, done, retry } from '../actor.ts';
 import { hostsOf, onHost } from './on-host.ts';
 

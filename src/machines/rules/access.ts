@@ -1,9 +1,7 @@
 import { isStandby } from '../../api/cluster.ts';
 import { digest } from '../../api/digest.ts';
 import { memoize } from '../../api/memoize.ts';
-import { annotations } from '../../api/names.ts';
-import type { Live } from '../../api/objects.ts';
-import type { Observation } from '../../api/observation.ts';
+import { type Observation, publishedSecrets } from '../../api/observation.ts';
 import { MINUTE, SECOND } from '../../api/time.ts';
 import { endpointOf } from '../../builders/endpoints.ts';
 import { heldIn } from '../../builders/tls-secrets.ts';
@@ -16,12 +14,6 @@ import { type Rule, writeStatus } from './rule.ts';
 /** Drift, the user's Secrets and the directory are not watched, and so are noticed within this. */
 const WELL_MS = MINUTE;
 const AILING_MS = 10 * SECOND;
-
-export function publishedSecrets({ children }: Observation): Live<'Secret'>[] {
-  return children.filter(
-    ({ kind, metadata }) => kind === 'Secret' && metadata.annotations?.[annotations.roleName] !== undefined,
-  );
-}
 
 /** A standby cluster has its source's roles, and cannot change them. */
 const isManaged = ({ cluster }: Observation): boolean => cluster.settings.manageRoles && !isStandby(cluster);

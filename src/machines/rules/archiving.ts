@@ -3,7 +3,7 @@ import { isStandby } from '../../api/cluster.ts';
 import { digest } from '../../api/digest.ts';
 import { memoize } from '../../api/memoize.ts';
 import { names } from '../../api/names.ts';
-import { childOf, type Observation } from '../../api/observation.ts';
+import { childOf, followed, type Observation } from '../../api/observation.ts';
 import type { OwnRepository } from '../../api/repository.ts';
 import { SECOND } from '../../api/time.ts';
 import { repositoryKey } from '../../builders/repository-status.ts';
@@ -11,7 +11,6 @@ import type { Verdict } from '../chart-types.ts';
 import { leaderOf, writerOf } from './health.ts';
 import { noteOn, regularly, type Topic } from './notes.ts';
 import { announce, type Rule, remove, writeStatus } from './rule.ts';
-import { followed } from './standby.ts';
 
 /** The user's Secrets are not watched, so a changed credential is noticed within this. */
 const WELL_MS = 30 * SECOND;

@@ -6,15 +6,8 @@ import { groupOf } from '../../api/groups.ts';
 import { bestCandidate, isOnDrainedNode } from './candidates.ts';
 import type { Obstacle } from './fit.ts';
 import { instanceNamed, isBroken, isPromotable, isUp, lockHolder, primaryOf } from './health.ts';
-import {
-  lowersALimit,
-  type Need,
-  parameterNeed,
-  podNeed,
-  rebuildNeed,
-  rebuildObstacle,
-  runningOperation,
-} from './needs.ts';
+import { lowersALimit, type Need, parameterNeed, podNeed, rebuildNeed, rebuildObstacle } from './needs.ts';
+import { runningOperation } from './runs.ts';
 
 /** One disruptive step that the cluster has ahead of it. */
 export interface Change extends Need {

@@ -1,14 +1,14 @@
 import { names } from '../../api/names.ts';
 import type { Observation } from '../../api/observation.ts';
 import type { Operation } from '../../api/operation.ts';
-import { queueOf } from '../../api/run.ts';
+import { isRunning, queueOf } from '../../api/run.ts';
 import { SECOND, timestamp } from '../../api/time.ts';
 import type { Situation, Verdict } from '../chart-types.ts';
 import { templateRefusal } from './admission.ts';
 import { follow, taskOn } from './notes.ts';
 import { dataIDObjection } from './operation-admission.ts';
 import { type Rule, writeStatus } from './rule.ts';
-import { begin, conclude, heldByPause, isRunning, say } from './runs.ts';
+import { begin, conclude, heldByPause, say } from './runs.ts';
 import { clearAway, provide, scratchClaim, scratchFailure, scratchObjects } from './scratch.ts';
 
 const tidy = (observation: Observation): Verdict[] =>

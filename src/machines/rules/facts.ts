@@ -1,10 +1,9 @@
 import { isReady } from '../../api/cluster-status.ts';
-import { isFinished } from '../../api/run.ts';
+import { isFinished, isRunning } from '../../api/run.ts';
 import { type Fact, REST_MS, type Situation } from '../chart-types.ts';
 import { isSound } from './calm.ts';
 import { primaryOf } from './health.ts';
 import { activityOf, problemsIn } from './progress.ts';
-import { isRunning } from './runs.ts';
 
 const isServing = ({ observation }: Situation): boolean => !!primaryOf(observation);
 const isEstablished = ({ observation, state }: Situation): boolean =>

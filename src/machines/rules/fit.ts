@@ -14,10 +14,14 @@ export function sizeRange({ group: { storage } }: Instance): [number, number] {
   return [Math.ceil(amountOf(storage.size)), Math.ceil(amountOf(storage.growTo ?? storage.size))];
 }
 
+export function sizeNearest(instance: Instance, bytes = 0): number {
+  const [least, most] = sizeRange(instance);
+  return Math.min(Math.max(least, bytes), most);
+}
+
 /** A new volume starts as large as the primary's has grown. */
 export function sizeOfNewVolume(observation: Observation, instance: Instance): number {
-  const [least, most] = sizeRange(instance);
-  return Math.min(Math.max(least, lockHolder(observation)?.volume?.requestedBytes ?? 0), most);
+  return sizeNearest(instance, lockHolder(observation)?.volume?.requestedBytes);
 }
 
 /** A new volume for it would be smaller than its own, or than the one that it would be cloned from. */

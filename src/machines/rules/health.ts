@@ -1,3 +1,4 @@
+import type { InstanceStatus } from '../../api/cluster-status.ts';
 import { isStandby } from '../../api/cluster.ts';
 import { labels } from '../../api/names.ts';
 import type { Instance, Observation } from '../../api/observation.ts';
@@ -73,4 +74,17 @@ export function isBroken({ now }: Observation, { process }: Instance): boolean {
 /** A rewind or a crash recovery is under way, which a restart could ruin. A clone only starts again. */
 export function isRecovering({ now }: Observation, { process }: Instance): boolean {
   return !!process?.probe?.busy && now - process.probe.at < BROKEN_AFTER_MS && process.member?.role !== 'uninitialized';
+}
+
+/** An instance as status and the visualizer tell it. */
+export function standingOf(
+  observation: Observation,
+  instance: Instance,
+): Pick<InstanceStatus, 'role' | 'ready' | 'lagBytes'> {
+  const [leader, member] = [leaderOf(observation), instance.process?.member];
+  const isReplica = member?.state === 'running' && member.role === 'replica';
+  const role = instance === leader ? 'primary' : isReplica ? 'replica' : 'unknown';
+  const [ahead, behind] = [leader?.process?.member?.lsn, member?.lsn];
+  const lagBytes = ahead && behind && role !== 'unknown' ? Math.max(ahead - behind, 0) : undefined;
+  return { role, ready: isUp(observation, instance), lagBytes };
 }

@@ -4,7 +4,7 @@ import { admit, isAdmitted, templateRefusal } from './admission.ts';
 import { awaitFirstSurvey, forgetRepositories, notePromotion, remotes, standbyLag, surveys } from './archiving.ts';
 import { backupQueue, backupsHeld, baselines } from './backups.ts';
 import { awaitCertificate, givenCertificate } from './certificates.ts';
-import { awaitSettings, confirmSettings, probes, reloadStragglers, renewLostSlots, slotProblems } from './checks.ts';
+import { awaitSettings, confirmSettings, reloadStragglers } from './loaded-settings.ts';
 import { coldStart } from './cold-start.ts';
 import { awaitInstances, awaitSynchronousStandbys, nobodyMayLead } from './diagnosis.ts';
 import { admitDrill, drillsHeld, runDrill } from './drills.ts';
@@ -16,6 +16,7 @@ import { awaitMonitoring, keepLogTable, keepMonitoring } from './monitoring.ts';
 import { operations } from './operations.ts';
 import { setFailover, stopPrimary, stopReplicas } from './pausing.ts';
 import { awaitPoolers, poolerLookup, stopPoolers } from './poolers.ts';
+import { probes } from './probes.ts';
 import { abandonPurge, purge } from './purging.ts';
 import { awaitClone, beginRebuild, moveToNewVolume, retireOldVolumes } from './rebuilding.ts';
 import { releaseDeletedClaims, removeUnborn, renewTokens, repairBroken, undoRebuild } from './recovery.ts';
@@ -25,6 +26,7 @@ import { formerPrimaries, serviceObjects, servicesAsTheyWere } from './routing.t
 import { commandsOf, type Rule } from './rule.ts';
 import { pruneRuns, schedules } from './schedules.ts';
 import { seed } from './seeding.ts';
+import { renewLostSlots, slotProblems } from './slots.ts';
 import { awaitStandby } from './standby.ts';
 import { startRestored, swapVolumes } from './swapping.ts';
 import {

@@ -1,7 +1,6 @@
 import { isStandby } from '../../api/cluster.ts';
 import { STANDBY_FLOORS } from '../../api/parameters.ts';
 import type { Instance, Observation } from '../../api/observation.ts';
-import type { Operation } from '../../api/operation.ts';
 import { amountOf } from '../../api/quantity.ts';
 import { SECOND } from '../../api/time.ts';
 import { templateRefusal } from './admission.ts';
@@ -9,6 +8,7 @@ import { dataWouldNotFit, type Obstacle } from './fit.ts';
 import { isBroken, isDelayed, isPromotable, leaderOf } from './health.ts';
 import { excludesItsNode, strandedVolume } from './placement.ts';
 import { whyItCannotRejoin } from './rejoin.ts';
+import { runningOperation } from './runs.ts';
 import { fullness, misfitOf } from './volumes.ts';
 import { isStale } from './workloads.ts';
 
@@ -24,10 +24,6 @@ export interface Need {
 /** Storage that grows online also says that it waits for a remount, until its kubelet gets round to it. */
 const ONLINE_RESIZE_MS = 90 * SECOND;
 const NEARLY_FULL = 0.9;
-
-export function runningOperation({ operations: [first], cluster }: Observation): Operation | undefined {
-  return first?.status?.phase === 'Running' && first.status.clusterUID === cluster.uid ? first : undefined;
-}
 
 function askedFor(observation: Observation, uid?: string): Need | undefined {
   const operation = runningOperation(observation);

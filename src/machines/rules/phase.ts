@@ -4,7 +4,7 @@ import { isAdmitted } from './admission.ts';
 import { disturbance } from './calm.ts';
 import { type Change, nextChange } from './changes.ts';
 import { isUp, primaryOf } from './health.ts';
-import { runningOperation } from './needs.ts';
+import { runningOperation } from './runs.ts';
 import { isSeedDue } from './seeding.ts';
 
 /** The instance whose new volume is being filled, or whose old one has yet to go. */

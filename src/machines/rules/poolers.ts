@@ -4,7 +4,7 @@ import { referenceTo } from '../../api/objects.ts';
 import { childOf, type Observation } from '../../api/observation.ts';
 import { type Pooler, poolerObjection } from '../../api/pooler-spec.ts';
 import { MINUTE } from '../../api/time.ts';
-import { poolerAccess } from '../../builders/access.ts';
+import { poolerAccess } from '../../builders/rbac.ts';
 import { poolerDeployment, poolerSecret } from '../../builders/pooler.ts';
 import { heldIn } from '../../builders/tls-secrets.ts';
 import type { Verdict } from '../chart-types.ts';

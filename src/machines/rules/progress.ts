@@ -1,6 +1,6 @@
 import type { Problem, Region, Situation } from '../chart-types.ts';
 
-export const WORKING_REGIONS: Region[] = ['lifecycle', 'hosts', 'upkeep', 'routing'];
+const WORKING_REGIONS: Region[] = ['lifecycle', 'hosts', 'upkeep', 'routing'];
 
 export type Finding = Problem & { reason: string };
 

@@ -7,7 +7,7 @@ import { timestamp } from '../../api/time.ts';
 import type { Situation } from '../chart-types.ts';
 import { conditionsOf } from './conditions.ts';
 import { firstDataID } from './data-id.ts';
-import { isUp, leaderOf } from './health.ts';
+import { leaderOf, standingOf } from './health.ts';
 import type { Finding } from './progress.ts';
 import type { Rule } from './rule.ts';
 import { stepOf, worstProblem } from './step-text.ts';
@@ -16,19 +16,8 @@ const LAG_REFRESH_MS = 30_000;
 const MAX_STEP = 900;
 
 function instanceStatus(observation: Observation, instance: Instance): InstanceStatus {
-  const { name, process } = instance;
-  const { pod, host } = whereIs(observation.cluster, name);
-  const leader = leaderOf(observation);
-  const isReplica = process?.member?.state === 'running' && process.member.role === 'replica';
-  const [ahead, behind] = [leader?.process?.member?.lsn, process?.member?.lsn];
-  return {
-    name,
-    pod,
-    host,
-    role: instance === leader ? 'primary' : isReplica ? 'replica' : 'unknown',
-    ready: isUp(observation, instance),
-    lagBytes: ahead && behind && (isReplica || instance === leader) ? Math.max(ahead - behind, 0) : undefined,
-  };
+  const { pod, host } = whereIs(observation.cluster, instance.name);
+  return { name: instance.name, pod, host, ...standingOf(observation, instance) };
 }
 
 function statusOf(situation: Situation, problem?: Finding): ClusterStatus {

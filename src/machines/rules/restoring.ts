@@ -7,12 +7,12 @@ import type { Operation } from '../../api/operation.ts';
 import type { Situation, Verdict } from '../chart-types.ts';
 import { newDataID } from './data-id.ts';
 import { isPromotable, writerOf } from './health.ts';
-import { runningOperation } from './needs.ts';
 import { follow, taskOn, type Topic } from './notes.ts';
-import { stopAll } from './pausing.ts';
 import { announce, type Rule, writeStatus } from './rule.ts';
+import { runningOperation } from './runs.ts';
 import { clearAway, provide, scratchClaim, scratchFailure, scratchObjects } from './scratch.ts';
 import { arrivalOf } from './seeding.ts';
+import { stopAll } from './stopping.ts';
 
 // A restore in place, up to where it can still be given up. `swapping.ts` has the rest.
 

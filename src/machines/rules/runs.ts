@@ -2,8 +2,8 @@ import type { BackupStatus } from '../../api/backup.ts';
 import type { Notice } from '../../api/commands.ts';
 import { referenceTo } from '../../api/objects.ts';
 import type { Observation } from '../../api/observation.ts';
-import type { OperationStatus } from '../../api/operation.ts';
-import { type Run, sequenceOf } from '../../api/run.ts';
+import type { Operation, OperationStatus } from '../../api/operation.ts';
+import { isRunning, type Run, sequenceOf } from '../../api/run.ts';
 import { timestamp } from '../../api/time.ts';
 import type { Verdict } from '../chart-types.ts';
 
@@ -56,9 +56,11 @@ export function say(run: Run, phase: 'Pending' | 'Running', message: string): Ve
   return run.status?.phase === phase && run.status.message === message ? [] : [write(run, { phase, message })];
 }
 
-export const isRunning = ({ status }: Run): boolean => status?.phase === 'Running';
-
 /** What is running goes on by itself, and is looked at again when the pause ends. */
 export function heldByPause(queue: Run[]): Verdict[] {
   return queue.filter((run) => !isRunning(run)).flatMap((run) => say(run, 'Pending', 'The cluster is paused'));
+}
+
+export function runningOperation({ operations: [first], cluster }: Observation): Operation | undefined {
+  return first?.status?.phase === 'Running' && first.status.clusterUID === cluster.uid ? first : undefined;
 }

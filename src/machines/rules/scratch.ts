@@ -5,7 +5,7 @@ import { MINUTE } from '../../api/time.ts';
 import { type Scratch, scratchPod } from '../../builders/scratch-pod.ts';
 import { volumeClaim } from '../../builders/volume-claim.ts';
 import type { Region, Situation, Verdict } from '../chart-types.ts';
-import { sizeRange } from './fit.ts';
+import { sizeNearest } from './fit.ts';
 import { isPromotable } from './health.ts';
 import { ensure, remove } from './rule.ts';
 
@@ -33,10 +33,7 @@ export function clearAway({ now }: Observation, objects: LiveObject[], why: stri
 /** As large as the members' have grown. */
 export function scratchClaim(observation: Observation, name: string, instance: string, scratch: Scratch): Manifest {
   const { cluster, instances } = observation;
-  const sizes = instances.filter(isPromotable).map((each) => {
-    const [least, most] = sizeRange(each);
-    return Math.min(Math.max(least, each.volume?.requestedBytes ?? 0), most);
-  });
+  const sizes = instances.filter(isPromotable).map((each) => sizeNearest(each, each.volume?.requestedBytes));
   return volumeClaim(cluster, {
     name,
     instance,

@@ -2,6 +2,7 @@ import { isStandby } from '../../api/cluster.ts';
 import { describeWindow } from '../../api/maintenance-window.ts';
 import type { Observation } from '../../api/observation.ts';
 import type { Pause } from '../../api/pause.ts';
+import { isRunning } from '../../api/run.ts';
 import { timestamp } from '../../api/time.ts';
 import type { Situation } from '../chart-types.ts';
 import { accessProblem } from './access.ts';
@@ -13,7 +14,6 @@ import { poolerProblem } from './poolers.ts';
 import { activityOf, type Finding, problemsIn } from './progress.ts';
 import { protectionProblem } from './protection.ts';
 import { serviceObjects } from './routing.ts';
-import { isRunning } from './runs.ts';
 import { upkeepRules } from './upkeep.ts';
 
 const MAX_LISTED = 4;

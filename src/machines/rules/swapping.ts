@@ -10,12 +10,12 @@ import { awaitAccess } from './access.ts';
 import { proofOf } from './calm.ts';
 import { coldStart } from './cold-start.ts';
 import { awaitInstances, awaitSynchronousStandbys } from './diagnosis.ts';
-import { sizeRange } from './fit.ts';
+import { sizeNearest } from './fit.ts';
 import { instanceNamed, primaryOf } from './health.ts';
-import { stopNow } from './pausing.ts';
 import { during, enter } from './restoring.ts';
 import { ensure } from './rule.ts';
 import { clearAway, scratchObjects } from './scratch.ts';
+import { stopNow } from './stopping.ts';
 
 // A restore in place, from where there is no way back.
 
@@ -40,10 +40,10 @@ function newClaims(observation: Observation, { instance: first, generation }: Re
     );
   }
   return instances.flatMap((instance) => {
-    const [name, [least, most]] = [names.volume(instance.name, generation), sizeRange(instance)];
+    const name = names.volume(instance.name, generation);
     if (childOf(observation, 'PersistentVolumeClaim', name)) return [];
     const claim = { name, instance: instance.name, className: instance.group.storage.className, dataID };
-    return ensure(observation, volumeClaim(cluster, { ...claim, bytes: Math.min(Math.max(least, bytes), most) }));
+    return ensure(observation, volumeClaim(cluster, { ...claim, bytes: sizeNearest(instance, bytes) }));
   });
 }
 

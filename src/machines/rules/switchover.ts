@@ -8,9 +8,8 @@ import { disturbance } from './calm.ts';
 import { bestCandidate, unfitness } from './candidates.ts';
 import { nextChange } from './changes.ts';
 import { instanceNamed, leaderOf, primaryOf } from './health.ts';
-import { runningOperation } from './needs.ts';
 import { announce, type Rule, troubled } from './rule.ts';
-import { conclude } from './runs.ts';
+import { conclude, runningOperation } from './runs.ts';
 
 function record(switchover: Switchover | undefined, reason: string, notices: Notice[] = []): Verdict {
   return {

@@ -8,7 +8,7 @@ import type { Rule } from './rule.ts';
 import { resize, volumes } from './volumes.ts';
 import { workloads } from './workloads.ts';
 
-/** Nothing here restarts anything. `resize` may wait, and so comes last. */
+/** Nothing here restarts an instance. `resize` may wait, and so comes last. */
 export const upkeepRules: Record<string, Rule> = {
   volumes,
   foundation,

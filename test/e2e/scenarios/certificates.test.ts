@@ -3,7 +3,7 @@ import { request } from 'node:https';
 import { Certificate } from '@kubernetes-models/cert-manager/cert-manager.io/v1/Certificate';
 import { describe, expect } from 'vitest';
 import { DAY } from '../../../src/api/time.ts';
-import { createCA } from '../../../src/postgres/certificates.ts';
+import { createCA } from '../../../src/tls/certificates.ts';
 import { authority } from '../../support/pki.ts';
 import { allServe, endWait, servedTo, trustedBy } from '../support/certificates.ts';
 import { installKind, removeKind } from '../support/foreign-kinds.ts';

@@ -11,7 +11,7 @@ import type { Verdict } from '../../chart-types.ts';
 import { leaderOf } from '../health.ts';
 import type { Rule } from '../rule.ts';
 
-// The rules in this folder do for hosts what Kubernetes does for pods. No other rule knows of hosts.
+// The rules in this folder do for hosts what Kubernetes does for pods.
 
 /** A host that answers, and whose `dataPath` is this cluster's. */
 export interface Site {

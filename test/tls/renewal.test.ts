@@ -5,7 +5,7 @@ import { DAY, MINUTE, timestamp } from '../../src/api/time.ts';
 import { caStep, expiryOf, pemsIn, tlsStep } from '../../src/builders/certificate-checks.ts';
 import { secret } from '../../src/builders/child.ts';
 import { TLS_KEYS, textsOf } from '../../src/builders/tls-secrets.ts';
-import { nextCA, nextTLS } from '../../src/postgres/renewal.ts';
+import { nextCA, nextTLS } from '../../src/tls/renewal.ts';
 import { authority, certificate } from '../support/pki.ts';
 import { clusterOf } from '../support/world.ts';
 
