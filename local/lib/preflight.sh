@@ -24,7 +24,7 @@ missing_requirements() {
   fi
   have apt-get || needs "apt, as on Debian"
   have micromamba || needs "$MICROMAMBA_ADVICE"
-  { have node && have npm && (($(node -p 'parseInt(process.versions.node)') >= 20)); } || needs "Node.js 20 or later, with npm"
+  { have node && have npm && printf '%s\n' v20.20 "$(node --version)" | sort -CV; } || needs "Node.js 20.20 or later, with npm"
   kernel_has xfs || needs "XFS in the kernel"
   kernel_has overlay || needs "overlayfs in the kernel"
   [[ -e /dev/loop-control ]] || needs "loop devices (/dev/loop-control)"
