@@ -63,7 +63,7 @@ function container(cluster: Cluster, intent: PodIntent): Json {
     ],
     // A pod may wait at the gate for as long as it takes.
     startupProbe: probe('/liveness', { periodSeconds: 1, failureThreshold: 2 ** 31 - 1 }),
-    readinessProbe: probe('/readiness', { periodSeconds: 2, failureThreshold: 3 }),
+    readinessProbe: probe('/readiness', { periodSeconds: 1, failureThreshold: 6 }),
     // A frozen Patroni cannot demote its PostgreSQL, so the kubelet ends both.
     livenessProbe: probe('/liveness', { periodSeconds: 5, failureThreshold: 4, terminationGracePeriodSeconds: 5 }),
     terminationMessagePolicy: 'FallbackToLogsOnError',

@@ -32,7 +32,7 @@ class Gate:
                     return
             except OSError as error:
                 print(f"howdah: waiting for Patroni's store: {error}", flush=True)
-            time.sleep(0.25 if time.monotonic() - started < 15 else 2)
+            time.sleep(0.1 if time.monotonic() - started < 15 else 2)
 
     def _may_start(self) -> bool:
         if self._version != os.environ["PG_MAJOR"]:

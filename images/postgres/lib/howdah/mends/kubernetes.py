@@ -1,8 +1,16 @@
 """For a store in Kubernetes."""
 
+import atexit
+import os
+import time
 from collections.abc import Callable
 
 from patroni.dcs.kubernetes import K8sException, Kubernetes, KubernetesError, k8s_client
+from patroni.ha import Ha
+
+UNROUTE_SECONDS = 2
+shut_down = Ha.shutdown
+watch = Kubernetes.watch
 
 
 def losing_only_to_others(write_lock: Callable[..., bool]) -> Callable[..., bool]:
@@ -26,5 +34,26 @@ def losing_only_to_others(write_lock: Callable[..., bool]) -> Callable[..., bool
     return write
 
 
+def shut_down_and_linger(ha: Ha) -> None:
+    """A primary's pod keeps its address a moment longer, with its ports closed.
+
+    Clients that the Service still sends there, and the standby that asks after it, are refused and not left waiting.
+    """
+    if ha.is_leader():
+        atexit.register(os.execlp, "sleep", "sleep", str(UNROUTE_SECONDS))
+    shut_down(ha)
+
+
+def watch_until_expiry(store: Kubernetes, leader_version: str | None, timeout: float) -> bool:
+    """No event tells that the lock has run out, and a replica would sleep past that moment."""
+    left = (store._leader_observed_time or 0) + store.ttl - time.time()
+    # Given a version, Patroni waits half a second longer.
+    if leader_version and 0 < left < timeout + 0.5:
+        return watch(store, None, left + 0.01)
+    return watch(store, leader_version, timeout)
+
+
+Kubernetes.watch = watch_until_expiry
+Ha.shutdown = shut_down_and_linger
 Kubernetes._update_leader_with_retry = losing_only_to_others(Kubernetes._update_leader_with_retry)
 Kubernetes.attempt_to_acquire_leader = losing_only_to_others(Kubernetes.attempt_to_acquire_leader)
