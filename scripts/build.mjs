@@ -10,6 +10,9 @@ await build({
   platform: 'node',
   target: 'node20',
   format: 'esm',
+  // V8 keeps the source, and at two bytes a character if any comment needs them. Names stay, for stack traces.
+  minifyWhitespace: true,
+  lineLimit: 200,
   // ssh2 works without its native parts.
   external: ['*.node', 'cpu-features'],
   // Bundled CommonJS packages still require Node's own modules, and ask where they are.

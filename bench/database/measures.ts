@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Live } from '../../src/api/objects.ts';
+import { LOOP_SECONDS } from '../../src/builders/patroni-dynamic.ts';
 import { objectPath } from '../../src/kube/connection.ts';
 import { api, list, run, secondsSince, until } from '../support.ts';
 import { type Gap, writeGap } from './gap.ts';
@@ -8,7 +9,7 @@ import type { Subject } from './subject.ts';
 const DIRECT_PATIENCE_MS = 2000;
 /** A pooler holds a commit for longer than a client would wait for a dead server. */
 const POOLED_PATIENCE_MS = 30_000;
-const LOOP_MS = 5000;
+const LOOP_MS = LOOP_SECONDS * 1000;
 
 const isReady = ({ status }: Live<'Pod'>): boolean =>
   !!status?.conditions?.some((each) => each.type === 'Ready' && each.status === 'True');

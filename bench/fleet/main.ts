@@ -52,7 +52,7 @@ async function measure(fleet: Fleet, nodeOptions: string[]): Promise<Record<stri
   await renewing;
   await operator.stop();
   return {
-    'Peak memory': `${peak.toFixed(0)} MiB`,
+    'Peak memory after a restart': `${peak.toFixed(0)} MiB`,
     'Start to every machine running': `${startUp.toFixed(1)} s`,
     'Idle CPU': `${idleCores.toFixed(3)} cores`,
     'Writes after a restart, and while idle': String(writes.length),
@@ -74,8 +74,10 @@ const columns: Record<string, string>[] = [];
 for (const size of sizes.split(',').map(Number)) {
   const maker = new Operator([]);
   await fleet.growTo(size);
+  const making = `${(await maker.peakMiB()).toFixed(0)} MiB`;
   await maker.stop();
-  columns.push(await measure(fleet, profile ? ['--cpu-prof', '--cpu-prof-dir=dist/bench'] : []));
+  const figures = await measure(fleet, profile ? ['--cpu-prof', '--cpu-prof-dir=dist/bench'] : []);
+  columns.push({ 'Peak memory while making them': making, ...figures });
   say(`${size} clusters: ${JSON.stringify(columns.at(-1))}`);
 }
 const rows = Object.keys(columns[0] ?? {}).map((name) => [name, ...columns.map((column) => column[name] ?? '')]);

@@ -2,14 +2,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { CONTAINER, labels, names, type StoreKey } from '../../src/api/names.ts';
 import type { Live } from '../../src/api/objects.ts';
 import { timestamp } from '../../src/api/time.ts';
-import { LEASE_SECONDS } from '../../src/builders/patroni-dynamic.ts';
-import { create, patch } from '../support.ts';
+import { LEASE_SECONDS, LOOP_SECONDS } from '../../src/builders/patroni-dynamic.ts';
+import { getObject } from '../../src/kube/read.ts';
+import { api, create, patch } from '../support.ts';
 
 // What Kubernetes's controllers and Patroni would write for a healthy cluster whose first instance leads.
 
 export const NAMESPACE = 'default';
 export const NODE = 'n1';
-const LOOP_MS = 5000;
+const LOOP_MS = LOOP_SECONDS * 1000;
 const LSN = 50_331_648;
 
 function annotate(cluster: string, key: StoreKey, annotations: Record<string, string>): Promise<unknown> {
@@ -37,7 +38,9 @@ function podStatus(image?: string): object {
   };
 }
 
-export async function startMember({ metadata, spec }: Live<'StatefulSet'>): Promise<void> {
+export async function startMember({ metadata }: Live<'StatefulSet'>): Promise<void> {
+  // A watch's copy has lost most of the pod's template.
+  const { spec } = (await getObject(api, { kind: 'StatefulSet', namespace: NAMESPACE, name: metadata.name })) ?? {};
   const [cluster, name] = [metadata.labels?.[labels.cluster] ?? '', names.pod(metadata.name)];
   const leads = metadata.name === names.instance(cluster, 1);
   const role = leads ? 'primary' : 'replica';

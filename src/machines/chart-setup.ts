@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { assign, enqueueActions, fromPromise, type PromiseActorLogic, setup } from 'xstate';
 import type { State } from '../api/cluster-status.ts';
 import type { CommandType, Outcome } from '../api/commands.ts';
@@ -9,8 +10,8 @@ import {
   type Fact,
   type Phase,
   type Ports,
-  type Region,
   REST_MS,
+  type Region,
   type StepName,
 } from './chart-types.ts';
 import { stepCommands } from './step-commands.ts';
@@ -91,6 +92,9 @@ export const chart = setup({
       if (!context.observation.current) return;
       const verdicts = context.ports.verdicts(step, context);
       const { decision, setbacks } = choose(verdicts, region, context.setbacks, context.observation.now);
+      const staysIdle = !decision && !context.decisions[region] && isDeepStrictEqual(setbacks, context.setbacks);
+      // Most regions do at most looks, and each event costs a walk of the whole chart.
+      if (staysIdle && region !== 'lifecycle') return;
       enqueue.assign({ decisions: { ...context.decisions, [region]: decision }, setbacks });
       if (region !== 'reporting') enqueue.raise({ type: 'DECIDED' });
     }),

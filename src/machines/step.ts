@@ -65,7 +65,7 @@ export function step(name: StepName, { region, whenNothingIsLeft = 'idle' }: Ste
 export const reporting: StateConfig = {
   initial: 'gathering',
   states: {
-    idle: { on: { DECIDED: 'gathering' } },
+    idle: { on: { OBSERVED: 'gathering', DECIDED: 'gathering' } },
     gathering: { after: { gather: 'deciding' } },
     deciding: {
       entry: { type: 'decide', params: { step: 'reporting', region: 'reporting' } },
