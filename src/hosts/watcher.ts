@@ -79,7 +79,8 @@ export class HostWatcher {
 
   #condition(): string {
     const { problem, survey } = this;
-    if (problem) return 'silent';
+    // Only the time for which it has not answered at all counts towards its being dead.
+    if (problem) return problem.cause === 'Unreachable' ? 'silent' : 'refusing';
     if (survey?.dockerProblem) return 'without Docker';
     if (survey && isFull(survey)) return 'full';
     return survey && isSkewed(survey) ? 'skewed' : 'well';

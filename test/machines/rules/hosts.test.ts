@@ -1,11 +1,12 @@
 import { createHash } from 'node:crypto';
 import { expect, test } from 'vitest';
-import { FINALIZER } from '../../../src/api/names.ts';
+import { FINALIZER, names } from '../../../src/api/names.ts';
 import { settingsSchema } from '../../../src/api/settings.ts';
 import { secret } from '../../../src/builders/child.ts';
 import { hostFiles } from '../../../src/builders/hosts/files.ts';
 import { scratchPod } from '../../../src/builders/scratch-pod.ts';
 import { objectsOn } from '../../../src/hosts/objects.ts';
+import { storeAnnotations } from '../../../src/hosts/store.ts';
 import { scratchFailure } from '../../../src/machines/rules/scratch.ts';
 import { worstProblem } from '../../../src/machines/rules/step-text.ts';
 import { observe } from '../../../src/observe/observe.ts';
@@ -155,7 +156,7 @@ test('etcd goes by the hosts that were admitted, and not by an edit that was not
   expect(reasons({ ...three, members: [a, typo] }, 'keepEtcd')).toEqual([]);
 });
 
-test('a silent host that leaves is forgotten only once another instance has the data', () => {
+test('a silent host that leaves is forgotten only once another instance leads', () => {
   const world = {
     members: [member('b')],
     roster: [entry('a', { leaving: true }), entry('b')],
@@ -163,13 +164,15 @@ test('a silent host that leaves is forgotten only once another instance has the 
     voters: ['b'],
     status: { systemID: '7' },
   };
-  const whenB = (state) => {
-    const etcd = { keys: { 'members/db-b-0': JSON.stringify({ state, role: 'replica' }) } };
+  const whenB = (state, role, lock) => {
+    const etcd = { keys: { 'members/db-b-0': JSON.stringify({ state, role }), ...lock } };
     const objects = objectsOn({ cluster: hosted(world).cluster, host: entry('b'), silence: 'busy', etcd, now: NOW });
-    return reasons({ ...world, objects }, 'dismissHosts');
+    const metadata = { name: names.store('db', 'leader'), annotations: storeAnnotations('leader', etcd, NOW) };
+    return reasons({ ...world, objects: [...objects, live({ kind: 'ConfigMap', metadata })] }, 'dismissHosts');
   };
-  expect(whenB('creating replica')).toEqual([expect.stringMatching(/\.1 does not answer, and stays a member/)]);
-  expect(whenB('running')).toEqual(['Forgetting 192.0.2.1']);
+  for (const state of ['creating replica', 'running'])
+    expect(whenB(state, 'replica')).toEqual([expect.stringMatching(/\.1 does not answer, and stays a member/)]);
+  expect(whenB('running', 'primary', { leader: 'db-b-0' })).toEqual(['Forgetting 192.0.2.1']);
 });
 
 test.each([

@@ -1,6 +1,6 @@
+import type { RosterEntry } from '../../../api/cluster-status.ts';
 import { canonical } from '../../../api/digest.ts';
 import { ETCD } from '../../../api/host-names.ts';
-import type { RosterEntry } from '../../../api/cluster-status.ts';
 import { FINALIZER } from '../../../api/names.ts';
 import { declaredHosts, type HostAddress, hostsToReach, instanceOn, nextRoster } from '../../../api/roster.ts';
 import { SECOND } from '../../../api/time.ts';
@@ -81,9 +81,11 @@ export const leftBehind = ({ cluster }: Hosted, addresses: string[]): string =>
   `Containers and data may be left on ${addresses.join(', ')}. Remove those labelled howdah.dev/data-path=${cluster.spec.hosts.dataPath}, and that directory if its data is not needed`;
 
 function mayHoldTheOnlyData({ observation, cluster }: Hosted, { role }: RosterEntry): boolean {
-  const isKept = observation.instances.some(
-    (each) => each.wanted && isPromotable(each) && (each === leaderOf(observation) || runsAsReplica(each)),
-  );
+  // While none leads, a replica may lack the last commits.
+  const leader = leaderOf(observation);
+  const isKept =
+    !!leader &&
+    observation.instances.some((each) => each.wanted && isPromotable(each) && (each === leader || runsAsReplica(each)));
   return role !== 'witness' && !!cluster.status.systemID && !isKept;
 }
 
@@ -109,7 +111,7 @@ export const dismissHosts = onHosts((hosted) => {
       return [
         stalled(
           'DataOnLeavingHost',
-          `${address} does not answer, and stays a member until another instance has the data. Bring it back, or restore a backup`,
+          `${address} does not answer, and stays a member until another instance leads. Bring it back, fail over, or restore a backup`,
         ),
       ];
     const notices = isClear
