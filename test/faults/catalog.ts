@@ -6,6 +6,7 @@ import { leaderPod, SYSTEM } from '../e2e/support/operator.ts';
 // Each fault strikes an instance, or what it depends on, and gives what ends the fault if it does not end by itself.
 
 const POSTGRES = '$(head -n 1 "$PGDATA/postmaster.pid")';
+const ALL_OF_POSTGRES = `${POSTGRES} $(cat /proc/${POSTGRES}/task/*/children)`;
 const PATRONI = "$(cut -d' ' -f1 /proc/1/task/1/children)";
 
 /** A change that is under way may have the instance down for a moment. */
@@ -17,10 +18,10 @@ const kill = (process) => async (db, instance) => {
   await inside(db, instance, `setsid bash -c 'sleep 0.2; kill -KILL ${pid}' </dev/null &>/dev/null &`);
 };
 
-const freeze = (process) => async (db, instance) => {
-  const pid = await inside(db, instance, `kill -STOP ${process} && echo ${process}`);
+const freeze = (processes) => async (db, instance) => {
+  const pids = await inside(db, instance, `pids="${processes}" && kill -STOP $pids && echo $pids`);
   // A frozen Patroni gets its container ended.
-  return () => db.exec(instance, ['bash', '-c', `kill -CONT ${pid}`]).catch(() => undefined);
+  return () => db.exec(instance, ['bash', '-c', `kill -CONT ${pids}`]).catch(() => undefined);
 };
 
 const nodeOf = (db, instance) =>
@@ -48,7 +49,7 @@ const everywhere = {
   'kill the operator': async () => {
     await remove('Pod', SYSTEM, (await leaderPod()).metadata.name, { gracePeriodSeconds: 0 });
   },
-  'freeze PostgreSQL': freeze(POSTGRES),
+  'freeze PostgreSQL': freeze(ALL_OF_POSTGRES),
   'freeze Patroni': freeze(PATRONI),
   'cut the node': breakNode('cut', 'heal'),
   'power off the node': breakNode('power-off', 'power-on'),
@@ -81,7 +82,7 @@ export const FAULTS = {
 };
 
 /** After these a member may go on beside its successor, out of the other writers' reach. */
-export const ISOLATING = ['cut the node', 'freeze Patroni'];
+export const ISOLATING = ['cut the node', 'freeze Patroni', 'freeze PostgreSQL'];
 
 /** What a user may be doing when the fault comes. `round` makes each edit a change. */
 export const ACTIVITIES = {

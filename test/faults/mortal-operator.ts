@@ -8,9 +8,10 @@ import { startProxy } from '../e2e/support/proxy.ts';
 /** A write that is made this often by one process is a poll, and killing after each would never end. */
 const MOST_REPEATS = 3;
 
-/** Without what differs when the same write is made again. A Secret's data is new each time. */
-function gistOf({ method, url }, body = '') {
-  const text = url.includes('/secrets/') ? '' : String(body);
+/** Without what differs when the same write is made again. Keys, passwords and their digests are new each time. */
+function gistOf({ method, url }, chunks) {
+  const random = url.includes('/secrets/') ? /(?<=":")[^"]*/g : /SCRAM-SHA-256\$[^']+/g;
+  const text = String(Buffer.concat(chunks)).replace(random, '');
   return `${method} ${url} ${text.replace(/"resourceVersion":"\d+"|\d{4}-\d\d-\d\dT[\d:.]+Z/g, '')}`;
 }
 

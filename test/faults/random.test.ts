@@ -22,7 +22,12 @@ function roundsOf(faults, count) {
     // On both sides of the 20 s that the lock lasts.
     seconds: fc.integer({ min: 3, max: 32 }),
   });
-  return draw(circumstances, count).map((each, index) => ({ ...each, fault: order[index] }));
+  // Chance alone might never set a primary beside its successor.
+  const deposing = { target: 'primary', activity: 'nothing', seconds: 35, deposes: true };
+  return draw(circumstances, count).map((each, index) => {
+    const fault = order[index];
+    return { ...each, fault, ...(index < faults.length && ISOLATING.includes(fault) && deposing) };
+  });
 }
 
 /** Ready, and with nothing under way: an operation or a backup may fail in a fault, but must end. */
@@ -40,19 +45,22 @@ function settled(db) {
   }, 600);
 }
 
-async function strike(db, ledger, faults, { fault, activity, target, afterMs, seconds }, round) {
+async function strike(db, ledger, faults, { fault, activity, target, afterMs, seconds, deposes }, round) {
   const { primary, instances } = await settled(db);
   const replicas = instances.map(({ name }) => name).filter((name) => name !== primary);
   const instance = { primary, 'replica 1': replicas[0], 'replica 2': replicas[1] }[target];
   const collect = ISOLATING.includes(fault) && (await ledger.startInsider(instance, seconds + 15));
   await ACTIVITIES[activity](db, round);
-  await sleep(afterMs);
+  await sleep(deposes ? 2000 : afterMs);
   const end = await faults[fault](db, instance);
   await sleep(end ? seconds * 1000 : 2000);
   await end?.();
   await ledger.progresses();
-  await settled(db);
-  if (collect) await collect();
+  const after = await settled(db);
+  const insiders = collect && (await collect());
+  if (!deposes) return;
+  expect(after.primary, 'the primary').not.toBe(primary);
+  expect(insiders, 'commits from inside the old primary').toBeGreaterThan(0);
 }
 
 test.for([

@@ -7,11 +7,13 @@ import { api } from './kube.ts';
 
 const STATUS_CHANNEL = 3;
 
-/** The command's exit status is held back until `relay` has seen it. */
+/** The command's exit status is held back until `relay` has seen it. Its input is whole only by then. */
 async function runCommand(proxy, client, request) {
   client.on('error', () => undefined).pause();
   const options = {};
   await api.config.applyToHTTPSOptions(options);
+  const input = [];
+  client.on('message', (data) => input.push(data));
   const send = () =>
     new Promise((resolve, reject) => {
       const server = new WebSocket(api.config.getCurrentCluster().server + request.url, client.protocol, options);
@@ -22,7 +24,7 @@ async function runCommand(proxy, client, request) {
       server.on('error', reject).on('close', reject);
       client.on('close', () => server.terminate());
     });
-  await proxy.relay(request, '', send).then(
+  await proxy.relay(request, input, send).then(
     (status) => client.send(status),
     () => undefined,
   );
@@ -31,7 +33,8 @@ async function runCommand(proxy, client, request) {
 
 /**
  * Stands between a client and the real API server. `intercept` may answer a request itself, or leave it hanging, by
- * returning true. `relay` may act before and after a request is sent on, or a command in a pod is run. `muted` swallows the answers of open requests, as a dead connection does.
+ * returning true. `relay` may act before and after a request is sent on, or a command in a pod is run.
+ * Setting `muted` on an exchange in `open` swallows its answer, as a dead connection does.
  */
 export async function startProxy() {
   const ca = await createCA('proxy', Date.now());
@@ -58,7 +61,7 @@ export async function startProxy() {
     try {
       const send = () =>
         api.open({ ...call, body: body.length > 0 ? JSON.parse(body) : undefined, deadlineMs: 120_000 });
-      const answer = await proxy.relay(request, body, send);
+      const answer = await proxy.relay(request, [body], send);
       response.writeHead(answer.statusCode, { 'content-type': 'application/json' }).flushHeaders();
       for await (const chunk of answer) if (!exchange.muted) response.write(chunk);
       if (!exchange.muted) response.end();
