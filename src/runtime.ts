@@ -1,8 +1,8 @@
 import type { Cluster } from './api/cluster.ts';
+import type { Executor, Terminal } from './api/executor.ts';
 import type { HostsView } from './api/host-report.ts';
 import type { LiveObject } from './api/objects.ts';
 import type { Client, Kube } from './kube/client.ts';
-import type { Executor, Terminal } from './api/executor.ts';
 
 export interface RuntimeReport {
   objects: LiveObject[];

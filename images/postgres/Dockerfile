@@ -4,6 +4,7 @@ FROM ${BASE}
 # Debian 13 ships 17. Another major version needs a base with an apt source that has it.
 ARG PG_MAJOR=17
 
+# lib/howdah/mends changes the internals of this series of Patroni.
 RUN set -eu; \
     export DEBIAN_FRONTEND=noninteractive; \
     groupadd --gid 999 postgres; \
@@ -13,7 +14,7 @@ RUN set -eu; \
     apt-get update; \
     apt-get install -y --no-install-recommends -o Dpkg::Options::=--force-confold -o Dpkg::Options::=--force-unsafe-io \
       "postgresql-${PG_MAJOR}" "postgresql-${PG_MAJOR}-pgaudit" "postgresql-${PG_MAJOR}-pgvector" \
-      patroni python3-psycopg2 pgbackrest pgbouncer ca-certificates libnss-wrapper tini \
+      'patroni=4.0.*' python3-psycopg2 pgbackrest pgbouncer ca-certificates libnss-wrapper tini \
       prometheus-postgres-exporter python3-prometheus-client etcd-server etcd-client python3-etcd keepalived; \
     localedef -i en_US -f UTF-8 en_US.UTF-8; \
     python3 -m compileall -q /usr/lib/python3/dist-packages/patroni; \

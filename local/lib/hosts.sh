@@ -3,7 +3,7 @@
 
 is_host() { [[ $1 != *' '* && " ${HOSTS[*]} " == *" $1 "* ]]; }
 
-# Takes a host's address too.
+# Turns a host's address into its name, and leaves anything else as it is.
 node_named() {
   local host
   for host in "${HOSTS[@]}"; do [[ $1 != "$(node_ip "$host")" ]] || set -- "$host"; done

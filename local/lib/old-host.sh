@@ -23,8 +23,8 @@ END
   chown "$OLD_UID" "$home/srv"
 }
 
-# Prefix for a command that has the host's own users and /srv, and leaves the machine's alone.
-on_old_host() {
+ensure_old_host() {
+  # Prefix for a command that has the host's own users and /srv, and leaves the machine's alone.
   # shellcheck disable=SC2016
   ON_OLD_HOST=("${IN_CONTROL[@]}" unshare --mount sh -ec '
     mount --bind "$0/etc/passwd" /etc/passwd; mount --bind "$0/etc/shadow" /etc/shadow; mount --bind "$0/srv" /srv
@@ -34,7 +34,7 @@ on_old_host() {
 
 start_ssh() {
   local home=$STATE/old-host
-  on_old_host
+  ensure_old_host
   start_process sshd "${ON_OLD_HOST[@]}" "$DEBIAN_ROOT/usr/sbin/sshd" -D -e -f "$home/etc/sshd_config"
   await 30 "sshd; see scripts/local logs sshd" "${IN_CONTROL[@]}" socat -u /dev/null "TCP4:$CONTROL_IP:22"
   publish_secret old-host --from-literal username=postgres --from-file "privateKey=$home/client-key" \
@@ -46,7 +46,7 @@ start_ssh() {
 start_old_postgres() {
   local bin=$CACHE/old-postgres/bin password
   cached "$CACHE/old-postgres" "$OLD_POSTGRES_PACKAGE" conda_create "$CACHE/old-postgres" "$OLD_POSTGRES_PACKAGE"
-  on_old_host
+  ensure_old_host
   local as_postgres=("${ON_OLD_HOST[@]}" setpriv --reuid "$OLD_UID" --regid "$OLD_UID" --clear-groups)
   password=$(<"$STATE/old-host/password")
   [[ -d $STATE/old-host/srv/old ]] || "${as_postgres[@]}" sh -c \

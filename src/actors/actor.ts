@@ -1,9 +1,9 @@
 import type { Command, CommandType, Outcome } from '../api/commands.ts';
+import type { Executor } from '../api/executor.ts';
 import { names, type StoreKey } from '../api/names.ts';
 import { type Reference, referenceTo } from '../api/objects.ts';
 import { childOf, type Observation } from '../api/observation.ts';
 import type { Kube } from '../kube/client.ts';
-import type { Executor } from '../api/executor.ts';
 import type { Runtime } from '../runtime.ts';
 
 /** `kube` and `run` end their work when the actor is aborted. */

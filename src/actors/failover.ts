@@ -1,5 +1,5 @@
-import { names } from '../api/names.ts';
 import { leaseEnd } from '../api/lock.ts';
+import { names } from '../api/names.ts';
 import { askPatroni } from '../postgres/patroni.ts';
 import { type Actor, done, retry, storeReference } from './actor.ts';
 

@@ -5,10 +5,10 @@ import { exactReferenceTo, type Live, referenceTo, secretText } from '../api/obj
 import { childOf, publishedSecrets } from '../api/observation.ts';
 import { attributesOf } from '../api/role-spec.ts';
 import { millisecondsOf, timestamp } from '../api/time.ts';
+import { matchesSecret } from '../builders/drift.ts';
 import { roleSecret, secretNameOf, serviceOf } from '../builders/role-secret.ts';
 import type { WantedRole } from '../builders/wanted-access.ts';
 import { hasStatus } from '../kube/connection.ts';
-import { matchesSecret } from '../builders/drift.ts';
 import { Refusal, type Tools } from './actor.ts';
 import { readOwn } from './read-own.ts';
 import { readSecret } from './user-secrets.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type CelRule, cel, countOf, inCRD, objectName, ONE_LINE, patterned } from './fields.ts';
+import { type CelRule, cel, countOf, inCRD, ONE_LINE, objectName, patterned } from './fields.ts';
 import { anyRepository, otherRepository } from './repository.ts';
 import { standardTime } from './time.ts';
 

@@ -2,8 +2,8 @@ import type { Cluster } from './cluster.ts';
 import type { ClusterSpec } from './cluster-spec.ts';
 import type { ClusterStatus, RosterEntry } from './cluster-status.ts';
 import { containerName } from './host-names.ts';
-import { names } from './names.ts';
 import type { Hosts } from './hosts-spec.ts';
+import { names } from './names.ts';
 
 /** A host as it is reached, whether or not it has been admitted. */
 export type HostAddress = Omit<RosterEntry, 'diskBytes'>;

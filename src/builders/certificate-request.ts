@@ -2,8 +2,8 @@ import { isIP } from 'node:net';
 import type { Cluster } from '../api/cluster.ts';
 import { names } from '../api/names.ts';
 import type { Manifest } from '../api/objects.ts';
-import { serverNames } from './endpoints.ts';
 import { child, clusterLabels } from './child.ts';
+import { serverNames } from './endpoints.ts';
 
 /** cert-manager's Certificate. */
 export function certificateRequest(cluster: Cluster): Manifest {

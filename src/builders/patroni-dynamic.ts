@@ -8,6 +8,7 @@ import { mergeByName } from './merge-by-name.ts';
 import { clusterParameters } from './parameters.ts';
 
 export const LEASE_SECONDS = 20;
+export const LOOP_SECONDS = 5;
 export const MAX_ASYNCHRONOUS_LAG = 16 * MiB;
 
 export interface Topology {
@@ -52,7 +53,7 @@ export function patroniDynamicConfig(
   const synchronous = mode !== 'asynchronous' && !isStandby(cluster);
   return stamped({
     ttl: LEASE_SECONDS,
-    loop_wait: 5,
+    loop_wait: LOOP_SECONDS,
     retry_timeout: 5,
     failsafe_mode: true,
     primary_start_timeout: 25,

@@ -2,15 +2,15 @@ import { Argument, type Command, Option } from 'commander';
 import { z } from 'zod';
 import { BACKUP_TYPES } from '../api/backup-spec.ts';
 import type { RepositoryStatus } from '../api/backup-status.ts';
+import type { Executor } from '../api/executor.ts';
 import { describeBytes } from '../api/quantity.ts';
 import { foundBackup, storedBackupOf } from '../api/task.ts';
 import { MINUTE } from '../api/time.ts';
-import type { Executor } from '../api/executor.ts';
-import { withRuntime } from './with-runtime.ts';
 import { type WaitOptions, withWaiting } from './follow.ts';
 import { request } from './request.ts';
 import { type KubeOptions, kubeCommand, outputOption, Session } from './session.ts';
 import { table } from './terminal.ts';
+import { withRuntime } from './with-runtime.ts';
 
 async function backUp(
   cluster: string,

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { DEFAULT_ROLE } from '../api/names.ts';
-import { withRuntime } from './with-runtime.ts';
 import { type KubeOptions, kubeCommand, Session } from './session.ts';
+import { withRuntime } from './with-runtime.ts';
 
 async function psql(name: string, args: string[], options: KubeOptions & { instance?: string }): Promise<void> {
   const session = new Session(options);

@@ -1,8 +1,8 @@
 import type { ClusterResource } from '../api/cluster.ts';
 import { settingsSchema } from '../api/settings.ts';
 import { clusterOf } from '../observe/observe.ts';
-import { runtimeOf } from '../runtime-of.ts';
 import type { Runtime } from '../runtime.ts';
+import { runtimeOf } from '../runtime-of.ts';
 import type { Session } from './session.ts';
 
 /** For a command that runs something in an instance. On hosts that takes SSH, with the cluster's credentials. */

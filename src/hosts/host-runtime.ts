@@ -1,15 +1,15 @@
 import type { Cluster } from '../api/cluster.ts';
+import type { RosterEntry } from '../api/cluster-status.ts';
 import { digest } from '../api/digest.ts';
+import type { Executor, Terminal } from '../api/executor.ts';
 import { containerName, ETCD, type HostedCluster, isHosted } from '../api/host-names.ts';
 import type { EtcdState, HostsView } from '../api/host-report.ts';
-import type { RosterEntry } from '../api/cluster-status.ts';
 import { names } from '../api/names.ts';
 import type { Live, LiveObject } from '../api/objects.ts';
 import { type HostAddress, hostsToReach } from '../api/roster.ts';
 import { SECOND, timestamp } from '../api/time.ts';
 import type { Client } from '../kube/client.ts';
 import { ApiError } from '../kube/connection.ts';
-import type { Executor, Terminal } from '../api/executor.ts';
 import type { Runtime, RuntimeReport } from '../runtime.ts';
 import { readEtcd } from './etcd.ts';
 import { HostClient } from './host-client.ts';

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import type ssh2 from 'ssh2';
 import { canonical } from '../api/digest.ts';
-import { SECOND } from '../api/time.ts';
 import type { Terminal } from '../api/executor.ts';
+import { SECOND } from '../api/time.ts';
 import { connect, HostRefusal, openChannel, type SSHLogin, shellOf } from './ssh.ts';
 
 const DEADLINE_MS = 30 * SECOND;

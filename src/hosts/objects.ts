@@ -1,13 +1,14 @@
 import { z } from 'zod';
+import type { RosterEntry } from '../api/cluster-status.ts';
 import { digest } from '../api/digest.ts';
+import { groupOf } from '../api/groups.ts';
 import type { HostedCluster } from '../api/host-names.ts';
 import type { Container, EtcdState, Survey } from '../api/host-report.ts';
-import type { RosterEntry } from '../api/cluster-status.ts';
-import { groupOf } from '../api/groups.ts';
 import { annotations, CONTAINER, labels, names } from '../api/names.ts';
 import { dataClaimOf, type Live, type LiveObject, type Manifest } from '../api/objects.ts';
 import { OUT_OF_REACH } from '../api/observation.ts';
 import { amountOf } from '../api/quantity.ts';
+import { readJson } from '../api/read-json.ts';
 import { instanceOn } from '../api/roster.ts';
 import { MINUTE, timestamp } from '../api/time.ts';
 import { podOfWorkload } from '../builders/hosts/pods.ts';
@@ -15,7 +16,6 @@ import { inheritedPodMetadata } from '../builders/pod-template.ts';
 import type { Scratch } from '../builders/scratch-pod.ts';
 import { statefulSet } from '../builders/stateful-set.ts';
 import { volumeClaim } from '../builders/volume-claim.ts';
-import { readJson } from '../api/read-json.ts';
 
 // What is on a host, as the workloads, claims and pods that every rule goes by.
 

@@ -3,8 +3,8 @@ import { GATE_KEY } from '../api/host-names.ts';
 import type { EtcdState } from '../api/host-report.ts';
 import { annotations, names, STORE_KEYS, type StoreKey } from '../api/names.ts';
 import type { Address } from '../api/objects.ts';
-import { LEASE_SECONDS } from '../builders/patroni-dynamic.ts';
 import { readJson } from '../api/read-json.ts';
+import { LEASE_SECONDS } from '../builders/patroni-dynamic.ts';
 
 // Patroni's keys in etcd, as the annotations that it would keep on its ConfigMaps.
 

@@ -5,7 +5,7 @@ import type { CommandType, Outcome } from '../api/commands.ts';
 import { messageOf } from '../api/message.ts';
 import { Client } from '../kube/client.ts';
 import { hasStatus, isRefused } from '../kube/connection.ts';
-import type { Region, Invocation } from '../machines/chart-types.ts';
+import type { Invocation, Region } from '../machines/chart-types.ts';
 import type { Runtime } from '../runtime.ts';
 import type { Shared } from './shared.ts';
 

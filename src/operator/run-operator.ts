@@ -7,12 +7,12 @@ import { OPERATOR } from '../api/names.ts';
 import type { Settings } from '../api/settings.ts';
 import { serveDebug } from '../debug/debug-server.ts';
 import { Fleet } from '../debug/fleet.ts';
-import { serveHealth } from './health-server.ts';
 import { Cache } from '../kube/cache.ts';
 import type { ClientHooks } from '../kube/client.ts';
 import { Connection, loadKubeConfig } from '../kube/connection.ts';
 import { Lease } from '../kube/lease.ts';
 import { logAlarmsTo } from './alarm.ts';
+import { serveHealth } from './health-server.ts';
 import { Metrics } from './metrics.ts';
 import { Supervisor } from './supervisor.ts';
 

@@ -1,7 +1,7 @@
+import type { ClusterSpec } from '../api/cluster-spec.ts';
+import { canonical } from '../api/digest.ts';
 import type { Observation } from '../api/observation.ts';
 import { declaredHosts } from '../api/roster.ts';
-import { canonical } from '../api/digest.ts';
-import type { ClusterSpec } from '../api/cluster-spec.ts';
 import { hostProblems, rosterObjection, votersWarning } from '../machines/rules/hosts/membership.ts';
 import { hostedOf } from '../machines/rules/hosts/view.ts';
 import type { Plan } from './plan.ts';

@@ -1,6 +1,7 @@
 import type { ClusterResource } from '../api/cluster.ts';
 import { clusterSpec } from '../api/cluster-spec.ts';
 import { isRecord } from '../api/digest.ts';
+import type { Executor } from '../api/executor.ts';
 import { labels } from '../api/names.ts';
 import { type Address, CHILD_KINDS, type Live } from '../api/objects.ts';
 import type { Observation } from '../api/observation.ts';
@@ -17,7 +18,6 @@ import { wantedRoster } from '../machines/rules/hosts/membership.ts';
 import { hostedOf } from '../machines/rules/hosts/view.ts';
 import { excludesItsNode } from '../machines/rules/placement.ts';
 import { clusterOf, observe, type Sources } from '../observe/observe.ts';
-import type { Executor } from '../api/executor.ts';
 import { runProbe } from '../postgres/probe.ts';
 import { objectionToSettings } from '../postgres/settings-trial.ts';
 import { runtimeOf } from '../runtime-of.ts';

@@ -1,7 +1,7 @@
+import type { Cluster } from '../api/cluster.ts';
 import type { ClusterSpec } from '../api/cluster-spec.ts';
 import { canonical } from '../api/digest.ts';
 import type { Manifest } from '../api/objects.ts';
-import type { Cluster } from '../api/cluster.ts';
 import { type Pooler, poolerObjection } from '../api/pooler-spec.ts';
 import { poolerDeployment } from '../builders/pooler.ts';
 import type { Plan } from './plan.ts';

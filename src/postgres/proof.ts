@@ -1,7 +1,7 @@
 import type { Proof } from '../api/commands.ts';
+import type { Executor } from '../api/executor.ts';
 import { names } from '../api/names.ts';
 import { describeBytes, MiB } from '../api/quantity.ts';
-import type { Executor } from '../api/executor.ts';
 import { runSQL } from './sql.ts';
 
 /** Under load a replica is always a little behind. Within either of these it counts as caught up. */

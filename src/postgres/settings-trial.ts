@@ -1,10 +1,10 @@
 import type { ClusterSpec } from '../api/cluster-spec.ts';
+import type { Executor } from '../api/executor.ts';
 import { parameterObjections } from '../api/parameters.ts';
 import { amountOf } from '../api/quantity.ts';
 import { hbaLines } from '../builders/hba.ts';
 import { clusterParameters, userSettings } from '../builders/parameters.ts';
 import { postgresqlConf } from '../builders/postgresql-conf.ts';
-import type { Executor } from '../api/executor.ts';
 
 /** Why the spec's parameters or hba lines cannot be used. A scratch server in the instance tries them. */
 export async function objectionToSettings(

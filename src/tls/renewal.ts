@@ -4,9 +4,9 @@ import { type Manifest, secretText } from '../api/objects.ts';
 import { timestamp } from '../api/time.ts';
 import {
   caStep,
+  memberNames,
   pemsIn,
   SETTLE_MS,
-  memberNames,
   tlsStep,
   usableGiven,
   wantedTrust,

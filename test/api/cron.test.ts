@@ -10,7 +10,7 @@ function runs(cron, timeZone, from, count) {
 const inUTC = (...args) => runs(...args).map((at) => new Date(at).toISOString().slice(5, 16));
 
 test.each(['Europe/London', 'Europe/Berlin', 'America/New_York', 'America/Havana', 'Australia/Lord_Howe'])(
-  'case 21: a daily line runs once on each day of a year in %s',
+  'a daily line runs once on each day of a year in %s',
   (timeZone) => {
     const day = new Intl.DateTimeFormat('en-CA', { timeZone });
     for (const cron of ['0 1 * * *', '30 2 * * *']) {
@@ -20,7 +20,7 @@ test.each(['Europe/London', 'Europe/Berlin', 'America/New_York', 'America/Havana
   },
 );
 
-test('case 21: the next run is the same from whatever moment an operator starts, in a repeated hour too', () => {
+test('the next run is the same from whatever moment an operator starts, in a repeated hour too', () => {
   const schedule = { cron: '0 1 * * *', timeZone: 'Europe/London' };
   const all = runs(schedule.cron, schedule.timeZone, '2030-10-25T12:00:00Z', 4);
   fc.assert(

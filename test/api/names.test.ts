@@ -15,7 +15,7 @@ function namesOf(cluster) {
   ];
 }
 
-test('case 15: no two clusters have a child of the same name', () => {
+test('no two clusters have a child of the same name', () => {
   const parts = fc.array(fc.constantFrom('0', '1', '11', 'rw', 'role', 'app', 'config', 'tls'), {
     minLength: 1,
     maxLength: 3,

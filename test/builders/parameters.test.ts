@@ -19,7 +19,7 @@ test('memory settings follow the limit, or else the request', () => {
   expect(memoryDefaults({ requests: { memory: '1Gi' } })).toMatchObject({ shared_buffers: '256MB', work_mem: '4MB' });
 });
 
-test('case 34: huge pages are off unless the pod asks for some', () => {
+test('huge pages are off unless the pod asks for some', () => {
   expect(memoryDefaults({}).huge_pages).toBe('off');
   expect(memoryDefaults({ limits: { 'hugepages-2Mi': '1Gi' } }).huge_pages).toBe('try');
 });

@@ -15,7 +15,7 @@ const full = {
   podTemplate: { spec: { nodeSelector: { disk: 'fast' } } },
 };
 
-test('case 3: the hash is the same in every release, since a new one restarts every database', () => {
+test('the hash is the same in every release, since a new one restarts every database', () => {
   expect([hashOf({}), hashOf(full, { defaultPriorityClass: 'high' })]).toEqual([
     'de2c16641aec18b3',
     'ab8cbc55808ef41b',
@@ -29,7 +29,7 @@ test.each([
   { podTemplate: { metadata: { labels: {} }, spec: { tolerations: [] } } },
   { antiAffinity: { policy: 'preferred' }, image: 'postgres:17' },
   { port: 1, instances: 5, parameters: { work_mem: '1MB' }, inheritedMetadata: { labels: { a: 'b' } } },
-])('case 1: %j restarts nothing', (spec) => {
+])('%j restarts nothing', (spec) => {
   expect(hashOf(spec)).toBe(hashOf({}));
 });
 

@@ -93,7 +93,7 @@ test('a deletion aborts repairs, and does not wait for ever for pods to stop', (
   expect(chart.tasks.map(({ type }) => type)).toEqual(['EnsureResource', 'SetFinalizer']);
 });
 
-test('case 2: while a watch is broken it does nothing', () => {
+test('while a watch is broken it does nothing', () => {
   const chart = start();
   Object.assign(chart, { current: false, verdicts: { upkeep: act('EnsureResource') } });
   chart.become();

@@ -5,7 +5,7 @@ metadata: {name: howdah, namespace: {{ .Release.Namespace | quote }}}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
-metadata: {name: howdah-lease, namespace: {{ .Release.Namespace | quote }}}
+metadata: {name: howdah-own-namespace, namespace: {{ .Release.Namespace | quote }}}
 rules:
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [howdah], verbs: [get, update]}
@@ -23,8 +23,8 @@ rules:
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
-metadata: {name: howdah-lease, namespace: {{ .Release.Namespace | quote }}}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: howdah-lease}
+metadata: {name: howdah-own-namespace, namespace: {{ .Release.Namespace | quote }}}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: howdah-own-namespace}
 {{ include "howdah.subjects" . }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -43,7 +43,47 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ $name
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {name: {{ $name }}}
-{{ include "howdah.clusterRules" . }}
+# What the operator does in a namespace that it watches.
+rules:
+  - apiGroups: [howdah.dev]
+    resources: [postgresclusters]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [howdah.dev]
+    resources: [postgresoperations, postgresbackups]
+    verbs: [list, watch, create, patch, delete]
+  - apiGroups: [howdah.dev]
+    resources: [postgresbackups]
+    verbs: [get]
+  - apiGroups: [howdah.dev]
+    resources: [postgresclusters/status, postgresoperations/status, postgresbackups/status]
+    verbs: [patch]
+  - apiGroups: [""]
+    resources: [configmaps, secrets, services, serviceaccounts, persistentvolumeclaims, pods]
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [""]
+    resources: [pods/exec]
+    verbs: [get, create]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create]
+  - apiGroups: [apps]
+    resources: [statefulsets, deployments]
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [policy]
+    resources: [poddisruptionbudgets]
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [roles, rolebindings]
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [""]
+    resources: [endpoints]
+    verbs: [get, create, patch]
+  - apiGroups: [cert-manager.io]
+    resources: [certificates]
+    verbs: [get, create, patch, delete]
+  - apiGroups: [monitoring.coreos.com]
+    resources: [servicemonitors]
+    verbs: [get, create, patch, delete]
 {{- range .Values.settings.namespaces }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -3,9 +3,9 @@ import type { Proof } from '../../api/commands.ts';
 import type { Instance, Observation } from '../../api/observation.ts';
 import type { Verdict } from '../chart-types.ts';
 import type { Change } from './changes.ts';
-import { awaitSettings } from './loaded-settings.ts';
 import { explain } from './diagnosis.ts';
 import { isBroken, isDelayed, isFollowing, isRecovering, isUp, primaryOf } from './health.ts';
+import { awaitSettings } from './loaded-settings.ts';
 import { parameterNeed } from './needs.ts';
 
 /** A container that crashes soon after it starts looks ready for a moment. */

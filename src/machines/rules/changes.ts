@@ -1,8 +1,8 @@
+import { groupOf } from '../../api/groups.ts';
 import { isOpen } from '../../api/maintenance-window.ts';
 import { memoize } from '../../api/memoize.ts';
 import { names } from '../../api/names.ts';
 import type { Instance, Observation } from '../../api/observation.ts';
-import { groupOf } from '../../api/groups.ts';
 import { bestCandidate, isOnDrainedNode } from './candidates.ts';
 import type { Obstacle } from './fit.ts';
 import { instanceNamed, isBroken, isPromotable, isUp, lockHolder, primaryOf } from './health.ts';

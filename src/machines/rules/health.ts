@@ -1,5 +1,5 @@
-import type { InstanceStatus } from '../../api/cluster-status.ts';
 import { isStandby } from '../../api/cluster.ts';
+import type { InstanceStatus } from '../../api/cluster-status.ts';
 import { labels } from '../../api/names.ts';
 import type { Instance, Observation } from '../../api/observation.ts';
 import { millisecondsOf, SECOND } from '../../api/time.ts';

@@ -4,7 +4,6 @@ import { admit, isAdmitted, templateRefusal } from './admission.ts';
 import { awaitFirstSurvey, forgetRepositories, notePromotion, remotes, standbyLag, surveys } from './archiving.ts';
 import { backupQueue, backupsHeld, baselines } from './backups.ts';
 import { awaitCertificate, givenCertificate } from './certificates.ts';
-import { awaitSettings, confirmSettings, reloadStragglers } from './loaded-settings.ts';
 import { coldStart } from './cold-start.ts';
 import { awaitInstances, awaitSynchronousStandbys, nobodyMayLead } from './diagnosis.ts';
 import { admitDrill, drillsHeld, runDrill } from './drills.ts';
@@ -12,6 +11,7 @@ import { followWorkloads, keepFiles, keepVirtualIPs, reportContainers, restartSt
 import { awaitVoters, keepEtcd } from './hosts/etcd.ts';
 import { admitHosts, claimHosts, dismissHosts, reportFaults, reportHosts } from './hosts/membership.ts';
 import { abandonHosts, vacateHosts } from './hosts/vacating.ts';
+import { awaitSettings, confirmSettings, reloadStragglers } from './loaded-settings.ts';
 import { awaitMonitoring, keepLogTable, keepMonitoring } from './monitoring.ts';
 import { operations } from './operations.ts';
 import { setFailover, stopPrimary, stopReplicas } from './pausing.ts';

@@ -1,6 +1,6 @@
 import { isStandby } from '../../api/cluster.ts';
-import { STANDBY_FLOORS } from '../../api/parameters.ts';
 import type { Instance, Observation } from '../../api/observation.ts';
+import { STANDBY_FLOORS } from '../../api/parameters.ts';
 import { amountOf } from '../../api/quantity.ts';
 import { SECOND } from '../../api/time.ts';
 import { templateRefusal } from './admission.ts';

@@ -1,10 +1,10 @@
 import type { Instance, Observation } from '../../api/observation.ts';
 import { SECOND } from '../../api/time.ts';
 import type { Verdict } from '../chart-types.ts';
-import { isConfirmed, notLoaded, runningMembers, TWO_LOOPS_MS } from './loaded-settings.ts';
 import { isConfigured } from './configuration.ts';
 import { wouldShrink } from './fit.ts';
 import { isFollowing, leaderOf } from './health.ts';
+import { isConfirmed, notLoaded, runningMembers, TWO_LOOPS_MS } from './loaded-settings.ts';
 import { rebuildNeed } from './needs.ts';
 import type { Rule } from './rule.ts';
 import { lostInstanceSlots } from './slots.ts';

@@ -1,10 +1,10 @@
 import { labels, names } from '../../api/names.ts';
 import { type Manifest, referenceTo } from '../../api/objects.ts';
 import { childOf, type Observation } from '../../api/observation.ts';
-import { access } from '../../builders/rbac.ts';
 import { disruptionBudgets } from '../../builders/disruption-budgets.ts';
 import { inheritedPodMetadata } from '../../builders/pod-template.ts';
 import { poolerBudget } from '../../builders/pooler.ts';
+import { access } from '../../builders/rbac.ts';
 import { storeConfigMaps } from '../../builders/store.ts';
 import type { Verdict } from '../chart-types.ts';
 import { ensure, type Rule, remove } from './rule.ts';

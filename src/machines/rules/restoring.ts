@@ -7,7 +7,7 @@ import type { Operation } from '../../api/operation.ts';
 import type { Situation, Verdict } from '../chart-types.ts';
 import { newDataID } from './data-id.ts';
 import { isPromotable, writerOf } from './health.ts';
-import { follow, taskOn, type Topic } from './notes.ts';
+import { follow, type Topic, taskOn } from './notes.ts';
 import { announce, type Rule, writeStatus } from './rule.ts';
 import { runningOperation } from './runs.ts';
 import { clearAway, provide, scratchClaim, scratchFailure, scratchObjects } from './scratch.ts';

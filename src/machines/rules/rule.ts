@@ -3,8 +3,8 @@ import type { Notice } from '../../api/commands.ts';
 import { digest } from '../../api/digest.ts';
 import { type LiveObject, type Manifest, type Reference, referenceTo } from '../../api/objects.ts';
 import { childOf, type Observation } from '../../api/observation.ts';
-import type { Situation, Verdict } from '../chart-types.ts';
 import { isInForce } from '../../builders/drift.ts';
+import type { Situation, Verdict } from '../chart-types.ts';
 
 /** Pure. It says nothing when it has nothing to do or to wait for. */
 export type Rule = (observation: Observation, situation: Situation) => Verdict | Verdict[] | undefined;

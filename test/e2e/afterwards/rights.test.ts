@@ -14,6 +14,7 @@ async function rightsUsed() {
       // An API server that was killed may have left half a line.
       if (!line.endsWith('}') || line.lastIndexOf('{"kind":"Event"') !== 0) continue;
       const { verb, objectRef = {}, responseStatus } = JSON.parse(line);
+      if (responseStatus?.code === 403) continue;
       const resource = [objectRef.resource, objectRef.subresource].filter(Boolean).join('/');
       used.add(`${verb} ${resource}`);
       // An apply that makes the object needs both.

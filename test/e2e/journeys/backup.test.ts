@@ -4,8 +4,9 @@ import { attempt, forwardVisualizer } from '../support/howdah.ts';
 import { eventually, list } from '../support/kube.ts';
 import { leaveOnHost, OLD_HOST } from '../support/old-host.ts';
 import { commit, ROWS, rowsOf } from '../support/rows.ts';
-import { archived, borrowSecrets, objectsUnder, protectedBy, repositoryIn, secretTexts } from '../support/s3.ts';
+import { archived, objectsUnder, protectedBy, repositoryIn } from '../support/s3.ts';
 import { test } from '../support/sandbox.ts';
+import { borrowSecrets, secretTexts } from '../support/secrets.ts';
 
 describe.concurrent('backups', () => {
   test('are turned on with no restart, drilled, and bring a dropped table back in place', async ({
@@ -80,7 +81,7 @@ describe.concurrent('backups', () => {
     ])
       expect(shown).not.toContain((await secretTexts(namespace, name))[key]);
 
-    // Case 20: as a GitOps tool would make it again.
+    // As a GitOps tool would make it again.
     await commit(db, 'after');
     expect(await db.operate({ type: 'Restore', dataID, restore: { target: { time } } })).toMatch(
       /^Failed: Refused: its dataID/,

@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { parse } from 'yaml';
 import { Database, manifestOf, SMALL, withEnv } from '../support/database.ts';
-import { kubectl, run } from '../support/kube.ts';
 import { attempt } from '../support/howdah.ts';
+import { kubectl, run } from '../support/kube.ts';
 import { test } from '../support/sandbox.ts';
 
 test('howdah plans, shows, operates, pauses and connects, with true exit codes', async ({ namespace, create }) => {

@@ -2,8 +2,8 @@ import { expect } from 'vitest';
 import { planAndApply } from '../support/howdah.ts';
 import { eventually } from '../support/kube.ts';
 import { asRole, publishedFor } from '../support/logins.ts';
-import { putSecret } from '../support/s3.ts';
 import { test } from '../support/sandbox.ts';
+import { putSecret } from '../support/secrets.ts';
 
 test('roles and databases are made as declared, mended, and dropped only when that is asked and safe', async ({
   create,

@@ -3,10 +3,10 @@ import { authority } from '../../support/pki.ts';
 import { allServe, fingerprintOf, servedTo } from '../support/certificates.ts';
 import { eventually } from '../support/kube.ts';
 import { POOLED } from '../support/pooled.ts';
-import { putSecret } from '../support/s3.ts';
 import { test } from '../support/sandbox.ts';
+import { putSecret } from '../support/secrets.ts';
 
-test("case 33: the user's certificate is served and renewed with no restart, and a bad one changes nothing", async ({
+test("the user's certificate is served and renewed with no restart, and a bad one changes nothing", async ({
   create,
   namespace,
 }) => {

@@ -2,17 +2,9 @@ import { describe, expect } from 'vitest';
 import { Database } from '../support/database.ts';
 import { eventually, list, remove } from '../support/kube.ts';
 import { commit, ROWS, rowsOf } from '../support/rows.ts';
-import {
-  archived,
-  objectsUnder,
-  protectedBy,
-  putSecret,
-  repositoryIn,
-  secretTexts,
-  switchWAL,
-  writeObject,
-} from '../support/s3.ts';
+import { archived, objectsUnder, protectedBy, repositoryIn, switchWAL, writeObject } from '../support/s3.ts';
 import { test } from '../support/sandbox.ts';
+import { putSecret, secretTexts } from '../support/secrets.ts';
 
 const archiving = (db, reason, message) =>
   eventually(async () =>
@@ -27,7 +19,7 @@ const idsIn = (db, expected) =>
   eventually(async () => expect((await db.status()).repositories[0].backups.map(({ id }) => id)).toEqual(expected));
 
 describe.concurrent('an archive', () => {
-  test("case 16: that is another cluster's stays untouched, even by a clone that is deleted with its backups", async ({
+  test("that is another cluster's stays untouched, even by a clone that is deleted with its backups", async ({
     create,
     namespace,
   }) => {
@@ -53,7 +45,7 @@ describe.concurrent('an archive', () => {
     expect(await objectsUnder(repository.s3.path)).toEqual(before);
   });
 
-  test('case 17: that is unreachable is told of, holds up no other, and has a gap once WAL was dropped', async ({
+  test('that is unreachable is told of, holds up no other, and has a gap once WAL was dropped', async ({
     create,
     namespace,
     link,
@@ -102,10 +94,7 @@ describe.concurrent('an archive', () => {
     ).toBeGreaterThan(30);
   });
 
-  test('case 18: brings a lost cluster back from the same manifest, which then takes it over', async ({
-    create,
-    namespace,
-  }) => {
+  test('brings a lost cluster back from the same manifest, which then takes it over', async ({ create, namespace }) => {
     const repository = await repositoryIn(namespace);
     const spec = {
       instances: 1,

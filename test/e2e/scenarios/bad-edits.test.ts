@@ -3,7 +3,7 @@ import { throughout } from '../support/kube.ts';
 import { test } from '../support/sandbox.ts';
 
 describe.concurrent('an edit that cannot work', () => {
-  test('case 4: takes one replica down at most, and is healed by reverting it', async ({ create, startWriter }) => {
+  test('takes one replica down at most, and is healed by reverting it', async ({ create, startWriter }) => {
     const db = await create({ instances: 3 });
     const { primary } = await db.ready();
     const writer = await startWriter(db);
@@ -38,7 +38,7 @@ describe.concurrent('an edit that cannot work', () => {
     expect(new Set(writer.acknowledged.map(({ by }) => by)).size).toBe(1);
   });
 
-  test('case 11: a class that cannot expand, or a size that the data would not fit, is told and touches nothing', async ({
+  test('a class that cannot expand, or a size that the data would not fit, is told and touches nothing', async ({
     create,
   }) => {
     const db = await create({ storage: { size: '700Mi', className: 'local-fixed' } });

@@ -9,8 +9,8 @@ import { allServe, endWait, servedTo, trustedBy } from '../support/certificates.
 import { installKind, removeKind } from '../support/foreign-kinds.ts';
 import { apply, eventually, patch } from '../support/kube.ts';
 import { PATIENT, POOLED } from '../support/pooled.ts';
-import { secretTexts } from '../support/s3.ts';
 import { test } from '../support/sandbox.ts';
+import { secretTexts } from '../support/secrets.ts';
 
 describe.concurrent('certificates', () => {
   test('a CA that is about to expire is replaced, and no login that verifies in full fails', async ({

@@ -10,7 +10,7 @@ const megabytes = async (db, instance, column) =>
   Number((await db.exec(instance, ['df', '-m', `--output=${column}`, '/data'])).split('\n')[1]);
 
 describe.concurrent('disks', () => {
-  test('case 9: when they are full, a larger size is all that it takes', async ({ create }) => {
+  test('when they are full, a larger size is all that it takes', async ({ create }) => {
     const db = await create({ storage: { size: '320Mi' } });
     const { primary } = await db.ready();
     await db.query(BULK);
@@ -33,7 +33,7 @@ describe.concurrent('disks', () => {
     await db.query(TEN_MEGABYTES);
   });
 
-  test('case 10: a size and a template that change together both finish, on storage that needs a remount', async ({
+  test('a size and a template that change together both finish, on storage that needs a remount', async ({
     create,
     startWriter,
   }) => {

@@ -42,7 +42,7 @@ async function shapeOf(db) {
   );
 }
 
-test('a chain of edits goes as planned, loses no acknowledged row, and ends as a new cluster would (cases 5, 6 and 7)', async ({
+test('a chain of edits goes as planned, loses no acknowledged row, and ends as a new cluster would', async ({
   create,
   startWriter,
 }) => {

@@ -5,7 +5,7 @@ import { eventually, local, patch, sleep } from '../support/kube.ts';
 import { scaleOperator } from '../support/operator.ts';
 import { test } from '../support/sandbox.ts';
 
-test('case 22: failover loses no acknowledged row with the operator stopped', async ({ create, startWriter }) => {
+test('failover loses no acknowledged row with the operator stopped', async ({ create, startWriter }) => {
   const db = await create({ instances: 3 });
   await db.ready();
   const writer = await startWriter(db, { everyMs: 10 });
@@ -28,7 +28,7 @@ test('case 22: failover loses no acknowledged row with the operator stopped', as
   await signal('CONT');
 });
 
-test("case 23: commits resume when the synchronous standby's node is powered off, and a dead node holds no deletion", async ({
+test("commits resume when the synchronous standby's node is powered off, and a dead node holds no deletion", async ({
   create,
   startWriter,
 }) => {
@@ -56,7 +56,7 @@ test("case 23: commits resume when the synchronous standby's node is powered off
   expect(await writer.lostRows()).toEqual([]);
 });
 
-test('case 25: writes go on while the API server stops, hangs and flaps', async ({ create, startWriter }) => {
+test('writes go on while the API server stops, hangs and flaps', async ({ create, startWriter }) => {
   const db = await create({ instances: 3 });
   const { primary } = await db.ready();
   // By address: this is about the database, not about DNS.

@@ -7,8 +7,9 @@ import { forwardVisualizer } from '../support/howdah.ts';
 import { eventually, throughout } from '../support/kube.ts';
 import { startRegistry } from '../support/registry.ts';
 import { commit, ROWS, rowsOf } from '../support/rows.ts';
-import { archived, backedUp, protectedBy, putSecret, repositoryIn } from '../support/s3.ts';
+import { archived, backedUp, protectedBy, repositoryIn } from '../support/s3.ts';
 import { test } from '../support/sandbox.ts';
+import { putSecret } from '../support/secrets.ts';
 
 describe.concurrent('a cluster on hosts', () => {
   test("takes over from pods as their standby, with the user's certificate, in sight of the visualizer", async ({

@@ -32,7 +32,7 @@ async function movesFrom(db, writer, old) {
   return writer.longestGap(since).toFixed(1);
 }
 
-test('with Kubernetes and the operator stopped, hosts survive a cut, a frozen Patroni (case 28) and a reboot of all', async ({
+test('with Kubernetes and the operator stopped, hosts survive a cut, a frozen Patroni and a reboot of all', async ({
   createOn,
   startWriter,
 }) => {

@@ -6,8 +6,8 @@ import { ADDRESSES, HostedDatabase, member, onHost } from '../support/hosted.ts'
 import { planAndApply } from '../support/howdah.ts';
 import { eventually, kubectl, remove, run } from '../support/kube.ts';
 import { commit, rowsOf } from '../support/rows.ts';
-import { putSecret, secretTexts } from '../support/s3.ts';
 import { test } from '../support/sandbox.ts';
+import { putSecret, secretTexts } from '../support/secrets.ts';
 
 describe.concurrent('hosts', () => {
   test('are checked together before any change, and other data is left alone', async ({ createOn, namespace }) => {

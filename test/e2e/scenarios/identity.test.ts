@@ -1,13 +1,13 @@
 import { describe, expect } from 'vitest';
+import { hurryRollover } from '../support/certificates.ts';
 import { Database } from '../support/database.ts';
 import { apply, eventually, patch, remove, throughout } from '../support/kube.ts';
-import { hurryRollover } from '../support/certificates.ts';
 import { test } from '../support/sandbox.ts';
 
 const uids = (objects) => objects.map(({ metadata }) => metadata.uid);
 
 describe.concurrent('identity', () => {
-  test('case 12: a cluster made again opens its kept volumes whole, a stale one among them', async ({ create }) => {
+  test('a cluster made again opens its kept volumes whole, a stale one among them', async ({ create }) => {
     const db = await create({
       replication: { mode: 'asynchronous' },
       podTemplate: { spec: { terminationGracePeriodSeconds: 2 } },
@@ -34,9 +34,7 @@ describe.concurrent('identity', () => {
     expect(uids(await db.children('PersistentVolumeClaim'))).toEqual(expect.arrayContaining(volumes));
   });
 
-  test("cases 12 and 15: clusters a and a-1 do not collide, and their volumes are not taken for one cluster's", async ({
-    create,
-  }) => {
+  test("clusters a and a-1 do not collide, and their volumes are not taken for one cluster's", async ({ create }) => {
     const [a, other] = [await create({ instances: 1 }, 'a'), await create({ instances: 1 }, 'a-1')];
     const statuses = await Promise.all([a.ready(), other.ready()]);
     expect(statuses[0].dataID).not.toBe(statuses[1].dataID);
@@ -62,7 +60,7 @@ describe.concurrent('identity', () => {
     expect(await a.query('TABLE mine')).toEqual([{ name: 'a' }]);
   });
 
-  test('case 13: the deletion of an old cluster never touches the new one', async ({ create }) => {
+  test('the deletion of an old cluster never touches the new one', async ({ create }) => {
     const db = await create({ instances: 1, deletionPolicy: { volumes: 'Delete' } });
     await db.ready();
     await db.query('CREATE TABLE kept AS SELECT 1 AS n');
@@ -85,10 +83,7 @@ describe.concurrent('identity', () => {
     expect(await db.incarnations()).toEqual(pods);
   });
 
-  test('case 14: logins and replication converge when a Secret is edited or deleted', async ({
-    create,
-    startWriter,
-  }) => {
+  test('logins and replication converge when a Secret is edited or deleted', async ({ create, startWriter }) => {
     const db = await create();
     await db.ready();
     const password = `a'b"c\\d $e :f@/ Ⅸ\u00ADé`;

@@ -4,7 +4,7 @@ import { eventually, kubectl } from '../support/kube.ts';
 import { restartOperator, upgradeOperator } from '../support/operator.ts';
 import { test } from '../support/sandbox.ts';
 
-test("case 29: a drain of the primary's node ends, after a switchover, and a lone instance does not block it", async ({
+test("a drain of the primary's node ends, after a switchover, and a lone instance does not block it", async ({
   create,
   startWriter,
 }) => {

@@ -5,16 +5,9 @@ import { Database } from '../support/database.ts';
 import { eventually, run } from '../support/kube.ts';
 import { leaveOnHost, OLD_HOST } from '../support/old-host.ts';
 import { commit, ROWS, rowsOf } from '../support/rows.ts';
-import {
-  archived,
-  borrowSecrets,
-  objectsUnder,
-  protectedBy,
-  putSecret,
-  repositoryIn,
-  secretTexts,
-} from '../support/s3.ts';
+import { archived, objectsUnder, protectedBy, repositoryIn } from '../support/s3.ts';
 import { test } from '../support/sandbox.ts';
+import { borrowSecrets, putSecret, secretTexts } from '../support/secrets.ts';
 
 const fails = (db, message) => db.shows({ state: 'Failed', step: expect.stringMatching(message) });
 

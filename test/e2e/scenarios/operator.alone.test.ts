@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
 import { Database } from '../support/database.ts';
-import { apply, eventually, kubectl, remove, throughout } from '../support/kube.ts';
 import { keepingPodsOff, withBrokenNode } from '../support/faults.ts';
+import { apply, eventually, kubectl, remove, throughout } from '../support/kube.ts';
 import {
   leaderPod,
   operatorLog,
@@ -18,10 +18,7 @@ import { withRewritingWebhook } from '../support/webhook.ts';
 const commandsFor = async (db) =>
   (await operatorLog()).filter(({ cluster, command }) => command && cluster === `${db.namespace}/${db.name}`);
 
-test('cases 1 and 3: defaults, webhooks, resyncs, restarts and upgrades restart no pod', async ({
-  namespace,
-  create,
-}) => {
+test('defaults, webhooks, resyncs, restarts and upgrades restart no pod', async ({ namespace, create }) => {
   await withRewritingWebhook(namespace, async () => {
     const db = await create({ resources: { requests: { cpu: '0.05', memory: '131072Ki' } } });
     await db.ready();

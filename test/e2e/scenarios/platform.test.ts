@@ -8,10 +8,7 @@ import { test } from '../support/sandbox.ts';
 const everyChild = async (db) => (await Promise.all(CHILD_KINDS.map((kind) => db.children(kind)))).flat();
 
 describe.concurrent('the platform', () => {
-  test('cases 15, 30 and 34: the longest name, an arbitrary UID, and no huge pages', async ({
-    create,
-    startWriter,
-  }) => {
+  test('the longest name, an arbitrary UID, and no huge pages', async ({ create, startWriter }) => {
     const securityContext = { runAsUser: 1000730000, runAsGroup: 0, fsGroup: 1000730000 };
     const db = await create(
       { instances: 3, parameters: { jit: false }, podTemplate: { spec: { securityContext } } },
@@ -29,7 +26,7 @@ describe.concurrent('the platform', () => {
     expect(await writer.lostRows()).toEqual([]);
   });
 
-  test("case 32: children get inheritedMetadata and none of the cluster's own, and spec is never written", async ({
+  test("children get inheritedMetadata and none of the cluster's own, and spec is never written", async ({
     create,
   }) => {
     const tracking = {
@@ -65,7 +62,7 @@ describe.concurrent('the platform', () => {
     expect(await db.incarnations()).toEqual(pods);
   });
 
-  test('case 26: a new cluster is made while many are stuck, and a stuck one clears with its cause', async ({
+  test('a new cluster is made while many are stuck, and a stuck one clears with its cause', async ({
     namespace,
     create,
   }) => {
@@ -88,7 +85,7 @@ describe.concurrent('the platform', () => {
     await remove('StorageClass', undefined, className);
   });
 
-  test('case 25: a primary serves on while the API server forbids it, and a deleted ServiceAccount is survived', async ({
+  test('a primary serves on while the API server forbids it, and a deleted ServiceAccount is survived', async ({
     create,
     startWriter,
   }) => {

@@ -5,7 +5,7 @@ import { scaleOperator } from '../support/operator.ts';
 import { PATIENT, POOLED, poolerPods } from '../support/pooled.ts';
 import { test } from '../support/sandbox.ts';
 
-test("a pooler hides a drain and the operator's death in a switchover, and needs no DNS to leave a cut-off primary (case 27)", async ({
+test("a pooler hides a drain and the operator's death in a switchover, and needs no DNS to leave a cut-off primary", async ({
   create,
   startWriter,
 }) => {

@@ -41,7 +41,7 @@ describe.concurrent('a pooler', () => {
     expect([await writer.lostRows(), writer.errors]).toEqual([[], 0]);
   });
 
-  test('cuts off only a long transaction, and follows a failover (case 27) and a new certificate (case 33)', async ({
+  test('cuts off only a long transaction, and follows a failover and a new certificate', async ({
     create,
     startWriter,
     onTestFinished,

@@ -12,7 +12,7 @@ function rebuiltBecause(db, reason) {
 }
 
 describe.concurrent('a replica that cannot rejoin', () => {
-  test("case 8: holds a bounded part of the primary's disk while it is away, and is rebuilt when its WAL is gone", async ({
+  test("holds a bounded part of the primary's disk while it is away, and is rebuilt when its WAL is gone", async ({
     create,
   }) => {
     const db = await create();
@@ -85,7 +85,7 @@ describe.concurrent('a replica that cannot rejoin', () => {
     ['synchronous', /no replica is promoted.*may lack acknowledged commits.*Failover operation/],
     ['asynchronous', /no replica is promoted.*more than 16Mi behind.*Failover operation/],
   ])(
-    'case 24: is not promoted, nor rebuilt, when it alone is left in %s mode, until a Failover says so',
+    'is not promoted, nor rebuilt, when it alone is left in %s mode, until a Failover says so',
     async ([mode, explanation], { create }) => {
       const db = await create({ replication: { mode } });
       const { primary, replica } = await db.pair();

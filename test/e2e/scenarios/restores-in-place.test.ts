@@ -7,7 +7,7 @@ import { test } from '../support/sandbox.ts';
 import { withWebhook } from '../support/webhook.ts';
 
 describe.concurrent('a restore', () => {
-  test('case 20: in place, one that fails or is deleted loses nothing and blocks no later one', async ({
+  test('in place, one that fails or is deleted loses nothing and blocks no later one', async ({
     create,
     namespace,
     startWriter,
@@ -111,7 +111,7 @@ describe.concurrent('a restore', () => {
     expect(await rowsOf(db)).toBe('dropped');
   });
 
-  test('case 31: and a backup and a drill finish beside a sidecar that never exits, under any UID', async ({
+  test('and a backup and a drill finish beside a sidecar that never exits, under any UID', async ({
     create,
     namespace,
   }) => {

@@ -2,8 +2,9 @@ import { describe, expect } from 'vitest';
 import { Database } from '../support/database.ts';
 import { sleep } from '../support/kube.ts';
 import { commit, rowsOf } from '../support/rows.ts';
-import { archived, backedUp, objectsUnder, putSecret, readObject, removeObject, writeObject } from '../support/s3.ts';
+import { archived, backedUp, objectsUnder, readObject, removeObject, writeObject } from '../support/s3.ts';
 import { test } from '../support/sandbox.ts';
+import { putSecret } from '../support/secrets.ts';
 
 /** Edits of the source take effect while there is no data, so one cluster can fail in several ways. */
 async function failsWith(copy, source, message) {
@@ -12,7 +13,7 @@ async function failsWith(copy, source, message) {
 }
 
 describe.concurrent('a restore', () => {
-  test('gives the committed rows of each kind of backup and target (case 19)', async ({ create, namespace }) => {
+  test('gives the committed rows of each kind of backup and target', async ({ create, namespace }) => {
     const { db, repository } = await backedUp(create, namespace);
     const sql = (statement) => db.psql('db-1', statement);
     await commit(db, 'full');

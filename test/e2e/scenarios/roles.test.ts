@@ -4,8 +4,8 @@ import { describe, expect } from 'vitest';
 import { SEED } from '../../support/world.ts';
 import { eventually, kubectl } from '../support/kube.ts';
 import { asRole, publishedFor } from '../support/logins.ts';
-import { putSecret } from '../support/s3.ts';
 import { test } from '../support/sandbox.ts';
+import { putSecret } from '../support/secrets.ts';
 
 const AWKWARD = [
   "'",

@@ -26,7 +26,7 @@ async function backdate(db, days) {
   );
 }
 
-test('case 21: schedules run by the clock, catch up once after downtime, and rest in hibernation', async ({
+test('schedules run by the clock, catch up once after downtime, and rest in hibernation', async ({
   create,
   namespace,
 }) => {

@@ -5,8 +5,8 @@ import { expect } from 'vitest';
 import { apply, eventually, kubectl } from '../support/kube.ts';
 import { asRole, publishedFor } from '../support/logins.ts';
 import { SYSTEM, upgradeOperator } from '../support/operator.ts';
-import { putSecret } from '../support/s3.ts';
 import { test } from '../support/sandbox.ts';
+import { putSecret } from '../support/secrets.ts';
 
 const LOGINS =
   "SELECT string_agg(rolname || CASE WHEN rolsuper THEN '!' ELSE '' END, ' ' ORDER BY rolname) FROM pg_roles WHERE rolcanlogin AND rolname !~ '^(postgres|howdah_)'";

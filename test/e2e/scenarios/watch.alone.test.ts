@@ -76,7 +76,7 @@ test('a watch pages, and survives a reset, an error, expiry and silence', async 
   }
 });
 
-test('case 2: while Secrets cannot be read, nothing is changed', async ({ namespace, create }) => {
+test('while Secrets cannot be read, nothing is changed', async ({ namespace, create }) => {
   const db = await create({ instances: 1 });
   await db.ready();
   const [pods, secret] = [await db.incarnations(), await db.secret()];

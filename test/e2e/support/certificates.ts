@@ -2,7 +2,7 @@ import { X509Certificate } from 'node:crypto';
 import pg from 'pg';
 import { expect } from 'vitest';
 import { eventually, patch } from './kube.ts';
-import { secretTexts } from './s3.ts';
+import { secretTexts } from './secrets.ts';
 
 export const fingerprintOf = (pem) => new X509Certificate(pem).fingerprint256;
 

@@ -3,6 +3,7 @@ import { expect } from 'vitest';
 import { collectionPath } from '../../../src/kube/connection.ts';
 import { execInPod } from '../../../src/kube/exec.ts';
 import { api, apply, eventually, get, list, patch, remove } from './kube.ts';
+import { secretTexts } from './secrets.ts';
 
 export function manifestOf(name, namespace, spec, metadata = {}) {
   return {
@@ -214,11 +215,8 @@ export class Database {
     return this.exec(instance, ['psql', '-XAtq', '-v', 'ON_ERROR_STOP=1', '-d', database], sql);
   }
 
-  async secret() {
-    const { data } = await this.get('Secret', `${this.name}-role-app`);
-    return Object.fromEntries(
-      Object.entries(data).map(([key, value]) => [key, Buffer.from(value, 'base64').toString()]),
-    );
+  secret() {
+    return secretTexts(this.namespace, `${this.name}-role-app`);
   }
 
   /** With nothing but the published Secret, verifying the server in full. */

@@ -3,7 +3,7 @@ import { moveOperatorOff, withBrokenNode } from './faults.ts';
 import { eventually, remove } from './kube.ts';
 
 /** From Patroni's own store, since the operator may be stopped. */
-export async function roles(db) {
+async function roles(db) {
   const read = async (key) => (await db.get('ConfigMap', `${db.name}.patroni-${key}`)).metadata.annotations;
   const [lock, sync] = [await read('leader'), await read('sync')];
   expect(sync.leader).toBe(lock.leader);

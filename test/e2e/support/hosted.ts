@@ -2,7 +2,7 @@ import { expect } from 'vitest';
 import { shellWord } from '../../../src/hosts/shell.ts';
 import { Database, manifestOf, SMALL } from './database.ts';
 import { apply, eventually, run } from './kube.ts';
-import { borrowSecrets } from './s3.ts';
+import { borrowSecrets } from './secrets.ts';
 
 export const ADDRESSES = { a: '10.77.0.21', b: '10.77.0.22', c: '10.77.0.23', d: '10.77.0.24' };
 export const member = (name, more) => ({ name, address: ADDRESSES[name], ...more });

@@ -1,4 +1,4 @@
-import { secretTexts } from './s3.ts';
+import { secretTexts } from './secrets.ts';
 
 /** The keys of a role's published Secret, found through status. */
 export async function publishedFor(db, role) {

@@ -1,24 +1,12 @@
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { expect } from 'vitest';
-import { apply, eventually, get } from './kube.ts';
+import { eventually } from './kube.ts';
+import { borrowSecrets } from './secrets.ts';
 
 const S3 = 's3.howdah.test';
 /** SeaweedFS's own view of the bucket, which needs no signature. */
 const FILER = 'http://127.0.0.1:8888/buckets/backups';
-
-export const putSecret = (namespace, name, stringData) =>
-  apply({ apiVersion: 'v1', kind: 'Secret', metadata: { name, namespace }, stringData });
-
-export async function secretTexts(namespace, name) {
-  const { data } = await get('Secret', namespace, name);
-  return Object.fromEntries(Object.entries(data).map(([key, value]) => [key, Buffer.from(value, 'base64').toString()]));
-}
-
-/** Gives a namespace the Secrets that `scripts/local up --with` made. */
-export async function borrowSecrets(namespace, ...names) {
-  for (const name of names) await putSecret(namespace, name, await secretTexts('default', name));
-}
 
 /** An encrypted repository at a path that no other test has. */
 export async function repositoryIn(namespace, name = 'main', more = {}) {

@@ -34,7 +34,7 @@ async function describeFailure(namespace) {
 export const test = base.extend({
   namespace: async ({ task }, use) => {
     const name = `test-${randomBytes(3).toString('hex')}`;
-    const labels = { 'pod-security.kubernetes.io/enforce': 'restricted', 'howdah-test': 'true' };
+    const labels = { 'pod-security.kubernetes.io/enforce': 'restricted' };
     await api.json({ method: 'POST', path: '/api/v1/namespaces', body: { metadata: { name, labels } } });
     await use(name);
     if (task.result?.state === 'fail') await describeFailure(name);

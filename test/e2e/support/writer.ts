@@ -11,14 +11,12 @@ export class Writer {
   #stopped = false;
   #loop;
   #database;
-  #table;
 
   /** `target` overrides where it connects, and may be a function. */
-  static async start(database, { table = 'ledger', target = {}, everyMs = 50, timeoutMs = 2000 } = {}) {
-    await database.query(`CREATE TABLE IF NOT EXISTS ${table} (id int PRIMARY KEY)`);
+  static async start(database, { target = {}, everyMs = 50, timeoutMs = 2000 } = {}) {
+    await database.query('CREATE TABLE IF NOT EXISTS ledger (id int PRIMARY KEY)');
     const writer = new Writer();
     writer.#database = database;
-    writer.#table = table;
     writer.#loop = writer.#write(
       { ...(await database.connectionOptions()), query_timeout: timeoutMs },
       target,
@@ -40,10 +38,9 @@ export class Writer {
           });
           await client.on('error', () => undefined).connect();
         }
-        const { rows } = await client.query(
-          `INSERT INTO ${this.#table} VALUES ($1) RETURNING host(inet_server_addr()) AS by`,
-          [id],
-        );
+        const { rows } = await client.query('INSERT INTO ledger VALUES ($1) RETURNING host(inet_server_addr()) AS by', [
+          id,
+        ]);
         this.acknowledged.push({ id, at: Date.now(), by: rows[0].by });
       } catch {
         this.errors++;
@@ -82,7 +79,7 @@ export class Writer {
   /** Stops, and gives the acknowledged rows that the database does not have. */
   async lostRows() {
     await this.stop();
-    const rows = await eventually(() => this.#database.query(`SELECT id FROM ${this.#table}`));
+    const rows = await eventually(() => this.#database.query('SELECT id FROM ledger'));
     const present = new Set(rows.map(({ id }) => id));
     return this.acknowledged.filter(({ id }) => !present.has(id));
   }

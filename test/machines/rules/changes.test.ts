@@ -29,7 +29,7 @@ test('replicas go first, and the primary hands over last', () => {
   expect(ahead(cluster({}, [stale, stale, stale]))).toEqual(['restart db-2', 'restart db-3', 'switch over from db-1']);
 });
 
-test('case 6: a higher limit reaches standbys first, and a lower one the primary', () => {
+test('a higher limit reaches standbys first, and a lower one the primary', () => {
   expect(ahead(cluster({}, [limit(100, 200), limit(100, 200)]))).toEqual(['restart db-2', 'switch over from db-1']);
   expect(ahead(cluster({}, [limit(100, 50), limit(100, 50)]))).toEqual(['restart PostgreSQL on db-1']);
   expect(ahead(cluster({}, [{}, limit(100, 50)]))).toEqual(['restart db-2']);
@@ -97,7 +97,7 @@ test('a replica is rebuilt only on lasting evidence, and only once', async () =>
     expect(await astray(other)).toEqual([]);
 });
 
-test("case 8: the primary is probed again once a replica has come back, and that replica's invalid slot is renewed", () => {
+test("the primary is probed again once a replica has come back, and that replica's invalid slot is renewed", () => {
   const checks = (lost, readySince) => {
     const probe = { at: NOW - 11_000, server: { slots: [{ name: 'db_2_0', lost }] } };
     const observation = world({ instances: { 'db-1': { primary: true, probe }, 'db-2': {} } });

@@ -18,7 +18,7 @@ const named = (states) => Object.fromEntries(states.map((state, index) => [`db-$
 const firstVerdict = (states, more = {}) =>
   decide('tending', world({ spec: { instances: states.length }, instances: named(states), gate: {}, ...more }))[0];
 
-test('case 12: the copy with the highest timeline, and then position, starts first', () => {
+test('the copy with the highest timeline, and then position, starts first', () => {
   const copy = fc.record({ timeline: fc.integer({ min: 1, max: 3 }), position: fc.nat(400) });
   const property = fc.property(fc.array(fc.option(copy), { minLength: 1, maxLength: 5 }), (copies) => {
     const { gate } = firstVerdict(copies.map((each) => (each ? data(each.timeline, each.position) : nothing))).command;

@@ -1,16 +1,14 @@
 """Logical backups: each database and the roles, streamed to a repository and back."""
 
 import os
-import subprocess
-import tempfile
 import time
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from typing import IO
 
 from howdah.catalog import LOGICAL, Catalog
 from howdah.failure import Failure
 from howdah.files import Json
+from howdah.programs import output_of
 from howdah.repository import Repository
 from howdah.sql import SESSION, query
 from howdah.task import Task
@@ -20,28 +18,6 @@ MIB = 2**20
 DAY = 86400
 # The most that pgBackRest allows. A dump may wait for a lock, and its reader for an index to be built.
 SILENCE = 3600
-
-
-@contextmanager
-def output_of(
-    command: list[str],
-    environment: dict[str, str],
-    what: str,
-    brief: Callable[[str], object] = lambda said: said[-600:],
-) -> Iterator[IO[bytes]]:
-    """A program's output. Its reader cannot tell a failure from the end, so this does."""
-    with tempfile.TemporaryFile() as errors:
-        with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, stderr=errors) as process:
-            try:
-                yield process.stdout
-            finally:
-                process.stdout.close()
-                errors.seek(0)
-                # One that was killed only lost its reader.
-                if process.wait() > 0 and "Broken pipe" not in (said := errors.read().decode(errors="replace")):
-                    raise Failure("DumpFailed", f"{what} could not be read: {brief(said)}")
-        if process.returncode:
-            raise Failure("DumpFailed", f"{what} could not be read to its end")
 
 
 def _store(repository: Repository, path: str, command: list[str], database: str, size: int) -> None:

@@ -5,8 +5,9 @@ import shutil
 from howdah import loader, restore, volume
 from howdah.failure import Failure
 from howdah.files import Json, read_json, write_json
-from howdah.initdb import REPLICATION_ROLE, run
+from howdah.initdb import REPLICATION_ROLE
 from howdah.paths import DATA, INCOMING_DATA, UNFINISHED_DATA
+from howdah.programs import run
 from howdah.remote import LiveDump, Remote
 from howdah.replay import IMMEDIATE
 from howdah.scratch import Scratch

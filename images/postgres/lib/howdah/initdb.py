@@ -1,10 +1,10 @@
 """Makes a new data directory."""
 
 import shutil
-import subprocess
 from pathlib import Path
 
 from howdah.paths import DATA, INCOMING_DATA, UNFINISHED_DATA
+from howdah.programs import run
 
 # What pg_rewind needs, so that no superuser has to log in over the network.
 REPLICATION_ROLE = """
@@ -17,10 +17,6 @@ GRANT EXECUTE ON FUNCTION pg_read_binary_file(text, bigint, bigint, boolean) TO 
 """
 # Patroni first starts it as a standby, whose limits may not be below those that the data was made with.
 LOWEST_LIMITS = ["max_connections=25", "max_locks_per_transaction=32", "max_wal_senders=3", "max_worker_processes=2"]
-
-
-def run(command: list[str], stdin: str = "") -> None:
-    subprocess.run(command, input=stdin, capture_output=True, text=True, check=True)
 
 
 def initdb(directory: Path, options: list[str]) -> None:

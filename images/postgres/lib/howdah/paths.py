@@ -14,6 +14,8 @@ DEFAULT_PARAMETERS = RUN / "defaults.conf"
 POSTGRES_PORT = int(os.environ.get("PGPORT", 5432))
 PATRONI_PORT = int(os.environ.get("HOWDAH_PATRONI_PORT", 8008))
 METRICS_PORT = int(os.environ.get("HOWDAH_METRICS_PORT", 9187))
+# A pooler's, where the primary asks it to hold its clients.
+HOLD_PORT = 8009
 WAL = DATA / "pg_wal"
 # Written by the operator, from the manifest and the user's Secrets. It changes while the pod runs.
 REMOTES = Path("/etc/howdah/remotes")

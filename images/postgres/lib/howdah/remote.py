@@ -9,10 +9,10 @@ from typing import IO
 import psycopg2
 from psycopg2.extensions import parse_dsn
 
-from howdah.dumps import output_of
 from howdah.failure import Failure
 from howdah.files import Json, write_whole
 from howdah.paths import RUN
+from howdah.programs import output_of
 
 FILES = {"ca": "PGSSLROOTCERT", "certificate": "PGSSLCERT", "key": "PGSSLKEY"}
 # A provider's own, which its customers cannot read.

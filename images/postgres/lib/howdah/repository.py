@@ -57,10 +57,10 @@ class Repository:
         self.home = RUN / "repositories" / described["id"]
 
     @classmethod
-    def named(cls, name: str, patience: int = 8) -> "Repository":
+    def named(cls, name: str) -> "Repository":
         for described in remotes().get("repositories", []):
             if described["name"] == name:
-                return cls(described, patience)
+                return cls(described)
         raise Failure("NoRepository", f"The cluster has no repository {name}")
 
     def failure(self, cause: str, why: str) -> Failure:

@@ -6,8 +6,8 @@ from collections import deque
 from pathlib import Path
 from typing import Any
 
-from howdah.paths import DATA
-from howdah.wal import SEGMENT, forks, history_name, parse_lsn, segment_holding
+from howdah.paths import DATA, WAL
+from howdah.wal import SEGMENT, forks, history_name, parse_lsn, segment_holding, timeline_of
 
 
 def control_data(directory: Path = DATA) -> dict[str, str]:
@@ -17,16 +17,15 @@ def control_data(directory: Path = DATA) -> dict[str, str]:
 
 def end_of_wal(control: dict[str, str]) -> tuple[int, str]:
     """The control file only knows the last checkpoint. Commits after it are in the WAL alone."""
-    wal = DATA / "pg_wal"
-    newest = max(file.name for file in wal.iterdir() if SEGMENT.fullmatch(file.name))
-    timeline = int(newest[:8], 16)
+    newest = max(file.name for file in WAL.iterdir() if SEGMENT.fullmatch(file.name))
+    timeline = timeline_of(newest)
     has_forked = timeline > int(control["Latest checkpoint's TimeLineID"])
     start = control["Latest checkpoint's REDO location"]
     if has_forked:
-        start = forks((wal / history_name(timeline)).read_text())[-1][1]
+        start = forks((WAL / history_name(timeline)).read_text())[-1][1]
     # Left to itself, it takes the segment size from any file, even one that is still all zeros.
     first = segment_holding(parse_lsn(start), timeline, int(control["Bytes per WAL segment"]))
-    command = ["pg_waldump", f"--path={wal}", f"--start={start}", first, newest]
+    command = ["pg_waldump", f"--path={WAL}", f"--start={start}", first, newest]
     # It always ends in an error, at the first record that is not there.
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as dump:
         last = deque((line for line in dump.stdout or [] if line.startswith(b"rmgr:")), maxlen=1)

@@ -1,10 +1,10 @@
+import type { RosterEntry } from '../../../api/cluster-status.ts';
+import { groupOf } from '../../../api/groups.ts';
 import { type HostedCluster, isHosted } from '../../../api/host-names.ts';
 import type { Container, HostReport, HostsView, Survey } from '../../../api/host-report.ts';
-import type { RosterEntry } from '../../../api/cluster-status.ts';
-import { POSTGRES_PORT } from '../../../api/names.ts';
 import { memoize } from '../../../api/memoize.ts';
+import { POSTGRES_PORT } from '../../../api/names.ts';
 import type { Observation } from '../../../api/observation.ts';
-import { groupOf } from '../../../api/groups.ts';
 import { fileChanges, hostFiles } from '../../../builders/hosts/files.ts';
 import { podIntent } from '../../../builders/pod-intent.ts';
 import type { Verdict } from '../../chart-types.ts';

@@ -2,6 +2,7 @@
 
 import atexit
 import os
+import sys
 import time
 from collections.abc import Callable
 
@@ -39,7 +40,8 @@ def shut_down_and_linger(ha: Ha) -> None:
 
     Clients that the Service still sends there, and the standby that asks after it, are refused and not left waiting.
     """
-    if ha.is_leader():
+    # A crash keeps its exit code.
+    if ha.is_leader() and not isinstance(sys.exception(), Exception):
         atexit.register(os.execlp, "sleep", "sleep", str(UNROUTE_SECONDS))
     shut_down(ha)
 
@@ -49,7 +51,9 @@ def watch_until_expiry(store: Kubernetes, leader_version: str | None, timeout: f
     left = (store._leader_observed_time or 0) + store.ttl - time.time()
     # Given a version, Patroni waits half a second longer.
     if leader_version and 0 < left < timeout + 0.5:
-        return watch(store, None, left + 0.01)
+        watch(store, None, left + 0.01)
+        # As after an event, the next round is timed from now.
+        return True
     return watch(store, leader_version, timeout)
 
 
