@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
 import { messageOf } from '../api/message.ts';
 import { backupCommands } from './backups.ts';
 import { graphCommand } from './graph.ts';
@@ -36,7 +37,9 @@ function commandFirst(args: string[]): string[] {
   return at > 0 ? [...args.slice(at, at + 1), ...args.toSpliced(at, 1)] : args;
 }
 
-const program = new Command('howdah').description('Highly available PostgreSQL on Kubernetes');
+const program = new Command('howdah')
+  .description('Highly available PostgreSQL on Kubernetes')
+  .version(manifest.version, '--version');
 for (const command of commands) program.addCommand(command);
 
 // As when its output is piped to head.

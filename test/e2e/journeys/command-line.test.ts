@@ -12,6 +12,7 @@ test('howdah plans, shows, operates, pauses and connects, with true exit codes',
   const howdah = (...args) => attempt(['-n', namespace, ...args]);
   const plan = (spec) =>
     attempt(['plan', '-f', '-'], { input: JSON.stringify(manifestOf('db', namespace, { ...SMALL, ...spec })) });
+  expect((await attempt(['--version'])).stdout).toBe(`${JSON.parse(readFileSync('package.json', 'utf8')).version}\n`);
   expect(await plan({})).toMatchObject({
     code: 0,
     stdout: expect.stringContaining('Create db-1, db-2, with a new, empty database'),

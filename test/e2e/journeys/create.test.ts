@@ -177,6 +177,9 @@ describe.concurrent('a new cluster', () => {
     await eventually(async () =>
       expect((await Promise.all(CHILD_KINDS.map((kind) => db.children(kind)))).flat()).toEqual([]),
     );
+    expect(await operatorLog()).not.toContainEqual(
+      expect.objectContaining({ cluster: `${db.namespace}/db`, command: 'SetFinalizer', level: 'warn' }),
+    );
   });
 
   test('says what only the operator can see, and recovers when the manifest is mended', async ({ create }) => {
