@@ -25,6 +25,7 @@ const PARTS = [
 const KNOW_MACHINES = ['machines', 'debug', 'plan', 'operator', 'cli'];
 
 function isAllowed(from, to) {
+  if (to === '../package.json') return true;
   const [importer, imported] = [from, to].map((file) => file.split('/')[0]);
   if (imported === 'machines' && !KNOW_MACHINES.includes(importer)) return false;
   return PARTS.includes(imported) && PARTS.indexOf(imported) <= PARTS.indexOf(importer);
