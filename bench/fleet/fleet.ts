@@ -15,7 +15,7 @@ const MADE_AT_ONCE = 20;
 export class Fleet {
   readonly names: string[] = [];
   readonly ready = new Set<string>();
-  readonly #ports = new EventEmitter();
+  readonly #ports = new EventEmitter().setMaxListeners(0);
   readonly kubelet = new SimulatedKubelet();
 
   async start(): Promise<void> {

@@ -1,6 +1,5 @@
 import type { Cluster } from '../api/cluster.ts';
 import { type HostedCluster, isHosted } from '../api/host-names.ts';
-import { memoize } from '../api/memoize.ts';
 import { names } from '../api/names.ts';
 import type { Live } from '../api/objects.ts';
 import { holdsData } from '../api/roster.ts';
@@ -23,7 +22,7 @@ function onHosts({ spec, status }: HostedCluster, name: string): Endpoint | unde
   return { hosts: members.map(({ address }) => address), port, wanted: name === 'rw' ? writes : 'prefer-standby' };
 }
 
-const servicesOf = memoize((cluster: Cluster) => services(cluster) as Live<'Service'>[]);
+const servicesOf = (cluster: Cluster): Live<'Service'>[] => services(cluster) as Live<'Service'>[];
 
 /** `rw`, `ro`, or an entry of `services` or `poolers`, if the cluster has it. */
 export function endpointOf(cluster: Cluster, name: string): Endpoint | undefined {

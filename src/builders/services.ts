@@ -1,5 +1,6 @@
 import type { Cluster } from '../api/cluster.ts';
 import { wantedInstances } from '../api/groups.ts';
+import { memoize } from '../api/memoize.ts';
 import { labels, names, POSTGRES_PORT } from '../api/names.ts';
 import type { Manifest } from '../api/objects.ts';
 import type { ServiceEntry } from '../api/service-spec.ts';
@@ -34,16 +35,16 @@ function service(cluster: Cluster, name: string, selector: Selector, entry?: Ser
 }
 
 /** `-rw` and `-ro`. */
-export function standardServices(cluster: Cluster): Manifest[] {
+export const standardServices = memoize((cluster: Cluster): Manifest[] => {
   if (cluster.spec.hosts) return [];
   const entry = (name: string): ServiceEntry | undefined => cluster.spec.services.find((each) => each.name === name);
   return [
     service(cluster, 'rw', selectorOf('primary'), entry('rw')),
     service(cluster, 'ro', selectorOf('replicas'), entry('ro')),
   ];
-}
+});
 
-export function services(cluster: Cluster): Manifest[] {
+export const services = memoize((cluster: Cluster): Manifest[] => {
   const further = cluster.spec.services
     .filter(({ name }) => name !== 'rw' && name !== 'ro')
     .flatMap((entry) => {
@@ -57,4 +58,4 @@ export function services(cluster: Cluster): Manifest[] {
     });
   const pooled = cluster.spec.poolers.map(({ name }) => service(cluster, name, { [labels.pooler]: name }));
   return [...standardServices(cluster), ...further, ...pooled];
-}
+});

@@ -3,7 +3,7 @@ import { assign, enqueueActions, fromPromise, type PromiseActorLogic, setup } fr
 import type { State } from '../api/cluster-status.ts';
 import type { CommandType, Outcome } from '../api/commands.ts';
 import { MINUTE, SECOND } from '../api/time.ts';
-import { afterOutcome, choose } from './back-off.ts';
+import { afterOutcome, type Choice, choose } from './back-off.ts';
 import {
   type ChartContext,
   type ChartEvent,
@@ -46,6 +46,19 @@ function wakeDelay(region: Region): (args: { context: ChartContext }) => number 
     Math.min((context.decisions[region]?.until ?? Infinity) - context.observation.now, 60 * MINUTE);
 }
 
+interface Place {
+  step: StepName;
+  region: Region;
+}
+
+function choiceAt({ step, region }: Place, context: ChartContext): Choice {
+  return choose(context.ports.verdicts(step, context), region, context.setbacks, context.observation.now);
+}
+
+function isNews(choice: Choice, region: Region, { decisions, setbacks }: ChartContext): boolean {
+  return !isDeepStrictEqual(choice, { decision: decisions[region], setbacks });
+}
+
 export const chart = setup({
   types: { context: {} as ChartContext, events: {} as ChartEvent, input: {} as Ports },
   actors: Object.fromEntries(
@@ -71,6 +84,8 @@ export const chart = setup({
     due: ({ context }, phases: Phase[]) => phases.some((phase) => phase === context.phase),
     notDue: ({ context }, phases: Phase[]) => phases.every((phase) => phase !== context.phase),
     blind: ({ context }) => !context.observation.current,
+    news: ({ context }, place: Place) =>
+      !context.observation.current || isNews(choiceAt(place, context), place.region, context),
     chose: ({ context }, { region, type }: { region: Region; type: CommandType }) =>
       context.decisions[region]?.command?.type === type,
     backingOff: ({ context }, region: Region) => !!context.decisions[region]?.backingOff,
@@ -88,13 +103,12 @@ export const chart = setup({
       });
       enqueue.raise({ type: 'OBSERVED' });
     }),
-    decide: enqueueActions(({ context, enqueue }, { step, region }: { step: StepName; region: Region }) => {
+    decide: enqueueActions(({ context, enqueue }, place: Place) => {
       if (!context.observation.current) return;
-      const verdicts = context.ports.verdicts(step, context);
-      const { decision, setbacks } = choose(verdicts, region, context.setbacks, context.observation.now);
-      const staysIdle = !decision && !context.decisions[region] && isDeepStrictEqual(setbacks, context.setbacks);
-      // Most regions do at most looks, and each event costs a walk of the whole chart.
-      if (staysIdle && region !== 'lifecycle') return;
+      const { region } = place;
+      const { decision, setbacks } = choiceAt(place, context);
+      // Each event costs a walk of the whole chart.
+      if (!decision && region !== 'lifecycle' && !isNews({ decision, setbacks }, region, context)) return;
       enqueue.assign({ decisions: { ...context.decisions, [region]: decision }, setbacks });
       if (region !== 'reporting') enqueue.raise({ type: 'DECIDED' });
     }),

@@ -5,6 +5,12 @@ import { stepCommands } from './step-commands.ts';
 
 const TOO_SLOW: Outcome = { result: 'error', reason: `it took more than ${deadlines.actorDeadline / 1000} s` };
 
+/**
+ * XState's work grows with the square of the regions that move at once, so the others stay put unless their decision
+ * would change. A guard sees the decisions from before the look, and these two need the new ones.
+ */
+const ALWAYS_DECIDING: Region[] = ['lifecycle', 'operations'];
+
 function acting(type: CommandType, region: Region, next: string): StateConfig {
   return {
     invoke: {
@@ -33,7 +39,10 @@ export interface StepOptions {
  */
 export function step(name: StepName, { region, whenNothingIsLeft = 'idle' }: StepOptions): StateConfig {
   const commands: readonly CommandType[] = stepCommands[name];
-  const lookAgain = { OBSERVED: 'deciding' };
+  const guard = ALWAYS_DECIDING.includes(region)
+    ? undefined
+    : { type: 'news' as const, params: { step: name, region } };
+  const lookAgain = { OBSERVED: { guard, target: 'deciding' } };
   const wait: StateConfig = {
     on: lookAgain,
     after: { [`${region}Wake`]: { target: 'deciding', actions: 'observe' as const } },
@@ -55,7 +64,10 @@ export function step(name: StepName, { region, whenNothingIsLeft = 'idle' }: Ste
       ...Object.fromEntries(commands.map((type) => [type, acting(type, region, 'deciding')])),
       waiting: wait,
       backingOff: wait,
-      blind: { description: 'A watch is broken, so nothing is known and nothing is done.', on: lookAgain },
+      blind: {
+        description: 'A watch is broken, so nothing is known and nothing is done.',
+        on: { OBSERVED: 'deciding' },
+      },
       [whenNothingIsLeft]: whenNothingIsLeft === 'done' ? { type: 'final' } : { on: lookAgain },
     },
   };

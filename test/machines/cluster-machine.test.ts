@@ -20,6 +20,7 @@ function start(facts = [], verdicts = {}) {
   return Object.assign(chart, {
     state: () => actor.getSnapshot().context.state,
     value: () => actor.getSnapshot().value,
+    decisions: () => actor.getSnapshot().context.decisions,
     wait: (ms) => clock.increment(ms),
     due(phase) {
       chart.phase = phase;
@@ -99,9 +100,31 @@ test('while a watch is broken it does nothing', () => {
   chart.become();
   chart.wait(MINUTE);
   expect(chart.tasks).toEqual([]);
+  expect(chart.value().routing).toEqual({ working: 'blind' });
   chart.current = true;
   chart.become();
   expect(chart.tasks).toHaveLength(1);
+});
+
+test('a region that waits follows every change of its decision, and still wakes on time', () => {
+  const wait = (reason, until) => [{ rule: 'rule', reason, until }];
+  const chart = start([], { checking: wait('first', 4000) });
+  for (const [reason, until] of [
+    ['first', 4000],
+    ['second', 4000],
+    ['second', 2000],
+    ['second', 2000],
+  ]) {
+    chart.verdicts.checking = wait(reason, until);
+    chart.wait(100);
+    chart.become();
+    expect(chart.decisions().checking).toMatchObject({ reason, until });
+  }
+  chart.verdicts.checking = act('Probe');
+  chart.wait(1599);
+  expect(chart.tasks).toEqual([]);
+  chart.wait(1);
+  expect(chart.tasks.map(({ type }) => type)).toEqual(['Probe']);
 });
 
 test('a command runs only in a step that allows it', () => {

@@ -1,7 +1,8 @@
 import type { Cluster } from '../../api/cluster.ts';
 import { digest } from '../../api/digest.ts';
-import { memoize } from '../../api/memoize.ts';
+import { memoize, memoizeLast } from '../../api/memoize.ts';
 import { names } from '../../api/names.ts';
+import type { Live } from '../../api/objects.ts';
 import { childOf, type Observation } from '../../api/observation.ts';
 import { SECOND } from '../../api/time.ts';
 import { caStep, type TLSStep, tlsStep } from '../../builders/certificate-checks.ts';
@@ -37,14 +38,11 @@ function wantedVersion(cluster: Cluster): string | undefined {
 
 const isFetched = ({ cluster }: Observation): boolean => cluster.status.certificate?.version === wantedVersion(cluster);
 
-function areSecretsInForce(observation: Observation): boolean {
-  const { cluster } = observation;
-  const { ca, tls } = heldIn(observation);
-  return (
+const areSecretsInForce = memoizeLast(
+  (cluster: Cluster, ca?: Live<'Secret'>, tls?: Live<'Secret'>): boolean =>
     matchesSecret(secret(cluster, names.caSecret(cluster.name), textsOf(ca, CA_KEYS)), ca) &&
-    matchesSecret(tlsSecret(cluster, textsOf(tls, TLS_KEYS), settlesAtOf(tls)), tls)
-  );
-}
+    matchesSecret(tlsSecret(cluster, textsOf(tls, TLS_KEYS), settlesAtOf(tls)), tls),
+);
 
 export const certificates: Rule = (observation) => {
   const { cluster, now } = observation;
@@ -53,7 +51,7 @@ export const certificates: Rule = (observation) => {
   if (!tls && !isFetched(observation)) return undefined;
   const step = stepOf(observation);
   const due = step === 'wait' ? undefined : step;
-  if (!due && !caStep(ca, now) && areSecretsInForce(observation)) return undefined;
+  if (!due && !caStep(ca, now) && areSecretsInForce(cluster, ca, tls)) return undefined;
   const reason = REASONS[due ?? 'replace'];
   const notices = due && due !== 'replace' ? announce('Certificates', reason) : [];
   return { reason, command: { type: 'EnsureCertificates', subject: names.tlsSecret(cluster.name), notices } };

@@ -1,5 +1,5 @@
 import { canonical } from '../../api/digest.ts';
-import { memoize } from '../../api/memoize.ts';
+import { memoize, memoizeLast } from '../../api/memoize.ts';
 import { names } from '../../api/names.ts';
 import { childOf, type Instance, type Observation } from '../../api/observation.ts';
 import { amountOf } from '../../api/quantity.ts';
@@ -56,19 +56,23 @@ function topologyOf(observation: Observation): Topology {
   };
 }
 
+const configFor = memoizeLast(patroniDynamicConfig);
+const settingsVersionFor = memoizeLast(settingsVersion);
+const isSameConfig = memoizeLast((wanted: object, stored: unknown): boolean => canonical(wanted) === canonical(stored));
+
 export const wantedConfig = memoize((observation: Observation): Record<string, unknown> | undefined => {
   const { cluster, store } = observation;
-  return store.accepted && patroniDynamicConfig(cluster, store.accepted, topologyOf(observation));
+  return store.accepted && configFor(cluster, store.accepted, topologyOf(observation));
 });
 
 export const wantedSettingsVersion = memoize((observation: Observation): string | undefined => {
   const { cluster, store } = observation;
-  return store.accepted && settingsVersion(cluster, store.accepted, topologyOf(observation));
+  return store.accepted && settingsVersionFor(cluster, store.accepted, topologyOf(observation));
 });
 
 export const isConfigured = memoize((observation: Observation): boolean => {
   const config = wantedConfig(observation);
-  return !!config && canonical(config) === canonical(observation.store.config);
+  return !!config && isSameConfig(config, observation.store.config);
 });
 
 export const patroniConfig: Rule = (observation) => {

@@ -1,3 +1,5 @@
+import type { Cluster } from '../../api/cluster.ts';
+import { memoize, memoizeLast } from '../../api/memoize.ts';
 import { labels, names } from '../../api/names.ts';
 import { type Manifest, referenceTo } from '../../api/objects.ts';
 import { childOf, type Observation } from '../../api/observation.ts';
@@ -9,14 +11,16 @@ import { storeConfigMaps } from '../../builders/store.ts';
 import type { Verdict } from '../chart-types.ts';
 import { ensure, type Rule, remove } from './rule.ts';
 
+const foundationFor = memoizeLast((cluster: Cluster, instances: string[]): Manifest[] => [
+  ...access(cluster, instances),
+  ...storeConfigMaps(cluster),
+]);
+
 function foundationOf({ cluster, instances }: Observation): Manifest[] {
-  return [
-    ...access(
-      cluster,
-      instances.map(({ name }) => name),
-    ),
-    ...storeConfigMaps(cluster),
-  ];
+  return foundationFor(
+    cluster,
+    instances.map(({ name }) => name),
+  );
 }
 
 /** What a pod needs in order to start. */
@@ -36,12 +40,13 @@ export function prune(observation: Observation, kind: Manifest['kind'], wanted: 
     .flatMap((child) => remove(child, 'the spec no longer asks for it'));
 }
 
+const budgetsOf = memoize((cluster: Cluster): Manifest[] => [
+  ...disruptionBudgets(cluster),
+  ...cluster.spec.poolers.map((pooler) => poolerBudget(cluster, pooler)),
+]);
+
 export const budgets: Rule = (observation) => {
-  const { cluster } = observation;
-  const wanted = [
-    ...disruptionBudgets(cluster),
-    ...cluster.spec.poolers.map((pooler) => poolerBudget(cluster, pooler)),
-  ];
+  const wanted = budgetsOf(observation.cluster);
   return [
     ...wanted.flatMap((manifest) => ensure(observation, manifest)),
     ...prune(observation, 'PodDisruptionBudget', wanted),

@@ -1,5 +1,6 @@
 import type { Cluster } from '../../api/cluster.ts';
 import type { Proof } from '../../api/commands.ts';
+import { memoizeLast } from '../../api/memoize.ts';
 import { annotations } from '../../api/names.ts';
 import { dataClaimOf, type LiveObject, type Manifest, referenceTo } from '../../api/objects.ts';
 import type { Instance, Observation, Process } from '../../api/observation.ts';
@@ -14,8 +15,12 @@ function workloadOf({ cluster }: Observation, { name, volume }: Instance): Manif
   return statefulSet(cluster, name, volume?.name ?? name);
 }
 
+const wantedHash = memoizeLast((cluster: Cluster, group: Instance['group']): string =>
+  templateHash(podIntent(cluster, group)),
+);
+
 function isCurrent({ cluster }: Observation, { group, volume }: Instance, hash?: string, claim?: string): boolean {
-  return hash === templateHash(podIntent(cluster, group)) && claim === (volume?.name ?? claim);
+  return hash === wantedHash(cluster, group) && claim === (volume?.name ?? claim);
 }
 
 /** Its pod was made from another template, or for another volume, than it should now have. */
