@@ -45,6 +45,9 @@ async function measure(fleet: Fleet, nodeOptions: string[]): Promise<Record<stri
   await sleep(IDLE_SECONDS * 1000);
   const idleCores = ((await operator.cpuSeconds()) - before) / IDLE_SECONDS;
   const writes = await operator.writes();
+  say(
+    `Started in ${startUp.toFixed(1)} s. Idle: ${idleCores.toFixed(3)} cores, ${(await operator.peakMiB()).toFixed(0)} MiB`,
+  );
   for (const write of writes.slice(0, 5)) say(`An idle operator wrote: ${write}`);
   const delays = await withATenthStuck(fleet, (others) => timeEdits(fleet, others));
   const peak = await operator.peakMiB();
@@ -75,6 +78,7 @@ for (const size of sizes.split(',').map(Number)) {
   const maker = new Operator([]);
   await fleet.growTo(size);
   const making = `${(await maker.peakMiB()).toFixed(0)} MiB`;
+  say(`Making ${size} clusters took ${making}`);
   await maker.stop();
   const figures = await measure(fleet, profile ? ['--cpu-prof', '--cpu-prof-dir=dist/bench'] : []);
   columns.push({ 'Peak memory while making them': making, ...figures });
