@@ -8,9 +8,9 @@ import {
   type ChartContext,
   type ChartEvent,
   type Fact,
+  LOOK_AGAIN_MS,
   type Phase,
   type Ports,
-  REST_MS,
   type Region,
   type StepName,
 } from './chart-types.ts';
@@ -25,9 +25,9 @@ export const deadlines = {
   shutdownDeadline: 45 * SECOND,
   vacateDeadline: MINUTE,
   purgeDeadline: 60 * MINUTE,
-  /** Some facts come with time alone, such as a lock that expires. */
-  lookAgain: 5 * SECOND,
-  rest: REST_MS,
+  lookAgain: LOOK_AGAIN_MS,
+  /** A quiet cluster is looked at this often, which is most of what a large fleet costs. */
+  rest: 15 * SECOND,
   /** Changes that come together share one write of status. */
   gather: 150,
 };
@@ -66,6 +66,7 @@ export const chart = setup({
   ) as Record<string, CommandActor>,
   delays: {
     ...deadlines,
+    rest: ({ context: { observation } }) => Math.min(deadlines.rest, observation.store.leaseExpires - observation.now),
     lifecycleWake: wakeDelay('lifecycle'),
     hostsWake: wakeDelay('hosts'),
     upkeepWake: wakeDelay('upkeep'),

@@ -36,8 +36,8 @@ export type Fact =
   | 'backingUp'
   | 'drilling';
 
-/** A quiet cluster is looked at this often, which is most of what a large fleet costs. */
-export const REST_MS = 15_000;
+/** Some facts come with time alone, such as a lock that expires. */
+export const LOOK_AGAIN_MS = 5000;
 
 /** The job that is due. There is never more than one. */
 export type Phase =

@@ -15,6 +15,7 @@ import { logAlarmsTo } from './alarm.ts';
 import { serveHealth } from './health-server.ts';
 import { Metrics } from './metrics.ts';
 import { Supervisor } from './supervisor.ts';
+import { YieldingClock } from './yielding-clock.ts';
 
 export interface OperatorOptions {
   settings: Settings;
@@ -48,6 +49,7 @@ export async function runOperator(
   const supervisor = new Supervisor({
     connection,
     cache,
+    clock: new YieldingClock(),
     hooks,
     settings,
     operatorNamespace: leaseNamespace,

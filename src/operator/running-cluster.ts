@@ -33,7 +33,7 @@ export class RunningCluster {
   #observation: Observation;
 
   constructor(key: string, resource: ClusterResource, shared: Shared, onCrash: (error: unknown) => void) {
-    const { cache, settings, metrics } = shared;
+    const { cache, clock, settings, metrics } = shared;
     const log = shared.log.child({ cluster: key });
     this.#runtime = runtimeOf(clusterOf(resource, settings).cluster, shared.connection, () => cache.onChange(key));
     const look = (at: ClusterResource): Observation =>
@@ -66,7 +66,7 @@ export class RunningCluster {
       // A machine that crashes leaves its actors running, so they also end with a signal of ours.
       perform: (task, signal) => this.#perform(task, signal),
     };
-    this.#actor = createActor(clusterMachine, { input: ports, inspect: this.#recorder.inspect });
+    this.#actor = createActor(clusterMachine, { input: ports, clock, inspect: this.#recorder.inspect });
     this.#recorder.follow(this.#actor);
     this.#actor.subscribe({
       next: ({ context: { state } }) => {
@@ -91,11 +91,16 @@ export class RunningCluster {
     this.#actor.send({ type: 'CHANGED' });
   }
 
+  /** Waits for the commands that run now. */
+  settled(): Promise<unknown> {
+    return this.#performer.settled();
+  }
+
   async stop(): Promise<void> {
     this.#stopping.abort();
     this.#actor.stop();
     this.#alarm.set([]);
-    await this.#performer.settled();
+    await this.settled();
     this.#runtime.stop();
   }
 

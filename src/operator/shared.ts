@@ -6,6 +6,7 @@ import type { Cache } from '../kube/cache.ts';
 import type { ClientHooks } from '../kube/client.ts';
 import type { Connection } from '../kube/connection.ts';
 import type { Metrics } from './metrics.ts';
+import type { YieldingClock } from './yielding-clock.ts';
 
 /** Other operators may run the rest. The cache holds those too, so a change of label needs no new list. */
 export function isOurs({ clusterLabels }: Settings, { metadata }: ClusterResource): boolean {
@@ -16,6 +17,7 @@ export function isOurs({ clusterLabels }: Settings, { metadata }: ClusterResourc
 export interface Shared {
   connection: Connection;
   cache: Cache;
+  clock: YieldingClock;
   hooks: ClientHooks;
   settings: Settings;
   operatorNamespace: string;

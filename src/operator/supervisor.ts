@@ -2,20 +2,19 @@ import { isReady } from '../api/cluster-status.ts';
 import { SWEEP_EVERY_MS, sweepRuns } from './run-sweeper.ts';
 import { RunningCluster } from './running-cluster.ts';
 import { isOurs, type Shared } from './shared.ts';
+import { Turns } from './turns.ts';
 
 const RESTART_AFTER_MS = 5000;
 /** Changes to one cluster that come this close together are looked at once. */
 const COALESCE_MS = 40;
-/** When all are due they take turns, so that a change to one is not kept waiting behind a whole fleet. */
-const TURN_MS = 20;
 
 /** Keeps one machine running for each cluster, for as long as this replica leads. */
 export class Supervisor {
   readonly #shared: Shared;
   readonly #clusters = new Map<string, RunningCluster>();
   readonly #timers = new Map<string, NodeJS.Timeout>();
-  readonly #queue = new Set<string>();
-  #turns?: NodeJS.Timeout;
+  /** When all are due they take turns, so that a change to one is not kept waiting behind a whole fleet. */
+  readonly #turns = new Turns((key) => this.#takeTurn(key));
   #sweeper?: NodeJS.Timeout;
 
   constructor(shared: Shared) {
@@ -38,8 +37,7 @@ export class Supervisor {
   async stop(): Promise<void> {
     this.#shared.cache.onChange = () => undefined;
     this.#shared.cache.onChangeOfAny = () => undefined;
-    clearInterval(this.#turns);
-    this.#queue.clear();
+    this.#turns.clear();
     for (const timer of this.#timers.values()) clearTimeout(timer);
     this.#timers.clear();
     clearTimeout(this.#sweeper);
@@ -56,27 +54,30 @@ export class Supervisor {
   #queueAll(): void {
     const { cache } = this.#shared;
     const isWell = (key: string): number => Number(isReady(cache.cluster(key)?.status));
-    for (const key of cache.clusterKeys().sort((a, b) => isWell(a) - isWell(b))) this.#queue.add(key);
-    clearInterval(this.#turns);
-    this.#turns = setInterval(() => {
-      const [key] = this.#queue;
-      if (key === undefined) return clearInterval(this.#turns);
-      this.#queue.delete(key);
-      this.#schedule(key, 0);
-    }, TURN_MS);
+    this.#turns.add(cache.clusterKeys().sort((a, b) => isWell(a) - isWell(b)));
+  }
+
+  async #takeTurn(key: string): Promise<void> {
+    if (this.#timers.has(key)) return;
+    this.#lookSafely(key);
+    await this.#clusters.get(key)?.settled();
   }
 
   #schedule(key: string, afterMs: number): void {
     if (this.#timers.has(key)) return;
     const look = (): void => {
       this.#timers.delete(key);
-      try {
-        this.#look(key);
-      } catch (error) {
-        this.#crashed(key, error);
-      }
+      this.#lookSafely(key);
     };
     this.#timers.set(key, setTimeout(look, afterMs));
+  }
+
+  #lookSafely(key: string): void {
+    try {
+      this.#look(key);
+    } catch (error) {
+      this.#crashed(key, error);
+    }
   }
 
   #look(key: string): void {

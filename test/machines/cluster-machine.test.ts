@@ -8,9 +8,13 @@ const act = (type) => [{ rule: 'rule', reason: 'because', command: { type, subje
 /** The chart alone, with rules and actors that the test writes. */
 function start(facts = [], verdicts = {}) {
   const clock = new SimulatedClock();
-  const chart = { facts: new Set(facts), verdicts, current: true, tasks: [] };
+  const chart = { facts: new Set(facts), verdicts, current: true, tasks: [], looks: [], store: {} };
   const ports = {
-    observe: () => ({ now: clock.now(), current: chart.current, resource: { metadata: { generation: 1 } } }),
+    observe() {
+      const { current, store } = chart;
+      chart.looks.push(clock.now());
+      return { now: clock.now(), current, store, resource: { metadata: { generation: 1 } } };
+    },
     phase: () => chart.phase,
     holds: (fact) => chart.facts.has(fact),
     verdicts: (step) => chart.verdicts[step] ?? [],
@@ -50,6 +54,16 @@ test('after a restart it resumes from what it observes', () => {
     'Deleting',
     'Failed',
   ]);
+});
+
+test('a quiet cluster is looked at every 15 s, and when its lock would run out', () => {
+  const chart = start(['established']);
+  chart.store = { leaseExpires: 42_000 };
+  chart.become('established', 'serving', 'quiet');
+  for (let second = 0; second < 41; second++) chart.wait(1000);
+  chart.facts.delete('quiet');
+  for (let second = 0; second < 10; second++) chart.wait(1000);
+  expect(chart.looks.filter(Boolean)).toEqual([15_000, 30_000, 42_000, 47_000]);
 });
 
 test('Failed is left without help once its cause is gone', () => {

@@ -1,6 +1,6 @@
 import { isReady } from '../../api/cluster-status.ts';
 import { isFinished, isRunning } from '../../api/run.ts';
-import { type Fact, REST_MS, type Situation } from '../chart-types.ts';
+import { type Fact, LOOK_AGAIN_MS, type Situation } from '../chart-types.ts';
 import { isSound } from './calm.ts';
 import { primaryOf } from './health.ts';
 import { activityOf, problemsIn } from './progress.ts';
@@ -9,12 +9,12 @@ const isServing = ({ observation }: Situation): boolean => !!primaryOf(observati
 const isEstablished = ({ observation, state }: Situation): boolean =>
   state === 'Running' || !!observation.cluster.status.firstReadyAt;
 
-/** Nothing is under way, and the primary's lock cannot run out before the next look. */
+/** Nothing is under way, and the primary's lock is not about to run out. */
 function isQuiet({ observation, state }: Situation): boolean {
   const { cluster, store, now, operations, backups, drills } = observation;
   return (
     state === 'Running' &&
-    store.leaseExpires >= now + REST_MS &&
+    store.leaseExpires >= now + LOOK_AGAIN_MS &&
     isReady(cluster.status) &&
     [...operations, ...backups, ...drills].every(isFinished)
   );
