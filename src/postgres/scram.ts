@@ -1,7 +1,8 @@
-import { createHash, createHmac, pbkdf2Sync, randomBytes } from 'node:crypto';
+import { createHash, createHmac, hash, pbkdf2Sync, randomBytes } from 'node:crypto';
 import saslprep from '@mongodb-js/saslprep';
 
 const ITERATIONS = 4096;
+const MOST_MATCHES = 50_000;
 
 /** Like libpq, takes a password that SASLprep forbids as it is. */
 function normalised(password: string): string {
@@ -20,8 +21,16 @@ export function scramVerifier(password: string, salt: Buffer = randomBytes(16)):
   return `SCRAM-SHA-256$${ITERATIONS}:${salt.toString('base64')}$${storedKey}:${key('Server Key').toString('base64')}`;
 }
 
+/** Digests of pairs that match. Every role is checked each minute, and PBKDF2 is slow by design. */
+const matching = new Set<string>();
+
 /** By Howdah's own number of iterations, since a role may give itself a verifier that would take hours to check. */
 export function verifies(verifier: string | null | undefined, password: string): boolean {
+  const pair = hash('sha256', JSON.stringify([verifier, password]), 'base64');
+  if (matching.has(pair)) return true;
   const salt = /^SCRAM-SHA-256\$\d+:([^$]+)\$/.exec(verifier ?? '')?.[1];
-  return !!salt && scramVerifier(password, Buffer.from(salt, 'base64')) === verifier;
+  if (!salt || scramVerifier(password, Buffer.from(salt, 'base64')) !== verifier) return false;
+  if (matching.size >= MOST_MATCHES) matching.clear();
+  matching.add(pair);
+  return true;
 }
