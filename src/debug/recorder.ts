@@ -6,7 +6,7 @@ import { deadlines } from '../machines/chart-setup.ts';
 import type { Invocation, Region, Situation } from '../machines/chart-types.ts';
 import { activeIn, brief, type ClusterActor, decisionsOf, membersOf, summaryOf, timersOf } from './describe.ts';
 import { type Ending, gistOf, Timeline } from './timeline.ts';
-import type { Entry, MemberView, Moment } from './views.ts';
+import type { Entry, Moment } from './views.ts';
 
 /** The other regions probe and write status all day, which is only worth an entry when it fails. */
 const TELLING_REGIONS: Region[] = ['lifecycle', 'hosts', 'upkeep', 'routing', 'operations', 'backups', 'drills'];
@@ -33,6 +33,12 @@ function endingOf(outcome: Outcome, aborted: boolean, tookMs: number): Ending {
     : { result: 'error', error: 'it did not end by its deadline' };
 }
 
+/** Moments are most of what a timeline takes, so each shares with the last what has not changed. */
+function sharing<Item>(items: Item[], last: Item[] = []): Item[] {
+  if (isDeepStrictEqual(items, last)) return last;
+  return items.map((item) => last.find((each) => isDeepStrictEqual(each, item)) ?? item);
+}
+
 /** Writes one cluster's timeline. No method that a machine calls ever throws. */
 export class Recorder {
   readonly timeline: Timeline;
@@ -48,7 +54,7 @@ export class Recorder {
   #overdue?: Situation['overdue'];
   #moves: number[] = [];
   #taken: number[] = [];
-  #members: MemberView[] = [];
+  #last?: Moment;
 
   constructor(capacity: () => number, onFault: (error: unknown) => void) {
     this.timeline = new Timeline(capacity);
@@ -95,20 +101,20 @@ export class Recorder {
   moment(): Moment | undefined {
     if (!this.actor) return undefined;
     const { context, value } = this.actor.getSnapshot();
-    const members = membersOf(context.observation);
-    if (!isDeepStrictEqual(members, this.#members)) this.#members = members;
     const { state, step, problem } = summaryOf(context);
-    return {
+    const last = this.#last;
+    this.#last = {
       state,
       step,
       problem,
       at: Date.now(),
-      active: activeIn(value),
+      active: sharing(activeIn(value), last?.active),
       taken: this.#taken,
-      decisions: decisionsOf(context),
-      timers: timersOf(this.actor),
-      members: this.#members,
+      decisions: sharing(decisionsOf(context), last?.decisions),
+      timers: sharing(timersOf(this.actor), last?.timers),
+      members: sharing(membersOf(context.observation), last?.members),
     };
+    return this.#last;
   }
 
   #note(situation: Situation): void {

@@ -36,11 +36,14 @@ const trimmers: Partial<Record<Kind, (object: LiveObject) => LiveObject>> = {
   StatefulSet: statefulSet,
 };
 
+/** V8 keeps one copy of each property name, and many objects have the same fields. */
+const interned = (text: string): string | undefined => Object.keys({ __proto__: null, [text]: true })[0];
+
 /** Drops the bulk that nothing reads, before an object is cached. */
 export function slim(whole: LiveObject): LiveObject {
   const object = trimmers[whole.kind]?.(whole) ?? whole;
   const { managedFields, ...metadata } = object.metadata;
   if (!managedFields) return object;
   const ours = managedFields.find(({ manager, operation }) => manager === FIELD_MANAGER && operation === 'Apply');
-  return { ...object, metadata, ownedFields: ours && JSON.stringify(ours.fieldsV1), appliedAt: ours?.time };
+  return { ...object, metadata, ownedFields: ours && interned(JSON.stringify(ours.fieldsV1)), appliedAt: ours?.time };
 }
