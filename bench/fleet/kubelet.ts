@@ -58,6 +58,7 @@ export class SimulatedKubelet {
 
   async #outputOf(cluster: string, command: string[], input: string): Promise<string> {
     if (command.includes('howdah-probe')) return JSON.stringify(await this.#probe(cluster));
+    if (command.includes('howdah-patroni')) return JSON.stringify({ ok: true, text: 'reload scheduled' });
     if (input.includes('FROM pg_authid')) return JSON.stringify(this.#catalog(cluster));
     const [verifier] = /SCRAM-SHA-256\$[^']+/.exec(input) ?? [];
     if (verifier) this.#verifiers.set(cluster, verifier);

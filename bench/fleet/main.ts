@@ -1,3 +1,4 @@
+import { cpus } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Command } from 'commander';
 import { median, percentile, table } from '../figures.ts';
@@ -33,6 +34,18 @@ function timeEdits(fleet: Fleet, names: string[]): Promise<number[]> {
   return Promise.all(Array.from({ length: EDITS }, edit));
 }
 
+const machineSeconds = (): number =>
+  cpus().reduce((sum, { times: { user, nice, sys, irq } }) => sum + (user + nice + sys + irq) / 1000, 0);
+
+/** The cores that the operator used meanwhile, and those of the API server, etcd and the simulation. */
+async function withCores<T>(operator: Operator, work: () => Promise<T>): Promise<{ result: T; cores: string }> {
+  const [start, ownBefore, allBefore] = [performance.now(), await operator.cpuSeconds(), machineSeconds()];
+  const result = await work();
+  const own = ((await operator.cpuSeconds()) - ownBefore) / secondsSince(start);
+  const all = (machineSeconds() - allBefore) / secondsSince(start);
+  return { result, cores: `${own.toFixed(2)}, ${(all - own).toFixed(2)}` };
+}
+
 async function measure(fleet: Fleet, nodeOptions: string[]): Promise<Record<string, string>> {
   const ending = new AbortController();
   const renewing = renewLocks(fleet.names, ending.signal);
@@ -41,15 +54,11 @@ async function measure(fleet: Fleet, nodeOptions: string[]): Promise<Record<stri
   await until('every machine to run', async () => (await operator.running()) === fleet.names.length, 500);
   const startUp = secondsSince(start);
   await sleep(15_000);
-  const before = await operator.cpuSeconds();
-  await sleep(IDLE_SECONDS * 1000);
-  const idleCores = ((await operator.cpuSeconds()) - before) / IDLE_SECONDS;
+  const idle = await withCores(operator, () => sleep(IDLE_SECONDS * 1000));
   const writes = await operator.writes();
-  say(
-    `Started in ${startUp.toFixed(1)} s. Idle: ${idleCores.toFixed(3)} cores, ${(await operator.peakMiB()).toFixed(0)} MiB`,
-  );
+  say(`Started in ${startUp.toFixed(1)} s. Idle: ${idle.cores} cores, ${(await operator.peakMiB()).toFixed(0)} MiB`);
   for (const write of writes.slice(0, 5)) say(`An idle operator wrote: ${write}`);
-  const delays = await withATenthStuck(fleet, (others) => timeEdits(fleet, others));
+  const edits = await withATenthStuck(fleet, (others) => withCores(operator, () => timeEdits(fleet, others)));
   const peak = await operator.peakMiB();
   ending.abort();
   await renewing;
@@ -57,10 +66,11 @@ async function measure(fleet: Fleet, nodeOptions: string[]): Promise<Record<stri
   return {
     'Peak memory after a restart': `${peak.toFixed(0)} MiB`,
     'Start to every machine running': `${startUp.toFixed(1)} s`,
-    'Idle CPU': `${idleCores.toFixed(3)} cores`,
+    'Cores while idle: operator, the rest': idle.cores,
+    'Cores during the edits': edits.cores,
     'Writes after a restart, and while idle': String(writes.length),
-    'Edit to write, median': `${median(delays).toFixed(2)} s`,
-    'Edit to write, 99th percentile': `${percentile(delays, 0.99).toFixed(2)} s`,
+    'Edit to write, median': `${median(edits.result).toFixed(2)} s`,
+    'Edit to write, 99th percentile': `${percentile(edits.result, 0.99).toFixed(2)} s`,
   };
 }
 

@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '../../src/api/message.ts';
 import { CONTAINER, labels, names, type StoreKey } from '../../src/api/names.ts';
 import type { Live } from '../../src/api/objects.ts';
 import { timestamp } from '../../src/api/time.ts';
 import { LEASE_SECONDS, LOOP_SECONDS } from '../../src/builders/patroni-dynamic.ts';
 import { getObject } from '../../src/kube/read.ts';
-import { api, create, patch } from '../support.ts';
+import { api, create, patch, say, until } from '../support.ts';
 
 // What Kubernetes's controllers and Patroni would write for a healthy cluster whose first instance leads.
 
@@ -74,8 +75,13 @@ export async function renewLocks(clusters: string[], signal: AbortSignal): Promi
   await Promise.all(
     clusters.map(async (cluster, index) => {
       await sleep((index * LOOP_MS) / clusters.length);
-      while (!signal.aborted) await Promise.all([renew(cluster, LEASE_SECONDS), sleep(LOOP_MS)]);
-      await renew(cluster, 86_400);
+      while (!signal.aborted) {
+        const renewal = renew(cluster, LEASE_SECONDS).catch((error: unknown) =>
+          say(`The lock of ${cluster} was not renewed: ${messageOf(error)}`),
+        );
+        await Promise.all([renewal, sleep(LOOP_MS)]);
+      }
+      await until('a lock that lasts', () => renew(cluster, 86_400));
     }),
   );
 }
