@@ -1,4 +1,7 @@
 import { isReady } from '../api/cluster-status.ts';
+import { leaseEnd } from '../api/lock.ts';
+import { names } from '../api/names.ts';
+import { childOf } from '../api/observation.ts';
 import { SWEEP_EVERY_MS, sweepRuns } from './run-sweeper.ts';
 import { RunningCluster } from './running-cluster.ts';
 import { isOurs, type Shared } from './shared.ts';
@@ -50,11 +53,23 @@ export class Supervisor {
     return [...this.#clusters.values()];
   }
 
-  /** Those that are not ready go first. */
   #queueAll(): void {
-    const { cache } = this.#shared;
-    const isWell = (key: string): number => Number(isReady(cache.cluster(key)?.status));
-    this.#turns.add(cache.clusterKeys().sort((a, b) => isWell(a) - isWell(b)));
+    const keys = this.#shared.cache.clusterKeys();
+    const urgent = keys.filter((key) => this.#mayNeedHelp(key));
+    this.#turns.add(keys, urgent);
+  }
+
+  /** It has no machine yet, and is not known to be well. Its status may be from before its primary died. */
+  #mayNeedHelp(key: string): boolean {
+    const { cache, settings } = this.#shared;
+    const resource = cache.cluster(key);
+    if (!resource || !isOurs(settings, resource) || this.#clusters.has(key)) return false;
+    const lock = childOf(
+      { children: cache.objectsOf(key) },
+      'ConfigMap',
+      names.store(resource.metadata.name, 'leader'),
+    );
+    return !isReady(resource.status) || leaseEnd(lock?.metadata.annotations ?? {}) <= Date.now();
   }
 
   async #takeTurn(key: string): Promise<void> {

@@ -6,7 +6,7 @@ const LONGEST_TURN_MS = 2000;
 /** Goes through a fleet no faster than Kubernetes answers. A turn lasts until the work that it began has ended. */
 export class Turns {
   readonly #take: (key: string) => Promise<unknown>;
-  readonly #waiting = new Set<string>();
+  #waiting = new Set<string>();
   readonly #underWay = new Set<NodeJS.Timeout>();
   #ticker?: NodeJS.Timeout;
 
@@ -14,9 +14,9 @@ export class Turns {
     this.#take = take;
   }
 
-  /** One that already waits keeps its place. */
-  add(keys: string[]): void {
-    for (const key of keys) this.#waiting.add(key);
+  /** One that already waits keeps its place, unless it is urgent. */
+  add(keys: string[], urgent: string[] = []): void {
+    this.#waiting = new Set([...urgent, ...this.#waiting, ...keys]);
     this.#ticker ??= setInterval(() => this.#next(), TURN_EVERY_MS);
   }
 

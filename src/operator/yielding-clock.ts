@@ -13,7 +13,7 @@ interface Timer {
  */
 export class YieldingClock {
   readonly #due = new Set<Timer>();
-  #slice?: NodeJS.Immediate;
+  #isFiring = false;
 
   setTimeout(fire: () => void, ms: number): Timer {
     const timer: Timer = { fire, timeout: setTimeout(ms < PATIENT_MS ? fire : () => this.#queue(timer), ms) };
@@ -27,7 +27,8 @@ export class YieldingClock {
 
   #queue(timer: Timer): void {
     this.#due.add(timer);
-    this.#slice ??= setImmediate(() => this.#fireSome());
+    if (!this.#isFiring) setImmediate(() => this.#fireSome());
+    this.#isFiring = true;
   }
 
   #fireSome(): void {
@@ -37,6 +38,7 @@ export class YieldingClock {
       timer.fire();
       if (performance.now() >= end) break;
     }
-    this.#slice = this.#due.size > 0 ? setImmediate(() => this.#fireSome()) : undefined;
+    this.#isFiring = this.#due.size > 0;
+    if (this.#isFiring) setImmediate(() => this.#fireSome());
   }
 }
