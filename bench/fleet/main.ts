@@ -46,27 +46,33 @@ async function withCores<T>(operator: Operator, work: () => Promise<T>): Promise
   return { result, cores: `${own.toFixed(2)}, ${(all - own).toFixed(2)}` };
 }
 
-async function measure(fleet: Fleet, nodeOptions: string[]): Promise<Record<string, string>> {
+async function measure(fleet: Fleet): Promise<Record<string, string>> {
+  const size = fleet.names.length;
   const ending = new AbortController();
   const renewing = renewLocks(fleet.names, ending.signal);
   await sleep(6000);
-  const [start, operator] = [performance.now(), new Operator(nodeOptions)];
-  await until('every machine to run', async () => (await operator.running()) === fleet.names.length, 500);
+  const [start, operator] = [performance.now(), new Operator(`restarted-${size}`, nodeOptions)];
+  await until('every machine to run', async () => (await operator.running()) === size, 500);
   const startUp = secondsSince(start);
   await sleep(15_000);
+  const checksBefore = await operator.accessChecks();
   const idle = await withCores(operator, () => sleep(IDLE_SECONDS * 1000));
+  const checks = (await operator.accessChecks()) - checksBefore;
   const writes = await operator.writes();
   say(`Started in ${startUp.toFixed(1)} s. Idle: ${idle.cores} cores, ${(await operator.peakMiB()).toFixed(0)} MiB`);
   for (const write of writes.slice(0, 5)) say(`An idle operator wrote: ${write}`);
   const edits = await withATenthStuck(fleet, (others) => withCores(operator, () => timeEdits(fleet, others)));
   const peak = await operator.peakMiB();
   ending.abort();
-  await renewing;
+  const renewals = await renewing;
   await operator.stop();
   return {
     'Peak memory after a restart': `${peak.toFixed(0)} MiB`,
     'Start to every machine running': `${startUp.toFixed(1)} s`,
     'Cores while idle: operator, the rest': idle.cores,
+    'Checks of roles in the idle minute': String(checks),
+    'Lock renewals a second': renewals.toFixed(0),
+    'Times that it lost its Lease': String(await operator.leasesLost()),
     'Cores during the edits': edits.cores,
     'Writes after a restart, and while idle': String(writes.length),
     'Edit to write, median': `${median(edits.result).toFixed(2)} s`,
@@ -80,17 +86,19 @@ const { sizes, profile } = new Command('scripts/bench fleet')
   .parse()
   .opts<{ sizes: string; profile?: boolean }>();
 
+const nodeOptions = profile ? ['--cpu-prof', '--cpu-prof-dir=dist/bench'] : [];
+
 await installChart();
 const fleet = new Fleet();
 await fleet.start();
 const columns: Record<string, string>[] = [];
 for (const size of sizes.split(',').map(Number)) {
-  const maker = new Operator([]);
+  const maker = new Operator(`making-${size}`, nodeOptions);
   await fleet.growTo(size);
   const making = `${(await maker.peakMiB()).toFixed(0)} MiB`;
   say(`Making ${size} clusters took ${making}`);
   await maker.stop();
-  const figures = await measure(fleet, profile ? ['--cpu-prof', '--cpu-prof-dir=dist/bench'] : []);
+  const figures = await measure(fleet);
   columns.push({ 'Peak memory while making them': making, ...figures });
   say(`${size} clusters: ${JSON.stringify(columns.at(-1))}`);
 }

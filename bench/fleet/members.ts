@@ -5,7 +5,7 @@ import type { Live } from '../../src/api/objects.ts';
 import { timestamp } from '../../src/api/time.ts';
 import { LEASE_SECONDS, LOOP_SECONDS } from '../../src/builders/patroni-dynamic.ts';
 import { getObject } from '../../src/kube/read.ts';
-import { api, create, patch, say, until } from '../support.ts';
+import { api, create, patch, say, secondsSince, until } from '../support.ts';
 
 // What Kubernetes's controllers and Patroni would write for a healthy cluster whose first instance leads.
 
@@ -68,20 +68,25 @@ export async function startMember({ metadata }: Live<'StatefulSet'>): Promise<vo
   await patch({ kind: 'StatefulSet', namespace: NAMESPACE, name: metadata.name }, { status: counts }, '/status');
 }
 
-/** Renews each cluster's lock once a loop, evenly spread, and at the end leaves locks that last. */
-export async function renewLocks(clusters: string[], signal: AbortSignal): Promise<void> {
+/** Renews each cluster's lock once a loop, evenly spread, and at the end leaves locks that last. Gives the rate that it kept. */
+export async function renewLocks(clusters: string[], signal: AbortSignal): Promise<number> {
+  const start = performance.now();
+  let [renewals, perSecond] = [0, 0];
+  signal.addEventListener('abort', () => (perSecond = renewals / secondsSince(start)));
   const renew = (cluster: string, ttl: number): Promise<unknown> =>
     annotate(cluster, 'leader', { ttl: String(ttl), renewTime: new Date().toISOString(), optime: String(LSN) });
   await Promise.all(
     clusters.map(async (cluster, index) => {
       await sleep((index * LOOP_MS) / clusters.length);
       while (!signal.aborted) {
-        const renewal = renew(cluster, LEASE_SECONDS).catch((error: unknown) =>
-          say(`The lock of ${cluster} was not renewed: ${messageOf(error)}`),
+        const renewal = renew(cluster, LEASE_SECONDS).then(
+          () => renewals++,
+          (error: unknown) => say(`The lock of ${cluster} was not renewed: ${messageOf(error)}`),
         );
         await Promise.all([renewal, sleep(LOOP_MS)]);
       }
       await until('a lock that lasts', () => renew(cluster, 86_400));
     }),
   );
+  return perSecond;
 }

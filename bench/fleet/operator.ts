@@ -37,8 +37,10 @@ export async function installChart(): Promise<void> {
 export class Operator {
   readonly #startedAt = new Date().toISOString();
   readonly #process: ChildProcess;
+  readonly #log: string;
 
-  constructor(nodeOptions: string[]) {
+  constructor(name: string, nodeOptions: string[]) {
+    this.#log = `dist/bench/${name}.log`;
     const args = [
       ...IMAGE_OPTIONS,
       ...nodeOptions,
@@ -51,14 +53,25 @@ export class Operator {
     ];
     this.#process = spawn(process.env.HOWDAH_IMAGE_NODE ?? process.execPath, args, {
       env: { KUBECONFIG },
-      stdio: ['ignore', openSync('dist/bench/operator.log', 'a'), 'inherit'],
+      stdio: ['ignore', openSync(this.#log, 'w'), 'inherit'],
     });
     process.once('exit', () => this.#process.kill());
   }
 
+  /** By its log, since polling its metrics would be a load of its own. */
   async running(): Promise<number> {
+    return new Set(await this.#logged(/"cluster":"[^"]+","state":"Running"/g)).size;
+  }
+
+  async leasesLost(): Promise<number> {
+    return (await this.#logged(/Lost the Lease/g)).length;
+  }
+
+  async accessChecks(): Promise<number> {
     const metrics = await (await fetch(`http://127.0.0.1:${PORT}/metrics`)).text();
-    return Number(/^howdah_clusters\{state="Running"\} (\d+)/m.exec(metrics)?.[1]);
+    return Number(
+      /^howdah_command_duration_seconds_count\{(?=.*"EnsureAccess")(?=.*"done").*\} (\d+)/m.exec(metrics)?.[1],
+    );
   }
 
   async cpuSeconds(): Promise<number> {
@@ -88,6 +101,10 @@ export class Operator {
   async stop(): Promise<void> {
     this.#process.kill();
     await once(this.#process, 'exit');
+  }
+
+  async #logged(pattern: RegExp): Promise<string[]> {
+    return (await readFile(this.#log, 'utf8')).match(pattern) ?? [];
   }
 
   #read(file: string): Promise<string> {
