@@ -14,5 +14,5 @@ COPY --from=build /build/dist /opt/howdah
 USER 65532:65532
 EXPOSE 8080
 # Left to itself, V8 lets garbage grow to several times what the operator holds.
-ENTRYPOINT ["node", "--no-deprecation", "--max-semi-space-size=8", "--heap-growing-percent=25", "/opt/howdah/howdah.mjs"]
+ENTRYPOINT ["node", "--no-deprecation", "--max-semi-space-size=8", "--heap-growing-percent=15", "/opt/howdah/howdah.mjs"]
 CMD ["operator"]
