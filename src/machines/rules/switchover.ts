@@ -51,16 +51,18 @@ function outstanding(observation: Observation): Switchover | undefined {
 }
 
 export const prepareCandidate: Rule = (observation) => {
-  const { from, to } = outstanding(observation) ?? {};
-  if (!from || !to) return undefined;
+  const switchover = outstanding(observation);
+  if (!switchover?.from) return undefined;
+  const { to } = switchover;
   const candidate = instanceNamed(observation, to);
   const objection = candidate ? unfitness(observation, candidate) : `${to} is gone`;
   if (objection) return { reason: `Waiting to switch over: ${objection}` };
   // Patroni hands over to no other, which is what keeps every commit.
   const { config, syncStandbys } = observation.store;
-  return config?.synchronous_mode && !syncStandbys.includes(to)
-    ? { reason: `Making ${to} a synchronous standby, so that it can take over` }
-    : undefined;
+  if (!config?.synchronous_mode || syncStandbys.includes(to)) return undefined;
+  const reason = `Making ${to} a synchronous standby, so that it can take over`;
+  // It may have been one when it was chosen, as when the same edit lowers their number.
+  return switchover.allSynchronous ? { reason } : [record({ ...switchover, allSynchronous: true }, reason), { reason }];
 };
 
 export const requestSwitchover: Rule = (observation) => {
