@@ -1,4 +1,4 @@
-import { leaseEnd } from '../api/lock.ts';
+import { leaseEnd } from '../api/heartbeats.ts';
 import { names } from '../api/names.ts';
 import { askPatroni } from '../postgres/patroni.ts';
 import { type Actor, done, retry, storeReference } from './actor.ts';

@@ -1,7 +1,7 @@
 import type { Logger } from 'pino';
 import type { ClusterResource } from '../api/cluster.ts';
 import { canonical } from '../api/digest.ts';
-import { isRenewal } from '../api/lock.ts';
+import { isProgress, isRenewal } from '../api/heartbeats.ts';
 import { labels } from '../api/names.ts';
 import { CHILD_KINDS, type Live, type LiveObject } from '../api/objects.ts';
 import type { Platform } from '../api/observation.ts';
@@ -24,6 +24,8 @@ const withoutVersion = (object?: LiveObject): string =>
 export class Cache {
   /** Told which cluster changed, never how. */
   onChange: (clusterKey: string) => void = () => undefined;
+  /** Told in its place when a member has only moved on in the WAL, as those of a busy database do all day. */
+  onProgress: (clusterKey: string) => void = () => undefined;
   /** Any may have: a watch broke or was listed again, or a node or a storage class changed. */
   onChangeOfAny: () => void = () => undefined;
   readonly platform = {
@@ -97,8 +99,13 @@ export class Cache {
     }
     if (to && after) {
       this.#byCluster.set(to, (this.#byCluster.get(to) ?? new Map<string, LiveObject>()).set(id, after));
-      if (isWatched && !(before && isRenewal(before, after))) this.onChange(to);
+      if (isWatched) this.#tell(to, before, after);
     }
+  }
+
+  #tell(clusterKey: string, before: LiveObject | undefined, after: LiveObject): void {
+    if (before && isProgress(before, after)) this.onProgress(clusterKey);
+    else if (!before || !isRenewal(before, after)) this.onChange(clusterKey);
   }
 
   #keepPlatform(

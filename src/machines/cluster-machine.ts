@@ -67,6 +67,7 @@ const watching: StateConfig = {
       after: { lookAgain: { actions: 'observe' } },
     },
     resting: {
+      tags: 'resting',
       on: { CHANGED: { actions: 'observe' }, OBSERVED: 'watching' },
       after: { rest: { actions: 'observe' } },
     },

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { leaseEnd } from '../api/lock.ts';
+import { leaseEnd } from '../api/heartbeats.ts';
 import { annotations, names, SETTINGS_VERSION, type StoreKey } from '../api/names.ts';
 import type { LiveObject } from '../api/objects.ts';
 import { childOf, type Store } from '../api/observation.ts';
@@ -20,9 +20,12 @@ const versioned = z.object({ postgresql: z.object({ parameters: z.object({ [SETT
 
 const instanceOf = (member: string): string => member.replace(/-0$/, '');
 
+export function storedIn(cluster: string, children: LiveObject[], key: StoreKey): Record<string, string | undefined> {
+  return childOf({ children }, 'ConfigMap', names.store(cluster, key))?.metadata.annotations ?? {};
+}
+
 export function observeStore(cluster: string, children: LiveObject[]): Store {
-  const read = (key: StoreKey): Record<string, string | undefined> =>
-    childOf({ children }, 'ConfigMap', names.store(cluster, key))?.metadata.annotations ?? {};
+  const read = (key: StoreKey): Record<string, string | undefined> => storedIn(cluster, children, key);
   const [shared, lock, sync] = [read('config'), read('leader'), read('sync')];
   const found = readJson(gate, shared[annotations.gate]) ?? {};
   return {

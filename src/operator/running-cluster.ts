@@ -83,6 +83,11 @@ export class RunningCluster {
     return this.#observation;
   }
 
+  /** Something is under way, or may be about to go wrong. */
+  get isAlert(): boolean {
+    return !this.#actor.getSnapshot().hasTag('resting');
+  }
+
   start(): void {
     this.#actor.start();
   }

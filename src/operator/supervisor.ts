@@ -1,7 +1,6 @@
 import { isReady } from '../api/cluster-status.ts';
-import { leaseEnd } from '../api/lock.ts';
-import { names } from '../api/names.ts';
-import { childOf } from '../api/observation.ts';
+import { leaseEnd } from '../api/heartbeats.ts';
+import { storedIn } from '../observe/store.ts';
 import { SWEEP_EVERY_MS, sweepRuns } from './run-sweeper.ts';
 import { RunningCluster } from './running-cluster.ts';
 import { isOurs, type Shared } from './shared.ts';
@@ -27,6 +26,9 @@ export class Supervisor {
   start(): void {
     const { cache } = this.#shared;
     cache.onChange = (key) => this.#schedule(key, COALESCE_MS);
+    cache.onProgress = (key) => {
+      if (this.#clusters.get(key)?.isAlert) this.#schedule(key, COALESCE_MS);
+    };
     cache.onChangeOfAny = () => this.#queueAll();
     this.#queueAll();
     // Armed again only when a sweep has ended, so that none overlaps the next.
@@ -39,6 +41,7 @@ export class Supervisor {
 
   async stop(): Promise<void> {
     this.#shared.cache.onChange = () => undefined;
+    this.#shared.cache.onProgress = () => undefined;
     this.#shared.cache.onChangeOfAny = () => undefined;
     this.#turns.clear();
     for (const timer of this.#timers.values()) clearTimeout(timer);
@@ -64,12 +67,9 @@ export class Supervisor {
     const { cache, settings } = this.#shared;
     const resource = cache.cluster(key);
     if (!resource || !isOurs(settings, resource) || this.#clusters.has(key)) return false;
-    const lock = childOf(
-      { children: cache.objectsOf(key) },
-      'ConfigMap',
-      names.store(resource.metadata.name, 'leader'),
-    );
-    return !isReady(resource.status) || leaseEnd(lock?.metadata.annotations ?? {}) <= Date.now();
+    if (resource.status?.pause === 'hibernate') return false;
+    const lock = storedIn(resource.metadata.name, cache.objectsOf(key), 'leader');
+    return !isReady(resource.status) || leaseEnd(lock) <= Date.now();
   }
 
   async #takeTurn(key: string): Promise<void> {

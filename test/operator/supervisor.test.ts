@@ -5,11 +5,14 @@ import { Supervisor } from '../../src/operator/supervisor.ts';
 test('once the lists are in, clusters that are not ready or whose lock has run out start first', async () => {
   vi.useFakeTimers();
   onTestFinished(() => vi.useRealTimers());
-  const fleet = ['a', 'b', 'unready', 'c', 'leaderless', 'd'];
+  const fleet = ['a', 'b', 'unready', 'c', 'leaderless', 'd', 'asleep'];
   const lockOf = (name) => ({ ttl: '20', renewTime: new Date(name === 'leaderless' ? 0 : Date.now()).toISOString() });
   const listed = (name) => ({
     metadata: { name },
-    status: { conditions: [{ type: 'Ready', status: name === 'unready' ? 'False' : 'True' }] },
+    status: {
+      pause: name === 'asleep' ? 'hibernate' : undefined,
+      conditions: [{ type: 'Ready', status: ['unready', 'asleep'].includes(name) ? 'False' : 'True' }],
+    },
   });
   const cache = {
     clusterKeys: () => fleet,
@@ -27,6 +30,8 @@ test('once the lists are in, clusters that are not ready or whose lock has run o
 
   cache.cluster = listed;
   cache.onChangeOfAny();
+  // A busy database does not jump the queue.
+  cache.onProgress('b');
   await vi.advanceTimersByTimeAsync(500);
-  expect(turns).toEqual(['unready', 'leaderless', 'c', 'd', 'a', 'b']);
+  expect(turns).toEqual(['unready', 'leaderless', 'c', 'd', 'asleep', 'a', 'b']);
 });
