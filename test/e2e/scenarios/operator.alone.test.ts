@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
 import { Database } from '../support/database.ts';
 import { keepingPodsOff, withBrokenNode } from '../support/faults.ts';
-import { apply, eventually, kubectl, remove, throughout } from '../support/kube.ts';
+import { apply, eventually, get, kubectl, list, remove, run, throughout } from '../support/kube.ts';
 import {
   leaderPod,
   operatorLog,
@@ -136,5 +136,36 @@ test("the operator's settings apply, and it watches only the namespaces that it 
     await elsewhere.delete();
     await undo();
     await kubectl('delete', 'priorityclass', 'howdah-test');
+  }
+});
+
+test('a second release runs the namespace that the first leaves to it, under its own Lease', async ({
+  namespace,
+  create,
+}) => {
+  const second = `${namespace}-operator`;
+  const values = await run('helm', ['-n', SYSTEM, 'get', 'values', 'howdah', '-o', 'json']);
+  const undo = await upgradeOperator({ settings: { namespaces: ['default'] } });
+  const first = await new Database('default', 'first').apply({ instances: 1 });
+  try {
+    const options = ['--set', 'crds.install=false', '--set', `settings.namespaces={${namespace}}`, '--values', '-'];
+    await run('helm', ['-n', second, 'install', 'howdah', 'charts/howdah', '--create-namespace', ...options], values);
+    const db = await create({ instances: 1 });
+    await Promise.all([first.ready(), db.ready()]);
+    const clustersOf = async (home) => {
+      const [pod] = await list('Pod', home);
+      expect((await get('Lease', home, 'howdah')).spec.holderIdentity).toContain(pod.metadata.name);
+      return new Set((await kubectl('-n', home, 'logs', pod.metadata.name)).match(/(?<="cluster":")[^"]+/g));
+    };
+    expect(await clustersOf(SYSTEM)).toEqual(new Set(['default/first']));
+    expect(await clustersOf(second)).toEqual(new Set([`${namespace}/db`]));
+
+    await run('helm', ['-n', second, 'uninstall', 'howdah', '--wait']);
+    await first.change({ parameters: { work_mem: '5MB' } });
+  } finally {
+    await run('helm', ['-n', second, 'uninstall', 'howdah', '--ignore-not-found']);
+    await kubectl('delete', 'namespace', second, '--ignore-not-found');
+    await first.delete();
+    await undo();
   }
 });

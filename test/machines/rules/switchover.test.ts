@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { runChart } from '../../support/run-chart.ts';
 import { decide, world } from '../../support/world.ts';
 
 test.each(['preparingCandidate', 'requestingSwitchover'])(
@@ -16,3 +17,17 @@ test.each(['preparingCandidate', 'requestingSwitchover'])(
     expect(commandWith(['db-2'], changes.switchover)).toBeUndefined();
   },
 );
+
+test('the chart records that, and Patroni is then told to make every replica synchronous', async () => {
+  const commandsWith = async (allSynchronous) => {
+    const switchover = { from: 'db-1', to: 'db-3', reason: 'a test', allSynchronous };
+    const instances = { 'db-1': { primary: true }, 'db-2': {}, 'db-3': {} };
+    const status = { switchover, firstReadyAt: '2030-01-01T00:00:00Z' };
+    const observation = world({ spec: { instances: 3 }, instances, sync: ['db-2'], status });
+    return { ...(await runChart(observation)), config: observation.store.config };
+  };
+  const before = await commandsWith(false);
+  expect(before.commands.map(({ changes }) => changes?.switchover?.allSynchronous)).toContain(true);
+  const after = await commandsWith(true);
+  expect([before, after].map(({ config }) => config.synchronous_node_count)).toEqual([1, 2]);
+});
