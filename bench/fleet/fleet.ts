@@ -62,9 +62,12 @@ export class Fleet {
   /** From sending an edit of `port` until a watch shows a Service with it, which is the first write or a later one. */
   async secondsToFollow(name: string, port: number): Promise<number> {
     const start = performance.now();
-    const followed = once(this.#ports, `${name} ${port}`, { signal: AbortSignal.timeout(120_000) });
-    await Promise.all([this.edit(name, { port }), followed]);
-    return secondsSince(start);
+    const followed = once(this.#ports, `${name} ${port}`, { signal: AbortSignal.timeout(120_000) }).then(
+      () => secondsSince(start),
+      () => Number.POSITIVE_INFINITY,
+    );
+    await this.edit(name, { port });
+    return followed;
   }
 
   #watch<K extends Kind>(kind: K, see: (object: Live<K>, isNew: boolean) => void): void {

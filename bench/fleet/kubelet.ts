@@ -19,6 +19,10 @@ const CHANNEL = { stdin: 0, stdout: 1, status: 3, close: 255 };
 export class SimulatedKubelet {
   /** Commands in these clusters never end. */
   readonly stuck = new Set<string>();
+  /** The clusters in which one has hung. */
+  readonly hung = new Set<string>();
+  /** How many commands were no mere reading. */
+  changes = 0;
   readonly #verifiers = new Map<string, string>();
 
   async start(): Promise<void> {
@@ -40,7 +44,7 @@ export class SimulatedKubelet {
     const { pathname, searchParams } = new URL(url, 'https://kubelet');
     const cluster = pathname.split('/')[3]?.replace(/-\d+-0$/, '') ?? '';
     socket.on('error', () => undefined);
-    if (this.stuck.has(cluster)) return;
+    if (this.stuck.has(cluster)) return void this.hung.add(cluster);
     const send = (channel: number, text: string): void =>
       socket.send(Buffer.concat([Buffer.of(channel), Buffer.from(text)]));
     let input = '';
@@ -58,8 +62,9 @@ export class SimulatedKubelet {
 
   async #outputOf(cluster: string, command: string[], input: string): Promise<string> {
     if (command.includes('howdah-probe')) return JSON.stringify(await this.#probe(cluster));
-    if (command.includes('howdah-patroni')) return JSON.stringify({ ok: true, text: 'reload scheduled' });
     if (input.includes('FROM pg_authid')) return JSON.stringify(this.#catalog(cluster));
+    this.changes++;
+    if (command.includes('howdah-patroni')) return JSON.stringify({ ok: true, text: 'reload scheduled' });
     const [verifier] = /SCRAM-SHA-256\$[^']+/.exec(input) ?? [];
     if (verifier) this.#verifiers.set(cluster, verifier);
     return '';

@@ -1,16 +1,19 @@
 import { cpus } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Command } from 'commander';
+import { Command, InvalidArgumentError } from 'commander';
 import { median, percentile, table } from '../figures.ts';
 import { say, secondsSince, until } from '../support.ts';
 import { Fleet } from './fleet.ts';
 import { renewLocks } from './members.ts';
 import { installChart, Operator } from './operator.ts';
+import { microseconds, type Span, sharesOf } from './profile.ts';
 
 /** A whole round of the checks that the operator makes each minute. */
 const IDLE_SECONDS = 60;
 const EDITS = 200;
 const EDIT_EVERY_MS = 250;
+
+let unusedPort = 6000;
 
 /** Their commands hang, and each has an edit that needs one. */
 async function withATenthStuck<T>(fleet: Fleet, work: (others: string[]) => Promise<T>): Promise<T> {
@@ -19,9 +22,10 @@ async function withATenthStuck<T>(fleet: Fleet, work: (others: string[]) => Prom
     fleet.kubelet.stuck.add(name);
     await fleet.edit(name, { parameters: { work_mem: '5MB' } });
   }
-  await until('a tenth to be stuck', () => stuck.every((name) => !fleet.ready.has(name)));
+  await until('a tenth to be stuck', () => stuck.every((name) => fleet.kubelet.hung.has(name)));
   const result = await work(fleet.names.filter((name) => !stuck.includes(name)));
   fleet.kubelet.stuck.clear();
+  fleet.kubelet.hung.clear();
   for (const name of stuck) await fleet.edit(name, { parameters: null });
   return result;
 }
@@ -29,7 +33,7 @@ async function withATenthStuck<T>(fleet: Fleet, work: (others: string[]) => Prom
 function timeEdits(fleet: Fleet, names: string[]): Promise<number[]> {
   const edit = async (_: unknown, index: number): Promise<number> => {
     await sleep(index * EDIT_EVERY_MS);
-    return fleet.secondsToFollow(names[(index * 7) % names.length] ?? '', 6000 + fleet.names.length + index);
+    return fleet.secondsToFollow(names[(index * 7) % names.length] ?? '', unusedPort++);
   };
   return Promise.all(Array.from({ length: EDITS }, edit));
 }
@@ -37,21 +41,31 @@ function timeEdits(fleet: Fleet, names: string[]): Promise<number[]> {
 const machineSeconds = (): number =>
   cpus().reduce((sum, { times: { user, nice, sys, irq } }) => sum + (user + nice + sys + irq) / 1000, 0);
 
-/** The cores that the operator used meanwhile, and those of the API server, etcd and the simulation. */
-async function withCores<T>(operator: Operator, work: () => Promise<T>): Promise<{ result: T; cores: string }> {
-  const [start, ownBefore, allBefore] = [performance.now(), await operator.cpuSeconds(), machineSeconds()];
-  const result = await work();
-  const own = ((await operator.cpuSeconds()) - ownBefore) / secondsSince(start);
-  const all = (machineSeconds() - allBefore) / secondsSince(start);
-  return { result, cores: `${own.toFixed(2)}, ${(all - own).toFixed(2)}` };
+async function cpuSeconds(operator: Operator): Promise<number[]> {
+  const [own, { user, system }] = [await operator.cpuSeconds(), process.cpuUsage()];
+  const simulation = (user + system) / 1e6;
+  return [own, machineSeconds() - own - simulation, simulation];
 }
 
-async function measure(fleet: Fleet): Promise<Record<string, string>> {
+/** The cores that the operator, the API server with etcd, and the simulation used meanwhile. */
+async function withCores<T>(operator: Operator, work: () => Promise<T>): Promise<Span & { result: T; cores: string }> {
+  const [from, before] = [microseconds(), await cpuSeconds(operator)];
+  const result = await work();
+  const [to, after] = [microseconds(), await cpuSeconds(operator)];
+  const cores = after.map((seconds, index) => ((seconds - (before[index] ?? 0)) * 1e6) / (to - from));
+  return { from, to, result, cores: cores.map((each) => each.toFixed(2)).join(', ') };
+}
+
+async function measure(fleet: Fleet, isProfiled: boolean): Promise<Record<string, string>> {
   const size = fleet.names.length;
   const ending = new AbortController();
   const renewing = renewLocks(fleet.names, ending.signal);
   await sleep(6000);
-  const [start, operator] = [performance.now(), new Operator(`restarted-${size}`, nodeOptions)];
+  const changesBefore = fleet.kubelet.changes;
+  const [start, operator] = [
+    performance.now(),
+    new Operator(`${isProfiled ? 'profiled' : 'restarted'}-${size}`, isProfiled),
+  ];
   await until('every machine to run', async () => (await operator.running()) === size, 500);
   const startUp = secondsSince(start);
   await sleep(15_000);
@@ -59,6 +73,7 @@ async function measure(fleet: Fleet): Promise<Record<string, string>> {
   const idle = await withCores(operator, () => sleep(IDLE_SECONDS * 1000));
   const checks = (await operator.accessChecks()) - checksBefore;
   const writes = await operator.writes();
+  const changes = fleet.kubelet.changes - changesBefore;
   say(`Started in ${startUp.toFixed(1)} s. Idle: ${idle.cores} cores, ${(await operator.peakMiB()).toFixed(0)} MiB`);
   for (const write of writes.slice(0, 5)) say(`An idle operator wrote: ${write}`);
   const edits = await withATenthStuck(fleet, (others) => withCores(operator, () => timeEdits(fleet, others)));
@@ -69,39 +84,51 @@ async function measure(fleet: Fleet): Promise<Record<string, string>> {
   return {
     'Peak memory after a restart': `${peak.toFixed(0)} MiB`,
     'Start to every machine running': `${startUp.toFixed(1)} s`,
-    'Cores while idle: operator, the rest': idle.cores,
+    'Cores while idle: operator, Kubernetes, simulation': idle.cores,
     'Checks of roles in the idle minute': String(checks),
     'Lock renewals a second': renewals.toFixed(0),
     'Times that it lost its Lease': String(await operator.leasesLost()),
     'Cores during the edits': edits.cores,
-    'Writes after a restart, and while idle': String(writes.length),
+    'Writes after a restart, and while idle': String(writes.length + changes),
     'Edit to write, median': `${median(edits.result).toFixed(2)} s`,
     'Edit to write, 99th percentile': `${percentile(edits.result, 0.99).toFixed(2)} s`,
+    ...(isProfiled && (await sharesOf(operator.profile, [idle, edits]))),
   };
 }
 
-const { sizes, profile } = new Command('scripts/bench fleet')
-  .option('--sizes <list>', 'the numbers of clusters, rising', '100,1000')
-  .option('--profile', "leave the operator's CPU profiles in dist/bench, which slows it")
-  .parse()
-  .opts<{ sizes: string; profile?: boolean }>();
+function sizesIn(list: string): number[] {
+  if (!/^[1-9]\d+(,[1-9]\d+)*$/.test(list))
+    throw new InvalidArgumentError('It takes numbers from 10, such as 100,500.');
+  return [...new Set(list.split(',').map(Number))].sort((a, b) => a - b);
+}
 
-const nodeOptions = profile ? ['--cpu-prof', '--cpu-prof-dir=dist/bench'] : [];
+const { sizes, profile } = new Command('scripts/bench fleet')
+  .option('--sizes <list>', 'the numbers of clusters', sizesIn, [100, 1000])
+  .option('--profile', "measure the largest fleet again, and say where the operator's time goes", false)
+  .parse()
+  .opts<{ sizes: number[]; profile: boolean }>();
 
 await installChart();
 const fleet = new Fleet();
 await fleet.start();
+const runs = sizes.map((size) => ({ size, isProfiled: false }));
+if (profile) runs.push({ size: Math.max(...sizes), isProfiled: true });
 const columns: Record<string, string>[] = [];
-for (const size of sizes.split(',').map(Number)) {
-  const maker = new Operator(`making-${size}`, nodeOptions);
+for (const { size, isProfiled } of runs) {
+  const maker = new Operator(`making-${size}`, false);
   await fleet.growTo(size);
-  const making = `${(await maker.peakMiB()).toFixed(0)} MiB`;
-  say(`Making ${size} clusters took ${making}`);
+  const making = isProfiled ? '' : `${(await maker.peakMiB()).toFixed(0)} MiB`;
   await maker.stop();
-  const figures = await measure(fleet);
-  columns.push({ 'Peak memory while making them': making, ...figures });
-  say(`${size} clusters: ${JSON.stringify(columns.at(-1))}`);
+  columns.push({
+    Clusters: isProfiled ? `${size}, profiled` : String(size),
+    'Peak memory while making them': making,
+    ...(await measure(fleet, isProfiled)),
+  });
+  say(JSON.stringify(columns.at(-1)));
 }
-const rows = Object.keys(columns[0] ?? {}).map((name) => [name, ...columns.map((column) => column[name] ?? '')]);
-console.log(table(['Clusters', ...sizes.split(',')], rows));
+const [head = [], ...rows] = Object.keys(columns.at(-1) ?? {}).map((name) => [
+  name,
+  ...columns.map((column) => column[name] ?? ''),
+]);
+console.log(table(head, rows));
 process.exit();

@@ -35,15 +35,17 @@ export async function installChart(): Promise<void> {
 
 /** The built operator, as a process on the image's Node.js. It leaves its log, and any profile, in `dist/bench`. */
 export class Operator {
+  readonly profile: string;
   readonly #startedAt = new Date().toISOString();
   readonly #process: ChildProcess;
   readonly #log: string;
 
-  constructor(name: string, nodeOptions: string[]) {
+  constructor(name: string, isProfiled: boolean) {
+    this.profile = `dist/bench/${name}.cpuprofile`;
     this.#log = `dist/bench/${name}.log`;
     const args = [
       ...IMAGE_OPTIONS,
-      ...nodeOptions,
+      ...(isProfiled ? ['--cpu-prof', '--cpu-prof-dir=.', `--cpu-prof-name=${this.profile}`] : []),
       'dist/howdah.mjs',
       'operator',
       '--port',
