@@ -44,13 +44,16 @@ export class Lease {
     };
     while (!signal.aborted) {
       report();
+      const started = performance.now();
       try {
         await this.#claim();
       } catch (error) {
         if (!hasStatus(error, 409)) this.#log.warn({ error: messageOf(error) }, 'could not reach the Lease');
       }
       if (!signal.aborted) report();
-      await sleep(leading ? RENEW_MS : POLL_MS, undefined, { signal }).catch(() => undefined);
+      // A slow answer has used up the pause, and some of the trust.
+      const pauseMs = Math.max(0, started + (leading ? RENEW_MS : POLL_MS) - performance.now());
+      await sleep(pauseMs, undefined, { signal }).catch(() => undefined);
     }
   }
 
@@ -62,13 +65,21 @@ export class Lease {
     await this.#send('PUT', { ...lease, spec: { ...lease.spec, holderIdentity: '' } });
   }
 
-  async #claim(): Promise<void> {
-    const { namespace, name, identity } = this.#candidate;
+  /** A leader writes without reading first, which is refused if anyone else has written since. */
+  #claim(): Promise<void> {
+    return this.held ? this.#write(this.#seen?.lease).catch(() => this.#claimIfFree()) : this.#claimIfFree();
+  }
+
+  async #claimIfFree(): Promise<void> {
     const lease = await this.#send('GET').catch((error: unknown) => {
       if (!hasStatus(error, 404)) throw error;
     });
+    if (this.#isFree(lease)) await this.#write(lease);
+  }
+
+  async #write(lease: Live<'Lease'> | void): Promise<void> {
+    const { namespace, name, identity } = this.#candidate;
     const holder = lease?.spec?.holderIdentity;
-    if (!this.#isFree(lease)) return;
     const started = performance.now();
     const now = new Date().toISOString().replace('Z', '000Z');
     const takeover = { acquireTime: now, leaseTransitions: (lease?.spec?.leaseTransitions ?? -1) + 1 };
