@@ -150,6 +150,7 @@ export interface Observation {
   scratchPods: Process[];
   poolerPods: Process[];
   notes: ReadonlyMap<string, Note>;
+  isOperatorBusy: boolean;
   pause?: Pause;
   platform: Platform;
   hosts?: HostsView;

@@ -25,6 +25,7 @@ export interface Sources {
   /** The last of each instance. */
   probes: ReadonlyMap<string, Probe>;
   notes?: ReadonlyMap<string, Note>;
+  isOperatorBusy?: boolean;
   platform: Platform;
   settings: Settings;
   now: number;
@@ -68,6 +69,7 @@ export function observe({
   runtime,
   probes,
   notes = new Map(),
+  isOperatorBusy = false,
   platform,
   settings,
   now,
@@ -108,6 +110,7 @@ export function observe({
       .filter(({ kind, metadata }) => kind === 'Pod' && metadata.labels?.[labels.pooler])
       .map((pod) => observeProcess(pod, now)),
     notes,
+    isOperatorBusy,
     pause: pauseOf(resource.metadata.annotations ?? {}, now),
     platform,
     hosts,

@@ -49,7 +49,7 @@ export class Performer {
     const log = this.#log.child({ state: situation.state, command: command.type, subject: command.subject });
     const stopTimer = this.#shared.metrics.commands.startTimer({ command: command.type });
     const actor = actors[command.type] as Actor<CommandType>;
-    const outcome = await actor(command, tools).catch(outcomeOf);
+    const outcome = await this.#shared.workload.count(actor(command, tools)).catch(outcomeOf);
     if (signal.aborted && outcome.result !== 'done') return outcome;
     stopTimer({ result: outcome.result });
     if (outcome.result !== 'done') {

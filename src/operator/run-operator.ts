@@ -5,6 +5,7 @@ import { pino, stdTimeFunctions } from 'pino';
 import { messageOf } from '../api/message.ts';
 import { OPERATOR } from '../api/names.ts';
 import type { Settings } from '../api/settings.ts';
+import { SECOND } from '../api/time.ts';
 import { serveDebug } from '../debug/debug-server.ts';
 import { Fleet } from '../debug/fleet.ts';
 import { Cache } from '../kube/cache.ts';
@@ -15,6 +16,7 @@ import { logAlarmsTo } from './alarm.ts';
 import { serveHealth } from './health-server.ts';
 import { Metrics } from './metrics.ts';
 import { Supervisor } from './supervisor.ts';
+import { Workload } from './workload.ts';
 import { YieldingClock } from './yielding-clock.ts';
 
 export interface OperatorOptions {
@@ -50,6 +52,7 @@ export async function runOperator(
     connection,
     cache,
     clock: new YieldingClock(),
+    workload: new Workload(SECOND),
     hooks,
     settings,
     operatorNamespace: leaseNamespace,

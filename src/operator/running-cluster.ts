@@ -42,6 +42,7 @@ export class RunningCluster {
         objects: cache.objectsOf(key),
         probes: this.#probes,
         notes: this.#notes,
+        isOperatorBusy: shared.workload.isBusy,
         platform: cache.platform,
         settings,
         runtime: this.#runtime,

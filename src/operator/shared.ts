@@ -6,6 +6,7 @@ import type { Cache } from '../kube/cache.ts';
 import type { ClientHooks } from '../kube/client.ts';
 import type { Connection } from '../kube/connection.ts';
 import type { Metrics } from './metrics.ts';
+import type { Workload } from './workload.ts';
 import type { YieldingClock } from './yielding-clock.ts';
 
 /** Other operators may run the rest. The cache holds those too, so a change of label needs no new list. */
@@ -18,6 +19,7 @@ export interface Shared {
   connection: Connection;
   cache: Cache;
   clock: YieldingClock;
+  workload: Workload;
   hooks: ClientHooks;
   settings: Settings;
   operatorNamespace: string;

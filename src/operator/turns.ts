@@ -1,13 +1,13 @@
+import { Workload } from './workload.ts';
+
 const TURN_EVERY_MS = 20;
-const TURNS_AT_ONCE = 8;
-/** So that clusters whose commands hang do not hold up the others. */
 const LONGEST_TURN_MS = 2000;
 
 /** Goes through a fleet no faster than Kubernetes answers. A turn lasts until the work that it began has ended. */
 export class Turns {
   readonly #take: (key: string) => Promise<unknown>;
   #waiting = new Set<string>();
-  readonly #underWay = new Set<NodeJS.Timeout>();
+  readonly #underWay = new Workload(LONGEST_TURN_MS);
   #ticker?: NodeJS.Timeout;
 
   constructor(take: (key: string) => Promise<unknown>) {
@@ -29,14 +29,8 @@ export class Turns {
   #next(): void {
     const [key] = this.#waiting;
     if (key === undefined) return this.clear();
-    if (this.#underWay.size >= TURNS_AT_ONCE) return;
+    if (this.#underWay.isBusy) return;
     this.#waiting.delete(key);
-    const end = (): void => {
-      clearTimeout(limit);
-      this.#underWay.delete(limit);
-    };
-    const limit = setTimeout(end, LONGEST_TURN_MS).unref();
-    this.#underWay.add(limit);
-    this.#take(key).then(end, end);
+    this.#underWay.count(this.#take(key)).catch(() => undefined);
   }
 }
