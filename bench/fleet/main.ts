@@ -10,8 +10,8 @@ import { microseconds, type Span, sharesOf } from './profile.ts';
 
 /** A whole round of the checks that the operator makes each minute. */
 const IDLE_SECONDS = 60;
-const EDITS = 200;
-const EDIT_EVERY_MS = 250;
+const STEADY = { count: 100, everyMs: 1000 };
+const RUSH = { count: 200, everyMs: 250 };
 
 let unusedPort = 6000;
 
@@ -30,13 +30,16 @@ async function withATenthStuck<T>(fleet: Fleet, work: (others: string[]) => Prom
   return result;
 }
 
-function timeEdits(fleet: Fleet, names: string[]): Promise<number[]> {
+function timeEdits(fleet: Fleet, names: string[], { count, everyMs }: typeof RUSH): Promise<number[]> {
   const edit = async (_: unknown, index: number): Promise<number> => {
-    await sleep(index * EDIT_EVERY_MS);
+    await sleep(index * everyMs);
     return fleet.secondsToFollow(names[(index * 7) % names.length] ?? '', unusedPort++);
   };
-  return Promise.all(Array.from({ length: EDITS }, edit));
+  return Promise.all(Array.from({ length: count }, edit));
 }
+
+const delays = (seconds: number[]): string =>
+  [median(seconds), percentile(seconds, 0.99)].map((each) => `${each.toFixed(2)} s`).join(', ');
 
 const machineSeconds = (): number =>
   cpus().reduce((sum, { times: { user, nice, sys, irq } }) => sum + (user + nice + sys + irq) / 1000, 0);
@@ -76,7 +79,10 @@ async function measure(fleet: Fleet, isProfiled: boolean): Promise<Record<string
   const changes = fleet.kubelet.changes - changesBefore;
   say(`Started in ${startUp.toFixed(1)} s. Idle: ${idle.cores} cores, ${(await operator.peakMiB()).toFixed(0)} MiB`);
   for (const write of writes.slice(0, 5)) say(`An idle operator wrote: ${write}`);
-  const edits = await withATenthStuck(fleet, (others) => withCores(operator, () => timeEdits(fleet, others)));
+  const { steady, rush } = await withATenthStuck(fleet, async (others) => ({
+    steady: await withCores(operator, () => timeEdits(fleet, others, STEADY)),
+    rush: await withCores(operator, () => timeEdits(fleet, others, RUSH)),
+  }));
   const peak = await operator.peakMiB();
   ending.abort();
   const renewals = await renewing;
@@ -88,11 +94,12 @@ async function measure(fleet: Fleet, isProfiled: boolean): Promise<Record<string
     'Checks of roles in the idle minute': String(checks),
     'Lock renewals a second': renewals.toFixed(0),
     'Times that it lost its Lease': String(await operator.leasesLost()),
-    'Cores during the edits': edits.cores,
     'Writes after a restart, and while idle': String(writes.length + changes),
-    'Edit to write, median': `${median(edits.result).toFixed(2)} s`,
-    'Edit to write, 99th percentile': `${percentile(edits.result, 0.99).toFixed(2)} s`,
-    ...(isProfiled && (await sharesOf(operator.profile, [idle, edits]))),
+    'One edit a second: median, 99th percentile': delays(steady.result),
+    'One edit a second: cores': steady.cores,
+    'Four a second: median, 99th percentile': delays(rush.result),
+    'Four a second: cores': rush.cores,
+    ...(isProfiled && (await sharesOf(operator.profile, [idle, rush]))),
   };
 }
 
