@@ -33,7 +33,7 @@ async function withATenthStuck<T>(fleet: Fleet, work: (others: string[]) => Prom
 function timeEdits(fleet: Fleet, names: string[], { count, everyMs }: typeof RUSH): Promise<number[]> {
   const edit = async (_: unknown, index: number): Promise<number> => {
     await sleep(index * everyMs);
-    return fleet.secondsToFollow(names[(index * 7) % names.length] ?? '', unusedPort++);
+    return fleet.secondsToFollow(names[unusedPort % names.length] ?? '', unusedPort++);
   };
   return Promise.all(Array.from({ length: count }, edit));
 }
@@ -50,13 +50,21 @@ async function cpuSeconds(operator: Operator): Promise<number[]> {
   return [own, machineSeconds() - own - simulation, simulation];
 }
 
-/** The cores that the operator, the API server with etcd, and the simulation used meanwhile. */
-async function withCores<T>(operator: Operator, work: () => Promise<T>): Promise<Span & { result: T; cores: string }> {
+interface Metered<T> extends Span {
+  result: T;
+  /** Those that the operator, the API server with etcd, and the simulation used meanwhile. */
+  cores: string;
+  checksAMinute: number;
+}
+
+async function metered<T>(operator: Operator, work: () => Promise<T>): Promise<Metered<T>> {
+  const checksBefore = await operator.accessChecks();
   const [from, before] = [microseconds(), await cpuSeconds(operator)];
   const result = await work();
   const [to, after] = [microseconds(), await cpuSeconds(operator)];
   const cores = after.map((seconds, index) => ((seconds - (before[index] ?? 0)) * 1e6) / (to - from));
-  return { from, to, result, cores: cores.map((each) => each.toFixed(2)).join(', ') };
+  const checksAMinute = (((await operator.accessChecks()) - checksBefore) * 60e6) / (to - from);
+  return { from, to, result, checksAMinute, cores: cores.map((each) => each.toFixed(2)).join(', ') };
 }
 
 async function measure(fleet: Fleet, isProfiled: boolean): Promise<Record<string, string>> {
@@ -72,16 +80,14 @@ async function measure(fleet: Fleet, isProfiled: boolean): Promise<Record<string
   await until('every machine to run', async () => (await operator.running()) === size, 500);
   const startUp = secondsSince(start);
   await sleep(15_000);
-  const checksBefore = await operator.accessChecks();
-  const idle = await withCores(operator, () => sleep(IDLE_SECONDS * 1000));
-  const checks = (await operator.accessChecks()) - checksBefore;
+  const idle = await metered(operator, () => sleep(IDLE_SECONDS * 1000));
   const writes = await operator.writes();
   const changes = fleet.kubelet.changes - changesBefore;
   say(`Started in ${startUp.toFixed(1)} s. Idle: ${idle.cores} cores, ${(await operator.peakMiB()).toFixed(0)} MiB`);
   for (const write of writes.slice(0, 5)) say(`An idle operator wrote: ${write}`);
   const { steady, rush } = await withATenthStuck(fleet, async (others) => ({
-    steady: await withCores(operator, () => timeEdits(fleet, others, STEADY)),
-    rush: await withCores(operator, () => timeEdits(fleet, others, RUSH)),
+    steady: await metered(operator, () => timeEdits(fleet, others, STEADY)),
+    rush: await metered(operator, () => timeEdits(fleet, others, RUSH)),
   }));
   const peak = await operator.peakMiB();
   ending.abort();
@@ -91,7 +97,9 @@ async function measure(fleet: Fleet, isProfiled: boolean): Promise<Record<string
     'Peak memory after a restart': `${peak.toFixed(0)} MiB`,
     'Start to every machine running': `${startUp.toFixed(1)} s`,
     'Cores while idle: operator, Kubernetes, simulation': idle.cores,
-    'Checks of roles in the idle minute': String(checks),
+    'Checks of roles a minute: idle, and at each rate of edits': [idle, steady, rush]
+      .map((each) => each.checksAMinute.toFixed(0))
+      .join(', '),
     'Lock renewals a second': renewals.toFixed(0),
     'Times that it lost its Lease': String(await operator.leasesLost()),
     'Writes after a restart, and while idle': String(writes.length + changes),
