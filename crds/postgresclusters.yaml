@@ -2484,7 +2484,7 @@ spec:
                       description: Why it was given up.
                       type: string
                 standby:
-                  description: How a standby cluster keeps up. Refreshed every 10 s.
+                  description: How a standby cluster keeps up. Refreshed every 10 to 15 s.
                   type: object
                   required:
                     - streaming

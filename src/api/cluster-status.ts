@@ -126,7 +126,7 @@ export const clusterStatus = z.object({
   lastDrill: drillStatus.optional().describe('The result of the last drill.'),
   source: sourceStatus.optional().describe('Where the data came from, by `source`, `standby` or a restore in place.'),
   restore: restoreStatus.optional().describe('The restore in place that is under way.'),
-  standby: standbyStatus.optional().describe('How a standby cluster keeps up. Refreshed every 10 s.'),
+  standby: standbyStatus.optional().describe('How a standby cluster keeps up. Refreshed every 10 to 15 s.'),
   purge: z.string().optional().describe('While it is being deleted: what became of its backups.'),
   updatedAt: z.string().optional().describe('When this status was written.'),
   conditions: z.array(condition).optional().describe('Conditions, as tools expect them.'),

@@ -60,5 +60,7 @@ export interface Note {
   of: string;
   /** When `of` was first noted. */
   since: number;
+  /** The question has been put again, and not answered. */
+  isAskedAgain?: boolean;
   task?: TaskState;
 }

@@ -123,6 +123,8 @@ export class RunningCluster {
     const abort = (): void => either.abort();
     for (const source of [signal, this.#stopping.signal]) source.addEventListener('abort', abort);
     this.#recorder.commandBegan(task);
+    const lastAnswer = this.#notes.get(task.command.note?.key ?? '');
+    if (lastAnswer) lastAnswer.isAskedAgain = true;
     try {
       const outcome = await this.#performer.perform(task, either.signal);
       this.#recorder.commandEnded(task, outcome, either.signal.aborted);

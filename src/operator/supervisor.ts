@@ -1,5 +1,6 @@
 import { isReady } from '../api/cluster-status.ts';
 import { leaseEnd } from '../api/heartbeats.ts';
+import { pauseOf } from '../api/pause.ts';
 import { storedIn } from '../observe/store.ts';
 import { SWEEP_EVERY_MS, sweepRuns } from './run-sweeper.ts';
 import { RunningCluster } from './running-cluster.ts';
@@ -67,7 +68,7 @@ export class Supervisor {
     const { cache, settings } = this.#shared;
     const resource = cache.cluster(key);
     if (!resource || !isOurs(settings, resource) || this.#clusters.has(key)) return false;
-    if (resource.status?.pause === 'hibernate') return false;
+    if (pauseOf(resource.metadata.annotations ?? {}, Date.now())?.mode === 'hibernate') return false;
     const lock = storedIn(resource.metadata.name, cache.objectsOf(key), 'leader');
     return !isReady(resource.status) || leaseEnd(lock) <= Date.now();
   }

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { names } from '../../src/api/names.ts';
+import { annotations, names } from '../../src/api/names.ts';
 import { Supervisor } from '../../src/operator/supervisor.ts';
 
 test('once the lists are in, clusters that are not ready or whose lock has run out start first', async () => {
@@ -8,9 +8,8 @@ test('once the lists are in, clusters that are not ready or whose lock has run o
   const fleet = ['a', 'b', 'unready', 'c', 'leaderless', 'd', 'asleep'];
   const lockOf = (name) => ({ ttl: '20', renewTime: new Date(name === 'leaderless' ? 0 : Date.now()).toISOString() });
   const listed = (name) => ({
-    metadata: { name },
+    metadata: { name, annotations: { [annotations.pause]: name === 'asleep' ? 'hibernate' : 'false' } },
     status: {
-      pause: name === 'asleep' ? 'hibernate' : undefined,
       conditions: [{ type: 'Ready', status: ['unready', 'asleep'].includes(name) ? 'False' : 'True' }],
     },
   });

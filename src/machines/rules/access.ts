@@ -7,12 +7,13 @@ import { endpointOf } from '../../builders/endpoints.ts';
 import { heldIn } from '../../builders/tls-secrets.ts';
 import type { Verdict } from '../chart-types.ts';
 import { dataVersion, writerOf } from './health.ts';
-import { regularly } from './notes.ts';
+import { noteOn, regularly } from './notes.ts';
 import type { Finding } from './progress.ts';
 import { type Rule, writeStatus } from './rule.ts';
 
 /** Drift, the user's Secrets and the directory are not watched, and so are noticed within this. */
 const WELL_MS = MINUTE;
+const BUSY_MS = 3 * MINUTE;
 const AILING_MS = 10 * SECOND;
 
 /** A standby cluster has its source's roles, and cannot change them. */
@@ -74,8 +75,10 @@ export const keepAccess: Rule = (observation) => {
   const writer = writerOf(observation);
   const primary = writer?.process?.reachable && writer.process.member?.timeline ? writer.name : undefined;
   const version = wantedAccessVersion(observation);
-  const everyMs = accessProblem(observation) || status.accessVersion !== version ? AILING_MS : WELL_MS;
   const topic = { key: 'access', of: `${version} ${primary}` };
+  // To put off one that is failing would make its failure forgotten.
+  const wellMs = observation.isOperatorBusy && !noteOn(observation, topic)?.isAskedAgain ? BUSY_MS : WELL_MS;
+  const everyMs = accessProblem(observation) || status.accessVersion !== version ? AILING_MS : wellMs;
   return regularly(
     observation,
     topic,

@@ -4,8 +4,6 @@ import type { Note, TaskState } from '../../api/task.ts';
 import { SECOND } from '../../api/time.ts';
 import type { Verdict } from '../chart-types.ts';
 
-const SLOWER_WHEN_BUSY = 3;
-
 /** Where a command's finding is noted, and what it must speak of to count. */
 export interface Topic {
   key: string;
@@ -32,8 +30,7 @@ export function regularly(
   question: Question,
   reason: string,
 ): Verdict[] {
-  const pauseMs = observation.isOperatorBusy ? everyMs * SLOWER_WHEN_BUSY : everyMs;
-  const isDue = (noteOn(observation, topic)?.at ?? 0) + pauseMs <= observation.now;
+  const isDue = (noteOn(observation, topic)?.at ?? 0) + everyMs <= observation.now;
   return isDue ? [ask(observation, topic, question, reason)] : [];
 }
 
