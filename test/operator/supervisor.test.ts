@@ -1,6 +1,10 @@
+import { pino } from 'pino';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { annotations, names } from '../../src/api/names.ts';
+import { Fleet } from '../../src/debug/fleet.ts';
+import { Metrics } from '../../src/operator/metrics.ts';
 import { Supervisor } from '../../src/operator/supervisor.ts';
+import { NOW, world } from '../support/world.ts';
 
 test('once the lists are in, clusters that are not ready or whose lock has run out start first', async () => {
   vi.useFakeTimers();
@@ -33,4 +37,45 @@ test('once the lists are in, clusters that are not ready or whose lock has run o
   cache.onProgress('b');
   await vi.advanceTimersByTimeAsync(500);
   expect(turns).toEqual(['unready', 'leaderless', 'c', 'd', 'asleep', 'a', 'b']);
+});
+
+test.each([
+  ['True', false],
+  ['False', true],
+])('progress in the WAL of a cluster whose Ready is %s wakes it, or not', async (ready, isWoken) => {
+  vi.useFakeTimers({ now: NOW });
+  onTestFinished(() => vi.useRealTimers());
+  const status = { firstReadyAt: '2030-01-01T00:00:00Z', conditions: [{ type: 'Ready', status: ready }] };
+  const { resource, children, platform, cluster } = world({
+    spec: { instances: 1 },
+    instances: { 'db-1': { primary: true } },
+    status,
+  });
+  const cache = {
+    platform,
+    clusterKeys: () => ['shop/db'],
+    cluster: () => resource,
+    objectsOf: () => children,
+    isCurrent: () => true,
+  };
+  const log = pino({ level: 'silent' });
+  const supervisor = new Supervisor({
+    cache,
+    log,
+    settings: cluster.settings,
+    fleet: new Fleet(log),
+    metrics: new Metrics(),
+    clock: globalThis,
+    connection: {},
+    // No command ends, so nothing else brings a look.
+    workload: { count: (command) => command.catch(() => undefined).then(() => new Promise(() => undefined)) },
+  });
+  supervisor.start();
+  await vi.advanceTimersByTimeAsync(2000);
+  const lastLook = () => supervisor.running()[0].observation.now;
+  const before = lastLook();
+
+  cache.onProgress('shop/db');
+  await vi.advanceTimersByTimeAsync(100);
+  expect(lastLook() > before).toBe(isWoken);
 });
