@@ -1,7 +1,10 @@
 import type { Actor } from './actor.ts';
+import { awaitRemotes } from './await-remotes.ts';
 import { runTask } from './run-task.ts';
 
 export const backup: Actor<'Backup'> = (command, tools) => {
   const { repository, backupType, record, expire, retention } = command;
-  return runTask(command, tools, () => ({ kind: 'backup', repository, type: backupType, record, expire, retention }));
+  const request = { kind: 'backup', repository, type: backupType, record, expire, retention };
+  // By an older copy of the settings, it could expire backups that the spec now keeps.
+  return runTask(command, tools, () => request, { holdUp: () => awaitRemotes(command.instance, tools) });
 };

@@ -28,5 +28,5 @@ export const restore: Actor<'Restore'> = (command, tools) => {
     const awaitSegment = await closeSegment(tools, inPlace?.primary, base.repository?.location);
     return { ...base, kind: 'fill', hold: !!inPlace, awaitSegment };
   };
-  return runTask(command, tools, request, inPlace?.stopped);
+  return runTask(command, tools, request, { proceedWith: inPlace?.stopped });
 };

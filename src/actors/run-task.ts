@@ -9,12 +9,18 @@ export function asFailedTask(error: unknown): Outcome {
   return { result: 'done', task: { phase: 'failed', cause: error.code, message: error.message } };
 }
 
+interface TaskOptions {
+  proceedWith?: object;
+  /** Answers in the task's place, while it may not start. */
+  holdUp?: () => Promise<Outcome | undefined>;
+}
+
 /** Starts the task unless the container knows it, and tells how it is. The request may hold secrets. */
 export async function runTask(
   { instance, task: id }: TaskAddress,
   { run }: Tools,
   request: () => object | Promise<object>,
-  proceedWith?: object,
+  { proceedWith, holdUp }: TaskOptions = {},
 ): Promise<Outcome> {
   const ask = async (verb: string, stdin?: string): Promise<Outcome & { result: 'done' }> => ({
     result: 'done',
@@ -26,5 +32,5 @@ export async function runTask(
       .then(request)
       .then((made) => ask('start', JSON.stringify(made)), asFailedTask);
   const known = await (proceedWith ? ask('proceed', JSON.stringify(proceedWith)) : ask('show'));
-  return known.task?.phase === 'absent' ? start() : known;
+  return known.task?.phase === 'absent' ? ((await holdUp?.()) ?? start()) : known;
 }

@@ -198,7 +198,19 @@ describe.concurrent('an archive', () => {
     await idsIn(db, [...ids.slice(2), ...(await take('full', 'logical'))]);
     await db.edit({ backup: { repositories: [{ ...repository, retention: { full: 1 } }] } });
     await commit(db, 'last');
-    await idsIn(db, await take('full', 'logical'));
+    const kept = await take('full', 'logical');
+    await idsIn(db, kept);
+
+    const checkpointer = await db.psql('db-1', "SELECT pid FROM pg_stat_activity WHERE backend_type = 'checkpointer'");
+    await db.exec('db-1', ['bash', '-c', `kill -STOP ${checkpointer}`]);
+    const underWay = await db.request({ type: 'full' }, 'PostgresBackup');
+    await db.shows({ step: expect.stringMatching(/Backing up: Waiting for a checkpoint/) });
+    await db.edit({ backup: { repositories: [repository] } });
+    await eventually(async () =>
+      expect(await db.exec('db-1', ['cat', '/etc/howdah/remotes/remotes.json'])).toContain('"repo1-retention-full":2'),
+    );
+    await db.exec('db-1', ['bash', '-c', `kill -CONT ${checkpointer}`]);
+    await idsIn(db, [...kept, (await db.outcome(underWay, 'PostgresBackup')).backup.id]);
     expect(await db.operate({ type: 'Drill', query: `SELECT (${ROWS}) = 'last'` })).toMatch(/^Succeeded/);
 
     await remove('PostgresCluster', namespace, 'db');

@@ -52,6 +52,9 @@ def _take(request: Json, task: Task) -> Json:
     if request["expire"]:
         task.say("Removing what retention no longer keeps")
         try:
+            # A backup can take hours, in which retention may have been lengthened.
+            if (latest := Repository.named(request["repository"])).location == repository.location:
+                repository.described = latest.described
             ownership.verify(repository)
             if request["type"] == "logical":
                 dumps.expire(repository, request)

@@ -1,0 +1,19 @@
+import { expect, test } from 'vitest';
+import { backup } from '../../src/actors/backup.ts';
+import { world } from '../support/world.ts';
+
+test.each([
+  ['', 'retry', []],
+  ['same', 'done', ['start']],
+])('a backup waits until its pod has the latest settings: %j', async (comparison, result, started) => {
+  const verbs = [];
+  const run = async (_, [program, verb]) => {
+    if (program !== 'howdah-task') return comparison;
+    verbs.push(verb);
+    return JSON.stringify({ phase: verb === 'show' ? 'absent' : 'running', message: '' });
+  };
+  const observation = world({ instances: { 'db-1': { primary: true } } });
+  const outcome = await backup({ instance: 'db-1', task: 't' }, { observation, run, kube: { patch: () => undefined } });
+  expect(outcome.result).toBe(result);
+  expect(verbs).toEqual(['show', ...started]);
+});
