@@ -1,11 +1,16 @@
 """For either store."""
 
+import time
+
 from patroni.api import RestApiServer
-from patroni.ha import Ha
+from patroni.dcs import Member
+from patroni.ha import Ha, _MemberStatus
 
 from howdah.paths import DATA
 
+AT_ONCE_SECONDS = 1
 recover_from_crash = Ha._handle_crash_recovery
+ask_member = Ha.fetch_node_status
 
 
 def recover_unless_cloned(ha: Ha) -> str | None:
@@ -23,5 +28,17 @@ def expect_new_certificate(server: RestApiServer) -> bool:
     return True
 
 
+def ask_member_twice(ha: Ha, member: Member) -> _MemberStatus:
+    """One broken connection would rule a healthy member out of an election, even a switchover's candidate.
+
+    Python's ssl can fail a sound one with an earlier one's error (python/cpython#148594).
+    A member that is silent has had its time, and is not asked again.
+    """
+    started = time.monotonic()
+    status = ask_member(ha, member)
+    return status if status.reachable or time.monotonic() - started > AT_ONCE_SECONDS else ask_member(ha, member)
+
+
 Ha._handle_crash_recovery = recover_unless_cloned
+Ha.fetch_node_status = ask_member_twice
 RestApiServer.reload_local_certificate = expect_new_certificate
