@@ -1,16 +1,17 @@
 """For either store."""
 
 import time
+from collections.abc import Callable
+from typing import Any
 
 from patroni.api import RestApiServer
-from patroni.dcs import Member
-from patroni.ha import Ha, _MemberStatus
+from patroni.ha import Ha
 
 from howdah.paths import DATA
 
-AT_ONCE_SECONDS = 1
+# A cut-off primary may demote this much later.
+AT_ONCE_SECONDS = 0.5
 recover_from_crash = Ha._handle_crash_recovery
-ask_member = Ha.fetch_node_status
 
 
 def recover_unless_cloned(ha: Ha) -> str | None:
@@ -28,17 +29,22 @@ def expect_new_certificate(server: RestApiServer) -> bool:
     return True
 
 
-def ask_member_twice(ha: Ha, member: Member) -> _MemberStatus:
-    """One broken connection would rule a healthy member out of an election, even a switchover's candidate.
+def asked_twice(ask: Callable[..., Any], went_well: str) -> Callable[..., Any]:
+    """One broken connection would rule a healthy member out of an election, or demote a primary in failsafe mode.
 
     Python's ssl can fail a sound one with an earlier one's error (python/cpython#148594).
     A member that is silent has had its time, and is not asked again.
     """
-    started = time.monotonic()
-    status = ask_member(ha, member)
-    return status if status.reachable or time.monotonic() - started > AT_ONCE_SECONDS else ask_member(ha, member)
+
+    def ask_again_at_once(*arguments: object) -> object:
+        started = time.monotonic()
+        answer = ask(*arguments)
+        return answer if getattr(answer, went_well) or time.monotonic() - started > AT_ONCE_SECONDS else ask(*arguments)
+
+    return ask_again_at_once
 
 
 Ha._handle_crash_recovery = recover_unless_cloned
-Ha.fetch_node_status = ask_member_twice
+Ha.fetch_node_status = asked_twice(Ha.fetch_node_status, "reachable")
+Ha.call_failsafe_member = asked_twice(Ha.call_failsafe_member, "accepted")
 RestApiServer.reload_local_certificate = expect_new_certificate
