@@ -6,6 +6,8 @@ import { run } from '../support/kube.ts';
 
 /** Kubernetes 1.35 asks for it beside `get`, and the local cluster is older. */
 const NEEDED_ELSEWHERE = ['create pods/exec'];
+/** The log may hold earlier runs, of other builds. */
+const SINCE = Date.parse(process.env.HOWDAH_TESTS_BEGAN ?? '1970');
 
 async function rightsUsed() {
   const [state, used] = [process.env.HOWDAH_LOCAL_STATE, new Set()];
@@ -13,8 +15,8 @@ async function rightsUsed() {
     for await (const line of createInterface(createReadStream(`${state}/${log}`))) {
       // An API server that was killed may have left half a line.
       if (!line.endsWith('}') || line.lastIndexOf('{"kind":"Event"') !== 0) continue;
-      const { verb, objectRef = {}, responseStatus } = JSON.parse(line);
-      if (responseStatus?.code === 403) continue;
+      const { verb, objectRef = {}, responseStatus, stageTimestamp } = JSON.parse(line);
+      if (responseStatus?.code === 403 || Date.parse(stageTimestamp) < SINCE) continue;
       const resource = [objectRef.resource, objectRef.subresource].filter(Boolean).join('/');
       used.add(`${verb} ${resource}`);
       // An apply that makes the object needs both.
