@@ -2,7 +2,7 @@ import { cpus } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Command, InvalidArgumentError } from 'commander';
 import { median, percentile, table } from '../figures.ts';
-import { say, secondsSince, until } from '../support.ts';
+import { say, until } from '../support.ts';
 import { Fleet } from './fleet.ts';
 import { renewLocks } from './members.ts';
 import { installChart, Operator } from './operator.ts';
@@ -52,19 +52,25 @@ async function cpuSeconds(operator: Operator): Promise<number[]> {
 
 interface Metered<T> extends Span {
   result: T;
-  /** Those that the operator, the API server with etcd, and the simulation used meanwhile. */
+  /** Those that the operator, the rest of the machine, and the simulation used meanwhile. */
   cores: string;
-  checksAMinute: number;
 }
 
 async function metered<T>(operator: Operator, work: () => Promise<T>): Promise<Metered<T>> {
-  const checksBefore = await operator.accessChecks();
   const [from, before] = [microseconds(), await cpuSeconds(operator)];
   const result = await work();
   const [to, after] = [microseconds(), await cpuSeconds(operator)];
   const cores = after.map((seconds, index) => ((seconds - (before[index] ?? 0)) * 1e6) / (to - from));
-  const checksAMinute = (((await operator.accessChecks()) - checksBefore) * 60e6) / (to - from);
-  return { from, to, result, checksAMinute, cores: cores.map((each) => each.toFixed(2)).join(', ') };
+  return { from, to, result, cores: cores.map((each) => each.toFixed(2)).join(', ') };
+}
+
+async function withChecks<T>(
+  operator: Operator,
+  work: () => Promise<T>,
+): Promise<Metered<T> & { checksAMinute: number }> {
+  const before = await operator.accessChecks();
+  const phase = await metered(operator, work);
+  return { ...phase, checksAMinute: (((await operator.accessChecks()) - before) * 60e6) / (phase.to - phase.from) };
 }
 
 async function measure(fleet: Fleet, isProfiled: boolean): Promise<Record<string, string>> {
@@ -73,21 +79,20 @@ async function measure(fleet: Fleet, isProfiled: boolean): Promise<Record<string
   const renewing = renewLocks(fleet.names, ending.signal);
   await sleep(6000);
   const changesBefore = fleet.kubelet.changes;
-  const [start, operator] = [
-    performance.now(),
-    new Operator(`${isProfiled ? 'profiled' : 'restarted'}-${size}`, isProfiled),
-  ];
-  await until('every machine to run', async () => (await operator.running()) === size, 500);
-  const startUp = secondsSince(start);
+  const operator = new Operator(`${isProfiled ? 'profiled' : 'restarted'}-${size}`, isProfiled);
+  const start = await metered(operator, () =>
+    until('every machine to run', async () => (await operator.running()) === size, 500),
+  );
+  const startUp = (start.to - start.from) / 1e6;
   await sleep(15_000);
-  const idle = await metered(operator, () => sleep(IDLE_SECONDS * 1000));
+  const idle = await withChecks(operator, () => sleep(IDLE_SECONDS * 1000));
   const writes = await operator.writes();
   const changes = fleet.kubelet.changes - changesBefore;
   say(`Started in ${startUp.toFixed(1)} s. Idle: ${idle.cores} cores, ${(await operator.peakMiB()).toFixed(0)} MiB`);
   for (const write of writes.slice(0, 5)) say(`An idle operator wrote: ${write}`);
   const { steady, rush } = await withATenthStuck(fleet, async (others) => ({
-    steady: await metered(operator, () => timeEdits(fleet, others, STEADY)),
-    rush: await metered(operator, () => timeEdits(fleet, others, RUSH)),
+    steady: await withChecks(operator, () => timeEdits(fleet, others, STEADY)),
+    rush: await withChecks(operator, () => timeEdits(fleet, others, RUSH)),
   }));
   const peak = await operator.peakMiB();
   ending.abort();
@@ -96,7 +101,8 @@ async function measure(fleet: Fleet, isProfiled: boolean): Promise<Record<string
   return {
     'Peak memory after a restart': `${peak.toFixed(0)} MiB`,
     'Start to every machine running': `${startUp.toFixed(1)} s`,
-    'Cores while idle: operator, Kubernetes, simulation': idle.cores,
+    'Cores while starting: operator, the rest, simulation': start.cores,
+    'Cores while idle': idle.cores,
     'Checks of roles a minute: idle, and at each rate of edits': [idle, steady, rush]
       .map((each) => each.checksAMinute.toFixed(0))
       .join(', '),
@@ -107,7 +113,7 @@ async function measure(fleet: Fleet, isProfiled: boolean): Promise<Record<string
     'One edit a second: cores': steady.cores,
     'Four a second: median, 99th percentile': delays(rush.result),
     'Four a second: cores': rush.cores,
-    ...(isProfiled && (await sharesOf(operator.profile, [idle, rush]))),
+    ...(isProfiled && (await sharesOf(operator.profile, [start, idle, steady, rush]))),
   };
 }
 
