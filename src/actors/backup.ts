@@ -3,8 +3,8 @@ import { awaitRemotes } from './await-remotes.ts';
 import { runTask } from './run-task.ts';
 
 export const backup: Actor<'Backup'> = (command, tools) => {
-  const { repository, backupType, record, expire, retention } = command;
-  const request = { kind: 'backup', repository, type: backupType, record, expire, retention };
+  const { repository, backupType, record, expire } = command;
+  const request = { kind: 'backup', repository, type: backupType, record, expire };
   // By an older copy of the settings, it could expire backups that the spec now keeps.
   return runTask(command, tools, () => request, { holdUp: () => awaitRemotes(command.instance, tools) });
 };

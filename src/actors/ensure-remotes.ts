@@ -1,3 +1,4 @@
+import { dumpsToKeep } from '../api/backup-spec.ts';
 import type { Complaint } from '../api/backup-status.ts';
 import { canonical } from '../api/digest.ts';
 import { names } from '../api/names.ts';
@@ -37,7 +38,12 @@ async function filesOf(tools: Tools): Promise<Record<string, string>> {
   const primary = upstream?.primary && (await readPrimary(tools, upstream.primary).catch(asProblem));
   const repository = upstream?.repository && (await describe(tools, upstream.repository));
   return {
-    'remotes.json': canonical({ cluster: { namespace, name, uid }, repositories, standby: { primary, repository } }),
+    'remotes.json': canonical({
+      cluster: { namespace, name, uid },
+      repositories,
+      dumpsToKeep: dumpsToKeep(spec.backup.schedules),
+      standby: { primary, repository },
+    }),
     ...(primary && 'parameters' in primary && upstreamRelay(primary)),
   };
 }

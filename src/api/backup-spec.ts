@@ -25,6 +25,10 @@ const schedule = z.strictObject({
 });
 export type Schedule = z.output<typeof schedule>;
 
+/** By schedule, for those that say. */
+export const dumpsToKeep = (schedules: Schedule[]): Record<string, number> =>
+  Object.fromEntries(schedules.flatMap(({ name, type, keep }) => (type === 'logical' && keep ? [[name, keep]] : [])));
+
 export const backupSection = z
   .strictObject({
     repositories: namedList(repository, 4).describe('WAL is archived to each, and each gets a first full backup.'),

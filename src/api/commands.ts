@@ -5,7 +5,6 @@ import type { Manifest, Reference } from './objects.ts';
 import type { Gate, UserSettings } from './observation.ts';
 import type { OperationStatus } from './operation.ts';
 import type { Probe } from './probe.ts';
-import type { Retention } from './repository.ts';
 import type { Restore } from './restore-spec.ts';
 import type { SSHSource } from './source-spec.ts';
 import type { Origin, TaskAddress, TaskState } from './task.ts';
@@ -70,8 +69,6 @@ interface Arguments {
     /** Stored with it. */
     record: Record<string, unknown>;
     expire: boolean;
-    /** That of dumps. pgBackRest has its own. */
-    retention?: Retention;
   };
   Restore: TaskAddress & {
     origin: Origin;

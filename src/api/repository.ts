@@ -39,7 +39,6 @@ const retention = z
     days: z.int().min(1).max(9999).optional().describe('Enough to go back to any moment of this many days.'),
   })
   .meta(cel(countOf(['full', 'days'], '== 1', 'give either full or days')));
-export type Retention = z.output<typeof retention>;
 
 export const repositoryName = entryName(22);
 

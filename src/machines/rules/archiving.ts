@@ -1,3 +1,4 @@
+import { dumpsToKeep } from '../../api/backup-spec.ts';
 import type { RepositoryStatus } from '../../api/backup-status.ts';
 import { isStandby } from '../../api/cluster.ts';
 import { digest } from '../../api/digest.ts';
@@ -29,6 +30,7 @@ const remotesTopic = memoize((observation: Observation): Topic => {
   const { spec, status } = observation.cluster;
   const inputs = [
     spec.backup.repositories,
+    dumpsToKeep(spec.backup.schedules),
     followed(observation),
     spec.inheritedMetadata,
     status.source?.archive,

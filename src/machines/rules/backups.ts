@@ -57,15 +57,8 @@ function take(observation: Observation, backup: Backup, repository: OwnRepositor
     return [write(backup, { phase: 'Running', message, instance: primary.name, attempt: attempt + 1 })];
   }
   if (task.phase === 'failed') return [conclude(observation, backup, 'Failed', task.message)];
-  const {
-    version,
-    instances,
-    resources,
-    storage,
-    backup: { schedules },
-  } = cluster.spec;
+  const { version, instances, resources, storage } = cluster.spec;
   const schedule = metadata.labels?.[labels.schedule];
-  const keep = schedules.find(({ name }) => name === schedule)?.keep;
   const question = {
     type: 'Backup',
     instance: primary.name,
@@ -80,7 +73,6 @@ function take(observation: Observation, backup: Backup, repository: OwnRepositor
     },
     // After a restore to the wrong moment, the backups before it are the way to the right one.
     expire: !metadata.labels?.[labels.baseline],
-    retention: keep ? { full: keep } : repository.retention,
   } as const;
   return [
     ...(task.message ? say(backup, 'Running', task.message) : []),

@@ -201,16 +201,32 @@ describe.concurrent('an archive', () => {
     const kept = await take('full', 'logical');
     await idsIn(db, kept);
 
+    const retain = async (full) => {
+      await db.edit({ backup: { repositories: [{ ...repository, retention: { full } }] } });
+      const inPod = () => db.exec('db-1', ['cat', '/etc/howdah/remotes/remotes.json']);
+      await eventually(async () => expect(await inPod()).toContain(`"repo1-retention-full":${full}`));
+    };
     const checkpointer = await db.psql('db-1', "SELECT pid FROM pg_stat_activity WHERE backend_type = 'checkpointer'");
     await db.exec('db-1', ['bash', '-c', `kill -STOP ${checkpointer}`]);
     const underWay = await db.request({ type: 'full' }, 'PostgresBackup');
     await db.shows({ step: expect.stringMatching(/Backing up: Waiting for a checkpoint/) });
-    await db.edit({ backup: { repositories: [repository] } });
-    await eventually(async () =>
-      expect(await db.exec('db-1', ['cat', '/etc/howdah/remotes/remotes.json'])).toContain('"repo1-retention-full":2'),
-    );
+    await retain(2);
     await db.exec('db-1', ['bash', '-c', `kill -CONT ${checkpointer}`]);
-    await idsIn(db, [...kept, (await db.outcome(underWay, 'PostgresBackup')).backup.id]);
+    kept.push((await db.outcome(underWay, 'PostgresBackup')).backup.id);
+    await idsIn(db, kept);
+
+    await retain(1);
+    const locking = db.psql('db-1', 'BEGIN; LOCK pg_largeobject_metadata; SELECT pg_sleep(300)').catch(() => undefined);
+    const sleeper = "FROM pg_stat_activity WHERE wait_event = 'PgSleep'";
+    await eventually(async () => expect(await db.psql('db-1', `SELECT count(*) ${sleeper}`)).toBe('1'));
+    const dumping = await db.request({ type: 'logical' }, 'PostgresBackup');
+    await eventually(async () =>
+      expect(await db.psql('db-1', 'SELECT count(*) FROM pg_locks WHERE NOT granted')).toBe('1'),
+    );
+    await retain(2);
+    await db.psql('db-1', `SELECT pg_cancel_backend(pid) ${sleeper}`);
+    await locking;
+    await idsIn(db, [...kept, (await db.outcome(dumping, 'PostgresBackup')).backup.id]);
     expect(await db.operate({ type: 'Drill', query: `SELECT (${ROWS}) = 'last'` })).toMatch(/^Succeeded/);
 
     await remove('PostgresCluster', namespace, 'db');

@@ -34,6 +34,19 @@ def _physical(repository: Repository, request: Json, task: Task) -> None:
     )
 
 
+def _expire(written: Repository, request: Json) -> None:
+    # A backup can take hours, in which retention may have been lengthened.
+    repository = Repository.named(request["repository"])
+    if repository.location != written.location:
+        raise written.failure("NoRepository", "the spec no longer names it")
+    repository.patience = written.patience
+    ownership.verify(repository)
+    if request["type"] == "logical":
+        dumps.expire(repository, request["record"].get("schedule"))
+    elif "repo1-retention-full" in repository.described["options"]:
+        repository.run("expire")
+
+
 def _take(request: Json, task: Task) -> Json:
     repository = Repository.named(request["repository"])
     ownership.verify(repository)
@@ -52,14 +65,7 @@ def _take(request: Json, task: Task) -> Json:
     if request["expire"]:
         task.say("Removing what retention no longer keeps")
         try:
-            # A backup can take hours, in which retention may have been lengthened.
-            if (latest := Repository.named(request["repository"])).location == repository.location:
-                repository.described = latest.described
-            ownership.verify(repository)
-            if request["type"] == "logical":
-                dumps.expire(repository, request)
-            elif "repo1-retention-full" in repository.described["options"]:
-                repository.run("expire")
+            _expire(repository, request)
         except Failure as failure:
             message += f", but older ones could not be removed. {failure}"
     return {"message": message, "backup": backup}

@@ -9,7 +9,7 @@ from howdah.catalog import LOGICAL, Catalog
 from howdah.failure import Failure
 from howdah.files import Json
 from howdah.programs import output_of
-from howdah.repository import Repository
+from howdah.repository import Repository, remotes
 from howdah.sql import SESSION, query
 from howdah.task import Task
 
@@ -73,18 +73,15 @@ def take(repository: Repository, request: Json, task: Task) -> None:
     repository.write(f"{folder}/manifest", manifest)
 
 
-def expire(repository: Repository, request: Json) -> None:
+def expire(repository: Repository, schedule: str | None) -> None:
     """Each schedule's dumps are counted apart, and so are those that were asked for. The newest always stays."""
-    alike = [
-        each for each in Catalog(repository).logical() if each.get("schedule") == request["record"].get("schedule")
-    ]
-    retention = request.get("retention", {})
-    if "full" in retention:
-        doomed = alike[: -retention["full"]]
+    alike = [each for each in Catalog(repository).logical() if each.get("schedule") == schedule]
+    options = repository.described["options"]
+    keep, retention = remotes()["dumpsToKeep"].get(schedule), options.get("repo1-retention-full")
+    if not keep and options.get("repo1-retention-full-type") == "time":
+        doomed = [each for each in alike[:-1] if time.time() - each["finished"] > retention * DAY]
     else:
-        doomed = [
-            each for each in alike[:-1] if time.time() - each["finished"] > retention.get("days", float("inf")) * DAY
-        ]
+        doomed = alike[: -(keep or retention or len(alike))]
     for each in doomed:
         repository.remove(f"{LOGICAL}/{each['id']}/manifest")
         repository.remove(f"{LOGICAL}/{each['id']}")
