@@ -25,8 +25,11 @@ import { deleteVolume } from './hosts/delete-volume.ts';
 import { changeEtcd, resetEtcd } from './hosts/etcd.ts';
 import { vacateHost } from './hosts/vacate-host.ts';
 import { writeHostFiles } from './hosts/write-host-files.ts';
+import { markSyncStateLost } from './mark-sync-state-lost.ts';
 import { patchMetadata } from './patch-metadata.ts';
 import { probe } from './probe.ts';
+import { recoverRecord } from './recover-record.ts';
+import { recreateRecord } from './recreate-record.ts';
 import { reloadSettings } from './reload-settings.ts';
 import { removeResource } from './remove-resource.ts';
 import { removeVolume } from './remove-volume.ts';
@@ -69,8 +72,11 @@ export const actors: { [T in CommandType]: Actor<T> } = {
   EnsureService: ensureService,
   Failover: failover,
   FetchCertificate: fetchCertificate,
+  MarkSyncStateLost: markSyncStateLost,
   PatchMetadata: patchMetadata,
   Probe: probe,
+  RecoverRecord: recoverRecord,
+  RecreateRecord: recreateRecord,
   ReloadSettings: reloadSettings,
   RemoveResource: removeResource,
   RemoveVolume: removeVolume,

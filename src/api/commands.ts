@@ -79,6 +79,9 @@ interface Arguments {
   Drill: TaskAddress & { restore: Restore; query?: string; database?: string };
   DeleteBackups: TaskAddress;
   ResetStore: { first: string };
+  RecreateRecord: { key: 'leader' | 'sync'; holder?: string };
+  MarkSyncStateLost: { target: Reference };
+  RecoverRecord: { key: 'leader' | 'sync'; primary?: string; candidates: string[] };
   ClaimHost: { address: string; former?: object; onlyMark: boolean };
   WriteHostFiles: { address: string };
   RunContainer: { address: string; container: ContainerSpec; replaces?: string };

@@ -3,3 +3,14 @@ export function parseLSN(text: string): number {
   const [high = '', low = ''] = text.split('/');
   return Number.parseInt(high, 16) * 2 ** 32 + Number.parseInt(low, 16);
 }
+
+export const timelineOf = (segment: string): number => Number.parseInt(segment.slice(0, 8), 16);
+
+interface Position {
+  timeline: number;
+  lsn: string;
+}
+
+export function furthestFirst(a: Position, b: Position): number {
+  return b.timeline - a.timeline || parseLSN(b.lsn) - parseLSN(a.lsn);
+}

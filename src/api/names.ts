@@ -81,6 +81,12 @@ export const annotations = {
 export const STORE_KEYS = ['config', 'leader', 'sync', 'failover'] as const;
 export type StoreKey = (typeof STORE_KEYS)[number];
 
+/**
+ * What stands in for a record of Patroni's that was lost: a last primary that is no member, and a position that every
+ * replica lags. Patroni then elects no replica, where with no record at all it would elect any.
+ */
+export const LOST_RECORD = { leader: 'unknown', optime: String(Number.MAX_SAFE_INTEGER) };
+
 export type ScratchPurpose = 'restore' | 'drill' | 'purge';
 
 // Cluster names have no dots, so a dotted name collides with no other cluster's, and hardly with an application's.

@@ -114,6 +114,8 @@ export interface Store {
   leaderLSN?: number;
   syncLeader?: string;
   syncStandbys: string[];
+  /** These hold `LOST_RECORD`, and `leaderLSN` or `syncLeader` is then unset. */
+  lostRecords: ('leader' | 'sync')[];
   systemID?: string;
   config?: Record<string, unknown>;
   /** That of `config`. */

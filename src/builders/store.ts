@@ -1,5 +1,5 @@
 import type { Cluster } from '../api/cluster.ts';
-import { names, STORE_KEYS } from '../api/names.ts';
+import { LOST_RECORD, names, STORE_KEYS } from '../api/names.ts';
 import type { Manifest } from '../api/objects.ts';
 import { child, memberLabels } from './child.ts';
 
@@ -8,4 +8,12 @@ export function storeConfigMaps(cluster: Cluster): Manifest[] {
   return STORE_KEYS.map((key) =>
     child(cluster, { kind: 'ConfigMap', name: names.store(cluster.name, key), labels: memberLabels(cluster) }),
   );
+}
+
+/** It has no more than it needs, since a later manifest could not take any of it away. */
+export function lostRecordConfigMap(cluster: Cluster, key: 'leader' | 'sync'): Manifest {
+  const { metadata, ...rest } = child(cluster, { kind: 'ConfigMap', name: names.store(cluster.name, key) });
+  const annotations: Record<string, string> =
+    key === 'sync' ? { leader: LOST_RECORD.leader } : { optime: LOST_RECORD.optime };
+  return { ...rest, metadata: { ...metadata, labels: memberLabels(cluster), annotations } };
 }

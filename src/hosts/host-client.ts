@@ -54,6 +54,7 @@ export class HostClient implements Kube {
 
   serves = (kind: Kind): Promise<boolean> => this.#kube.serves(kind);
   permit = (): AbortSignal => this.#kube.permit();
+  create = (manifest: Manifest): Promise<LiveObject> => this.#kube.create(manifest);
   rehearse = (manifest: Manifest): Promise<void> => this.#kube.rehearse(manifest);
   patchStatus = (target: Reference, changes: object): Promise<LiveObject> => this.#kube.patchStatus(target, changes);
   postEvent = (about: LiveObject, notice: Notice): Promise<void> => this.#kube.postEvent(about, notice);

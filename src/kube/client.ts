@@ -66,6 +66,15 @@ export class Client {
     return this.#write(applying({ ...manifest, metadata }));
   }
 
+  /** Fails if it exists. Unlike what is applied, its fields stay when a later manifest lacks them. */
+  create(manifest: Manifest): Promise<LiveObject> {
+    return this.#write({
+      method: 'POST',
+      path: collectionPath(manifest.kind, manifest.metadata.namespace),
+      body: manifest,
+    });
+  }
+
   /** Throws if applying it would. */
   async rehearse(manifest: Manifest): Promise<void> {
     await this.#connection.json({ ...applying(manifest, 'All'), signal: this.#signal });

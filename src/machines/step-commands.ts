@@ -1,6 +1,6 @@
 import type { CommandType } from '../api/commands.ts';
 
-const recovery = ['SetGate', 'EnsureResource', 'RestartInstance', 'RemoveResource'] as const;
+const recovery = ['SetGate', 'RecoverRecord', 'EnsureResource', 'RestartInstance', 'RemoveResource'] as const;
 const moving = ['EnsureResource', 'RestartInstance', 'RemoveResource'] as const;
 const scratch = ['EnsureResource', 'RemoveResource'] as const;
 const kubelet = ['RunContainer', 'StopContainer', 'DeleteVolume'] as const;
@@ -44,6 +44,8 @@ export const stepCommands = {
     'WriteStatus',
     'RemoveResource',
     'EnsureResource',
+    'RecreateRecord',
+    'MarkSyncStateLost',
     'EnsureCertificates',
     'EnsurePoolerCertificates',
     'AcceptSettings',

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { leaseEnd } from '../api/heartbeats.ts';
-import { annotations, names, SETTINGS_VERSION, type StoreKey } from '../api/names.ts';
+import { annotations, LOST_RECORD, names, SETTINGS_VERSION, type StoreKey } from '../api/names.ts';
 import type { LiveObject } from '../api/objects.ts';
 import { childOf, type Store } from '../api/observation.ts';
 import { readJson } from '../api/read-json.ts';
@@ -28,12 +28,14 @@ export function observeStore(cluster: string, children: LiveObject[]): Store {
   const read = (key: StoreKey): Record<string, string | undefined> => storedIn(cluster, children, key);
   const [shared, lock, sync] = [read('config'), read('leader'), read('sync')];
   const found = readJson(gate, shared[annotations.gate]) ?? {};
+  const isLost = { leader: lock.optime === LOST_RECORD.optime, sync: sync.leader === LOST_RECORD.leader };
   return {
     unreadable: !!shared[annotations.unreadable],
     leader: lock.leader ? instanceOf(lock.leader) : undefined,
     leaseExpires: leaseEnd(lock),
-    leaderLSN: Number(lock.optime) || undefined,
-    syncLeader: sync.leader ? instanceOf(sync.leader) : undefined,
+    leaderLSN: (!isLost.leader && Number(lock.optime)) || undefined,
+    lostRecords: (['leader', 'sync'] as const).filter((key) => isLost[key]),
+    syncLeader: sync.leader && !isLost.sync ? instanceOf(sync.leader) : undefined,
     syncStandbys: sync.sync_standby ? sync.sync_standby.split(',').map(instanceOf) : [],
     systemID: shared.initialize || undefined,
     config: readJson(config, shared.config),

@@ -1,5 +1,5 @@
 import { isStandby } from '../../api/cluster.ts';
-import { parseLSN } from '../../api/lsn.ts';
+import { furthestFirst } from '../../api/lsn.ts';
 import type { Gate, Instance, Observation } from '../../api/observation.ts';
 import type { VolumeReport } from '../../api/probe.ts';
 import { initdbOptions } from '../../builders/parameters.ts';
@@ -97,10 +97,7 @@ function chooseFirst(observation: Observation): Verdict | undefined {
   if (!copies || refusal) return refusal;
   const [best] = copies
     .filter(({ promotable }) => promotable)
-    .sort(
-      (a, b) =>
-        b.timeline - a.timeline || parseLSN(b.lsn) - parseLSN(a.lsn) || Number(b.wasPrimary) - Number(a.wasPrimary),
-    );
+    .sort((a, b) => furthestFirst(a, b) || Number(b.wasPrimary) - Number(a.wasPrimary));
   if (!best) return found(observation);
   const { source, systemID } = observation.cluster.status;
   if (source && !systemID) return setGate({ first: best.name }, `Starting ${best.name} on its new data`);

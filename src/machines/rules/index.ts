@@ -12,6 +12,7 @@ import { awaitVoters, keepEtcd } from './hosts/etcd.ts';
 import { admitHosts, claimHosts, dismissHosts, reportFaults, reportHosts } from './hosts/membership.ts';
 import { abandonHosts, vacateHosts } from './hosts/vacating.ts';
 import { awaitSettings, confirmSettings, reloadStragglers } from './loaded-settings.ts';
+import { recoverRecord } from './lost-store.ts';
 import { awaitMonitoring, keepLogTable, keepMonitoring } from './monitoring.ts';
 import { operations } from './operations.ts';
 import { setFailover, stopPrimary, stopReplicas } from './pausing.ts';
@@ -51,11 +52,17 @@ const recovery: Rules = {
   repairBroken,
   releaseDeletedClaims,
   coldStart,
+  recoverRecord,
   nobodyMayLead,
 };
 
 /** A restore goes on whatever the members are waiting for. */
-const repairs: Rules = { renewTokens, repairBroken: commandsOf(repairBroken), coldStart: commandsOf(coldStart) };
+const repairs: Rules = {
+  renewTokens,
+  repairBroken: commandsOf(repairBroken),
+  coldStart: commandsOf(coldStart),
+  recoverRecord: commandsOf(recoverRecord),
+};
 
 /** Each step's rules, in order of priority. */
 const rules: Record<StepName, Rules> = {

@@ -9,6 +9,7 @@ import { poolerBudget } from '../../builders/pooler.ts';
 import { access } from '../../builders/rbac.ts';
 import { storeConfigMaps } from '../../builders/store.ts';
 import type { Verdict } from '../chart-types.ts';
+import { deletedRecords } from './lost-store.ts';
 import { ensure, type Rule, remove } from './rule.ts';
 
 const foundationFor = memoizeLast((cluster: Cluster, instances: string[]): Manifest[] => [
@@ -29,8 +30,12 @@ export function hasFoundation(observation: Observation): boolean {
   return !!tls && foundationOf(observation).every(({ kind, metadata }) => childOf(observation, kind, metadata.name));
 }
 
-export const foundation: Rule = (observation) =>
-  foundationOf(observation).flatMap((manifest) => ensure(observation, manifest));
+export const foundation: Rule = (observation) => {
+  const deleted = deletedRecords(observation).map((key) => names.store(observation.cluster.name, key));
+  return foundationOf(observation)
+    .filter(({ metadata }) => !deleted.includes(metadata.name))
+    .flatMap((manifest) => ensure(observation, manifest));
+};
 
 /** Removes our objects of a kind that the spec no longer asks for. */
 export function prune(observation: Observation, kind: Manifest['kind'], wanted: Manifest[]): Verdict[] {

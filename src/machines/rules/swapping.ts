@@ -57,7 +57,8 @@ export const swapVolumes = during((restore, observation) => {
   ];
   const next = left.find((verdicts) => verdicts.length > 0);
   if (next) return next;
-  if (store.systemID || store.leader || store.syncLeader || store.gate.first !== restore.instance) {
+  const remembers = store.systemID || store.leader || store.syncLeader || store.lostRecords.length > 0;
+  if (remembers || store.gate.first !== restore.instance) {
     const reason = 'Having Patroni forget the old data';
     return { reason, command: { type: 'ResetStore', subject: 'store', first: restore.instance } };
   }

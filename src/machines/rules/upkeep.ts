@@ -1,5 +1,6 @@
 import { certificates } from './certificates.ts';
 import { patroniConfig, settingsTrial } from './configuration.ts';
+import { markSyncStateLost, recreateRecords } from './lost-store.ts';
 import { exporterConfig } from './monitoring.ts';
 import { refreshMounts } from './mounts.ts';
 import { poolers } from './poolers.ts';
@@ -10,6 +11,8 @@ import { workloads } from './workloads.ts';
 
 /** Nothing here restarts an instance. `resize` may wait, and so comes last. */
 export const upkeepRules: Record<string, Rule> = {
+  recreateRecords,
+  markSyncStateLost,
   volumes,
   foundation,
   certificates,

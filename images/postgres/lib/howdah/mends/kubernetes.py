@@ -28,7 +28,7 @@ def losing_only_to_others(write_lock: Callable[..., bool]) -> Callable[..., bool
             lock = store._api.read_namespaced_kind(store.leader_path, store._namespace, _request_timeout=1)
         except (k8s_client.rest.ApiException, K8sException) as error:
             raise KubernetesError(error) from error
-        if (lock.metadata.annotations or {}).get(store._LEADER) == store._name:
+        if (lock.metadata.annotations or {}).get(store._LEADER) in (store._name, None):
             raise KubernetesError("the lock could not be written, but no other member has taken it")
         return False
 
