@@ -2298,6 +2298,13 @@ spec:
                             to:
                               description: When archiving went on. Unset while WAL is being dropped.
                               type: string
+                      strayTimelines:
+                        description: Timelines that a replica started when it was promoted by hand. No restore follows one unasked.
+                        type: array
+                        items:
+                          type: integer
+                          minimum: -9007199254740991
+                          maximum: 9007199254740991
                       needsFullBackup:
                         description: No backup leads to today's data, so one is being taken.
                         type: boolean

@@ -26,6 +26,7 @@ RUN python3 -m compileall -q /usr/local/lib/howdah
 
 ENV PATH=/usr/lib/postgresql/${PG_MAJOR}/bin:/usr/local/bin:/usr/bin:/bin \
     PG_MAJOR=${PG_MAJOR} \
+    HOWDAH_CONTRACT_VERSION=2 \
     PGDATA=/data/pgdata \
     PGHOST=/run/howdah \
     PGUSER=postgres \

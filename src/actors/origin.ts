@@ -1,6 +1,7 @@
 import type { Backup } from '../api/backup.ts';
+import type { Observation } from '../api/observation.ts';
 import { amountOf } from '../api/quantity.ts';
-import { otherRepository, type Repository } from '../api/repository.ts';
+import { locationOf, otherRepository, type Repository } from '../api/repository.ts';
 import { type Restore, type Target, targetObjection } from '../api/restore-spec.ts';
 import type { Origin } from '../api/task.ts';
 import { standardTime } from '../api/time.ts';
@@ -39,11 +40,34 @@ function standardTarget(target: Target = {}): Target {
   return { ...target, time: time && standardTime(time), timeline: Number(timeline) || timeline };
 }
 
+/** In the cluster's own archive, any timeline above this one is stray. */
+function servedTimelineIn(repository: Repository, { cluster, store, instances, now }: Observation): number | undefined {
+  const own = cluster.spec.backup.repositories.find(
+    (each) => locationOf(each, cluster) === locationOf(repository, cluster),
+  );
+  if (!own) return undefined;
+  const { member } = instances.find(({ name }) => name === store.leader)?.process ?? {};
+  if (store.leaseExpires > now && member?.role === 'primary' && member.timeline) return member.timeline;
+  const [stray] = cluster.status.repositories?.find(({ name }) => name === own.name)?.strayTimelines ?? [];
+  return stray && stray - 1;
+}
+
 async function sourceOf(origin: Origin, tools: Tools): Promise<Request> {
   if ('restore' in origin) {
     const [repository, backup] = await locate(origin.restore, tools);
     const { target, ifEmpty } = origin.restore;
-    return { repository: await readRepository(tools, repository), backup, target: standardTarget(target), ifEmpty };
+    const [timeline, systemID] = [
+      servedTimelineIn(repository, tools.observation),
+      tools.observation.cluster.status.systemID,
+    ];
+    const served = timeline && systemID ? { timeline, systemID } : undefined;
+    return {
+      repository: await readRepository(tools, repository),
+      backup,
+      target: standardTarget(target),
+      ifEmpty,
+      served,
+    };
   }
   if ('import' in origin) {
     const { connectionSecret = '', repository, backup = 'latest', databases } = origin.import;

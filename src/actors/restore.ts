@@ -1,5 +1,5 @@
 import { locationOf } from '../api/repository.ts';
-import { runSQL } from '../postgres/sql.ts';
+import { switchWAL } from '../postgres/wal.ts';
 import type { Actor, Tools } from './actor.ts';
 import { requestFor } from './origin.ts';
 import { runTask } from './run-task.ts';
@@ -12,12 +12,8 @@ async function closeSegment(
 ): Promise<string | undefined> {
   if (!primary || !cluster.spec.backup.repositories.some((own) => locationOf(own, cluster) === location))
     return undefined;
-  const sql = 'SELECT pg_current_xact_id() \\gset\nSELECT pg_walfile_name(pg_switch_wal() - 1)';
   // A primary that is too ill for this is one more reason to restore.
-  return runSQL(run, primary, sql).then(
-    (segment) => segment.trim(),
-    () => undefined,
-  );
+  return switchWAL(run, primary).catch(() => undefined);
 }
 
 /** Fills an empty volume. */

@@ -1,6 +1,7 @@
 import type { Outcome } from '../api/commands.ts';
 import { type TaskAddress, taskState } from '../api/task.ts';
 import { HostRefusal } from '../hosts/ssh.ts';
+import { taskProgram } from '../postgres/first-image.ts';
 import { Refusal, type Tools } from './actor.ts';
 
 /** Work that is refused before it starts has failed, like any other. */
@@ -22,15 +23,19 @@ export async function runTask(
   request: () => object | Promise<object>,
   { proceedWith, holdUp }: TaskOptions = {},
 ): Promise<Outcome> {
-  const ask = async (verb: string, stdin?: string): Promise<Outcome & { result: 'done' }> => ({
+  const ask = async (
+    verb: string,
+    stdin?: string,
+    program = ['howdah-task'],
+  ): Promise<Outcome & { result: 'done' }> => ({
     result: 'done',
-    task: taskState.parse(JSON.parse(await run(instance, ['howdah-task', verb, id], stdin))),
+    task: taskState.parse(JSON.parse(await run(instance, [...program, verb, id], stdin))),
   });
   // Only the request may be refused. A command that fails is tried again.
   const start = (): Promise<Outcome> =>
     Promise.resolve()
       .then(request)
-      .then((made) => ask('start', JSON.stringify(made)), asFailedTask);
+      .then(async (made) => ask('start', JSON.stringify(made), await taskProgram(run, instance, made)), asFailedTask);
   const known = await (proceedWith ? ask('proceed', JSON.stringify(proceedWith)) : ask('show'));
   return known.task?.phase === 'absent' ? ((await holdUp?.()) ?? start()) : known;
 }

@@ -37,11 +37,18 @@ export const repositoryStatus = z.object({
   recoverableFrom: text('The earliest time of the newest unbroken stretch that can be restored.'),
   recoverableTo: text('Its latest: every commit before it is archived.'),
   gaps: z.array(gap).optional().describe('Stretches whose WAL is missing. No restore can cross one.'),
+  strayTimelines: z
+    .array(z.int())
+    .optional()
+    .describe('Timelines that a replica started when it was promoted by hand. No restore follows one unasked.'),
   needsFullBackup: z.boolean().optional().describe("No backup leads to today's data, so one is being taken."),
   backupCount: z.int().optional().describe('How many backups it holds.'),
   backups: z.array(storedBackup).optional().describe(`The newest ${MAX_LISTED_BACKUPS}, oldest first.`),
 });
 export type RepositoryStatus = z.output<typeof repositoryStatus>;
+
+export const describeStrayTimeline = (repository: string, timeline: number): string =>
+  `The repository ${repository} was sent timeline ${timeline}, which this cluster never served, as when a replica is promoted by hand. Restores leave it out`;
 
 export const scheduleStatus = z.object({
   name: z.string().describe("The schedule's name."),

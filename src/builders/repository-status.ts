@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { complaint, MAX_LISTED_BACKUPS, type RepositoryStatus } from '../api/backup-status.ts';
 import { digest } from '../api/digest.ts';
+import { timelineOf } from '../api/lsn.ts';
 import type { OwnRepository } from '../api/repository.ts';
 import { type FoundBackup, foundBackup, storedBackupOf } from '../api/task.ts';
 import { timestamp } from '../api/time.ts';
@@ -11,6 +12,8 @@ const contents = z.object({
   backups: z.array(foundBackup),
   gaps: z.array(z.object({ resumesAt: z.string(), from: z.number(), to: z.number() })),
   progress: z.object({ wal: z.string(), closed: z.number() }).nullish(),
+  /** Those in the archive, and those that were kept out of it. The first image does not tell. */
+  timelines: z.array(z.number()).optional(),
 });
 type Contents = z.output<typeof contents>;
 
@@ -43,18 +46,25 @@ function recovery({ backups, gaps, progress }: Contents, dataID?: string): Parti
   };
 }
 
+export const isStrayWAL = (segment: string | undefined, strayTimelines: number[]): boolean =>
+  !!segment && strayTimelines.includes(timelineOf(segment));
+
 /** What could not be read stays as it was last seen, unless the repository has turned out to be another cluster's. */
 export function repositoryStatusOf(
   repository: OwnRepository,
   { problem, contents: found, dropped }: Survey,
   last?: RepositoryStatus,
   dataID?: string,
+  strayTimelines: number[] = [],
 ): RepositoryStatus {
   const [name, key] = [repository.name, repositoryKey(repository)];
   const before = last?.key === key && problem?.cause !== 'ArchiveConflict' ? last : undefined;
   const seen = found && {
     ...recovery(found, dataID),
-    ...(problem ? { recoverableTo: before?.recoverableTo } : { lastArchivedWAL: found.progress?.wal }),
+    strayTimelines: strayTimelines.length > 0 ? strayTimelines : undefined,
+    ...(problem || isStrayWAL(found.progress?.wal, strayTimelines)
+      ? { recoverableTo: before?.recoverableTo }
+      : { lastArchivedWAL: found.progress?.wal }),
     backupCount: found.backups.length,
     backups: found.backups.slice(-MAX_LISTED_BACKUPS).map(storedBackupOf),
   };

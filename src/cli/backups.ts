@@ -1,7 +1,7 @@
 import { Argument, type Command, Option } from 'commander';
 import { z } from 'zod';
 import { BACKUP_TYPES } from '../api/backup-spec.ts';
-import type { RepositoryStatus } from '../api/backup-status.ts';
+import { describeStrayTimeline, type RepositoryStatus } from '../api/backup-status.ts';
 import type { Executor } from '../api/executor.ts';
 import { describeBytes } from '../api/quantity.ts';
 import { foundBackup, storedBackupOf } from '../api/task.ts';
@@ -38,6 +38,7 @@ function describeRepository(repository: RepositoryStatus): string {
       : `${name}: no moment can be restored yet`,
     problem && `WAL does not reach it. ${problem.message}`,
     ...gaps.map(({ from = 'an unknown time', to = 'now' }) => `A gap in recovery from ${from} to ${to}`),
+    ...(repository.strayTimelines ?? []).map((timeline) => describeStrayTimeline(name, timeline)),
     rows.length > 0 && table([['ID', 'TYPE', 'FINISHED', 'SIZE', 'STORED', 'FIRST WAL', 'LAST WAL'], ...rows]),
     backupCount > rows.length && `--all also lists the ${backupCount - rows.length} older ones`,
   ]

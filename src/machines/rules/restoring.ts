@@ -1,6 +1,7 @@
 import type { RestoreStatus } from '../../api/backup-status.ts';
 import type { ClusterStatus } from '../../api/cluster-status.ts';
 import type { Notice } from '../../api/commands.ts';
+import { timelineOf } from '../../api/lsn.ts';
 import { generationOf, names } from '../../api/names.ts';
 import type { Observation } from '../../api/observation.ts';
 import type { Operation } from '../../api/operation.ts';
@@ -56,9 +57,7 @@ function usedTimeline({ instances, cluster }: Observation): number {
   return Math.max(
     0,
     ...instances.map(({ process }) => process?.member?.timeline ?? 0),
-    ...(cluster.status.repositories ?? []).map(({ lastArchivedWAL = '0' }) =>
-      Number.parseInt(lastArchivedWAL.slice(0, 8), 16),
-    ),
+    ...(cluster.status.repositories ?? []).map(({ lastArchivedWAL = '0' }) => timelineOf(lastArchivedWAL)),
   );
 }
 

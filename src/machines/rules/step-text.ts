@@ -1,3 +1,4 @@
+import { describeStrayTimeline } from '../../api/backup-status.ts';
 import { isStandby } from '../../api/cluster.ts';
 import { describeWindow } from '../../api/maintenance-window.ts';
 import type { Observation } from '../../api/observation.ts';
@@ -81,6 +82,9 @@ function describeRunning(observation: Observation): (string | undefined)[] {
     `Serving ${isStandby(observation.cluster) ? 'reads, as a standby cluster, ' : ''}from ${leaderOf(observation)?.name}`,
     backup && `Backing up: ${backup.status?.message}`,
     pendingMaintenance(observation),
+    ...(observation.cluster.status.repositories ?? []).flatMap(({ name, strayTimelines = [] }) =>
+      strayTimelines.map((timeline) => describeStrayTimeline(name, timeline)),
+    ),
   ];
 }
 

@@ -5,7 +5,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from howdah import ownership, wal
+from howdah import ownership, stray_wal, wal
 from howdah.catalog import GAP, PROGRESS, Catalog
 from howdah.failure import Failure
 from howdah.files import Json, read_json, write_json
@@ -52,7 +52,14 @@ class Courier:
         return True
 
     def _push(self, name: str) -> None:
-        self._repository.run("archive-push", str(WAL / name))
+        if name[:8] != self.state.get("last", "")[:8]:
+            stray_wal.admit(self._repository, name)
+        try:
+            self._repository.run("archive-push", str(WAL / name))
+        except Failure as failure:
+            # Every promotion within one segment makes one of this name, and no restore reads it.
+            if not (name.endswith(".partial") and "different checksum" in str(failure)):
+                raise
 
     def _send(self, name: str) -> None:
         is_segment = wal.SEGMENT.fullmatch(name)

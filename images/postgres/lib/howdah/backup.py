@@ -5,7 +5,7 @@ import json
 import psycopg2
 
 from howdah import dumps, ownership
-from howdah.catalog import GAP, LOGICAL, PROGRESS, TYPES, Catalog
+from howdah.catalog import GAP, LOGICAL, PROGRESS, STRAY, TYPES, Catalog
 from howdah.failure import Failure
 from howdah.files import Json
 from howdah.repository import OWNER, STANZA, Repository, remotes
@@ -86,8 +86,8 @@ def _purge(repository: Repository) -> str:
     if not ownership.is_mine(catalog.note(OWNER)):
         return f"Left {repository.location} alone, since it is not this cluster's"
     # The marker goes last, so that a purge that was cut short can be told from somebody else's archive.
-    gaps = [name for name in catalog.top if name.startswith(GAP)]
-    for path in [f"backup/{STANZA}", f"archive/{STANZA}", LOGICAL, *gaps, PROGRESS, OWNER]:
+    notes = [name for name in catalog.top if name.startswith((GAP, STRAY))]
+    for path in [f"backup/{STANZA}", f"archive/{STANZA}", LOGICAL, *notes, PROGRESS, OWNER]:
         repository.remove(path)
     return f"Deleted the backups in {repository.location}"
 

@@ -10,6 +10,7 @@ from howdah.repository import STANZA, Repository
 # Beside pgBackRest's archive/ and backup/.
 PROGRESS = "howdah.progress"
 GAP = "howdah.gap."
+STRAY = "howdah.stray."
 LOGICAL = "howdah.logical"
 TYPES = {"full": "full", "diff": "differential", "incr": "incremental"}
 
@@ -88,6 +89,10 @@ class Catalog:
         prefix = f"{GAP}{self.archive_name}."
         parts = [name.removeprefix(prefix).split(".") for name in sorted(self.top) if name.startswith(prefix)]
         return [{"resumesAt": segment, "from": int(start), "to": int(end)} for segment, start, end in parts]
+
+    def withheld_timelines(self) -> list[int]:
+        prefix = f"{STRAY}{self.archive_name}."
+        return [int(name.removeprefix(prefix)) for name in self.top if name.startswith(prefix)]
 
     def archive(self, name: str | None = None) -> "Archive":
         return Archive(self.repository, name or self.archive_name)

@@ -3,7 +3,7 @@
 import os
 from datetime import UTC, datetime
 
-from howdah import wal
+from howdah import timelines, wal
 from howdah.catalog import Archive, Catalog
 from howdah.failure import Failure
 from howdah.files import Json
@@ -32,11 +32,12 @@ def leads_to(backup: Json, timeline: int, history: str) -> bool:
     return wal.timeline_at(wal.parse_lsn(backup["endLSN"]) - 1, timeline, history) == own_timeline(backup)
 
 
-def timeline_for(archive: Archive, backup: Json, target: Json) -> int:
+def timeline_for(archive: Archive, backup: Json, target: Json, strays: timelines.Strays) -> int:
     wanted = target.get("timeline", "latest")
     if wanted == "current" or target.get("endOfBackup"):
         return own_timeline(backup)
-    for timeline in sorted({*archive.timelines(), own_timeline(backup)}, reverse=True):
+    candidates = timelines.served(archive, strays) if wanted == "latest" else archive.timelines()
+    for timeline in sorted({*candidates, own_timeline(backup)}, reverse=True):
         if wanted in ("latest", timeline) and leads_to(backup, timeline, archive.history(timeline)):
             return timeline
     raise Failure("TargetUnreachable", f"The backup {backup['id']} does not lead to timeline {wanted}")
@@ -48,13 +49,13 @@ def _precedes(backup: Json, target: Json) -> bool:
     return "lsn" not in target or wal.parse_lsn(backup["endLSN"]) <= wal.parse_lsn(target["lsn"])
 
 
-def _on_the_timeline(catalog: Catalog, backups: list[Json], target: Json) -> list[Json]:
+def _on_the_timeline(catalog: Catalog, backups: list[Json], target: Json, strays: timelines.Strays) -> list[Json]:
     """A restore in place leaves a timeline behind, and with it the backups taken after the fork."""
     wanted = target.get("timeline", "latest")
     if wanted == "current":
         return backups
     archive = catalog.archive(backups[-1]["archive"])
-    timeline = max([*archive.timelines(), own_timeline(backups[-1])]) if wanted == "latest" else wanted
+    timeline = max([*timelines.served(archive, strays), own_timeline(backups[-1])]) if wanted == "latest" else wanted
     history = archive.history(timeline)
     found = [
         each for each in backups if each["archive"] == backups[-1]["archive"] and leads_to(each, timeline, history)
@@ -64,12 +65,12 @@ def _on_the_timeline(catalog: Catalog, backups: list[Json], target: Json) -> lis
     return found or backups
 
 
-def starting_points(catalog: Catalog, wanted: str, target: Json) -> list[Json]:
+def starting_points(catalog: Catalog, wanted: str, target: Json, strays: timelines.Strays) -> list[Json]:
     """The backups to try, in order."""
     backups = catalog.physical()
     chosen = [named(catalog, backups, wanted)]
     if wanted == "latest":
-        chosen = _on_the_timeline(catalog, backups, target)
+        chosen = _on_the_timeline(catalog, backups, target, strays)
     early = [each for each in chosen if _precedes(each, target)]
     if not early:
         first = chosen[0]

@@ -5,7 +5,8 @@ import sys
 import time
 from pathlib import Path
 
-from howdah import wal
+from howdah import timelines, wal
+from howdah.catalog import Catalog
 from howdah.failure import Failure
 from howdah.files import read_json, write_json
 from howdah.repository import Repository, remotes
@@ -45,6 +46,17 @@ def fetch(folder: Path, name: str, path: str) -> bool:
     return found
 
 
+def _is_stray(repository: Repository, history: str) -> bool:
+    """PostgreSQL follows the highest timeline that has a history file, and asks for it again and again."""
+    state = repository.home / f"{history}.json"
+    if time.time() < read_json(state).get("strayUntil", 0):
+        return True
+    if wal.timeline_of(history) <= timelines.latest(Catalog(repository)):
+        return False
+    write_json(state, {"strayUntil": time.time() + REST_SECONDS})
+    return True
+
+
 def follow(name: str, path: str) -> bool:
     described = remotes().get("standby", {}).get("repository")
     if not described:
@@ -55,7 +67,7 @@ def follow(name: str, path: str) -> bool:
     if time.time() < read_json(state).get("restUntil", 0):
         return False
     try:
-        found = _get(repository, name, path)
+        found = _get(repository, name, path) and not (name.endswith(".history") and _is_stray(repository, name))
     except Failure:
         write_json(state, {"restUntil": time.time() + REST_SECONDS})
         raise

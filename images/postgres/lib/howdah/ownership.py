@@ -2,7 +2,7 @@
 
 import time
 
-from howdah import volume, wal
+from howdah import timelines, volume, wal
 from howdah.catalog import Catalog
 from howdah.failure import Failure
 from howdah.files import Json
@@ -41,12 +41,12 @@ def _check_takeover(catalog: Catalog, marker: Json, control: dict[str, str]) -> 
     if not is_same_data or not repository.described["mayTakeOver"]:
         raise conflict(repository, marker, ", and this cluster was not restored from it")
     archive = catalog.archive()
-    theirs = max(archive.timelines(), default=0)
+    theirs = timelines.latest(catalog)
     ours = {wal.timeline_of(file.name): file.read_text() for file in WAL.glob("*.history")}
     history = archive.history(theirs)
     if theirs > max(ours, default=1) or (history and ours.get(theirs, history) != history):
         raise conflict(repository, marker, ", which has moved to a timeline that this data never was on")
-    newest = archive.newest()
+    newest = timelines.newest_segment(catalog)
     if newest and time.time() - archive.arrival_of(newest) < QUIET_SECONDS:
         why = f"it is taken over once its former cluster has sent no WAL for {QUIET_SECONDS} s"
         raise repository.failure("AwaitingTakeover", why)

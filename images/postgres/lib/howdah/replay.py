@@ -3,7 +3,7 @@
 import re
 from datetime import datetime
 
-from howdah import choice, volume, wal
+from howdah import choice, timelines, volume, wal
 from howdah.catalog import PROGRESS, Catalog
 from howdah.failure import Failure
 from howdah.files import Json, read_json, write_json
@@ -28,7 +28,10 @@ def target_settings(target: Json) -> Json:
 
 
 class Replay:
-    def __init__(self, repository: Repository, backup: Json, request: Json, task: Task) -> None:
+    def __init__(
+        self, repository: Repository, backup: Json, request: Json, task: Task, strays: timelines.Strays
+    ) -> None:
+        self._strays = strays
         self._repository, self._backup, self._request, self._task = repository, backup, request, task
         self._target = request.get("target", {})
         self._settings = target_settings(self._target)
@@ -43,7 +46,7 @@ class Replay:
         catalog = Catalog(self._repository)
         self._progress = catalog.note(PROGRESS)
         self._archive = catalog.archive(self._backup["archive"])
-        self._timeline = choice.timeline_for(self._archive, self._backup, self._target)
+        self._timeline = choice.timeline_for(self._archive, self._backup, self._target, self._strays)
         self._newest = max(self._backup["walTo"], self._end_of_archive(), key=lambda segment: segment[8:])
 
     def _end_of_archive(self) -> str:
@@ -59,6 +62,13 @@ class Replay:
 
     def end(self) -> int:
         return wal.start_of(self._fetched(), self._segment_bytes) + self._segment_bytes
+
+    def passed_over(self) -> list[str]:
+        strays = [each for each in self._strays if each > self._timeline and "timeline" not in self._target]
+        return [
+            f"Timeline {each} was left out, since the cluster went on without it. For its rows, give timeline: {each}"
+            for each in strays
+        ]
 
     def warnings(self) -> list[str]:
         """The latest timeline skips the stretch that an earlier restore left behind."""

@@ -5,7 +5,7 @@ import os
 import shutil
 import time
 
-from howdah import choice, loader, ownership
+from howdah import choice, loader, ownership, timelines
 from howdah.catalog import Catalog
 from howdah.dumps import StoredDump
 from howdah.failure import Failure
@@ -74,12 +74,19 @@ def _is_own_archive(catalog: Catalog, backup: Json, request: Json) -> bool:
     return request.get("hold") and ownership.is_mine(catalog.note(OWNER)) and backup["archive"] == catalog.archive_name
 
 
+def _served_timeline(catalog: Catalog, request: Json) -> int | None:
+    """The operator knows which one the cluster is on, which says nothing of another's archive or of other data."""
+    served = request.get("served")
+    is_same_data = served and served["systemID"] == str((catalog.database or {}).get("system-id"))
+    return served["timeline"] if is_same_data and ownership.is_mine(catalog.note(OWNER)) else None
+
+
 def _unarchived(what: str) -> Failure:
     remedy = "Mend the archiving, or accept their loss by giving a target, such as the time recoverableTo"
     return Failure("NotArchived", f"{what} did not reach the archive, and would be lost. {remedy}")
 
 
-def _physical(catalog: Catalog, backup: Json, request: Json, task: Task) -> Json:
+def _physical(catalog: Catalog, backup: Json, request: Json, task: Task, strays: timelines.Strays) -> Json:
     repository, is_own = catalog.repository, _is_own_archive(catalog, backup, request)
     wants_all = is_own and not any(request.get("target", {}).get(each) for each in TARGETS)
     if (
@@ -90,7 +97,7 @@ def _physical(catalog: Catalog, backup: Json, request: Json, task: Task) -> Json
     ):
         raise _unarchived("The latest commits")
     _copy(repository, backup, task)
-    replay = Replay(repository, backup, request, task)
+    replay = Replay(repository, backup, request, task, strays)
     result = {"backup": backup, "archive": repository.location}
     restored = f"Restored the backup {backup['id']} from {repository.location}"
     if request.get("standby"):
@@ -101,7 +108,7 @@ def _physical(catalog: Catalog, backup: Json, request: Json, task: Task) -> Json
         replay.rehearse()
         stopped = task.hold()
     reached = replay.finish(keep_wal=request["kind"] == "fill", used_timeline=stopped.get("timeline", 0))
-    warnings = replay.warnings()
+    warnings = replay.passed_over() + replay.warnings()
     if wants_all and stopped.get("lsn", 0) > replay.end() + SHUTDOWN_BYTES:
         if stopped.get("wasServing"):
             raise _unarchived("The commits before the instances stopped")
@@ -127,10 +134,11 @@ def restore(request: Json, task: Task) -> Json:
     repository.patience = 60
     if request.get("logical") or request["backup"].endswith("L"):
         return load_dump(catalog, request, task)
-    first, *fallback = choice.starting_points(catalog, request["backup"], request.get("target", {}))
+    strays = timelines.strays(catalog, _served_timeline(catalog, request))
+    first, *fallback = choice.starting_points(catalog, request["backup"], request.get("target", {}), strays)
     try:
-        return _physical(catalog, first, request, task)
+        return _physical(catalog, first, request, task, strays)
     except Failure as failure:
         if not fallback or failure.cause != "TargetUnreachable":
             raise
-    return _physical(catalog, fallback[0], request, task)
+    return _physical(catalog, fallback[0], request, task, strays)

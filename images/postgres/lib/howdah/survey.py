@@ -48,6 +48,7 @@ def survey(repository: Repository, may_claim: bool) -> Json:
         elif ownership.claim(catalog):
             catalog = Catalog(repository)
         found["contents"] = {"backups": catalog.backups(), "gaps": catalog.gaps()}
+        found["contents"]["timelines"] = sorted({*catalog.archive().timelines(), *catalog.withheld_timelines()})
         _try_archiver_again(repository)
         found["contents"]["progress"] = repository.read(PROGRESS)
         _check_pace(repository)
