@@ -12,6 +12,7 @@ import { Cache } from '../kube/cache.ts';
 import type { ClientHooks } from '../kube/client.ts';
 import { Connection, loadKubeConfig } from '../kube/connection.ts';
 import { Lease } from '../kube/lease.ts';
+import { runtimeOf } from '../runtime-of.ts';
 import { logAlarmsTo } from './alarm.ts';
 import { serveHealth } from './health-server.ts';
 import { Metrics } from './metrics.ts';
@@ -52,6 +53,7 @@ export async function runOperator(
     connection,
     cache,
     clock: new YieldingClock(),
+    runtimeOf: (cluster, onChange) => runtimeOf(cluster, connection, onChange),
     workload: new Workload(SECOND),
     hooks,
     settings,

@@ -13,7 +13,6 @@ import { verdicts } from '../machines/rules/index.ts';
 import { phaseOf } from '../machines/rules/phase.ts';
 import { clusterOf, observe } from '../observe/observe.ts';
 import type { Runtime } from '../runtime.ts';
-import { runtimeOf } from '../runtime-of.ts';
 import { Alarm } from './alarm.ts';
 import { Performer } from './performer.ts';
 import type { Shared } from './shared.ts';
@@ -35,7 +34,7 @@ export class RunningCluster {
   constructor(key: string, resource: ClusterResource, shared: Shared, onCrash: (error: unknown) => void) {
     const { cache, clock, settings, metrics } = shared;
     const log = shared.log.child({ cluster: key });
-    this.#runtime = runtimeOf(clusterOf(resource, settings).cluster, shared.connection, () => cache.onChange(key));
+    this.#runtime = shared.runtimeOf(clusterOf(resource, settings).cluster, () => cache.onChange(key));
     const look = (at: ClusterResource): Observation =>
       observe({
         resource: at,

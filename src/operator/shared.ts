@@ -1,10 +1,11 @@
 import type { Logger } from 'pino';
-import type { ClusterResource } from '../api/cluster.ts';
+import type { Cluster, ClusterResource } from '../api/cluster.ts';
 import type { Settings } from '../api/settings.ts';
 import type { Fleet } from '../debug/fleet.ts';
 import type { Cache } from '../kube/cache.ts';
 import type { ClientHooks } from '../kube/client.ts';
 import type { Connection } from '../kube/connection.ts';
+import type { Runtime } from '../runtime.ts';
 import type { Metrics } from './metrics.ts';
 import type { Workload } from './workload.ts';
 import type { YieldingClock } from './yielding-clock.ts';
@@ -19,6 +20,8 @@ export interface Shared {
   connection: Connection;
   cache: Cache;
   clock: YieldingClock;
+  /** `onChange` is told of changes that Kubernetes's watches do not show. */
+  runtimeOf(cluster: Cluster, onChange: () => void): Runtime;
   workload: Workload;
   hooks: ClientHooks;
   settings: Settings;

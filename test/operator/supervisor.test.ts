@@ -4,6 +4,7 @@ import { annotations, names } from '../../src/api/names.ts';
 import { Fleet } from '../../src/debug/fleet.ts';
 import { Metrics } from '../../src/operator/metrics.ts';
 import { Supervisor } from '../../src/operator/supervisor.ts';
+import { runtimeOf } from '../../src/runtime-of.ts';
 import { NOW, world } from '../support/world.ts';
 
 test('once the lists are in, clusters that are not ready or whose lock has run out start first', async () => {
@@ -67,6 +68,7 @@ test.each([
     metrics: new Metrics(),
     clock: globalThis,
     connection: {},
+    runtimeOf: (of) => runtimeOf(of, {}),
     // No command ends, so nothing else brings a look.
     workload: { count: (command) => command.catch(() => undefined).then(() => new Promise(() => undefined)) },
   });
