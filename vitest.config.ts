@@ -12,10 +12,11 @@ export default defineConfig({
         test: {
           name: 'unit',
           include: ['test/**/*.test.ts'],
-          exclude: ['test/e2e/**', 'test/faults/**'],
+          exclude: ['test/e2e/**', 'test/faults/**', 'test/simulation/**'],
           testTimeout: MINUTE,
         },
       },
+      { test: { name: 'simulation', include: ['test/simulation/*.test.ts'], testTimeout: MINUTE } },
       {
         // These mostly wait for Patroni's loop, so four databases share the local cluster at a time.
         test: {

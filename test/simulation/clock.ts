@@ -1,0 +1,47 @@
+import { syncBuiltinESMExports } from 'node:module';
+import { vi } from 'vitest';
+import { SimulatedClock } from 'xstate';
+
+export const START = Date.parse('2030-06-05T12:00:00Z');
+const CRYPTO = ['generateKey', 'importKey', 'exportKey', 'sign', 'verify', 'digest'];
+
+/**
+ * The chart runs on XState's simulated clock. `Date` and Node's timers, which the rest of the operator uses, are kept
+ * in step with it.
+ */
+export class Clock {
+  chart = new SimulatedClock();
+  #cryptoJobs = 0;
+
+  constructor(random) {
+    vi.useFakeTimers({ now: START, toFake: ['Date', 'setTimeout', 'clearTimeout', 'setInterval', 'clearInterval'] });
+    // For those who import from node:timers/promises.
+    syncBuiltinESMExports();
+    vi.spyOn(Math, 'random').mockImplementation(() => random.next());
+    // Certificates are made on other threads, in real time. The clock waits for them, or no run could be repeated.
+    for (const method of CRYPTO) {
+      const original = crypto.subtle[method].bind(crypto.subtle);
+      vi.spyOn(crypto.subtle, method).mockImplementation((...args) => {
+        this.#cryptoJobs++;
+        return original(...args).finally(() => this.#cryptoJobs--);
+      });
+    }
+  }
+
+  advance(ms) {
+    vi.advanceTimersByTime(ms);
+    this.chart.increment(ms);
+  }
+
+  /** Lets the operator do all that it can without time passing. */
+  async settle() {
+    do await new Promise(setImmediate);
+    while (this.#cryptoJobs > 0);
+  }
+
+  restore() {
+    vi.useRealTimers();
+    syncBuiltinESMExports();
+    vi.restoreAllMocks();
+  }
+}

@@ -1,0 +1,105 @@
+import { Container } from './container.ts';
+import { timestamp } from './time.ts';
+
+// Kubernetes's controllers and the kubelet. Each looks at the objects once a step.
+
+const UNREADY_AFTER_MS = 6000;
+
+export const claimNameOf = (pod) =>
+  pod.spec.volumes.find(({ name }) => name === 'data').persistentVolumeClaim?.claimName;
+
+function collectGarbage({ api }) {
+  for (const { kind, metadata } of api.all()) {
+    const [owner] = metadata.ownerReferences ?? [];
+    if (owner && api.get(owner.kind, owner.name)?.metadata.uid !== owner.uid) api.delete(kind, metadata.name);
+  }
+}
+
+function runStatefulSets({ api }) {
+  for (const { metadata, spec, status } of api.list('StatefulSet')) {
+    const { name, uid, generation } = metadata;
+    const podName = `${name}-0`;
+    if (spec.replicas === 0) api.delete('Pod', podName);
+    else if (!api.get('Pod', podName)) {
+      const ownerReferences = [{ kind: 'StatefulSet', name, uid }];
+      const podMetadata = { ...spec.template.metadata, name: podName, ownerReferences };
+      api.create({ apiVersion: 'v1', kind: 'Pod', metadata: podMetadata, spec: spec.template.spec });
+    }
+    const replicas = Number(!!api.get('Pod', podName));
+    if (status?.replicas !== replicas || status.observedGeneration !== generation)
+      api.patch('StatefulSet', name, { status: { replicas, observedGeneration: generation } });
+  }
+}
+
+function runClaims({ api, volumes }) {
+  for (const { metadata, spec, status } of api.list('PersistentVolumeClaim')) {
+    const { name, uid, deletionTimestamp } = metadata;
+    const patch = (changes) => api.patch('PersistentVolumeClaim', name, changes);
+    const { storage } = spec.resources.requests;
+    if (spec.volumeName && status?.capacity.storage !== storage)
+      patch({ status: { phase: 'Bound', capacity: { storage } } });
+    if (!deletionTimestamp || api.list('Pod').some((pod) => pod.spec.nodeName && claimNameOf(pod) === name)) continue;
+    patch({ metadata: { finalizers: null } });
+    volumes.delete(uid);
+  }
+}
+
+/** A claim gets its storage when its first pod is scheduled. */
+function schedule(world, pod) {
+  const { api, volumes, containers } = world;
+  const [{ name, uid }, claimName] = [pod.metadata, claimNameOf(pod)];
+  const claim = api.get('PersistentVolumeClaim', claimName);
+  if (claimName && (!claim || claim.metadata.deletionTimestamp)) {
+    const message = `persistentvolumeclaim "${claimName}" is missing or being deleted`;
+    api.patch('Pod', name, { status: { conditions: [{ type: 'PodScheduled', status: 'False', message }] } });
+    return;
+  }
+  if (claim && !claim.spec.volumeName) {
+    volumes.set(claim.metadata.uid, { name: claimName });
+    const annotations = { 'volume.kubernetes.io/selected-node': 'node' };
+    api.patch(claim.kind, claimName, { metadata: { annotations }, spec: { volumeName: claim.metadata.uid } });
+  }
+  api.patch('Pod', name, { spec: { nodeName: 'node' }, status: { conditions: [] } });
+  containers.set(name, new Container(world, pod, volumes.get(claim?.metadata.uid) ?? { name: uid }));
+}
+
+function reportStatus({ api }, pod, container) {
+  const { startedAt, restartCount, answeredAt } = container;
+  const isReady = !!startedAt && answeredAt >= startedAt && Date.now() - answeredAt < UNREADY_AFTER_MS;
+  const summary = [startedAt, isReady].join();
+  if (container.reported === summary) return;
+  container.reported = summary;
+  const status = isReady ? 'True' : 'False';
+  const same = pod.status?.conditions?.find((each) => each.type === 'Ready' && each.status === status);
+  const waiting = container.isImageMissing
+    ? { reason: 'ImagePullBackOff', message: 'not found' }
+    : { reason: 'ContainerCreating' };
+  const state = startedAt ? { running: { startedAt: timestamp(startedAt) } } : { waiting };
+  api.patch('Pod', pod.metadata.name, {
+    status: {
+      phase: startedAt || restartCount > 0 ? 'Running' : 'Pending',
+      conditions: [same ?? { type: 'Ready', status, lastTransitionTime: timestamp() }],
+      containerStatuses: [{ name: 'postgres', restartCount, state }],
+    },
+  });
+}
+
+function runKubelet(world) {
+  const { api, containers } = world;
+  for (const pod of api.list('Pod')) {
+    const { name, deletionTimestamp } = pod.metadata;
+    const container = containers.get(name);
+    if (!container) {
+      schedule(world, pod);
+      continue;
+    }
+    if (deletionTimestamp) container.terminate();
+    container.step();
+    reportStatus(world, pod, container);
+    if (!container.hasEnded) continue;
+    containers.delete(name);
+    api.patch('Pod', name, { metadata: { deletionGracePeriodSeconds: 0 } });
+  }
+}
+
+export const controllers = [collectGarbage, runKubelet, runClaims, runStatefulSets];

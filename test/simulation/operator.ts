@@ -1,0 +1,53 @@
+import { setMaxListeners } from 'node:events';
+import { pino } from 'pino';
+import { settingsSchema } from '../../src/api/settings.ts';
+import { Fleet } from '../../src/debug/fleet.ts';
+import { Cache } from '../../src/kube/cache.ts';
+import { ApiError } from '../../src/kube/connection.ts';
+import { Metrics } from '../../src/operator/metrics.ts';
+import { Supervisor } from '../../src/operator/supervisor.ts';
+import { Workload } from '../../src/operator/workload.ts';
+
+// The only file of the simulation that imports from src.
+
+const settings = settingsSchema.parse({ defaultImage: 'howdah-postgres:17' });
+const metrics = new Metrics();
+
+const asApiError = (error) => Promise.reject(error.status ? new ApiError(error.status, error.message) : error);
+
+/** Starts the real operator, from its watches to its actors, on `network`. Gives a function that ends it. */
+export function startOperator({ network, clock, onLog }) {
+  const log = pino({ level: 'debug', base: null, timestamp: false }, { write: onLog });
+  const connection = {
+    json: (call) => network.request(call).catch(asApiError),
+    open: (call) => network.watch(call).catch(asApiError),
+  };
+  const runtime = {
+    report: (_, objects) => ({ objects }),
+    client: (kube) => kube,
+    executor: (signal) => (instance, command, stdin) => network.exec({ instance, command, stdin }, signal),
+    stop: () => undefined,
+  };
+  const cache = new Cache(connection, settings.namespaces);
+  const supervisor = new Supervisor({
+    connection,
+    cache,
+    clock,
+    runtimeOf: () => runtime,
+    workload: new Workload(1000),
+    hooks: { assertLeading: () => undefined, written: (object) => cache.remember(object) },
+    settings,
+    operatorNamespace: 'howdah-system',
+    metrics,
+    fleet: new Fleet(log),
+    log,
+  });
+  const stopping = new AbortController();
+  setMaxListeners(0, stopping.signal);
+  void cache.run(stopping.signal, log);
+  supervisor.start();
+  return () => {
+    stopping.abort();
+    void supervisor.stop();
+  };
+}

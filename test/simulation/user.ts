@@ -1,0 +1,129 @@
+import { SECOND } from './model/time.ts';
+
+const API_VERSION = 'howdah.dev/v1alpha1';
+const MOST_ATTEMPTS = 8;
+
+export const WITH_BACKUPS = {
+  backup: {
+    repositories: [
+      {
+        name: 'main',
+        s3: { endpoint: 'https://s3.example.com', bucket: 'backups', credentialsSecret: 's3' },
+        encryptionSecret: 'backup-key',
+      },
+    ],
+  },
+};
+
+const SECRETS = {
+  s3: { AWS_ACCESS_KEY_ID: 'access-key', AWS_SECRET_ACCESS_KEY: 'the-key-to-the-bucket' },
+  'backup-key': { passphrase: 'the-passphrase-of-the-backups' },
+};
+
+/** What a person does with kubectl, and waits for. It also keeps what they asked for, which invariants go by. */
+export class User {
+  /** Instances that have a reason to restart once. */
+  mayRestart = new Set();
+  /** The time that the last restore was to go back to. */
+  restoreTarget;
+  #simulation;
+  #world;
+  #runs = 0;
+
+  constructor(simulation) {
+    this.#simulation = simulation;
+    this.#world = simulation.world;
+    for (const [name, texts] of Object.entries(SECRETS)) {
+      const data = Object.fromEntries(Object.entries(texts).map(([key, text]) => [key, btoa(text)]));
+      this.#world.api.create({ apiVersion: 'v1', kind: 'Secret', metadata: { name }, data });
+    }
+  }
+
+  get status() {
+    return this.#world.cluster?.status ?? {};
+  }
+
+  condition(type) {
+    return this.status.conditions?.find((each) => each.type === type);
+  }
+
+  create(given = {}) {
+    const spec = { instances: 3, storage: { size: '1Gi' }, ...given };
+    this.#say(`creates the cluster: ${JSON.stringify(spec)}`);
+    const metadata = { name: this.#world.name };
+    this.#world.api.create({ apiVersion: API_VERSION, kind: 'PostgresCluster', metadata, spec, status: {} });
+  }
+
+  /** `restarts` says that the edit is a reason to restart each instance. */
+  edit(spec, { restarts = false } = {}) {
+    this.#say(`edits the spec: ${JSON.stringify(spec)}`);
+    this.#world.api.patch('PostgresCluster', this.#world.name, { spec });
+    if (restarts) for (const instance of this.#world.instances()) this.mayRestart.add(instance);
+  }
+
+  pause(mode) {
+    this.#say(mode ? `pauses the cluster: ${mode}` : 'ends the pause');
+    const annotations = { 'howdah.dev/pause': mode };
+    this.#world.api.patch('PostgresCluster', this.#world.name, { metadata: { annotations } });
+  }
+
+  delete(kind, name) {
+    this.#say(`deletes ${kind} ${name}`);
+    this.#world.api.delete(kind, name);
+  }
+
+  /** Runs a PostgresOperation until it has succeeded, and gives its spec. `choose` picks the instance for each attempt. */
+  operate(given, choose) {
+    const { type, restore } = given;
+    if (type === 'Restore') this.restoreTarget = Date.parse(restore?.target?.time ?? '');
+    return this.#run('PostgresOperation', () => {
+      const instance = choose?.();
+      const restarted = instance ? [instance] : this.#world.instances();
+      if (type === 'Restart' || type === 'Rebuild') for (const each of restarted) this.mayRestart.add(each);
+      return { ...given, instance, dataID: this.status.dataID };
+    });
+  }
+
+  backUp() {
+    return this.#run('PostgresBackup', () => ({ type: 'full' }));
+  }
+
+  /**
+   * Until status says Ready, and it is true: every member works, and the primary in status has just taken a commit.
+   * With a repository, there must be a backup too.
+   */
+  ready() {
+    const world = this.#world;
+    return this.#simulation.until('the cluster is ready', () => {
+      const { status, observedGeneration } = this.condition('Ready') ?? {};
+      return (
+        status === 'True' &&
+        observedGeneration === world.cluster.metadata.generation &&
+        (!world.cluster.spec.backup || this.status.lastBackupAt) &&
+        world.instances().every((instance) => world.working(instance)) &&
+        world.working(this.status.primary)?.isPrimary &&
+        world.client.acknowledged.at(-1)?.at > Date.now() - SECOND
+      );
+    });
+  }
+
+  /** Faults can make it fail. It is then asked for again. */
+  async #run(kind, specOf) {
+    const { api, name: cluster } = this.#world;
+    for (let attempt = 1; ; attempt++) {
+      const [name, spec] = [`run-${++this.#runs}`, specOf()];
+      this.#say(`creates the ${kind} ${name}: ${JSON.stringify(spec)}`);
+      api.create({ apiVersion: API_VERSION, kind, metadata: { name }, spec: { cluster, ...spec }, status: {} });
+      await this.#simulation.until(`${name} has ended`, () => api.get(kind, name).status.finishedAt);
+      const { status } = api.get(kind, name);
+      if (status.phase === 'Succeeded') return spec;
+      if (!this.#simulation.isFaulty || attempt === MOST_ATTEMPTS) throw new Error(`${name} failed: ${status.message}`);
+      await this.#simulation.until('no fault lasts', () => !this.#world.isTroubled);
+      await this.ready();
+    }
+  }
+
+  #say(what) {
+    this.#simulation.trace('user', what);
+  }
+}
