@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { chartValuesSchema } from '../src/api/chart-values.ts';
+import { contractSchema } from '../src/api/contract/json-schema.ts';
 import { crdOf, customKinds } from '../src/api/crd.ts';
 import { fieldReference } from '../src/api/field-reference.ts';
 import { chartGraph } from '../src/machines/chart-graph.ts';
@@ -20,6 +21,12 @@ test('the field reference is that of the schema', async () => {
 
 test("the chart's values schema is that of the settings", async () => {
   await expect(chartValuesSchema()).toMatchFileSnapshot('../charts/howdah/values.schema.json');
+});
+
+test("the image's contract is that of the schemas", async () => {
+  await expect(`${JSON.stringify(contractSchema(), null, 2)}\n`).toMatchFileSnapshot(
+    '../images/postgres/contract.schema.json',
+  );
 });
 
 test("the architecture page's chart is that of the machine", async () => {

@@ -24,6 +24,7 @@ COPY lib /usr/local/lib
 COPY bin /usr/local/bin
 RUN python3 -m compileall -q /usr/local/lib/howdah
 
+# The contract is what passes between the operator and this image: see contract.schema.json.
 ENV PATH=/usr/lib/postgresql/${PG_MAJOR}/bin:/usr/local/bin:/usr/bin:/bin \
     PG_MAJOR=${PG_MAJOR} \
     HOWDAH_CONTRACT_VERSION=2 \

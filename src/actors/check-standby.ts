@@ -1,27 +1,19 @@
-import { z } from 'zod';
-import { complaint, type StandbyStatus } from '../api/backup-status.ts';
+import type { StandbyStatus } from '../api/backup-status.ts';
+import { standbyOutput } from '../api/contract/commands.ts';
 import { timestamp } from '../api/time.ts';
 import { type Actor, done } from './actor.ts';
 import { awaitRemotes } from './await-remotes.ts';
 import { updateStatus } from './write-status.ts';
 
-const output = z
-  .object({
-    streaming: z.boolean(),
-    lsn: z.string(),
-    replayed: z.number().nullable(),
-    lag: z.number().nullable(),
-    problems: z.array(complaint),
-  })
-  .transform(
-    ({ streaming, lsn, replayed, lag, problems }): StandbyStatus => ({
-      streaming,
-      lagBytes: lag ?? undefined,
-      replayedLSN: lsn,
-      replayedCommitAt: replayed ? timestamp(replayed * 1000) : undefined,
-      problem: problems[0],
-    }),
-  );
+const output = standbyOutput.transform(
+  ({ streaming, lsn, replayed, lag, problems }): StandbyStatus => ({
+    streaming,
+    lagBytes: lag ?? undefined,
+    replayedLSN: lsn,
+    replayedCommitAt: replayed ? timestamp(replayed * 1000) : undefined,
+    problem: problems[0],
+  }),
+);
 
 export const checkStandby: Actor<'CheckStandby'> = async ({ instance }, tools) => {
   const waiting = await awaitRemotes(instance, tools);

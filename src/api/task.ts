@@ -1,47 +1,17 @@
-import { z } from 'zod';
-import type { StoredBackup } from './backup-status.ts';
+import { type StoredBackup, storedBackup } from './backup-status.ts';
+import type { FoundBackup } from './contract/backups.ts';
+import type { TaskState } from './contract/tasks.ts';
 import type { Restore } from './restore-spec.ts';
 import type { Import, Standby } from './source-spec.ts';
 import { timestamp } from './time.ts';
 
-/** A backup as the image describes it. */
-export const foundBackup = z.object({
-  id: z.string(),
-  type: z.string(),
-  started: z.number(),
-  finished: z.number(),
-  sizeBytes: z.number(),
-  storedBytes: z.number(),
-  walFrom: z.string().optional(),
-  walTo: z.string().optional(),
-  /** Differs for each system identifier that the repository has been used for. */
-  archive: z.string().optional(),
-  dataID: z.string().optional(),
-  shape: z.record(z.string(), z.unknown()).optional(),
-});
-export type FoundBackup = z.output<typeof foundBackup>;
+export { type FoundBackup, foundBackup } from './contract/backups.ts';
+export { type TaskState, taskState } from './contract/tasks.ts';
 
 export function storedBackupOf(found: FoundBackup): StoredBackup {
-  const { started, finished, archive: _, dataID: __, ...rest } = found;
-  return { ...rest, startedAt: timestamp(started * 1000), finishedAt: timestamp(finished * 1000) };
+  const [startedAt, finishedAt] = [timestamp(found.started * 1000), timestamp(found.finished * 1000)];
+  return storedBackup.parse({ ...found, startedAt, finishedAt });
 }
-
-/** Long work that runs detached, in a container. */
-export const taskState = z.object({
-  /** It holds where it could go on, but must first be told to. */
-  phase: z.enum(['absent', 'running', 'holding', 'succeeded', 'failed']),
-  message: z.string().default(''),
-  cause: z.string().optional(),
-  result: z
-    .object({
-      backup: foundBackup.optional(),
-      archive: z.string().optional(),
-      systemID: z.string().optional(),
-      warnings: z.array(z.string()).optional(),
-    })
-    .optional(),
-});
-export type TaskState = z.output<typeof taskState>;
 
 export interface TaskAddress {
   /** An instance, or a scratch pod. */

@@ -1,4 +1,5 @@
 import type { ClusterSpec } from '../api/cluster-spec.ts';
+import type { SettingsToCheck } from '../api/contract/commands.ts';
 import type { Executor } from '../api/executor.ts';
 import { parameterObjections } from '../api/parameters.ts';
 import { amountOf } from '../api/quantity.ts';
@@ -18,7 +19,8 @@ export async function objectionToSettings(
   const settings = userSettings(spec);
   const lines = hbaLines(settings);
   const conf = postgresqlConf(clusterParameters(spec, settings, amountOf(spec.storage.size)));
-  const said = await run(instance, ['howdah-check-settings'], JSON.stringify({ conf, hba: `${lines.join('\n')}\n` }));
+  const files: SettingsToCheck = { conf, hba: `${lines.join('\n')}\n` };
+  const said = await run(instance, ['howdah-check-settings'], JSON.stringify(files));
   const inSpecTerms = said
     .trim()
     .replace(

@@ -1,0 +1,79 @@
+import { backupList, survey } from './backups.ts';
+import {
+  failingQueries,
+  patroniAnswer,
+  patroniRequest,
+  probeOutput,
+  receivedPieces,
+  settingsObjections,
+  settingsToCheck,
+  standbyOutput,
+} from './commands.ts';
+import { etcdEnvironment, instanceEnvironment, patroniConfig, poolerConfig, poolerEnvironment } from './environment.ts';
+import { hostFile, metricQueries, remotes } from './files.ts';
+import { admittedHosts, gate, volumeReport } from './gate.ts';
+import { backupRequest, drillRequest, fillRequest, proceedRequest, purgeRequest, taskState } from './tasks.ts';
+
+/**
+ * The image states the same in HOWDAH_CONTRACT_VERSION, and one that states none has version 1. Clusters keep their
+ * image when the operator is upgraded, so a new version may only add optional fields, messages and commands.
+ */
+export const CONTRACT_VERSION = 2;
+
+/** Everything that passes between the operator and the image. */
+export const messages = {
+  instanceEnvironment,
+  poolerEnvironment,
+  etcdEnvironment,
+  patroniConfig,
+  poolerConfig,
+  gate,
+  volumeReport,
+  admittedHosts,
+  remotes,
+  hostFile,
+  metricQueries,
+  backupRequest,
+  purgeRequest,
+  fillRequest,
+  drillRequest,
+  proceedRequest,
+  taskState,
+  survey,
+  backupList,
+  probeOutput,
+  standbyOutput,
+  settingsToCheck,
+  settingsObjections,
+  patroniRequest,
+  patroniAnswer,
+  failingQueries,
+  receivedPieces,
+};
+type MessageName = keyof typeof messages;
+
+interface ImageCommand {
+  /** Standard input is JSON that fits one of these. */
+  input?: MessageName[];
+  /** Standard output is JSON, unless this is a string. */
+  output: MessageName;
+}
+
+/** What the operator runs in the image, by a pattern of the whole command line. */
+export const commands: Record<string, ImageCommand> = {
+  'howdah-task start \\S+': {
+    input: ['backupRequest', 'purgeRequest', 'fillRequest', 'drillRequest'],
+    output: 'taskState',
+  },
+  'howdah-task proceed \\S+': { input: ['proceedRequest'], output: 'taskState' },
+  'howdah-task show \\S+': { output: 'taskState' },
+  'howdah-pgbackrest survey \\S+ (claim|look)': { output: 'survey' },
+  'howdah-pgbackrest list \\S+': { output: 'backupList' },
+  'howdah-probe( --volume)?': { output: 'probeOutput' },
+  'howdah-standby': { output: 'standbyOutput' },
+  'howdah-check-settings': { input: ['settingsToCheck'], output: 'settingsObjections' },
+  'howdah-patroni (switchover|failover|restart|reload)': { input: ['patroniRequest'], output: 'patroniAnswer' },
+  'howdah-metrics --try': { input: ['metricQueries'], output: 'failingQueries' },
+  // Its input is a tar file, or a part of one file.
+  'howdah-receive \\S+( \\d+( .+ \\d+)?)?': { output: 'receivedPieces' },
+};

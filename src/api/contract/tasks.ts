@@ -1,0 +1,95 @@
+import { z } from 'zod';
+import { backupRecord, foundBackup } from './backups.ts';
+import { describedRepository, login } from './files.ts';
+
+export const backupRequest = z.object({
+  kind: z.literal('backup'),
+  repository: z.string().describe('Its name in remotes.json.'),
+  type: z.enum(['full', 'differential', 'incremental', 'logical']),
+  record: backupRecord,
+  expire: z.boolean(),
+});
+
+export const purgeRequest = z.object({ kind: z.literal('purge'), locations: z.array(z.string()) });
+
+const target = z.object({
+  time: z.string().optional().describe('As in RFC 3339.'),
+  lsn: z.string().optional(),
+  xid: z.union([z.string(), z.number()]).optional(),
+  name: z.string().optional(),
+  endOfBackup: z.boolean().optional(),
+  exclusive: z.boolean().optional(),
+  timeline: z.union([z.enum(['latest', 'current']), z.number()]).optional(),
+});
+
+const scratchServer = {
+  conf: z.string().describe('Lines of postgresql.conf.'),
+  prepared: z.number().describe('max_prepared_transactions.'),
+  initdb: z.array(z.string()),
+};
+
+const fromRepository = {
+  repository: describedRepository,
+  backup: z.string().describe('latest, oldest, or an ID.'),
+  target: target.optional(),
+  ifEmpty: z.enum(['fail', 'initialize']).optional(),
+  served: z
+    .object({ timeline: z.number(), systemID: z.string() })
+    .optional()
+    .describe('Since version 2. The timeline that the cluster last served, and of which data.'),
+};
+
+const fill = {
+  kind: z.literal('fill'),
+  ...scratchServer,
+  hold: z.boolean().describe('It is a restore in place, which waits for `proceed` before it starts a timeline.'),
+  awaitSegment: z.string().optional().describe('The segment that the primary has just closed.'),
+};
+const databases = z.array(z.string()).optional();
+
+/** One alternative for each source of data. */
+export const fillRequest = z.union([
+  z.object({
+    ...fill,
+    ...fromRepository,
+    standby: z.boolean().optional(),
+    logical: z.boolean().optional(),
+    databases,
+  }),
+  z.object({ ...fill, connection: login, databases }),
+  z.object({ ...fill, primary: login, standby: z.literal(true) }),
+  z.object({ ...fill, copied: z.string().describe('Where the files that howdah-receive took in came from.') }),
+]);
+
+export const drillRequest = z.object({
+  kind: z.literal('drill'),
+  ...scratchServer,
+  ...fromRepository,
+  query: z.string().optional(),
+  database: z.string().optional(),
+});
+
+/** What a restore in place is told of the old data, once the instances have stopped. */
+export const proceedRequest = z.object({
+  timeline: z.number().optional(),
+  lsn: z.number().optional(),
+  wasServing: z.boolean().optional(),
+});
+
+/** Long work that runs detached, in a container. */
+export const taskState = z.object({
+  phase: z.enum(['absent', 'running', 'holding', 'succeeded', 'failed']),
+  id: z.string().optional(),
+  pid: z.number().optional(),
+  message: z.string().default(''),
+  cause: z.string().optional(),
+  result: z
+    .object({
+      backup: foundBackup.optional(),
+      archive: z.string().optional(),
+      systemID: z.string().optional(),
+      warnings: z.array(z.string()).optional(),
+    })
+    .optional(),
+});
+export type TaskState = z.output<typeof taskState>;
