@@ -40,6 +40,8 @@ source "$ROOT/local/lib/environment.sh"
 source "$ROOT/local/lib/status.sh"
 # shellcheck source=s3.sh
 source "$ROOT/local/lib/s3.sh"
+# shellcheck source=image-tests.sh
+source "$ROOT/local/lib/image-tests.sh"
 # shellcheck source=old-host.sh
 source "$ROOT/local/lib/old-host.sh"
 # shellcheck source=up.sh

@@ -3,8 +3,7 @@
 
 create_credentials() {
   local node
-  mkdir -p "$PKI"
-  certificate ca /CN=howdah-local -addext basicConstraints=critical,CA:TRUE -addext keyUsage=critical,keyCertSign
+  create_authority
   signed_certificate api /CN=kube-apiserver \
     "IP:127.0.0.1,IP:$CONTROL_IP,IP:$API_SERVICE_IP,DNS:kubernetes,DNS:kubernetes.default,DNS:kubernetes.default.svc,DNS:kubernetes.default.svc.cluster.local"
   signed_certificate kubelet-client /O=system:masters/CN=kube-apiserver DNS:kube-apiserver
@@ -16,6 +15,11 @@ create_credentials() {
     signed_certificate "$node" "/CN=$node" "IP:$(node_ip "$node"),DNS:$node"
     add_user "$PKI/$node.kubeconfig" "$CONTROL_IP" "system:node:$node" system:nodes
   done
+}
+
+create_authority() {
+  mkdir -p "$PKI"
+  certificate ca /CN=howdah-local -addext basicConstraints=critical,CA:TRUE -addext keyUsage=critical,keyCertSign
 }
 
 # certificate NAME SUBJECT OPTION...

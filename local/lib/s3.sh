@@ -22,12 +22,17 @@ has_bucket() {
   "${IN_CONTROL[@]}" node --eval "fetch('http://127.0.0.1:8888/buckets/$S3_BUCKET/').then(({ ok }) => process.exit(ok ? 0 : 1))"
 }
 
+# serve_s3 ADDRESS LAUNCHER...
+serve_s3() {
+  "${@:2}" "$CACHE/s3/bin/weed" server -dir "$STATE/s3/data" -ip 127.0.0.1 -ip.bind 127.0.0.1 \
+    -master.telemetry=false -master.volumeSizeLimitMB 1024 -volume.max 64 -filer -s3 -s3.config "$STATE/s3/identities.json" \
+    -s3.ip.bind "$1" -s3.port 443 -s3.key.file "$PKI/s3.key" -s3.cert.file "$PKI/s3.crt"
+}
+
 start_s3() {
   install_s3
   [[ -f $STATE/s3/identities.json ]] || create_s3_credentials
-  start_process s3 "${IN_CONTROL[@]}" "$CACHE/s3/bin/weed" server -dir "$STATE/s3/data" -ip 127.0.0.1 -ip.bind 127.0.0.1 \
-    -master.telemetry=false -master.volumeSizeLimitMB 1024 -volume.max 64 -filer -s3 -s3.config "$STATE/s3/identities.json" \
-    -s3.ip.bind "$CONTROL_IP" -s3.port 443 -s3.key.file "$PKI/s3.key" -s3.cert.file "$PKI/s3.crt"
+  serve_s3 "$CONTROL_IP" start_process s3 "${IN_CONTROL[@]}"
   await 90 "the S3 server; see scripts/local logs s3" has_bucket
   publish_secret s3 --from-literal AWS_ACCESS_KEY_ID=howdah --from-file "AWS_SECRET_ACCESS_KEY=$STATE/s3/secret-key"
   publish_secret s3-ca --from-file "ca.crt=$PKI/ca.crt"

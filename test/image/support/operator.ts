@@ -1,0 +1,122 @@
+import { backup } from '../../../src/actors/backup.ts';
+import { deleteBackups } from '../../../src/actors/delete-backups.ts';
+import { drill } from '../../../src/actors/drill.ts';
+import { ensureRemotes } from '../../../src/actors/ensure-remotes.ts';
+import { restore } from '../../../src/actors/restore.ts';
+import { setGate } from '../../../src/actors/set-gate.ts';
+import { CONTRACT_VERSION } from '../../../src/api/contract/index.ts';
+import { annotations, names } from '../../../src/api/names.ts';
+import { operationRestore } from '../../../src/api/restore-spec.ts';
+import { amountOf } from '../../../src/api/quantity.ts';
+import { secret } from '../../../src/builders/child.ts';
+import { etcdContainer } from '../../../src/builders/hosts/containers.ts';
+import { hostFiles } from '../../../src/builders/hosts/files.ts';
+import { initdbOptions, userSettings } from '../../../src/builders/parameters.ts';
+import { patroniDynamicConfig } from '../../../src/builders/patroni-dynamic.ts';
+import { podTemplate } from '../../../src/builders/pod-template.ts';
+import { postgresqlConf } from '../../../src/builders/postgresql-conf.ts';
+import { TLS_KEYS, textsOf } from '../../../src/builders/tls-secrets.ts';
+import { objectionToSettings } from '../../../src/postgres/settings-trial.ts';
+import { nextCA, nextTLS } from '../../../src/tls/renewal.ts';
+import { clusterOf, world } from '../../support/world.ts';
+
+// What the real builders and actors would give the image, for a cluster of { name, namespace, uid, spec, status, secrets }.
+
+const ADDRESS = '127.0.0.1';
+const TASKS = { Backup: backup, Restore: restore, Drill: drill, DeleteBackups: deleteBackups };
+
+const clusterFrom = ({ spec, secrets: _, ...identity }) => clusterOf(spec, identity);
+
+/** An actor's tools, in which the user's Secrets are all that exists. */
+export function toolsFor(given, { run, ...kube }) {
+  const cluster = clusterFrom(given);
+  const get = async ({ name }) => given.secrets?.[name] && secret(cluster, name, given.secrets[name]);
+  return { observation: { ...world({}), cluster }, kube: { get, ...kube }, run };
+}
+
+export async function certificates(given) {
+  const [cluster, now] = [clusterFrom(given), Date.now()];
+  return textsOf(await nextTLS(cluster, { ca: await nextCA(cluster, undefined, now) }, now), TLS_KEYS);
+}
+
+export function environment(given, instance) {
+  const fields = { 'metadata.name': names.pod(instance), 'status.podIP': ADDRESS };
+  const [{ env }] = podTemplate(clusterFrom(given), instance, instance).spec.containers;
+  return Object.fromEntries(
+    env.map(({ name, value, valueFrom }) => [name, value ?? fields[valueFrom.fieldRef.fieldPath]]),
+  );
+}
+
+/** Patroni's shared configuration, and the files that Patroni would make of it. */
+export function settings(given, instances = []) {
+  const cluster = clusterFrom(given);
+  const topology = { instances, diskBytes: amountOf(cluster.spec.storage.size), standbys: 1, strict: false };
+  const patroni = patroniDynamicConfig(cluster, userSettings(cluster.spec), topology);
+  const { parameters, pg_hba, pg_ident } = patroni.postgresql;
+  const files = {
+    'postgresql.conf': postgresqlConf(parameters),
+    'pg_hba.conf': `${pg_hba.join('\n')}\n`,
+    'pg_ident.conf': `${pg_ident.join('\n')}\n`,
+  };
+  return { patroni, files, initdb: initdbOptions(cluster.spec) };
+}
+
+/** The files of the Secret that pods mount at /etc/howdah/remotes. */
+export async function remotes(given) {
+  let written;
+  await ensureRemotes({}, toolsFor(given, { apply: async (manifest) => (written = manifest) }));
+  return textsOf(written, Object.keys(written.data));
+}
+
+/** The standard input of `howdah-task start`, for a command that starts a task. */
+export async function request(given, command) {
+  let sent;
+  const run = async (_, [program, verb, script], stdin) => {
+    if (script?.includes('HOWDAH_CONTRACT_VERSION')) return String(CONTRACT_VERSION);
+    // The other is awaitRemotes, which asks whether the pod has the latest remotes.json.
+    if (program !== 'howdah-task') return 'same';
+    if (verb === 'start') sent = JSON.parse(stdin);
+    return JSON.stringify({ phase: sent ? 'running' : 'absent' });
+  };
+  const outcome = await TASKS[command.type]({ instance: 'db-1', task: 'task', ...command }, toolsFor(given, { run }));
+  if (!sent) throw new Error(`no task was started: ${JSON.stringify(outcome)}`);
+  return sent;
+}
+
+/** With the defaults that the API server would add. */
+export const restoreSpec = (_, { ifEmpty, ...given }) => ({ ...operationRestore.parse(given), ifEmpty });
+
+/** The environment of an etcd with one member, and the host.json that leads to it. */
+export function etcd(given) {
+  const { observation } = toolsFor(given, {});
+  const { cluster } = observation;
+  const { options, firstOptions } = etcdContainer(cluster, ADDRESS, { image: '', trust: 'trust', isFresh: true });
+  const variables = [...options, ...firstOptions].flatMap((option) => [...option.matchAll(/^--env=(\w+)=(.*)/g)]);
+  const hosts = { etcd: { members: [{ address: ADDRESS }] } };
+  return {
+    environment: Object.fromEntries(variables.map(([, name, value]) => [name, value])),
+    hostFile: JSON.parse(hostFiles(cluster, { ...observation, hosts }, { address: ADDRESS })['host/host.json']),
+  };
+}
+
+export const spec = (given) => clusterFrom(given).spec;
+
+/** The standard input of `howdah-check-settings`. */
+export async function settingsToCheck(given) {
+  let sent;
+  const run = async (_instance, _command, stdin) => {
+    sent = JSON.parse(stdin);
+    return '';
+  };
+  const objection = await objectionToSettings(run, spec(given), 'db-1');
+  if (objection) throw new Error(objection);
+  return sent;
+}
+
+/** The annotation howdah.dev/gate. */
+export async function gate(_given, wanted) {
+  let sent;
+  const patch = async (_, { metadata }) => (sent = JSON.parse(metadata.annotations[annotations.gate]));
+  await setGate({ gate: wanted }, { observation: world({}), kube: { patch } });
+  return sent;
+}

@@ -1,0 +1,95 @@
+"""Repositories, as a manifest names them."""
+
+import json
+import socket
+import threading
+import uuid
+from contextlib import suppress
+from pathlib import Path
+
+from support.waiting import until
+
+S3 = Path("/srv/s3")
+S3_NAME = "s3.howdah.test"
+# A repository in this bucket is a directory, of pgBackRest's type posix, which is quicker and easy to damage.
+DIRECTORY_BUCKET = "directory"
+DIRECTORIES = Path("/srv/repositories")
+
+
+def user_secrets():
+    return {
+        "s3": {"AWS_ACCESS_KEY_ID": "howdah", "AWS_SECRET_ACCESS_KEY": (S3 / "secret-key").read_text()},
+        "s3-ca": {"ca.crt": (S3 / "ca.crt").read_text()},
+        "backup-key": {"passphrase": "a long passphrase"},
+    }
+
+
+def _repository(name, s3, more):
+    place = {"endpoint": f"https://{S3_NAME}", "path": uuid.uuid4().hex, "credentialsSecret": "s3", "caSecret": "s3-ca"}
+    return {"name": name, "s3": place | s3, **more}
+
+
+def in_directory(name="main", **more):
+    repository = _repository(name, {"bucket": DIRECTORY_BUCKET}, more)
+    directory_of(repository).mkdir(parents=True)
+    return repository
+
+
+def in_s3(name="main", s3=None, **more):
+    until((S3 / "ready").exists, 90)
+    return _repository(name, {"bucket": "backups", **(s3 or {})}, {"encryptionSecret": "backup-key", **more})
+
+
+def directory_of(repository):
+    return DIRECTORIES / repository["s3"]["path"]
+
+
+def files_in(repository):
+    """Tells whether anything was written or removed."""
+    files = (file for file in directory_of(repository).rglob("*") if file.is_file())
+    return {str(file.relative_to(directory_of(repository))): file.stat().st_mtime_ns for file in files}
+
+
+def segment_in(repository, segment):
+    [file] = directory_of(repository).glob(f"archive/db/*/*/{segment}-*")
+    return file
+
+
+def with_directories(document):
+    """What the operator sends, with each repository of DIRECTORY_BUCKET turned into its directory."""
+
+    def convert(options):
+        if options.get("repo1-s3-bucket") != DIRECTORY_BUCKET:
+            return options
+        kept = {name: value for name, value in options.items() if not name.startswith(("repo1-s3", "repo1-storage"))}
+        return kept | {"repo1-type": "posix", "repo1-path": f"{DIRECTORIES}{options['repo1-path']}"}
+
+    return json.loads(json.dumps(document), object_hook=convert)
+
+
+class Link:
+    """A way to the S3 server that can be cut. While it is, connections are closed at once."""
+
+    def __init__(self):
+        self.is_cut = False
+        self._listener = socket.create_server(("127.0.0.1", 0))
+        self.endpoint = f"https://{S3_NAME}:{self._listener.getsockname()[1]}"
+        threading.Thread(target=self._accept, daemon=True).start()
+
+    def _accept(self):
+        while True:
+            client, _ = self._listener.accept()
+            if self.is_cut:
+                client.close()
+                continue
+            server = socket.create_connection(("127.0.0.1", 443))
+            for ends in ((client, server), (server, client)):
+                threading.Thread(target=self._relay, args=ends, daemon=True).start()
+
+    @staticmethod
+    def _relay(source, target):
+        with suppress(OSError):
+            target.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            while data := source.recv(65536):
+                target.sendall(data)
+            target.shutdown(socket.SHUT_WR)
