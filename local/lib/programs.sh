@@ -51,8 +51,9 @@ install_conda_programs() {
   exec 8>"$prefix.lock"
   flock 8
   cached "$prefix" "${CONDA_PACKAGES[*]}" conda_create "$prefix" "${CONDA_PACKAGES[@]}"
+  cached "$CACHE/mypy" "${MYPY_PACKAGES[*]}" conda_create "$CACHE/mypy" "${MYPY_PACKAGES[@]}"
   mkdir -p "$CLIENT_BIN"
-  ln -sf "$CONDA_BIN"/{kubectl,helm,shellcheck,ruff} "$CLIENT_BIN"
+  ln -sf "$CONDA_BIN"/{kubectl,helm,shellcheck,ruff} "$CACHE/mypy/bin/mypy" "$CLIENT_BIN"
 }
 
 start_release() {

@@ -12,6 +12,7 @@ RUN=/run/howdah-local # Fixed, like the namespaces' names: a machine has one clu
 LOCK=/run/howdah-local.lock
 
 CONDA_PACKAGES=(kubernetes-{server,node,client}'=1.34' 'kubernetes-helm=4' coredns shellcheck ruff)
+MYPY_PACKAGES=('python=3.13' mypy types-psycopg2 types-psutil prometheus_client)
 NODE_PACKAGE='nodejs=24'
 RELEASE_PACKAGES=('nodejs=20' lua)
 S3_PACKAGE='seaweedfs=4.18'
