@@ -1,4 +1,5 @@
 import type { Backup } from '../api/backup.ts';
+import type { DescribedRepository } from '../api/contract/files.ts';
 import type { Observation } from '../api/observation.ts';
 import { amountOf } from '../api/quantity.ts';
 import { locationOf, otherRepository, type Repository } from '../api/repository.ts';
@@ -6,12 +7,11 @@ import { type Restore, type Target, targetObjection } from '../api/restore-spec.
 import type { Origin } from '../api/task.ts';
 import { standardTime } from '../api/time.ts';
 import { clusterParameters, initdbOptions, userSettings } from '../builders/parameters.ts';
-import type { DescribedRepository } from '../builders/pgbackrest.ts';
 import { postgresqlConf } from '../builders/postgresql-conf.ts';
 import { Refusal, type Tools } from './actor.ts';
 import { readConnection, readPrimary, readRepository } from './user-secrets.ts';
 
-/** For the image's `fill.py`. It holds secrets. */
+/** Most of a `fillRequest` or a `drillRequest` of the contract. It holds secrets. */
 type Request = { repository?: DescribedRepository } & Record<string, unknown>;
 
 async function locate({ repository, backup, backupRef }: Restore, tools: Tools): Promise<[Repository, string]> {

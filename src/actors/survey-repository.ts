@@ -1,9 +1,10 @@
 import { describeStrayTimeline, type RepositoryStatus } from '../api/backup-status.ts';
 import type { Notice } from '../api/commands.ts';
+import { type Survey, survey } from '../api/contract/backups.ts';
 import { canonical } from '../api/digest.ts';
 import type { Executor } from '../api/executor.ts';
 import { referenceTo } from '../api/objects.ts';
-import { isStrayWAL, repositoryStatusOf, type Survey, survey } from '../builders/repository-status.ts';
+import { isStrayWAL, repositoryStatusOf } from '../builders/repository-status.ts';
 import { listTimelines } from '../postgres/first-image.ts';
 import { servedTimeline, switchWAL } from '../postgres/wal.ts';
 import { type Actor, done } from './actor.ts';

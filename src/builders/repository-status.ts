@@ -1,25 +1,12 @@
-import { z } from 'zod';
-import { complaint, MAX_LISTED_BACKUPS, type RepositoryStatus } from '../api/backup-status.ts';
+import { MAX_LISTED_BACKUPS, type RepositoryStatus } from '../api/backup-status.ts';
+import type { Contents, FoundBackup, Survey } from '../api/contract/backups.ts';
 import { digest } from '../api/digest.ts';
 import { timelineOf } from '../api/lsn.ts';
 import type { OwnRepository } from '../api/repository.ts';
-import { type FoundBackup, foundBackup, storedBackupOf } from '../api/task.ts';
+import { storedBackupOf } from '../api/task.ts';
 import { timestamp } from '../api/time.ts';
 
 const MAX_LISTED_GAPS = 10;
-
-const contents = z.object({
-  backups: z.array(foundBackup),
-  gaps: z.array(z.object({ resumesAt: z.string(), from: z.number(), to: z.number() })),
-  progress: z.object({ wal: z.string(), closed: z.number() }).nullish(),
-  /** Those in the archive, and those that were kept out of it. The first image does not tell. */
-  timelines: z.array(z.number()).optional(),
-});
-type Contents = z.output<typeof contents>;
-
-/** The output of `howdah-pgbackrest survey`. */
-export const survey = z.object({ problem: complaint.optional(), contents: contents.optional(), dropped: z.number() });
-export type Survey = z.output<typeof survey>;
 
 export const repositoryKey = ({ s3, encryptionSecret }: OwnRepository): string => digest([s3, encryptionSecret]);
 
