@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import type { Address, Kind, Live } from '../src/api/objects.ts';
+import type { Address, Kind, Live } from '../src/api/common/objects.ts';
 import { Connection, collectionPath, loadKubeConfig, objectPath } from '../src/kube/connection.ts';
 
 export const api = new Connection(loadKubeConfig());

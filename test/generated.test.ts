@@ -1,12 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { chartValuesSchema } from '../src/api/chart-values.ts';
-import { contractSchema } from '../src/api/contract/json-schema.ts';
-import { crdOf, customKinds } from '../src/api/crd.ts';
-import { fieldReference } from '../src/api/field-reference.ts';
-import { chartGraph } from '../src/machines/chart-graph.ts';
-import { mermaidOf } from '../src/machines/graph-mermaid.ts';
+import { chartValuesSchema } from '../scripts/generate/chart-values.ts';
+import { crdOf } from '../scripts/generate/crd.ts';
+import { fieldReference } from '../scripts/generate/field-reference.ts';
+import { contractSchema } from '../scripts/generate/image-contract.ts';
+import { customKinds } from '../src/api/operator/custom-kinds.ts';
+import { chartGraph } from '../src/machines/graph/chart-graph.ts';
+import { mermaidOf } from '../src/machines/graph/mermaid.ts';
 
 // `npm run generate` rewrites these files.
 

@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
-import type { Live } from '../../src/api/objects.ts';
-import { createCA, issue } from '../../src/tls/certificates.ts';
+import type { Live } from '../../src/api/common/objects.ts';
+import { createCA, issue } from '../../src/lib/x509.ts';
 import { list, until } from '../support.ts';
 import type { Subject } from './subject.ts';
 

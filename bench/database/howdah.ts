@@ -1,7 +1,7 @@
 import type { ClientConfig } from 'pg';
-import type { ClusterResource } from '../../src/api/cluster.ts';
-import { API_VERSION, labels } from '../../src/api/names.ts';
-import { secretText } from '../../src/api/objects.ts';
+import { API_VERSION, labels } from '../../src/api/common/names.ts';
+import { secretText } from '../../src/api/common/objects.ts';
+import type { ClusterResource } from '../../src/api/postgres/cluster.ts';
 import { getObject } from '../../src/kube/read.ts';
 import { api, create, patch, until } from '../support.ts';
 import type { Subject } from './subject.ts';

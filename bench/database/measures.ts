@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Live } from '../../src/api/objects.ts';
-import { LOOP_SECONDS } from '../../src/builders/patroni-dynamic.ts';
+import type { Live } from '../../src/api/common/objects.ts';
+import { LOOP_SECONDS } from '../../src/builders/postgres/configuration/patroni-dynamic.ts';
 import { objectPath } from '../../src/kube/connection.ts';
 import { api, list, run, secondsSince, until } from '../support.ts';
 import { type Gap, writeGap } from './gap.ts';

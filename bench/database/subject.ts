@@ -1,5 +1,5 @@
 import type { ClientConfig } from 'pg';
-import type { Live } from '../../src/api/objects.ts';
+import type { Live } from '../../src/api/common/objects.ts';
 
 /** A three-instance database that is measured, alone in its namespace. */
 export interface Subject {

@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../../src/api/message.ts';
-import { CONTAINER, labels, names, type StoreKey } from '../../src/api/names.ts';
-import type { Live } from '../../src/api/objects.ts';
-import { timestamp } from '../../src/api/time.ts';
-import { LEASE_SECONDS, LOOP_SECONDS } from '../../src/builders/patroni-dynamic.ts';
+import { labels } from '../../src/api/common/names.ts';
+import type { Live } from '../../src/api/common/objects.ts';
+import { CONTAINER, names, type StoreKey } from '../../src/api/postgres/names.ts';
+import { LEASE_SECONDS, LOOP_SECONDS } from '../../src/builders/postgres/configuration/patroni-dynamic.ts';
 import { getObject } from '../../src/kube/read.ts';
+import { messageOf } from '../../src/lib/message.ts';
+import { timestamp } from '../../src/lib/time.ts';
 import { api, create, patch, say, secondsSince, until } from '../support.ts';
 
 // What Kubernetes's controllers and Patroni would write for a healthy cluster whose first instance leads.

@@ -1,14 +1,15 @@
 import { Argument, type Command, Option } from 'commander';
 import { z } from 'zod';
-import { BACKUP_TYPES } from '../api/backup-spec.ts';
-import { describeStrayTimeline, type RepositoryStatus } from '../api/backup-status.ts';
-import type { Executor } from '../api/executor.ts';
-import { describeBytes } from '../api/quantity.ts';
-import { foundBackup, storedBackupOf } from '../api/task.ts';
-import { MINUTE } from '../api/time.ts';
+import { BACKUP_TYPES } from '../api/postgres/backup-spec.ts';
+import { describeStrayTimeline, type RepositoryStatus } from '../api/postgres/backup-status.ts';
+import { foundBackup } from '../api/postgres/contract/backups.ts';
+import type { Executor } from '../lib/executor.ts';
+import { describeBytes } from '../lib/quantity.ts';
+import { MINUTE } from '../lib/time.ts';
+import { storedBackupOf } from '../observe/postgres/task.ts';
 import { type WaitOptions, withWaiting } from './follow.ts';
 import { request } from './request.ts';
-import { type KubeOptions, kubeCommand, outputOption, Session } from './session.ts';
+import { kubeCommand, type KubeOptions, outputOption, Session } from './session.ts';
 import { table } from './terminal.ts';
 import { withRuntime } from './with-runtime.ts';
 

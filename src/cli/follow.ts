@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Command, InvalidArgumentError } from 'commander';
-import { messageOf } from '../api/message.ts';
-import { duration, MINUTE, millisecondsOf } from '../api/time.ts';
 import { ApiError } from '../kube/connection.ts';
+import { messageOf } from '../lib/message.ts';
+import { duration, millisecondsOf, MINUTE } from '../lib/time.ts';
 import { plain } from './terminal.ts';
 
 const POLL_MS = 400;

@@ -1,6 +1,6 @@
 import { Command, Option } from 'commander';
-import { chartGraph } from '../machines/chart-graph.ts';
-import { mermaidOf } from '../machines/graph-mermaid.ts';
+import { chartGraph } from '../machines/graph/chart-graph.ts';
+import { mermaidOf } from '../machines/graph/mermaid.ts';
 
 export function graphCommand(): Command {
   return new Command('graph')

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { messageOf } from '../api/message.ts';
+import { messageOf } from '../lib/message.ts';
 import { backupCommands } from './backups.ts';
 import { graphCommand } from './graph.ts';
 import { operationCommands } from './operations.ts';

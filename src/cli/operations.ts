@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Operation } from '../api/operation.ts';
+import type { Operation } from '../api/postgres/operation.ts';
 import { type WaitOptions, withWaiting } from './follow.ts';
 import { request } from './request.ts';
 import { type KubeOptions, kubeCommand, outputOption, Session } from './session.ts';

@@ -1,9 +1,9 @@
 import { Command, Option } from 'commander';
 import { parse } from 'yaml';
 import { z } from 'zod';
-import { describeIssues } from '../api/fields.ts';
-import { OPERATOR } from '../api/names.ts';
-import { settingsSchema } from '../api/settings.ts';
+import { describeIssues } from '../api/common/fields.ts';
+import { OPERATOR } from '../api/operator/names.ts';
+import { settingsSchema } from '../api/operator/settings.ts';
 import { runOperator } from '../operator/run-operator.ts';
 
 const port = z.coerce.number().int().min(0).max(65535);

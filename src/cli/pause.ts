@@ -1,13 +1,13 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { ClusterResource } from '../api/cluster.ts';
-import type { Condition } from '../api/cluster-status.ts';
-import { annotations } from '../api/names.ts';
-import { addressOf } from '../api/objects.ts';
-import { PAUSE_MODES, type PauseMode } from '../api/pause.ts';
-import { parseZonedTime, timestamp } from '../api/time.ts';
+import { annotations } from '../api/common/names.ts';
+import { addressOf } from '../api/common/objects.ts';
+import { PAUSE_MODES, type PauseMode } from '../api/common/pause.ts';
+import type { Condition } from '../api/postgres/cluster-status.ts';
+import type { ClusterResource } from '../api/postgres/cluster.ts';
 import { objectPath } from '../kube/connection.ts';
+import { parseZonedTime, timestamp } from '../lib/time.ts';
 import { follow, parseDuration, type WaitOptions, withWaiting } from './follow.ts';
-import { type KubeOptions, kubeCommand, outputOption, Session } from './session.ts';
+import { kubeCommand, type KubeOptions, outputOption, Session } from './session.ts';
 
 type Options = KubeOptions & WaitOptions;
 

@@ -1,15 +1,15 @@
 import type { Command } from 'commander';
 import { parse } from 'yaml';
-import type { ClusterResource } from '../api/cluster.ts';
-import type { Operation } from '../api/operation.ts';
-import { type Settings, settingsSchema } from '../api/settings.ts';
+import { type Settings, settingsSchema } from '../api/operator/settings.ts';
+import type { ClusterResource } from '../api/postgres/cluster.ts';
+import type { Operation } from '../api/postgres/operation.ts';
 import { type Connection, hasStatus } from '../kube/connection.ts';
 import { getObject } from '../kube/read.ts';
 import { investigate } from '../plan/investigate.ts';
 import { makePlan } from '../plan/make-plan.ts';
 import type { Plan, PlanStep } from '../plan/plan.ts';
 import { planRun } from '../plan/run.ts';
-import { type KubeOptions, kubeCommand, operatorNamespaceOption, outputOption, Session } from './session.ts';
+import { kubeCommand, type KubeOptions, operatorNamespaceOption, outputOption, Session } from './session.ts';
 import { check, describeProblems, filesOption } from './validate.ts';
 
 type Options = KubeOptions & { filename: string[]; operatorNamespace: string };

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { DEFAULT_ROLE } from '../api/names.ts';
+import { DEFAULT_ROLE } from '../api/postgres/names.ts';
 import { type KubeOptions, kubeCommand, Session } from './session.ts';
 import { withRuntime } from './with-runtime.ts';
 

@@ -1,6 +1,6 @@
-import { API_VERSION } from '../api/names.ts';
-import { addressOf } from '../api/objects.ts';
-import { isFinished, type Run } from '../api/run.ts';
+import { API_VERSION } from '../api/common/names.ts';
+import { addressOf } from '../api/common/objects.ts';
+import { isFinished, type Run } from '../api/common/run.ts';
 import { collectionPath, objectPath } from '../kube/connection.ts';
 import { follow, type WaitOptions } from './follow.ts';
 import type { Session } from './session.ts';

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
-import { describeIssues } from '../api/fields.ts';
-import { operationRestore, type Restore, targetObjection } from '../api/restore-spec.ts';
+import { describeIssues } from '../api/common/fields.ts';
+import { operationRestore, type Restore, targetObjection } from '../api/postgres/restore-spec.ts';
 import { describeRestore } from '../plan/backups.ts';
 import { type WaitOptions, withWaiting } from './follow.ts';
 import { request } from './request.ts';

@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
-import type { ClusterResource } from '../api/cluster.ts';
-import type { Operation } from '../api/operation.ts';
-import { describeBytes, MiB } from '../api/quantity.ts';
-import { queueOf } from '../api/run.ts';
+import { queueOf } from '../api/common/run.ts';
+import type { ClusterResource } from '../api/postgres/cluster.ts';
+import type { Operation } from '../api/postgres/operation.ts';
 import { listObjects } from '../kube/read.ts';
-import { type KubeOptions, kubeCommand, outputOption, Session } from './session.ts';
+import { describeBytes, MiB } from '../lib/quantity.ts';
+import { kubeCommand, type KubeOptions, outputOption, Session } from './session.ts';
 import { table } from './terminal.ts';
 
 function stepOf({ status, metadata }: ClusterResource): string {

@@ -2,11 +2,11 @@ import { once } from 'node:events';
 import { type AddressInfo, createServer, type Socket } from 'node:net';
 import { PortForward } from '@kubernetes/client-node';
 import { type Command, InvalidArgumentError } from 'commander';
-import { messageOf } from '../api/message.ts';
-import { OPERATOR } from '../api/names.ts';
+import { OPERATOR } from '../api/operator/names.ts';
 import type { Connection } from '../kube/connection.ts';
 import { getObject } from '../kube/read.ts';
-import { type KubeOptions, kubeCommand, operatorNamespaceOption, Session } from './session.ts';
+import { messageOf } from '../lib/message.ts';
+import { kubeCommand, type KubeOptions, operatorNamespaceOption, Session } from './session.ts';
 
 async function leaderPod(connection: Connection, namespace: string): Promise<string> {
   const lease = await getObject(connection, { kind: 'Lease', namespace, name: OPERATOR.lease });

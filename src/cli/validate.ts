@@ -1,7 +1,7 @@
 import { Command, Option } from 'commander';
-import type { Problem, SourceManifest } from '../manifests/parse-manifests.ts';
-import { readManifests } from '../manifests/read-manifests.ts';
-import { isOurs, validateManifest } from '../manifests/validate-manifest.ts';
+import type { Problem, SourceManifest } from './manifests/parse-manifests.ts';
+import { readManifests } from './manifests/read-manifests.ts';
+import { isOurs, validateManifest } from './manifests/validate-manifest.ts';
 import { outputOption } from './session.ts';
 import { plain } from './terminal.ts';
 

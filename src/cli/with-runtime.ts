@@ -1,8 +1,8 @@
-import type { ClusterResource } from '../api/cluster.ts';
-import { settingsSchema } from '../api/settings.ts';
-import { clusterOf } from '../observe/observe.ts';
-import type { Runtime } from '../runtime.ts';
-import { runtimeOf } from '../runtime-of.ts';
+import { settingsSchema } from '../api/operator/settings.ts';
+import type { ClusterResource } from '../api/postgres/cluster.ts';
+import { runtimeOf } from '../engines/postgres.ts';
+import { clusterOf } from '../observe/postgres/observe.ts';
+import type { Runtime } from '../runtimes/runtime.ts';
 import type { Session } from './session.ts';
 
 /** For a command that runs something in an instance. On hosts that takes SSH, with the cluster's credentials. */

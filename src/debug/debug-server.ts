@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createReadStream } from 'node:fs';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { pipeline } from 'node:stream/promises';
-import { chartGraph } from '../machines/chart-graph.ts';
+import { chartGraph } from '../machines/graph/chart-graph.ts';
 import { streamEvents, type Topic } from './event-stream.ts';
 import type { Fleet } from './fleet.ts';
 import { type OperatorView, VIEW_KEY } from './views.ts';

@@ -1,10 +1,10 @@
 import type { ActorRefFrom, SnapshotFrom, StateValue } from 'xstate';
-import type { Instance, Observation } from '../api/observation.ts';
-import { chartGraph } from '../machines/chart-graph.ts';
-import type { Situation } from '../machines/chart-types.ts';
-import type { clusterMachine } from '../machines/cluster-machine.ts';
-import { isFollowing, leaderOf, standingOf } from '../machines/rules/health.ts';
-import { stepOf, worstProblem } from '../machines/rules/step-text.ts';
+import type { Situation } from '../machines/cluster/chart-types.ts';
+import type { clusterMachine } from '../machines/cluster/cluster-machine.ts';
+import { chartGraph } from '../machines/graph/chart-graph.ts';
+import { isFollowing, leaderOf, standingOf } from '../machines/postgres/members/health.ts';
+import { stepOf, worstProblem } from '../machines/postgres/status/step-text.ts';
+import type { Instance, Observation } from '../observe/postgres/observation.ts';
 import type { DecisionView, MemberView, Summary, TimerView } from './views.ts';
 
 export type ClusterActor = ActorRefFrom<typeof clusterMachine>;

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { InspectionEvent } from 'xstate';
-import type { Outcome } from '../api/commands.ts';
-import { chartGraph, edgeOf } from '../machines/chart-graph.ts';
-import { deadlines } from '../machines/chart-setup.ts';
-import type { Invocation, Region, Situation } from '../machines/chart-types.ts';
+import type { Outcome } from '../actors/postgres/commands.ts';
+import { deadlines } from '../machines/cluster/chart-setup.ts';
+import type { Invocation, Region, Situation } from '../machines/cluster/chart-types.ts';
+import { chartGraph, edgeOf } from '../machines/graph/chart-graph.ts';
 import { activeIn, brief, type ClusterActor, decisionsOf, membersOf, summaryOf, timersOf } from './describe.ts';
 import { type Ending, gistOf, Timeline } from './timeline.ts';
 import type { Entry, Moment } from './views.ts';

@@ -1,11 +1,11 @@
 import type { Logger } from 'pino';
-import type { ClusterResource } from '../api/cluster.ts';
-import { canonical } from '../api/digest.ts';
-import { isProgress, isRenewal } from '../api/heartbeats.ts';
-import { labels } from '../api/names.ts';
-import { CHILD_KINDS, type Live, type LiveObject } from '../api/objects.ts';
-import type { Platform } from '../api/observation.ts';
-import { isRun } from '../api/run.ts';
+import { labels } from '../api/common/names.ts';
+import { CHILD_KINDS, type Live, type LiveObject } from '../api/common/objects.ts';
+import { isRun } from '../api/common/run.ts';
+import type { ClusterResource } from '../api/postgres/cluster.ts';
+import { canonical } from '../lib/digest.ts';
+import type { Platform } from '../observe/common/observation.ts';
+import { isProgress, isRenewal } from '../observe/postgres/heartbeats.ts';
 import type { Connection } from './connection.ts';
 import { Informer, type Scope } from './informer.ts';
 

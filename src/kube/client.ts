@@ -1,6 +1,6 @@
 import { dirname } from 'node:path/posix';
-import type { Notice } from '../api/commands.ts';
-import { FIELD_MANAGER } from '../api/names.ts';
+import type { Notice } from '../actors/postgres/commands.ts';
+import { FIELD_MANAGER } from '../api/common/names.ts';
 import {
   type Address,
   addressOf,
@@ -9,8 +9,8 @@ import {
   type LiveObject,
   type Manifest,
   type Reference,
-} from '../api/objects.ts';
-import { type Call, type Connection, collectionPath, hasStatus, objectPath } from './connection.ts';
+} from '../api/common/objects.ts';
+import { type Call, collectionPath, type Connection, hasStatus, objectPath } from './connection.ts';
 import { getObject } from './read.ts';
 
 export interface ClientHooks {

@@ -2,8 +2,8 @@ import type { IncomingMessage } from 'node:http';
 import { Agent, type RequestOptions, request } from 'node:https';
 import { text } from 'node:stream/consumers';
 import { KubeConfig } from '@kubernetes/client-node';
-import { messageOf } from '../api/message.ts';
-import { type Address, type Kind, kinds } from '../api/objects.ts';
+import { type Address, type Kind, kinds } from '../api/common/objects.ts';
+import { messageOf } from '../lib/message.ts';
 
 const REQUEST_DEADLINE_MS = 15_000;
 

@@ -1,9 +1,9 @@
 import { PassThrough, Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { Exec, type KubeConfig, type V1Status } from '@kubernetes/client-node';
-import type { Terminal } from '../api/executor.ts';
-import { CONTAINER } from '../api/names.ts';
-import { MiB } from '../api/quantity.ts';
+import { CONTAINER } from '../api/postgres/names.ts';
+import type { Terminal } from '../lib/executor.ts';
+import { MiB } from '../lib/quantity.ts';
 
 export interface ExecRequest {
   namespace: string;

@@ -1,9 +1,9 @@
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import { messageOf } from '../api/message.ts';
-import { type Kind, kinds, type LiveObject } from '../api/objects.ts';
-import { ApiError, type Connection, collectionPath, hasStatus } from './connection.ts';
+import { type Kind, kinds, type LiveObject } from '../api/common/objects.ts';
+import { messageOf } from '../lib/message.ts';
+import { ApiError, collectionPath, type Connection, hasStatus } from './connection.ts';
 import { slim } from './slim.ts';
 
 export interface Scope {

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import { messageOf } from '../api/message.ts';
-import { kinds, type Live } from '../api/objects.ts';
-import { type Connection, collectionPath, hasStatus, objectPath } from './connection.ts';
+import { kinds, type Live } from '../api/common/objects.ts';
+import { messageOf } from '../lib/message.ts';
+import { collectionPath, type Connection, hasStatus, objectPath } from './connection.ts';
 
 const DURATION_MS = 15_000;
 /** A leader stops writing this long after its last renewal, well before another may take over. */

@@ -1,4 +1,4 @@
-import { type Address, type Kind, kinds, type Live } from '../api/objects.ts';
+import { type Address, type Kind, kinds, type Live } from '../api/common/objects.ts';
 import { type Connection, collectionPath, hasStatus, objectPath } from './connection.ts';
 
 /** Undefined only if the API server says that there is no such object. */

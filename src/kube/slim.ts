@@ -1,6 +1,6 @@
 import type { V1PodSpec } from '@kubernetes/client-node';
-import { FIELD_MANAGER } from '../api/names.ts';
-import { type Kind, type Live, type LiveObject, onlyData, type Plain } from '../api/objects.ts';
+import { FIELD_MANAGER } from '../api/common/names.ts';
+import { type Kind, type Live, type LiveObject, onlyData, type Plain } from '../api/common/objects.ts';
 
 // What rules read of the bulky kinds. A rule that needs another field adds it here.
 

@@ -1,8 +1,8 @@
 import { Gauge, type Registry } from 'prom-client';
-import type { Observation } from '../api/observation.ts';
-import { expiryOf } from '../builders/certificate-checks.ts';
-import { heldIn } from '../builders/tls-secrets.ts';
-import { isPromotable, isUp } from '../machines/rules/health.ts';
+import { expiryOf } from '../builders/postgres/certificates/certificate-checks.ts';
+import { heldIn } from '../builders/postgres/certificates/tls-secrets.ts';
+import { isPromotable, isUp } from '../machines/postgres/members/health.ts';
+import type { Observation } from '../observe/postgres/observation.ts';
 
 type Sample = [value: number | undefined, labels?: Record<string, string>];
 

@@ -1,6 +1,6 @@
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
-import { STATES, type State } from '../api/cluster-status.ts';
-import type { Observation } from '../api/observation.ts';
+import { STATES, type State } from '../api/postgres/cluster-status.ts';
+import type { Observation } from '../observe/postgres/observation.ts';
 import { registerClusterMetrics } from './cluster-metrics.ts';
 
 export class Metrics {

@@ -1,9 +1,9 @@
-import { messageOf } from '../api/message.ts';
-import { labels } from '../api/names.ts';
-import { referenceTo } from '../api/objects.ts';
-import { isFinished, isRun, type Run } from '../api/run.ts';
-import { millisecondsOf, SECOND, timestamp } from '../api/time.ts';
+import { labels } from '../api/common/names.ts';
+import { referenceTo } from '../api/common/objects.ts';
+import { isFinished, isRun, type Run } from '../api/common/run.ts';
 import { Client } from '../kube/client.ts';
+import { messageOf } from '../lib/message.ts';
+import { millisecondsOf, SECOND, timestamp } from '../lib/time.ts';
 import { isOurs, type Shared } from './shared.ts';
 
 export const SWEEP_EVERY_MS = 5 * SECOND;

@@ -1,20 +1,20 @@
 import { type ActorRefFrom, createActor } from 'xstate';
-import type { ClusterResource } from '../api/cluster.ts';
-import type { State } from '../api/cluster-status.ts';
-import type { Command, Outcome } from '../api/commands.ts';
-import type { Observation } from '../api/observation.ts';
-import type { Probe } from '../api/probe.ts';
-import type { Note } from '../api/task.ts';
+import type { Command, Outcome } from '../actors/postgres/commands.ts';
+import type { State } from '../api/postgres/cluster-status.ts';
+import type { ClusterResource } from '../api/postgres/cluster.ts';
 import type { Recorder } from '../debug/recorder.ts';
-import type { Ports } from '../machines/chart-types.ts';
-import { clusterMachine } from '../machines/cluster-machine.ts';
-import { holds } from '../machines/rules/facts.ts';
-import { verdicts } from '../machines/rules/index.ts';
-import { phaseOf } from '../machines/rules/phase.ts';
-import { clusterOf, observe } from '../observe/observe.ts';
-import type { Runtime } from '../runtime.ts';
-import { Alarm } from './alarm.ts';
-import { Performer } from './performer.ts';
+import type { Ports } from '../machines/cluster/chart-types.ts';
+import { clusterMachine } from '../machines/cluster/cluster-machine.ts';
+import { holds } from '../machines/postgres/facts.ts';
+import { verdicts } from '../machines/postgres/index.ts';
+import { phaseOf } from '../machines/postgres/phase.ts';
+import type { Observation } from '../observe/postgres/observation.ts';
+import { clusterOf, observe } from '../observe/postgres/observe.ts';
+import type { Probe } from '../observe/postgres/probe.ts';
+import type { Note } from '../observe/postgres/task.ts';
+import type { Runtime } from '../runtimes/runtime.ts';
+import { Performer } from './command-runner.ts';
+import { Alarm } from './schedule-timer.ts';
 import type { Shared } from './shared.ts';
 
 /** One cluster's machine, bound to one UID. */

@@ -1,13 +1,13 @@
 import type { Logger } from 'pino';
-import type { Cluster, ClusterResource } from '../api/cluster.ts';
-import type { Settings } from '../api/settings.ts';
+import type { Settings } from '../api/operator/settings.ts';
+import type { Cluster, ClusterResource } from '../api/postgres/cluster.ts';
 import type { Fleet } from '../debug/fleet.ts';
 import type { Cache } from '../kube/cache.ts';
 import type { ClientHooks } from '../kube/client.ts';
 import type { Connection } from '../kube/connection.ts';
-import type { Runtime } from '../runtime.ts';
+import type { Runtime } from '../runtimes/runtime.ts';
+import type { Workload } from './command-load.ts';
 import type { Metrics } from './metrics.ts';
-import type { Workload } from './workload.ts';
 import type { YieldingClock } from './yielding-clock.ts';
 
 /** Other operators may run the rest. The cache holds those too, so a change of label needs no new list. */

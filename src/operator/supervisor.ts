@@ -1,11 +1,11 @@
-import { isReady } from '../api/cluster-status.ts';
-import { leaseEnd } from '../api/heartbeats.ts';
-import { pauseOf } from '../api/pause.ts';
-import { storedIn } from '../observe/store.ts';
+import { pauseOf } from '../api/common/pause.ts';
+import { isReady } from '../api/postgres/cluster-status.ts';
+import { leaseEnd } from '../observe/postgres/heartbeats.ts';
+import { storedIn } from '../observe/postgres/store.ts';
 import { SWEEP_EVERY_MS, sweepRuns } from './run-sweeper.ts';
 import { RunningCluster } from './running-cluster.ts';
 import { isOurs, type Shared } from './shared.ts';
-import { Turns } from './turns.ts';
+import { Turns } from './start-queue.ts';
 
 const RESTART_AFTER_MS = 5000;
 /** Changes to one cluster that come this close together are looked at once. */

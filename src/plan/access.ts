@@ -1,7 +1,7 @@
-import type { Cluster } from '../api/cluster.ts';
-import type { ClusterSpec } from '../api/cluster-spec.ts';
-import { canonical } from '../api/digest.ts';
-import { wantedDatabases, wantedRoles } from '../builders/wanted-access.ts';
+import type { ClusterSpec } from '../api/postgres/cluster-spec.ts';
+import type { Cluster } from '../api/postgres/cluster.ts';
+import { wantedDatabases, wantedRoles } from '../builders/postgres/access/wanted-access.ts';
+import { canonical } from '../lib/digest.ts';
 import type { Plan } from './plan.ts';
 
 /** By the entries that differ from those of the spec before. What PostgreSQL will say to each is not asked. */

@@ -1,10 +1,10 @@
-import { type Cluster, isStandby } from '../api/cluster.ts';
-import { cronObjection } from '../api/cron.ts';
-import type { Observation } from '../api/observation.ts';
-import { locationOf } from '../api/repository.ts';
-import type { Restore } from '../api/restore-spec.ts';
-import { statusOfRepository } from '../machines/rules/archiving.ts';
-import { entryOf } from '../machines/rules/schedules.ts';
+import { cronObjection } from '../api/common/cron.ts';
+import { locationOf } from '../api/common/repository.ts';
+import { type Cluster, isStandby } from '../api/postgres/cluster.ts';
+import type { Restore } from '../api/postgres/restore-spec.ts';
+import { statusOfRepository } from '../machines/postgres/backups/archiving.ts';
+import { entryOf } from '../machines/postgres/backups/schedules.ts';
+import type { Observation } from '../observe/postgres/observation.ts';
 import type { Plan, PlanStep } from './plan.ts';
 
 export function describeRestore(

@@ -1,9 +1,9 @@
-import type { Instance, Observation } from '../api/observation.ts';
-import { holdsClients } from '../api/pooler-spec.ts';
-import { bestCandidate } from '../machines/rules/candidates.ts';
-import { type Change, changesAhead, describeChange, nextChange } from '../machines/rules/changes.ts';
-import { isPromotable, isUp, primaryOf } from '../machines/rules/health.ts';
-import { excludesItsNode } from '../machines/rules/placement.ts';
+import { holdsClients } from '../api/postgres/pooler-spec.ts';
+import { isPromotable, isUp, primaryOf } from '../machines/postgres/members/health.ts';
+import { bestCandidate } from '../machines/postgres/switchover/candidates.ts';
+import { type Change, changesAhead, describeChange, nextChange } from '../machines/postgres/updating/changes.ts';
+import { excludesItsNode } from '../machines/postgres/volumes/placement.ts';
+import type { Instance, Observation } from '../observe/postgres/observation.ts';
 import { afterClone, afterNewPod, afterSwitchover, withMember } from './effects.ts';
 import type { Plan, PlanStep } from './plan.ts';
 

@@ -1,7 +1,7 @@
-import type { ClusterResource } from '../api/cluster.ts';
-import { isRecord } from '../api/digest.ts';
-import type { Address } from '../api/objects.ts';
-import { type Connection, collectionPath, objectPath } from '../kube/connection.ts';
+import type { Address } from '../api/common/objects.ts';
+import type { ClusterResource } from '../api/postgres/cluster.ts';
+import { collectionPath, type Connection, objectPath } from '../kube/connection.ts';
+import { isRecord } from '../lib/digest.ts';
 
 type Json = Record<string, unknown>;
 

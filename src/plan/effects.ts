@@ -1,10 +1,10 @@
-import { generationOf, names } from '../api/names.ts';
-import type { LiveObject } from '../api/objects.ts';
-import type { Instance, Member, Observation, Volume } from '../api/observation.ts';
-import { podIntent, templateHash } from '../builders/pod-intent.ts';
-import { sizeOfNewVolume } from '../machines/rules/fit.ts';
-import { leaderOf } from '../machines/rules/health.ts';
-import { isLowered } from '../machines/rules/needs.ts';
+import type { LiveObject } from '../api/common/objects.ts';
+import { generationOf, names } from '../api/postgres/names.ts';
+import { podIntent, templateHash } from '../builders/postgres/pods/pod-intent.ts';
+import { leaderOf } from '../machines/postgres/members/health.ts';
+import { isLowered } from '../machines/postgres/updating/change-reasons.ts';
+import { sizeOfNewVolume } from '../machines/postgres/volumes/size.ts';
+import type { Instance, Member, Observation, Volume } from '../observe/postgres/observation.ts';
 
 // How the cluster looks once a step has gone well. What to do next is always left to the operator's rules.
 

@@ -1,7 +1,7 @@
-import type { Cluster } from '../api/cluster.ts';
-import type { ClusterSpec } from '../api/cluster-spec.ts';
-import { canonical } from '../api/digest.ts';
-import { monitoringOf } from '../builders/monitoring.ts';
+import type { ClusterSpec } from '../api/postgres/cluster-spec.ts';
+import type { Cluster } from '../api/postgres/cluster.ts';
+import { monitoringOf } from '../builders/postgres/monitoring.ts';
+import { canonical } from '../lib/digest.ts';
 import type { Plan } from './plan.ts';
 
 function sourceOf({ tls: { secretName, issuerRef } }: ClusterSpec): string {

@@ -1,9 +1,9 @@
-import type { ClusterSpec } from '../api/cluster-spec.ts';
-import { canonical } from '../api/digest.ts';
-import type { Observation } from '../api/observation.ts';
-import { declaredHosts } from '../api/roster.ts';
-import { hostProblems, rosterObjection, votersWarning } from '../machines/rules/hosts/membership.ts';
-import { hostedOf } from '../machines/rules/hosts/view.ts';
+import { declaredHosts } from '../api/postgres/admitted-hosts.ts';
+import type { ClusterSpec } from '../api/postgres/cluster-spec.ts';
+import { canonical } from '../lib/digest.ts';
+import { hostProblems, rosterObjection, votersWarning } from '../machines/postgres/hosts/membership.ts';
+import { hostedOf } from '../machines/postgres/hosts/observation.ts';
+import type { Observation } from '../observe/postgres/observation.ts';
 import type { Plan } from './plan.ts';
 
 export function planHosts(plan: Plan, observation: Observation, before?: ClusterSpec): void {

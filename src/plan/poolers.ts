@@ -1,9 +1,9 @@
-import type { Cluster } from '../api/cluster.ts';
-import type { ClusterSpec } from '../api/cluster-spec.ts';
-import { canonical } from '../api/digest.ts';
-import type { Manifest } from '../api/objects.ts';
-import { type Pooler, poolerObjection } from '../api/pooler-spec.ts';
-import { poolerDeployment } from '../builders/pooler.ts';
+import type { Manifest } from '../api/common/objects.ts';
+import type { ClusterSpec } from '../api/postgres/cluster-spec.ts';
+import type { Cluster } from '../api/postgres/cluster.ts';
+import { type Pooler, poolerObjection } from '../api/postgres/pooler-spec.ts';
+import { poolerDeployment } from '../builders/postgres/pods/pooler.ts';
+import { canonical } from '../lib/digest.ts';
 import type { Plan } from './plan.ts';
 
 const DRAINED = 'its connections close, between transactions, within a minute';

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import type { Executor } from '../api/executor.ts';
-import type { Instance, Member, Observation } from '../api/observation.ts';
-import { memoryDefaults } from '../builders/parameters.ts';
-import { podIntent } from '../builders/pod-intent.ts';
-import type { Parameters } from '../builders/postgresql-conf.ts';
+import { memoryDefaults } from '../builders/postgres/configuration/parameters.ts';
+import type { Parameters } from '../builders/postgres/configuration/postgresql-conf.ts';
+import { podIntent } from '../builders/postgres/pods/pod-intent.ts';
+import type { Executor } from '../lib/executor.ts';
+import type { Instance, Member, Observation } from '../observe/postgres/observation.ts';
 import { runSQL } from '../postgres/sql.ts';
 
 const restartOnly = z.record(

@@ -1,6 +1,6 @@
-import type { Backup } from '../api/backup.ts';
-import type { ClusterStatus } from '../api/cluster-status.ts';
-import type { Operation } from '../api/operation.ts';
+import type { Backup } from '../api/postgres/backup.ts';
+import type { ClusterStatus } from '../api/postgres/cluster-status.ts';
+import type { Operation } from '../api/postgres/operation.ts';
 import { describeRestore } from './backups.ts';
 import type { Plan, PlanStep } from './plan.ts';
 

@@ -1,5 +1,5 @@
-import type { Executor } from '../api/executor.ts';
-import type { Attributes } from '../api/role-spec.ts';
+import type { Attributes } from '../api/postgres/role-spec.ts';
+import type { Executor } from '../lib/executor.ts';
 import { runSQL } from './sql.ts';
 
 /** The comment on a personal login. It is in the database, so a restored one still knows whom to lock out. */

@@ -1,8 +1,8 @@
-import { canonical } from '../api/digest.ts';
-import { PEOPLE_ROLE } from '../api/names.ts';
-import { type Attributes, attributesOf } from '../api/role-spec.ts';
-import { settingsOf } from '../builders/parameters.ts';
-import type { WantedDatabase, WantedRole } from '../builders/wanted-access.ts';
+import { PEOPLE_ROLE } from '../api/postgres/names.ts';
+import { type Attributes, attributesOf } from '../api/postgres/role-spec.ts';
+import type { WantedDatabase, WantedRole } from '../builders/postgres/access/wanted-access.ts';
+import { settingsOf } from '../builders/postgres/configuration/parameters.ts';
+import { canonical } from '../lib/digest.ts';
 import { type Catalog, type FoundRole, PERSON_MARK } from './access-catalog.ts';
 import { scramVerifier, verifies } from './scram.ts';
 import { identifier, literal, type Statement } from './sql.ts';

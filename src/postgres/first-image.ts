@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Executor } from '../api/executor.ts';
+import type { Executor } from '../lib/executor.ts';
 
 // Clusters keep their image, and that of contract version 1 knows nothing of stray timelines. These scripts add to
 // it from outside. They may lean on its internals, since a released image never changes.

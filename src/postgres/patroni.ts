@@ -1,5 +1,5 @@
-import { type PatroniAnswer, type PatroniRequest, patroniAnswer } from '../api/contract/commands.ts';
-import type { Executor } from '../api/executor.ts';
+import { type PatroniAnswer, type PatroniRequest, patroniAnswer } from '../api/postgres/contract/commands.ts';
+import type { Executor } from '../lib/executor.ts';
 
 /** Asks an instance's own Patroni, which answers once it has done it. */
 export async function askPatroni(

@@ -1,11 +1,11 @@
-import type { ClusterSpec } from '../api/cluster-spec.ts';
-import type { SettingsToCheck } from '../api/contract/commands.ts';
-import type { Executor } from '../api/executor.ts';
-import { parameterObjections } from '../api/parameters.ts';
-import { amountOf } from '../api/quantity.ts';
-import { hbaLines } from '../builders/hba.ts';
-import { clusterParameters, userSettings } from '../builders/parameters.ts';
-import { postgresqlConf } from '../builders/postgresql-conf.ts';
+import type { ClusterSpec } from '../api/postgres/cluster-spec.ts';
+import type { SettingsToCheck } from '../api/postgres/contract/commands.ts';
+import { parameterObjections } from '../api/postgres/parameters.ts';
+import { hbaLines } from '../builders/postgres/configuration/hba.ts';
+import { clusterParameters, userSettings } from '../builders/postgres/configuration/parameters.ts';
+import { postgresqlConf } from '../builders/postgres/configuration/postgresql-conf.ts';
+import type { Executor } from '../lib/executor.ts';
+import { amountOf } from '../lib/quantity.ts';
 
 /** Why the spec's parameters or hba lines cannot be used. A scratch server in the instance tries them. */
 export async function objectionToSettings(

@@ -1,4 +1,4 @@
-import type { Executor } from '../api/executor.ts';
+import type { Executor } from '../lib/executor.ts';
 
 function withoutNul(text: string): string {
   if (text.includes('\0')) throw new Error('PostgreSQL cannot hold a NUL character');

@@ -1,5 +1,5 @@
-import type { Executor } from '../api/executor.ts';
-import { timelineOf } from '../api/lsn.ts';
+import type { Executor } from '../lib/executor.ts';
+import { timelineOf } from '../observe/postgres/lsn.ts';
 import { runSQL } from './sql.ts';
 
 /** Commits, so that the segment is not empty, closes it for the archiver, and gives its name. */

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { backup } from '../../src/actors/backup.ts';
+import { backup } from '../../src/actors/postgres/backups/backup.ts';
 import { world } from '../support/world.ts';
 
 test.each([

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { runTask } from '../../src/actors/run-task.ts';
-import { HostRefusal } from '../../src/hosts/ssh.ts';
+import { runTask } from '../../src/actors/postgres/backups/run-task.ts';
+import { HostRefusal } from '../../src/runtimes/hosts/ssh.ts';
 
 const TASK = { instance: 'db-1', task: 'backup' };
 

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { expect, test } from 'vitest';
-import { contractSchema } from '../../src/api/contract/json-schema.ts';
+import { contractSchema } from '../../scripts/generate/image-contract.ts';
 
 /** Users run images with these contracts, so the files are never edited. */
 const releases = readdirSync('test/api')

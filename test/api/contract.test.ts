@@ -1,17 +1,17 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { ensureMonitoring } from '../../src/actors/ensure-monitoring.ts';
-import { failover } from '../../src/actors/failover.ts';
-import { reloadSettings } from '../../src/actors/reload-settings.ts';
-import { restore } from '../../src/actors/restore.ts';
-import { CONTRACT_VERSION, commands, messages } from '../../src/api/contract/index.ts';
-import { storedBackupOf } from '../../src/api/task.ts';
-import { monitoringConfig } from '../../src/builders/monitoring.ts';
-import { poolerDeployment } from '../../src/builders/pooler.ts';
-import { repositoryKey } from '../../src/builders/repository-status.ts';
-import { runScript } from '../../src/hosts/scripts.ts';
-import { runProbe } from '../../src/postgres/probe.ts';
 import * as operator from '../image/support/operator.ts';
+import { ensureMonitoring } from '../../src/actors/postgres/monitoring/ensure-monitoring.ts';
+import { failover } from '../../src/actors/postgres/patroni/failover.ts';
+import { reloadSettings } from '../../src/actors/postgres/patroni/reload-settings.ts';
+import { restore } from '../../src/actors/postgres/restoring/restore.ts';
+import { commands, CONTRACT_VERSION, messages } from '../../src/api/postgres/contract/index.ts';
+import { repositoryKey } from '../../src/builders/postgres/backups/repository-status.ts';
+import { monitoringConfig } from '../../src/builders/postgres/monitoring.ts';
+import { poolerDeployment } from '../../src/builders/postgres/pods/pooler.ts';
+import { storedBackupOf } from '../../src/observe/postgres/task.ts';
+import { runProbe } from '../../src/postgres/probe.ts';
+import { runScript } from '../../src/runtimes/hosts/scripts.ts';
 import { clusterOf, decide, live, NOW, world } from '../support/world.ts';
 
 // The image's side is checked by test/image.

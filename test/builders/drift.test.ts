@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { isInForce } from '../../src/builders/drift.ts';
-import { services } from '../../src/builders/services.ts';
+import { isInForce } from '../../src/builders/common/drift.ts';
+import { services } from '../../src/builders/postgres/services.ts';
 import { clusterOf } from '../support/world.ts';
 
 const [manifest] = services(clusterOf());

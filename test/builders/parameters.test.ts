@@ -1,9 +1,13 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { ownedParameters } from '../../src/api/parameters.ts';
-import { GiB, MiB } from '../../src/api/quantity.ts';
-import { clusterParameters, memoryDefaults, userSettings } from '../../src/builders/parameters.ts';
-import { postgresqlConf } from '../../src/builders/postgresql-conf.ts';
+import { ownedParameters } from '../../src/api/postgres/parameters.ts';
+import {
+  clusterParameters,
+  memoryDefaults,
+  userSettings,
+} from '../../src/builders/postgres/configuration/parameters.ts';
+import { postgresqlConf } from '../../src/builders/postgres/configuration/postgresql-conf.ts';
+import { GiB, MiB } from '../../src/lib/quantity.ts';
 import { clusterOf, SEED } from '../support/world.ts';
 
 const parametersOf = (parameters, diskBytes = GiB) => {

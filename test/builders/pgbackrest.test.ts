@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { describeRepository } from '../../src/builders/pgbackrest.ts';
+import { describeRepository } from '../../src/builders/postgres/backups/pgbackrest.ts';
 import { clusterOf } from '../support/world.ts';
 
 function optionsOf(s3, more = {}, keys = {}) {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { groupOf } from '../../src/api/groups.ts';
-import { podIntent, templateHash } from '../../src/builders/pod-intent.ts';
+import { groupOf } from '../../src/api/postgres/groups.ts';
+import { podIntent, templateHash } from '../../src/builders/postgres/pods/pod-intent.ts';
 import { clusterOf } from '../support/world.ts';
 
 const intentOf = (spec, settings) => {

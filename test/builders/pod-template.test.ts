@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { mergeByName } from '../../src/builders/merge-by-name.ts';
-import { statefulSet } from '../../src/builders/stateful-set.ts';
+import { statefulSet } from '../../src/builders/postgres/pods/stateful-set.ts';
+import { mergeByName } from '../../src/lib/merge-by-name.ts';
 import { clusterOf, SEED } from '../support/world.ts';
 
 const templateOf = (podTemplate) => statefulSet(clusterOf({ podTemplate }), 'db-1', 'db-1').spec.template;

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { repositoryStatusOf } from '../../src/builders/repository-status.ts';
+import { repositoryStatusOf } from '../../src/builders/postgres/backups/repository-status.ts';
 
 const repository = { name: 'main', s3: { bucket: 'b' } };
 const wal = (n) => `0000000200000000${String(n).padStart(8, '0')}`;

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { Timeline } from '../../src/debug/timeline.ts';
-import { chartGraph } from '../../src/machines/chart-graph.ts';
+import { chartGraph } from '../../src/machines/graph/chart-graph.ts';
 import { Stage, worlds } from './stage.ts';
 
 const act = (type) => [{ rule: 'rule', reason: 'because', command: { type, subject: 'it' } }];

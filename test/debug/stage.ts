@@ -2,10 +2,10 @@ import { pino } from 'pino';
 import { createActor, SimulatedClock } from 'xstate';
 import { serveDebug } from '../../src/debug/debug-server.ts';
 import { Fleet } from '../../src/debug/fleet.ts';
-import { clusterMachine } from '../../src/machines/cluster-machine.ts';
-import { holds } from '../../src/machines/rules/facts.ts';
-import { verdicts } from '../../src/machines/rules/index.ts';
-import { phaseOf } from '../../src/machines/rules/phase.ts';
+import { clusterMachine } from '../../src/machines/cluster/cluster-machine.ts';
+import { holds } from '../../src/machines/postgres/facts.ts';
+import { verdicts } from '../../src/machines/postgres/index.ts';
+import { phaseOf } from '../../src/machines/postgres/phase.ts';
 import { world } from '../support/world.ts';
 
 export const HOSTILE = '<img src=x onerror="document.title=1"></script>\n\ndata: x';

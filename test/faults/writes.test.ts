@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect } from 'vitest';
-import { CHILD_KINDS } from '../../src/api/objects.ts';
+import { CHILD_KINDS } from '../../src/api/common/objects.ts';
 import { Database, withEnv } from '../e2e/support/database.ts';
 import { eventually } from '../e2e/support/kube.ts';
 import { upgradeOperator } from '../e2e/support/operator.ts';

@@ -1,10 +1,11 @@
 import { pino } from 'pino';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { annotations, names } from '../../src/api/names.ts';
+import { annotations } from '../../src/api/common/names.ts';
+import { names } from '../../src/api/postgres/names.ts';
 import { Fleet } from '../../src/debug/fleet.ts';
+import { runtimeOf } from '../../src/engines/postgres.ts';
 import { Metrics } from '../../src/operator/metrics.ts';
 import { Supervisor } from '../../src/operator/supervisor.ts';
-import { runtimeOf } from '../../src/runtime-of.ts';
 import { NOW, world } from '../support/world.ts';
 
 test('once the lists are in, clusters that are not ready or whose lock has run out start first', async () => {

@@ -1,12 +1,12 @@
 import { setMaxListeners } from 'node:events';
 import { pino } from 'pino';
-import { settingsSchema } from '../../src/api/settings.ts';
+import { settingsSchema } from '../../src/api/operator/settings.ts';
 import { Fleet } from '../../src/debug/fleet.ts';
 import { Cache } from '../../src/kube/cache.ts';
 import { ApiError } from '../../src/kube/connection.ts';
+import { Workload } from '../../src/operator/command-load.ts';
 import { Metrics } from '../../src/operator/metrics.ts';
 import { Supervisor } from '../../src/operator/supervisor.ts';
-import { Workload } from '../../src/operator/workload.ts';
 
 // The only file of the simulation that imports from src.
 

@@ -1,10 +1,10 @@
 import { setImmediate } from 'node:timers/promises';
 import { createActor, SimulatedClock } from 'xstate';
-import { clusterMachine } from '../../src/machines/cluster-machine.ts';
-import { holds } from '../../src/machines/rules/facts.ts';
-import { verdicts } from '../../src/machines/rules/index.ts';
-import { phaseOf } from '../../src/machines/rules/phase.ts';
-import { stepCommands } from '../../src/machines/step-commands.ts';
+import { clusterMachine } from '../../src/machines/cluster/cluster-machine.ts';
+import { stepCommands } from '../../src/machines/cluster/step-commands.ts';
+import { holds } from '../../src/machines/postgres/facts.ts';
+import { verdicts } from '../../src/machines/postgres/index.ts';
+import { phaseOf } from '../../src/machines/postgres/phase.ts';
 
 /**
  * Runs the real chart and rules on a world that stands still. Every command fails, and its back-off lets the next one

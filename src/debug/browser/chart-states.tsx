@@ -1,6 +1,6 @@
 import type { ElkNode } from 'elkjs/lib/elk-api.js';
 import type { JSX } from 'preact';
-import type { GraphNode } from '../../machines/graph-types.ts';
+import type { GraphNode } from '../../machines/graph/types.ts';
 import { Arrows } from './chart-arrows.tsx';
 import { Countdown } from './countdown.tsx';
 import { preciseDuration } from './format.ts';

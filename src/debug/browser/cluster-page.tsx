@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { Graph } from '../../machines/graph-types.ts';
+import type { Graph } from '../../machines/graph/types.ts';
 import { type ClusterView, type Entry, VIEW_KEY } from '../views.ts';
 import { duration, timeOfDay } from './format.ts';
 import { Frame, ProblemTag, StateBadge } from './frame.tsx';

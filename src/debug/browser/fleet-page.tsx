@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useMemo, useRef } from 'preact/hooks';
-import type { State } from '../../api/cluster-status.ts';
+import type { State } from '../../api/postgres/cluster-status.ts';
 import type { ClusterRow } from '../views.ts';
 import { age, bytes } from './format.ts';
 import { Frame, ProblemTag, StateBadge } from './frame.tsx';

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { isWithin } from '../../machines/graph-arrows.ts';
+import { isWithin } from '../../machines/graph/arrows.ts';
 import type { Moment } from '../views.ts';
 import { Countdown } from './countdown.tsx';
 

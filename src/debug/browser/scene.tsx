@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
-import { isWithin } from '../../machines/graph-arrows.ts';
-import type { Graph } from '../../machines/graph-types.ts';
+import { isWithin } from '../../machines/graph/arrows.ts';
+import type { Graph } from '../../machines/graph/types.ts';
 import type { Moment } from '../views.ts';
 import { Countdown } from './countdown.tsx';
 

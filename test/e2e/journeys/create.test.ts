@@ -3,7 +3,7 @@ import { readdirSync } from 'node:fs';
 import { request } from 'node:https';
 import { text } from 'node:stream/consumers';
 import { describe, expect } from 'vitest';
-import { CHILD_KINDS } from '../../../src/api/objects.ts';
+import { CHILD_KINDS } from '../../../src/api/common/objects.ts';
 import { eventually, kubectl, patch, remove, run } from '../support/kube.ts';
 import { leaderPod, operatorLog, scrape } from '../support/operator.ts';
 import { test } from '../support/sandbox.ts';

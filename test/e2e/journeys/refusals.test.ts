@@ -1,5 +1,5 @@
 import { describe, expect } from 'vitest';
-import { ownedParameters } from '../../../src/api/parameters.ts';
+import { ownedParameters } from '../../../src/api/postgres/parameters.ts';
 import { manifestOf } from '../support/database.ts';
 import { apply } from '../support/kube.ts';
 import { test } from '../support/sandbox.ts';

@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { CHILD_KINDS } from '../../../src/api/objects.ts';
+import { CHILD_KINDS } from '../../../src/api/common/objects.ts';
 import { Database, withEnv } from '../support/database.ts';
 import { planAndApply } from '../support/howdah.ts';
 import { eventually } from '../support/kube.ts';

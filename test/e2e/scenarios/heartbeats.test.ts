@@ -1,7 +1,7 @@
 import { pino } from 'pino';
 import { expect } from 'vitest';
-import { isProgress, isRenewal } from '../../../src/api/heartbeats.ts';
 import { Informer } from '../../../src/kube/informer.ts';
+import { isProgress, isRenewal } from '../../../src/observe/postgres/heartbeats.ts';
 import { api, eventually } from '../support/kube.ts';
 import { test } from '../support/sandbox.ts';
 

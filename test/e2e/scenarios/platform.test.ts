@@ -1,5 +1,5 @@
 import { describe, expect } from 'vitest';
-import { CHILD_KINDS } from '../../../src/api/objects.ts';
+import { CHILD_KINDS } from '../../../src/api/common/objects.ts';
 import { Database } from '../support/database.ts';
 import { deletePrimary } from '../support/failovers.ts';
 import { api, apply, eventually, remove } from '../support/kube.ts';

@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { shellWord } from '../../../src/hosts/shell.ts';
+import { shellWord } from '../../../src/lib/shell.ts';
 import { Database, manifestOf, SMALL } from './database.ts';
 import { apply, eventually, run } from './kube.ts';
 import { borrowSecrets } from './secrets.ts';

@@ -1,7 +1,7 @@
 import { execFile, spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import { expect } from 'vitest';
-import { isRecord } from '../../../src/api/digest.ts';
+import { isRecord } from '../../../src/lib/digest.ts';
 import { manifestOf } from './database.ts';
 import { apply } from './kube.ts';
 

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:https';
 import { buffer } from 'node:stream/consumers';
 import { WebSocket, WebSocketServer } from 'ws';
-import { createCA, issue } from '../../../src/tls/certificates.ts';
+import { createCA, issue } from '../../../src/lib/x509.ts';
 import { api } from './kube.ts';
 
 const STATUS_CHANNEL = 3;

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:https';
 import { json } from 'node:stream/consumers';
 import { expect } from 'vitest';
-import { createCA, issue } from '../../../src/tls/certificates.ts';
+import { createCA, issue } from '../../../src/lib/x509.ts';
 import { api, apply, eventually, kubectl } from './kube.ts';
 
 /** A real mutating webhook for one namespace, with a JSON patch for each StatefulSet or Pod. */

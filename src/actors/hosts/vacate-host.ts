@@ -1,8 +1,0 @@
-import { vacateScript } from '../../hosts/scripts.ts';
-import { type Actor, done } from '../actor.ts';
-import { hostsOf, onHost } from './on-host.ts';
-
-export const vacateHost: Actor<'VacateHost'> = async ({ address, keepVolumes }, tools) => {
-  await onHost(address, vacateScript(hostsOf(tools).cluster, keepVolumes), tools);
-  return done;
-};

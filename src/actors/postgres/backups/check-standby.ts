@@ -1,0 +1,24 @@
+import type { StandbyStatus } from '../../../api/postgres/backup-status.ts';
+import { standbyOutput } from '../../../api/postgres/contract/commands.ts';
+import { timestamp } from '../../../lib/time.ts';
+import { type Actor, done } from '../../common/actor.ts';
+import { updateStatus } from '../write-status.ts';
+import { awaitRemotes } from './await-credentials.ts';
+
+const output = standbyOutput.transform(
+  ({ streaming, lsn, replayed, lag, problems }): StandbyStatus => ({
+    streaming,
+    lagBytes: lag ?? undefined,
+    replayedLSN: lsn,
+    replayedCommitAt: replayed ? timestamp(replayed * 1000) : undefined,
+    problem: problems[0],
+  }),
+);
+
+export const checkStandby: Actor<'CheckStandby'> = async ({ instance }, tools) => {
+  const waiting = await awaitRemotes(instance, tools);
+  if (waiting) return waiting;
+  const standby = output.parse(JSON.parse(await tools.run(instance, ['howdah-standby'])));
+  await updateStatus({ standby }, tools);
+  return done;
+};

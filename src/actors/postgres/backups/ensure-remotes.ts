@@ -1,0 +1,57 @@
+import { locationOf, type Repository } from '../../../api/common/repository.ts';
+import { dumpsToKeep } from '../../../api/postgres/backup-spec.ts';
+import type { Complaint } from '../../../api/postgres/backup-status.ts';
+import { names } from '../../../api/postgres/names.ts';
+import { type DescribedRepository, describeRepository } from '../../../builders/postgres/backups/pgbackrest.ts';
+import { secret } from '../../../builders/postgres/child.ts';
+import { upstreamRelay } from '../../../builders/postgres/configuration/upstream-relay.ts';
+import { canonical } from '../../../lib/digest.ts';
+import { followed } from '../../../observe/postgres/observation.ts';
+import { type Actor, done, Refusal, type Tools } from '../../common/actor.ts';
+import { writeSecret } from '../../common/write-secret.ts';
+import { readPrimary, readRepository } from '../user-secrets.ts';
+
+/** A bad Secret stops only what needs it, and is told when that is next looked at. */
+function asProblem(error: unknown): { problem: Complaint } {
+  if (!(error instanceof Refusal)) throw error;
+  return { problem: { cause: error.code, message: error.message } };
+}
+
+function describe(tools: Tools, repository: Repository): Promise<DescribedRepository> {
+  return readRepository(tools, repository).catch((error: unknown) => ({
+    ...describeRepository(tools.observation.cluster, repository, {}),
+    ...asProblem(error),
+  }));
+}
+
+async function filesOf(tools: Tools): Promise<Record<string, string>> {
+  const { cluster } = tools.observation;
+  const { namespace, name, uid, spec, status } = cluster;
+  const repositories = await Promise.all(
+    spec.backup.repositories.map(async (repository) => ({
+      ...(await describe(tools, repository)),
+      // With no source, its data is either new, which the system identifier shows, or on the archive's own kept volumes.
+      mayTakeOver: !status.source || status.source.archive === locationOf(repository, cluster),
+    })),
+  );
+  const upstream = followed(tools.observation);
+  const primary = upstream?.primary && (await readPrimary(tools, upstream.primary).catch(asProblem));
+  const repository = upstream?.repository && (await describe(tools, upstream.repository));
+  return {
+    'remotes.json': canonical({
+      cluster: { namespace, name, uid },
+      repositories,
+      dumpsToKeep: dumpsToKeep(spec.backup.schedules),
+      standby: { primary, repository },
+    }),
+    ...(primary && 'parameters' in primary && upstreamRelay(primary)),
+  };
+}
+
+/** Gathers all that pods need in order to reach repositories and other clusters, into the one Secret that they mount. */
+export const ensureRemotes: Actor<'EnsureRemotes'> = async (_, tools) => {
+  const { cluster } = tools.observation;
+  const name = names.remotesSecret(cluster.name);
+  await writeSecret(secret(cluster, name, await filesOf(tools), { disposable: true }), tools);
+  return done;
+};

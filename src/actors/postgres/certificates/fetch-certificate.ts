@@ -1,0 +1,87 @@
+import { isIP } from 'node:net';
+import type { Complaint } from '../../../api/postgres/backup-status.ts';
+import { names } from '../../../api/postgres/names.ts';
+import { certificateRequest } from '../../../builders/postgres/certificates/certificate-request.ts';
+import { secret } from '../../../builders/postgres/child.ts';
+import { serverNames } from '../../../builders/postgres/endpoints.ts';
+import { ApiError, isRefused } from '../../../kube/connection.ts';
+import { messageOf } from '../../../lib/message.ts';
+import { MINUTE, timestamp } from '../../../lib/time.ts';
+import { type Actor, done, Refusal, type Tools } from '../../common/actor.ts';
+import { ensureOptional, removeIfOurs } from '../../common/optional-kinds.ts';
+import { writeSecret } from '../../common/write-secret.ts';
+import { readSecret } from '../user-secrets.ts';
+import { updateStatus } from '../write-status.ts';
+import { tryCertificate } from './certificate-trial.ts';
+
+const RENEWAL_MS = 15 * MINUTE;
+
+interface CertificateStatus {
+  conditions?: Record<string, string>[];
+  renewalTime?: string;
+}
+
+/** Only a certificate that works is copied, so the last one that did is served meanwhile. */
+async function copy(name: string, hosts: string[], tools: Tools): Promise<void> {
+  const { cluster } = tools.observation;
+  const source = await readSecret(tools, name);
+  const [certificate, key, ca] = [source.required('tls.crt'), source.required('tls.key'), source.optional('ca.crt')];
+  const refuse = (why: string): never => {
+    throw new Refusal('BadCertificate', `the Secret ${name} is refused: ${why}`);
+  };
+  const { chain, root } = await tryCertificate({ certificate, key }, ca).catch((error: unknown) =>
+    refuse(messageOf(error)),
+  );
+  const missing = hosts.find((host) => !(isIP(host) ? chain[0]?.checkIP(host) : chain[0]?.checkHost(host)));
+  if (missing) refuse(`its certificate is not for ${missing}`);
+  const texts = {
+    'tls.crt': chain.join(''),
+    'tls.key': `${key}\n`,
+    'ca.crt': String(root),
+    expires: timestamp(Math.min(...[...chain, root].map(({ validTo }) => Date.parse(validTo)))),
+  };
+  await writeSecret(secret(cluster, names.givenSecret(cluster.name), texts, { disposable: true }), tools);
+}
+
+async function request(tools: Tools): Promise<void> {
+  const { cluster } = tools.observation;
+  const name = names.issued(cluster.name);
+  const notIssued = (why: string): Refusal =>
+    new Refusal('CertificateNotIssued', `cert-manager has not issued the Certificate ${name}: ${why}`);
+  // Its webhook may be down, and the first pods wait for an answer from here.
+  const live = await ensureOptional(certificateRequest(cluster), tools).catch((error: unknown) => {
+    throw error instanceof ApiError && !isRefused(error) ? notIssued(error.message) : error;
+  });
+  if (!live) throw new Refusal('NoCertManager', 'tls.issuerRef needs cert-manager, which is not installed');
+  const { conditions = [], renewalTime = '' } = (live.status ?? {}) as CertificateStatus;
+  const said = (type: string): string | undefined =>
+    conditions.find((each) => each.type === type && each.status === 'False')?.message;
+  await copy(name, serverNames(cluster), tools).catch((error: unknown) => {
+    throw error instanceof Refusal ? notIssued(said('Issuing') ?? said('Ready') ?? error.message) : error;
+  });
+  const isLate = tools.observation.now - Date.parse(renewalTime) > RENEWAL_MS;
+  const stuck = said('Issuing') ?? said('Ready') ?? (isLate && `its renewal was due at ${renewalTime}`);
+  if (stuck) throw notIssued(stuck);
+}
+
+function asProblem(error: unknown): Complaint {
+  if (!(error instanceof Refusal) && !isRefused(error)) throw error;
+  return { cause: error instanceof Refusal ? error.code : 'Refused', message: messageOf(error) };
+}
+
+export const fetchCertificate: Actor<'FetchCertificate'> = async ({ version }, tools) => {
+  const { name, spec, status } = tools.observation.cluster;
+  const { secretName, issuerRef, dnsNames } = spec.tls;
+  if (!issuerRef && status.certificate?.version !== version) {
+    await removeIfOurs({ kind: 'Certificate', name: names.issued(name) }, tools);
+    await removeIfOurs({ kind: 'Secret', name: names.issued(name) }, tools);
+  }
+  if (!secretName && !issuerRef) {
+    await removeIfOurs({ kind: 'Secret', name: names.givenSecret(name) }, tools);
+    await updateStatus({ certificate: undefined }, tools);
+    return done;
+  }
+  const fetching = secretName ? copy(secretName, dnsNames, tools) : request(tools);
+  await updateStatus({ certificate: { version, problem: await fetching.then(() => undefined, asProblem) } }, tools);
+  return done;
+};

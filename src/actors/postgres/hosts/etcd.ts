@@ -1,0 +1,34 @@
+import { ADMITTED_KEY } from '../../../api/postgres/host-names.ts';
+import { peerURL } from '../../../builders/postgres/hosts/containers.ts';
+import { messageOf } from '../../../lib/message.ts';
+import { inEtcd, writeEtcd } from '../../../runtimes/hosts/etcd.ts';
+import { forgetEtcdScript, reviveEtcdScript } from '../../../runtimes/hosts/scripts.ts';
+import { type Actor, done, retry } from '../../common/actor.ts';
+import { hostsOf, onHost } from './on-host.ts';
+
+/** etcd refuses these for the first seconds of a member's life. */
+const TOO_EARLY = /unhealthy cluster|in sync with leader/;
+
+export const changeEtcd: Actor<'ChangeEtcd'> = async ({ change }, tools) => {
+  const [hosts, signal] = [hostsOf(tools), tools.kube.permit()];
+  const { cluster } = hosts;
+  try {
+    await hosts.onEtcd((link) => {
+      if (change.verb === 'admit') return writeEtcd(cluster, link, [ADMITTED_KEY, change.members], signal);
+      const what =
+        change.verb === 'add'
+          ? [change.address, '--learner', `--peer-urls=${peerURL(cluster, change.address)}`]
+          : [change.id];
+      return link.run(inEtcd(cluster, 'etcdctl', 'member', change.verb, ...what), '', signal);
+    });
+    return done;
+  } catch (error) {
+    if (TOO_EARLY.test(messageOf(error))) return retry('etcd is not ready for that yet');
+    throw error;
+  }
+};
+
+export const resetEtcd: Actor<'ResetEtcd'> = async ({ address, id, revive }, tools) => {
+  await onHost(address, revive && id ? reviveEtcdScript(id) : forgetEtcdScript(id), tools);
+  return done;
+};

@@ -1,0 +1,56 @@
+import { z } from 'zod';
+import { MONITOR_ROLE, names } from '../../../api/postgres/names.ts';
+import { metricsEndpoints, monitoringOf, serviceMonitor } from '../../../builders/postgres/monitoring.ts';
+import { ApiError } from '../../../kube/connection.ts';
+import { messageOf } from '../../../lib/message.ts';
+import { runSQL } from '../../../postgres/sql.ts';
+import { type Actor, done, Refusal } from '../../common/actor.ts';
+import { ensureOptional, removeIfOurs } from '../../common/optional-kinds.ts';
+import { updateStatus } from '../write-status.ts';
+
+const ROLE = `
+  SELECT to_regrole('${MONITOR_ROLE}') IS NULL AS lacks_role, NOT pg_is_in_recovery() AND NOT EXISTS (
+    SELECT FROM pg_roles WHERE rolname = '${MONITOR_ROLE}' AND rolcanlogin AND NOT rolsuper
+      AND pg_has_role(oid, 'pg_monitor', 'USAGE') AND has_database_privilege(oid, 'postgres', 'CONNECT')) AS is_due \\gset
+  \\if :is_due
+    BEGIN;
+    \\if :lacks_role
+      CREATE ROLE ${MONITOR_ROLE};
+    \\endif
+    ALTER ROLE ${MONITOR_ROLE} LOGIN NOSUPERUSER;
+    GRANT pg_monitor TO ${MONITOR_ROLE} WITH INHERIT true;
+    GRANT CONNECT ON DATABASE postgres TO ${MONITOR_ROLE};
+    COMMIT;
+  \\endif
+  SELECT to_regrole('${MONITOR_ROLE}') IS NOT NULL;`;
+
+const NO_ROLE = `a standby cluster has its source's roles: CREATE ROLE ${MONITOR_ROLE} LOGIN IN ROLE pg_monitor there`;
+
+const failures = z.array(z.object({ name: z.string(), problem: z.string() }));
+
+/** The role that metrics are read as, the ServiceMonitor, and a trial of the user's queries. */
+export const ensureMonitoring: Actor<'EnsureMonitoring'> = async ({ leader, version }, tools) => {
+  const { observation, run } = tools;
+  const { cluster } = observation;
+  const monitoring = monitoringOf(cluster);
+  if (!monitoring) {
+    await removeIfOurs({ kind: 'ServiceMonitor', name: names.monitoring(cluster.name) }, tools);
+    await updateStatus({ monitoring: undefined }, tools);
+    return done;
+  }
+  const endpoints = metricsEndpoints(cluster);
+  if (endpoints) await ensureOptional(endpoints, tools);
+  let problem = (await runSQL(run, leader, ROLE)).trim() === 't' ? undefined : NO_ROLE;
+  const monitor = await ensureOptional(serviceMonitor(cluster, monitoring), tools).catch((error: unknown) => {
+    if (!(error instanceof ApiError || error instanceof Refusal)) throw error;
+    problem = `the ServiceMonitor is refused: ${messageOf(error)}`;
+  });
+  const { queries } = monitoring;
+  const tried = queries.length > 0 ? await run(leader, ['howdah-metrics', '--try'], JSON.stringify(queries)) : '[]';
+  const failingQueries = failures.parse(JSON.parse(tried));
+  await updateStatus(
+    { monitoring: { version, problem, serviceMonitor: monitor?.metadata.name, failingQueries } },
+    tools,
+  );
+  return done;
+};

@@ -1,0 +1,49 @@
+import { exactReferenceTo } from '../../../api/common/objects.ts';
+import { LOST_RECORD, names } from '../../../api/postgres/names.ts';
+import { furthestFirst, parseLSN } from '../../../observe/postgres/lsn.ts';
+import { runProbe } from '../../../postgres/probe.ts';
+import { runSQL } from '../../../postgres/sql.ts';
+import { type Actor, done, retry, storeReference, type Tools } from '../../common/actor.ts';
+
+/** The instances that have every commit and how far they have come, or why that is not known. */
+type Furthest = { instances: string[]; lsn: number } | string;
+
+async function confirmPrimary(primary: string, { run }: Tools): Promise<Furthest> {
+  const lsn = (await runSQL(run, primary, 'SELECT pg_current_wal_lsn() WHERE NOT pg_is_in_recovery()')).trim();
+  return lsn ? { instances: [primary], lsn: parseLSN(lsn) } : `${primary} no longer runs as the primary`;
+}
+
+async function compareVolumes(candidates: string[], { run, observation }: Tools): Promise<Furthest> {
+  const { systemID } = observation.cluster.status;
+  const probes = await Promise.all(candidates.map(async (name) => ({ name, ...(await runProbe(run, name, true)) })));
+  const copies = probes
+    .flatMap(({ name, volume }) => (volume?.holds === 'data' ? [{ name, ...volume }] : []))
+    .filter((copy) => copy.systemID === (systemID ?? copy.systemID))
+    .sort(furthestFirst);
+  const isAtGate = (name: string): boolean =>
+    observation.instances.some((each) => each.name === name && each.process?.report);
+  // Its WAL could move on while the others are read.
+  const writer = copies.find(({ name, wasPrimary }) => wasPrimary && !isAtGate(name));
+  if (writer) return `${writer.name} may still take writes`;
+  const [best] = copies;
+  const unread = candidates.find((name) => !copies.some((copy) => copy.name === name));
+  if (unread || !best) return `the data of ${unread} cannot be read`;
+  return {
+    instances: copies.filter((copy) => furthestFirst(copy, best) === 0).map(({ name }) => name),
+    lsn: parseLSN(best.lsn),
+  };
+}
+
+/** Writes what the lost record would have said. Patroni then elects as usual. */
+export const recoverRecord: Actor<'RecoverRecord'> = async ({ key, primary, candidates }, tools) => {
+  const furthest = await (primary ? confirmPrimary(primary, tools) : compareVolumes(candidates, tools));
+  if (typeof furthest === 'string') return retry(furthest, 2000);
+  const live = await tools.kube.get(storeReference(tools.observation, key));
+  const field = key === 'sync' ? 'leader' : 'optime';
+  if (live?.metadata.annotations?.[field] !== LOST_RECORD[field]) return done;
+  const [leader, ...others] = furthest.instances.map(names.pod);
+  const annotations =
+    key === 'sync' ? { leader, sync_standby: others.join(',') || null } : { optime: `${furthest.lsn}` };
+  await tools.kube.patch(exactReferenceTo(live), { metadata: { annotations } });
+  return done;
+};

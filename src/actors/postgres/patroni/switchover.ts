@@ -1,0 +1,28 @@
+import { names } from '../../../api/postgres/names.ts';
+import { askPatroni } from '../../../postgres/patroni.ts';
+import { disprove } from '../../../postgres/replication-check.ts';
+import { IS_LOST } from '../../../postgres/slots.ts';
+import { runSQL } from '../../../postgres/sql.ts';
+import { type Actor, done, retry, type Tools } from '../../common/actor.ts';
+
+/** A new primary without the slot would make it afresh, and its consumer would miss changes. */
+async function missingSlot({ run }: Tools, to: string, from: string, slots: string[]): Promise<string | undefined> {
+  if (slots.length === 0) return undefined;
+  const usable = async (instance: string): Promise<string[]> =>
+    (await runSQL(run, instance, `SELECT slot_name FROM pg_replication_slots WHERE NOT ${IS_LOST}`)).split('\n');
+  const [here, there] = await Promise.all([usable(from), usable(to)]);
+  const missing = slots.find((slot) => here.includes(slot) && !there.includes(slot));
+  return missing && `${to} has no copy of the slot ${missing} yet`;
+}
+
+/** The request names the old primary, so Patroni refuses a repeat of one that has worked. */
+export const switchover: Actor<'Switchover'> = async ({ to, proof, slots }, tools) => {
+  const from = proof.primary;
+  const objection = (await disprove(tools.run, proof)) ?? (await missingSlot(tools, to, from, slots));
+  if (objection) return retry(objection);
+  const { ok, text } = await askPatroni(tools.run, from, 'switchover', {
+    leader: names.pod(from),
+    candidate: names.pod(to),
+  });
+  return ok ? done : retry(`Patroni says: ${text}`, 2000);
+};

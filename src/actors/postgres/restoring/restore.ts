@@ -1,0 +1,28 @@
+import { locationOf } from '../../../api/common/repository.ts';
+import { switchWAL } from '../../../postgres/wal.ts';
+import type { Actor, Tools } from '../../common/actor.ts';
+import { runTask } from '../backups/run-task.ts';
+import { requestFor } from './origin.ts';
+
+/** The target may lie in WAL that is not archived yet, and a time is only reached by a later commit. */
+async function closeSegment(
+  { observation: { cluster }, run }: Tools,
+  primary?: string,
+  location?: string,
+): Promise<string | undefined> {
+  if (!primary || !cluster.spec.backup.repositories.some((own) => locationOf(own, cluster) === location))
+    return undefined;
+  // A primary that is too ill for this is one more reason to restore.
+  return switchWAL(run, primary).catch(() => undefined);
+}
+
+/** Fills an empty volume. */
+export const restore: Actor<'Restore'> = (command, tools) => {
+  const { origin, inPlace } = command;
+  const request = async (): Promise<object> => {
+    const base = await requestFor(origin, tools);
+    const awaitSegment = await closeSegment(tools, inPlace?.primary, base.repository?.location);
+    return { ...base, kind: 'fill', hold: !!inPlace, awaitSegment };
+  };
+  return runTask(command, tools, request, { proceedWith: inPlace?.stopped });
+};

@@ -1,0 +1,113 @@
+import { secretText } from '../../api/common/objects.ts';
+import type { Repository } from '../../api/common/repository.ts';
+import { REPLICATION_ROLE } from '../../api/postgres/names.ts';
+import type { SSHSource, Standby } from '../../api/postgres/source-spec.ts';
+import { type DescribedRepository, describeRepository } from '../../builders/postgres/backups/pgbackrest.ts';
+import type { Login } from '../../builders/postgres/configuration/upstream-relay.ts';
+import type { SSHLogin } from '../../runtimes/hosts/ssh.ts';
+import { Refusal, type Tools } from '../common/actor.ts';
+
+// The user's Secrets have no label of ours, so no cache holds them.
+
+interface Reader {
+  kube: Pick<Tools['kube'], 'get'>;
+  observation: Pick<Tools['observation'], 'cluster'>;
+}
+
+interface UserSecret {
+  optional(key: string): string | undefined;
+  required(key: string): string;
+}
+
+export async function readSecret(
+  { kube, observation }: Reader,
+  name: string,
+  namespace = observation.cluster.namespace,
+): Promise<UserSecret> {
+  const live = await kube.get({ kind: 'Secret', namespace, name });
+  if (!live) throw new Refusal('SecretMissing', `the Secret ${name} does not exist`);
+  // A value that was made from a file has what its editor added.
+  const optional = (key: string): string | undefined =>
+    secretText(live, key)
+      .replace(/^\uFEFF|[\r\n]+$/g, '')
+      .replaceAll('\r\n', '\n') || undefined;
+  const required = (key: string): string => {
+    const value = optional(key);
+    if (!value) throw new Refusal('BadSecret', `the Secret ${name} has no key ${key}`);
+    if (value.includes('\0')) throw new Refusal('BadSecret', `${key} in the Secret ${name} is not text`);
+    return value;
+  };
+  return { required, optional: (key) => optional(key) && required(key) };
+}
+
+const readIfNamed = (tools: Tools, name?: string): Promise<UserSecret> | undefined =>
+  name ? readSecret(tools, name) : undefined;
+
+export async function readRepository(tools: Tools, repository: Repository): Promise<DescribedRepository> {
+  const credentials = await readIfNamed(tools, repository.s3.credentialsSecret);
+  return describeRepository(tools.observation.cluster, repository, {
+    accessKey: credentials?.required('AWS_ACCESS_KEY_ID').trim(),
+    secretKey: credentials?.required('AWS_SECRET_ACCESS_KEY').trim(),
+    sessionToken: credentials?.optional('AWS_SESSION_TOKEN')?.trim(),
+    passphrase: (await readIfNamed(tools, repository.encryptionSecret))?.required('passphrase'),
+    ca: (await readIfNamed(tools, repository.s3.caSecret))?.required('ca.crt'),
+  });
+}
+
+function sslmodeOf(secret: UserSecret, otherwise: string): string {
+  const mode = secret.optional('sslmode') ?? otherwise;
+  if (/^(disable|allow|prefer|require|verify-ca|verify-full)$/.test(mode)) return mode;
+  throw new Refusal('BadSecret', "the Secret's sslmode is not one of PostgreSQL's");
+}
+
+export async function readConnection(tools: Tools, name: string): Promise<Login> {
+  const secret = await readSecret(tools, name);
+  const ca = secret.optional('ca.crt');
+  const uri = secret.optional('host') ? undefined : secret.optional('uri');
+  const sslmode = sslmodeOf(secret, ca ? 'verify-full' : 'prefer');
+  if (uri) return { uri, ca, parameters: { sslmode } };
+  const [port, password, dbname] = ['port', 'password', 'dbname'].map((key) => secret.optional(key));
+  return {
+    ca,
+    parameters: { host: secret.required('host'), port, user: secret.required('username'), password, dbname, sslmode },
+  };
+}
+
+export async function readPrimary(tools: Tools, primary: NonNullable<Standby['primary']>): Promise<Login> {
+  const secret = await readSecret(tools, primary.credentialsSecret);
+  const ca = (await readIfNamed(tools, primary.caSecret))?.required('ca.crt') ?? secret.optional('ca.crt');
+  const address = {
+    host: primary.host,
+    port: String(primary.port),
+    sslmode: sslmodeOf(secret, ca ? 'verify-full' : 'require'),
+  };
+  const certificate = secret.optional('replication.crt');
+  if (certificate)
+    return {
+      ca,
+      certificate,
+      key: secret.required('replication.key'),
+      parameters: { ...address, user: REPLICATION_ROLE },
+    };
+  const [user, password] = [secret.required('username'), secret.required('password')];
+  if (/[\r\n]/.test(user + password))
+    throw new Refusal('BadSecret', `the login in the Secret ${primary.credentialsSecret} has a line break`);
+  return { ca, parameters: { ...address, user, password } };
+}
+
+export async function readSSHLogin(
+  tools: Reader,
+  { host, port, credentialsSecret }: Omit<SSHSource, 'path'>,
+): Promise<SSHLogin> {
+  const secret = await readSecret(tools, credentialsSecret);
+  const password = secret.optional('password');
+  const privateKey = password ? secret.optional('privateKey') : secret.required('privateKey');
+  return {
+    host,
+    port,
+    username: secret.required('username'),
+    password,
+    privateKey,
+    knownHosts: secret.optional('knownHosts') ?? '',
+  };
+}

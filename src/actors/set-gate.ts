@@ -1,8 +1,0 @@
-import { annotations, names } from '../api/names.ts';
-import { type Actor, done, storeReference } from './actor.ts';
-
-export const setGate: Actor<'SetGate'> = async ({ gate }, { observation, kube }) => {
-  const value = JSON.stringify({ ...gate, first: gate.first && names.pod(gate.first) });
-  await kube.patch(storeReference(observation, 'config'), { metadata: { annotations: { [annotations.gate]: value } } });
-  return done;
-};

@@ -1,6 +1,0 @@
-import { type Actor, done } from './actor.ts';
-
-export const writeRun: Actor<'WriteOperation' | 'WriteBackup'> = async ({ target, changes }, { kube }) => {
-  await kube.patchStatus(target, changes);
-  return done;
-};

@@ -1,0 +1,61 @@
+export const GROUP = 'howdah.dev';
+
+export const API_VERSION = `${GROUP}/v1alpha1`;
+
+export const FIELD_MANAGER = 'howdah';
+
+export const FINALIZER = `${GROUP}/teardown`;
+
+export const labels = {
+  cluster: `${GROUP}/cluster`,
+  /** Tells a cluster's objects from those of an earlier cluster of the same name. */
+  clusterUID: `${GROUP}/cluster-uid`,
+  instance: `${GROUP}/instance`,
+  role: `${GROUP}/role`,
+  /** Only database pods and Patroni's own ConfigMaps have it, since Patroni takes every match for a member. */
+  scope: `${GROUP}/scope`,
+  volumeOf: `${GROUP}/volume-of`,
+  promotable: `${GROUP}/promotable`,
+  delayed: `${GROUP}/delayed`,
+  readReplicas: `${GROUP}/read-replicas`,
+  pooler: `${GROUP}/pooler`,
+  /** On the Service that Prometheus finds instances by. */
+  metrics: `${GROUP}/metrics`,
+  /** On the pods of poolers that the primary asks to hold their clients before it steps down. */
+  holdsClients: `${GROUP}/holds-clients`,
+  /** On a pod or a claim that is no instance's, with what it is for. */
+  scratch: `${GROUP}/scratch`,
+  /** On a backup or a drill, with the schedule that made it. */
+  schedule: `${GROUP}/schedule`,
+  /** On a full backup that Howdah took because a repository had none that leads to today's data. */
+  baseline: `${GROUP}/baseline`,
+} as const;
+
+export const annotations = {
+  pause: `${GROUP}/pause`,
+  pauseUntil: `${GROUP}/pause-until`,
+  /** On a volume that is being filled in place of another, with the reason. */
+  rebuilding: `${GROUP}/rebuilding`,
+  /** Of the manifest that was last applied. */
+  appliedHash: `${GROUP}/applied-hash`,
+  /** Of the part of the spec that a pod must restart for. */
+  templateHash: `${GROUP}/template-hash`,
+  /** The keys that came from `inheritedMetadata`, so that they can be taken off a running pod again. */
+  inheritedKeys: `${GROUP}/inherited-keys`,
+  gate: `${GROUP}/gate`,
+  /** In what is observed of a store that does not answer. It is never written. */
+  unreadable: `${GROUP}/unreadable`,
+  volumeReport: `${GROUP}/volume-report`,
+  /** On a published Secret: its role, what defines that, and when Howdah last made its password. */
+  roleName: `${GROUP}/role-name`,
+  roleOrigin: `${GROUP}/role-origin`,
+  rotatedAt: `${GROUP}/rotated-at`,
+  /** On a scratch pod or claim, with the UID of what it works for. */
+  scratchFor: `${GROUP}/scratch-for`,
+  /** On a claim, so that a cluster which is made again on it keeps its `dataID`. */
+  dataID: `${GROUP}/data-id`,
+  /** On the pods' certificates: when their last change has reached everyone, and the next may follow. */
+  settlesAt: `${GROUP}/settles-at`,
+  /** On a pod. Any change has the kubelet refresh its Secrets at once, and not a minute later. */
+  refreshedAt: `${GROUP}/refreshed-at`,
+} as const;

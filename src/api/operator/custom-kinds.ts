@@ -1,0 +1,131 @@
+import { z } from 'zod';
+import { isRecord } from '../../lib/digest.ts';
+import { cel, type CelRule } from '../common/fields.ts';
+import { backupSpec, backupStatus } from '../postgres/backup.ts';
+import { clusterSpec } from '../postgres/cluster-spec.ts';
+import { clusterStatus } from '../postgres/cluster-status.ts';
+import { POD_ONLY_FIELDS } from '../postgres/hosts-spec.ts';
+import { MAX_CLUSTER_AND_GROUP_NAME, MAX_CLUSTER_NAME } from '../postgres/names.ts';
+import { operationSpec, operationStatus } from '../postgres/operation.ts';
+
+export interface CustomKind {
+  kind: string;
+  plural: string;
+  shortName: string;
+  description: string;
+  spec: z.ZodType;
+  status: z.ZodType;
+  rules: CelRule[];
+  /** Fields of the spec whose defaults only the operator fills in. */
+  undefaulted?: string[];
+  columns: Record<string, string>;
+  wideColumn: { name: string; jsonPath: string };
+}
+
+export const customKinds: CustomKind[] = [
+  {
+    kind: 'PostgresCluster',
+    plural: 'postgresclusters',
+    shortName: 'pgc',
+    description: `A replicated PostgreSQL database. Its name starts with a letter, has no dots, and has at most ${MAX_CLUSTER_NAME} characters.`,
+    spec: clusterSpec,
+    status: clusterStatus,
+    undefaulted: POD_ONLY_FIELDS,
+    rules: [
+      {
+        rule: `size(self.metadata.name) <= ${MAX_CLUSTER_NAME}`,
+        message: `metadata.name is too long: it may have ${MAX_CLUSTER_NAME} characters, which leaves room for the names of its children`,
+      },
+      {
+        rule: "self.metadata.name.matches('^[a-z][-a-z0-9]*$')",
+        message: 'metadata.name must start with a letter and have no dots, as the name of a Service must',
+      },
+      {
+        rule: `!has(self.spec.readReplicas) || self.spec.readReplicas.all(group, size(self.metadata.name) + size(group.name) <= ${MAX_CLUSTER_AND_GROUP_NAME})`,
+        fieldPath: '.spec.readReplicas',
+        message: `a group's name and the cluster's may have ${MAX_CLUSTER_AND_GROUP_NAME} characters together`,
+      },
+      {
+        rule: '!has(oldSelf.spec.standby) || !oldSelf.spec.standby.enabled || !has(self.spec.standby) || self.spec.standby.enabled || (has(oldSelf.status) && has(oldSelf.status.dataID))',
+        fieldPath: '.spec.standby',
+        message:
+          'a standby cluster that has no data yet cannot be promoted: wait until it is Available, or make a new cluster with source.restore',
+      },
+    ],
+    columns: {
+      State: '.status.state',
+      Ready: '.status.readyInstances',
+      Primary: '.status.primary',
+      'Last backup': '.status.lastBackupAt',
+    },
+    wideColumn: { name: 'Step', jsonPath: '.status.step' },
+  },
+  {
+    kind: 'PostgresBackup',
+    plural: 'postgresbackups',
+    shortName: 'pgb',
+    description: 'One backup of a cluster. Deleting it leaves what it stored, which retention removes.',
+    spec: backupSpec,
+    status: backupStatus,
+    rules: [],
+    columns: { Cluster: '.spec.cluster', Type: '.spec.type', Phase: '.status.phase', ID: '.status.backup.id' },
+    wideColumn: { name: 'Message', jsonPath: '.status.message' },
+  },
+  {
+    kind: 'PostgresOperation',
+    plural: 'postgresoperations',
+    shortName: 'pgo',
+    description:
+      'Something done once to a cluster. Those of one cluster run one at a time, in order. Drills have a queue of their own.',
+    spec: operationSpec,
+    status: operationStatus,
+    rules: [],
+    columns: { Cluster: '.spec.cluster', Type: '.spec.type', Phase: '.status.phase' },
+    wideColumn: { name: 'Message', jsonPath: '.status.message' },
+  },
+];
+
+export type Schema = Record<string, unknown>;
+
+export function jsonSchemaOf(schema: z.ZodType): Schema {
+  return z.toJSONSchema(schema, { target: 'openapi-3.0', io: 'input' });
+}
+
+export function propertiesOf(schema: Schema): [string, Schema][] {
+  return Object.entries((schema.properties ?? {}) as Record<string, Schema>);
+}
+
+/** The API server takes only structural schemas: no unions, and no word on unknown keys. */
+function structural(schema: Schema): Schema {
+  const { crd, typeName: _, additionalProperties, propertyNames: __, items, properties, ...rest } = schema;
+  if (isRecord(crd)) return { description: rest.description, default: rest.default, ...crd };
+  return {
+    ...rest,
+    items: isRecord(items) ? structural(items) : undefined,
+    additionalProperties: isRecord(additionalProperties) ? structural(additionalProperties) : undefined,
+    properties: properties && Object.fromEntries(propertiesOf(schema).map(([key, value]) => [key, structural(value)])),
+  };
+}
+
+function withoutDefaults(schema: Schema, fields: string[] = []): Schema {
+  const properties = propertiesOf(schema).map(([name, field]) => [
+    name,
+    fields.includes(name) ? { ...field, default: undefined } : field,
+  ]);
+  return { ...schema, properties: Object.fromEntries(properties) };
+}
+
+export function openAPISchemaOf(custom: CustomKind): Schema {
+  const { description, rules } = custom;
+  return {
+    type: 'object',
+    description,
+    required: ['spec'],
+    properties: {
+      spec: withoutDefaults(structural(jsonSchemaOf(custom.spec)), custom.undefaulted),
+      // The default lets a JSON patch, which can test the UID, add to it.
+      status: { ...structural(jsonSchemaOf(custom.status)), default: {} },
+    },
+    ...(rules.length > 0 ? cel(...rules) : {}),
+  };
+}

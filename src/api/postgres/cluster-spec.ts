@@ -1,0 +1,253 @@
+import { z } from 'zod';
+import { duration, millisecondsOf } from '../../lib/time.ts';
+import {
+  annotationMap,
+  cel,
+  databaseName,
+  diskSize,
+  entryName,
+  labelMap,
+  namedList,
+  objectName,
+  ONE_LINE,
+  passthrough,
+  portNumber,
+  resources,
+  teamName,
+} from '../common/fields.ts';
+import { maintenanceWindow } from '../common/maintenance-window.ts';
+import { tlsSection } from '../common/tls-spec.ts';
+import { backupSection } from './backup-spec.ts';
+import { hostsRules, hostsSection } from './hosts-spec.ts';
+import { monitoringSection } from './monitoring-spec.ts';
+import { POSTGRES_PORT } from './names.ts';
+import { ownedParameterRules, parameters } from './parameters.ts';
+import { poolerEntries } from './pooler-spec.ts';
+import { databaseEntries, roleEntries } from './role-spec.ts';
+import { SERVICE_TARGETS, serviceEntries } from './service-spec.ts';
+import { source, standby, standbyRules } from './source-spec.ts';
+
+const initdb = z
+  .strictObject({
+    encoding: z
+      .string()
+      .regex(/^[A-Za-z0-9_-]+$/)
+      .max(32)
+      .default('UTF8')
+      .describe('The encoding of new databases.'),
+    locale: z
+      .string()
+      .regex(/^[A-Za-z0-9_.@-]+$/)
+      .max(64)
+      .default('C.UTF-8')
+      .describe('A locale that the image has. The default image has `C`, `C.UTF-8` and `en_US.UTF-8`.'),
+  })
+  .meta(cel({ rule: 'self == oldSelf', message: 'initdb is fixed once the cluster is made' }));
+
+const storage = z
+  .strictObject({
+    size: diskSize.describe('The size of each volume, 256Mi or more. It holds the data and the WAL.'),
+    className: objectName.optional().describe("The storage class. Default: Kubernetes's default class."),
+    growTo: diskSize
+      .optional()
+      .describe('A volume that is 70% full grows by half, up to this. `size` is then a floor.'),
+  })
+  .meta(
+    cel({
+      rule: '!has(self.growTo) || !quantity(string(self.growTo)).isLessThan(quantity(string(self.size)))',
+      fieldPath: '.growTo',
+      message: 'growTo may not be less than size',
+    }),
+  );
+
+const readReplicaGroup = z
+  .strictObject({
+    name: entryName(22).describe('Its instances are `CLUSTER-NAME-r1` and so on.'),
+    instances: z.int().min(0).max(8).default(1).describe('How many.'),
+    synchronous: z.boolean().default(false).describe('Commits then wait for these, and for every standby too.'),
+    applyDelay: duration
+      .refine((delay) => millisecondsOf(delay) < 2 ** 31, 'PostgreSQL allows 24 days at most')
+      .optional()
+      .describe('They apply commits this much later, as in `1h`, and are left out of `-ro`.'),
+    storage: storage.optional().describe("In place of the cluster's."),
+    resources: resources.optional().describe("In place of the cluster's."),
+    podTemplate: passthrough.optional().describe("In place of the cluster's."),
+  })
+  .meta(
+    cel(
+      { rule: '!self.synchronous || !has(self.applyDelay)', message: 'a group cannot be both synchronous and delayed' },
+      {
+        rule: `!(self.name in ${JSON.stringify(SERVICE_TARGETS)})`,
+        fieldPath: '.name',
+        message: 'that name is a target of services',
+      },
+    ),
+  );
+
+const slot = z.strictObject({
+  name: z
+    .string()
+    .max(63)
+    .regex(/^[a-z0-9_]+$/)
+    .meta(
+      cel({ rule: "!self.matches('_r?[0-9]+_0$')", message: "names that end like _1_0 are those of instances' slots" }),
+    )
+    .describe("The slot's name."),
+  database: databaseName.describe('The database whose changes it gives.'),
+  plugin: z
+    .string()
+    .max(63)
+    .regex(/^[A-Za-z0-9_-]+$/)
+    .default('pgoutput')
+    .describe('The output plugin.'),
+});
+
+const antiAffinity = z.strictObject({
+  policy: z
+    .enum(['preferred', 'required', 'none'])
+    .default('preferred')
+    .describe('Whether instances should, or must, be in different domains.'),
+  topologyKey: z
+    .string()
+    .min(1)
+    .max(317)
+    .default('kubernetes.io/hostname')
+    .describe('The node label that tells domains apart.'),
+});
+
+const replication = z.strictObject({
+  mode: z
+    .enum(['synchronous', 'strict', 'asynchronous'])
+    .default('synchronous')
+    .describe(
+      'With no standby left, `synchronous` commits alone and `strict` blocks. `asynchronous` never waits for one.',
+    ),
+  standbys: z
+    .int()
+    .min(1)
+    .max(15)
+    .default(1)
+    .describe('How many standbys confirm each commit, as far as there are that many.'),
+  slots: namedList(slot, 16).describe(
+    'Logical replication slots, kept across switchovers and failovers. Any other slot is dropped.',
+  ),
+});
+
+export const clusterSpec = z
+  .strictObject({
+    version: z
+      .int()
+      .min(16)
+      .max(18)
+      .meta(cel({ rule: 'self == oldSelf', message: 'version cannot be changed: Howdah has no major upgrades yet' }))
+      .default(17)
+      .describe("PostgreSQL's major version, which the image must have. It cannot be changed."),
+    image: z
+      .string()
+      .regex(/^\S+$/)
+      .max(512)
+      .optional()
+      .describe("An image built from `images/postgres`. Default: the operator's, pinned in `status.image`."),
+    initdb: initdb.prefault({}).describe('How the data is first made. It cannot be changed. Checksums are always on.'),
+    port: portNumber.default(POSTGRES_PORT).describe("The Services' port, or on hosts, PostgreSQL's."),
+    instances: z.int().min(1).max(16).default(2).describe('How many instances may become primary.'),
+    readReplicas: namedList(readReplicaGroup, 4).describe('Groups of replicas that are never promoted.'),
+    storage: storage
+      .prefault({ size: '1Gi' })
+      .describe("Each instance's volume. Required, unless the cluster runs on hosts."),
+    resources: resources
+      .optional()
+      .describe(
+        "The `postgres` container's resources, from which memory settings default. Default: requests of 100m and 512Mi.",
+      ),
+    podTemplate: passthrough
+      .optional()
+      .describe('A pod template, merged by name over the generated one. The database container is `postgres`.'),
+    inheritedMetadata: z
+      .strictObject({ labels: labelMap.describe('Labels.'), annotations: annotationMap.describe('Annotations.') })
+      .prefault({})
+      .describe("Put on every child object. The cluster's own labels and annotations are never copied."),
+    serviceAccount: z
+      .strictObject({ annotations: annotationMap.describe('Annotations, for a cloud identity for example.') })
+      .prefault({})
+      .describe("The pods' ServiceAccount, which is named after the cluster."),
+    antiAffinity: antiAffinity.prefault({}).describe('How instances are spread.'),
+    replication: replication.prefault({}).describe('What a commit waits for.'),
+    parameters: parameters.default({}).describe("PostgreSQL's parameters, but for those that Howdah owns."),
+    hba: z
+      .array(z.string().max(512).regex(ONE_LINE))
+      .max(256)
+      .default([])
+      .describe("Lines of `pg_hba.conf`. They follow Howdah's own, and replace the default of TLS from anywhere."),
+    maintenanceWindows: z
+      .array(maintenanceWindow)
+      .max(32)
+      .default([])
+      .describe('Restarts and switchovers that an edit needs wait for one of these. With none, they never wait.'),
+    roles: roleEntries.describe(
+      'With neither roles nor databases, a new cluster gets `app`. Removing an entry drops nothing.',
+    ),
+    databases: databaseEntries.describe('Removing an entry drops nothing.'),
+    team: teamName.optional().describe("Its members, by the operator's directory, get personal logins."),
+    services: serviceEntries.describe('Services besides `-rw` and `-ro`.'),
+    poolers: poolerEntries.describe('PgBouncer, in front of the primary or the replicas.'),
+    tls: tlsSection
+      .prefault({})
+      .describe("The certificate that clients are served. Default: from the cluster's own CA."),
+    monitoring: monitoringSection.optional().describe('Metrics of each instance. Without this block there are none.'),
+    logTables: z
+      .boolean()
+      .default(false)
+      .describe("Whether the table `howdah.log` has each server's recent log. A change restarts PostgreSQL."),
+    backup: backupSection.prefault({}).describe('Where backups go, and when they are taken.'),
+    source: source.optional().describe('Where the data comes from. It is used only while the cluster has none.'),
+    standby: standby.optional().describe('Follows another cluster, read-only.'),
+    hosts: hostsSection.optional().describe('Runs on these hosts, and not as pods.'),
+    deletionPolicy: z
+      .strictObject({
+        volumes: z
+          .enum(['Retain', 'Delete'])
+          .default('Retain')
+          .describe('Whether volumes, and the Secrets that go with them, outlive the cluster.'),
+        backups: z
+          .enum(['Retain', 'Delete'])
+          .default('Retain')
+          .describe('Whether what it wrote to its repositories outlives the cluster.'),
+      })
+      .prefault({})
+      .describe('What deleting the cluster deletes.'),
+  })
+  .meta(
+    cel(
+      {
+        rule: "self.replication.mode != 'strict' || (has(self.hosts) ? size(self.hosts.members.filter(m, m.role == 'instance')) > 1 : !has(self.instances) || self.instances > 1)",
+        fieldPath: '.replication.mode',
+        message: 'strict needs 2 instances or more: with one, every commit would block',
+      },
+      {
+        rule: "self.replication.mode != 'asynchronous' || !has(self.readReplicas) || self.readReplicas.all(group, !group.synchronous)",
+        fieldPath: '.readReplicas',
+        message: 'a synchronous group needs a replication.mode that is not asynchronous',
+      },
+      {
+        rule: `!has(self.services) || self.services.all(s, !has(s.target) || s.target in ${JSON.stringify(SERVICE_TARGETS)} || has(self.readReplicas) && self.readReplicas.exists(group, group.name == s.target) || has(self.poolers) && self.poolers.exists(pooler, pooler.name == s.target))`,
+        fieldPath: '.services',
+        message: `a target must be ${SERVICE_TARGETS.join(', ')} or the name of a read-replica group or a pooler`,
+      },
+      {
+        rule: '!has(self.poolers) || self.poolers.all(p, (!has(self.services) || self.services.all(s, s.name != p.name)) && (!has(self.readReplicas) || self.readReplicas.all(group, group.name != p.name)))',
+        fieldPath: '.poolers',
+        message: 'a pooler cannot have the name of a Service or a read-replica group',
+      },
+      {
+        rule: "!has(self.monitoring) || !self.monitoring.enabled || (!has(self.services) || self.services.all(s, s.name != 'metrics')) && (!has(self.poolers) || self.poolers.all(p, p.name != 'metrics'))",
+        fieldPath: '.monitoring',
+        message: 'monitoring needs the name metrics for its Service',
+      },
+      ...hostsRules,
+      ...standbyRules,
+      ...ownedParameterRules,
+    ),
+  );
+
+export type ClusterSpec = z.output<typeof clusterSpec>;

@@ -1,0 +1,99 @@
+import type { RoleStatus } from '../../../api/postgres/cluster-status.ts';
+import type { Cluster } from '../../../api/postgres/cluster.ts';
+import { DEFAULT_ROLE, PEOPLE_ROLE } from '../../../api/postgres/names.ts';
+import { type Database, nameObjection, type Role, roleObjection } from '../../../api/postgres/role-spec.ts';
+
+interface Wanted {
+  origin: RoleStatus['origin'];
+  /** It is made and given what is defined, but nothing is taken from it. */
+  additive?: boolean;
+  /** Why it is left alone. */
+  problem?: string;
+}
+
+export type WantedRole = Role & Wanted & { person?: boolean };
+export type WantedDatabase = Database & Wanted;
+
+/** What the directory said. */
+export interface People {
+  members: string[];
+  superusers: string[];
+  /** Some team could not be read, so whoever is missing may still belong. */
+  problem?: string;
+}
+
+const BUILT_IN_DATABASES = ['postgres', 'template0', 'template1'];
+
+const plain = (name: string, more: Partial<Role> = {}): Role => ({
+  name,
+  flags: [],
+  memberOf: [],
+  parameters: {},
+  ensure: 'present',
+  ...more,
+});
+
+/** Once made, the default stays managed until an entry takes its name, or declaring a second role would orphan it. */
+function hasDefault({ spec, status }: Cluster, kind: 'roles' | 'databases'): boolean {
+  if (spec[kind].some(({ name }) => name === DEFAULT_ROLE)) return false;
+  return spec.roles.length + spec.databases.length === 0 || !!status[kind]?.some(({ origin }) => origin === 'default');
+}
+
+function databaseObjection({ name, owner, ensure, extensions }: Database): string | undefined {
+  if (BUILT_IN_DATABASES.includes(name) && (owner || ensure === 'absent'))
+    return "it is PostgreSQL's own, and only takes extensions";
+  return nameObjection(name, owner, ...extensions.flatMap((each) => [each.name, each.version]));
+}
+
+export function wantedDatabases(cluster: Cluster): WantedDatabase[] {
+  const standard = { name: DEFAULT_ROLE, owner: DEFAULT_ROLE, extensions: [], ensure: 'present' as const };
+  return [
+    ...(hasDefault(cluster, 'databases') ? [{ ...standard, origin: 'default' as const, additive: true }] : []),
+    ...cluster.spec.databases.map(
+      (each): WantedDatabase => ({ ...each, origin: 'manifest', problem: databaseObjection(each) }),
+    ),
+  ];
+}
+
+const isOurs = (name: string): boolean => name === 'postgres' || name.startsWith('howdah_');
+
+function guardObjection({ settings }: Cluster, { name, memberOf, origin, person }: WantedRole): string | undefined {
+  const isGuarded = (role: string): boolean =>
+    isOurs(role) || (origin !== 'infrastructure' && settings.protectedRoles.includes(role));
+  if (name.startsWith('pg_') || isGuarded(name)) return 'it is protected, and cannot be defined';
+  const guarded = memberOf.find((role) => isGuarded(role) && !(person && role === PEOPLE_ROLE));
+  return guarded && `${guarded} is protected, and takes no members`;
+}
+
+function teamRoles(cluster: Cluster, { members, superusers, problem }: People): WantedRole[] {
+  const { adminRole } = cluster.settings.teams;
+  const owners = wantedDatabases(cluster)
+    .flatMap(({ owner, ensure }) => (ensure === 'present' && owner) || [])
+    .filter((owner) => owner !== adminRole && !isOurs(owner) && !cluster.settings.protectedRoles.includes(owner));
+  const admin = plain(adminRole, {
+    flags: ['nologin'],
+    memberOf: [...new Set(['pg_monitor', 'pg_signal_backend', ...owners])],
+  });
+  const people = [...new Set([...members, ...superusers])].map((name): WantedRole => {
+    const flags = superusers.includes(name) ? ['superuser'] : [];
+    const memberOf = [PEOPLE_ROLE, ...(members.includes(name) ? [adminRole] : [])];
+    return { ...plain(name, { flags, memberOf }), origin: 'team', person: true, additive: !!problem };
+  });
+  return [...(cluster.spec.team ? [{ ...admin, origin: 'team' as const, additive: true }] : []), ...people];
+}
+
+/** Where names meet, the operator's settings win over the manifest, and the manifest over a team. */
+export function wantedRoles(cluster: Cluster, people: People): WantedRole[] {
+  const { settings, spec } = cluster;
+  const all: WantedRole[] = [
+    ...settings.infrastructureRoles.map((role) => ({ ...role, origin: 'infrastructure' as const })),
+    ...spec.roles.map((role) => ({ ...role, origin: 'manifest' as const })),
+    ...(hasDefault(cluster, 'roles') ? [{ ...plain(DEFAULT_ROLE), origin: 'default' as const, additive: true }] : []),
+    ...teamRoles(cluster, people),
+  ];
+  return all.flatMap((role): WantedRole[] => {
+    if (all.find(({ name }) => name === role.name) === role)
+      return [{ ...role, problem: roleObjection(role) ?? guardObjection(cluster, role) }];
+    return role.origin === 'manifest' ? [{ ...role, problem: "the operator's settings define it, and they win" }] : [];
+  });
+}

@@ -1,0 +1,78 @@
+import { labels } from '../../api/common/names.ts';
+import type { Manifest } from '../../api/common/objects.ts';
+import { holdsData, instanceOn } from '../../api/postgres/admitted-hosts.ts';
+import type { Cluster } from '../../api/postgres/cluster.ts';
+import type { Monitoring } from '../../api/postgres/monitoring-spec.ts';
+import { METRICS_PORT, names } from '../../api/postgres/names.ts';
+import { canonical } from '../../lib/digest.ts';
+import { child, clusterLabels, memberLabels } from './child.ts';
+
+export function monitoringOf({ spec }: Cluster): Monitoring | undefined {
+  return spec.monitoring?.enabled ? spec.monitoring : undefined;
+}
+
+/** Instances serve metrics for as long as it exists. See `howdah-metrics`. */
+export function monitoringConfig(cluster: Cluster, { queries }: Monitoring): Manifest {
+  const data = { 'queries.json': canonical(queries) };
+  return child(cluster, { kind: 'ConfigMap', name: names.monitoring(cluster.name), body: { data } });
+}
+
+const portOf = ({ spec }: Cluster): { name: string; protocol: string; port: number } => ({
+  name: 'metrics',
+  protocol: 'TCP',
+  port: spec.hosts?.ports.metrics ?? METRICS_PORT,
+});
+
+/** What the metrics Service leads to, where there are no pods to select. Prometheus Operator reads this kind by default. */
+export function metricsEndpoints(cluster: Cluster): Manifest | undefined {
+  const addresses = cluster.status.hosts
+    ?.filter(holdsData)
+    .map((host) => ({ ip: host.address, hostname: instanceOn(cluster, host) }));
+  const name = names.service(cluster.name, 'metrics');
+  return (
+    addresses &&
+    child(cluster, { kind: 'Endpoints', name, body: { subsets: [{ addresses, ports: [portOf(cluster)] }] } })
+  );
+}
+
+export function metricsService(cluster: Cluster, monitoring: Monitoring): Manifest {
+  const spec = {
+    clusterIP: 'None',
+    // The metrics of an instance that is down matter most.
+    publishNotReadyAddresses: true,
+    selector: cluster.spec.hosts ? undefined : memberLabels(cluster),
+    ports: [{ ...portOf(cluster), targetPort: portOf(cluster).port }],
+  };
+  return child(cluster, {
+    kind: 'Service',
+    name: names.service(cluster.name, 'metrics'),
+    labels: { ...monitoring.labels, [labels.metrics]: 'true' },
+    body: { spec },
+  });
+}
+
+function copy(source: string, targetLabel: string): object {
+  return { action: 'replace', sourceLabels: [`__meta_kubernetes_${source.replace(/\W/g, '_')}`], targetLabel };
+}
+
+export function serviceMonitor(cluster: Cluster, monitoring: Monitoring): Manifest {
+  const endpoint = {
+    port: 'metrics',
+    relabelings: [
+      copy(`service_label_${labels.cluster}`, 'pgcluster'),
+      cluster.spec.hosts ? copy('endpoint_hostname', 'pod') : copy(`pod_label_${labels.delayed}`, 'delayed'),
+      ...monitoring.relabelings,
+    ],
+    metricRelabelings: monitoring.metricRelabelings,
+  };
+  const spec = {
+    selector: { matchLabels: { ...clusterLabels(cluster), [labels.metrics]: 'true' } },
+    endpoints: [endpoint],
+  };
+  return child(cluster, {
+    kind: 'ServiceMonitor',
+    name: names.monitoring(cluster.name),
+    labels: monitoring.labels,
+    body: { spec },
+  });
+}

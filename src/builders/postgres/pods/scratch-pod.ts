@@ -1,0 +1,42 @@
+import { annotations, labels } from '../../../api/common/names.ts';
+import type { Manifest, Metadata } from '../../../api/common/objects.ts';
+import type { Cluster } from '../../../api/postgres/cluster.ts';
+import { groupOf } from '../../../api/postgres/groups.ts';
+import { CONTAINER, names, type ScratchPurpose } from '../../../api/postgres/names.ts';
+import { mergeByName } from '../../../lib/merge-by-name.ts';
+import { child } from '../child.ts';
+import { basePod } from './pod-template.ts';
+
+export interface Scratch {
+  purpose: ScratchPurpose;
+  /** The UID of what it works for. */
+  of: string;
+}
+
+/** It only sleeps. A task is started in it, and it is deleted afterwards, so no sidecar can keep it from ending. */
+export function scratchPod(cluster: Cluster, { purpose, of }: Scratch, claimName?: string): Manifest {
+  const group = groupOf(cluster, names.instance(cluster.name, 1));
+  const data = claimName ? { persistentVolumeClaim: { claimName } } : { emptyDir: {} };
+  const sleeper = {
+    args: ['sleep', 'infinity'],
+    startupProbe: null,
+    readinessProbe: null,
+    livenessProbe: null,
+    lifecycle: null,
+  };
+  const { metadata, spec } = mergeByName(basePod(cluster, group, data, false), {
+    metadata: { labels: { [labels.scratch]: purpose }, annotations: { [annotations.scratchFor]: of } },
+    spec: {
+      hostname: purpose,
+      containers: [{ name: CONTAINER, ...sleeper }],
+    },
+  }) as { metadata: Metadata; spec: object };
+  const name = names.pod(names.scratch(cluster.name, purpose));
+  return child(cluster, {
+    kind: 'Pod',
+    name,
+    labels: metadata.labels,
+    annotations: metadata.annotations,
+    body: { spec },
+  });
+}

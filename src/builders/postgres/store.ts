@@ -1,0 +1,19 @@
+import type { Manifest } from '../../api/common/objects.ts';
+import type { Cluster } from '../../api/postgres/cluster.ts';
+import { LOST_RECORD, names, STORE_KEYS } from '../../api/postgres/names.ts';
+import { child, memberLabels } from './child.ts';
+
+/** Patroni's ConfigMaps, made for it so that it needs no right to create any. */
+export function storeConfigMaps(cluster: Cluster): Manifest[] {
+  return STORE_KEYS.map((key) =>
+    child(cluster, { kind: 'ConfigMap', name: names.store(cluster.name, key), labels: memberLabels(cluster) }),
+  );
+}
+
+/** It has no more than it needs, since a later manifest could not take any of it away. */
+export function lostRecordConfigMap(cluster: Cluster, key: 'leader' | 'sync'): Manifest {
+  const { metadata, ...rest } = child(cluster, { kind: 'ConfigMap', name: names.store(cluster.name, key) });
+  const annotations: Record<string, string> =
+    key === 'sync' ? { leader: LOST_RECORD.leader } : { optime: LOST_RECORD.optime };
+  return { ...rest, metadata: { ...metadata, labels: memberLabels(cluster), annotations } };
+}

@@ -1,0 +1,40 @@
+import { annotations, labels } from '../../api/common/names.ts';
+import type { Manifest } from '../../api/common/objects.ts';
+import type { Cluster } from '../../api/postgres/cluster.ts';
+import { MiB } from '../../lib/quantity.ts';
+import { child } from './child.ts';
+import type { Scratch } from './pods/scratch-pod.ts';
+
+export interface Claim {
+  name: string;
+  instance: string;
+  className?: string;
+  bytes: number;
+  /** Why it takes another's place, while it is being filled. */
+  rebuilding?: string;
+  dataID?: string;
+  /** It is no instance's, or not yet. */
+  scratch?: Scratch;
+}
+
+export function volumeClaim(cluster: Cluster, claim: Claim): Manifest {
+  const { name, instance, className, bytes, rebuilding, dataID, scratch } = claim;
+  const spec = {
+    accessModes: ['ReadWriteOnce'],
+    storageClassName: className,
+    resources: { requests: { storage: bytes % MiB === 0 ? `${bytes / MiB}Mi` : String(Math.ceil(bytes)) } },
+  };
+  // Not the instance label, which only database pods carry.
+  return child(cluster, {
+    kind: 'PersistentVolumeClaim',
+    name,
+    labels: scratch ? { [labels.scratch]: scratch.purpose } : { [labels.volumeOf]: instance },
+    annotations: {
+      ...(rebuilding && { [annotations.rebuilding]: rebuilding }),
+      ...(dataID && { [annotations.dataID]: dataID }),
+      ...(scratch && { [annotations.scratchFor]: scratch.of }),
+    },
+    disposable: !!scratch,
+    body: { spec },
+  });
+}

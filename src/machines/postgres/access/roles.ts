@@ -1,0 +1,95 @@
+import { isStandby } from '../../../api/postgres/cluster.ts';
+import { heldIn } from '../../../builders/postgres/certificates/tls-secrets.ts';
+import { endpointOf } from '../../../builders/postgres/endpoints.ts';
+import { digest } from '../../../lib/digest.ts';
+import { memoize } from '../../../lib/memoize.ts';
+import { MINUTE, SECOND } from '../../../lib/time.ts';
+import { type Observation, publishedSecrets } from '../../../observe/postgres/observation.ts';
+import type { Verdict } from '../../cluster/chart-types.ts';
+import { dataVersion, writerOf } from '../members/health.ts';
+import { type Rule, writeStatus } from '../rule.ts';
+import type { Finding } from '../status/progress.ts';
+import { noteOn, regularly } from '../tasks/polling.ts';
+
+/** Drift, the user's Secrets and the directory are not watched, and so are noticed within this. */
+const WELL_MS = MINUTE;
+const BUSY_MS = 3 * MINUTE;
+const AILING_MS = 10 * SECOND;
+
+/** A standby cluster has its source's roles, and cannot change them. */
+const isManaged = ({ cluster }: Observation): boolean => cluster.settings.manageRoles && !isStandby(cluster);
+
+export const wantedAccessVersion = memoize((observation: Observation): string => {
+  const { cluster } = observation;
+  const { roles, databases, team, port, services, inheritedMetadata } = cluster.spec;
+  const { infrastructureRoles, protectedRoles, teams } = cluster.settings;
+  const secrets = [heldIn(observation).tls, ...publishedSecrets(observation)].map(
+    (each) => each?.metadata.resourceVersion ?? '',
+  );
+  return digest([
+    roles,
+    databases,
+    team,
+    port,
+    services,
+    ['rw', 'ro'].map((name) => endpointOf(cluster, name)),
+    inheritedMetadata,
+    infrastructureRoles,
+    protectedRoles,
+    teams,
+    secrets.sort(),
+    dataVersion(observation),
+  ]);
+});
+
+export function accessProblem(observation: Observation): Finding | undefined {
+  const { spec, status, settings } = observation.cluster;
+  if (!settings.manageRoles && (spec.roles.length + spec.databases.length > 0 || spec.team))
+    return {
+      cause: 'RolesNotManaged',
+      stalled: true,
+      reason: "roles, databases and team are not applied, since the operator's manageRoles is false",
+    };
+  if (!isManaged(observation)) return undefined;
+  const [first, ...more] = (['roles', 'databases'] as const).flatMap((kind) =>
+    (status[kind] ?? []).flatMap(({ name, problem }) =>
+      problem ? `The ${kind.slice(0, -1)} ${name} is not as defined: ${problem}` : [],
+    ),
+  );
+  if (first)
+    return {
+      cause: 'AccessNotApplied',
+      stalled: true,
+      reason: more.length > 0 ? `${first}. Status has ${more.length} more` : first,
+    };
+  return status.directoryProblem
+    ? { cause: 'DirectoryUnavailable', stalled: false, reason: status.directoryProblem }
+    : undefined;
+}
+
+export const keepAccess: Rule = (observation) => {
+  const { settings, status } = observation.cluster;
+  if (!settings.manageRoles && status.accessVersion)
+    return writeStatus('No longer managing roles', { accessVersion: undefined, directoryProblem: undefined });
+  if (!isManaged(observation) || !heldIn(observation).tls) return undefined;
+  const writer = writerOf(observation);
+  const primary = writer?.process?.reachable && writer.process.member?.timeline ? writer.name : undefined;
+  const version = wantedAccessVersion(observation);
+  const topic = { key: 'access', of: `${version} ${primary}` };
+  // To put off one that is failing would make its failure forgotten.
+  const wellMs = observation.isOperatorBusy && !noteOn(observation, topic)?.isAskedAgain ? BUSY_MS : WELL_MS;
+  const everyMs = accessProblem(observation) || status.accessVersion !== version ? AILING_MS : wellMs;
+  return regularly(
+    observation,
+    topic,
+    everyMs,
+    { type: 'EnsureAccess', primary, version },
+    'Checking roles, databases and their Secrets',
+  );
+};
+
+export function awaitAccess(observation: Observation): Verdict | undefined {
+  const isBehind =
+    isManaged(observation) && observation.cluster.status.accessVersion !== wantedAccessVersion(observation);
+  return isBehind && writerOf(observation) ? { reason: 'Setting up roles, databases and their Secrets' } : undefined;
+}

@@ -1,0 +1,122 @@
+import type { OwnRepository } from '../../../api/common/repository.ts';
+import { dumpsToKeep } from '../../../api/postgres/backup-spec.ts';
+import type { RepositoryStatus } from '../../../api/postgres/backup-status.ts';
+import { isStandby } from '../../../api/postgres/cluster.ts';
+import { names } from '../../../api/postgres/names.ts';
+import { repositoryKey } from '../../../builders/postgres/backups/repository-status.ts';
+import { digest } from '../../../lib/digest.ts';
+import { memoize } from '../../../lib/memoize.ts';
+import { SECOND } from '../../../lib/time.ts';
+import { childOf } from '../../../observe/common/observation.ts';
+import { followed, type Observation } from '../../../observe/postgres/observation.ts';
+import type { Verdict } from '../../cluster/chart-types.ts';
+import { leaderOf, writerOf } from '../members/health.ts';
+import { announce, remove, type Rule, writeStatus } from '../rule.ts';
+import { noteOn, regularly, type Topic } from '../tasks/polling.ts';
+
+/** The user's Secrets are not watched, so a changed credential is noticed within this. */
+const WELL_MS = 30 * SECOND;
+const AILING_MS = 10 * SECOND;
+
+export function statusOfRepository({ cluster }: Observation, repository: OwnRepository): RepositoryStatus | undefined {
+  return cluster.status.repositories?.find(
+    ({ name, key }) => name === repository.name && key === repositoryKey(repository),
+  );
+}
+
+const remotesOf = (observation: Observation): ReturnType<typeof childOf> =>
+  childOf(observation, 'Secret', names.remotesSecret(observation.cluster.name));
+
+const remotesTopic = memoize((observation: Observation): Topic => {
+  const { spec, status } = observation.cluster;
+  const inputs = [
+    spec.backup.repositories,
+    dumpsToKeep(spec.backup.schedules),
+    followed(observation),
+    spec.inheritedMetadata,
+    status.source?.archive,
+    !status.source,
+  ];
+  return { key: 'remotes', of: digest([inputs, remotesOf(observation)?.metadata.resourceVersion]) };
+});
+
+/** Pods have been offered what the spec now says. */
+export const areRemotesWritten = (observation: Observation): boolean =>
+  !!noteOn(observation, remotesTopic(observation));
+
+export const remotes: Rule = (observation) => {
+  const { spec, status } = observation.cluster;
+  if (spec.backup.repositories.length === 0 && !followed(observation)) {
+    const secret = remotesOf(observation);
+    // Not before PostgreSQL has been told to stop archiving.
+    const isIdle = status.settingsVersion === observation.store.settingsVersion;
+    return secret && isIdle ? remove(secret, 'the spec names no repository') : undefined;
+  }
+  const isAiling = status.repositories?.some(({ problem }) => problem) || status.standby?.problem;
+  const [topic, everyMs] = [remotesTopic(observation), isAiling ? AILING_MS : WELL_MS];
+  return regularly(observation, topic, everyMs, { type: 'EnsureRemotes' }, 'Reading the Secrets that the spec names');
+};
+
+/** A repository is looked at again as soon as anything that bears on it has changed. */
+export function surveyTopic(observation: Observation, { name }: OwnRepository): Topic {
+  const ends = observation.backups.map(({ status }) => status?.finishedAt && status.sequence);
+  const { dataID, settingsVersion } = observation.cluster.status;
+  return {
+    key: `survey ${name}`,
+    of: digest([remotesTopic(observation).of, ends.filter(Boolean), dataID, settingsVersion]),
+  };
+}
+
+export const surveys: Rule = (observation) => {
+  const { cluster, pause } = observation;
+  const primary = writerOf(observation);
+  if (!primary?.process?.reachable || !cluster.status.dataID || !(pause || areRemotesWritten(observation)))
+    return undefined;
+  return cluster.spec.backup.repositories.flatMap((repository) => {
+    const known = statusOfRepository(observation, repository);
+    if (pause && !known) return [];
+    const question = {
+      type: 'SurveyRepository',
+      instance: primary.name,
+      repository: repository.name,
+      mayClaim: !pause,
+    } as const;
+    const everyMs = !known || known.problem ? AILING_MS : WELL_MS;
+    return regularly(
+      observation,
+      surveyTopic(observation, repository),
+      everyMs,
+      question,
+      `Looking at the repository ${repository.name}`,
+    );
+  });
+};
+
+export const forgetRepositories: Rule = ({ cluster: { spec, status } }) =>
+  spec.backup.repositories.length === 0 && status.repositories
+    ? writeStatus('Forgetting the repositories', { repositories: undefined, lastBackupAt: undefined })
+    : undefined;
+
+export const standbyLag: Rule = (observation) => {
+  const leader = leaderOf(observation);
+  if (
+    !isStandby(observation.cluster) ||
+    !leader?.process?.reachable ||
+    !(observation.pause || areRemotesWritten(observation))
+  )
+    return undefined;
+  const topic = { key: 'standby', of: remotesTopic(observation).of };
+  return regularly(observation, topic, AILING_MS, { type: 'CheckStandby', instance: leader.name }, 'Measuring the lag');
+};
+
+export const notePromotion: Rule = (observation) => {
+  const primary = writerOf(observation);
+  if (!primary || !observation.cluster.status.standby || isStandby(observation.cluster)) return undefined;
+  const reason = `${primary.name} takes writes, and the cluster no longer follows another`;
+  return writeStatus(reason, { standby: undefined }, announce('Promoted', reason));
+};
+
+export const awaitFirstSurvey: Rule = (observation): Verdict | undefined => {
+  const unseen = observation.cluster.spec.backup.repositories.find((each) => !statusOfRepository(observation, each));
+  return unseen && writerOf(observation) && { reason: `Setting up the repository ${unseen.name}` };
+};

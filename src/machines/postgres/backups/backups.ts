@@ -1,0 +1,139 @@
+import { labels } from '../../../api/common/names.ts';
+import { anchored, type OwnRepository } from '../../../api/common/repository.ts';
+import { isFinished, isRunning, queueOf } from '../../../api/common/run.ts';
+import type { Backup } from '../../../api/postgres/backup.ts';
+import { isStandby } from '../../../api/postgres/cluster.ts';
+import { runRequest } from '../../../builders/postgres/backups/run-request.ts';
+import { digest } from '../../../lib/digest.ts';
+import { MINUTE } from '../../../lib/time.ts';
+import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
+import { storedBackupOf } from '../../../observe/postgres/task.ts';
+import type { Verdict } from '../../cluster/chart-types.ts';
+import { awaitSettings } from '../configuration/loaded-settings.ts';
+import { primaryOf, writerOf } from '../members/health.ts';
+import { begin, conclude, heldByPause, say, write } from '../operations/run-status.ts';
+import type { Rule } from '../rule.ts';
+import { follow, noteOn, taskOn } from '../tasks/polling.ts';
+import { areRemotesWritten, statusOfRepository, surveyTopic } from './archiving.ts';
+
+const MAX_ATTEMPTS = 5;
+const BASELINE_RETRY_MS = MINUTE;
+
+function repositoryOf({ cluster }: Observation, { spec }: Backup): OwnRepository | undefined {
+  return cluster.spec.backup.repositories.find(({ name }) => name === (spec.repository ?? name));
+}
+
+function refusalOf(observation: Observation, backup: Backup): string | undefined {
+  const { cluster } = observation;
+  if (isStandby(cluster)) return 'a standby cluster takes no backups until it is promoted';
+  if (isRunning(backup) && backup.status?.clusterUID !== cluster.uid) return 'the cluster that it began on was deleted';
+  if (repositoryOf(observation, backup)) return undefined;
+  const known = cluster.spec.backup.repositories.map(({ name }) => name).join(', ');
+  return known
+    ? `${cluster.name} has no repository ${backup.spec.repository}. It has ${known}`
+    : `${cluster.name} has no backup.repositories`;
+}
+
+function obstacleTo(observation: Observation, repository: OwnRepository): string | undefined {
+  const known = statusOfRepository(observation, repository);
+  if (observation.cluster.status.restore) return 'A restore is under way';
+  if (!writerOf(observation) || !primaryOf(observation)) return 'Waiting for a primary';
+  if (!known || !areRemotesWritten(observation)) return `Waiting for the repository ${repository.name} to be set up`;
+  return known.problem?.cause === 'AwaitingTakeover' ? known.problem.message : undefined;
+}
+
+function take(observation: Observation, backup: Backup, repository: OwnRepository, primary: Instance): Verdict[] {
+  const { cluster } = observation;
+  const { spec, metadata, status: { attempt = 1, instance } = {} } = backup;
+  const topic = { key: 'backup', of: digest([metadata.uid, attempt]) };
+  const task = taskOn(observation, topic);
+  if (task.result?.backup) {
+    const stored = { backup: storedBackupOf(task.result.backup), repository: anchored(repository, cluster) };
+    return [conclude(observation, backup, 'Succeeded', task.message, stored)];
+  }
+  if (instance !== primary.name || task.cause === 'Interrupted') {
+    if (attempt >= MAX_ATTEMPTS) return [conclude(observation, backup, 'Failed', `It was cut short ${attempt} times`)];
+    const message = `Trying again on ${primary.name}, since it was cut short`;
+    return [write(backup, { phase: 'Running', message, instance: primary.name, attempt: attempt + 1 })];
+  }
+  if (task.phase === 'failed') return [conclude(observation, backup, 'Failed', task.message)];
+  const { version, instances, resources, storage } = cluster.spec;
+  const schedule = metadata.labels?.[labels.schedule];
+  const question = {
+    type: 'Backup',
+    instance: primary.name,
+    task: topic.of,
+    repository: repository.name,
+    backupType: spec.type,
+    record: {
+      uid: metadata.uid,
+      dataID: cluster.status.dataID,
+      schedule,
+      shape: { version, instances, resources, storage },
+    },
+    // After a restore to the wrong moment, the backups before it are the way to the right one.
+    expire: !metadata.labels?.[labels.baseline],
+  } as const;
+  return [
+    ...(task.message ? say(backup, 'Running', task.message) : []),
+    follow(observation, topic, question, `Taking the ${spec.type} backup ${metadata.name}`),
+  ];
+}
+
+function advance(observation: Observation, backup: Backup, ahead?: Backup): Verdict[] {
+  const [refusal, repository, primary] = [
+    refusalOf(observation, backup),
+    repositoryOf(observation, backup),
+    writerOf(observation),
+  ];
+  if (refusal || !repository) return [conclude(observation, backup, 'Failed', `Refused: ${refusal}`)];
+  const obstacle = obstacleTo(observation, repository);
+  if (isRunning(backup))
+    return obstacle || !primary
+      ? say(backup, 'Running', obstacle ?? '')
+      : take(observation, backup, repository, primary);
+  // The primary may not have been told to archive yet.
+  const isUnarchived = !statusOfRepository(observation, repository)?.lastArchivedWAL && awaitSettings(observation);
+  const wait = obstacle ?? (ahead && `Waiting for ${ahead.metadata.name}`) ?? (isUnarchived || undefined)?.reason;
+  return wait ? say(backup, 'Pending', wait) : [begin(observation, backup, { instance: primary?.name, attempt: 1 })];
+}
+
+/** One at a time, in order, but one whose repository must wait lets the others by. */
+export const backupQueue: Rule = (observation) => {
+  const queue = queueOf(observation.backups);
+  const next = queue.find((backup) => {
+    const repository = repositoryOf(observation, backup);
+    return isRunning(backup) || (repository && !obstacleTo(observation, repository));
+  });
+  // The one that runs comes last, since it may wait.
+  return queue.toReversed().flatMap((backup) => advance(observation, backup, backup === next ? undefined : next));
+};
+
+export const backupsHeld: Rule = ({ backups }) => heldByPause(queueOf(backups));
+
+/** WAL is of no use without a full backup before it: at first, after a restore, and after a gap. */
+export const baselines: Rule = (observation) =>
+  observation.cluster.spec.backup.repositories.flatMap((repository): Verdict[] => {
+    const { cluster, backups, now } = observation;
+    const known = statusOfRepository(observation, repository);
+    const isFresh = noteOn(observation, surveyTopic(observation, repository));
+    if (!known?.needsFullBackup || known.problem || !isFresh || obstacleTo(observation, repository)) return [];
+    const own = backups.filter(
+      (backup) => repositoryOf(observation, backup) === repository && backup.spec.type !== 'logical',
+    );
+    const hasJustFailed = ({ status }: Backup): boolean =>
+      status?.phase === 'Failed' && now - Date.parse(status.finishedAt ?? '') < BASELINE_RETRY_MS;
+    if (
+      own.some((backup) => !isFinished(backup) || (backup.metadata.labels?.[labels.baseline] && hasJustFailed(backup)))
+    )
+      return [];
+    const name = `${repository.name}.first-${digest([cluster.uid, own.map(({ metadata }) => metadata.uid).sort()]).slice(0, 6)}`;
+    const manifest = runRequest(cluster, {
+      name,
+      type: 'full',
+      repository: repository.name,
+      labels: { [labels.baseline]: 'true' },
+    });
+    const reason = `Asking for a full backup, since none in ${repository.name} leads to today's data`;
+    return [{ reason, command: { type: 'RequestRun', subject: name, manifest } }];
+  });

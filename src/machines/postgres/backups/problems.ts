@@ -1,0 +1,46 @@
+import { cronObjection } from '../../../api/common/cron.ts';
+import { isStandby } from '../../../api/postgres/cluster.ts';
+import type { Observation } from '../../../observe/postgres/observation.ts';
+import type { Finding } from '../status/progress.ts';
+import { statusOfRepository } from './archiving.ts';
+
+// What is wrong with backups or following. It keeps a cluster from being Ready, and holds up nothing.
+
+const MAY_PASS = new Set([
+  'Unreachable',
+  'AwaitingTakeover',
+  'NotClaimed',
+  'RepositoryError',
+  'SourceRefuses',
+  'NotFollowing',
+  'ArchiveBehind',
+]);
+
+export function archivingProblem(observation: Observation): Finding | undefined {
+  const { cluster } = observation;
+  const own = isStandby(cluster) ? [] : cluster.spec.backup.repositories;
+  const [first] = own.flatMap((repository) => statusOfRepository(observation, repository)?.problem ?? []);
+  return (
+    first && {
+      cause: first.cause,
+      stalled: !MAY_PASS.has(first.cause),
+      reason: `WAL is not archived. ${first.message}`,
+    }
+  );
+}
+
+export function protectionProblem(observation: Observation): Finding | undefined {
+  const { spec, status } = observation.cluster;
+  const following = isStandby(observation.cluster) ? status.standby?.problem : undefined;
+  if (following) return { cause: following.cause, stalled: !MAY_PASS.has(following.cause), reason: following.message };
+  const unscheduled = spec.backup.schedules.filter(
+    ({ name }) => !status.schedules?.some((entry) => entry.name === name && entry.nextRunAt),
+  );
+  const [bad] = unscheduled.flatMap((schedule): Finding[] => {
+    const objection = cronObjection(schedule);
+    return objection
+      ? [{ cause: 'BadSchedule', stalled: true, reason: `The schedule ${schedule.name}: ${objection}` }]
+      : [];
+  });
+  return archivingProblem(observation) ?? bad;
+}

@@ -1,0 +1,92 @@
+import type { Live } from '../../../api/common/objects.ts';
+import type { Cluster } from '../../../api/postgres/cluster.ts';
+import { names } from '../../../api/postgres/names.ts';
+import { matchesSecret } from '../../../builders/common/drift.ts';
+import { caStep, type TLSStep, tlsStep } from '../../../builders/postgres/certificates/certificate-checks.ts';
+import {
+  CA_KEYS,
+  heldIn,
+  settlesAtOf,
+  textsOf,
+  TLS_KEYS,
+  tlsSecret,
+} from '../../../builders/postgres/certificates/tls-secrets.ts';
+import { secret } from '../../../builders/postgres/child.ts';
+import { serverNames } from '../../../builders/postgres/endpoints.ts';
+import { digest } from '../../../lib/digest.ts';
+import { memoize, memoizeLast } from '../../../lib/memoize.ts';
+import { SECOND } from '../../../lib/time.ts';
+import { childOf } from '../../../observe/common/observation.ts';
+import type { Observation } from '../../../observe/postgres/observation.ts';
+import type { Verdict } from '../../cluster/chart-types.ts';
+import { announce, type Rule } from '../rule.ts';
+import type { Finding } from '../status/progress.ts';
+import { regularly } from '../tasks/polling.ts';
+
+/** The user's Secret is not watched, so a renewed one is noticed within this. */
+const WELL_MS = 30 * SECOND;
+const AILING_MS = 10 * SECOND;
+
+const REASONS: Record<Exclude<TLSStep, 'wait'>, string> = {
+  replace: 'Issuing certificates',
+  trust: 'Trusting a new CA, beside the old',
+  issue: 'Renewing the certificates',
+  distrust: 'No longer trusting the old CA',
+};
+
+const stepOf = memoize((observation: Observation) =>
+  tlsStep(observation.cluster, heldIn(observation), observation.now),
+);
+
+/** Of what the spec says of the user's certificate, if it names one. */
+function wantedVersion(cluster: Cluster): string | undefined {
+  const { tls, inheritedMetadata } = cluster.spec;
+  return tls.secretName || tls.issuerRef ? digest([tls, serverNames(cluster), inheritedMetadata]) : undefined;
+}
+
+const isFetched = ({ cluster }: Observation): boolean => cluster.status.certificate?.version === wantedVersion(cluster);
+
+const areSecretsInForce = memoizeLast(
+  (cluster: Cluster, ca?: Live<'Secret'>, tls?: Live<'Secret'>): boolean =>
+    matchesSecret(secret(cluster, names.caSecret(cluster.name), textsOf(ca, CA_KEYS)), ca) &&
+    matchesSecret(tlsSecret(cluster, textsOf(tls, TLS_KEYS), settlesAtOf(tls)), tls),
+);
+
+export const certificates: Rule = (observation) => {
+  const { cluster, now } = observation;
+  const { ca, tls } = heldIn(observation);
+  // So that the first pods start with the user's certificate.
+  if (!tls && !isFetched(observation)) return undefined;
+  const step = stepOf(observation);
+  const due = step === 'wait' ? undefined : step;
+  if (!due && !caStep(ca, now) && areSecretsInForce(cluster, ca, tls)) return undefined;
+  const reason = REASONS[due ?? 'replace'];
+  const notices = due && due !== 'replace' ? announce('Certificates', reason) : [];
+  return { reason, command: { type: 'EnsureCertificates', subject: names.tlsSecret(cluster.name), notices } };
+};
+
+export const givenCertificate: Rule = (observation) => {
+  const { cluster } = observation;
+  const { given } = heldIn(observation);
+  const version = wantedVersion(cluster);
+  if (!version && !cluster.status.certificate && !given) return undefined;
+  const issued = childOf(observation, 'Secret', names.issued(cluster.name));
+  const topic = { key: 'certificate', of: digest([version, ...[given, issued].map((each) => each?.metadata)]) };
+  const everyMs = cluster.status.certificate?.problem ? AILING_MS : WELL_MS;
+  return regularly(observation, topic, everyMs, { type: 'FetchCertificate', version }, 'Reading the certificate');
+};
+
+export function awaitCertificate(observation: Observation): Verdict | undefined {
+  if (!isFetched(observation)) return { reason: 'Reading the certificate' };
+  const until = settlesAtOf(heldIn(observation).tls);
+  return stepOf(observation) === 'wait'
+    ? { reason: `Waiting until ${until} for pods and clients to trust the new CA, before it is used` }
+    : undefined;
+}
+
+/** It keeps the cluster from being Ready, and holds up nothing. */
+export function certificateProblem({ cluster }: Observation): Finding | undefined {
+  const { cause, message } = cluster.status.certificate?.problem ?? {};
+  if (!cause) return undefined;
+  return { cause, stalled: cause !== 'CertificateNotIssued', reason: `The certificate is not in force: ${message}` };
+}

@@ -1,0 +1,66 @@
+import { SECOND } from '../../../lib/time.ts';
+import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
+import type { Verdict } from '../../cluster/chart-types.ts';
+import { isConfirmed, notLoaded, runningMembers, TWO_LOOPS_MS } from '../configuration/loaded-settings.ts';
+import { isConfigured } from '../configuration/patroni-config.ts';
+import { isFollowing, leaderOf } from '../members/health.ts';
+import type { Rule } from '../rule.ts';
+import { rebuildNeed } from '../updating/change-reasons.ts';
+import { wouldShrink } from '../volumes/size.ts';
+import { fullness, mayGrow } from '../volumes/volumes.ts';
+import { lostInstanceSlots } from './slots.ts';
+
+/** It has had time to start, and does not stream. */
+function isAstray(observation: Observation, instance: Instance): boolean {
+  const { process } = instance;
+  if (!process?.member || instance === leaderOf(observation) || isFollowing(observation, instance)) return false;
+  return observation.now - process.createdAt > 15 * SECOND;
+}
+
+/** How often an instance should be probed, in seconds. */
+function intervalOf(observation: Observation, instance: Instance): number {
+  const { instances, cluster } = observation;
+  const isLeader = instance === leaderOf(observation);
+  const probedAt = instance.process?.probe?.at ?? 0;
+  const isUnconfirmed =
+    isConfigured(observation) && !isConfirmed(observation) && runningMembers(observation).includes(instance);
+
+  const needsMeasuring = (each: Instance): boolean =>
+    wouldShrink(observation, each) && (!each.volume || !!rebuildNeed(observation, each));
+  const wishes: [boolean, number][] = [
+    [isUnconfirmed && !!notLoaded(observation, instance), 2],
+    [
+      isLeader ? instances.some((each) => isAstray(observation, each)) : isAstray(observation, instance),
+      instance.group.applyDelay ? 30 : 10,
+    ],
+    [!!instance.volume?.remountSince, 10],
+    [mayGrow(instance), fullness(instance) > 0.4 ? 5 : 30],
+    [isLeader && instances.some(needsMeasuring), 30],
+    [isLeader && cluster.spec.replication.slots.length > 0, 60],
+    [isLeader && lostInstanceSlots(observation).length > 0, 2],
+    // A replica that was away may have left its slot invalid at the last moment, and still streams through it.
+    [isLeader && instances.some(({ process }) => (process?.readinessSince ?? 0) + TWO_LOOPS_MS > probedAt), 10],
+    [isLeader, 300],
+  ];
+  return Math.min(...wishes.flatMap(([applies, seconds]) => (applies ? [seconds] : [])));
+}
+
+export const probes: Rule = (observation) => {
+  const schedule = observation.instances
+    .filter(({ process }) => process?.reachable)
+    .map((instance) => ({
+      instance,
+      due: (instance.process?.probe?.at ?? 0) + intervalOf(observation, instance) * SECOND,
+    }))
+    .filter(({ due }) => due < Infinity)
+    .sort((a, b) => a.due - b.due);
+  return schedule.map(({ instance, due }): Verdict => {
+    const { name, process } = instance;
+    if (due > observation.now) return { reason: `Waiting to probe ${name}`, until: due };
+    const readVolume = isAstray(observation, instance) && !!leaderOf(observation);
+    return {
+      reason: `Probing ${name}`,
+      command: { type: 'Probe', subject: `${name} ${process?.probe?.at ?? ''}`, instance: name, readVolume },
+    };
+  });
+};

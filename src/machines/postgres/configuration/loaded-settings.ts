@@ -1,0 +1,62 @@
+import { SECOND } from '../../../lib/time.ts';
+import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
+import type { Verdict } from '../../cluster/chart-types.ts';
+import { awaitSlots } from '../checking/slots.ts';
+import { leaderOf } from '../members/health.ts';
+import type { Rule } from '../rule.ts';
+import { isConfigured, wantedSettingsVersion } from './patroni-config.ts';
+
+export const TWO_LOOPS_MS = 10 * SECOND;
+
+export const runningMembers = ({ instances }: Observation): Instance[] =>
+  instances.filter(({ process }) => process?.reachable && process.member?.state === 'running' && process.ready);
+
+export const isConfirmed = (observation: Observation): boolean =>
+  observation.cluster.status.settingsVersion === wantedSettingsVersion(observation);
+
+/** What it has yet to load. Patroni must also have published any restart that PostgreSQL asks for. */
+export function notLoaded(observation: Observation, instance: Instance): Verdict | undefined {
+  const { probe, member } = instance.process ?? {};
+  const server = probe?.server;
+  const isLoaded =
+    server?.settingsVersion === wantedSettingsVersion(observation) &&
+    server?.pendingRestart.every((name) => member?.pendingRestart[name]);
+  return isLoaded
+    ? awaitSlots(observation, instance)
+    : { reason: `Waiting for ${instance.name} to load the new settings` };
+}
+
+/** Members load settings at different moments. Until all have, it is not known who must restart. */
+export function awaitSettings(observation: Observation): Verdict | undefined {
+  if (!observation.store.accepted || (isConfigured(observation) && isConfirmed(observation))) return undefined;
+  const waits = runningMembers(observation).flatMap((instance) => notLoaded(observation, instance) ?? []);
+  return waits[0] ?? { reason: 'Waiting for the settings to be in force' };
+}
+
+export const confirmSettings: Rule = (observation) => {
+  if (!isConfigured(observation) || isConfirmed(observation)) return undefined;
+  const members = runningMembers(observation);
+  // Members that have yet to start will do so with these settings. Slots, though, only come once they run.
+  const isTooEarly = observation.store.gate.open
+    ? !leaderOf(observation)
+    : observation.cluster.spec.replication.slots.length > 0;
+  if (isTooEarly || members.some((instance) => notLoaded(observation, instance))) return undefined;
+  const changes = { settingsVersion: wantedSettingsVersion(observation) };
+  return {
+    reason: 'Every instance has loaded the settings',
+    command: { type: 'WriteStatus', subject: `settings ${changes.settingsVersion}`, changes },
+  };
+};
+
+/** Patroni stores settings that come while PostgreSQL is starting, and then never writes them out. */
+export const reloadStragglers: Rule = (observation) =>
+  runningMembers(observation).flatMap(({ name, process }): Verdict[] => {
+    const { at = 0, behindSince = at } = process?.probe ?? {};
+    if (isConfirmed(observation) || at - behindSince < TWO_LOOPS_MS) return [];
+    return [
+      {
+        reason: `Asking ${name} to load the new settings`,
+        command: { type: 'ReloadSettings', subject: name, instance: name },
+      },
+    ];
+  });

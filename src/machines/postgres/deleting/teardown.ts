@@ -1,0 +1,33 @@
+import { FINALIZER, labels } from '../../../api/common/names.ts';
+import { exactReferenceTo, isKeptKind } from '../../../api/common/objects.ts';
+import { remove, type Rule } from '../rule.ts';
+
+/** Instances stop while Patroni still has its rights, so that PostgreSQL shuts down cleanly. */
+export const stopInstances: Rule = ({ instances }) => {
+  const running = instances.find(({ process }) => process);
+  return [
+    ...instances.flatMap(({ workload, process }) => {
+      const next = workload ?? process?.object;
+      return next ? remove(next, 'the cluster is being deleted') : [];
+    }),
+    ...(running ? [{ reason: `Waiting for ${running.name} to stop` }] : []),
+  ];
+};
+
+/** Kubernetes collects the other children, through their owner references. */
+export const release: Rule = ({ cluster, children, resource }) => {
+  const isDoomed = cluster.spec.deletionPolicy.volumes === 'Delete';
+  // By UID: volumes that this cluster found and refused are not its to delete.
+  const own = children.filter(
+    ({ kind, metadata }) => isKeptKind(kind) && metadata.labels?.[labels.clusterUID] === cluster.uid,
+  );
+  const hasOthersVolumes = children.some((child) => child.kind === 'PersistentVolumeClaim' && !own.includes(child));
+  // The Secrets stay for as long as any data that they open does.
+  const doomed = own.filter(({ kind }) => kind !== 'Secret' || !hasOthersVolumes);
+  const removals = isDoomed
+    ? doomed.flatMap((object) => remove(object, 'deletionPolicy says Delete', exactReferenceTo(object)))
+    : [];
+  if (removals.length > 0) return removals;
+  if (!resource.metadata.finalizers?.includes(FINALIZER)) return undefined;
+  return { reason: 'Removing the finalizer', command: { type: 'SetFinalizer', subject: 'finalizer', present: false } };
+};

@@ -1,0 +1,75 @@
+import { isRunning, queueOf } from '../../../api/common/run.ts';
+import { names } from '../../../api/postgres/names.ts';
+import type { Operation } from '../../../api/postgres/operation.ts';
+import { SECOND, timestamp } from '../../../lib/time.ts';
+import type { Observation } from '../../../observe/postgres/observation.ts';
+import type { Situation, Verdict } from '../../cluster/chart-types.ts';
+import { templateRefusal } from '../admission/admission.ts';
+import { dataIDObjection } from '../operations/admission.ts';
+import { begin, conclude, heldByPause, say } from '../operations/run-status.ts';
+import { type Rule, writeStatus } from '../rule.ts';
+import { follow, taskOn } from '../tasks/polling.ts';
+import { clearAway, provide, scratchClaim, scratchFailure, scratchObjects } from '../tasks/scratch.ts';
+
+const tidy = (observation: Observation): Verdict[] =>
+  clearAway(observation, scratchObjects(observation, 'drill'), 'the drill is over');
+
+export const admitDrill: Rule = (observation) => {
+  const [next] = queueOf(observation.drills);
+  if (!next) return tidy(observation);
+  const { status } = observation.cluster;
+  if (!status.dataID) return say(next, 'Pending', 'The cluster is still being made');
+  const refusal = dataIDObjection(observation, next.spec) ?? templateRefusal(observation)?.reason;
+  if (refusal) return conclude(observation, next, 'Failed', `Refused: ${refusal}`);
+  // One that is running may end by removing what the drill would read.
+  const first = status.lastBackupAt ? observation.backups.find(isRunning) : queueOf(observation.backups)[0];
+  return first ? say(next, 'Pending', `Waiting for the backup ${first.metadata.name}`) : begin(observation, next);
+};
+
+/** The result is put in the cluster's status first, so that it outlives the pod. */
+function record(
+  { now }: Observation,
+  { metadata, status }: Operation,
+  phase: 'Succeeded' | 'Failed',
+  message: string,
+): Verdict[] {
+  const durationSeconds = Math.round((now - Date.parse(status?.startedAt ?? '')) / SECOND);
+  const lastDrill = { operation: metadata.uid, phase, message, finishedAt: timestamp(now), durationSeconds };
+  return [writeStatus(`The drill ${metadata.name} has ended`, { lastDrill })];
+}
+
+function advance(situation: Situation, drill: Operation): Verdict[] {
+  const { observation } = situation;
+  const { cluster } = observation;
+  const { metadata, spec } = drill;
+  const { lastDrill } = cluster.status;
+  if (lastDrill?.operation === metadata.uid) {
+    const { phase, message, durationSeconds } = lastDrill;
+    const left = tidy(observation);
+    return left.length > 0 ? left : [conclude(observation, drill, phase, message, { durationSeconds })];
+  }
+  const topic = { key: 'drill', of: metadata.uid };
+  const task = taskOn(observation, topic);
+  if (task.phase === 'succeeded') return record(observation, drill, 'Succeeded', task.message);
+  const failure = task.phase === 'failed' ? task.message : scratchFailure(situation, 'drills', 'drill');
+  if (failure) return record(observation, drill, 'Failed', failure);
+
+  const [name, scratch] = [names.scratch(cluster.name, 'drill'), { purpose: 'drill', of: metadata.uid } as const];
+  const { restore = { backup: 'latest' }, query, database } = spec;
+  const question = { type: 'Drill', instance: name, task: metadata.uid, restore, query, database } as const;
+  const missing = provide(observation, scratch, scratchClaim(observation, name, name, scratch));
+  const next = missing[0] ?? follow(observation, topic, question, 'Drilling');
+  return [...say(drill, 'Running', next.reason), ...(missing.length > 0 ? missing : [next])];
+}
+
+/** A drill touches no member, so it waits only for other drills, and for a backup that is running. */
+export const runDrill: Rule = ({ drills }, situation) => {
+  const [first, ...rest] = queueOf(drills);
+  if (!first || !isRunning(first)) return undefined;
+  return [
+    ...rest.flatMap((drill) => say(drill, 'Pending', `Waiting for ${first.metadata.name}`)),
+    ...advance(situation, first),
+  ];
+};
+
+export const drillsHeld: Rule = ({ drills }) => heldByPause(queueOf(drills));

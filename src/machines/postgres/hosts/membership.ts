@@ -1,0 +1,170 @@
+import { FINALIZER } from '../../../api/common/names.ts';
+import {
+  declaredHosts,
+  type HostAddress,
+  hostsToReach,
+  instanceOn,
+  nextRoster,
+} from '../../../api/postgres/admitted-hosts.ts';
+import type { RosterEntry } from '../../../api/postgres/cluster-status.ts';
+import { ETCD } from '../../../api/postgres/host-names.ts';
+import { canonical } from '../../../lib/digest.ts';
+import { SECOND } from '../../../lib/time.ts';
+import type { Verdict } from '../../cluster/chart-types.ts';
+import { STALLED_AFTER_MS } from '../members/diagnosis.ts';
+import { instanceNamed, isPromotable, leaderOf, runsAsReplica } from '../members/health.ts';
+import { announce, stalled, troubled, warn, writeStatus } from '../rule.ts';
+import { hasLostItsMark, portsInTheWay, problemsOf } from './check.ts';
+import { type Hosted, onHosts } from './observation.ts';
+
+const DEAD_AFTER_MS = 30 * SECOND;
+const PASSING_CAUSES = ['Unreachable', 'SurveyFailed'];
+
+const joining = ({ cluster, roster }: Hosted): HostAddress[] =>
+  declaredHosts(cluster.spec.hosts).filter((host) => roster.every(({ address }) => address !== host.address));
+
+function passes(hosted: Hosted, host: HostAddress): boolean {
+  const report = hosted.reportOf(host.address);
+  return !!report?.survey && problemsOf(hosted, host, report).length === 0;
+}
+
+/** To two digits, since some file systems never give the same size twice. */
+export function wantedRoster(hosted: Hosted): RosterEntry[] {
+  return nextRoster(hosted.cluster.spec.hosts, hosted.roster, (address) => {
+    const bytes = hosted.reportOf(address)?.survey?.diskBytes;
+    return bytes && Number(bytes.toPrecision(2));
+  });
+}
+
+function hasPortsInTheWay(hosted: Hosted): boolean {
+  return declaredHosts(hosted.cluster.spec.hosts).some((host) => {
+    const site = hosted.sites.find(({ address }) => address === host.address);
+    return site && portsInTheWay(hosted, host, site.survey).length > 0;
+  });
+}
+
+/** A member that takes another's name or address joins only once that one has gone, and the last instance never goes. */
+export function rosterObjection(hosted: Hosted): string | undefined {
+  return wantedRoster(hosted).some(({ role, leaving }) => role === 'instance' && !leaving)
+    ? undefined
+    : 'Every instance would have to leave before another could join. Give one of the new members both a new name and a new address';
+}
+
+export function votersWarning({ cluster }: Hosted): string | undefined {
+  return cluster.spec.hosts.members.length < 3
+    ? 'With fewer than three members, etcd has one voter. While its host is down there is no failover, and the primary stops taking writes if another instance is down too. Add a witness'
+    : undefined;
+}
+
+/** Nothing is changed on any host, and no member is removed, until every new one has passed its check. */
+export const admitHosts = onHosts((hosted) => {
+  const { observation, cluster, roster } = hosted;
+  if (observation.invalid || !observation.resource.metadata.finalizers?.includes(FINALIZER)) return undefined;
+  if (!joining(hosted).every((host) => passes(hosted, host))) return undefined;
+  if (hasPortsInTheWay(hosted) || rosterObjection(hosted)) return undefined;
+  const [hosts, hostPort, hostWarning] = [wantedRoster(hosted), hosted.declaredPort, votersWarning(hosted)];
+  const isWarned = hostWarning === cluster.status.hostWarning;
+  if (canonical(hosts) === canonical(roster) && hostPort === cluster.status.hostPort && isWarned) return undefined;
+  return writeStatus(
+    'Noting the hosts',
+    { hosts, hostPort, hostWarning },
+    hostWarning && !isWarned ? warn('OneVoter', hostWarning) : [],
+  );
+});
+
+export const claimHosts = onHosts((hosted) =>
+  hosted.roster.flatMap((host): Verdict[] => {
+    const { address, leaving } = host;
+    const { survey } = hosted.reportOf(address) ?? {};
+    if (leaving || !survey || survey.owner?.uid === hosted.cluster.uid || !passes(hosted, host)) return [];
+    const onlyMark = hasLostItsMark(hosted.cluster, survey);
+    const command = { type: 'ClaimHost', subject: address, address, former: survey.owner, onlyMark } as const;
+    return [{ reason: `Setting up ${address}`, command }];
+  }),
+);
+
+export const leftBehind = ({ cluster }: Hosted, addresses: string[]): string =>
+  `Containers and data may be left on ${addresses.join(', ')}. Remove those labelled howdah.dev/data-path=${cluster.spec.hosts.dataPath}, and that directory if its data is not needed`;
+
+function mayHoldTheOnlyData({ observation, cluster }: Hosted, { role }: RosterEntry): boolean {
+  // While none leads, a replica may lack the last commits.
+  const leader = leaderOf(observation);
+  const isKept =
+    !!leader &&
+    observation.instances.some((each) => each.wanted && isPromotable(each) && (each === leader || runsAsReplica(each)));
+  return role !== 'witness' && !!cluster.status.systemID && !isKept;
+}
+
+/** Once its instance has been removed, as any is, and it is no longer in etcd. */
+export const dismissHosts = onHosts((hosted) => {
+  const { observation, cluster, roster, sites, etcd } = hosted;
+  return roster.flatMap((host): Verdict[] => {
+    const { address, leaving } = host;
+    const isNeeded =
+      instanceNamed(observation, instanceOn(cluster, host)) ?? etcd?.members.find((each) => each.address === address);
+    if (!leaving || !etcd || isNeeded) return [];
+    if (sites.some((site) => site.host === host))
+      return [
+        {
+          reason: `Clearing ${address}`,
+          command: { type: 'VacateHost', subject: address, address, keepVolumes: false },
+        },
+      ];
+    const { survey, since = observation.now } = hosted.reportOf(address) ?? {};
+    const isClear = survey && !survey.dockerProblem;
+    if (!isClear && observation.now - since < DEAD_AFTER_MS) return [];
+    if (!isClear && mayHoldTheOnlyData(hosted, host))
+      return [
+        stalled(
+          'DataOnLeavingHost',
+          `${address} does not answer, and stays a member until another instance leads. Bring it back, fail over, or restore a backup`,
+        ),
+      ];
+    const notices = isClear
+      ? announce('HostRemoved', `${address} is no longer used`)
+      : warn('HostLeft', leftBehind(hosted, [address]));
+    return [writeStatus(`Forgetting ${address}`, { hosts: roster.filter((each) => each !== host) }, notices)];
+  });
+});
+
+export function hostProblems(hosted: Hosted, hosts: HostAddress[]): string[] {
+  return hosts.flatMap((host) => {
+    const report = hosted.reportOf(host.address);
+    return report ? problemsOf(hosted, host, report) : [];
+  });
+}
+
+/** All together, so that one look shows what there is to mend. */
+export const reportFaults = onHosts((hosted) => {
+  const { observation, cluster, reports } = hosted;
+  const hosts = hostsToReach(cluster).filter(({ leaving }) => !leaving);
+  const problems = hostProblems(hosted, hosts);
+  const mayPass = reports.every(({ problem }) => !problem || PASSING_CAUSES.includes(problem.cause));
+  const lasting = hosts.filter(
+    ({ address }) => observation.now - (hosted.reportOf(address)?.since ?? Infinity) > STALLED_AFTER_MS,
+  );
+  const objection = observation.invalid ? undefined : rosterObjection(hosted);
+  if (objection) return stalled('NoInstanceStays', [objection, ...problems].join('. '));
+  if (problems.length === 0) return undefined;
+  // A member's Docker may come back and its disk clear with no change. A new host's faults wait for the user.
+  const needsHelp = hostProblems(hosted, [...joining(hosted), ...lasting]).length > 0;
+  return (mayPass && !needsHelp ? troubled : stalled)('HostProblem', problems.join('. '));
+});
+
+export const reportHosts = onHosts((hosted) => {
+  const { sites, etcd } = hosted;
+  const unpulled = sites.find(({ survey, container }) => survey.pullProblem && !container(ETCD) && !etcd);
+  if (unpulled)
+    return troubled(
+      'ImageNotPulled',
+      `${unpulled.address} cannot pull the image: ${unpulled.survey.pullProblem?.message}`,
+    );
+  if (hosted.cluster.status.dataID && hosted.observation.now - (hosted.etcdLostAt ?? Infinity) > DEAD_AFTER_MS)
+    return troubled('NoQuorum', 'etcd has no quorum, so there is no failover and the members are unknown');
+  const [unchecked] = joining(hosted).filter((host) => !passes(hosted, host));
+  if (unchecked) return { reason: `Checking ${unchecked.address}` };
+  const leaving = hosted.roster.find((host) => host.leaving);
+  return etcd
+    ? leaving && { reason: `Removing the host ${leaving.address}` }
+    : { reason: 'Waiting for etcd to have a quorum' };
+});

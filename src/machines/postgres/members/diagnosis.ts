@@ -1,0 +1,118 @@
+import { whereIs } from '../../../api/postgres/admitted-hosts.ts';
+import { MAX_ASYNCHRONOUS_LAG } from '../../../builders/postgres/configuration/patroni-dynamic.ts';
+import { describeBytes, MiB } from '../../../lib/quantity.ts';
+import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
+import type { Verdict } from '../../cluster/chart-types.ts';
+import { type Rule, stalled, troubled } from '../rule.ts';
+import { dataWouldNotFit } from '../volumes/size.ts';
+import { isPromotable, isUp, leaderOf, lockHolder, runsAsReplica } from './health.ts';
+
+/** Scheduling fails for a moment whenever a claim is new. */
+const TROUBLE_AFTER_MS = 5000;
+/** An autoscaler, a registry or a host gets this long. */
+export const STALLED_AFTER_MS = 5 * 60_000;
+
+export const allVolumesEmpty = stalled(
+  'DataLost',
+  'Every volume is empty, though this cluster had data. A Restore operation brings a backup back. To start empty, delete it and make it again',
+);
+
+function storageProblem(observation: Observation, instance: Instance): Verdict | undefined {
+  const { platform } = observation;
+  const { name, wanted, volume, process } = instance;
+  const obstacle = wanted && !volume ? dataWouldNotFit(observation, instance) : undefined;
+  if (obstacle?.cause) return stalled(obstacle.cause, `${name} has no volume. ${obstacle.reason}`);
+  const probe = process?.probe;
+  // PostgreSQL stops when it cannot make the next WAL segment.
+  if (probe && !probe.server && probe.diskBytes - probe.usedBytes < 32 * MiB) {
+    return troubled('DiskFull', `The disk of ${name} is full: raise storage.size`);
+  }
+  if (volume?.lost) return troubled('VolumeLost', `The volume of ${name} is gone`);
+  if (!volume || volume.bound) return undefined;
+  if (!volume.className)
+    return stalled(
+      'NoStorageClass',
+      `${name} has no volume: set storage.className, since there is no default storage class`,
+    );
+  if (platform.storageClasses.has(volume.className)) return undefined;
+  return stalled('NoStorageClass', `${name} has no volume: the storage class ${volume.className} does not exist`);
+}
+
+function podProblem({ now, cluster }: Observation, { name, process, workload }: Instance): Verdict | undefined {
+  if (process?.trouble) {
+    const { cause, message, since } = process.trouble;
+    if (now - since < TROUBLE_AFTER_MS) return undefined;
+    return (now - since > STALLED_AFTER_MS ? stalled : troubled)(cause, `${name} is down: ${message}`);
+  }
+  if (process?.member?.state === 'start failed') {
+    return troubled('StartFails', `PostgreSQL does not start on ${name}: ${whereIs(cluster, name).log} says why`);
+  }
+  const { metadata, spec, status } = workload ?? {};
+  const isRefused =
+    spec?.replicas === 1 && status?.replicas === 0 && status.observedGeneration === metadata?.generation;
+  if (process || !isRefused || now - Date.parse(metadata?.creationTimestamp ?? '') < TROUBLE_AFTER_MS) return undefined;
+  return troubled('PodRefused', `${name} has no pod: kubectl describe statefulset ${name} says why`);
+}
+
+function progressOf({ name, process }: Instance): string {
+  if (!process?.reachable) return `Waiting for the pod of ${name} to ${process?.terminating ? 'stop' : 'start'}`;
+  if (!process.steady) return `Waiting for the containers of ${name} to run steadily`;
+  if (!process.member) return `Waiting for ${name} to start`;
+  if (process.member.state !== 'running') return `Waiting for ${name}, where Patroni says "${process.member.state}"`;
+  return process.ready
+    ? `Waiting for ${name} to stream from the primary`
+    : `Waiting for the pod of ${name} to be ready`;
+}
+
+/** Says what is wrong with these instances, or else how far the first has come. */
+export function explain(observation: Observation, down: Instance[]): Verdict | undefined {
+  const found = down.flatMap(
+    (instance) => storageProblem(observation, instance) ?? podProblem(observation, instance) ?? [],
+  );
+  return found.find(({ problem }) => problem) ?? found[0] ?? (down[0] && { reason: progressOf(down[0]) });
+}
+
+export const awaitInstances: Rule = (observation) => {
+  const { instances, store } = observation;
+  const down = instances.filter((instance) => !isUp(observation, instance));
+  const first = down.filter(({ name }) => name === store.gate.first);
+  const explanation = explain(observation, [...first, ...down]);
+  if (!explanation || explanation.problem || leaderOf(observation) || !store.gate.open) return explanation;
+  if (instances.filter(isPromotable).every(({ process }) => process?.report?.holds === 'nothing')) {
+    return allVolumesEmpty;
+  }
+  return { reason: 'There is no primary. Waiting for Patroni to elect one' };
+};
+
+/** Until Patroni has named them, no standby may take over. */
+export const awaitSynchronousStandbys: Rule = ({ instances, store }) => {
+  if (!store.config?.synchronous_mode) return undefined;
+  const wanted = Math.min(
+    Number(store.config.synchronous_node_count),
+    instances.filter(({ group }) => group.synchronous).length - 1,
+  );
+  if (wanted === 0 || (store.syncLeader === store.leader && store.syncStandbys.length >= wanted)) return undefined;
+  return { reason: 'Waiting for Patroni to name the synchronous standbys' };
+};
+
+/** Patroni promotes no replica that may lack acknowledged commits. This says so, and names the way out. */
+export const nobodyMayLead: Rule = (observation) => {
+  const { instances, store } = observation;
+  const replicas = instances.filter((instance) => isPromotable(instance) && runsAsReplica(instance));
+  const synchronous = !!store.config?.synchronous_mode;
+  const lag = ({ process }: Instance): number => (store.leaderLSN ?? 0) - (process?.member?.lsn ?? 0);
+  const mayLead = (instance: Instance): boolean =>
+    synchronous
+      ? !store.syncLeader || [store.syncLeader, ...store.syncStandbys].includes(instance.name)
+      : lag(instance) <= MAX_ASYNCHRONOUS_LAG;
+  const [best] = replicas.sort((a, b) => lag(a) - lag(b));
+  if (!best || lockHolder(observation) || replicas.some(mayLead)) return undefined;
+  const why = synchronous
+    ? 'was not a synchronous standby, so it may lack acknowledged commits'
+    : `is more than ${describeBytes(MAX_ASYNCHRONOUS_LAG)} behind`;
+  const waysOut = `Bring back ${store.syncLeader ?? 'the primary'}, or accept the loss with a Failover operation`;
+  return troubled(
+    'NoSafeStandby',
+    `There is no primary, and no replica is promoted: the best, ${best.name}, ${why}. ${waysOut}`,
+  );
+};

@@ -1,0 +1,71 @@
+import { referenceTo } from '../../../api/common/objects.ts';
+import { type Instance, type Observation, OUT_OF_REACH } from '../../../observe/postgres/observation.ts';
+import type { Verdict } from '../../cluster/chart-types.ts';
+import { announce } from '../rule.ts';
+import { leaderOf } from './health.ts';
+
+export const AWAIT_STORE: Verdict = { reason: "Waiting for Patroni's store to answer" };
+
+export function stop(instances: Instance[], why: string): Verdict[] {
+  const commands = instances.flatMap(({ name, workload }): Verdict[] => {
+    if (!workload || workload.spec?.replicas === 0) return [];
+    const reason = `Stopping ${name} ${why}`;
+    return [
+      {
+        reason,
+        command: {
+          type: 'StopInstance',
+          subject: name,
+          instance: name,
+          target: referenceTo(workload),
+          notices: announce('Stop', reason),
+        },
+      },
+    ];
+  });
+  const running = instances.find(({ process }) => process);
+  return [...commands, ...(running ? [{ reason: `Waiting for ${running.name} to stop` }] : [])];
+}
+
+function lastToStop(observation: Observation): string | undefined {
+  return leaderOf(observation)?.name ?? observation.store.gate.first;
+}
+
+/** A pod on a dead node never ends. */
+function stoppable({ instances, now }: Observation): Instance[] {
+  return instances.filter(({ process }) => !(Date.parse(process?.object.metadata.deletionTimestamp ?? '') < now));
+}
+
+/** The primary stops last and so has every commit. The gate has it start first, too. */
+export function stopReplicasFor(observation: Observation, why: string): Verdict[] {
+  if (observation.store.unreadable) return [AWAIT_STORE];
+  // Or the rest would be down for as long as that one cannot be told.
+  const deaf = observation.instances.find(
+    ({ process, workload }) => process?.trouble?.cause === OUT_OF_REACH && workload?.spec?.replicas,
+  );
+  if (deaf) return [{ reason: `Waiting to reach ${deaf.name}, before any instance is stopped ${why}` }];
+  const last = lastToStop(observation);
+  if (last && observation.store.gate.first !== last) {
+    return [
+      {
+        reason: `Noting that ${last} is to start first`,
+        command: { type: 'SetGate', subject: 'gate', gate: { first: last } },
+      },
+    ];
+  }
+  return stop(
+    stoppable(observation).filter(({ name }) => name !== last),
+    why,
+  );
+}
+
+/** Every workload is scaled down, but a pod on a dead node is not waited for. */
+export function stopNow(observation: Observation, why: string): Verdict[] {
+  const commands = stop(observation.instances, why).filter(({ command }) => command);
+  return commands.length > 0 ? commands : stop(stoppable(observation), why);
+}
+
+export function stopAll(observation: Observation, why: string): Verdict[] {
+  const replicas = stopReplicasFor(observation, why);
+  return replicas.length > 0 ? replicas : stopNow(observation, why);
+}

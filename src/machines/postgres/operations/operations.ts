@@ -1,0 +1,101 @@
+import type { Operation } from '../../../api/postgres/operation.ts';
+import { MINUTE } from '../../../lib/time.ts';
+import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
+import type { Situation, Verdict } from '../../cluster/chart-types.ts';
+import { instanceNamed, isUp, lockHolder, primaryOf } from '../members/health.ts';
+import type { Rule } from '../rule.ts';
+import { problemsIn } from '../status/progress.ts';
+import { isSound } from '../updating/one-at-a-time.ts';
+import { admitOperation } from './admission.ts';
+import { begin, conclude, say } from './run-status.ts';
+
+/** A switchover has succeeded by then, even if the old primary is not back. */
+const REJOIN_MS = MINUTE;
+const TAKE_UP_MS = MINUTE;
+
+type Ending = [phase: 'Succeeded' | 'Failed', message: string] | undefined;
+
+function endOfMove(observation: Observation, { status = {} }: Operation): Ending {
+  const primary = primaryOf(observation);
+  if (observation.cluster.status.switchover) return undefined;
+  if (!instanceNamed(observation, status.to)) return ['Failed', `${status.to} is gone`];
+  if (!primary || primary.name === status.from) return undefined;
+  if (primary.name !== status.to) return ['Failed', `${primary.name} became the primary instead`];
+  // The next operation may well need the old primary.
+  const former = instanceNamed(observation, status.from);
+  const isSettled =
+    !former || isUp(observation, former) || observation.now - Date.parse(status.startedAt ?? '') > REJOIN_MS;
+  return isSettled ? ['Succeeded', `${primary.name} is the primary`] : undefined;
+}
+
+function endOfReplacement(observation: Observation, { spec, status }: Operation): Ending {
+  const concerned = observation.instances.filter(({ name, wanted }) => wanted && name === (spec.instance ?? name));
+  if (concerned.length === 0) return ['Failed', `${spec.instance} is no longer part of the cluster`];
+  const isDone = (instance: Instance): boolean => {
+    const { process, volume } = instance;
+    const isOld = [process?.object, volume?.object].some((object) =>
+      status?.replaces?.includes(object?.metadata.uid ?? ''),
+    );
+    return !isOld && !volume?.rebuilding && isSound(observation, instance);
+  };
+  const listed = concerned.map(({ name }) => name).join(', ');
+  return concerned.every(isDone)
+    ? ['Succeeded', `${spec.type === 'Restart' ? 'Restarted' : 'Rebuilt'} ${listed}`]
+    : undefined;
+}
+
+function endOfRestore({ cluster: { status } }: Observation, { metadata }: Operation): Ending {
+  const { restore, source } = status;
+  if (restore?.operation !== metadata.uid || restore.stage !== 'ending') return undefined;
+  return restore.failure
+    ? ['Failed', restore.failure]
+    : ['Succeeded', [source?.message, ...(source?.warnings ?? [])].join('. ')];
+}
+
+function endOf(situation: Situation, operation: Operation): Ending {
+  const { observation, overdue } = situation;
+  if (operation.status?.clusterUID !== observation.cluster.uid)
+    return ['Failed', 'The cluster that it began on was deleted'];
+  if (operation.spec.type === 'Restore') return endOfRestore(observation, operation);
+  const isMove = operation.spec.type === 'Switchover' || operation.spec.type === 'Failover';
+  const end = (isMove ? endOfMove : endOfReplacement)(observation, operation);
+  if (end || observation.cluster.status.switchover || operation.spec.type === 'Failover') return end;
+  // Whatever is stuck must not hold up the queue. At first, though, the lifecycle still speaks of what came before.
+  const isOwn =
+    observation.now - Date.parse(operation.status.startedAt ?? '') > TAKE_UP_MS && !(isMove && primaryOf(observation));
+  const blocker =
+    problemsIn(situation, ['lifecycle']).find(({ stalled }) => stalled)?.reason ??
+    (overdue && `${overdue.reason}. ${overdue.waitedFor}`);
+  if (isOwn && blocker) return ['Failed', blocker];
+  const failover = observation.operations.find(({ spec }) => spec.type === 'Failover');
+  return failover && !lockHolder(observation)
+    ? ['Failed', `There is no primary, so it gives way to ${failover.metadata.name}`]
+    : undefined;
+}
+
+function advance(situation: Situation, operation: Operation): Verdict[] {
+  const { observation, decisions } = situation;
+  const { cluster, pause } = observation;
+  if (operation.status?.phase === 'Running') {
+    const end = endOf(situation, operation);
+    return end
+      ? [conclude(observation, operation, ...end)]
+      : say(operation, 'Running', decisions.lifecycle?.reason ?? operation.status.message ?? '');
+  }
+  if (pause) return say(operation, 'Pending', 'The cluster is paused');
+  if (observation.invalid)
+    return say(operation, 'Pending', `The cluster's spec must be mended first: ${observation.invalid}`);
+  if (!cluster.status.dataID) return say(operation, 'Pending', 'The cluster is still being made');
+  if (cluster.status.switchover) return say(operation, 'Pending', 'A switchover is under way');
+  if (cluster.status.restore) return say(operation, 'Pending', 'A restore is under way');
+  const admitted = admitOperation(observation, operation.spec);
+  if (typeof admitted === 'string') return [conclude(observation, operation, 'Failed', `Refused: ${admitted}`)];
+  return [begin(observation, operation, admitted)];
+}
+
+/** This only admits and concludes. The lifecycle does the work, for which a running operation is one more need. */
+export const operations: Rule = ({ operations: [first, ...rest] }, situation) =>
+  first && [
+    ...advance(situation, first),
+    ...rest.flatMap((operation) => say(operation, 'Pending', `Waiting for ${first.metadata.name}`)),
+  ];

@@ -1,0 +1,89 @@
+import { dataClaimOf, referenceTo } from '../../../api/common/objects.ts';
+import { generationOf, names } from '../../../api/postgres/names.ts';
+import { explain } from '../members/diagnosis.ts';
+import { isUp, primaryOf } from '../members/health.ts';
+import { beingRebuilt } from '../phase.ts';
+import { replace } from '../resources/workloads.ts';
+import { announce, ensure, remove, type Rule } from '../rule.ts';
+import { type Change, nextChange } from '../updating/changes.ts';
+import { disturbance, isSound, proofFor, proofOf } from '../updating/one-at-a-time.ts';
+import { newClaim, sameClaim } from '../volumes/volumes.ts';
+
+export const beginRebuild: Rule = (observation) => {
+  const [change, primary] = [nextChange(observation), primaryOf(observation)];
+  if (change?.kind !== 'rebuild' || !primary || disturbance(observation, change)) return undefined;
+  const { instance, why } = change;
+  const { name, volume, formerVolumes, workload } = instance;
+  const mounted = dataClaimOf(workload?.spec?.template.spec);
+  const used = [volume?.name, mounted, ...formerVolumes.map((former) => former.name)];
+  const generation = Math.max(...used.map((each) => (each ? generationOf(each) : 0))) + 1;
+  const manifest = newClaim(observation, instance, names.volume(name, generation), why);
+  const reason = `Cloning ${name} from ${primary.name} onto a new volume: ${why}`;
+  const proof = proofFor(observation, primary, change);
+  return {
+    reason,
+    command: {
+      type: 'StartRebuild',
+      subject: name,
+      instance: name,
+      manifest,
+      missing: volume ? undefined : mounted,
+      proof,
+      notices: announce('Rebuild', reason),
+    },
+  };
+};
+
+export const moveToNewVolume: Rule = (observation) => {
+  const [instance, primary] = [beingRebuilt(observation), primaryOf(observation)];
+  const process = instance?.process;
+  if (!instance || !primary || !process || process.volume === instance.volume?.name) return undefined;
+  if (process.terminating) return explain(observation, [instance]);
+  // A failover may have chosen it since the rebuild began. Its old volume is then the one to keep.
+  if (instance === primary && instance.volume)
+    return remove(instance.volume.object, `${instance.name} has become the primary`);
+  // Another member may have gone down since the rebuild began.
+  const change: Change = {
+    kind: 'rebuild',
+    instance,
+    why: 'it moves to its new volume',
+    urgent: true,
+    careful: isUp(observation, instance),
+  };
+  return (
+    disturbance(observation, change) ??
+    replace(observation, instance, change.why, proofFor(observation, primary, change))
+  );
+};
+
+export const awaitClone: Rule = (observation) => {
+  const instance = beingRebuilt(observation);
+  return instance && !isSound(observation, instance) ? explain(observation, [instance]) : undefined;
+};
+
+/** Old data goes only once the primary has confirmed that the new copy follows it. */
+export const retireOldVolumes: Rule = (observation) => {
+  const [instance, primary] = [beingRebuilt(observation), primaryOf(observation)];
+  if (
+    !instance?.volume ||
+    !primary ||
+    instance.process?.volume !== instance.volume.name ||
+    !isSound(observation, instance)
+  )
+    return undefined;
+  const old = instance.formerVolumes.find(({ terminating }) => !terminating);
+  if (!old) return ensure(observation, sameClaim(observation, instance, instance.volume, { rebuilding: undefined }));
+  const reason = `Removing the old volume ${old.name}, now that ${instance.name} has caught up on ${instance.volume.name}`;
+  const [target, proof] = [referenceTo(old.object), proofOf(observation, primary, [instance])];
+  return {
+    reason,
+    command: {
+      type: 'RemoveVolume',
+      subject: old.name,
+      instance: instance.name,
+      target,
+      proof,
+      notices: announce('Rebuilt', reason),
+    },
+  };
+};

@@ -1,0 +1,35 @@
+import type { PrimaryWAL } from '../../../api/postgres/contract/commands.ts';
+import type { VolumeReport } from '../../../api/postgres/contract/gate.ts';
+import { SECOND } from '../../../lib/time.ts';
+import { parseLSN } from '../../../observe/postgres/lsn.ts';
+import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
+import type { Probe } from '../../../observe/postgres/probe.ts';
+import { isFollowing, primaryOf } from '../members/health.ts';
+
+/** Patroni gets this long to rewind or reconnect it. */
+const PATIENCE_MS = 20 * SECOND;
+const FRESH_MS = 60 * SECOND;
+
+function hasLasted(mine: Probe, theirs: Probe, now: number): boolean {
+  return mine.at - mine.unchangedSince >= PATIENCE_MS && now - Math.min(mine.at, theirs.at) <= FRESH_MS;
+}
+
+function compare(copy: VolumeReport, wal: PrimaryWAL, systemID?: string): string | undefined {
+  if (copy.holds !== 'data') return copy.holds === 'unreadable' ? 'its data directory cannot be read' : undefined;
+  // Another cluster's data is not ours to replace.
+  if (copy.systemID !== systemID) return undefined;
+  const [position, fork] = [parseLSN(copy.lsn), wal.history[copy.timeline]];
+  const hasDiverged = copy.timeline !== wal.timeline && (!fork || position >= parseLSN(fork));
+  if (hasDiverged) return 'it has diverged from the primary, and could not be rewound';
+  return position < wal.oldest ? 'the primary no longer has the WAL that it needs' : undefined;
+}
+
+/** Evidence, from the replica's disk and the primary's, that waiting will not help. Silence alone is never enough. */
+export function whyItCannotRejoin(observation: Observation, instance: Instance): string | undefined {
+  const primary = primaryOf(observation);
+  if (!primary?.process || instance === primary || isFollowing(observation, instance)) return undefined;
+  const [mine, { probe: theirs, member }] = [instance.process?.probe, primary.process];
+  const wal = theirs?.server?.wal;
+  if (!mine?.volume || !theirs || !wal || wal.timeline !== member?.timeline) return undefined;
+  return hasLasted(mine, theirs, observation.now) ? compare(mine.volume, wal, observation.store.systemID) : undefined;
+}

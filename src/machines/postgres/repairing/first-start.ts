@@ -1,0 +1,129 @@
+import { isStandby } from '../../../api/postgres/cluster.ts';
+import type { VolumeReport } from '../../../api/postgres/contract/gate.ts';
+import { initdbOptions } from '../../../builders/postgres/configuration/parameters.ts';
+import { furthestFirst } from '../../../observe/postgres/lsn.ts';
+import type { Gate, Instance, Observation } from '../../../observe/postgres/observation.ts';
+import type { Verdict } from '../../cluster/chart-types.ts';
+import { areSettingsAccepted, isConfigured } from '../configuration/patroni-config.ts';
+import { allVolumesEmpty } from '../members/diagnosis.ts';
+import { isPromotable, leaderOf } from '../members/health.ts';
+import { announce, type Rule, stalled } from '../rule.ts';
+
+type Copy = Extract<VolumeReport, { holds: 'data' }> & { name: string; promotable: boolean };
+
+function setGate(gate: Gate, reason: string, event?: string): Verdict {
+  return { reason, command: { type: 'SetGate', subject: 'gate', gate, notices: event ? announce(event, reason) : [] } };
+}
+
+function objection({ cluster, instances }: Observation, copies: Copy[]): Verdict | undefined {
+  const known = cluster.status.systemID;
+  if (new Set([known, ...copies.map(({ systemID }) => systemID)].filter(Boolean)).size > 1) {
+    const listed = copies.map(({ name, systemID }) => `${name} has ${systemID}`).join(', ');
+    const expected = known ? `, and this cluster is ${known}` : '';
+    return stalled(
+      'ForeignVolumes',
+      `The volumes are not one cluster's, so none is touched. By system identifier, ${listed}${expected}`,
+    );
+  }
+  const other = copies.find(({ version }) => version !== cluster.spec.version);
+  if (other)
+    return stalled(
+      'WrongVersion',
+      `${other.name} holds data of PostgreSQL ${other.version}, but spec.version is ${cluster.spec.version}`,
+    );
+  const writer = isStandby(cluster) && copies.find(({ wasPrimary }) => wasPrimary);
+  if (writer)
+    return stalled(
+      'NotAStandby',
+      `${writer.name} holds data that has taken writes, which following another cluster would lose`,
+    );
+  const lost = instances.filter(({ volume }) => volume?.lost);
+  const [survivor] = [...copies, ...instances.flatMap(({ formerVolumes }) => formerVolumes), ...lost];
+  if (survivor && !copies.some(({ promotable }) => promotable)) {
+    return stalled(
+      'DataLost',
+      `No instance that may become primary has data, but ${survivor.name} may, so no new database is made`,
+    );
+  }
+  return known && copies.length === 0 ? allVolumesEmpty : undefined;
+}
+
+/** What the volumes hold, once that is known of all. */
+function copiesOf(observation: Observation): Copy[] | undefined {
+  const { instances } = observation;
+  // A claim with no storage behind it yet holds nothing, so an instance that cannot be placed holds nobody up.
+  const isKnown = ({ volume, process, wanted }: Instance): boolean =>
+    volume ? !volume.terminating && (!volume.bound || volume.lost || !!process?.report) : !wanted;
+  if (!instances.every(isKnown) || !areSettingsAccepted(observation) || !isConfigured(observation)) return undefined;
+  const reports = instances.map(({ process }) => process?.report);
+  if (reports.some((report) => report?.holds === 'unreadable')) return undefined;
+  return instances.flatMap((instance): Copy[] => {
+    const report = instance.process?.report;
+    return report?.holds === 'data' ? [{ ...report, name: instance.name, promotable: isPromotable(instance) }] : [];
+  });
+}
+
+/** The instance that is to get the first data, once it is certain that the cluster has none. */
+export function founderOf(observation: Observation): Instance | undefined {
+  const { instances, store } = observation;
+  if (store.gate.open || store.gate.first || instances.some(({ process }) => process?.member)) return undefined;
+  const copies = copiesOf(observation);
+  if (copies?.length !== 0 || objection(observation, copies)) return undefined;
+  return instances.find((instance) => instance.wanted && isPromotable(instance) && instance.process?.report);
+}
+
+function found(observation: Observation): Verdict | undefined {
+  const { spec, status } = observation.cluster;
+  const founder = founderOf(observation);
+  if (!founder) return undefined;
+  if (!spec.source && spec.standby?.enabled === false)
+    return stalled(
+      'NoSource',
+      'It is a promoted standby, but has no data. Give it a source, or remove standby to start empty',
+    );
+  if (!spec.source && !isStandby(observation.cluster))
+    return setGate(
+      { first: founder.name, initdb: initdbOptions(spec) },
+      `Making a new database on ${founder.name}`,
+      'Initialising',
+    );
+  const { phase, cause = 'SourceFailed', message } = status.source ?? {};
+  return phase === 'Failed' ? stalled(cause, `The data could not be fetched. ${message}`) : undefined;
+}
+
+function chooseFirst(observation: Observation): Verdict | undefined {
+  const copies = copiesOf(observation);
+  const refusal = copies && objection(observation, copies);
+  if (!copies || refusal) return refusal;
+  const [best] = copies
+    .filter(({ promotable }) => promotable)
+    .sort((a, b) => furthestFirst(a, b) || Number(b.wasPrimary) - Number(a.wasPrimary));
+  if (!best) return found(observation);
+  const { source, systemID } = observation.cluster.status;
+  if (source && !systemID) return setGate({ first: best.name }, `Starting ${best.name} on its new data`);
+  const reason = `Opening the kept volumes, ${best.name} first: it is furthest ahead, at ${best.lsn} on timeline ${best.timeline}`;
+  return setGate({ first: best.name }, reason, 'VolumesOpened');
+}
+
+/**
+ * With no leader state, whichever member starts first would win, even a stale or empty one. So pods wait at a gate
+ * until every volume is known, the best one starts alone, and the others follow once it leads.
+ */
+export const coldStart: Rule = (observation) => {
+  const { instances, store } = observation;
+  if (store.gate.open || store.unreadable) return undefined;
+  const first = instances.find(({ name }) => name === store.gate.first);
+  // Members that run with the gate shut mean that only the store was lost.
+  if (leaderOf(observation) || (!store.gate.first && instances.some(({ process }) => process?.member))) {
+    return setGate({ open: true }, 'Letting the other instances start');
+  }
+  const reports = instances.flatMap(({ name, process }) => (process?.report ? [{ ...process.report, name }] : []));
+  for (const report of reports) {
+    if (report.holds !== 'data' && report.problem)
+      return stalled('CannotStart', `${report.name} cannot start: ${report.problem}`);
+  }
+  if (!store.gate.first) return chooseFirst(observation);
+  const isLost =
+    !first?.volume || first.volume.lost || (first.process?.report?.holds === 'nothing' && !store.gate.initdb);
+  return isLost ? setGate({}, `Choosing again, since ${store.gate.first} has lost its volume`) : undefined;
+};

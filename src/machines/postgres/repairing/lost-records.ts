@@ -1,0 +1,89 @@
+import { exactReferenceTo, type Live } from '../../../api/common/objects.ts';
+import { isStandby } from '../../../api/postgres/cluster.ts';
+import { names, type StoreKey } from '../../../api/postgres/names.ts';
+import { childOf } from '../../../observe/common/observation.ts';
+import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
+import type { Verdict } from '../../cluster/chart-types.ts';
+import { isPromotable, lockHolder } from '../members/health.ts';
+import { remove, type Rule, troubled, warn } from '../rule.ts';
+
+// Patroni elects a replica by two records: who the synchronous standbys are, and how far the primary came. With no
+// record it elects any. So one that was lost is first replaced by one that bars all, and then worked out again.
+
+function configMapOf(observation: Observation, key: StoreKey): Live<'ConfigMap'> | undefined {
+  return childOf(observation, 'ConfigMap', names.store(observation.cluster.name, key));
+}
+
+function runsAsPrimary({ process }: Instance): boolean {
+  return !!process?.reachable && process.member?.role === 'primary';
+}
+
+/** New and restored data have had no primary, and a standby cluster acknowledges no commit. */
+function mayHoldCommits({ cluster, store, instances }: Observation): boolean {
+  if (isStandby(cluster)) return false;
+  if (store.gate.first) return !!cluster.status.systemID && cluster.status.restore?.stage !== 'starting';
+  return !!cluster.status.systemID || instances.some(({ process }) => process?.member);
+}
+
+/** These must not be made again empty. On hosts the records are in etcd, and the ConfigMaps hold none. */
+export function deletedRecords(observation: Observation): ('sync' | 'leader')[] {
+  const missing = (['sync', 'leader'] as const).filter((key) => !configMapOf(observation, key));
+  return missing.length > 0 && !observation.cluster.spec.hosts && mayHoldCommits(observation) ? missing : [];
+}
+
+/**
+ * Patroni cannot make a ConfigMap, so it promotes nobody while `-sync` is missing. But a replica may take the lock
+ * meanwhile, and would be promoted as soon as `-sync` is back. So the lock goes first, and comes back last.
+ */
+export const recreateRecords: Rule = (observation) => {
+  const [key] = deletedRecords(observation);
+  if (!key) return undefined;
+  const [lock, holder] = [configMapOf(observation, 'leader'), lockHolder(observation)];
+  if (lock && !(holder && runsAsPrimary(holder)))
+    return remove(lock, 'no replica may take the lock by a record that was lost', exactReferenceTo(lock));
+  const reason = `The ConfigMap ${names.store(observation.cluster.name, key)} was deleted, and is made again`;
+  const notices = warn('RecordLost', `${reason}. Patroni keeps its state there, so keep it from being pruned`);
+  return { reason, command: { type: 'RecreateRecord', subject: key, key, holder: holder?.name, notices } };
+};
+
+/** The record was emptied where it is. A primary that holds the lock writes it again by itself. */
+export const markSyncStateLost: Rule = (observation) => {
+  const { store } = observation;
+  const isEmpty = !store.syncLeader && !store.lostRecords.includes('sync');
+  if (!isEmpty || !store.gate.open || !store.config?.synchronous_mode || lockHolder(observation)) return undefined;
+  const sync = configMapOf(observation, 'sync');
+  const reason = 'Barring every replica from being promoted, since Patroni has no record of the synchronous standbys';
+  const notices = warn('RecordLost', reason);
+  return (
+    sync && { reason, command: { type: 'MarkSyncStateLost', subject: 'sync', target: exactReferenceTo(sync), notices } }
+  );
+};
+
+/** The last primary has every commit. While one of them cannot be read, that may be the one. */
+export const recoverRecord: Rule = (observation): Verdict[] => {
+  const { store, instances } = observation;
+  const key = store.config?.synchronous_mode ? 'sync' : 'leader';
+  const holder = lockHolder(observation);
+  // The lock's holder writes its own position in each loop.
+  if (!store.config || !store.lostRecords.includes(key) || (key === 'leader' && holder)) return [];
+  const candidates = instances.filter(isPromotable);
+  const [primary, second] = candidates.filter((instance) => runsAsPrimary(instance) && instance.process?.ready);
+  const away = candidates.find(({ process }) => !process?.reachable);
+  const recovery: Verdict = {
+    reason: 'Finding out which instances have every commit',
+    command: {
+      type: 'RecoverRecord',
+      subject: key,
+      key,
+      primary: second ? undefined : primary?.name,
+      candidates: candidates.map(({ name }) => name),
+    },
+  };
+  if (primary && !second) return [recovery];
+  if (holder) return [];
+  const bar = troubled(
+    'NoSafeStandby',
+    `There is no primary, and no replica is promoted: Patroni's record of how far the last one came was lost, so the data of every instance must be compared. Bring back ${away?.name ?? 'any that is down'}, or accept a loss with a Failover operation`,
+  );
+  return away ? [bar] : [recovery, bar];
+};

@@ -1,0 +1,81 @@
+import { exactReferenceTo } from '../../../api/common/objects.ts';
+import { SECOND } from '../../../lib/time.ts';
+import { childOf } from '../../../observe/common/observation.ts';
+import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
+import type { Verdict } from '../../cluster/chart-types.ts';
+import { isBroken, isRecovering, lockHolder } from '../members/health.ts';
+import { isStale, replace, restart } from '../resources/workloads.ts';
+import { remove, type Rule } from '../rule.ts';
+import { podNeed } from '../updating/change-reasons.ts';
+
+// Repairs that need no primary.
+
+/** An ordinary failover is over this long after the lock has expired. */
+const LEADERLESS_MS = 10 * SECOND;
+
+/** An instance that is down anyway gets its new pod at once, unless that template has just failed another. */
+export const repairBroken: Rule = (observation) => {
+  // Without the store every member looks down, a primary that serves included.
+  if (observation.store.unreadable) return undefined;
+  const isTrying = (instance: Instance): boolean =>
+    !!instance.process && !isStale(observation, instance) && !instance.process.steady;
+  for (const instance of observation.instances) {
+    const { volume, group } = instance;
+    if (!volume || volume.terminating || !isBroken(observation, instance) || isRecovering(observation, instance))
+      continue;
+    const need = podNeed(observation, instance);
+    const peers = observation.instances.filter((other) => other !== instance && other.group.name === group.name);
+    const isUnproven = isStale(observation, instance) && !volume.rebuilding && peers.some(isTrying);
+    if (need && !isUnproven) return replace(observation, instance, `it is down, and ${need.why}`);
+  }
+  return undefined;
+};
+
+/** An instance that never got storage holds nothing, so it can go with no primary to prove anything. */
+export const removeUnborn: Rule = ({ instances }) =>
+  instances.flatMap(({ wanted, volume, formerVolumes, workload }): Verdict[] => {
+    if (wanted || volume?.bound || volume?.rebuilding || formerVolumes.length > 0) return [];
+    const why = 'the spec no longer asks for it, and it holds no data';
+    if (volume && !volume.terminating) return remove(volume.object, why, exactReferenceTo(volume.object));
+    return workload ? remove(workload, why) : [];
+  });
+
+function isStillEmpty({ volume, process }: Instance): boolean {
+  return !volume?.bound || process?.report?.holds === 'nothing' || process?.member?.role === 'uninitialized';
+}
+
+function isLeaderless(observation: Observation): boolean {
+  const { store, now } = observation;
+  return !!store.gate.open && !lockHolder(observation) && now - store.leaseExpires > LEADERLESS_MS;
+}
+
+/** With nothing left to clone from, the volume that a rebuild was to replace may be the last copy. */
+export const undoRebuild: Rule = (observation) =>
+  observation.instances.flatMap((instance) => {
+    const { volume, formerVolumes } = instance;
+    const former = formerVolumes.find(({ terminating }) => !terminating);
+    if (!volume?.rebuilding || !former || !isLeaderless(observation) || !isStillEmpty(instance)) return [];
+    return remove(
+      volume.object,
+      `there is no primary to fill it from, so ${instance.name} goes back to ${former.name}`,
+    );
+  });
+
+/** A pod that waits at the gate would hold a deleted claim for ever. */
+export const releaseDeletedClaims: Rule = ({ instances, store }) =>
+  instances.flatMap(({ volume, process }) =>
+    !store.gate.open && volume?.terminating && process?.report ? remove(process.object, 'its volume was deleted') : [],
+  );
+
+/**
+ * A token dies with its ServiceAccount, and the kubelet renews it up to an hour later. Until then Patroni cannot fail
+ * over, and the primary stops if it loses sight of any member. So one at a time would be no gentler than all at once.
+ */
+export const renewTokens: Rule = (observation) => {
+  const account = childOf(observation, 'ServiceAccount', observation.cluster.name);
+  const madeAt = Date.parse(account?.metadata.creationTimestamp ?? '');
+  return observation.instances.flatMap(({ name, process }): Verdict[] => {
+    if (!process || process.terminating || !(process.createdAt < madeAt)) return [];
+    return [restart(name, process, 'its ServiceAccount was deleted, and its token with it')];
+  });
+};

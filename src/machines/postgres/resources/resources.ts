@@ -1,0 +1,90 @@
+import { labels } from '../../../api/common/names.ts';
+import { type Manifest, referenceTo } from '../../../api/common/objects.ts';
+import type { Cluster } from '../../../api/postgres/cluster.ts';
+import { names } from '../../../api/postgres/names.ts';
+import { disruptionBudgets } from '../../../builders/postgres/disruption-budgets.ts';
+import { inheritedPodMetadata } from '../../../builders/postgres/pods/pod-template.ts';
+import { poolerBudget } from '../../../builders/postgres/pods/pooler.ts';
+import { access } from '../../../builders/postgres/rbac.ts';
+import { storeConfigMaps } from '../../../builders/postgres/store.ts';
+import { memoize, memoizeLast } from '../../../lib/memoize.ts';
+import { childOf } from '../../../observe/common/observation.ts';
+import type { Observation } from '../../../observe/postgres/observation.ts';
+import type { Verdict } from '../../cluster/chart-types.ts';
+import { deletedRecords } from '../repairing/lost-records.ts';
+import { ensure, remove, type Rule } from '../rule.ts';
+
+const foundationFor = memoizeLast((cluster: Cluster, instances: string[]): Manifest[] => [
+  ...access(cluster, instances),
+  ...storeConfigMaps(cluster),
+]);
+
+function foundationOf({ cluster, instances }: Observation): Manifest[] {
+  return foundationFor(
+    cluster,
+    instances.map(({ name }) => name),
+  );
+}
+
+/** What a pod needs in order to start. */
+export function hasFoundation(observation: Observation): boolean {
+  const tls = childOf(observation, 'Secret', names.tlsSecret(observation.cluster.name));
+  return !!tls && foundationOf(observation).every(({ kind, metadata }) => childOf(observation, kind, metadata.name));
+}
+
+export const foundation: Rule = (observation) => {
+  const deleted = deletedRecords(observation).map((key) => names.store(observation.cluster.name, key));
+  return foundationOf(observation)
+    .filter(({ metadata }) => !deleted.includes(metadata.name))
+    .flatMap((manifest) => ensure(observation, manifest));
+};
+
+/** Removes our objects of a kind that the spec no longer asks for. */
+export function prune(observation: Observation, kind: Manifest['kind'], wanted: Manifest[]): Verdict[] {
+  return observation.children
+    .filter((child) => child.kind === kind && child.metadata.labels?.[labels.clusterUID] === observation.cluster.uid)
+    .filter((child) => !wanted.some(({ metadata }) => metadata.name === child.metadata.name))
+    .flatMap((child) => remove(child, 'the spec no longer asks for it'));
+}
+
+const budgetsOf = memoize((cluster: Cluster): Manifest[] => [
+  ...disruptionBudgets(cluster),
+  ...cluster.spec.poolers.map((pooler) => poolerBudget(cluster, pooler)),
+]);
+
+export const budgets: Rule = (observation) => {
+  const wanted = budgetsOf(observation.cluster);
+  return [
+    ...wanted.flatMap((manifest) => ensure(observation, manifest)),
+    ...prune(observation, 'PodDisruptionBudget', wanted),
+  ];
+};
+
+type Strings = Record<string, string>;
+
+function changes(live: Strings, wanted: Strings, formerKeys: string[] = []): Record<string, string | null> {
+  const dropped = formerKeys.filter((key) => key in live && !(key in wanted));
+  const differing = Object.entries(wanted).filter(([key, value]) => live[key] !== value);
+  return { ...Object.fromEntries(dropped.map((key) => [key, null])), ...Object.fromEntries(differing) };
+}
+
+/** Inherited metadata reaches running pods in place, with no restart. */
+export const podMetadata: Rule = ({ cluster, instances }) => {
+  return instances.flatMap(({ name, group, process }): Verdict[] => {
+    if (!process || process.terminating) return [];
+    const wanted = inheritedPodMetadata(cluster, group);
+    const live = process.object.metadata;
+    const labelChanges = changes(live.labels ?? {}, wanted.labels, process.inheritedKeys?.labels);
+    const annotationChanges = changes(live.annotations ?? {}, wanted.annotations, process.inheritedKeys?.annotations);
+    if (Object.keys({ ...labelChanges, ...annotationChanges }).length === 0) return [];
+    const target = referenceTo(process.object);
+    const command = {
+      type: 'PatchMetadata' as const,
+      subject: name,
+      target,
+      labels: labelChanges,
+      annotations: annotationChanges,
+    };
+    return [{ reason: `Updating the metadata of ${live.name}`, command }];
+  });
+};

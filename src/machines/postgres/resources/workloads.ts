@@ -1,0 +1,83 @@
+import type { Proof } from '../../../actors/postgres/commands.ts';
+import { annotations } from '../../../api/common/names.ts';
+import { dataClaimOf, type LiveObject, type Manifest, referenceTo } from '../../../api/common/objects.ts';
+import type { Cluster } from '../../../api/postgres/cluster.ts';
+import { podIntent, templateHash } from '../../../builders/postgres/pods/pod-intent.ts';
+import { statefulSet } from '../../../builders/postgres/pods/stateful-set.ts';
+import { memoizeLast } from '../../../lib/memoize.ts';
+import type { Instance, Observation, Process } from '../../../observe/postgres/observation.ts';
+import type { Verdict } from '../../cluster/chart-types.ts';
+import { templateRefusal } from '../admission/admission.ts';
+import { announce, ensure, type Rule } from '../rule.ts';
+import { hasFoundation } from './resources.ts';
+
+function workloadOf({ cluster }: Observation, { name, volume }: Instance): Manifest {
+  return statefulSet(cluster, name, volume?.name ?? name);
+}
+
+const wantedHash = memoizeLast((cluster: Cluster, group: Instance['group']): string =>
+  templateHash(podIntent(cluster, group)),
+);
+
+function isCurrent({ cluster }: Observation, { group, volume }: Instance, hash?: string, claim?: string): boolean {
+  return hash === wantedHash(cluster, group) && claim === (volume?.name ?? claim);
+}
+
+/** Its pod was made from another template, or for another volume, than it should now have. */
+export function isStale(observation: Observation, instance: Instance): boolean {
+  const { process } = instance;
+  return !!process && !isCurrent(observation, instance, process.templateHash, process.volume);
+}
+
+/**
+ * A new template reaches a workload only when that instance's turn comes. Until then a pod that dies comes back
+ * as it was, and not as a template that nothing has proven.
+ */
+function awaitsItsTurn(observation: Observation, instance: Instance): boolean {
+  const { workload, process } = instance;
+  const { metadata, spec } = workload?.spec?.template ?? {};
+  if (workload?.spec?.replicas !== 1) return false;
+  if (isCurrent(observation, instance, metadata?.annotations?.[annotations.templateHash], dataClaimOf(spec)))
+    return false;
+  // With no pod, it is either between two of them or cannot make one.
+  return process ? isStale(observation, instance) : !!workload.status?.replicas;
+}
+
+/** What each workload was last found right for. Building its template is most of the cost of a look. */
+const rightFor = new WeakMap<LiveObject, { cluster: Cluster; claim?: string }>();
+
+function keepWorkload(observation: Observation, instance: Instance): Verdict[] {
+  const [{ cluster }, { workload, volume }] = [observation, instance];
+  const known = workload && rightFor.get(workload);
+  if (known?.cluster === cluster && known.claim === volume?.name) return [];
+  if (awaitsItsTurn(observation, instance)) return [];
+  const update = ensure(observation, workloadOf(observation, instance));
+  if (workload && update.length === 0) rightFor.set(workload, { cluster, claim: volume?.name });
+  return update;
+}
+
+export const workloads: Rule = (observation) => {
+  const isHeldDown = ['stopping', 'finishing', 'swapping'].includes(observation.cluster.status.restore?.stage ?? '');
+  if (isHeldDown || templateRefusal(observation) || !hasFoundation(observation)) return undefined;
+  return observation.instances
+    .filter(({ volume }) => volume && !volume.terminating)
+    .flatMap((instance) => keepWorkload(observation, instance));
+};
+
+export function restart(instance: string, { object }: Process, why: string, proof?: Proof): Verdict {
+  const reason = `Restarting ${instance}: ${why}`;
+  const [target, notices] = [referenceTo(object), announce('Restart', reason)];
+  return { reason, command: { type: 'RestartInstance', subject: instance, instance, target, proof, notices } };
+}
+
+/** Gives the workload the current template, and then has it replace its pod. */
+export function replace(observation: Observation, instance: Instance, why: string, proof?: Proof): Verdict[] {
+  const { name, workload, process } = instance;
+  const update = ensure(observation, workloadOf(observation, instance));
+  if (update.length > 0 || !process) return update;
+  // Its controller would otherwise make the next pod from the old template.
+  if (workload?.status?.observedGeneration !== workload?.metadata.generation) {
+    return [{ reason: `Waiting for the StatefulSet ${name} to take its template` }];
+  }
+  return [restart(name, process, why, proof)];
+}

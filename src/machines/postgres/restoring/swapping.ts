@@ -1,0 +1,99 @@
+import { type Live, referenceTo } from '../../../api/common/objects.ts';
+import type { RestoreStatus } from '../../../api/postgres/backup-status.ts';
+import { names } from '../../../api/postgres/names.ts';
+import { volumeClaim } from '../../../builders/postgres/volume-claim.ts';
+import { amountOf } from '../../../lib/quantity.ts';
+import { MINUTE } from '../../../lib/time.ts';
+import { childOf } from '../../../observe/common/observation.ts';
+import type { Observation } from '../../../observe/postgres/observation.ts';
+import type { Situation, Verdict } from '../../cluster/chart-types.ts';
+import { awaitAccess } from '../access/roles.ts';
+import { awaitInstances, awaitSynchronousStandbys } from '../members/diagnosis.ts';
+import { instanceNamed, primaryOf } from '../members/health.ts';
+import { stopNow } from '../members/stopping.ts';
+import { coldStart } from '../repairing/first-start.ts';
+import { ensure } from '../rule.ts';
+import { clearAway, scratchObjects } from '../tasks/scratch.ts';
+import { proofOf } from '../updating/one-at-a-time.ts';
+import { sizeNearest } from '../volumes/size.ts';
+import { during, enter } from './restoring.ts';
+
+// A restore in place, from where there is no way back.
+
+/** Replicas that take longer go on cloning after the operation has ended. */
+const CLONE_PATIENCE_MS = 2 * MINUTE;
+
+/** The restored claim becomes its instance's, and every other instance gets an empty one. */
+function newClaims(observation: Observation, { instance: first, generation }: RestoreStatus): Verdict[] {
+  const { cluster, instances } = observation;
+  const restored: Live<'PersistentVolumeClaim'> | undefined = childOf(
+    observation,
+    'PersistentVolumeClaim',
+    names.volume(first, generation),
+  );
+  const bytes = amountOf(restored?.spec?.resources?.requests?.storage ?? 0);
+  const { dataID } = cluster.status;
+  if (instanceNamed(observation, first)?.volume?.name !== restored?.metadata.name && restored) {
+    const className = restored.spec?.storageClassName;
+    return ensure(
+      observation,
+      volumeClaim(cluster, { name: restored.metadata.name, instance: first, className, bytes, dataID }),
+    );
+  }
+  return instances.flatMap((instance) => {
+    const name = names.volume(instance.name, generation);
+    if (childOf(observation, 'PersistentVolumeClaim', name)) return [];
+    const claim = { name, instance: instance.name, className: instance.group.storage.className, dataID };
+    return ensure(observation, volumeClaim(cluster, { ...claim, bytes: sizeNearest(instance, bytes) }));
+  });
+}
+
+export const swapVolumes = during((restore, observation) => {
+  const { store } = observation;
+  const pods = scratchObjects(observation, 'restore').filter(({ kind }) => kind === 'Pod');
+  const left = [
+    stopNow(observation, 'for the restore'),
+    clearAway(observation, pods, 'its volume is filled'),
+    newClaims(observation, restore),
+  ];
+  const next = left.find((verdicts) => verdicts.length > 0);
+  if (next) return next;
+  const remembers = store.systemID || store.leader || store.syncLeader || store.lostRecords.length > 0;
+  if (remembers || store.gate.first !== restore.instance) {
+    const reason = 'Having Patroni forget the old data';
+    return { reason, command: { type: 'ResetStore', subject: 'store', first: restore.instance } };
+  }
+  return enter(restore, 'starting', `Starting ${restore.instance} on the restored data`);
+});
+
+/** Another restore is then the way out, and this one must not stand in its way. */
+function giveUpStarting(restore: RestoreStatus, situation: Situation): Verdict | undefined {
+  const { observation, overdue } = situation;
+  const stalled = [coldStart(observation, situation) ?? []].flat().find(({ problem }) => problem?.stalled);
+  const why = stalled?.reason ?? (overdue && `${overdue.reason}. ${overdue.waitedFor}`);
+  const failure = `The restored data does not start: ${why}. The old volumes are kept`;
+  return why ? enter({ ...restore, failure }, 'ending', failure) : undefined;
+}
+
+export const startRestored = during((restore, observation, situation) => {
+  const { instances, now } = observation;
+  const primary = primaryOf(observation);
+  const wait = awaitInstances(observation, situation) ?? awaitSynchronousStandbys(observation, situation);
+  if (!primary?.process)
+    return giveUpStarting(restore, situation) ?? wait ?? { reason: 'Waiting for the restored data to serve' };
+  const logins = situation.overdue ? undefined : awaitAccess(observation);
+  if (logins) return logins;
+  if (wait && now - primary.process.readinessSince < CLONE_PATIENCE_MS) return wait;
+  const removals = instances.flatMap(({ name, formerVolumes }) =>
+    formerVolumes
+      .filter(({ terminating }) => !terminating)
+      .map((old): Verdict => {
+        const [target, proof] = [referenceTo(old.object), proofOf(observation, primary, [])];
+        return {
+          reason: `Removing the old volume ${old.name}, now that the restored data serves`,
+          command: { type: 'RemoveVolume', subject: old.name, instance: name, target, proof },
+        };
+      }),
+  );
+  return removals.length > 0 ? removals : enter(restore, 'ending', 'The restored data serves');
+});

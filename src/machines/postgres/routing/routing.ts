@@ -1,0 +1,51 @@
+import { annotations } from '../../../api/common/names.ts';
+import { exactReferenceTo, type Manifest } from '../../../api/common/objects.ts';
+import { metricsService, monitoringOf } from '../../../builders/postgres/monitoring.ts';
+import { services, standardServices } from '../../../builders/postgres/services.ts';
+import { childOf } from '../../../observe/common/observation.ts';
+import type { Verdict } from '../../cluster/chart-types.ts';
+import { prune } from '../resources/resources.ts';
+import { announce, ensure, type Rule } from '../rule.ts';
+
+/** The new primary does this itself. The operator is the backstop. */
+export const formerPrimaries: Rule = ({ instances, store }) =>
+  instances.flatMap(({ name, process }): Verdict[] => {
+    if (!process?.labelledPrimary || !store.leader || store.leader === name) return [];
+    const reason = `Taking ${name} out of the primary's Service, since ${store.leader} leads`;
+    const target = exactReferenceTo(process.object);
+    return [
+      {
+        reason,
+        command: {
+          type: 'UnlabelPrimary',
+          subject: name,
+          instance: name,
+          target,
+          notices: announce('Rerouted', reason),
+        },
+      },
+    ];
+  });
+
+export const serviceObjects: Rule = (observation) => {
+  const { cluster } = observation;
+  const monitoring = monitoringOf(cluster);
+  const wanted = [...services(cluster), ...(monitoring ? [metricsService(cluster, monitoring)] : [])];
+  // Removals come first, since they may free a node port.
+  return [
+    ...prune(observation, 'Service', wanted),
+    ...wanted.flatMap((manifest) => ensure(observation, manifest, 'EnsureService')),
+  ];
+};
+
+/** In a pause: repairs Services, but applies no edit to them, and gives a cluster that never started none. */
+export const servicesAsTheyWere: Rule = (observation) => {
+  const { cluster } = observation;
+  const isRepair = ({ metadata }: Manifest): boolean => {
+    const live = childOf(observation, 'Service', metadata.name)?.metadata;
+    if (!live) return standardServices(cluster).some((standard) => standard.metadata.name === metadata.name);
+    return live.annotations?.[annotations.appliedHash] === metadata.annotations?.[annotations.appliedHash];
+  };
+  const repairs = cluster.status.dataID ? services(cluster).filter(isRepair) : [];
+  return repairs.flatMap((manifest) => ensure(observation, manifest, 'EnsureService'));
+};

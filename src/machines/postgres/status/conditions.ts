@@ -1,0 +1,84 @@
+import type { Condition } from '../../../api/postgres/cluster-status.ts';
+import { isStandby } from '../../../api/postgres/cluster.ts';
+import { standardServices } from '../../../builders/postgres/services.ts';
+import { timestamp } from '../../../lib/time.ts';
+import { childOf } from '../../../observe/common/observation.ts';
+import type { Observation } from '../../../observe/postgres/observation.ts';
+import type { Situation } from '../../cluster/chart-types.ts';
+import { statusOfRepository } from '../backups/archiving.ts';
+import { archivingProblem } from '../backups/problems.ts';
+import { isFollowing, isPromotable, primaryOf, writerOf } from '../members/health.ts';
+import { activityOf, type Finding } from './progress.ts';
+import { pendingMaintenance } from './step-text.ts';
+
+type Answer = [holds: boolean, reason: string, message: string];
+
+function available(observation: Observation): Answer {
+  const { cluster, store } = observation;
+  const primary = primaryOf(observation);
+  if (!primary) return [false, 'NoPrimary', 'No instance takes writes'];
+  const service = standardServices(cluster)[0]?.metadata.name;
+  if (service && !childOf(observation, 'Service', service))
+    return [false, 'NoService', `The Service ${service} is missing`];
+  if (store.config?.synchronous_mode_strict && store.syncStandbys.length === 0) {
+    return [false, 'NoStandby', 'Commits wait for a standby, since replication is strict'];
+  }
+  if (isStandby(cluster)) return [true, 'StandbyServes', `${primary.name} takes reads`];
+  if (!writerOf(observation)) return [false, 'Promoting', `${primary.name} is being promoted`];
+  return [true, 'PrimaryServes', `${primary.name} takes writes`];
+}
+
+function redundant(observation: Observation): Answer {
+  const { instances, store } = observation;
+  if (isStandby(observation.cluster)) return [false, 'Standby', 'A standby cluster acknowledges no commit'];
+  if (!store.config?.synchronous_mode)
+    return [false, 'Asynchronous', 'Commits are acknowledged before any standby has them'];
+  if (/^(off|local|false|no|0)$/i.test(store.accepted?.parameters.synchronous_commit ?? '')) {
+    return [false, 'Asynchronous', 'The parameter synchronous_commit keeps commits from waiting for a standby'];
+  }
+  const standbys = instances.filter(
+    (instance) =>
+      store.syncStandbys.includes(instance.name) && isPromotable(instance) && isFollowing(observation, instance),
+  );
+  if (standbys.length === 0 || store.syncLeader !== store.leader)
+    return [false, 'NoSynchronousStandby', 'No standby confirms commits'];
+  return [true, 'SynchronousStandby', `Every commit is also on ${standbys.map(({ name }) => name).join(' and ')}`];
+}
+
+function archiving(observation: Observation): Answer {
+  const { repositories } = observation.cluster.spec.backup;
+  if (repositories.length === 0) return [false, 'NoRepository', 'The spec names no backup.repositories'];
+  if (isStandby(observation.cluster)) return [false, 'Standby', 'A standby cluster archives once it is promoted'];
+  const problem = archivingProblem(observation);
+  if (problem) return [false, problem.cause, problem.reason];
+  const unseen = repositories.find((repository) => !statusOfRepository(observation, repository));
+  if (unseen) return [false, 'SettingUp', `The repository ${unseen.name} has yet to be set up`];
+  return [true, 'WALArchived', `WAL reaches ${repositories.map(({ name }) => name).join(' and ')}`];
+}
+
+export function conditionsOf(situation: Situation, step: string, problem?: Finding): Condition[] {
+  const { observation, state } = situation;
+  const { generation = 0 } = observation.resource.metadata;
+  const isAvailable = available(observation);
+  const isSettled = state === 'Running' && !problem && !activityOf(situation);
+  const isResting = isSettled || (state === 'Paused' && !activityOf(situation));
+  const pending = pendingMaintenance(observation);
+  const cause = problem?.cause ?? (state === 'Running' ? 'Repairing' : state);
+  const answers: Record<string, Answer> = {
+    Ready: isSettled ? [isAvailable[0], isAvailable[0] ? 'InForce' : isAvailable[1], step] : [false, cause, step],
+    Available: isAvailable,
+    Reconciling: isResting || problem?.stalled ? [false, 'Idle', 'Nothing is being done'] : [true, cause, step],
+    Stalled: problem?.stalled ? [true, cause, step] : [false, 'NotStalled', 'Nothing is in the way'],
+    Redundant: redundant(observation),
+    Archiving: archiving(observation),
+    PendingMaintenance: pending
+      ? [true, 'OutsideWindow', pending]
+      : [false, 'NothingPending', 'No change waits for a window'],
+  };
+  return Object.entries(answers).map(([type, [holds, reason, message]]) => {
+    const status = holds ? 'True' : 'False';
+    const before = observation.cluster.status.conditions?.find((old) => old.type === type && old.status === status);
+    const lastTransitionTime = before?.lastTransitionTime ?? timestamp(observation.now);
+    return { type, status, reason, message, observedGeneration: generation, lastTransitionTime };
+  });
+}

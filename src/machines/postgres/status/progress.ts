@@ -1,0 +1,22 @@
+import type { Problem, Region, Situation } from '../../cluster/chart-types.ts';
+
+const WORKING_REGIONS: Region[] = ['lifecycle', 'hosts', 'upkeep', 'routing'];
+
+export type Finding = Problem & { reason: string };
+
+/** What is wrong in these regions, the worst first. A failed command counts until it succeeds, even while it is retried. */
+export function problemsIn({ decisions, setbacks }: Situation, regions: Region[] = WORKING_REGIONS): Finding[] {
+  const failed = Object.values(setbacks).filter(({ region }) => regions.includes(region));
+  // What is wrong with a host is the cause of whatever else fails there.
+  const deepest = regions.includes('hosts') ? (decisions.hosts ?? []) : [];
+  return [deepest, ...failed, ...regions.flatMap((region) => decisions[region] ?? [])]
+    .flat()
+    .flatMap(({ problem, reason }) => (problem ? [{ ...problem, reason }] : []))
+    .sort((a, b) => Number(b.stalled) - Number(a.stalled));
+}
+
+/** What it is doing or waiting for, if anything. A command says more than a wait. */
+export function activityOf({ decisions }: Situation): string | undefined {
+  const all = WORKING_REGIONS.flatMap((region) => decisions[region] ?? []);
+  return (all.find(({ command }) => command) ?? all[0])?.reason;
+}

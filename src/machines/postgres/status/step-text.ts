@@ -1,0 +1,116 @@
+import { describeWindow } from '../../../api/common/maintenance-window.ts';
+import type { Pause } from '../../../api/common/pause.ts';
+import { isRunning } from '../../../api/common/run.ts';
+import { describeStrayTimeline } from '../../../api/postgres/backup-status.ts';
+import { isStandby } from '../../../api/postgres/cluster.ts';
+import { timestamp } from '../../../lib/time.ts';
+import type { Observation } from '../../../observe/postgres/observation.ts';
+import type { Situation } from '../../cluster/chart-types.ts';
+import { accessProblem } from '../access/roles.ts';
+import { protectionProblem } from '../backups/problems.ts';
+import { certificateProblem } from '../certificates/certificates.ts';
+import { leaderOf } from '../members/health.ts';
+import { monitoringProblem } from '../monitoring/monitoring.ts';
+import { poolerProblem } from '../poolers/poolers.ts';
+import { upkeepRules } from '../resources/steps.ts';
+import { serviceObjects } from '../routing/routing.ts';
+import { changesAhead, describeChange, waitsForWindow } from '../updating/changes.ts';
+import { activityOf, type Finding, problemsIn } from './progress.ts';
+
+const MAX_LISTED = 4;
+const WAITS_FOR_OTHER_REGIONS = [
+  'awaitAccess',
+  'awaitFirstSurvey',
+  'awaitPoolers',
+  'awaitMonitoring',
+  'awaitCertificate',
+];
+const LESSER_PROBLEMS = [protectionProblem, certificateProblem, accessProblem, poolerProblem, monitoringProblem];
+
+function listed(items: string[]): string {
+  const more = items.length > MAX_LISTED ? `; and ${items.length - MAX_LISTED} more` : '';
+  return items.slice(0, MAX_LISTED).join('; ') + more;
+}
+
+/** What waits for a maintenance window, in words. */
+export function pendingMaintenance(observation: Observation): string | undefined {
+  if (observation.invalid) return undefined;
+  const held = changesAhead(observation).filter((change) => waitsForWindow(observation, change));
+  const windows = observation.cluster.spec.maintenanceWindows.map(describeWindow);
+  return held.length > 0
+    ? `Waiting for a maintenance window (${listed(windows)}) to ${listed(held.map(describeChange))}`
+    : undefined;
+}
+
+/** What the rules would do, were it not for the pause. */
+function heldBack(situation: Situation): string[] {
+  const { observation } = situation;
+  if (observation.invalid) return [observation.invalid];
+  const repairs = [...Object.values(upkeepRules), serviceObjects].flatMap((rule) => rule(observation, situation) ?? []);
+  return [
+    ...observation.operations.map(({ metadata }) => `the operation ${metadata.name}`),
+    ...changesAhead(observation).map(describeChange),
+    ...repairs
+      .filter(({ command }) => command)
+      .map(({ reason }) => reason.replace(/^./, (first) => first.toLowerCase())),
+  ];
+}
+
+function describePause(situation: Situation, { mode, until }: Pause): string {
+  const what = {
+    reconcile: 'Paused',
+    maintenance: 'Paused for maintenance, with failover off',
+    hibernate: 'Hibernating',
+  }[mode];
+  const held = mode === 'hibernate' ? ['everything'] : heldBack(situation);
+  return `${what}${until ? ` until ${timestamp(until)}` : ''}. Held back: ${listed(held) || 'nothing'}`;
+}
+
+/** Told only when there is nothing else to tell. */
+function lesserProblem(situation: Situation): Finding | undefined {
+  const { state, observation, decisions } = situation;
+  const [failing] = problemsIn(situation, ['access', 'archiving', 'backups']);
+  if (failing && WAITS_FOR_OTHER_REGIONS.includes(decisions.lifecycle?.rule ?? '')) return failing;
+  return state === 'Running' && !activityOf(situation)
+    ? (LESSER_PROBLEMS.map((find) => find(observation)).find(Boolean) ?? failing)
+    : undefined;
+}
+
+function describeRunning(observation: Observation): (string | undefined)[] {
+  const backup = observation.backups.find(isRunning);
+  return [
+    `Serving ${isStandby(observation.cluster) ? 'reads, as a standby cluster, ' : ''}from ${leaderOf(observation)?.name}`,
+    backup && `Backing up: ${backup.status?.message}`,
+    pendingMaintenance(observation),
+    ...(observation.cluster.status.repositories ?? []).flatMap(({ name, strayTimelines = [] }) =>
+      strayTimelines.map((timeline) => describeStrayTimeline(name, timeline)),
+    ),
+  ];
+}
+
+/** Whatever is wrong with the primary, that nobody will take over must be told too. */
+function firstProblem(situation: Situation): Finding | undefined {
+  const [first, ...rest] = problemsIn(situation);
+  const wayOut = rest.find(({ cause }) => cause === 'NoSafeStandby');
+  return first && wayOut ? { ...first, reason: `${wayOut.reason}. ${first.reason}` } : first;
+}
+
+export function worstProblem(situation: Situation): Finding | undefined {
+  const { overdue, observation, state } = situation;
+  const warning = state === 'Paused' ? observation.pause?.warning : undefined;
+  const problem = warning ? { cause: 'BadAnnotation', stalled: false, reason: warning } : firstProblem(situation);
+  if (!overdue) return problem ?? lesserProblem(situation);
+  const reason = `${overdue.reason}. ${problem?.reason ?? situation.decisions.lifecycle?.reason ?? overdue.waitedFor}`;
+  return { cause: problem?.cause ?? 'DeadlinePassed', stalled: true, reason };
+}
+
+/** `status.step`. */
+export function stepOf(situation: Situation, problem?: Finding): string {
+  const { observation, state } = situation;
+  const activity = activityOf(situation);
+  if (state === 'Paused' && observation.pause) {
+    return [problem?.reason, activity ?? describePause(situation, observation.pause)].filter(Boolean).join('. ');
+  }
+  const settled = state === 'Running' ? describeRunning(observation) : [state];
+  return problem?.reason ?? activity ?? settled.filter(Boolean).join('. ');
+}

@@ -1,0 +1,94 @@
+import type { Notice } from '../../../actors/postgres/commands.ts';
+import type { Switchover } from '../../../api/postgres/cluster-status.ts';
+import { isStandby } from '../../../api/postgres/cluster.ts';
+import type { Operation } from '../../../api/postgres/operation.ts';
+import type { Observation } from '../../../observe/postgres/observation.ts';
+import type { Verdict } from '../../cluster/chart-types.ts';
+import { instanceNamed, leaderOf, primaryOf } from '../members/health.ts';
+import { conclude, runningOperation } from '../operations/run-status.ts';
+import { announce, type Rule, troubled } from '../rule.ts';
+import { nextChange } from '../updating/changes.ts';
+import { disturbance } from '../updating/one-at-a-time.ts';
+import { bestCandidate, unfitness } from './candidates.ts';
+
+function record(switchover: Switchover | undefined, reason: string, notices: Notice[] = []): Verdict {
+  return {
+    reason,
+    command: {
+      type: 'WriteStatus',
+      subject: `switchover ${switchover?.to ?? 'ended'}`,
+      changes: { switchover },
+      notices,
+    },
+  };
+}
+
+function requestFor(observation: Observation, from?: string): Operation | undefined {
+  const running = runningOperation(observation);
+  return running?.status?.to && running.status.from === from ? running : undefined;
+}
+
+/** The switchover is recorded first, so that an operator that dies in the middle makes one and not two. */
+export const beginSwitchover: Rule = (observation) => {
+  const { store } = observation;
+  const change = nextChange(observation);
+  if ((change?.kind !== 'switchover' && change?.kind !== 'failover') || disturbance(observation, change))
+    return undefined;
+  const from = change.kind === 'switchover' ? change.instance.name : undefined;
+  const operation = requestFor(observation, from);
+  const to = operation?.status?.to ?? bestCandidate(observation)?.name;
+  if (!to) return troubled('NoCandidate', `No standby can take over from ${from}, though ${change.why}`);
+  const allSynchronous = !!from && !!store.config?.synchronous_mode && !store.syncStandbys.includes(to);
+  const reason = `${from ? `Switching over from ${from}` : 'Failing over'} to ${to}: ${change.why}`;
+  const switchover = { from, to, reason: change.why, operation: operation?.metadata.uid, allSynchronous };
+  return record(switchover, reason, announce(from ? 'Switchover' : 'Failover', reason));
+};
+
+/** The recorded switchover, until the lock has moved. */
+function outstanding(observation: Observation): Switchover | undefined {
+  const { switchover } = observation.cluster.status;
+  return leaderOf(observation)?.name === switchover?.from ? switchover : undefined;
+}
+
+export const prepareCandidate: Rule = (observation) => {
+  const switchover = outstanding(observation);
+  if (!switchover?.from) return undefined;
+  const { to } = switchover;
+  const candidate = instanceNamed(observation, to);
+  const objection = candidate ? unfitness(observation, candidate) : `${to} is gone`;
+  if (objection) return { reason: `Waiting to switch over: ${objection}` };
+  // Patroni hands over to no other, which is what keeps every commit.
+  const { config, syncStandbys } = observation.store;
+  if (!config?.synchronous_mode || syncStandbys.includes(to)) return undefined;
+  const reason = `Making ${to} a synchronous standby, so that it can take over`;
+  // It may have been one when it was chosen, as when the same edit lowers their number.
+  return switchover.allSynchronous ? { reason } : [record({ ...switchover, allSynchronous: true }, reason), { reason }];
+};
+
+export const requestSwitchover: Rule = (observation) => {
+  const switchover = outstanding(observation);
+  if (!switchover) return undefined;
+  const { from, to } = switchover;
+  if (!from) return { reason: `Asking Patroni to promote ${to}`, command: { type: 'Failover', subject: to, to } };
+  const slots = observation.cluster.spec.replication.slots.map(({ name }) => name);
+  const proof = { primary: from, caughtUp: [to], streaming: [], standby: isStandby(observation.cluster) };
+  return {
+    reason: `Asking Patroni to switch over from ${from} to ${to}`,
+    command: { type: 'Switchover', subject: to, to, proof, slots },
+  };
+};
+
+export const awaitNewPrimary: Rule = (observation) =>
+  primaryOf(observation)
+    ? undefined
+    : { reason: `Waiting for ${observation.cluster.status.switchover?.to} to take writes` };
+
+export const endSwitchover: Rule = (observation) => record(undefined, `${primaryOf(observation)?.name} is the primary`);
+
+export const abandonSwitchover: Rule = (observation, { overdue }) => {
+  const { switchover } = observation.cluster.status;
+  const message = `${overdue?.reason}. ${overdue?.waitedFor}`;
+  const operation = observation.operations.find(({ metadata }) => metadata.uid === switchover?.operation);
+  if (operation) return conclude(observation, operation, 'Failed', message);
+  return record(undefined, 'Giving up the switchover');
+};

@@ -1,0 +1,81 @@
+import { annotations, labels } from '../../../api/common/names.ts';
+import type { Live, LiveObject, Manifest } from '../../../api/common/objects.ts';
+import { names, type ScratchPurpose } from '../../../api/postgres/names.ts';
+import { type Scratch, scratchPod } from '../../../builders/postgres/pods/scratch-pod.ts';
+import { volumeClaim } from '../../../builders/postgres/volume-claim.ts';
+import { MINUTE } from '../../../lib/time.ts';
+import { childOf } from '../../../observe/common/observation.ts';
+import type { Observation, Process } from '../../../observe/postgres/observation.ts';
+import type { Region, Situation, Verdict } from '../../cluster/chart-types.ts';
+import { isPromotable } from '../members/health.ts';
+import { ensure, remove } from '../rule.ts';
+import { sizeNearest } from '../volumes/size.ts';
+
+// A pod, and perhaps a volume, where a task runs apart from the members.
+
+const START_MS = 5 * MINUTE;
+/** With their back-off, these take about as long. */
+const MOST_ATTEMPTS = 16;
+
+export function scratchObjects({ children }: Observation, purpose: ScratchPurpose): LiveObject[] {
+  return children.filter(({ metadata }) => metadata.labels?.[labels.scratch] === purpose);
+}
+
+function podOf({ scratchPods }: Observation, purpose: ScratchPurpose): Process | undefined {
+  return scratchPods.find(({ object }) => object.metadata.labels?.[labels.scratch] === purpose);
+}
+
+/** Removes them and waits until they have gone, though not for those on a dead node. */
+export function clearAway({ now }: Observation, objects: LiveObject[], why: string): Verdict[] {
+  const staying = objects.find(({ metadata }) => !(Date.parse(metadata.deletionTimestamp ?? '') < now - MINUTE));
+  const waits = staying ? [{ reason: `Waiting for ${staying.kind} ${staying.metadata.name} to go` }] : [];
+  return [...objects.flatMap((object) => remove(object, why)), ...waits];
+}
+
+/** As large as the members' have grown. */
+export function scratchClaim(observation: Observation, name: string, instance: string, scratch: Scratch): Manifest {
+  const { cluster, instances } = observation;
+  const sizes = instances.filter(isPromotable).map((each) => sizeNearest(each, each.volume?.requestedBytes));
+  return volumeClaim(cluster, {
+    name,
+    instance,
+    className: cluster.spec.storage.className,
+    bytes: Math.max(...sizes),
+    scratch,
+  });
+}
+
+/** Says nothing once commands can be run in the pod. Neither is ever edited, since that would undo the work. */
+export function provide(observation: Observation, scratch: Scratch, claim?: Manifest): Verdict[] {
+  const { purpose, of } = scratch;
+  const pod = podOf(observation, purpose);
+  const isSpent = (object: LiveObject): boolean =>
+    object.metadata.annotations?.[annotations.scratchFor] !== of ||
+    !!object.metadata.deletionTimestamp ||
+    ['Failed', 'Succeeded'].includes((object as Live<'Pod'>).status?.phase ?? '');
+  const spent = clearAway(observation, scratchObjects(observation, purpose).filter(isSpent), 'its work is over');
+  if (spent.length > 0) return spent;
+  if (claim && !childOf(observation, claim.kind, claim.metadata.name)) return ensure(observation, claim);
+  if (!pod || isSpent(pod.object))
+    return ensure(observation, scratchPod(observation.cluster, scratch, claim?.metadata.name));
+  const why = pod.trouble ? `: ${pod.trouble.message}` : '';
+  return pod.reachable ? [] : [{ reason: `Waiting for the pod ${pod.object.metadata.name} to start${why}` }];
+}
+
+/** Why there will be no pod to work in. */
+export function scratchFailure(
+  { observation, setbacks }: Situation,
+  region: Region,
+  purpose: ScratchPurpose,
+): string | undefined {
+  const isOurs = (key: string): boolean =>
+    ['Pod', 'PersistentVolumeClaim'].some((kind) => key.startsWith(`${region} EnsureResource ${kind} `));
+  const refused = Object.entries(setbacks).find(
+    ([key, { problem, attempts }]) => isOurs(key) && problem && (problem.stalled || attempts >= MOST_ATTEMPTS),
+  );
+  if (refused) return `Its pod or volume could not be made: ${refused[1].reason}`;
+  const pod = podOf(observation, purpose);
+  if (!pod || pod.reachable || pod.terminating || observation.now - pod.readinessSince < START_MS) return undefined;
+  const name = names.pod(names.scratch(observation.cluster.name, purpose));
+  return `The pod ${name} has not run for ${START_MS / MINUTE} minutes: ${pod.trouble?.message ?? 'kubectl describe says why'}`;
+}

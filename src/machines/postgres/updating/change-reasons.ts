@@ -1,0 +1,122 @@
+import { isStandby } from '../../../api/postgres/cluster.ts';
+import { STANDBY_FLOORS } from '../../../api/postgres/parameters.ts';
+import { amountOf } from '../../../lib/quantity.ts';
+import { SECOND } from '../../../lib/time.ts';
+import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
+import { templateRefusal } from '../admission/admission.ts';
+import { isBroken, isDelayed, isPromotable, leaderOf } from '../members/health.ts';
+import { runningOperation } from '../operations/run-status.ts';
+import { whyItCannotRejoin } from '../rebuilding/rejoin.ts';
+import { isStale } from '../resources/workloads.ts';
+import { excludesItsNode, strandedVolume } from '../volumes/placement.ts';
+import { dataWouldNotFit, type Obstacle } from '../volumes/size.ts';
+import { fullness, misfitOf } from '../volumes/volumes.ts';
+
+/** Something disruptive that an instance needs. */
+export interface Need {
+  why: string;
+  /** A repair, or something that was asked for. No maintenance window holds it. */
+  urgent: boolean;
+  /** There is evidence that it will not work again as it is. */
+  damaged?: boolean;
+}
+
+/** Storage that grows online also says that it waits for a remount, until its kubelet gets round to it. */
+const ONLINE_RESIZE_MS = 90 * SECOND;
+const NEARLY_FULL = 0.9;
+
+function askedFor(observation: Observation, uid?: string): Need | undefined {
+  const operation = runningOperation(observation);
+  return uid && operation?.status?.replaces?.includes(uid)
+    ? { why: `the operation ${operation.metadata.name} asks for it`, urgent: true }
+    : undefined;
+}
+
+function remountNeed(observation: Observation, instance: Instance): Need | undefined {
+  const { volume, process, group } = instance;
+  if (!volume?.remountSince || !process || process.createdAt > volume.remountSince) return undefined;
+  const isDire = fullness(instance) >= NEARLY_FULL || isBroken(observation, instance);
+  if (!isDire && observation.now - volume.remountSince < ONLINE_RESIZE_MS) return undefined;
+  return {
+    why: 'its volume must be mounted again to grow',
+    urgent: isDire || volume.requestedBytes > amountOf(group.storage.size),
+  };
+}
+
+/** Why it needs a new pod. */
+export function podNeed(observation: Observation, instance: Instance): Need | undefined {
+  if (!instance.process || instance.process.terminating || templateRefusal(observation)) return undefined;
+  const stale = isStale(observation, instance) ? { why: 'its pod template has changed', urgent: false } : undefined;
+  const remount = remountNeed(observation, instance);
+  return (
+    askedFor(observation, instance.process.object.metadata.uid) ?? (remount?.urgent ? remount : (stale ?? remount))
+  );
+}
+
+export function isLowered(name: string, { from, to }: { from: string; to: string }): boolean {
+  return STANDBY_FLOORS.includes(name) && Number(to) < Number(from);
+}
+
+function pendingOn(instance?: Instance): { all: string[]; lowered: string[] } {
+  const changes = Object.entries(
+    instance?.process?.terminating ? {} : (instance?.process?.member?.pendingRestart ?? {}),
+  );
+  const lowered = changes.filter((entry) => isLowered(...entry));
+  return { all: changes.map(([name]) => name), lowered: lowered.map(([name]) => name) };
+}
+
+/** No standby can take a lower limit before its primary has, so a switchover would not help. */
+export function lowersALimit(instance: Instance): boolean {
+  return pendingOn(instance).lowered.length > 0;
+}
+
+/** Why PostgreSQL must restart, as PostgreSQL itself says. */
+export function parameterNeed(observation: Observation, instance: Instance): Need | undefined {
+  const leader = leaderOf(observation);
+  const { all, lowered } = pendingOn(instance);
+  // A delayed replica would come back with the higher limit, which does no harm, and so restart for ever.
+  const mayLower = instance === leader || (!!leader && !lowersALimit(leader) && !isDelayed(instance));
+  // A standby cluster keeps the limits of what it follows.
+  const due = all.filter((name) => (mayLower && !isStandby(observation.cluster)) || !lowered.includes(name));
+  return due.length > 0 ? { why: `${due.sort().join(', ')} can only change at a restart`, urgent: false } : undefined;
+}
+
+function damageOf(observation: Observation, instance: Instance): string | undefined {
+  const { volume, workload } = instance;
+  if (!volume) return workload && !instance.process?.reachable ? 'its volume is gone' : undefined;
+  if (volume.terminating || volume.lost) return 'its volume was deleted';
+  // What is wrong with its pod says nothing of a volume that the pod has yet to move to.
+  if (instance.process?.volume !== volume.name) return undefined;
+  return (
+    strandedVolume(observation, instance, !isStale(observation, instance)) ?? whyItCannotRejoin(observation, instance)
+  );
+}
+
+/** Why it needs a new volume. */
+export function rebuildNeed(observation: Observation, instance: Instance): Need | undefined {
+  const { wanted, volume } = instance;
+  if (!wanted || templateRefusal(observation)) return undefined;
+  const damage = damageOf(observation, instance);
+  if (damage) return { why: damage, urgent: true, damaged: true };
+  const isLoneAndMisplaced =
+    observation.cluster.spec.instances === 1 &&
+    isPromotable(instance) &&
+    isStale(observation, instance) &&
+    excludesItsNode(observation, instance);
+  const misfit =
+    (volume?.bound && misfitOf(instance, volume)) ||
+    (isLoneAndMisplaced && 'its template rules out the node that its volume is on');
+  return askedFor(observation, volume?.object.metadata.uid) ?? (misfit ? { why: misfit, urgent: false } : undefined);
+}
+
+/** Why a new volume for it would be of no use. */
+export function rebuildObstacle(observation: Observation, instance: Instance): Obstacle | undefined {
+  const { className } = instance.group.storage;
+  if (className && className !== instance.volume?.className && !observation.platform.storageClasses.has(className)) {
+    return {
+      cause: 'NoStorageClass',
+      reason: `${instance.name} keeps its volume, since the storage class ${className} does not exist`,
+    };
+  }
+  return dataWouldNotFit(observation, instance);
+}

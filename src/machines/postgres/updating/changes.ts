@@ -1,0 +1,158 @@
+import { isOpen } from '../../../api/common/maintenance-window.ts';
+import { groupOf } from '../../../api/postgres/groups.ts';
+import { names } from '../../../api/postgres/names.ts';
+import { memoize } from '../../../lib/memoize.ts';
+import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
+import { instanceNamed, isBroken, isPromotable, isUp, lockHolder, primaryOf } from '../members/health.ts';
+import { runningOperation } from '../operations/run-status.ts';
+import { bestCandidate, isOnDrainedNode } from '../switchover/candidates.ts';
+import type { Obstacle } from '../volumes/size.ts';
+import { lowersALimit, type Need, parameterNeed, podNeed, rebuildNeed, rebuildObstacle } from './change-reasons.ts';
+
+/** One disruptive step that the cluster has ahead of it. */
+export interface Change extends Need {
+  kind: 'failover' | 'switchover' | 'remove' | 'rebuild' | 'restart' | 'restartPostgres';
+  /** What is restarted, rebuilt or removed. For a switchover, the primary; for a failover, the next one. */
+  instance: Instance;
+  /** It takes down something that works, so the other members must be up first. */
+  careful: boolean;
+  /** Why it cannot be done. */
+  obstacle?: Obstacle;
+}
+
+function requestedMoves(observation: Observation): Change[] {
+  const operation = runningOperation(observation);
+  const [primary, next] = [primaryOf(observation), instanceNamed(observation, operation?.status?.to)];
+  const need = { why: `the operation ${operation?.metadata.name} asks for it`, urgent: true, careful: false };
+  if (operation?.spec.type === 'Failover' && next && !lockHolder(observation))
+    return [{ ...need, kind: 'failover', instance: next }];
+  const isAsked = operation?.spec.type === 'Switchover' && primary && primary.name === operation.status?.from;
+  return isAsked && next ? [{ ...need, kind: 'switchover', instance: primary }] : [];
+}
+
+function drain(observation: Observation, primary: Instance): Change[] {
+  if (!isOnDrainedNode(observation, primary) || observation.cluster.spec.instances === 1) return [];
+  const why = `the node ${primary.process?.node} is being drained`;
+  const obstacle = {
+    cause: 'DrainBlocked',
+    reason: `${primary.name} stays the primary though ${why}: no standby on another node can take over`,
+  };
+  return [
+    {
+      kind: 'switchover',
+      instance: primary,
+      why,
+      urgent: true,
+      careful: false,
+      obstacle: bestCandidate(observation) ? undefined : obstacle,
+    },
+  ];
+}
+
+/** Down for good, and not for the moment that a reconnect takes. Nothing is lost by taking it further down. */
+function isGone(observation: Observation, instance: Instance): boolean {
+  const { volume } = instance;
+  return isBroken(observation, instance) || (!isUp(observation, instance) && (!volume?.bound || volume.terminating));
+}
+
+function rebuildOf(observation: Observation, instance: Instance, need: Need): Change {
+  const careful = need.damaged ? isUp(observation, instance) : !isGone(observation, instance);
+  return { ...need, kind: 'rebuild', instance, careful, obstacle: rebuildObstacle(observation, instance) };
+}
+
+function replicaChanges(observation: Observation, primary: Instance): Change[] {
+  const replicas = observation.instances.filter((instance) => instance !== primary);
+  const downFirst = replicas.toSorted((a, b) => Number(isUp(observation, a)) - Number(isUp(observation, b)));
+  // A lone primary needs a second instance to hand over to, while it is rebuilt.
+  const needsStandIn =
+    observation.cluster.spec.instances === 1 &&
+    !!rebuildNeed(observation, primary) &&
+    !rebuildObstacle(observation, primary)?.cause;
+  const removals = downFirst
+    .filter((instance) => !instance.wanted && !(needsStandIn && isPromotable(instance)))
+    .map(
+      (instance): Change => ({
+        kind: 'remove',
+        instance,
+        why: 'the spec no longer asks for it',
+        urgent: true,
+        careful: !isGone(observation, instance),
+      }),
+    );
+  const others = downFirst.flatMap((instance): Change[] => {
+    const rebuild = rebuildNeed(observation, instance);
+    const restart = instance.wanted && (podNeed(observation, instance) ?? parameterNeed(observation, instance));
+    return [
+      ...(rebuild ? [rebuildOf(observation, instance, rebuild)] : []),
+      ...(restart ? [{ ...restart, kind: 'restart' as const, instance, careful: true }] : []),
+    ];
+  });
+  const all = [...removals, ...others];
+  return [...all.filter(({ careful }) => !careful), ...all.filter(({ careful }) => careful)];
+}
+
+function standIn(observation: Observation): Instance {
+  const name = names.instance(observation.cluster.name, 2);
+  return { name, wanted: false, group: groupOf(observation.cluster, name), formerVolumes: [] };
+}
+
+function primaryChanges(observation: Observation, primary: Instance): Change[] {
+  const hasPeers = observation.instances.some((instance) => instance !== primary && isPromotable(instance));
+  const change = (kind: Change['kind'], need: Need): Change => ({ ...need, kind, instance: primary, careful: true });
+  if (!primary.wanted)
+    return [change('switchover', { why: `the spec no longer asks for ${primary.name}`, urgent: false })];
+  const [rebuild, pod, parameters] = [rebuildNeed, podNeed, parameterNeed].map((need) => need(observation, primary));
+  const changes: Change[] = [];
+  if (rebuild) {
+    const why = hasPeers ? rebuild.why : `it stands in for ${primary.name}, where ${rebuild.why}`;
+    const step = hasPeers
+      ? change('switchover', rebuild)
+      : { ...change('rebuild', rebuild), why, instance: standIn(observation) };
+    changes.push({ ...step, obstacle: rebuildObstacle(observation, primary) });
+  }
+  if (pod) changes.push(change(hasPeers ? 'switchover' : 'restart', pod));
+  if (parameters)
+    changes.push(change(hasPeers && !lowersALimit(primary) ? 'switchover' : 'restartPostgres', parameters));
+  return changes;
+}
+
+/** What the cluster has ahead of it, in order: what was asked for, then replicas, and the primary last. */
+export const changesAhead = memoize((observation: Observation): Change[] => {
+  const primary = observation.store.gate.open ? primaryOf(observation) : undefined;
+  const own = primary
+    ? [...drain(observation, primary), ...replicaChanges(observation, primary), ...primaryChanges(observation, primary)]
+    : [];
+  return [...requestedMoves(observation), ...own];
+});
+
+export function waitsForWindow({ cluster, now }: Observation, { urgent, obstacle }: Change): boolean {
+  const windows = cluster.spec.maintenanceWindows;
+  // A cluster that was never ready has no clients to spare.
+  return (
+    !urgent &&
+    !obstacle &&
+    !!cluster.status.firstReadyAt &&
+    windows.length > 0 &&
+    !windows.some((window) => isOpen(window, now))
+  );
+}
+
+export function nextChange(observation: Observation): Change | undefined {
+  const next = changesAhead(observation).find(
+    (change) => !change.obstacle?.cause && !waitsForWindow(observation, change),
+  );
+  // While it is not known whether it can be done, nothing jumps ahead of it.
+  return next?.obstacle ? undefined : next;
+}
+
+export function describeChange({ kind, instance: { name }, why }: Change): string {
+  const what = {
+    failover: `fail over to ${name}`,
+    switchover: `switch over from ${name}`,
+    remove: `remove ${name}`,
+    rebuild: `rebuild ${name}`,
+    restart: `restart ${name}`,
+    restartPostgres: `restart PostgreSQL on ${name}`,
+  };
+  return `${what[kind]} (${why})`;
+}

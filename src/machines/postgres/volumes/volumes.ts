@@ -1,0 +1,144 @@
+import { dataClaimOf, exactReferenceTo, type Manifest, referenceTo } from '../../../api/common/objects.ts';
+import { volumeClaim } from '../../../builders/postgres/volume-claim.ts';
+import { describeBytes, MiB } from '../../../lib/quantity.ts';
+import type { Instance, Observation, Volume } from '../../../observe/postgres/observation.ts';
+import type { Verdict } from '../../cluster/chart-types.ts';
+import { announce, ensure, remove, type Rule, stalled } from '../rule.ts';
+import { dataWouldNotFit, sizeOfNewVolume, sizeRange } from './size.ts';
+
+const GROW_AT = 0.7;
+const GROW_BY = 1.5;
+
+export function newClaim(observation: Observation, instance: Instance, name: string, rebuilding?: string): Manifest {
+  const [className, bytes] = [instance.group.storage.className, sizeOfNewVolume(observation, instance)];
+  return volumeClaim(observation.cluster, { name, instance: instance.name, className, bytes, rebuilding });
+}
+
+/** The claim as it is, but for these changes. */
+export function sameClaim(
+  { cluster }: Observation,
+  instance: Instance,
+  volume: Volume,
+  changes: { bytes?: number; rebuilding?: undefined } = {},
+): Manifest {
+  const { name, className, requestedBytes, rebuilding } = volume;
+  const dataID = (cluster.status.restore ? undefined : cluster.status.dataID) ?? volume.dataID;
+  return volumeClaim(cluster, {
+    name,
+    instance: instance.name,
+    className,
+    bytes: requestedBytes,
+    rebuilding,
+    // Data that was never replaced is known by its system identifier alone.
+    dataID: dataID === cluster.status.systemID ? undefined : dataID,
+    ...changes,
+  });
+}
+
+/** Why no resize can make the volume what the spec asks for. */
+export function misfitOf(
+  instance: Instance,
+  { className, requestedBytes, capacityBytes = Infinity }: Volume,
+): string | undefined {
+  const wantedClass = instance.group.storage.className ?? className;
+  const [, most] = sizeRange(instance);
+  if (wantedClass !== className) return `the spec asks for the storage class ${wantedClass}`;
+  // A resize that never came about leaves the request above the capacity. Going back from it needs nothing.
+  return most < Math.min(requestedBytes, capacityBytes)
+    ? `the spec asks for a smaller volume, of ${describeBytes(most)}`
+    : undefined;
+}
+
+export function fullness({ process }: Instance): number {
+  return process?.probe ? process.probe.usedBytes / process.probe.diskBytes : 0;
+}
+
+export function mayGrow(instance: Instance): boolean {
+  return (
+    !!instance.group.storage.growTo && !!instance.volume && instance.volume.requestedBytes < sizeRange(instance)[1]
+  );
+}
+
+/** The size that the volume should be asked to grow to, if that is more than it has been. */
+export function growthOf(instance: Instance, { requestedBytes, capacityBytes = 0 }: Volume): number | undefined {
+  const [least, most] = sizeRange(instance);
+  const probe = instance.process?.probe;
+  // The probe must have seen the last growth, or one full disk would be answered twice.
+  const isFilling =
+    fullness(instance) >= GROW_AT &&
+    capacityBytes >= requestedBytes &&
+    (probe?.diskBytes ?? 0) > requestedBytes / GROW_BY;
+  const grown = isFilling ? Math.min(Math.ceil((requestedBytes * GROW_BY) / MiB) * MiB, most) : 0;
+  const bytes = Math.max(least, grown);
+  return bytes > requestedBytes ? bytes : undefined;
+}
+
+/** A claim that got no storage from a class that the spec used to name, and now does not. */
+function hasAbandonedClass(
+  { platform }: Observation,
+  { group, formerVolumes }: Instance,
+  { className }: Volume,
+): boolean {
+  if (group.storage.className || !className || formerVolumes.some((former) => former.className === className))
+    return false;
+  const marks = platform.storageClasses.get(className)?.metadata.annotations ?? {};
+  return !Object.entries(marks).some(([key, value]) => key.endsWith('/is-default-class') && value === 'true');
+}
+
+function volumeOf(observation: Observation, instance: Instance): Verdict[] {
+  const { store } = observation;
+  const { name, wanted, volume, workload } = instance;
+  if (!volume) {
+    const claim = newClaim(observation, instance, dataClaimOf(workload?.spec?.template.spec) ?? name);
+    // A claim that a running pod uses has only lost its label, which this puts back.
+    if (instance.process?.reachable) return ensure(observation, claim);
+    // One that a running cluster has really lost is a matter for Rebuilding.
+    const isDue = wanted && !(workload && store.gate.open) && !dataWouldNotFit(observation, instance);
+    return isDue ? ensure(observation, claim) : [];
+  }
+  if (volume.terminating) return [];
+  if (
+    !volume.bound &&
+    (hasAbandonedClass(observation, instance, volume) || misfitOf(instance, volume) || growthOf(instance, volume))
+  ) {
+    return remove(volume.object, 'it never held data, and the spec asks for another', exactReferenceTo(volume.object));
+  }
+  // A kept volume is left untouched until its contents are known to be this cluster's.
+  return store.gate.first || store.gate.open ? ensure(observation, sameClaim(observation, instance, volume)) : [];
+}
+
+export const volumes: Rule = (observation) =>
+  observation.instances.flatMap((instance) => volumeOf(observation, instance));
+
+function resizeOf(observation: Observation, instance: Instance, volume: Volume): Verdict[] {
+  const bytes = growthOf(instance, volume);
+  const { name, className = '', requestedBytes, capacityBytes = requestedBytes } = volume;
+  if (!bytes) {
+    const isGrowing = capacityBytes < requestedBytes && capacityBytes < sizeRange(instance)[1] && !volume.remountSince;
+    return isGrowing ? [{ reason: `Waiting for the volume ${name} to grow to ${describeBytes(requestedBytes)}` }] : [];
+  }
+  if (!observation.platform.storageClasses.get(className)?.allowVolumeExpansion) {
+    const ways = `go back to ${describeBytes(requestedBytes)}, or name another storage.className`;
+    const refusal = `The volume ${name} cannot grow to ${describeBytes(bytes)}, since its storage class ${className} does not allow expansion: ${ways}`;
+    return misfitOf(instance, volume) ? [] : [stalled('CannotExpand', refusal)];
+  }
+  const reason = `Growing the volume ${name} from ${describeBytes(requestedBytes)} to ${describeBytes(bytes)}`;
+  const [manifest, target] = [sameClaim(observation, instance, volume, { bytes }), referenceTo(volume.object)];
+  return [
+    { reason, command: { type: 'ResizePVC', subject: name, manifest, target, notices: announce('Resize', reason) } },
+  ];
+}
+
+/** It needs no healthy database, so a full disk can be cured. */
+export const resize: Rule = (observation) => {
+  const { gate } = observation.store;
+  // A source is only tried on volumes that are known to be empty.
+  if (!gate.first && !gate.open && !observation.cluster.status.source) return undefined;
+  return observation.instances
+    .flatMap((instance) =>
+      instance.wanted && instance.volume?.bound && !instance.volume.terminating
+        ? resizeOf(observation, instance, instance.volume)
+        : [],
+    )
+    .sort((a, b) => Number(!!b.command) - Number(!!a.command));
+};

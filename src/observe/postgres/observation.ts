@@ -1,0 +1,167 @@
+import { annotations } from '../../api/common/names.ts';
+import type { Live, LiveObject } from '../../api/common/objects.ts';
+import type { Pause } from '../../api/common/pause.ts';
+import type { Backup } from '../../api/postgres/backup.ts';
+import { type Cluster, type ClusterResource, isStandby } from '../../api/postgres/cluster.ts';
+import type { VolumeReport } from '../../api/postgres/contract/gate.ts';
+import type { Group } from '../../api/postgres/groups.ts';
+import type { Operation } from '../../api/postgres/operation.ts';
+import type { Standby } from '../../api/postgres/source-spec.ts';
+import type { Platform } from '../common/observation.ts';
+import type { HostsView } from './host-report.ts';
+import type { Probe } from './probe.ts';
+import type { Note } from './task.ts';
+
+/** Who may start Patroni: nobody, the first instance alone, or all. */
+export interface Gate {
+  first?: string;
+  initdb?: string[];
+  open?: boolean;
+}
+
+/** The user's part of the configuration, once PostgreSQL has accepted it. */
+export interface UserSettings {
+  parameters: Record<string, string>;
+  hba: string[];
+  /** Libraries that Howdah added for a declared extension. */
+  preloaded?: string[];
+}
+
+/** What Patroni says of its member. */
+export interface Member {
+  state: string;
+  role: string;
+  streaming: boolean;
+  paused: boolean;
+  /** It runs without the tag that keeps it from being a synchronous standby. */
+  maySync: boolean;
+  timeline?: number;
+  lsn?: number;
+  /** Parameters that PostgreSQL must restart for. */
+  pendingRestart: Record<string, { from: string; to: string }>;
+}
+
+/** The cause of the trouble of an instance that cannot even be told to stop. */
+export const OUT_OF_REACH = 'OutOfReach';
+
+export interface Trouble {
+  cause: string;
+  message: string;
+  since: number;
+}
+
+/** A running, or starting, copy of an instance. */
+export interface Process {
+  object: LiveObject;
+  templateHash?: string;
+  /** The name of the volume that it was given. */
+  volume?: string;
+  createdAt: number;
+  node?: string;
+  terminating: boolean;
+  /** Commands can be run in it. */
+  reachable: boolean;
+  /** Every container runs, and none is in a crash loop. */
+  steady: boolean;
+  ready: boolean;
+  /** When `ready` last changed. */
+  readinessSince: number;
+  labelledPrimary: boolean;
+  inheritedKeys?: { labels: string[]; annotations: string[] };
+  trouble?: Trouble;
+  report?: VolumeReport;
+  member?: Member;
+  probe?: Probe;
+}
+
+export interface Volume {
+  object: LiveObject;
+  name: string;
+  className?: string;
+  requestedBytes: number;
+  capacityBytes?: number;
+  /** Storage, or a snapshot to fill it from, stands behind it. So it may hold data. */
+  bound: boolean;
+  terminating: boolean;
+  /** The storage behind it is gone. */
+  lost: boolean;
+  /** The node that it was made for. */
+  node?: string;
+  /** Since when it has waited to be mounted again, in order to grow. */
+  remountSince?: number;
+  /** Why it is being filled in place of another, until that is done. */
+  rebuilding?: string;
+  dataID?: string;
+}
+
+export interface Instance {
+  name: string;
+  /** The spec asks for it. Otherwise it is only here because its volume or workload is. */
+  wanted: boolean;
+  group: Group;
+  volume?: Volume;
+  /** Kept until `volume` is proven. */
+  formerVolumes: Volume[];
+  workload?: Live<'StatefulSet'>;
+  process?: Process;
+}
+
+/** Patroni's store. Members are given by their instance's name. */
+export interface Store {
+  /** It does not answer, so all else here is empty and says nothing. */
+  unreadable?: boolean;
+  /** Holds the lock, though it may have expired. */
+  leader?: string;
+  leaseExpires: number;
+  leaderLSN?: number;
+  syncLeader?: string;
+  syncStandbys: string[];
+  /** These hold `LOST_RECORD`, and `leaderLSN` or `syncLeader` is then unset. */
+  lostRecords: ('leader' | 'sync')[];
+  systemID?: string;
+  config?: Record<string, unknown>;
+  /** That of `config`. */
+  settingsVersion?: string;
+  gate: Gate;
+  accepted?: UserSettings;
+}
+
+/** One cluster at one moment. It holds Secrets, so it is never logged or served. */
+export interface Observation {
+  now: number;
+  /** False while a watch is broken. The rest is then the last that was known, and nothing may be concluded from it. */
+  current: boolean;
+  resource: ClusterResource;
+  cluster: Cluster;
+  /** Why the spec cannot be used. `cluster.spec` then has only its deletion policy, instances and hosts. */
+  invalid?: string;
+  children: LiveObject[];
+  /** Objects of an earlier cluster of this name. */
+  leftovers: LiveObject[];
+  instances: Instance[];
+  store: Store;
+  /** Unfinished ones, in their order, less the drills. */
+  operations: Operation[];
+  /** Finished ones too. */
+  drills: Operation[];
+  backups: Backup[];
+  /** Pods that are no member. */
+  scratchPods: Process[];
+  poolerPods: Process[];
+  notes: ReadonlyMap<string, Note>;
+  isOperatorBusy: boolean;
+  pause?: Pause;
+  platform: Platform;
+  hosts?: HostsView;
+}
+
+export function publishedSecrets({ children }: Observation): Live<'Secret'>[] {
+  return children.filter(
+    ({ kind, metadata }) => kind === 'Secret' && metadata.annotations?.[annotations.roleName] !== undefined,
+  );
+}
+
+/** What the cluster follows. A promotion still needs it, to replay the last of the archive. */
+export function followed({ cluster }: Observation): Standby | undefined {
+  return isStandby(cluster) || cluster.status.standby ? cluster.spec.standby : undefined;
+}

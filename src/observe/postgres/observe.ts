@@ -1,0 +1,126 @@
+import { describeIssues } from '../../api/common/fields.ts';
+import { labels } from '../../api/common/names.ts';
+import { CHILD_KINDS, isKeptKind, type Kind, type LiveObject } from '../../api/common/objects.ts';
+import { pauseOf } from '../../api/common/pause.ts';
+import { queueOf } from '../../api/common/run.ts';
+import type { Settings } from '../../api/operator/settings.ts';
+import { withRoster } from '../../api/postgres/admitted-hosts.ts';
+import type { Backup } from '../../api/postgres/backup.ts';
+import { type ClusterSpec, clusterSpec } from '../../api/postgres/cluster-spec.ts';
+import type { Cluster, ClusterResource } from '../../api/postgres/cluster.ts';
+import type { Operation } from '../../api/postgres/operation.ts';
+import { memoize } from '../../lib/memoize.ts';
+import type { Platform } from '../common/observation.ts';
+import type { HostsView } from './host-report.ts';
+import { observeInstances } from './instances.ts';
+import type { Observation } from './observation.ts';
+import { observeProcess } from './pod.ts';
+import type { Probe } from './probe.ts';
+import { observeStore } from './store.ts';
+import type { Note } from './task.ts';
+
+export interface Sources {
+  resource: ClusterResource;
+  /** Everything that carries the cluster's name in its label, and its operations and backups. */
+  objects: LiveObject[];
+  /** The last of each instance. */
+  probes: ReadonlyMap<string, Probe>;
+  notes?: ReadonlyMap<string, Note>;
+  isOperatorBusy?: boolean;
+  platform: Platform;
+  settings: Settings;
+  now: number;
+  /** It adds what is not in Kubernetes. */
+  runtime?: { report(cluster: Cluster, cached: LiveObject[], now: number): RuntimeReport };
+}
+
+interface Read {
+  cluster: Cluster;
+  invalid?: string;
+}
+
+function readSpec({ spec }: ClusterResource): { spec: ClusterSpec; invalid?: string } {
+  const parsed = clusterSpec.safeParse(spec);
+  if (parsed.success) return { spec: parsed.data };
+  // A cluster whose spec is unusable can still be deleted.
+  const { deletionPolicy, instances, hosts } = spec as Partial<ClusterSpec>;
+  const stub = clusterSpec.parse({ deletionPolicy, instances, hosts });
+  return { spec: stub, invalid: describeIssues(parsed.error, 'spec') };
+}
+
+function readCluster(resource: ClusterResource, settings: Settings): Read {
+  const {
+    metadata: { name, namespace = '', uid },
+    status = {},
+  } = resource;
+  const { spec, invalid } = readSpec(resource);
+  return { cluster: { name, namespace, uid, spec: withRoster(spec, status), status, settings }, invalid };
+}
+
+const readers = memoize((settings: Settings) =>
+  memoize((resource: ClusterResource) => readCluster(resource, settings)),
+);
+
+/** The same object for as long as the resource is, so that what was derived from it can be kept. */
+export const clusterOf = (resource: ClusterResource, settings: Settings): Read => readers(settings)(resource);
+
+export function observe({
+  resource,
+  objects: cached,
+  runtime,
+  probes,
+  notes = new Map(),
+  isOperatorBusy = false,
+  platform,
+  settings,
+  now,
+}: Sources): Observation {
+  const { cluster, invalid } = clusterOf(resource, settings);
+  const { name, uid } = cluster;
+  const { objects, hosts, pending } = runtime?.report(cluster, cached, now) ?? { objects: cached };
+  const isLeftover = ({ kind, metadata }: LiveObject): boolean =>
+    !isKeptKind(kind) &&
+    (metadata.labels?.[labels.clusterUID] ?? uid) !== uid &&
+    !metadata.ownerReferences?.some((owner) => owner.uid === uid);
+  const related = objects.filter(({ kind }) => (CHILD_KINDS as readonly Kind[]).includes(kind));
+  const children = related.filter((object) => !isLeftover(object));
+  const operations = objects.filter(({ kind }) => kind === 'PostgresOperation') as Operation[];
+  const isScratch = ({ metadata }: LiveObject): boolean => !!metadata.labels?.[labels.scratch];
+  return {
+    now,
+    current: !pending,
+    resource,
+    cluster,
+    invalid,
+    children,
+    leftovers: related.filter(isLeftover),
+    instances: observeInstances(
+      cluster,
+      children.filter((child) => !isScratch(child)),
+      probes,
+      now,
+    ),
+    store: observeStore(name, children),
+    operations: queueOf(operations.filter(({ spec }) => spec.type !== 'Drill')),
+    drills: operations.filter(({ spec }) => spec.type === 'Drill'),
+    backups: objects.filter(({ kind }) => kind === 'PostgresBackup') as Backup[],
+    scratchPods: children
+      .filter((child) => child.kind === 'Pod' && isScratch(child))
+      .map((pod) => observeProcess(pod, now)),
+    poolerPods: children
+      .filter(({ kind, metadata }) => kind === 'Pod' && metadata.labels?.[labels.pooler])
+      .map((pod) => observeProcess(pod, now)),
+    notes,
+    isOperatorBusy,
+    pause: pauseOf(resource.metadata.annotations ?? {}, now),
+    platform,
+    hosts,
+  };
+}
+
+export interface RuntimeReport {
+  objects: LiveObject[];
+  hosts?: HostsView;
+  /** It has yet to have its first look. */
+  pending?: boolean;
+}

@@ -1,0 +1,48 @@
+import { z } from 'zod';
+import { annotations } from '../../api/common/names.ts';
+import type { LiveObject } from '../../api/common/objects.ts';
+import { LOST_RECORD, names, SETTINGS_VERSION, type StoreKey } from '../../api/postgres/names.ts';
+import { readJson } from '../../lib/read-json.ts';
+import { childOf } from '../common/observation.ts';
+import { leaseEnd } from './heartbeats.ts';
+import type { Store } from './observation.ts';
+
+const gate = z.object({
+  first: z.string().optional(),
+  initdb: z.array(z.string()).optional(),
+  open: z.boolean().optional(),
+});
+const accepted = z.object({
+  parameters: z.record(z.string(), z.string()),
+  hba: z.array(z.string()),
+  preloaded: z.array(z.string()).optional(),
+});
+const config = z.record(z.string(), z.unknown());
+const versioned = z.object({ postgresql: z.object({ parameters: z.object({ [SETTINGS_VERSION]: z.string() }) }) });
+
+const instanceOf = (member: string): string => member.replace(/-0$/, '');
+
+export function storedIn(cluster: string, children: LiveObject[], key: StoreKey): Record<string, string | undefined> {
+  return childOf({ children }, 'ConfigMap', names.store(cluster, key))?.metadata.annotations ?? {};
+}
+
+export function observeStore(cluster: string, children: LiveObject[]): Store {
+  const read = (key: StoreKey): Record<string, string | undefined> => storedIn(cluster, children, key);
+  const [shared, lock, sync] = [read('config'), read('leader'), read('sync')];
+  const found = readJson(gate, shared[annotations.gate]) ?? {};
+  const isLost = { leader: lock.optime === LOST_RECORD.optime, sync: sync.leader === LOST_RECORD.leader };
+  return {
+    unreadable: !!shared[annotations.unreadable],
+    leader: lock.leader ? instanceOf(lock.leader) : undefined,
+    leaseExpires: leaseEnd(lock),
+    leaderLSN: (!isLost.leader && Number(lock.optime)) || undefined,
+    lostRecords: (['leader', 'sync'] as const).filter((key) => isLost[key]),
+    syncLeader: sync.leader && !isLost.sync ? instanceOf(sync.leader) : undefined,
+    syncStandbys: sync.sync_standby ? sync.sync_standby.split(',').map(instanceOf) : [],
+    systemID: shared.initialize || undefined,
+    config: readJson(config, shared.config),
+    settingsVersion: readJson(versioned, shared.config)?.postgresql.parameters[SETTINGS_VERSION],
+    gate: { ...found, first: found.first && instanceOf(found.first) },
+    accepted: readJson(accepted, childOf({ children }, 'ConfigMap', names.store(cluster, 'config'))?.data?.accepted),
+  };
+}

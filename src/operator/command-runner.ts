@@ -1,0 +1,85 @@
+import type { Logger } from 'pino';
+import { type Actor, Refusal, retry, type Tools } from '../actors/common/actor.ts';
+import type { CommandType, Outcome } from '../actors/postgres/commands.ts';
+import { actors } from '../actors/postgres/index.ts';
+import { Client } from '../kube/client.ts';
+import { hasStatus, isRefused } from '../kube/connection.ts';
+import { messageOf } from '../lib/message.ts';
+import type { Invocation, Region } from '../machines/cluster/chart-types.ts';
+import type { Runtime } from '../runtimes/runtime.ts';
+import type { Shared } from './shared.ts';
+
+function outcomeOf(error: unknown): Outcome {
+  const reason = messageOf(error);
+  if (error instanceof Refusal) return { result: 'abort', cause: error.code, reason };
+  if (hasStatus(error, 409)) return retry('it changed in the meantime', 200);
+  return isRefused(error) ? { result: 'abort', cause: 'Refused', reason } : { result: 'error', reason };
+}
+
+/** Runs one cluster's actors. */
+export class Performer {
+  readonly #shared: Shared;
+  readonly #runtime: Runtime;
+  readonly #log: Logger;
+  readonly #running = new Map<Region, Promise<Outcome>>();
+
+  constructor(shared: Shared, runtime: Runtime, log: Logger) {
+    this.#runtime = runtime;
+    this.#shared = shared;
+    this.#log = log;
+  }
+
+  /** XState aborts an actor without waiting for it, so the next one in its region waits here. A teardown waits for all. */
+  perform(invocation: Invocation, signal: AbortSignal): Promise<Outcome> {
+    const earlier =
+      invocation.situation.state === 'Deleting'
+        ? this.settled()
+        : Promise.resolve(this.#running.get(invocation.region));
+    const outcome = earlier.then(() => this.#act(invocation, signal));
+    this.#running.set(invocation.region, outcome);
+    return outcome;
+  }
+
+  settled(): Promise<unknown> {
+    return Promise.all(this.#running.values());
+  }
+
+  async #act({ command, region, reason, situation }: Invocation, signal: AbortSignal): Promise<Outcome> {
+    const tools = this.#tools(situation.observation, signal);
+    const log = this.#log.child({ state: situation.state, command: command.type, subject: command.subject });
+    const stopTimer = this.#shared.metrics.commands.startTimer({ command: command.type });
+    const actor = actors[command.type] as Actor<CommandType>;
+    const outcome = await this.#shared.workload.count(actor(command, tools)).catch(outcomeOf);
+    if (signal.aborted && outcome.result !== 'done') return outcome;
+    stopTimer({ result: outcome.result });
+    if (outcome.result !== 'done') {
+      log[outcome.result === 'retry' ? 'debug' : 'warn']({ result: outcome.result, error: outcome.reason }, reason);
+      return outcome;
+    }
+    log[region === 'reporting' || region === 'checking' || command.note ? 'debug' : 'info'](reason);
+    // Not on the actor's signal: what it did may well have moved the chart on.
+    const events = new Client(this.#shared.connection, this.#shared.hooks, new AbortController().signal);
+    for (const notice of command.notices ?? []) {
+      await events
+        .postEvent(situation.observation.resource, notice)
+        .catch((error: unknown) => log.debug({ error: messageOf(error) }, 'an Event was lost'));
+    }
+    return outcome;
+  }
+
+  #tools(observation: Tools['observation'], signal: AbortSignal): Tools {
+    const { connection, hooks, operatorNamespace } = this.#shared;
+    const runtime = this.#runtime;
+    return {
+      observation,
+      signal,
+      operatorNamespace,
+      runtime,
+      kube: runtime.client(new Client(connection, hooks, signal)),
+      run: (instance, command, stdin) => {
+        hooks.assertLeading();
+        return runtime.executor(signal)(instance, command, stdin);
+      },
+    };
+  }
+}

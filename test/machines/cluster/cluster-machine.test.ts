@@ -1,0 +1,146 @@
+import { expect, test } from 'vitest';
+import { createActor, SimulatedClock } from 'xstate';
+import { clusterMachine } from '../../../src/machines/cluster/cluster-machine.ts';
+
+const MINUTE = 60_000;
+const act = (type) => [{ rule: 'rule', reason: 'because', command: { type, subject: 'it' } }];
+
+/** The chart alone, with rules and actors that the test writes. */
+function start(facts = [], verdicts = {}) {
+  const clock = new SimulatedClock();
+  const chart = { facts: new Set(facts), verdicts, current: true, tasks: [], looks: [], store: {} };
+  const ports = {
+    observe() {
+      const { current, store } = chart;
+      chart.looks.push(clock.now());
+      return { now: clock.now(), current, store, resource: { metadata: { generation: 1 } } };
+    },
+    phase: () => chart.phase,
+    holds: (fact) => chart.facts.has(fact),
+    verdicts: (step) => chart.verdicts[step] ?? [],
+    perform: (task, signal) => new Promise((finish) => chart.tasks.push({ type: task.command.type, signal, finish })),
+  };
+  const actor = createActor(clusterMachine, { input: ports, clock }).start();
+  return Object.assign(chart, {
+    state: () => actor.getSnapshot().context.state,
+    value: () => actor.getSnapshot().value,
+    decisions: () => actor.getSnapshot().context.decisions,
+    wait: (ms) => clock.increment(ms),
+    due(phase) {
+      chart.phase = phase;
+      actor.send({ type: 'CHANGED' });
+    },
+    become(...now) {
+      chart.facts = new Set(now);
+      actor.send({ type: 'CHANGED' });
+    },
+  });
+}
+
+test('it goes from Creating to Running, and to Deleting from anywhere', () => {
+  const chart = start();
+  expect(chart.state()).toBe('Creating');
+  chart.become('serving', 'complete');
+  expect(chart.state()).toBe('Running');
+  for (const each of [chart, start(), start(['blocked'])]) {
+    each.become('deleting', 'blocked');
+    expect(each.state()).toBe('Deleting');
+  }
+});
+
+test('after a restart it resumes from what it observes', () => {
+  expect([['established'], ['deleting'], ['blocked']].map((facts) => start(facts).state())).toEqual([
+    'Running',
+    'Deleting',
+    'Failed',
+  ]);
+});
+
+test('a quiet cluster is looked at every 15 s, and when its lock would run out', () => {
+  const chart = start(['established']);
+  chart.store = { leaseExpires: 42_000 };
+  chart.become('established', 'serving', 'quiet');
+  for (let second = 0; second < 41; second++) chart.wait(1000);
+  chart.facts.delete('quiet');
+  for (let second = 0; second < 10; second++) chart.wait(1000);
+  expect(chart.looks.filter(Boolean)).toEqual([15_000, 30_000, 42_000, 47_000]);
+});
+
+test('Failed is left without help once its cause is gone', () => {
+  const chart = start(['blocked']);
+  chart.become();
+  expect(chart.state()).toBe('Creating');
+});
+
+test.each([
+  [[], 10],
+  [['established'], 2],
+])('with no primary, a cluster that is %j fails after %d minutes, and recovers with one', (facts, minutes) => {
+  const chart = start(facts);
+  chart.wait(minutes * MINUTE - 1);
+  expect(chart.state()).not.toBe('Failed');
+  chart.wait(1);
+  expect(chart.state()).toBe('Failed');
+  chart.become('established', 'serving');
+  expect(chart.state()).toBe('Running');
+});
+
+test('an actor that hangs is aborted and backed off, and holds up no other region', () => {
+  const chart = start([], { upkeep: act('EnsureResource'), routing: act('EnsureService') });
+  expect(chart.tasks.map(({ type }) => type)).toEqual(['EnsureResource', 'EnsureService']);
+  chart.wait(30_000);
+  expect(chart.tasks[0].signal.aborted).toBe(true);
+  expect(chart.value().upkeep).toEqual({ working: 'backingOff' });
+  chart.wait(250);
+  expect(chart.tasks).toHaveLength(4);
+});
+
+test('a deletion aborts repairs, and does not wait for ever for pods to stop', () => {
+  const chart = start([], {
+    upkeep: act('EnsureResource'),
+    stopping: [{ rule: 'rule', reason: 'a pod' }],
+    releasing: act('SetFinalizer'),
+  });
+  chart.become('deleting');
+  expect(chart.tasks[0].signal.aborted).toBe(true);
+  expect(chart.value().lifecycle).toEqual({ Deleting: { stopping: 'waiting' } });
+  chart.wait(45_000);
+  expect(chart.tasks.map(({ type }) => type)).toEqual(['EnsureResource', 'SetFinalizer']);
+});
+
+test('while a watch is broken it does nothing', () => {
+  const chart = start();
+  Object.assign(chart, { current: false, verdicts: { upkeep: act('EnsureResource') } });
+  chart.become();
+  chart.wait(MINUTE);
+  expect(chart.tasks).toEqual([]);
+  expect(chart.value().routing).toEqual({ working: 'blind' });
+  chart.current = true;
+  chart.become();
+  expect(chart.tasks).toHaveLength(1);
+});
+
+test('a region that waits follows every change of its decision, and still wakes on time', () => {
+  const wait = (reason, until) => [{ rule: 'rule', reason, until }];
+  const chart = start([], { checking: wait('first', 4000) });
+  for (const [reason, until] of [
+    ['first', 4000],
+    ['second', 4000],
+    ['second', 2000],
+    ['second', 2000],
+  ]) {
+    chart.verdicts.checking = wait(reason, until);
+    chart.wait(100);
+    chart.become();
+    expect(chart.decisions().checking).toMatchObject({ reason, until });
+  }
+  chart.verdicts.checking = act('Probe');
+  chart.wait(1599);
+  expect(chart.tasks).toEqual([]);
+  chart.wait(1);
+  expect(chart.tasks.map(({ type }) => type)).toEqual(['Probe']);
+});
+
+test('a command runs only in a step that allows it', () => {
+  expect(start([], { routing: act('RestartInstance') }).tasks).toEqual([]);
+});

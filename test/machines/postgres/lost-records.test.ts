@@ -1,0 +1,62 @@
+import { expect, test } from 'vitest';
+import { lostRecordConfigMap } from '../../../src/builders/postgres/store.ts';
+import { observeStore } from '../../../src/observe/postgres/store.ts';
+import { decide, live, world } from '../../support/world.ts';
+
+const PAIR = { 'db-1': { primary: true }, 'db-2': {} };
+const established = (instances, more) => world({ instances, status: { systemID: '7' }, ...more });
+
+/** With these of Patroni's ConfigMaps deleted, and those made again. */
+function after(observation, deleted, recreated = []) {
+  const gone = [...deleted, ...recreated].map((key) => `db.patroni-${key}`);
+  const children = [
+    ...observation.children.filter(({ metadata }) => !gone.includes(metadata.name)),
+    ...recreated.map((key) => live(lostRecordConfigMap(observation.cluster, key))),
+  ];
+  return { ...observation, children, store: observeStore('db', children) };
+}
+
+const storeCommands = (observation) =>
+  decide('upkeep', observation)
+    .flatMap(({ command }) => (command ? `${command.type} ${command.subject}` : []))
+    .filter((command) => /sync|leader/.test(command));
+
+test('a deleted record is never made again empty, and the lock comes back last', () => {
+  expect(storeCommands(after(established(PAIR), ['sync']))).toEqual(['RecreateRecord sync']);
+  expect(storeCommands(after(established(PAIR), ['sync', 'leader']))).toEqual(['RecreateRecord sync']);
+  expect(storeCommands(after(established(PAIR), ['leader']))).toEqual(['RecreateRecord leader']);
+});
+
+test.each([
+  ['a replica', { primary: true, member: { role: 'replica' } }],
+  ['a primary that is stopping', { primary: true, terminating: true }],
+  ['nobody', {}],
+])('a lock that %s holds is removed before the record of synchronous standbys is made again', (_, first) => {
+  expect(storeCommands(after(established({ ...PAIR, 'db-1': first }), ['sync']))).toEqual([
+    'RemoveResource ConfigMap db.patroni-leader',
+  ]);
+});
+
+test('a new cluster gets empty records', () => {
+  const fresh = world({ instances: { 'db-1': { down: true } }, gate: {} });
+  expect(storeCommands(after(fresh, ['sync']))).toEqual(['EnsureResource ConfigMap db.patroni-sync']);
+});
+
+test('a record that was emptied while there is no primary bars every replica', () => {
+  expect(storeCommands(established({ 'db-1': { down: true }, 'db-2': {} }))).toEqual(['MarkSyncStateLost sync']);
+});
+
+test('the record is worked out from a running primary, or from all instances, and never from some', () => {
+  const recovery = (instances) =>
+    decide('tending', after(established(instances), [], ['sync', 'leader'])).filter(
+      ({ rule }) => rule === 'recoverRecord',
+    );
+  expect(recovery(PAIR)).toMatchObject([{ command: { primary: 'db-1' } }]);
+  expect(recovery({ 'db-1': {}, 'db-2': {} })[0].command).toMatchObject({
+    primary: undefined,
+    candidates: ['db-1', 'db-2'],
+  });
+  expect(recovery({ 'db-1': { down: true }, 'db-2': {} })).toEqual([
+    { rule: 'recoverRecord', reason: expect.stringContaining('Bring back db-1'), problem: expect.anything() },
+  ]);
+});
