@@ -1,3 +1,5 @@
+import { defineConfig } from 'vitest/config';
+
 const MINUTE = 60_000;
 const ALONE = 'test/e2e/**/*.alone.test.ts';
 const LAST = 'test/e2e/afterwards/*.test.ts';

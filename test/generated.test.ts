@@ -6,7 +6,7 @@ import { crdOf } from '../scripts/generate/crd.ts';
 import { fieldReference } from '../scripts/generate/field-reference.ts';
 import { contractSchema } from '../scripts/generate/image-contract.ts';
 import { customKinds } from '../src/api/operator/custom-kinds.ts';
-import { chartGraph } from '../src/machines/graph/chart-graph.ts';
+import { postgres } from '../src/engines/postgres.ts';
 import { mermaidOf } from '../src/machines/graph/mermaid.ts';
 
 // `npm run generate` rewrites these files.
@@ -34,6 +34,6 @@ test("the architecture page's chart is that of the machine", async () => {
   const page = readFileSync(new URL('../docs/architecture.md', import.meta.url), 'utf8');
   const between = /(?<=<!-- chart: .* -->\n)[^]*(?=<!-- end of chart -->)/;
   expect(page).toMatch(between);
-  const chart = `\`\`\`mermaid\n${mermaidOf(chartGraph, { regions: ['lifecycle'] })}\`\`\`\n`;
+  const chart = `\`\`\`mermaid\n${mermaidOf(postgres.graph, { regions: ['lifecycle'] })}\`\`\`\n`;
   await expect(page.replace(between, () => chart)).toMatchFileSnapshot('../docs/architecture.md');
 });

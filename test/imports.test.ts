@@ -4,42 +4,45 @@ import { expect, test } from 'vitest';
 
 /** Each part of `src` may import those before it. */
 const PARTS = [
+  'lib',
   'api',
-  'builders',
-  'machines',
-  'manifests',
-  'postgres',
-  'tls',
-  'kube',
-  'runtime.ts',
   'observe',
-  'hosts',
+  'builders',
+  'postgres',
+  'kube',
+  'runtimes',
   'actors',
-  'runtime-of.ts',
+  'machines',
+  'engines',
   'debug',
   'plan',
   'operator',
   'cli',
 ];
-/** Only what runs or shows a machine may know of its chart and rules. */
-const KNOW_MACHINES = ['machines', 'debug', 'plan', 'operator', 'cli'];
 
-function isAllowed(from, to) {
-  if (to === '../package.json') return true;
-  const [importer, imported] = [from, to].map((file) => file.split('/')[0]);
-  if (imported === 'machines' && !KNOW_MACHINES.includes(importer)) return false;
-  return PARTS.includes(imported) && PARTS.indexOf(imported) <= PARTS.indexOf(importer);
-}
+const files = readdirSync('src', { recursive: true }).filter((file) => /\.tsx?$/.test(file));
+const imports = files.flatMap((from) =>
+  [...readFileSync(`src/${from}`, 'utf8').matchAll(/^(?:import|export) (type )?[^;]* from '(\.[^']+)'/gm)].map(
+    ([, type, path]) => ({ from, to: join(dirname(from), path), isType: !!type }),
+  ),
+);
+const rankOf = (file) => PARTS.indexOf(file.split('/')[0]);
 
 test('imports point one way', () => {
-  const imports = readdirSync('src', { recursive: true })
-    .filter((file) => /\.tsx?$/.test(file))
-    .flatMap((file) =>
-      [...readFileSync(`src/${file}`, 'utf8').matchAll(/ from '(\.[^']+)'/g)].map(([, path]) => [
-        file,
-        join(dirname(file), path),
-      ]),
-    );
-  expect(imports.length).toBeGreaterThan(PARTS.length);
-  expect(imports.filter(([from, to]) => !isAllowed(from, to))).toEqual([]);
+  expect(imports.length).toBeGreaterThan(files.length);
+  const isAllowed = ({ from, to }) => to === '../package.json' || (rankOf(to) >= 0 && rankOf(to) <= rankOf(from));
+  expect(imports.filter((each) => !isAllowed(each))).toEqual([]);
+});
+
+test('what is common to all databases imports nothing of one', () => {
+  const common = imports.filter(({ from }) => /^(lib|\w+\/common|machines\/(cluster|graph))\//.test(from));
+  expect(common.length).toBeGreaterThan(0);
+  expect(common.filter(({ to }) => /(^|\/)postgres[/.]/.test(to))).toEqual([]);
+});
+
+test('rules do no I/O: only a chart imports an actor, and not just its type', () => {
+  const ofMachines = imports.filter(({ from, isType }) => from.startsWith('machines/') && !isType);
+  const ofIO = ofMachines.filter(({ to }) => /^(actors|runtimes|kube|postgres)\//.test(to));
+  expect(ofIO.length).toBeGreaterThan(0);
+  expect(ofIO.filter(({ from }) => !from.endsWith('/chart.ts'))).toEqual([]);
 });

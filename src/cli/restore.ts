@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { describeIssues } from '../api/common/fields.ts';
-import { operationRestore, type Restore, targetObjection } from '../api/postgres/restore-spec.ts';
+import { operationRestore, type RestoreSpec, targetObjection } from '../api/postgres/restore-spec.ts';
 import { describeRestore } from '../plan/backups.ts';
 import { type WaitOptions, withWaiting } from './follow.ts';
 import { request } from './request.ts';
@@ -13,7 +13,7 @@ type Options = KubeOptions &
   WaitOptions &
   Partial<Record<Texts, string> & Record<'endOfBackup' | 'exclusive' | 'yes', boolean>>;
 
-function restoreOf(options: Options): Restore {
+function restoreOf(options: Options): RestoreSpec {
   const { repository, backup, backupRef, time, lsn, xid, name, endOfBackup, exclusive, timeline } = options;
   const target = { time, lsn, xid, name, endOfBackup, exclusive, timeline };
   const parsed = operationRestore.safeParse({

@@ -1,6 +1,6 @@
 import { settingsSchema } from '../api/operator/settings.ts';
 import type { ClusterResource } from '../api/postgres/cluster.ts';
-import { runtimeOf } from '../engines/postgres.ts';
+import { postgres } from '../engines/postgres.ts';
 import { clusterOf } from '../observe/postgres/observe.ts';
 import type { Runtime } from '../runtimes/runtime.ts';
 import type { Session } from './session.ts';
@@ -11,7 +11,7 @@ export async function withRuntime<T>(
   resource: ClusterResource,
   work: (runtime: Runtime) => Promise<T>,
 ): Promise<T> {
-  const runtime = runtimeOf(clusterOf(resource, settingsSchema.parse({})).cluster, session.connection);
+  const runtime = postgres.runtimeOf(clusterOf(resource, settingsSchema.parse({})).cluster, session.connection);
   try {
     await runtime.lookOnce();
     return await work(runtime);

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createReadStream } from 'node:fs';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { pipeline } from 'node:stream/promises';
-import { chartGraph } from '../machines/graph/chart-graph.ts';
+import { postgres } from '../engines/postgres.ts';
 import { streamEvents, type Topic } from './event-stream.ts';
 import type { Fleet } from './fleet.ts';
 import { type OperatorView, VIEW_KEY } from './views.ts';
@@ -72,7 +72,7 @@ class Routes {
     const [path = ''] = url.split('?');
     const asset = ASSETS.get(path);
     if (asset) return sendFile(response, new URL(asset[0], this.#sources.assets), asset[1]);
-    if (path === '/api/chart') return sendJSON(response, chartGraph);
+    if (path === '/api/chart') return sendJSON(response, postgres.graph);
     const [isKnown, key] = /^\/api\/clusters(?:\/([^/]+\/[^/]+))?$/.exec(path) ?? [];
     if (!isKnown) return refuse(response, 404, 'not found');
     return headers.accept?.includes('text/event-stream') ? this.#stream(response, key) : this.#read(response, key);

@@ -1,14 +1,20 @@
 import type { ActorRefFrom, SnapshotFrom, StateValue } from 'xstate';
-import type { Situation } from '../machines/cluster/chart-types.ts';
-import type { clusterMachine } from '../machines/cluster/cluster-machine.ts';
-import { chartGraph } from '../machines/graph/chart-graph.ts';
+import { postgres } from '../engines/postgres.ts';
+import type { ClusterMachine } from '../machines/cluster/cluster-machine.ts';
+import type { ChartContext } from '../machines/cluster/setup.ts';
+import type { CommonContext } from '../machines/cluster/types.ts';
+import { timerName } from '../machines/graph/graph-of.ts';
 import { isFollowing, leaderOf, standingOf } from '../machines/postgres/members/health.ts';
 import { stepOf, worstProblem } from '../machines/postgres/status/step-text.ts';
+import type { Situation } from '../machines/postgres/types.ts';
 import type { Instance, Observation } from '../observe/postgres/observation.ts';
 import type { DecisionView, MemberView, Summary, TimerView } from './views.ts';
 
-export type ClusterActor = ActorRefFrom<typeof clusterMachine>;
-export type ClusterSnapshot = SnapshotFrom<typeof clusterMachine>;
+export type ClusterActor = ActorRefFrom<ClusterMachine>;
+export type ClusterSnapshot = SnapshotFrom<ClusterMachine>;
+
+/** The chart knows no database, but the visualizer shows the members of one. */
+export const situationOf = (context: ChartContext): Situation => context as CommonContext as Situation;
 
 const MAX_TEXT = 900;
 
@@ -63,7 +69,7 @@ export function decisionsOf({ decisions }: Situation): DecisionView[] {
 
 /** The graph's own strings are handed out, so that a thousand timelines share them. */
 export function activeIn(value: StateValue | undefined, path = ''): string[] {
-  if (typeof value === 'string') return [chartGraph.nodes[path + value]?.id ?? path + value];
+  if (typeof value === 'string') return [postgres.graph.nodes[path + value]?.id ?? path + value];
   return Object.entries(value ?? {}).flatMap(([name, inner]) => activeIn(inner, `${path}${name}.`));
 }
 
@@ -73,7 +79,7 @@ function ownerOf(actor: ClusterActor, event: string): Pick<TimerView, 'node' | '
   const [, name, stateID] = timerOwners.has(event) ? [] : (/^xstate\.after\.([^.]+)\.(.+)$/.exec(event) ?? []);
   if (name && stateID) {
     const { path } = actor.getSnapshot().machine.getStateNodeById(stateID);
-    timerOwners.set(event, { node: path.join('.'), name });
+    timerOwners.set(event, { node: path.join('.'), name: timerName(name) });
   }
   return timerOwners.get(event);
 }
@@ -88,6 +94,6 @@ export function timersOf(actor: ClusterActor): TimerView[] {
   const untimed = Object.entries(actor.getSnapshot().context.decisions).flatMap(([region, decision]) =>
     Number.isFinite(decision?.until) ? [] : `${region}Wake`,
   );
-  const nextLook = timers.find(({ name }) => name === 'lookAgain' || name === 'rest');
+  const nextLook = timers.find(({ name }) => name === 'observeAgain' || name === 'rest');
   return timers.map((timer) => (nextLook && untimed.includes(timer.name) ? { ...nextLook, node: timer.node } : timer));
 }

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Logger } from 'pino';
-import { type ClusterSnapshot, membersOf, summaryOf } from './describe.ts';
+import { type ClusterSnapshot, membersOf, situationOf, summaryOf } from './describe.ts';
 import { Recorder } from './recorder.ts';
 import type { ClusterRow, ClusterView, Entry, Summary } from './views.ts';
 
@@ -24,7 +24,8 @@ interface Tracked {
   served?: { snapshot: ClusterSnapshot; hasCrashed: boolean; row: ClusterRow; view?: ClusterView };
 }
 
-function rowOf(key: string, { context }: ClusterSnapshot, { since, hasCrashed }: Recorder): ClusterRow {
+function rowOf(key: string, snapshot: ClusterSnapshot, { since, hasCrashed }: Recorder): ClusterRow {
+  const context = situationOf(snapshot.context);
   const [namespace = '', name = ''] = key.split('/');
   const members = membersOf(context.observation);
   const lags = members.flatMap(({ lagBytes }) => lagBytes ?? []);

@@ -1,34 +1,44 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { InspectionEvent } from 'xstate';
-import type { Outcome } from '../actors/postgres/commands.ts';
-import { deadlines } from '../machines/cluster/chart-setup.ts';
-import type { Invocation, Region, Situation } from '../machines/cluster/chart-types.ts';
-import { chartGraph, edgeOf } from '../machines/graph/chart-graph.ts';
-import { activeIn, brief, type ClusterActor, decisionsOf, membersOf, summaryOf, timersOf } from './describe.ts';
+import type { Outcome } from '../actors/postgres/actor.ts';
+import { postgres } from '../engines/postgres.ts';
+import { delays, type Invocation } from '../machines/cluster/setup.ts';
+import type { Region } from '../machines/cluster/types.ts';
+import type { Situation } from '../machines/postgres/types.ts';
+import {
+  activeIn,
+  brief,
+  type ClusterActor,
+  decisionsOf,
+  membersOf,
+  situationOf,
+  summaryOf,
+  timersOf,
+} from './describe.ts';
 import { type Ending, gistOf, Timeline } from './timeline.ts';
 import type { Entry, Moment } from './views.ts';
 
 /** The other regions probe and write status all day, which is only worth an entry when it fails. */
 const TELLING_REGIONS: Region[] = ['lifecycle', 'hosts', 'upkeep', 'routing', 'operations', 'backups', 'drills'];
 
-const isInStep = (id: string): boolean => !!chartGraph.nodes[chartGraph.nodes[id]?.parent ?? '']?.step;
+const isInStep = (id: string): boolean => !!postgres.graph.nodes[postgres.graph.nodes[id]?.parent ?? '']?.step;
 const isTelling = (region?: string): boolean => TELLING_REGIONS.some((each) => each === region);
 
 /** Transitions between steps. Those within one are taken at every look. */
 const MOVES = new Map(
-  [...edgeOf].filter(([, { source }]) => !isInStep(source) && !/^(watch|reporting)\./.test(source)),
+  [...postgres.edgeOf].filter(([, { source }]) => !isInStep(source) && !/^(watch|reporting)\./.test(source)),
 );
 
 /** The lifecycle's step, without the sub-state. */
 function placeOf(active: string[]): string {
   const leaf = active.find((id) => id.startsWith('lifecycle.')) ?? '';
-  return isInStep(leaf) ? (chartGraph.nodes[leaf]?.parent ?? leaf) : leaf;
+  return isInStep(leaf) ? (postgres.graph.nodes[leaf]?.parent ?? leaf) : leaf;
 }
 
 function endingOf(outcome: Outcome, aborted: boolean, tookMs: number): Ending {
   if (outcome.result === 'done') return { result: 'done' };
   if (!aborted) return { result: outcome.result, error: brief(outcome.reason) };
-  return tookMs < deadlines.actorDeadline
+  return tookMs < delays.actorDeadline
     ? { result: 'interrupted' }
     : { result: 'error', error: 'it did not end by its deadline' };
 }
@@ -74,7 +84,10 @@ export class Recorder {
     this.actor = actor;
     this.hasCrashed = false;
     // Without an observer of errors, XState would throw a crash as an uncaught exception.
-    actor.subscribe({ next: ({ context }) => this.#safely(() => this.#note(context)), error: () => undefined });
+    actor.subscribe({
+      next: ({ context }) => this.#safely(() => this.#note(situationOf(context))),
+      error: () => undefined,
+    });
   }
 
   /** It is written with the snapshot that follows, and so after the transition that led to it. */
@@ -100,7 +113,8 @@ export class Recorder {
 
   moment(): Moment | undefined {
     if (!this.actor) return undefined;
-    const { context, value } = this.actor.getSnapshot();
+    const snapshot = this.actor.getSnapshot();
+    const [context, { value }] = [situationOf(snapshot.context), snapshot];
     const { state, step, problem } = summaryOf(context);
     const last = this.#last;
     this.#last = {

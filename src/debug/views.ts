@@ -1,4 +1,4 @@
-import type { State } from '../api/postgres/cluster-status.ts';
+import type { State } from '../api/common/states.ts';
 
 // All that the debug endpoint serves. Each field is copied by name, so no Secret or manifest can come along.
 

@@ -1,5 +1,5 @@
 import { dirname } from 'node:path/posix';
-import type { Notice } from '../actors/postgres/commands.ts';
+import type { Notice } from '../api/common/events.ts';
 import { FIELD_MANAGER } from '../api/common/names.ts';
 import {
   type Address,

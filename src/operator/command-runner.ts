@@ -1,11 +1,12 @@
 import type { Logger } from 'pino';
-import { type Actor, Refusal, retry, type Tools } from '../actors/common/actor.ts';
-import type { CommandType, Outcome } from '../actors/postgres/commands.ts';
-import { actors } from '../actors/postgres/index.ts';
+import { type Command, Refusal, retry } from '../actors/common/actor.ts';
+import type { Actor, Outcome, Tools } from '../actors/postgres/actor.ts';
 import { Client } from '../kube/client.ts';
 import { hasStatus, isRefused } from '../kube/connection.ts';
 import { messageOf } from '../lib/message.ts';
-import type { Invocation, Region } from '../machines/cluster/chart-types.ts';
+import type { Invocation } from '../machines/cluster/setup.ts';
+import type { Region } from '../machines/cluster/types.ts';
+import type { Observation } from '../observe/postgres/observation.ts';
 import type { Runtime } from '../runtimes/runtime.ts';
 import type { Shared } from './shared.ts';
 
@@ -44,12 +45,13 @@ export class Performer {
     return Promise.all(this.#running.values());
   }
 
-  async #act({ command, region, reason, situation }: Invocation, signal: AbortSignal): Promise<Outcome> {
-    const tools = this.#tools(situation.observation, signal);
+  async #act({ command, actor, region, reason, situation }: Invocation, signal: AbortSignal): Promise<Outcome> {
+    const tools = this.#tools(situation.observation as Observation, signal);
     const log = this.#log.child({ state: situation.state, command: command.type, subject: command.subject });
     const stopTimer = this.#shared.metrics.commands.startTimer({ command: command.type });
-    const actor = actors[command.type] as Actor<CommandType>;
-    const outcome = await this.#shared.workload.count(actor(command, tools)).catch(outcomeOf);
+    // The step that allows the command has paired it with this actor.
+    const { run } = actor as Actor<Command>;
+    const outcome = await this.#shared.workload.count(run(command, tools)).catch(outcomeOf);
     if (signal.aborted && outcome.result !== 'done') return outcome;
     stopTimer({ result: outcome.result });
     if (outcome.result !== 'done') {

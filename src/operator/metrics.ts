@@ -1,5 +1,5 @@
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
-import { STATES, type State } from '../api/postgres/cluster-status.ts';
+import { type State, STATES } from '../api/common/states.ts';
 import type { Observation } from '../observe/postgres/observation.ts';
 import { registerClusterMetrics } from './cluster-metrics.ts';
 

@@ -6,7 +6,7 @@ import { OPERATOR } from '../api/operator/names.ts';
 import type { Settings } from '../api/operator/settings.ts';
 import { serveDebug } from '../debug/debug-server.ts';
 import { Fleet } from '../debug/fleet.ts';
-import { runtimeOf } from '../engines/postgres.ts';
+import { postgres } from '../engines/postgres.ts';
 import { Cache } from '../kube/cache.ts';
 import type { ClientHooks } from '../kube/client.ts';
 import { Connection, loadKubeConfig } from '../kube/connection.ts';
@@ -53,7 +53,7 @@ export async function runOperator(
     connection,
     cache,
     clock: new YieldingClock(),
-    runtimeOf: (cluster, onChange) => runtimeOf(cluster, connection, onChange),
+    runtimeOf: (cluster, onChange) => postgres.runtimeOf(cluster, connection, onChange),
     workload: new Workload(SECOND),
     hooks,
     settings,

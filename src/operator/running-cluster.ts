@@ -1,16 +1,16 @@
 import { type ActorRefFrom, createActor } from 'xstate';
-import type { Command, Outcome } from '../actors/postgres/commands.ts';
-import type { State } from '../api/postgres/cluster-status.ts';
+import type { Command } from '../actors/common/actor.ts';
+import type { Outcome } from '../actors/postgres/actor.ts';
+import type { State } from '../api/common/states.ts';
 import type { ClusterResource } from '../api/postgres/cluster.ts';
 import type { Recorder } from '../debug/recorder.ts';
-import type { Ports } from '../machines/cluster/chart-types.ts';
-import { clusterMachine } from '../machines/cluster/cluster-machine.ts';
-import { holds } from '../machines/postgres/facts.ts';
-import { verdicts } from '../machines/postgres/index.ts';
-import { phaseOf } from '../machines/postgres/phase.ts';
+import { postgres } from '../engines/postgres.ts';
+import type { ClusterMachine } from '../machines/cluster/cluster-machine.ts';
+import { runRules } from '../machines/cluster/define-step.ts';
+import type { Ports } from '../machines/cluster/setup.ts';
 import type { Observation } from '../observe/postgres/observation.ts';
 import { clusterOf, observe } from '../observe/postgres/observe.ts';
-import type { Probe } from '../observe/postgres/probe.ts';
+import type { ProbeResult } from '../observe/postgres/probe.ts';
 import type { Note } from '../observe/postgres/task.ts';
 import type { Runtime } from '../runtimes/runtime.ts';
 import { Performer } from './command-runner.ts';
@@ -21,12 +21,12 @@ import type { Shared } from './shared.ts';
 export class RunningCluster {
   readonly uid: string;
   state?: State;
-  readonly #actor: ActorRefFrom<typeof clusterMachine>;
+  readonly #actor: ActorRefFrom<ClusterMachine>;
   readonly #performer: Performer;
   readonly #runtime: Runtime;
   readonly #recorder: Recorder;
   readonly #stopping = new AbortController();
-  readonly #probes = new Map<string, Probe>();
+  readonly #probes = new Map<string, ProbeResult>();
   readonly #notes = new Map<string, Note>();
   readonly #alarm = new Alarm(() => this.changed());
   #observation: Observation;
@@ -36,7 +36,7 @@ export class RunningCluster {
     const log = shared.log.child({ cluster: key });
     this.#runtime = shared.runtimeOf(clusterOf(resource, settings).cluster, () => cache.onChange(key));
     const look = (at: ClusterResource): Observation =>
-      observe({
+      postgres.observe({
         resource: at,
         objects: cache.objectsOf(key),
         probes: this.#probes,
@@ -53,9 +53,7 @@ export class RunningCluster {
     this.#recorder = shared.fleet.recorderFor(key, this.uid);
 
     const ports: Ports = {
-      verdicts,
-      holds,
-      phase: phaseOf,
+      runRules,
       observe: () => {
         const latest = cache.cluster(key);
         const isKnown = latest?.metadata.uid === this.uid && cache.isCurrent(this.#observation.cluster.namespace);
@@ -64,9 +62,9 @@ export class RunningCluster {
         return this.#observation;
       },
       // A machine that crashes leaves its actors running, so they also end with a signal of ours.
-      perform: (task, signal) => this.#perform(task, signal),
+      runCommand: (task, signal) => this.#perform(task, signal),
     };
-    this.#actor = createActor(clusterMachine, { input: ports, clock, inspect: this.#recorder.inspect });
+    this.#actor = createActor(postgres.machine, { input: ports, clock, inspect: this.#recorder.inspect });
     this.#recorder.follow(this.#actor);
     this.#actor.subscribe({
       next: ({ context: { state } }) => {
@@ -116,7 +114,7 @@ export class RunningCluster {
     this.#notes.set(note.key, { at, of: note.of, since: before?.of === note.of ? before.since : at, task });
   }
 
-  async #perform(...[task, signal]: Parameters<Ports['perform']>): ReturnType<Ports['perform']> {
+  async #perform(...[task, signal]: Parameters<Ports['runCommand']>): ReturnType<Ports['runCommand']> {
     // Not AbortSignal.any, which on Node 20 keeps every derived signal alive as long as its source.
     const either = new AbortController();
     const abort = (): void => either.abort();

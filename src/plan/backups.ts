@@ -1,14 +1,14 @@
 import { cronObjection } from '../api/common/cron.ts';
 import { locationOf } from '../api/common/repository.ts';
 import { type Cluster, isStandby } from '../api/postgres/cluster.ts';
-import type { Restore } from '../api/postgres/restore-spec.ts';
+import type { RestoreSpec } from '../api/postgres/restore-spec.ts';
 import { statusOfRepository } from '../machines/postgres/backups/archiving.ts';
 import { entryOf } from '../machines/postgres/backups/schedules.ts';
 import type { Observation } from '../observe/postgres/observation.ts';
 import type { Plan, PlanStep } from './plan.ts';
 
 export function describeRestore(
-  { backup = 'latest', backupRef, repository, target = {} }: Partial<Restore> = {},
+  { backup = 'latest', backupRef, repository, target = {} }: Partial<RestoreSpec> = {},
   otherwise = '',
 ): string {
   const { s3, name = otherwise } = repository ?? {};

@@ -1,13 +1,14 @@
+import type { Command } from '../actors/common/actor.ts';
 import type { Live, Manifest } from '../api/common/objects.ts';
 import type { Parameters } from '../builders/postgres/configuration/postgresql-conf.ts';
 import { canonical, isRecord } from '../lib/digest.ts';
 import { describeBytes } from '../lib/quantity.ts';
-import type { Verdict } from '../machines/cluster/chart-types.ts';
+import type { Verdict } from '../machines/cluster/types.ts';
 import { wantedConfig } from '../machines/postgres/configuration/patroni-config.ts';
 import { isPromotable, isUp } from '../machines/postgres/members/health.ts';
 import { budgets, foundation, podMetadata } from '../machines/postgres/resources/resources.ts';
 import { serviceObjects } from '../machines/postgres/routing/routing.ts';
-import type { Rule } from '../machines/postgres/rule.ts';
+import type { Rule } from '../machines/postgres/types.ts';
 import { dataWouldNotFit } from '../machines/postgres/volumes/size.ts';
 import { growthOf, resize } from '../machines/postgres/volumes/volumes.ts';
 import { childOf } from '../observe/common/observation.ts';
@@ -18,7 +19,7 @@ import { pendingRestart, type RestartOnly } from './restarts.ts';
 
 // What upkeep and routing do at once. Each stage adds to the plan, and gives the cluster as it is afterwards.
 
-function ask(rules: Rule[], observation: Observation): Verdict[] {
+function ask<C extends Command>(rules: Rule<C>[], observation: Observation): Verdict<C>[] {
   return rules.flatMap(
     (rule) => rule(observation, { observation, state: 'Running', decisions: {}, setbacks: {} }) ?? [],
   );
@@ -45,7 +46,7 @@ export function planObjects(plan: Plan, observation: Observation): void {
     const clients = command?.type === 'EnsureService' ? reroutes(observation, command.manifest) : 'it stops answering';
     plan.steps.push({ action: 'apply', description: reason.replace(/^(\w+)ing/, '$1e'), clients });
   }
-  const others = ask([foundation, budgets, podMetadata], observation).length;
+  const others = ask<Command>([foundation, budgets, podMetadata], observation).length;
   if (others > 0)
     plan.steps.push({
       action: 'apply',

@@ -4,7 +4,7 @@ import { pauseOf } from '../api/common/pause.ts';
 import type { Settings } from '../api/operator/settings.ts';
 import { clusterSpec } from '../api/postgres/cluster-spec.ts';
 import type { ClusterResource } from '../api/postgres/cluster.ts';
-import { runtimeOf } from '../engines/postgres.ts';
+import { postgres } from '../engines/postgres.ts';
 import { type Connection, hasStatus } from '../kube/connection.ts';
 import { getObject, listObjects } from '../kube/read.ts';
 import { slim } from '../kube/slim.ts';
@@ -18,7 +18,7 @@ import { excludesItsNode } from '../machines/postgres/volumes/placement.ts';
 import { wouldShrink } from '../machines/postgres/volumes/size.ts';
 import type { Observation } from '../observe/postgres/observation.ts';
 import { clusterOf, observe, type Sources } from '../observe/postgres/observe.ts';
-import type { Probe } from '../observe/postgres/probe.ts';
+import type { ProbeResult } from '../observe/postgres/probe.ts';
 import { runProbe } from '../postgres/probe.ts';
 import { objectionToSettings } from '../postgres/settings-trial.ts';
 import { dryRun } from './dry-run.ts';
@@ -37,7 +37,7 @@ async function pinnedClaims(connection: Connection, observation: Observation): P
   return pinned;
 }
 
-async function measure(run: Executor, observation: Observation): Promise<Map<string, Probe>> {
+async function measure(run: Executor, observation: Observation): Promise<Map<string, ProbeResult>> {
   const leader = leaderOf(observation);
   if (!leader?.process || !observation.instances.some((instance) => wouldShrink(observation, instance)))
     return new Map();
@@ -86,7 +86,7 @@ export async function investigate(
     now: Date.now(),
     probes: new Map(),
   };
-  const runtime = runtimeOf(clusterOf(resource, settings).cluster, connection);
+  const runtime = postgres.runtimeOf(clusterOf(resource, settings).cluster, connection);
   try {
     await runtime.lookOnce();
     return await ask(

@@ -1,4 +1,4 @@
-import type { Backup } from '../api/postgres/backup.ts';
+import type { PostgresBackup } from '../api/postgres/backup.ts';
 import type { ClusterStatus } from '../api/postgres/cluster-status.ts';
 import type { Operation } from '../api/postgres/operation.ts';
 import { describeRestore } from './backups.ts';
@@ -15,10 +15,10 @@ const EFFECTS: Record<Operation['spec']['type'], Effect> = {
   Drill: { action: 'drill' },
 };
 
-function stepsOf(run: Operation | Backup): PlanStep[] {
+function stepsOf(run: Operation | PostgresBackup): PlanStep[] {
   const { name } = run.metadata;
   if (run.kind === 'PostgresBackup') {
-    const { type = 'full', repository = 'the first repository' } = run.spec as Partial<Backup['spec']>;
+    const { type = 'full', repository = 'the first repository' } = run.spec as Partial<PostgresBackup['spec']>;
     return [{ action: 'backup', description: `Take the ${type} backup ${name}, on the primary, into ${repository}` }];
   }
   const { type, instance, restore } = (run as Operation).spec;
@@ -49,7 +49,12 @@ function stepsOf(run: Operation | Backup): PlanStep[] {
 }
 
 /** `status` is that of its cluster, if there is one. */
-export function planRun(run: Operation | Backup, namespace: string, exists: boolean, status?: ClusterStatus): Plan {
+export function planRun(
+  run: Operation | PostgresBackup,
+  namespace: string,
+  exists: boolean,
+  status?: ClusterStatus,
+): Plan {
   const plan = { cluster: `${namespace}/${run.spec.cluster}`, steps: [], refusals: [], notes: [] };
   const kind = run.kind === 'PostgresBackup' ? 'backup' : 'operation';
   if (exists) return { ...plan, notes: [`The ${kind} ${run.metadata.name} exists, and does not run twice.`] };

@@ -1,4 +1,3 @@
-import type { Proof } from '../actors/postgres/commands.ts';
 import { names } from '../api/postgres/names.ts';
 import type { Executor } from '../lib/executor.ts';
 import { describeBytes, MiB } from '../lib/quantity.ts';
@@ -30,4 +29,15 @@ export async function disprove(run: Executor, proof: Proof): Promise<string | un
     if (isBehind && caughtUp.includes(name)) return `${name} is ${describeBytes(standby.bytes)} behind`;
   }
   return undefined;
+}
+
+/** What the primary itself must confirm, just before something is disrupted. */
+export interface Proof {
+  primary: string;
+  /** These stream from it, and have replayed all but the last moments. */
+  caughtUp: string[];
+  /** These stream from it, but may not be able to replay before they restart. */
+  streaming: string[];
+  /** It leads a standby cluster, and so is in recovery itself. */
+  standby?: boolean;
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { backup } from '../../src/actors/postgres/backups/backup.ts';
+import { Backup } from '../../src/actors/postgres/backups/backup.ts';
 import { world } from '../support/world.ts';
 
 test.each([
@@ -13,7 +13,10 @@ test.each([
     return JSON.stringify({ phase: verb === 'show' ? 'absent' : 'running', message: '' });
   };
   const observation = world({ instances: { 'db-1': { primary: true } } });
-  const outcome = await backup({ instance: 'db-1', task: 't' }, { observation, run, kube: { patch: () => undefined } });
+  const outcome = await Backup.run(
+    { instance: 'db-1', task: 't' },
+    { observation, run, kube: { patch: () => undefined } },
+  );
   expect(outcome.result).toBe(result);
   expect(verbs).toEqual(['show', ...started]);
 });

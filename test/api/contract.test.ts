@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import * as operator from '../image/support/operator.ts';
-import { ensureMonitoring } from '../../src/actors/postgres/monitoring/ensure-monitoring.ts';
-import { failover } from '../../src/actors/postgres/patroni/failover.ts';
-import { reloadSettings } from '../../src/actors/postgres/patroni/reload-settings.ts';
-import { restore } from '../../src/actors/postgres/restoring/restore.ts';
+import { EnsureMonitoring } from '../../src/actors/postgres/monitoring/ensure-monitoring.ts';
+import { Failover } from '../../src/actors/postgres/patroni/failover.ts';
+import { ReloadSettings } from '../../src/actors/postgres/patroni/reload-settings.ts';
+import { Restore } from '../../src/actors/postgres/restoring/restore.ts';
 import { commands, CONTRACT_VERSION, messages } from '../../src/api/postgres/contract/index.ts';
 import { repositoryKey } from '../../src/builders/postgres/backups/repository-status.ts';
 import { monitoringConfig } from '../../src/builders/postgres/monitoring.ts';
@@ -82,7 +82,7 @@ test("etcd's environment and host.json fit", () => {
 
 test('the gate that the rules set fits', async () => {
   const empty = { report: { holds: 'nothing' } };
-  const [{ command }] = decide('tending', world({ gate: {}, instances: { 'db-1': empty, 'db-2': empty } }));
+  const [{ command }] = decide('repairing', world({ gate: {}, instances: { 'db-1': empty, 'db-2': empty } }));
   const sent = await operator.gate({}, command.gate);
   expect(sent).toHaveProperty('initdb');
   expectToFit(sent, 'gate');
@@ -155,7 +155,7 @@ test('the request for the backup that the rules ask for fits', async () => {
   });
   // A backup waits until remotes.json has been written.
   const { note } = decide('archiving', observation)[0].command;
-  const verdicts = decide('backingUp', { ...observation, notes: new Map([[note.key, { ...note, at: NOW }]]) });
+  const verdicts = decide('queueingBackups', { ...observation, notes: new Map([[note.key, { ...note, at: NOW }]]) });
   const { command } = verdicts.find((verdict) => verdict.command?.type === 'Backup');
   expectToFit(await operator.request(given, command), 'backupRequest');
 });
@@ -183,7 +183,7 @@ async function commandsOf(act, observation) {
 test('what a restore in place is told fits', async () => {
   const inPlace = { primary: 'db-1', stopped: { timeline: 2, lsn: 7, wasServing: true } };
   const command = { instance: 'db-1', task: 'op', origin: restoreOf({}), inPlace };
-  expect(await commandsOf((tools) => restore(command, tools))).toEqual([
+  expect(await commandsOf((tools) => Restore.run(command, tools))).toEqual([
     'howdah-task proceed op',
     'howdah-task start op',
   ]);
@@ -191,8 +191,10 @@ test('what a restore in place is told fits', async () => {
 
 test("the probe's and Patroni's commands fit", async () => {
   expect(await commandsOf(({ run }) => runProbe(run, 'db-1', true))).toEqual(['howdah-probe --volume']);
-  expect(await commandsOf((tools) => reloadSettings({ instance: 'db-1' }, tools))).toEqual(['howdah-patroni reload']);
-  expect(await commandsOf((tools) => failover({ to: 'db-1' }, tools))).toEqual(['howdah-patroni failover']);
+  expect(await commandsOf((tools) => ReloadSettings.run({ instance: 'db-1' }, tools))).toEqual([
+    'howdah-patroni reload',
+  ]);
+  expect(await commandsOf((tools) => Failover.run({ to: 'db-1' }, tools))).toEqual(['howdah-patroni failover']);
 });
 
 test("the settings to check and the user's queries fit", async () => {
@@ -200,7 +202,7 @@ test("the settings to check and the user's queries fit", async () => {
   const observation = world({ spec: { monitoring: { queries: [{ name: 'rows', query: 'SELECT 1 AS n' }] } } });
   const { cluster } = observation;
   expectToFit(JSON.parse(monitoringConfig(cluster, cluster.spec.monitoring).data['queries.json']), 'metricQueries');
-  const ran = await commandsOf((tools) => ensureMonitoring({ leader: 'db-1' }, tools), observation);
+  const ran = await commandsOf((tools) => EnsureMonitoring.run({ leader: 'db-1' }, tools), observation);
   expect(ran).toEqual(['howdah-metrics --try']);
 });
 

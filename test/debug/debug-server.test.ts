@@ -66,7 +66,7 @@ test('a replica that does not lead says so', async () => {
 });
 
 test("users' text cannot end an event", async () => {
-  stage.add('shop/db', worlds.running, { tending: [{ rule: 'rule', reason: HOSTILE }] });
+  stage.add('shop/db', worlds.running, { repairing: [{ rule: 'rule', reason: HOSTILE }] });
   const [event] = await once(await watch('/api/clusters'), 'data');
   expect(JSON.parse(/^data: (.*)\n\n$/.exec(event)[1]).put[0][1].step).toBe(HOSTILE);
 });

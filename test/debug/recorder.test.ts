@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { Timeline } from '../../src/debug/timeline.ts';
-import { chartGraph } from '../../src/machines/graph/chart-graph.ts';
+import { postgres } from '../../src/engines/postgres.ts';
 import { Stage, worlds } from './stage.ts';
 
 const act = (type) => [{ rule: 'rule', reason: 'because', command: { type, subject: 'it' } }];
@@ -23,11 +23,11 @@ test('it records an update in order, with the chart and the deadlines of each mo
   expect([from, durationMs]).toEqual(['lifecycle.Running.serving', expect.any(Number)]);
   expect(command.result).toBe('interrupted');
   expect(moment.active).toContain('lifecycle.Updating.rollingUpdate.restartingReplica.EnsureResource');
-  expect(moment.taken.map((id) => chartGraph.edges.find((edge) => edge.id === id).target)).toEqual([
+  expect(moment.taken.map((id) => postgres.graph.edges.find((edge) => edge.id === id).target)).toEqual([
     'lifecycle.Updating',
     'lifecycle.Updating.rollingUpdate.restartingReplica',
   ]);
-  const deadline = moment.timers.find(({ name }) => name === 'memberDeadline');
+  const deadline = moment.timers.find(({ name }) => name === 'deadline');
   expect(deadline.node).toBe('lifecycle.Updating.rollingUpdate.restartingReplica');
   expect(deadline.until - deadline.from).toBe(300_000);
 });
@@ -46,7 +46,7 @@ test('looking again, probing and writing status leave no entry, unless they fail
 });
 
 test('a command that keeps failing is one entry', async () => {
-  const db = new Stage().add('shop/db', worlds.running, { upkeep: act('EnsureResource') });
+  const db = new Stage().add('shop/db', worlds.running, { applyingSpec: act('EnsureResource') });
   for (let round = 0; round < 4; round++) {
     db.wait(2000);
     await db.finish({ result: 'error', reason: `refused after ${round} ms` });

@@ -2,10 +2,8 @@ import { pino } from 'pino';
 import { createActor, SimulatedClock } from 'xstate';
 import { serveDebug } from '../../src/debug/debug-server.ts';
 import { Fleet } from '../../src/debug/fleet.ts';
-import { clusterMachine } from '../../src/machines/cluster/cluster-machine.ts';
-import { holds } from '../../src/machines/postgres/facts.ts';
-import { verdicts } from '../../src/machines/postgres/index.ts';
-import { phaseOf } from '../../src/machines/postgres/phase.ts';
+import { postgres } from '../../src/engines/postgres.ts';
+import { runRules } from '../../src/machines/cluster/define-step.ts';
 import { world } from '../support/world.ts';
 
 export const HOSTILE = '<img src=x onerror="document.title=1"></script>\n\ndata: x';
@@ -42,15 +40,13 @@ export class Stage {
   /** `rules` stands in for the steps that it names. Commands last until the test ends them. */
   add(key, observation, rules = {}) {
     const recorder = this.fleet.recorderFor(key, 'uid');
-    const steps = { upkeep: [], routing: [], checking: [], access: [], reporting: [], ...rules };
+    const steps = { applyingSpec: [], routing: [], checking: [], keepingAccess: [], reporting: [], ...rules };
     const clock = new SimulatedClock();
     const running = [];
     const ports = {
-      holds,
-      phase: phaseOf,
       observe: () => ({ ...observation, now: observation.now + clock.now() }),
-      verdicts: (step, situation) => steps[step] ?? verdicts(step, situation),
-      perform: async (task, signal) => {
+      runRules: (step, situation) => steps[step.name] ?? runRules(step, situation),
+      runCommand: async (task, signal) => {
         recorder.commandBegan(task);
         const outcome = await new Promise((finish) => {
           running.push(finish);
@@ -60,7 +56,7 @@ export class Stage {
         return outcome;
       },
     };
-    const actor = createActor(clusterMachine, { input: ports, clock, inspect: recorder.inspect });
+    const actor = createActor(postgres.machine, { input: ports, clock, inspect: recorder.inspect });
     recorder.follow(actor);
     actor.start();
     const settle = () => new Promise((resolve) => setImmediate(resolve));

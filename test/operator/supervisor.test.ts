@@ -3,7 +3,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { annotations } from '../../src/api/common/names.ts';
 import { names } from '../../src/api/postgres/names.ts';
 import { Fleet } from '../../src/debug/fleet.ts';
-import { runtimeOf } from '../../src/engines/postgres.ts';
+import { postgres } from '../../src/engines/postgres.ts';
 import { Metrics } from '../../src/operator/metrics.ts';
 import { Supervisor } from '../../src/operator/supervisor.ts';
 import { NOW, world } from '../support/world.ts';
@@ -69,7 +69,7 @@ test.each([
     metrics: new Metrics(),
     clock: globalThis,
     connection: {},
-    runtimeOf: (of) => runtimeOf(of, {}),
+    runtimeOf: (of) => postgres.runtimeOf(of, {}),
     // No command ends, so nothing else brings a look.
     workload: { count: (command) => command.catch(() => undefined).then(() => new Promise(() => undefined)) },
   });

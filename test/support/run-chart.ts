@@ -1,10 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { createActor, SimulatedClock } from 'xstate';
-import { clusterMachine } from '../../src/machines/cluster/cluster-machine.ts';
-import { stepCommands } from '../../src/machines/cluster/step-commands.ts';
-import { holds } from '../../src/machines/postgres/facts.ts';
-import { verdicts } from '../../src/machines/postgres/index.ts';
-import { phaseOf } from '../../src/machines/postgres/phase.ts';
+import { postgres } from '../../src/engines/postgres.ts';
+import { runRules } from '../../src/machines/cluster/define-step.ts';
 
 /**
  * Runs the real chart and rules on a world that stands still. Every command fails, and its back-off lets the next one
@@ -13,21 +10,14 @@ import { phaseOf } from '../../src/machines/postgres/phase.ts';
 export async function runChart(observation) {
   const commands = [];
   const ports = {
-    holds,
-    phase: phaseOf,
     observe: () => observation,
-    verdicts: (step, situation) => {
-      const found = verdicts(step, situation);
-      const stray = found.find(({ command }) => command && !stepCommands[step].includes(command.type));
-      if (stray) throw new Error(`${stray.rule} wants ${stray.command.type}, which ${step} does not allow`);
-      return found;
-    },
-    perform: async ({ command }) => {
+    runRules,
+    runCommand: async ({ command }) => {
       commands.push(command);
       return { result: 'error', reason: 'the world stands still' };
     },
   };
-  const actor = createActor(clusterMachine, { input: ports, clock: new SimulatedClock() });
+  const actor = createActor(postgres.machine, { input: ports, clock: new SimulatedClock() });
   actor.subscribe({ error: () => undefined });
   actor.start();
   await setImmediate();

@@ -9,11 +9,13 @@ import { statefulSet } from '../../src/builders/postgres/pods/stateful-set.ts';
 import { access } from '../../src/builders/postgres/rbac.ts';
 import { storeConfigMaps } from '../../src/builders/postgres/store.ts';
 import { volumeClaim } from '../../src/builders/postgres/volume-claim.ts';
+import { postgres } from '../../src/engines/postgres.ts';
 import { canonical } from '../../src/lib/digest.ts';
 import { amountOf } from '../../src/lib/quantity.ts';
+import { runRules } from '../../src/machines/cluster/define-step.ts';
 import { wantedAccessVersion } from '../../src/machines/postgres/access/roles.ts';
 import { wantedConfig, wantedSettingsVersion } from '../../src/machines/postgres/configuration/patroni-config.ts';
-import { verdicts } from '../../src/machines/postgres/index.ts';
+import { reporting } from '../../src/machines/postgres/status/chart.ts';
 import { observe } from '../../src/observe/postgres/observe.ts';
 
 export const NOW = Date.parse('2030-06-05T12:00:00Z');
@@ -206,6 +208,11 @@ export function world({
   return observe(sources);
 }
 
-export function decide(step, observation, situation = {}) {
-  return verdicts(step, { observation, state: 'Running', decisions: {}, setbacks: {}, ...situation });
+const stepsIn = ({ meta, states }) => (meta?.step ? [meta.step] : Object.values(states).flatMap(stepsIn));
+export const STEPS = [...new Set(stepsIn(postgres.machine.root)), reporting];
+
+/** What the rules of the step of that name say. */
+export function decide(name, observation, situation = {}) {
+  const step = STEPS.find((each) => each.name === name);
+  return runRules(step, { observation, state: 'Running', decisions: {}, setbacks: {}, ...situation });
 }

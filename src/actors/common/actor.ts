@@ -1,28 +1,50 @@
-import { type Reference, referenceTo } from '../../api/common/objects.ts';
-import { names, type StoreKey } from '../../api/postgres/names.ts';
+import type { Notice } from '../../api/common/events.ts';
 import type { Kube } from '../../kube/client.ts';
 import type { Executor } from '../../lib/executor.ts';
-import { childOf } from '../../observe/common/observation.ts';
-import type { Observation } from '../../observe/postgres/observation.ts';
-import type { Runtime } from '../../runtimes/runtime.ts';
-import type { Command, CommandType, Outcome } from '../postgres/commands.ts';
+import type { CommonObservation } from '../../observe/common/observation.ts';
+
+/** What a rule asks an actor to do. It carries no secret, so it may be logged or shown. */
+export type Command<Type extends string = string, Arguments = object> = Arguments & {
+  type: Type;
+  /** What it acts on. Back-off is kept for each type and subject. */
+  subject: string;
+  /** Events, posted once it is done. */
+  notices?: Notice[];
+  /** Where to keep its result, for a rule that polls. */
+  note?: { key: string; of: string };
+};
+
+export type CommonOutcome<Found = object> =
+  | ({ result: 'done' } & Found)
+  | { result: 'retry'; reason: string; afterMs: number }
+  /** It cannot succeed until something changes. */
+  | { result: 'abort'; cause: string; reason: string }
+  /** It threw, for a cause that may pass. */
+  | { result: 'error'; reason: string };
 
 /** `kube` and `run` end their work when the actor is aborted. */
-export interface Tools {
-  observation: Observation;
+export interface CommonTools {
+  observation: CommonObservation;
   kube: Kube;
-  runtime: Runtime;
   run: Executor;
   signal: AbortSignal;
   operatorNamespace: string;
 }
 
 /** Does one command. It is idempotent, and never polls. */
-export type Actor<T extends CommandType> = (command: Command<T>, tools: Tools) => Promise<Outcome>;
+export interface CommonActor<C extends Command, Tools = CommonTools, Found = object> {
+  type: C['type'];
+  run: (command: C, tools: Tools) => Promise<CommonOutcome<Found>>;
+}
 
-export const done: Outcome = { result: 'done' };
+export interface AnyActor {
+  type: string;
+  run: (command: never, tools: never) => Promise<CommonOutcome>;
+}
 
-export function retry(reason: string, afterMs = 1000): Outcome {
+export const done: CommonOutcome = { result: 'done' };
+
+export function retry(reason: string, afterMs = 1000): CommonOutcome {
   return { result: 'retry', reason, afterMs };
 }
 
@@ -35,11 +57,4 @@ export class Refusal extends Error {
     super(message);
     this.code = code;
   }
-}
-
-export function storeReference(observation: Observation, key: StoreKey): Reference {
-  const name = names.store(observation.cluster.name, key);
-  const configMap = childOf(observation, 'ConfigMap', name);
-  if (!configMap) throw new Error(`the ConfigMap ${name} is missing`);
-  return referenceTo(configMap);
 }

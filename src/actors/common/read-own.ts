@@ -1,7 +1,7 @@
 import { labels } from '../../api/common/names.ts';
 import { type Address, isKeptKind, type Kind, type Live, referenceTo } from '../../api/common/objects.ts';
 import { childOf } from '../../observe/common/observation.ts';
-import { Refusal, type Tools } from './actor.ts';
+import { Refusal, type CommonTools } from './actor.ts';
 
 /**
  * Reads an object before it is written: the cache only holds what carries our label, so it cannot tell that a name
@@ -9,7 +9,7 @@ import { Refusal, type Tools } from './actor.ts';
  */
 export async function readOwn<K extends Kind>(
   address: Address<K>,
-  { observation, kube }: Tools,
+  { observation, kube }: CommonTools,
 ): Promise<Live<K> | undefined> {
   const { name, uid } = observation.cluster;
   const live = await kube.get(address);
@@ -28,7 +28,7 @@ export async function readOwn<K extends Kind>(
 }
 
 /** Makes an object of ours that the cache does not hold visible to it again. Tells whether there was one. */
-export async function recoverLabel(address: Address, tools: Tools): Promise<boolean> {
+export async function recoverLabel(address: Address, tools: CommonTools): Promise<boolean> {
   const { observation, kube } = tools;
   const live = childOf(observation, address.kind, address.name) ? undefined : await readOwn(address, tools);
   if (live)

@@ -1,6 +1,12 @@
-import { type Actor, done } from './actor.ts';
+import type { Reference } from '../../api/common/objects.ts';
+import { type Command, type CommonActor, done } from './actor.ts';
 
-export const removeResource: Actor<'RemoveResource'> = async ({ target }, { kube }) => {
-  await kube.remove(target);
-  return done;
+export type RemoveResource = Command<'RemoveResource', { target: Reference }>;
+
+export const RemoveResource: CommonActor<RemoveResource> = {
+  type: 'RemoveResource',
+  run: async ({ target }, { kube }) => {
+    await kube.remove(target);
+    return done;
+  },
 };

@@ -1,6 +1,12 @@
-import { type Actor, done } from './actor.ts';
+import type { Manifest, Reference } from '../../api/common/objects.ts';
+import { type Command, type CommonActor, done } from './actor.ts';
 
-export const resizePVC: Actor<'ResizePVC'> = async ({ manifest, target }, { kube }) => {
-  await kube.apply(manifest, target);
-  return done;
+export type ResizePVC = Command<'ResizePVC', { manifest: Manifest; target: Reference }>;
+
+export const ResizePVC: CommonActor<ResizePVC> = {
+  type: 'ResizePVC',
+  run: async ({ manifest, target }, { kube }) => {
+    await kube.apply(manifest, target);
+    return done;
+  },
 };

@@ -5,7 +5,8 @@ import type { SSHSource, Standby } from '../../api/postgres/source-spec.ts';
 import { type DescribedRepository, describeRepository } from '../../builders/postgres/backups/pgbackrest.ts';
 import type { Login } from '../../builders/postgres/configuration/upstream-relay.ts';
 import type { SSHLogin } from '../../runtimes/hosts/ssh.ts';
-import { Refusal, type Tools } from '../common/actor.ts';
+import { Refusal } from '../common/actor.ts';
+import type { Tools } from './actor.ts';
 
 // The user's Secrets have no label of ours, so no cache holds them.
 

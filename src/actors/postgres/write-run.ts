@@ -1,6 +1,16 @@
-import { type Actor, done } from '../common/actor.ts';
+import type { Reference } from '../../api/common/objects.ts';
+import type { BackupStatus } from '../../api/postgres/backup.ts';
+import type { OperationStatus } from '../../api/postgres/operation.ts';
+import { type Command, done } from '../common/actor.ts';
+import type { Actor, Outcome, Tools } from './actor.ts';
 
-export const writeRun: Actor<'WriteOperation' | 'WriteBackup'> = async ({ target, changes }, { kube }) => {
+export type WriteOperation = Command<'WriteOperation', { target: Reference; changes: OperationStatus }>;
+export type WriteBackup = Command<'WriteBackup', { target: Reference; changes: BackupStatus }>;
+
+async function writeRun({ target, changes }: WriteOperation | WriteBackup, { kube }: Tools): Promise<Outcome> {
   await kube.patchStatus(target, changes);
   return done;
-};
+}
+
+export const WriteOperation: Actor<WriteOperation> = { type: 'WriteOperation', run: writeRun };
+export const WriteBackup: Actor<WriteBackup> = { type: 'WriteBackup', run: writeRun };

@@ -1,7 +1,8 @@
 import { referenceTo } from '../../api/common/objects.ts';
 import type { ClusterStatus } from '../../api/postgres/cluster-status.ts';
 import { canonical } from '../../lib/digest.ts';
-import { type Actor, done, type Tools } from '../common/actor.ts';
+import { type Command, done } from '../common/actor.ts';
+import type { Actor, Tools } from './actor.ts';
 
 /** For an actor that records what it found, which is mostly what it found before. */
 export async function updateStatus(changes: ClusterStatus, { observation, kube }: Tools): Promise<void> {
@@ -10,7 +11,12 @@ export async function updateStatus(changes: ClusterStatus, { observation, kube }
     await kube.patchStatus(referenceTo(observation.resource), changes);
 }
 
-export const writeStatus: Actor<'WriteStatus'> = async ({ changes }, { observation, kube }) => {
-  await kube.patchStatus(referenceTo(observation.resource), changes);
-  return done;
+export type WriteStatus = Command<'WriteStatus', { changes: ClusterStatus }>;
+
+export const WriteStatus: Actor<WriteStatus> = {
+  type: 'WriteStatus',
+  run: async ({ changes }, { observation, kube }) => {
+    await kube.patchStatus(referenceTo(observation.resource), changes);
+    return done;
+  },
 };

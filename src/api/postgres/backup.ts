@@ -25,7 +25,7 @@ export const backupStatus = runStatus.extend({
 });
 export type BackupStatus = z.output<typeof backupStatus>;
 
-export interface Backup extends LiveObject {
+export interface PostgresBackup extends LiveObject {
   spec: z.output<typeof backupSpec>;
   status?: BackupStatus;
 }

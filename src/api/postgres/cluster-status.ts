@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { STATES } from '../common/states.ts';
 import {
   complaint,
   drillStatus,
@@ -8,18 +9,6 @@ import {
   sourceStatus,
   standbyStatus,
 } from './backup-status.ts';
-
-export const STATES = [
-  'Creating',
-  'Restoring',
-  'Running',
-  'Updating',
-  'Rebuilding',
-  'Paused',
-  'Failed',
-  'Deleting',
-] as const;
-export type State = (typeof STATES)[number];
 
 const condition = z.object({
   type: z.string().describe('Available, Ready, Reconciling, Stalled, Redundant, Archiving or PendingMaintenance.'),
@@ -71,7 +60,7 @@ const switchover = z.object({
   operation: z.string().optional().describe('The UID of the operation that asked for it.'),
   allSynchronous: z.boolean().describe('Every standby is synchronous meanwhile, so that the next primary is.'),
 });
-export type Switchover = z.output<typeof switchover>;
+export type SwitchoverStatus = z.output<typeof switchover>;
 
 const certificate = z.object({
   version: z.string().optional().describe('The spec that this speaks of.'),

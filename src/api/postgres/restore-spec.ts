@@ -101,4 +101,4 @@ export const operationRestore = z
   })
   .meta(cel(refAlone));
 
-export type Restore = Omit<z.output<typeof operationRestore>, 'ifEmpty'> & { ifEmpty?: 'fail' | 'initialize' };
+export type RestoreSpec = Omit<z.output<typeof operationRestore>, 'ifEmpty'> & { ifEmpty?: 'fail' | 'initialize' };

@@ -1,11 +1,11 @@
 import type { JSX } from 'preact';
 import { useMemo, useRef } from 'preact/hooks';
-import type { State } from '../../api/postgres/cluster-status.ts';
+import type { State } from '../../api/common/states.ts';
 import type { ClusterRow } from '../views.ts';
 import { age, bytes } from './format.ts';
 import { Frame, ProblemTag, StateBadge } from './frame.tsx';
 import { moveFocus, useShortcut } from './keys.ts';
-import { linkTo, type Route, replaceRoute } from './route.ts';
+import { linkTo, replaceRoute, type Route } from './route.ts';
 import { useClock, useStream } from './stream.ts';
 
 const BY_URGENCY: State[] = [

@@ -1,7 +1,7 @@
-import type { Command, Outcome } from '../../actors/postgres/commands.ts';
-import type { Decision, Region, Setback, Situation } from './chart-types.ts';
+import type { Command, CommonOutcome } from '../../actors/common/actor.ts';
+import type { CommonContext, Region, RuleDecision, Setback } from './types.ts';
 
-type Setbacks = Situation['setbacks'];
+type Setbacks = CommonContext['setbacks'];
 
 const FIRST_PAUSE_MS = 250;
 const LONGEST_PAUSE_MS = 30_000;
@@ -13,7 +13,10 @@ const QUIET_FAILURES = 3;
 const keyOf = (region: Region, { type, subject }: Command): string => `${region} ${type} ${subject}`;
 const pause = (attempts: number): number => Math.min(FIRST_PAUSE_MS * 2 ** attempts, LONGEST_PAUSE_MS);
 
-function setbackAfter(outcome: Outcome, attempts: number): Pick<Setback, 'reason' | 'problem'> & { pauseMs: number } {
+function setbackAfter(
+  outcome: CommonOutcome,
+  attempts: number,
+): Pick<Setback, 'reason' | 'problem'> & { pauseMs: number } {
   switch (outcome.result) {
     case 'done':
       return {
@@ -35,18 +38,18 @@ export function afterOutcome(
   setbacks: Setbacks,
   region: Region,
   command: Command,
-  outcome: Outcome,
+  outcome: CommonOutcome,
   now: number,
 ): Setbacks {
   const key = keyOf(region, command);
   const attempts = setbacks[key]?.attempts ?? 0;
   const { pauseMs, ...rest } = setbackAfter(outcome, attempts);
   const counted = outcome.result === 'retry' ? attempts : attempts + 1;
-  return { ...setbacks, [key]: { ...rest, region, attempts: counted, until: now + pauseMs } };
+  return { ...setbacks, [key]: { ...rest, region, type: command.type, attempts: counted, until: now + pauseMs } };
 }
 
 export interface Choice {
-  decision?: Decision;
+  decision?: RuleDecision;
   setbacks: Setbacks;
 }
 
@@ -54,12 +57,12 @@ export interface Choice {
  * The first verdict wins, but a command in back-off lets later ones by, so that it starves none.
  * A command that is no longer wanted loses its back-off.
  */
-export function choose(verdicts: Decision[], region: Region, setbacks: Setbacks, now: number): Choice {
+export function choose(verdicts: RuleDecision[], region: Region, setbacks: Setbacks, now: number): Choice {
   const wanted = new Set(verdicts.flatMap(({ command }) => (command ? [keyOf(region, command)] : [])));
   const kept = Object.fromEntries(
     Object.entries(setbacks).filter(([key, of]) => of.region !== region || wanted.has(key)),
   );
-  let soonest: Decision | undefined;
+  let soonest: RuleDecision | undefined;
   for (const verdict of verdicts) {
     if (!verdict.command) {
       const until = Math.min(verdict.until ?? Infinity, soonest?.until ?? Infinity);

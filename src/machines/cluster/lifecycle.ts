@@ -1,115 +1,125 @@
-import { PAUSE_MODES } from '../../api/common/pause.ts';
-import { pausedChart } from '../postgres/pausing/chart.ts';
-import { rebuildingChart, REBUILDS } from '../postgres/rebuilding/chart.ts';
-import { RESTORES, restoringChart } from '../postgres/restoring/chart.ts';
-import { UPDATES, updatingChart } from '../postgres/updating/chart.ts';
-import { deadlines, type StateConfig } from './chart-setup.ts';
-import { become, due, finishing, holds, lacks, notDue, overdue, working } from './vocabulary.ts';
+import type { State } from '../../api/common/states.ts';
+import { MINUTE } from '../../lib/time.ts';
+import type { Step } from './define-step.ts';
+import { defineGuard, type Guard, isDeleting, isPaused, isResumed, opposite } from './guard.ts';
+import { markOverdue, type StateConfig } from './setup.ts';
+import { stepState } from './step-state.ts';
 
-const toDeleting = { guard: holds('deleting'), target: '#Deleting' };
-const toPaused = { guard: due(...PAUSE_MODES), target: '#Paused' };
-const toRestoring = { guard: due(...RESTORES), target: '#Restoring' };
-const toRebuilding = { guard: due(...REBUILDS), target: '#Rebuilding' };
-const toUpdating = { guard: due(...UPDATES), target: '#Updating' };
-const toBlocked = { guard: holds('blocked'), target: '#Failed.blocked' };
+const CREATION_DEADLINE_MS = 10 * MINUTE;
+const FAILOVER_DEADLINE_MS = 2 * MINUTE;
 
-/** These interrupt any wait. */
-const toWork = [toDeleting, toPaused, toRestoring, toRebuilding, toUpdating];
+/** A child chart, and when the lifecycle enters it. */
+export interface Job {
+  isWanted: Guard;
+  chart: StateConfig;
+}
 
-export const lifecycle: StateConfig = {
-  initial: 'resuming',
-  states: {
-    resuming: {
-      id: 'resuming',
-      description: 'Finds its place from what is observed, never from a saved snapshot.',
-      always: [...toWork, { guard: holds('established'), target: 'Running' }, { target: 'Creating' }],
-    },
-    Creating: {
-      ...working('tending'),
-      entry: become('Creating'),
-      always: [...toWork, toBlocked, { guard: holds('complete'), target: 'Running' }],
-      after: {
-        creationDeadline: {
-          guard: lacks('serving'),
-          target: '#Failed.overdue',
-          actions: overdue('No primary after', deadlines.creationDeadline),
-        },
+/** What an engine gives the lifecycle. */
+export interface LifecycleParts {
+  isServing: Guard;
+  /** It has been Running before. */
+  isEstablished: Guard;
+  /** A new cluster serves, and has all that its spec asks for. */
+  isComplete: Guard;
+  /** It does not serve, and will not without a change. */
+  isBlocked: Guard;
+  /** Runs whenever no job does, in Failed too. */
+  repairing: Step;
+  creating: StateConfig;
+  restoring: Job;
+  rebuilding: Job;
+  /** Its chart leaves for `#resuming` by itself, once the members are back. */
+  updating: Job;
+  paused: StateConfig;
+  deleting: StateConfig;
+}
+
+const isEdited = defineGuard(
+  'the spec was edited',
+  ({ observation, overdue }) => overdue?.generation !== observation.resource.metadata.generation,
+);
+
+const topState = (state: State, config: StateConfig): StateConfig => ({
+  ...config,
+  id: state,
+  entry: { type: 'become', params: state },
+});
+
+export function lifecycleState(parts: LifecycleParts): StateConfig {
+  const { isServing, isEstablished, isComplete, isBlocked, repairing, restoring, rebuilding, updating } = parts;
+  const isNotServing = opposite(isServing, 'no primary serves');
+  const toDeleting = { guard: isDeleting, target: '#Deleting' };
+  const toPaused = { guard: isPaused, target: '#Paused' };
+  const toRestoring = { guard: restoring.isWanted, target: '#Restoring' };
+  const toRebuilding = { guard: rebuilding.isWanted, target: '#Rebuilding' };
+  const toFailed = { guard: isBlocked, target: '#Failed.blocked' };
+  const resumeWhen = (guard: Guard): { guard: Guard; target: string } => ({ guard, target: '#resuming' });
+  // In order of priority. They interrupt any wait, and each job gives way to those before it.
+  const toJobs = [toDeleting, toPaused, toRestoring, toRebuilding, { guard: updating.isWanted, target: '#Updating' }];
+
+  return {
+    initial: 'resuming',
+    states: {
+      resuming: {
+        id: 'resuming',
+        description: 'Finds its place from what is observed, never from a saved snapshot.',
+        always: [
+          ...toJobs,
+          { guard: isEstablished, target: 'Running' },
+          { guard: opposite(isEstablished, 'it has never been running'), target: 'Creating' },
+        ],
       },
-    },
-    Restoring: {
-      ...restoringChart,
-      id: 'Restoring',
-      entry: become('Restoring'),
-      always: [toDeleting, { guard: notDue(...RESTORES), target: 'resuming' }],
-    },
-    Running: {
-      entry: become('Running'),
-      initial: 'serving',
-      always: [...toWork, toBlocked],
-      states: {
-        serving: { ...working('tending'), always: { guard: lacks('serving'), target: 'awaitingFailover' } },
-        awaitingFailover: {
-          ...working('tending'),
-          description: 'Patroni elects the next primary. Howdah only repairs and explains.',
-          always: { guard: holds('serving'), target: 'serving' },
-          after: {
-            failoverDeadline: {
-              target: '#Failed.overdue',
-              actions: overdue('No primary for', deadlines.failoverDeadline),
+      Creating: topState('Creating', {
+        ...parts.creating,
+        always: [...toJobs, toFailed, { guard: isComplete, target: 'Running' }],
+        after: {
+          [CREATION_DEADLINE_MS]: {
+            guard: isNotServing,
+            target: '#Failed.overdue',
+            actions: markOverdue('No primary after', CREATION_DEADLINE_MS),
+          },
+        },
+      }),
+      Restoring: topState('Restoring', {
+        ...restoring.chart,
+        always: [toDeleting, toPaused, resumeWhen(opposite(restoring.isWanted, 'the restore has ended'))],
+      }),
+      Running: topState('Running', {
+        initial: 'serving',
+        always: [...toJobs, toFailed],
+        states: {
+          serving: stepState(repairing, { always: { guard: isNotServing, target: 'awaitingFailover' } }),
+          awaitingFailover: {
+            ...stepState(repairing, { always: { guard: isServing, target: 'serving' } }),
+            description: 'The members elect the next primary. Howdah only repairs and explains.',
+            after: {
+              [FAILOVER_DEADLINE_MS]: {
+                target: '#Failed.overdue',
+                actions: markOverdue('No primary for', FAILOVER_DEADLINE_MS),
+              },
             },
           },
         },
-      },
-    },
-    Updating: {
-      ...updatingChart,
-      id: 'Updating',
-      entry: become('Updating'),
-      always: [toDeleting, toPaused, toRestoring, toRebuilding],
-    },
-    Rebuilding: {
-      ...rebuildingChart,
-      id: 'Rebuilding',
-      entry: become('Rebuilding'),
-      always: [toDeleting, { guard: notDue(...REBUILDS), target: 'resuming' }],
-    },
-    Paused: {
-      ...pausedChart,
-      id: 'Paused',
-      entry: become('Paused'),
-      always: [toDeleting, { guard: notDue(...PAUSE_MODES), target: 'resuming' }],
-    },
-    Failed: {
-      id: 'Failed',
-      description: 'Repairs go on here, and it is left by itself once the cause is gone.',
-      entry: become('Failed'),
-      initial: 'blocked',
-      always: toWork,
-      states: {
-        blocked: { ...working('tending'), always: { guard: lacks('blocked'), target: '#resuming' } },
-        overdue: {
-          ...working('tending'),
-          exit: 'clearOverdue',
-          always: [
-            { guard: holds('serving'), target: '#resuming' },
-            { guard: holds('edited'), target: '#resuming' },
-          ],
+      }),
+      Updating: topState('Updating', { ...updating.chart, always: [toDeleting, toPaused, toRestoring, toRebuilding] }),
+      Rebuilding: topState('Rebuilding', {
+        ...rebuilding.chart,
+        always: [toDeleting, toPaused, toRestoring, resumeWhen(opposite(rebuilding.isWanted, 'no rebuild can go on'))],
+      }),
+      Paused: topState('Paused', { ...parts.paused, always: [toDeleting, resumeWhen(isResumed)] }),
+      Failed: topState('Failed', {
+        description: 'Repairs go on here, and it is left by itself once the cause is gone.',
+        initial: 'blocked',
+        always: toJobs,
+        states: {
+          blocked: stepState(repairing, { always: resumeWhen(opposite(isBlocked, 'the cause is gone')) }),
+          overdue: {
+            ...stepState(repairing, { always: [resumeWhen(isServing), resumeWhen(isEdited)] }),
+            exit: 'clearOverdue',
+          },
         },
-      },
+      }),
+      Deleting: topState('Deleting', parts.deleting),
     },
-    Deleting: {
-      id: 'Deleting',
-      entry: become('Deleting'),
-      initial: 'stopping',
-      states: {
-        // A pod on a dead node never ends, and must not hold the deletion.
-        stopping: { ...finishing('stopping', 'purging'), after: { shutdownDeadline: 'purging' } },
-        purging: { ...finishing('purging', 'vacating'), after: { purgeDeadline: 'abandoningPurge' } },
-        abandoningPurge: finishing('abandoningPurge', 'vacating'),
-        vacating: { ...finishing('vacating', 'releasing'), after: { vacateDeadline: 'abandoningHosts' } },
-        abandoningHosts: finishing('abandoningHosts', 'releasing'),
-        releasing: working('releasing'),
-      },
-    },
-  },
-};
+  };
+}

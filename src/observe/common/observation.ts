@@ -1,4 +1,16 @@
 import type { Kind, Live, LiveObject } from '../../api/common/objects.ts';
+import type { Pause } from '../../api/common/pause.ts';
+
+/** What is observed of a cluster of any database. */
+export interface CommonObservation {
+  now: number;
+  /** False while a watch is broken. The rest is then the last that was known, and nothing may be concluded from it. */
+  current: boolean;
+  resource: LiveObject;
+  cluster: { name: string; namespace: string; uid: string };
+  children: LiveObject[];
+  pause?: Pause;
+}
 
 export interface Platform {
   storageClasses: ReadonlyMap<string, Live<'StorageClass'>>;

@@ -7,7 +7,7 @@ import { amountOf } from '../../lib/quantity.ts';
 import { childOf } from '../common/observation.ts';
 import type { Instance, Volume } from './observation.ts';
 import { observeProcess } from './pod.ts';
-import type { Probe } from './probe.ts';
+import type { ProbeResult } from './probe.ts';
 
 function observeVolume(claim: Live<'PersistentVolumeClaim'>): Volume {
   const { metadata, spec = {}, status = {} } = claim;
@@ -45,7 +45,7 @@ function instanceOf(cluster: Cluster, { kind, metadata }: LiveObject, now: numbe
 export function observeInstances(
   cluster: Cluster,
   children: LiveObject[],
-  probes: ReadonlyMap<string, Probe>,
+  probes: ReadonlyMap<string, ProbeResult>,
   now: number,
 ): Instance[] {
   const wanted = wantedInstances(cluster);

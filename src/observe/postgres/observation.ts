@@ -1,15 +1,14 @@
 import { annotations } from '../../api/common/names.ts';
 import type { Live, LiveObject } from '../../api/common/objects.ts';
-import type { Pause } from '../../api/common/pause.ts';
-import type { Backup } from '../../api/postgres/backup.ts';
+import type { PostgresBackup } from '../../api/postgres/backup.ts';
 import { type Cluster, type ClusterResource, isStandby } from '../../api/postgres/cluster.ts';
 import type { VolumeReport } from '../../api/postgres/contract/gate.ts';
 import type { Group } from '../../api/postgres/groups.ts';
 import type { Operation } from '../../api/postgres/operation.ts';
 import type { Standby } from '../../api/postgres/source-spec.ts';
-import type { Platform } from '../common/observation.ts';
+import type { CommonObservation, Platform } from '../common/observation.ts';
 import type { HostsView } from './host-report.ts';
-import type { Probe } from './probe.ts';
+import type { ProbeResult } from './probe.ts';
 import type { Note } from './task.ts';
 
 /** Who may start Patroni: nobody, the first instance alone, or all. */
@@ -71,7 +70,7 @@ export interface Process {
   trouble?: Trouble;
   report?: VolumeReport;
   member?: Member;
-  probe?: Probe;
+  probe?: ProbeResult;
 }
 
 export interface Volume {
@@ -127,15 +126,11 @@ export interface Store {
 }
 
 /** One cluster at one moment. It holds Secrets, so it is never logged or served. */
-export interface Observation {
-  now: number;
-  /** False while a watch is broken. The rest is then the last that was known, and nothing may be concluded from it. */
-  current: boolean;
+export interface Observation extends CommonObservation {
   resource: ClusterResource;
   cluster: Cluster;
   /** Why the spec cannot be used. `cluster.spec` then has only its deletion policy, instances and hosts. */
   invalid?: string;
-  children: LiveObject[];
   /** Objects of an earlier cluster of this name. */
   leftovers: LiveObject[];
   instances: Instance[];
@@ -144,13 +139,12 @@ export interface Observation {
   operations: Operation[];
   /** Finished ones too. */
   drills: Operation[];
-  backups: Backup[];
+  backups: PostgresBackup[];
   /** Pods that are no member. */
   scratchPods: Process[];
   poolerPods: Process[];
   notes: ReadonlyMap<string, Note>;
   isOperatorBusy: boolean;
-  pause?: Pause;
   platform: Platform;
   hosts?: HostsView;
 }

@@ -5,7 +5,7 @@ import { pauseOf } from '../../api/common/pause.ts';
 import { queueOf } from '../../api/common/run.ts';
 import type { Settings } from '../../api/operator/settings.ts';
 import { withRoster } from '../../api/postgres/admitted-hosts.ts';
-import type { Backup } from '../../api/postgres/backup.ts';
+import type { PostgresBackup } from '../../api/postgres/backup.ts';
 import { type ClusterSpec, clusterSpec } from '../../api/postgres/cluster-spec.ts';
 import type { Cluster, ClusterResource } from '../../api/postgres/cluster.ts';
 import type { Operation } from '../../api/postgres/operation.ts';
@@ -15,7 +15,7 @@ import type { HostsView } from './host-report.ts';
 import { observeInstances } from './instances.ts';
 import type { Observation } from './observation.ts';
 import { observeProcess } from './pod.ts';
-import type { Probe } from './probe.ts';
+import type { ProbeResult } from './probe.ts';
 import { observeStore } from './store.ts';
 import type { Note } from './task.ts';
 
@@ -24,7 +24,7 @@ export interface Sources {
   /** Everything that carries the cluster's name in its label, and its operations and backups. */
   objects: LiveObject[];
   /** The last of each instance. */
-  probes: ReadonlyMap<string, Probe>;
+  probes: ReadonlyMap<string, ProbeResult>;
   notes?: ReadonlyMap<string, Note>;
   isOperatorBusy?: boolean;
   platform: Platform;
@@ -103,7 +103,7 @@ export function observe({
     store: observeStore(name, children),
     operations: queueOf(operations.filter(({ spec }) => spec.type !== 'Drill')),
     drills: operations.filter(({ spec }) => spec.type === 'Drill'),
-    backups: objects.filter(({ kind }) => kind === 'PostgresBackup') as Backup[],
+    backups: objects.filter(({ kind }) => kind === 'PostgresBackup') as PostgresBackup[],
     scratchPods: children
       .filter((child) => child.kind === 'Pod' && isScratch(child))
       .map((pod) => observeProcess(pod, now)),

@@ -6,7 +6,7 @@ import { volumeReport } from '../../api/postgres/contract/gate.ts';
 import { CONTAINER } from '../../api/postgres/names.ts';
 import { readJson } from '../../lib/read-json.ts';
 import type { Member, Process, Trouble } from './observation.ts';
-import type { Probe } from './probe.ts';
+import type { ProbeResult } from './probe.ts';
 
 type Container = Plain<V1ContainerStatus>;
 
@@ -76,7 +76,7 @@ function readinessOf({ status }: Live<'Pod'>, createdAt: number): Pick<Process, 
   };
 }
 
-export function observeProcess(pod: Live<'Pod'>, now: number, probe?: Probe): Process {
+export function observeProcess(pod: Live<'Pod'>, now: number, probe?: ProbeResult): Process {
   const { metadata, spec, status } = pod;
   const containers = status?.containerStatuses ?? [];
   const createdAt = Date.parse(metadata.creationTimestamp ?? '');

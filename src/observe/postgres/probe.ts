@@ -1,6 +1,6 @@
 import type { ProbeOutput } from '../../api/postgres/contract/commands.ts';
 
-export interface Probe extends ProbeOutput {
+export interface ProbeResult extends ProbeOutput {
   at: number;
   podUID: string;
   /** Since when probes have found `volume` the same, and nothing at work on it. */

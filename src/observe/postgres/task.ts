@@ -1,7 +1,7 @@
 import { type StoredBackup, storedBackup } from '../../api/postgres/backup-status.ts';
 import type { FoundBackup } from '../../api/postgres/contract/backups.ts';
 import type { TaskState } from '../../api/postgres/contract/tasks.ts';
-import type { Restore } from '../../api/postgres/restore-spec.ts';
+import type { RestoreSpec } from '../../api/postgres/restore-spec.ts';
 import type { Import, Standby } from '../../api/postgres/source-spec.ts';
 import { timestamp } from '../../lib/time.ts';
 
@@ -18,7 +18,7 @@ export interface TaskAddress {
 }
 
 /** Where data comes from. */
-export type Origin = { restore: Restore } | { import: Import } | { standby: Standby } | { copied: string };
+export type Origin = { restore: RestoreSpec } | { import: Import } | { standby: Standby } | { copied: string };
 
 /** What a command found out, and when. Notes are not saved: a restarted operator looks again. */
 export interface Note {

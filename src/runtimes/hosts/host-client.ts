@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { Notice } from '../../actors/postgres/commands.ts';
+import type { Notice } from '../../api/common/events.ts';
 import { annotations, labels } from '../../api/common/names.ts';
 import {
   type Address,

@@ -17,9 +17,9 @@ async function open(stage, fragment = '') {
 test('a fleet of 1,000 has trouble first, keeps text as text, and is worked by keyboard', async () => {
   const stage = new Stage();
   for (let index = 1; index < 1000; index++)
-    stage.add(`team-${index % 7}/db-${index}`, worlds.running, { tending: [] });
+    stage.add(`team-${index % 7}/db-${index}`, worlds.running, { repairing: [] });
   const problem = { cause: HOSTILE, stalled: true };
-  const db = stage.add('zoo/db', worlds.running, { upkeep: [{ rule: HOSTILE, reason: HOSTILE, problem }] });
+  const db = stage.add('zoo/db', worlds.running, { applyingSpec: [{ rule: HOSTILE, reason: HOSTILE, problem }] });
   const { page, errors } = await open(stage);
   const rows = page.locator('.row');
   await shows(() => rows.count()).toBe(1000);
@@ -47,7 +47,7 @@ test('a fleet of 1,000 has trouble first, keeps text as text, and is worked by k
   await activeState(page, 'lifecycle.Running.serving').waitFor();
   await page.keyboard.press('Escape');
   const step = activeState(page, 'lifecycle.Updating.rollingUpdate.restartingReplica');
-  await step.locator('[data-timer="memberDeadline"]').waitFor();
+  await step.locator('[data-timer="deadline"]').waitFor();
   await step.getByRole('button').press('Enter');
   await activeState(page, 'lifecycle.Updating.rollingUpdate.restartingReplica.EnsureResource').waitFor();
   await page.getByRole('button', { name: /^upkeep/ }).press('Enter');

@@ -1,10 +1,10 @@
-import { backup } from '../../../src/actors/postgres/backups/backup.ts';
-import { deleteBackups } from '../../../src/actors/postgres/backups/delete-backups.ts';
-import { ensureRemotes } from '../../../src/actors/postgres/backups/ensure-remotes.ts';
+import { Backup } from '../../../src/actors/postgres/backups/backup.ts';
+import { DeleteBackups } from '../../../src/actors/postgres/backups/delete-backups.ts';
+import { EnsureRemotes } from '../../../src/actors/postgres/backups/ensure-remotes.ts';
 import { nextCA, nextTLS } from '../../../src/actors/postgres/certificates/renewal.ts';
-import { setGate } from '../../../src/actors/postgres/patroni/set-gate.ts';
-import { drill } from '../../../src/actors/postgres/restoring/drill.ts';
-import { restore } from '../../../src/actors/postgres/restoring/restore.ts';
+import { SetGate } from '../../../src/actors/postgres/patroni/set-gate.ts';
+import { Drill } from '../../../src/actors/postgres/restoring/drill.ts';
+import { Restore } from '../../../src/actors/postgres/restoring/restore.ts';
 import { annotations } from '../../../src/api/common/names.ts';
 import { CONTRACT_VERSION } from '../../../src/api/postgres/contract/index.ts';
 import { names } from '../../../src/api/postgres/names.ts';
@@ -24,7 +24,7 @@ import { clusterOf, world } from '../../support/world.ts';
 // What the real builders and actors would give the image, for a cluster of { name, namespace, uid, spec, status, secrets }.
 
 const ADDRESS = '127.0.0.1';
-const TASKS = { Backup: backup, Restore: restore, Drill: drill, DeleteBackups: deleteBackups };
+const TASKS = { Backup, Restore, Drill, DeleteBackups };
 
 const clusterFrom = ({ spec, secrets: _, ...identity }) => clusterOf(spec, identity);
 
@@ -65,7 +65,7 @@ export function settings(given, instances = []) {
 /** The files of the Secret that pods mount at /etc/howdah/remotes. */
 export async function remotes(given) {
   let written;
-  await ensureRemotes({}, toolsFor(given, { apply: async (manifest) => (written = manifest) }));
+  await EnsureRemotes.run({}, toolsFor(given, { apply: async (manifest) => (written = manifest) }));
   return textsOf(written, Object.keys(written.data));
 }
 
@@ -79,7 +79,10 @@ export async function request(given, command) {
     if (verb === 'start') sent = JSON.parse(stdin);
     return JSON.stringify({ phase: sent ? 'running' : 'absent' });
   };
-  const outcome = await TASKS[command.type]({ instance: 'db-1', task: 'task', ...command }, toolsFor(given, { run }));
+  const outcome = await TASKS[command.type].run(
+    { instance: 'db-1', task: 'task', ...command },
+    toolsFor(given, { run }),
+  );
   if (!sent) throw new Error(`no task was started: ${JSON.stringify(outcome)}`);
   return sent;
 }
@@ -118,6 +121,6 @@ export async function settingsToCheck(given) {
 export async function gate(_given, wanted) {
   let sent;
   const patch = async (_, { metadata }) => (sent = JSON.parse(metadata.annotations[annotations.gate]));
-  await setGate({ gate: wanted }, { observation: world({}), kube: { patch } });
+  await SetGate.run({ gate: wanted }, { observation: world({}), kube: { patch } });
   return sent;
 }

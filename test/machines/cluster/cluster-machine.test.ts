@@ -1,9 +1,47 @@
 import { expect, test } from 'vitest';
 import { createActor, SimulatedClock } from 'xstate';
 import { clusterMachine } from '../../../src/machines/cluster/cluster-machine.ts';
+import { allow, defineStep } from '../../../src/machines/cluster/define-step.ts';
+import { defineGuard } from '../../../src/machines/cluster/guard.ts';
+import { stepState } from '../../../src/machines/cluster/step-state.ts';
 
 const MINUTE = 60_000;
 const act = (type) => [{ rule: 'rule', reason: 'because', command: { type, subject: 'it' } }];
+
+const fact = (name) => defineGuard(name, ({ observation }) => observation.facts.has(name));
+const step = (name, region, type, more) => defineStep({ name, region, rules: [allow({}, { type })], ...more });
+const job = (name) => ({ isWanted: fact(name), chart: stepState(step(name, 'lifecycle', 'Work')) });
+const repairing = step('repairing', 'lifecycle', 'Repair');
+const stopping = step('stopping', 'lifecycle', 'RemoveResource', { deadline: { afterMs: 45_000 } });
+
+/** An engine with no database. */
+const machine = clusterMachine({
+  isServing: fact('serving'),
+  isEstablished: fact('established'),
+  isComplete: fact('complete'),
+  isBlocked: fact('blocked'),
+  isQuiet: fact('quiet'),
+  leaseExpires: ({ store }) => store.leaseExpires,
+  repairing,
+  creating: stepState(repairing),
+  restoring: job('restoring'),
+  rebuilding: job('rebuilding'),
+  updating: job('updating'),
+  paused: stepState(step('paused', 'lifecycle', 'Pause')),
+  deleting: {
+    initial: 'stopping',
+    states: {
+      stopping: stepState(stopping, { onDone: 'releasing', onDeadline: 'releasing' }),
+      releasing: stepState(step('releasing', 'lifecycle', 'SetFinalizer')),
+    },
+  },
+  beforeLifecycle: {
+    upkeep: { working: stepState(step('upkeep', 'upkeep', 'EnsureResource')) },
+    routing: { working: stepState(step('routing', 'routing', 'EnsureService')) },
+  },
+  afterLifecycle: { checking: { working: stepState(step('checking', 'checking', 'Probe')) } },
+  reporting: step('reporting', 'reporting', 'WriteStatus'),
+});
 
 /** The chart alone, with rules and actors that the test writes. */
 function start(facts = [], verdicts = {}) {
@@ -11,25 +49,21 @@ function start(facts = [], verdicts = {}) {
   const chart = { facts: new Set(facts), verdicts, current: true, tasks: [], looks: [], store: {} };
   const ports = {
     observe() {
-      const { current, store } = chart;
+      const { current, store, facts: found } = chart;
       chart.looks.push(clock.now());
-      return { now: clock.now(), current, store, resource: { metadata: { generation: 1 } } };
+      const metadata = { generation: 1, deletionTimestamp: found.has('deleting') };
+      return { now: clock.now(), current, store, facts: found, pause: found.has('paused'), resource: { metadata } };
     },
-    phase: () => chart.phase,
-    holds: (fact) => chart.facts.has(fact),
-    verdicts: (step) => chart.verdicts[step] ?? [],
-    perform: (task, signal) => new Promise((finish) => chart.tasks.push({ type: task.command.type, signal, finish })),
+    runRules: ({ name }) => chart.verdicts[name] ?? [],
+    runCommand: (task, signal) =>
+      new Promise((finish) => chart.tasks.push({ type: task.command.type, signal, finish })),
   };
-  const actor = createActor(clusterMachine, { input: ports, clock }).start();
+  const actor = createActor(machine, { input: ports, clock }).start();
   return Object.assign(chart, {
     state: () => actor.getSnapshot().context.state,
     value: () => actor.getSnapshot().value,
     decisions: () => actor.getSnapshot().context.decisions,
     wait: (ms) => clock.increment(ms),
-    due(phase) {
-      chart.phase = phase;
-      actor.send({ type: 'CHANGED' });
-    },
     become(...now) {
       chart.facts = new Set(now);
       actor.send({ type: 'CHANGED' });
@@ -114,7 +148,7 @@ test('while a watch is broken it does nothing', () => {
   chart.become();
   chart.wait(MINUTE);
   expect(chart.tasks).toEqual([]);
-  expect(chart.value().routing).toEqual({ working: 'blind' });
+  expect(chart.value().routing).toEqual({ working: 'cacheIsStale' });
   chart.current = true;
   chart.become();
   expect(chart.tasks).toHaveLength(1);
@@ -143,4 +177,14 @@ test('a region that waits follows every change of its decision, and still wakes 
 
 test('a command runs only in a step that allows it', () => {
   expect(start([], { routing: act('RestartInstance') }).tasks).toEqual([]);
+});
+
+test('a job gives way to those before it, and to a pause', () => {
+  const [chart, facts] = [start(['established']), ['established']];
+  const states = ['updating', 'rebuilding', 'restoring', 'paused'].map((next) => {
+    facts.push(next);
+    chart.become(...facts);
+    return chart.state();
+  });
+  expect(states).toEqual(['Updating', 'Rebuilding', 'Restoring', 'Paused']);
 });

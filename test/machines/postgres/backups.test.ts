@@ -12,7 +12,7 @@ const empty = { report: { holds: 'nothing' } };
 function scheduled(extra, schedule = {}) {
   const spec = { backup: { repositories, schedules: [{ name: 'nightly', cron: '0 1 * * *', ...schedule }] } };
   const schedules = [{ name: 'nightly', key: digest(['0 1 * * *', 'UTC']), nextRunAt: '2030-06-01T01:00:00Z' }];
-  return decide('scheduling', world({ spec, instances, status: { ...established, schedules }, extra }))[0].command;
+  return decide('queueingBackups', world({ spec, instances, status: { ...established, schedules }, extra }))[0].command;
 }
 
 const run = (name, phase) =>
@@ -69,7 +69,7 @@ test('a source is used only when every volume is known to be empty, and no datab
 test('a standby cluster does not open volumes that have taken writes', () => {
   const report = { holds: 'data', version: 17, systemID: '7', timeline: 1, lsn: '0/1', wasPrimary: true };
   const spec = { standby: { enabled: true, repository: repositories[0] } };
-  const [verdict] = decide('tending', world({ spec, gate: {}, instances: { 'db-1': { report }, 'db-2': empty } }));
+  const [verdict] = decide('repairing', world({ spec, gate: {}, instances: { 'db-1': { report }, 'db-2': empty } }));
   expect(verdict.problem).toEqual({ cause: 'NotAStandby', stalled: true });
 });
 
@@ -83,6 +83,6 @@ test('restored data that is lost before it starts fails the restore, and keeps t
 
 test('a promoted standby with no data does not start empty', () => {
   const spec = { standby: { enabled: false, repository: repositories[0] } };
-  const [verdict] = decide('tending', world({ spec, gate: {}, instances: { 'db-1': empty, 'db-2': empty } }));
+  const [verdict] = decide('repairing', world({ spec, gate: {}, instances: { 'db-1': empty, 'db-2': empty } }));
   expect(verdict.problem).toEqual({ cause: 'NoSource', stalled: true });
 });

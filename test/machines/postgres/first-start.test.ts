@@ -16,7 +16,7 @@ const data = (timeline, position, more) => ({
 });
 const named = (states) => Object.fromEntries(states.map((state, index) => [`db-${index + 1}`, state]));
 const firstVerdict = (states, more = {}) =>
-  decide('tending', world({ spec: { instances: states.length }, instances: named(states), gate: {}, ...more }))[0];
+  decide('repairing', world({ spec: { instances: states.length }, instances: named(states), gate: {}, ...more }))[0];
 
 test('the copy with the highest timeline, and then position, starts first', () => {
   const copy = fc.record({ timeline: fc.integer({ min: 1, max: 3 }), position: fc.nat(400) });

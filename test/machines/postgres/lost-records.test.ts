@@ -17,7 +17,7 @@ function after(observation, deleted, recreated = []) {
 }
 
 const storeCommands = (observation) =>
-  decide('upkeep', observation)
+  decide('applyingSpec', observation)
     .flatMap(({ command }) => (command ? `${command.type} ${command.subject}` : []))
     .filter((command) => /sync|leader/.test(command));
 
@@ -48,7 +48,7 @@ test('a record that was emptied while there is no primary bars every replica', (
 
 test('the record is worked out from a running primary, or from all instances, and never from some', () => {
   const recovery = (instances) =>
-    decide('tending', after(established(instances), [], ['sync', 'leader'])).filter(
+    decide('repairing', after(established(instances), [], ['sync', 'leader'])).filter(
       ({ rule }) => rule === 'recoverRecord',
     );
   expect(recovery(PAIR)).toMatchObject([{ command: { primary: 'db-1' } }]);

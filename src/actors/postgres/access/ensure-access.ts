@@ -18,7 +18,8 @@ import {
   extensionChanges,
 } from '../../../postgres/access-changes.ts';
 import { attemptEach } from '../../../postgres/sql.ts';
-import { type Actor, done, type Tools } from '../../common/actor.ts';
+import { type Command, done } from '../../common/actor.ts';
+import type { Actor, Tools } from '../actor.ts';
 import { updateStatus } from '../write-status.ts';
 import { type PublishedRole, publishRole } from './publish-role.ts';
 import { readPeople } from './team-directory.ts';
@@ -76,45 +77,52 @@ async function withdrawSecrets(
   }
 }
 
-/** Secrets first, and then the database, so that a password is never only in PostgreSQL. */
-export const ensureAccess: Actor<'EnsureAccess'> = async ({ primary, version }, tools) => {
-  const { observation, run } = tools;
-  const { cluster } = observation;
-  // Applications can mount theirs while the database is not up, or cannot be asked.
-  const publishAlone = (): Promise<unknown> =>
-    publishAll(wantedRoles(cluster, { members: [], superusers: [] }), tools, false);
-  if (!primary) return publishAlone().then(() => done);
-  const reading = readCatalog(run, primary).catch((error: unknown) => publishAlone().then(() => Promise.reject(error)));
-  const [people, catalog] = await Promise.all([readPeople(tools), reading]);
-  const roles = await publishAll(
-    wantedRoles(cluster, people).map((role) => guarded(role, catalog)),
-    tools,
-    true,
-  );
-  const access = { roles, databases: wantedDatabases(cluster), knowsEveryone: !people.problem };
-  const errors = await apply(access, catalog, primary, tools);
-  await withdrawSecrets(access, errors, tools);
+export type EnsureAccess = Command<'EnsureAccess', { primary?: string; version: string }>;
 
-  const isListed = ({ ensure, problem }: { ensure: string; problem?: string }): boolean =>
-    ensure === 'present' || !!problem;
-  const unseen = (cluster.status.roles ?? []).filter(
-    ({ name, origin }) => people.problem && origin === 'team' && !roles.some((role) => role.name === name),
-  );
-  const changes: ClusterStatus = {
-    roles: [
-      ...roles
-        .map((role) => ({ ...role, problem: role.problem ?? errors.get(aboutRole(role.name)) }))
+/** Secrets first, and then the database, so that a password is never only in PostgreSQL. */
+export const EnsureAccess: Actor<EnsureAccess> = {
+  type: 'EnsureAccess',
+  run: async ({ primary, version }, tools) => {
+    const { observation, run } = tools;
+    const { cluster } = observation;
+    // Applications can mount theirs while the database is not up, or cannot be asked.
+    const publishAlone = (): Promise<unknown> =>
+      publishAll(wantedRoles(cluster, { members: [], superusers: [] }), tools, false);
+    if (!primary) return publishAlone().then(() => done);
+    const reading = readCatalog(run, primary).catch((error: unknown) =>
+      publishAlone().then(() => Promise.reject(error)),
+    );
+    const [people, catalog] = await Promise.all([readPeople(tools), reading]);
+    const roles = await publishAll(
+      wantedRoles(cluster, people).map((role) => guarded(role, catalog)),
+      tools,
+      true,
+    );
+    const access = { roles, databases: wantedDatabases(cluster), knowsEveryone: !people.problem };
+    const errors = await apply(access, catalog, primary, tools);
+    await withdrawSecrets(access, errors, tools);
+
+    const isListed = ({ ensure, problem }: { ensure: string; problem?: string }): boolean =>
+      ensure === 'present' || !!problem;
+    const unseen = (cluster.status.roles ?? []).filter(
+      ({ name, origin }) => people.problem && origin === 'team' && !roles.some((role) => role.name === name),
+    );
+    const changes: ClusterStatus = {
+      roles: [
+        ...roles
+          .map((role) => ({ ...role, problem: role.problem ?? errors.get(aboutRole(role.name)) }))
+          .filter(isListed)
+          .map(({ name, origin, published, problem }) => ({ name, origin, secret: published, problem })),
+        ...unseen,
+      ],
+      databases: access.databases
+        .map((database) => ({ ...database, problem: database.problem ?? errors.get(aboutDatabase(database.name)) }))
         .filter(isListed)
-        .map(({ name, origin, published, problem }) => ({ name, origin, secret: published, problem })),
-      ...unseen,
-    ],
-    databases: access.databases
-      .map((database) => ({ ...database, problem: database.problem ?? errors.get(aboutDatabase(database.name)) }))
-      .filter(isListed)
-      .map(({ name, origin, problem }) => ({ name, origin, problem })),
-    directoryProblem: people.problem,
-    accessVersion: version,
-  };
-  await updateStatus(changes, tools);
-  return done;
+        .map(({ name, origin, problem }) => ({ name, origin, problem })),
+      directoryProblem: people.problem,
+      accessVersion: version,
+    };
+    await updateStatus(changes, tools);
+    return done;
+  },
 };

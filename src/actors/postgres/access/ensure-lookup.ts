@@ -1,6 +1,7 @@
 import { POOLER_ROLE } from '../../../api/postgres/names.ts';
 import { literal, runSQL } from '../../../postgres/sql.ts';
-import { type Actor, done } from '../../common/actor.ts';
+import { type Command, done } from '../../common/actor.ts';
+import type { Actor } from '../actor.ts';
 
 const BODY = literal(`
   SELECT rolname::text, rolpassword FROM pg_authid
@@ -31,8 +32,13 @@ const SCRIPT = `
     COMMIT;
   \\endif`;
 
+export type EnsureLookup = Command<'EnsureLookup', { primary: string }>;
+
 /** The role that poolers log in as, and the one function by which it learns a client's verifier. */
-export const ensureLookup: Actor<'EnsureLookup'> = async ({ primary }, { run }) => {
-  await runSQL(run, primary, SCRIPT);
-  return done;
+export const EnsureLookup: Actor<EnsureLookup> = {
+  type: 'EnsureLookup',
+  run: async ({ primary }, { run }) => {
+    await runSQL(run, primary, SCRIPT);
+    return done;
+  },
 };

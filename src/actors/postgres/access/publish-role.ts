@@ -11,8 +11,9 @@ import { messageOf } from '../../../lib/message.ts';
 import { millisecondsOf, timestamp } from '../../../lib/time.ts';
 import { childOf } from '../../../observe/common/observation.ts';
 import { publishedSecrets } from '../../../observe/postgres/observation.ts';
-import { Refusal, type Tools } from '../../common/actor.ts';
+import { Refusal } from '../../common/actor.ts';
 import { readOwn } from '../../common/read-own.ts';
+import type { Tools } from '../actor.ts';
 import { readSecret } from '../user-secrets.ts';
 
 type Secret = Live<'Secret'>;

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { People } from '../../../builders/postgres/access/wanted-access.ts';
 import { messageOf } from '../../../lib/message.ts';
 import { SECOND } from '../../../lib/time.ts';
-import type { Tools } from '../../common/actor.ts';
+import type { Tools } from '../actor.ts';
 import { readSecret } from '../user-secrets.ts';
 
 const MAX_MEMBERS = 200;

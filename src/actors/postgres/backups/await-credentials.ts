@@ -3,8 +3,8 @@ import { referenceTo, secretText } from '../../../api/common/objects.ts';
 import { names, paths } from '../../../api/postgres/names.ts';
 import { timestamp } from '../../../lib/time.ts';
 import { childOf } from '../../../observe/common/observation.ts';
-import { retry, type Tools } from '../../common/actor.ts';
-import type { Outcome } from '../commands.ts';
+import { retry } from '../../common/actor.ts';
+import type { Outcome, Tools } from '../actor.ts';
 
 /** Answers for an actor whose instance does not yet see the Secret as it now is, and hurries the kubelet along. */
 export async function awaitRemotes(instance: string, { observation, kube, run }: Tools): Promise<Outcome | undefined> {

@@ -1,10 +1,26 @@
-import type { Actor } from '../../common/actor.ts';
+import type { TaskAddress } from '../../../observe/postgres/task.ts';
+import type { Command } from '../../common/actor.ts';
+import type { Actor } from '../actor.ts';
 import { awaitRemotes } from './await-credentials.ts';
 import { runTask } from './run-task.ts';
 
-export const backup: Actor<'Backup'> = (command, tools) => {
-  const { repository, backupType, record, expire } = command;
-  const request = { kind: 'backup', repository, type: backupType, record, expire };
-  // By an older copy of the settings, it could expire backups that the spec now keeps.
-  return runTask(command, tools, () => request, { holdUp: () => awaitRemotes(command.instance, tools) });
+export type Backup = Command<
+  'Backup',
+  TaskAddress & {
+    repository: string;
+    backupType: string;
+    /** Stored with it. */
+    record: Record<string, unknown>;
+    expire: boolean;
+  }
+>;
+
+export const Backup: Actor<Backup> = {
+  type: 'Backup',
+  run: (command, tools) => {
+    const { repository, backupType, record, expire } = command;
+    const request = { kind: 'backup', repository, type: backupType, record, expire };
+    // By an older copy of the settings, it could expire backups that the spec now keeps.
+    return runTask(command, tools, () => request, { holdUp: () => awaitRemotes(command.instance, tools) });
+  },
 };

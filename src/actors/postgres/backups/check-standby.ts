@@ -1,7 +1,8 @@
 import type { StandbyStatus } from '../../../api/postgres/backup-status.ts';
 import { standbyOutput } from '../../../api/postgres/contract/commands.ts';
 import { timestamp } from '../../../lib/time.ts';
-import { type Actor, done } from '../../common/actor.ts';
+import { type Command, done } from '../../common/actor.ts';
+import type { Actor } from '../actor.ts';
 import { updateStatus } from '../write-status.ts';
 import { awaitRemotes } from './await-credentials.ts';
 
@@ -15,10 +16,15 @@ const output = standbyOutput.transform(
   }),
 );
 
-export const checkStandby: Actor<'CheckStandby'> = async ({ instance }, tools) => {
-  const waiting = await awaitRemotes(instance, tools);
-  if (waiting) return waiting;
-  const standby = output.parse(JSON.parse(await tools.run(instance, ['howdah-standby'])));
-  await updateStatus({ standby }, tools);
-  return done;
+export type CheckStandby = Command<'CheckStandby', { instance: string }>;
+
+export const CheckStandby: Actor<CheckStandby> = {
+  type: 'CheckStandby',
+  run: async ({ instance }, tools) => {
+    const waiting = await awaitRemotes(instance, tools);
+    if (waiting) return waiting;
+    const standby = output.parse(JSON.parse(await tools.run(instance, ['howdah-standby'])));
+    await updateStatus({ standby }, tools);
+    return done;
+  },
 };

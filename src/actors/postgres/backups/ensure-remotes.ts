@@ -7,8 +7,9 @@ import { secret } from '../../../builders/postgres/child.ts';
 import { upstreamRelay } from '../../../builders/postgres/configuration/upstream-relay.ts';
 import { canonical } from '../../../lib/digest.ts';
 import { followed } from '../../../observe/postgres/observation.ts';
-import { type Actor, done, Refusal, type Tools } from '../../common/actor.ts';
+import { type Command, done, Refusal } from '../../common/actor.ts';
 import { writeSecret } from '../../common/write-secret.ts';
+import type { Actor, Tools } from '../actor.ts';
 import { readPrimary, readRepository } from '../user-secrets.ts';
 
 /** A bad Secret stops only what needs it, and is told when that is next looked at. */
@@ -48,10 +49,15 @@ async function filesOf(tools: Tools): Promise<Record<string, string>> {
   };
 }
 
+export type EnsureRemotes = Command<'EnsureRemotes'>;
+
 /** Gathers all that pods need in order to reach repositories and other clusters, into the one Secret that they mount. */
-export const ensureRemotes: Actor<'EnsureRemotes'> = async (_, tools) => {
-  const { cluster } = tools.observation;
-  const name = names.remotesSecret(cluster.name);
-  await writeSecret(secret(cluster, name, await filesOf(tools), { disposable: true }), tools);
-  return done;
+export const EnsureRemotes: Actor<EnsureRemotes> = {
+  type: 'EnsureRemotes',
+  run: async (_, tools) => {
+    const { cluster } = tools.observation;
+    const name = names.remotesSecret(cluster.name);
+    await writeSecret(secret(cluster, name, await filesOf(tools), { disposable: true }), tools);
+    return done;
+  },
 };

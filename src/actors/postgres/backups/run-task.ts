@@ -2,8 +2,8 @@ import { taskState } from '../../../api/postgres/contract/tasks.ts';
 import type { TaskAddress } from '../../../observe/postgres/task.ts';
 import { taskProgram } from '../../../postgres/first-image.ts';
 import { HostRefusal } from '../../../runtimes/hosts/ssh.ts';
-import { Refusal, type Tools } from '../../common/actor.ts';
-import type { Outcome } from '../commands.ts';
+import { Refusal } from '../../common/actor.ts';
+import type { Outcome, Tools } from '../actor.ts';
 
 /** Work that is refused before it starts has failed, like any other. */
 export function asFailedTask(error: unknown): Outcome {

@@ -1,3 +1,4 @@
+import type { Notice } from '../../../api/common/events.ts';
 import { referenceTo } from '../../../api/common/objects.ts';
 import { describeStrayTimeline, type RepositoryStatus } from '../../../api/postgres/backup-status.ts';
 import { type Survey, survey } from '../../../api/postgres/contract/backups.ts';
@@ -6,8 +7,8 @@ import { canonical } from '../../../lib/digest.ts';
 import type { Executor } from '../../../lib/executor.ts';
 import { listTimelines } from '../../../postgres/first-image.ts';
 import { servedTimeline, switchWAL } from '../../../postgres/wal.ts';
-import { type Actor, done } from '../../common/actor.ts';
-import type { Notice } from '../commands.ts';
+import { type Command, done } from '../../common/actor.ts';
+import type { Actor } from '../actor.ts';
 import { awaitRemotes } from './await-credentials.ts';
 
 async function strayTimelinesIn(
@@ -36,27 +37,32 @@ function warningsOf(name: string, before?: RepositoryStatus, after?: RepositoryS
   ].map((notice) => ({ ...notice, type: 'Warning' }));
 }
 
-/** Has the primary set the repository up if it may, and read it. What it found goes to status. */
-export const surveyRepository: Actor<'SurveyRepository'> = async ({ instance, repository: name, mayClaim }, tools) => {
-  const { observation, kube, run } = tools;
-  const { spec, status } = observation.cluster;
-  const waiting = await awaitRemotes(instance, tools);
-  if (waiting) return waiting;
-  const found = survey.parse(
-    JSON.parse(await run(instance, ['howdah-pgbackrest', 'survey', name, mayClaim ? 'claim' : 'look'])),
-  );
-  const strays = await strayTimelinesIn(found, name, instance, run);
-  // The archive shows which timeline is the cluster's by which has the newest WAL.
-  if (mayClaim && isStrayWAL(found.contents?.progress?.wal, strays)) await switchWAL(run, instance);
-  const repositories = spec.backup.repositories.flatMap((each) => {
-    const before = status.repositories?.find((entry) => entry.name === each.name);
-    return (each.name === name ? repositoryStatusOf(each, found, before, status.dataID, strays) : before) ?? [];
-  });
-  if (canonical(repositories) === canonical(status.repositories)) return done;
-  const ends = repositories.flatMap(({ backups = [] }) => backups.map(({ finishedAt }) => finishedAt));
-  await kube.patchStatus(referenceTo(observation.resource), { repositories, lastBackupAt: ends.sort().at(-1) });
+export type SurveyRepository = Command<'SurveyRepository', { instance: string; repository: string; mayClaim: boolean }>;
 
-  const [before, after] = [status.repositories, repositories].map((all) => all?.find((entry) => entry.name === name));
-  for (const notice of warningsOf(name, before, after)) await kube.postEvent(observation.resource, notice);
-  return done;
+/** Has the primary set the repository up if it may, and read it. What it found goes to status. */
+export const SurveyRepository: Actor<SurveyRepository> = {
+  type: 'SurveyRepository',
+  run: async ({ instance, repository: name, mayClaim }, tools) => {
+    const { observation, kube, run } = tools;
+    const { spec, status } = observation.cluster;
+    const waiting = await awaitRemotes(instance, tools);
+    if (waiting) return waiting;
+    const found = survey.parse(
+      JSON.parse(await run(instance, ['howdah-pgbackrest', 'survey', name, mayClaim ? 'claim' : 'look'])),
+    );
+    const strays = await strayTimelinesIn(found, name, instance, run);
+    // The archive shows which timeline is the cluster's by which has the newest WAL.
+    if (mayClaim && isStrayWAL(found.contents?.progress?.wal, strays)) await switchWAL(run, instance);
+    const repositories = spec.backup.repositories.flatMap((each) => {
+      const before = status.repositories?.find((entry) => entry.name === each.name);
+      return (each.name === name ? repositoryStatusOf(each, found, before, status.dataID, strays) : before) ?? [];
+    });
+    if (canonical(repositories) === canonical(status.repositories)) return done;
+    const ends = repositories.flatMap(({ backups = [] }) => backups.map(({ finishedAt }) => finishedAt));
+    await kube.patchStatus(referenceTo(observation.resource), { repositories, lastBackupAt: ends.sort().at(-1) });
+
+    const [before, after] = [status.repositories, repositories].map((all) => all?.find((entry) => entry.name === name));
+    for (const notice of warningsOf(name, before, after)) await kube.postEvent(observation.resource, notice);
+    return done;
+  },
 };

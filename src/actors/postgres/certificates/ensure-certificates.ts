@@ -1,8 +1,9 @@
 import { exactReferenceTo, type Manifest } from '../../../api/common/objects.ts';
 import { names } from '../../../api/postgres/names.ts';
 import { heldIn, type Secret } from '../../../builders/postgres/certificates/tls-secrets.ts';
-import { type Actor, done, type Tools } from '../../common/actor.ts';
+import { type Command, done } from '../../common/actor.ts';
 import { readOwn } from '../../common/read-own.ts';
+import type { Actor, Tools } from '../actor.ts';
 import { nextCA, nextTLS } from './renewal.ts';
 
 /** Writes whatever `next` makes of the Secret that is there. */
@@ -11,10 +12,15 @@ async function rewrite(name: string, tools: Tools, next: (live: Secret) => Promi
   return tools.kube.apply(await next(live), live && exactReferenceTo(live));
 }
 
-export const ensureCertificates: Actor<'EnsureCertificates'> = async (_, tools) => {
-  const { cluster, now } = tools.observation;
-  const held = heldIn(tools.observation);
-  const ca = await rewrite(names.caSecret(cluster.name), tools, (live) => nextCA(cluster, live, now));
-  await rewrite(names.tlsSecret(cluster.name), tools, (tls) => nextTLS(cluster, { ...held, ca, tls }, now));
-  return done;
+export type EnsureCertificates = Command<'EnsureCertificates'>;
+
+export const EnsureCertificates: Actor<EnsureCertificates> = {
+  type: 'EnsureCertificates',
+  run: async (_, tools) => {
+    const { cluster, now } = tools.observation;
+    const held = heldIn(tools.observation);
+    const ca = await rewrite(names.caSecret(cluster.name), tools, (live) => nextCA(cluster, live, now));
+    await rewrite(names.tlsSecret(cluster.name), tools, (tls) => nextTLS(cluster, { ...held, ca, tls }, now));
+    return done;
+  },
 };

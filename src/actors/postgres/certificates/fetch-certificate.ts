@@ -7,9 +7,10 @@ import { serverNames } from '../../../builders/postgres/endpoints.ts';
 import { ApiError, isRefused } from '../../../kube/connection.ts';
 import { messageOf } from '../../../lib/message.ts';
 import { MINUTE, timestamp } from '../../../lib/time.ts';
-import { type Actor, done, Refusal, type Tools } from '../../common/actor.ts';
+import { type Command, done, Refusal } from '../../common/actor.ts';
 import { ensureOptional, removeIfOurs } from '../../common/optional-kinds.ts';
 import { writeSecret } from '../../common/write-secret.ts';
+import type { Actor, Tools } from '../actor.ts';
 import { readSecret } from '../user-secrets.ts';
 import { updateStatus } from '../write-status.ts';
 import { tryCertificate } from './certificate-trial.ts';
@@ -69,19 +70,24 @@ function asProblem(error: unknown): Complaint {
   return { cause: error instanceof Refusal ? error.code : 'Refused', message: messageOf(error) };
 }
 
-export const fetchCertificate: Actor<'FetchCertificate'> = async ({ version }, tools) => {
-  const { name, spec, status } = tools.observation.cluster;
-  const { secretName, issuerRef, dnsNames } = spec.tls;
-  if (!issuerRef && status.certificate?.version !== version) {
-    await removeIfOurs({ kind: 'Certificate', name: names.issued(name) }, tools);
-    await removeIfOurs({ kind: 'Secret', name: names.issued(name) }, tools);
-  }
-  if (!secretName && !issuerRef) {
-    await removeIfOurs({ kind: 'Secret', name: names.givenSecret(name) }, tools);
-    await updateStatus({ certificate: undefined }, tools);
+export type FetchCertificate = Command<'FetchCertificate', { version?: string }>;
+
+export const FetchCertificate: Actor<FetchCertificate> = {
+  type: 'FetchCertificate',
+  run: async ({ version }, tools) => {
+    const { name, spec, status } = tools.observation.cluster;
+    const { secretName, issuerRef, dnsNames } = spec.tls;
+    if (!issuerRef && status.certificate?.version !== version) {
+      await removeIfOurs({ kind: 'Certificate', name: names.issued(name) }, tools);
+      await removeIfOurs({ kind: 'Secret', name: names.issued(name) }, tools);
+    }
+    if (!secretName && !issuerRef) {
+      await removeIfOurs({ kind: 'Secret', name: names.givenSecret(name) }, tools);
+      await updateStatus({ certificate: undefined }, tools);
+      return done;
+    }
+    const fetching = secretName ? copy(secretName, dnsNames, tools) : request(tools);
+    await updateStatus({ certificate: { version, problem: await fetching.then(() => undefined, asProblem) } }, tools);
     return done;
-  }
-  const fetching = secretName ? copy(secretName, dnsNames, tools) : request(tools);
-  await updateStatus({ certificate: { version, problem: await fetching.then(() => undefined, asProblem) } }, tools);
-  return done;
+  },
 };

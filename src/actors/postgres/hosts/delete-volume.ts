@@ -1,8 +1,14 @@
 import { deleteVolumeScript } from '../../../runtimes/hosts/scripts.ts';
-import { type Actor, done } from '../../common/actor.ts';
+import { type Command, done } from '../../common/actor.ts';
+import type { Actor } from '../actor.ts';
 import { onHost } from './on-host.ts';
 
-export const deleteVolume: Actor<'DeleteVolume'> = async ({ address, name }, tools) => {
-  await onHost(address, deleteVolumeScript(name), tools);
-  return done;
+export type DeleteVolume = Command<'DeleteVolume', { address: string; name: string }>;
+
+export const DeleteVolume: Actor<DeleteVolume> = {
+  type: 'DeleteVolume',
+  run: async ({ address, name }, tools) => {
+    await onHost(address, deleteVolumeScript(name), tools);
+    return done;
+  },
 };

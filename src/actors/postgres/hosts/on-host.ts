@@ -1,5 +1,5 @@
 import { HostRuntime } from '../../../runtimes/hosts/host-runtime.ts';
-import type { Tools } from '../../common/actor.ts';
+import type { Tools } from '../actor.ts';
 
 export function hostsOf({ runtime }: Tools): HostRuntime {
   if (!(runtime instanceof HostRuntime)) throw new Error('this cluster has no hosts');

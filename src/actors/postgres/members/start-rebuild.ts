@@ -1,15 +1,24 @@
-import { addressOf } from '../../../api/common/objects.ts';
-import { disprove } from '../../../postgres/replication-check.ts';
-import { type Actor, retry } from '../../common/actor.ts';
-import { ensureResource } from '../../common/ensure-resource.ts';
+import { addressOf, type Manifest } from '../../../api/common/objects.ts';
+import { disprove, type Proof } from '../../../postgres/replication-check.ts';
+import { type Command, retry } from '../../common/actor.ts';
+import { EnsureResource } from '../../common/ensure-resource.ts';
 import { recoverLabel } from '../../common/read-own.ts';
+import type { Actor } from '../actor.ts';
+
+export type StartRebuild = Command<
+  'StartRebuild',
+  { instance: string; manifest: Manifest; missing?: string; proof: Proof }
+>;
 
 /** Makes the instance's next volume, which is all the record that a rebuild needs. */
-export const startRebuild: Actor<'StartRebuild'> = async ({ manifest, missing, proof, subject }, tools) => {
-  // The cache cannot tell a claim that is gone from one that has lost its label.
-  if (missing && (await recoverLabel({ ...addressOf(manifest), name: missing }, tools)))
-    return retry(`${missing} is still there`);
-  const objection = await disprove(tools.run, proof);
-  if (objection) return retry(objection);
-  return ensureResource({ type: 'EnsureResource', subject, manifest }, tools);
+export const StartRebuild: Actor<StartRebuild> = {
+  type: 'StartRebuild',
+  run: async ({ manifest, missing, proof, subject }, tools) => {
+    // The cache cannot tell a claim that is gone from one that has lost its label.
+    if (missing && (await recoverLabel({ ...addressOf(manifest), name: missing }, tools)))
+      return retry(`${missing} is still there`);
+    const objection = await disprove(tools.run, proof);
+    if (objection) return retry(objection);
+    return EnsureResource.run({ type: 'EnsureResource', subject, manifest }, tools);
+  },
 };

@@ -1,5 +1,6 @@
 import { runSQL } from '../../../postgres/sql.ts';
-import { type Actor, done } from '../../common/actor.ts';
+import { type Command, done } from '../../common/actor.ts';
+import type { Actor } from '../actor.ts';
 import { updateStatus } from '../write-status.ts';
 
 const TABLE = 'howdah.log';
@@ -23,11 +24,16 @@ const CREATE = `
     COMMIT;
   \\endif`;
 
-export const ensureLogTable: Actor<'EnsureLogTable'> = async ({ primary }, tools) => {
-  const { logTables } = tools.observation.cluster.spec;
-  // A view of the user's may depend on it. It then stays, and only stops growing.
-  const drop = `DO $$ BEGIN DROP FOREIGN TABLE IF EXISTS ${TABLE}; EXCEPTION WHEN dependent_objects_still_exist THEN END $$`;
-  await runSQL(tools.run, primary, logTables ? CREATE : drop);
-  await updateStatus({ logTable: logTables ? TABLE : undefined }, tools);
-  return done;
+export type EnsureLogTable = Command<'EnsureLogTable', { primary: string }>;
+
+export const EnsureLogTable: Actor<EnsureLogTable> = {
+  type: 'EnsureLogTable',
+  run: async ({ primary }, tools) => {
+    const { logTables } = tools.observation.cluster.spec;
+    // A view of the user's may depend on it. It then stays, and only stops growing.
+    const drop = `DO $$ BEGIN DROP FOREIGN TABLE IF EXISTS ${TABLE}; EXCEPTION WHEN dependent_objects_still_exist THEN END $$`;
+    await runSQL(tools.run, primary, logTables ? CREATE : drop);
+    await updateStatus({ logTable: logTables ? TABLE : undefined }, tools);
+    return done;
+  },
 };

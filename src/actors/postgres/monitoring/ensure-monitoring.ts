@@ -4,8 +4,9 @@ import { metricsEndpoints, monitoringOf, serviceMonitor } from '../../../builder
 import { ApiError } from '../../../kube/connection.ts';
 import { messageOf } from '../../../lib/message.ts';
 import { runSQL } from '../../../postgres/sql.ts';
-import { type Actor, done, Refusal } from '../../common/actor.ts';
+import { type Command, done, Refusal } from '../../common/actor.ts';
 import { ensureOptional, removeIfOurs } from '../../common/optional-kinds.ts';
+import type { Actor } from '../actor.ts';
 import { updateStatus } from '../write-status.ts';
 
 const ROLE = `
@@ -28,29 +29,34 @@ const NO_ROLE = `a standby cluster has its source's roles: CREATE ROLE ${MONITOR
 
 const failures = z.array(z.object({ name: z.string(), problem: z.string() }));
 
+export type EnsureMonitoring = Command<'EnsureMonitoring', { leader: string; version?: string }>;
+
 /** The role that metrics are read as, the ServiceMonitor, and a trial of the user's queries. */
-export const ensureMonitoring: Actor<'EnsureMonitoring'> = async ({ leader, version }, tools) => {
-  const { observation, run } = tools;
-  const { cluster } = observation;
-  const monitoring = monitoringOf(cluster);
-  if (!monitoring) {
-    await removeIfOurs({ kind: 'ServiceMonitor', name: names.monitoring(cluster.name) }, tools);
-    await updateStatus({ monitoring: undefined }, tools);
+export const EnsureMonitoring: Actor<EnsureMonitoring> = {
+  type: 'EnsureMonitoring',
+  run: async ({ leader, version }, tools) => {
+    const { observation, run } = tools;
+    const { cluster } = observation;
+    const monitoring = monitoringOf(cluster);
+    if (!monitoring) {
+      await removeIfOurs({ kind: 'ServiceMonitor', name: names.monitoring(cluster.name) }, tools);
+      await updateStatus({ monitoring: undefined }, tools);
+      return done;
+    }
+    const endpoints = metricsEndpoints(cluster);
+    if (endpoints) await ensureOptional(endpoints, tools);
+    let problem = (await runSQL(run, leader, ROLE)).trim() === 't' ? undefined : NO_ROLE;
+    const monitor = await ensureOptional(serviceMonitor(cluster, monitoring), tools).catch((error: unknown) => {
+      if (!(error instanceof ApiError || error instanceof Refusal)) throw error;
+      problem = `the ServiceMonitor is refused: ${messageOf(error)}`;
+    });
+    const { queries } = monitoring;
+    const tried = queries.length > 0 ? await run(leader, ['howdah-metrics', '--try'], JSON.stringify(queries)) : '[]';
+    const failingQueries = failures.parse(JSON.parse(tried));
+    await updateStatus(
+      { monitoring: { version, problem, serviceMonitor: monitor?.metadata.name, failingQueries } },
+      tools,
+    );
     return done;
-  }
-  const endpoints = metricsEndpoints(cluster);
-  if (endpoints) await ensureOptional(endpoints, tools);
-  let problem = (await runSQL(run, leader, ROLE)).trim() === 't' ? undefined : NO_ROLE;
-  const monitor = await ensureOptional(serviceMonitor(cluster, monitoring), tools).catch((error: unknown) => {
-    if (!(error instanceof ApiError || error instanceof Refusal)) throw error;
-    problem = `the ServiceMonitor is refused: ${messageOf(error)}`;
-  });
-  const { queries } = monitoring;
-  const tried = queries.length > 0 ? await run(leader, ['howdah-metrics', '--try'], JSON.stringify(queries)) : '[]';
-  const failingQueries = failures.parse(JSON.parse(tried));
-  await updateStatus(
-    { monitoring: { version, problem, serviceMonitor: monitor?.metadata.name, failingQueries } },
-    tools,
-  );
-  return done;
+  },
 };

@@ -1,11 +1,19 @@
 import { canonical } from '../../../lib/digest.ts';
+import type { UserSettings } from '../../../observe/postgres/observation.ts';
 import { objectionToSettings } from '../../../postgres/settings-trial.ts';
-import { type Actor, done, Refusal, storeReference } from '../../common/actor.ts';
+import { type Command, done, Refusal } from '../../common/actor.ts';
+import type { Actor } from '../actor.ts';
+import { storeReference } from './store-reference.ts';
+
+export type AcceptSettings = Command<'AcceptSettings', { settings: UserSettings; trialOn?: string }>;
 
 /** Has PostgreSQL try the user's parameters and hba lines, and only then makes them the ones that Patroni gets. */
-export const acceptSettings: Actor<'AcceptSettings'> = async ({ settings, trialOn }, { observation, kube, run }) => {
-  const objection = await objectionToSettings(run, observation.cluster.spec, trialOn);
-  if (objection) throw new Refusal('SettingsRejected', objection);
-  await kube.patch(storeReference(observation, 'config'), { data: { accepted: canonical(settings) } });
-  return done;
+export const AcceptSettings: Actor<AcceptSettings> = {
+  type: 'AcceptSettings',
+  run: async ({ settings, trialOn }, { observation, kube, run }) => {
+    const objection = await objectionToSettings(run, observation.cluster.spec, trialOn);
+    if (objection) throw new Refusal('SettingsRejected', objection);
+    await kube.patch(storeReference(observation, 'config'), { data: { accepted: canonical(settings) } });
+    return done;
+  },
 };

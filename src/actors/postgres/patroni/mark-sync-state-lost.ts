@@ -1,7 +1,14 @@
+import type { Reference } from '../../../api/common/objects.ts';
 import { LOST_RECORD } from '../../../api/postgres/names.ts';
-import { type Actor, done } from '../../common/actor.ts';
+import { type Command, done } from '../../common/actor.ts';
+import type { Actor } from '../actor.ts';
 
-export const markSyncStateLost: Actor<'MarkSyncStateLost'> = async ({ target }, { kube }) => {
-  await kube.patch(target, { metadata: { annotations: { leader: LOST_RECORD.leader, sync_standby: null } } });
-  return done;
+export type MarkSyncStateLost = Command<'MarkSyncStateLost', { target: Reference }>;
+
+export const MarkSyncStateLost: Actor<MarkSyncStateLost> = {
+  type: 'MarkSyncStateLost',
+  run: async ({ target }, { kube }) => {
+    await kube.patch(target, { metadata: { annotations: { leader: LOST_RECORD.leader, sync_standby: null } } });
+    return done;
+  },
 };

@@ -3,7 +3,9 @@ import { LOST_RECORD, names } from '../../../api/postgres/names.ts';
 import { furthestFirst, parseLSN } from '../../../observe/postgres/lsn.ts';
 import { runProbe } from '../../../postgres/probe.ts';
 import { runSQL } from '../../../postgres/sql.ts';
-import { type Actor, done, retry, storeReference, type Tools } from '../../common/actor.ts';
+import { type Command, done, retry } from '../../common/actor.ts';
+import type { Actor, Tools } from '../actor.ts';
+import { storeReference } from './store-reference.ts';
 
 /** The instances that have every commit and how far they have come, or why that is not known. */
 type Furthest = { instances: string[]; lsn: number } | string;
@@ -34,16 +36,24 @@ async function compareVolumes(candidates: string[], { run, observation }: Tools)
   };
 }
 
+export type RecoverRecord = Command<
+  'RecoverRecord',
+  { key: 'leader' | 'sync'; primary?: string; candidates: string[] }
+>;
+
 /** Writes what the lost record would have said. Patroni then elects as usual. */
-export const recoverRecord: Actor<'RecoverRecord'> = async ({ key, primary, candidates }, tools) => {
-  const furthest = await (primary ? confirmPrimary(primary, tools) : compareVolumes(candidates, tools));
-  if (typeof furthest === 'string') return retry(furthest, 2000);
-  const live = await tools.kube.get(storeReference(tools.observation, key));
-  const field = key === 'sync' ? 'leader' : 'optime';
-  if (live?.metadata.annotations?.[field] !== LOST_RECORD[field]) return done;
-  const [leader, ...others] = furthest.instances.map(names.pod);
-  const annotations =
-    key === 'sync' ? { leader, sync_standby: others.join(',') || null } : { optime: `${furthest.lsn}` };
-  await tools.kube.patch(exactReferenceTo(live), { metadata: { annotations } });
-  return done;
+export const RecoverRecord: Actor<RecoverRecord> = {
+  type: 'RecoverRecord',
+  run: async ({ key, primary, candidates }, tools) => {
+    const furthest = await (primary ? confirmPrimary(primary, tools) : compareVolumes(candidates, tools));
+    if (typeof furthest === 'string') return retry(furthest, 2000);
+    const live = await tools.kube.get(storeReference(tools.observation, key));
+    const field = key === 'sync' ? 'leader' : 'optime';
+    if (live?.metadata.annotations?.[field] !== LOST_RECORD[field]) return done;
+    const [leader, ...others] = furthest.instances.map(names.pod);
+    const annotations =
+      key === 'sync' ? { leader, sync_standby: others.join(',') || null } : { optime: `${furthest.lsn}` };
+    await tools.kube.patch(exactReferenceTo(live), { metadata: { annotations } });
+    return done;
+  },
 };

@@ -1,9 +1,10 @@
 import { names } from '../../../api/postgres/names.ts';
 import { askPatroni } from '../../../postgres/patroni.ts';
-import { disprove } from '../../../postgres/replication-check.ts';
+import { disprove, type Proof } from '../../../postgres/replication-check.ts';
 import { IS_LOST } from '../../../postgres/slots.ts';
 import { runSQL } from '../../../postgres/sql.ts';
-import { type Actor, done, retry, type Tools } from '../../common/actor.ts';
+import { type Command, done, retry } from '../../common/actor.ts';
+import type { Actor, Tools } from '../actor.ts';
 
 /** A new primary without the slot would make it afresh, and its consumer would miss changes. */
 async function missingSlot({ run }: Tools, to: string, from: string, slots: string[]): Promise<string | undefined> {
@@ -15,14 +16,19 @@ async function missingSlot({ run }: Tools, to: string, from: string, slots: stri
   return missing && `${to} has no copy of the slot ${missing} yet`;
 }
 
+export type Switchover = Command<'Switchover', { to: string; proof: Proof; slots: string[] }>;
+
 /** The request names the old primary, so Patroni refuses a repeat of one that has worked. */
-export const switchover: Actor<'Switchover'> = async ({ to, proof, slots }, tools) => {
-  const from = proof.primary;
-  const objection = (await disprove(tools.run, proof)) ?? (await missingSlot(tools, to, from, slots));
-  if (objection) return retry(objection);
-  const { ok, text } = await askPatroni(tools.run, from, 'switchover', {
-    leader: names.pod(from),
-    candidate: names.pod(to),
-  });
-  return ok ? done : retry(`Patroni says: ${text}`, 2000);
+export const Switchover: Actor<Switchover> = {
+  type: 'Switchover',
+  run: async ({ to, proof, slots }, tools) => {
+    const from = proof.primary;
+    const objection = (await disprove(tools.run, proof)) ?? (await missingSlot(tools, to, from, slots));
+    if (objection) return retry(objection);
+    const { ok, text } = await askPatroni(tools.run, from, 'switchover', {
+      leader: names.pod(from),
+      candidate: names.pod(to),
+    });
+    return ok ? done : retry(`Patroni says: ${text}`, 2000);
+  },
 };

@@ -1,10 +1,11 @@
+import type { SSHSource } from '../../../api/postgres/source-spec.ts';
 import { describeBytes } from '../../../lib/quantity.ts';
 import { SECOND } from '../../../lib/time.ts';
 import { type DataDirectory, openDataDirectory, type Piece } from '../../../runtimes/hosts/data-directory.ts';
 import { withShell } from '../../../runtimes/hosts/ssh.ts';
-import { type Actor, Refusal, type Tools } from '../../common/actor.ts';
+import { type Command, Refusal } from '../../common/actor.ts';
+import type { Actor, Outcome, Tools } from '../actor.ts';
 import { asFailedTask } from '../backups/run-task.ts';
-import type { Outcome } from '../commands.ts';
 import { readSSHLogin } from '../user-secrets.ts';
 
 const TURN_MS = 12 * SECOND;
@@ -34,13 +35,18 @@ async function copySome(
   return { result: 'done', task: { phase: 'running', message } };
 }
 
+export type CopyFromHost = Command<'CopyFromHost', { instance: string; source: SSHSource }>;
+
 /** Copies for a few seconds. The volume remembers how far it has come, so the next turn, or operator, goes on there. */
-export const copyFromHost: Actor<'CopyFromHost'> = ({ instance, source }, tools) => {
-  const where = `${source.host}:${source.path}`;
-  const copy = async (): Promise<Outcome> =>
-    withShell(await readSSHLogin(tools, source), tools.signal, async (shell) => {
-      const directory = await openDataDirectory(shell, source.path, tools.observation.cluster.spec.version, where);
-      return copySome(directory, instance, where, tools);
-    });
-  return copy().catch(asFailedTask);
+export const CopyFromHost: Actor<CopyFromHost> = {
+  type: 'CopyFromHost',
+  run: ({ instance, source }, tools) => {
+    const where = `${source.host}:${source.path}`;
+    const copy = async (): Promise<Outcome> =>
+      withShell(await readSSHLogin(tools, source), tools.signal, async (shell) => {
+        const directory = await openDataDirectory(shell, source.path, tools.observation.cluster.spec.version, where);
+        return copySome(directory, instance, where, tools);
+      });
+    return copy().catch(asFailedTask);
+  },
 };

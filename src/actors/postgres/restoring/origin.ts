@@ -1,23 +1,26 @@
 import { locationOf, otherRepository, type Repository } from '../../../api/common/repository.ts';
-import type { Backup } from '../../../api/postgres/backup.ts';
+import type { PostgresBackup } from '../../../api/postgres/backup.ts';
 import type { DescribedRepository } from '../../../api/postgres/contract/files.ts';
-import { type Restore, type Target, targetObjection } from '../../../api/postgres/restore-spec.ts';
+import { type RestoreSpec, type Target, targetObjection } from '../../../api/postgres/restore-spec.ts';
 import { clusterParameters, initdbOptions, userSettings } from '../../../builders/postgres/configuration/parameters.ts';
 import { postgresqlConf } from '../../../builders/postgres/configuration/postgresql-conf.ts';
 import { amountOf } from '../../../lib/quantity.ts';
 import { standardTime } from '../../../lib/time.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
 import type { Origin } from '../../../observe/postgres/task.ts';
-import { Refusal, type Tools } from '../../common/actor.ts';
+import { Refusal } from '../../common/actor.ts';
+import type { Tools } from '../actor.ts';
 import { readConnection, readPrimary, readRepository } from '../user-secrets.ts';
 
 /** Most of a `fillRequest` or a `drillRequest` of the contract. It holds secrets. */
 type Request = { repository?: DescribedRepository } & Record<string, unknown>;
 
-async function locate({ repository, backup, backupRef }: Restore, tools: Tools): Promise<[Repository, string]> {
+async function locate({ repository, backup, backupRef }: RestoreSpec, tools: Tools): Promise<[Repository, string]> {
   const { namespace, name, spec } = tools.observation.cluster;
   if (backupRef) {
-    const found = (await tools.kube.get({ kind: 'PostgresBackup', namespace, name: backupRef })) as Backup | undefined;
+    const found = (await tools.kube.get({ kind: 'PostgresBackup', namespace, name: backupRef })) as
+      | PostgresBackup
+      | undefined;
     if (found?.status?.backup) return [otherRepository.parse(found.status.repository), found.status.backup.id];
     const state = found ? `is ${found.status?.phase ?? 'Pending'}, not Succeeded` : `does not exist in ${namespace}`;
     throw new Refusal('NoBackup', `The PostgresBackup ${backupRef} ${state}`);

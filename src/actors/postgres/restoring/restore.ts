@@ -1,6 +1,8 @@
 import { locationOf } from '../../../api/common/repository.ts';
+import type { Origin, TaskAddress } from '../../../observe/postgres/task.ts';
 import { switchWAL } from '../../../postgres/wal.ts';
-import type { Actor, Tools } from '../../common/actor.ts';
+import type { Command } from '../../common/actor.ts';
+import type { Actor, Tools } from '../actor.ts';
 import { runTask } from '../backups/run-task.ts';
 import { requestFor } from './origin.ts';
 
@@ -16,13 +18,25 @@ async function closeSegment(
   return switchWAL(run, primary).catch(() => undefined);
 }
 
+export type Restore = Command<
+  'Restore',
+  TaskAddress & {
+    origin: Origin;
+    /** For a restore in place, which holds until the members have stopped. */
+    inPlace?: { primary?: string; stopped?: { timeline?: number; lsn?: number; wasServing?: boolean } };
+  }
+>;
+
 /** Fills an empty volume. */
-export const restore: Actor<'Restore'> = (command, tools) => {
-  const { origin, inPlace } = command;
-  const request = async (): Promise<object> => {
-    const base = await requestFor(origin, tools);
-    const awaitSegment = await closeSegment(tools, inPlace?.primary, base.repository?.location);
-    return { ...base, kind: 'fill', hold: !!inPlace, awaitSegment };
-  };
-  return runTask(command, tools, request, { proceedWith: inPlace?.stopped });
+export const Restore: Actor<Restore> = {
+  type: 'Restore',
+  run: (command, tools) => {
+    const { origin, inPlace } = command;
+    const request = async (): Promise<object> => {
+      const base = await requestFor(origin, tools);
+      const awaitSegment = await closeSegment(tools, inPlace?.primary, base.repository?.location);
+      return { ...base, kind: 'fill', hold: !!inPlace, awaitSegment };
+    };
+    return runTask(command, tools, request, { proceedWith: inPlace?.stopped });
+  },
 };

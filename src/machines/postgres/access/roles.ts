@@ -1,3 +1,5 @@
+import type { EnsureAccess } from '../../../actors/postgres/access/ensure-access.ts';
+import type { WriteStatus } from '../../../actors/postgres/write-status.ts';
 import { isStandby } from '../../../api/postgres/cluster.ts';
 import { heldIn } from '../../../builders/postgres/certificates/tls-secrets.ts';
 import { endpointOf } from '../../../builders/postgres/endpoints.ts';
@@ -5,11 +7,12 @@ import { digest } from '../../../lib/digest.ts';
 import { memoize } from '../../../lib/memoize.ts';
 import { MINUTE, SECOND } from '../../../lib/time.ts';
 import { type Observation, publishedSecrets } from '../../../observe/postgres/observation.ts';
-import type { Verdict } from '../../cluster/chart-types.ts';
+import type { Finding } from '../../cluster/progress.ts';
+import type { Verdict } from '../../cluster/types.ts';
 import { dataVersion, writerOf } from '../members/health.ts';
-import { type Rule, writeStatus } from '../rule.ts';
-import type { Finding } from '../status/progress.ts';
+import { writeStatus } from '../status/write-status.ts';
 import { noteOn, regularly } from '../tasks/polling.ts';
+import type { Rule } from '../types.ts';
 
 /** Drift, the user's Secrets and the directory are not watched, and so are noticed within this. */
 const WELL_MS = MINUTE;
@@ -67,7 +70,7 @@ export function accessProblem(observation: Observation): Finding | undefined {
     : undefined;
 }
 
-export const keepAccess: Rule = (observation) => {
+export const keepAccess: Rule<EnsureAccess | WriteStatus> = (observation) => {
   const { settings, status } = observation.cluster;
   if (!settings.manageRoles && status.accessVersion)
     return writeStatus('No longer managing roles', { accessVersion: undefined, directoryProblem: undefined });

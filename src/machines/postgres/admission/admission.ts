@@ -1,10 +1,15 @@
+import type { RemoveResource } from '../../../actors/common/remove-resource.ts';
+import type { SetFinalizer } from '../../../actors/common/set-finalizer.ts';
+import type { WriteStatus } from '../../../actors/postgres/write-status.ts';
 import { FINALIZER } from '../../../api/common/names.ts';
 import { CONTAINER } from '../../../api/postgres/names.ts';
 import { containersIn } from '../../../builders/postgres/pods/pod-intent.ts';
 import { POOLER_CONTAINER } from '../../../builders/postgres/pods/pooler.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
-import type { Verdict } from '../../cluster/chart-types.ts';
-import { remove, type Rule, stalled } from '../rule.ts';
+import type { Verdict } from '../../cluster/types.ts';
+import { remove } from '../../common/child-objects.ts';
+import { stalled } from '../../common/decisions.ts';
+import type { Rule } from '../types.ts';
 
 const hasFinalizer = ({ resource }: Observation): boolean => !!resource.metadata.finalizers?.includes(FINALIZER);
 const needsPin = ({ cluster }: Observation): boolean => !cluster.spec.image && !cluster.status.image;
@@ -20,9 +25,10 @@ export function isAdmitted(observation: Observation): boolean {
   );
 }
 
-export const admit: Rule = (observation) => {
-  const { invalid, leftovers, cluster } = observation;
-  if (invalid) return stalled('InvalidSpec', invalid);
+export const refuseInvalidSpec: Rule = ({ invalid }) => (invalid ? stalled('InvalidSpec', invalid) : undefined);
+
+export const admit: Rule<RemoveResource | SetFinalizer | WriteStatus> = (observation) => {
+  const { leftovers, cluster } = observation;
   if (!hasFinalizer(observation)) {
     return { reason: 'Adding the finalizer', command: { type: 'SetFinalizer', subject: 'finalizer', present: true } };
   }

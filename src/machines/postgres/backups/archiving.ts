@@ -1,3 +1,8 @@
+import type { RemoveResource } from '../../../actors/common/remove-resource.ts';
+import type { CheckStandby } from '../../../actors/postgres/backups/check-standby.ts';
+import type { EnsureRemotes } from '../../../actors/postgres/backups/ensure-remotes.ts';
+import type { SurveyRepository } from '../../../actors/postgres/backups/survey-repository.ts';
+import type { WriteStatus } from '../../../actors/postgres/write-status.ts';
 import type { OwnRepository } from '../../../api/common/repository.ts';
 import { dumpsToKeep } from '../../../api/postgres/backup-spec.ts';
 import type { RepositoryStatus } from '../../../api/postgres/backup-status.ts';
@@ -9,10 +14,13 @@ import { memoize } from '../../../lib/memoize.ts';
 import { SECOND } from '../../../lib/time.ts';
 import { childOf } from '../../../observe/common/observation.ts';
 import { followed, type Observation } from '../../../observe/postgres/observation.ts';
-import type { Verdict } from '../../cluster/chart-types.ts';
+import type { Verdict } from '../../cluster/types.ts';
+import { remove } from '../../common/child-objects.ts';
+import { announce } from '../../common/decisions.ts';
 import { leaderOf, writerOf } from '../members/health.ts';
-import { announce, remove, type Rule, writeStatus } from '../rule.ts';
+import { writeStatus } from '../status/write-status.ts';
 import { noteOn, regularly, type Topic } from '../tasks/polling.ts';
+import type { Rule } from '../types.ts';
 
 /** The user's Secrets are not watched, so a changed credential is noticed within this. */
 const WELL_MS = 30 * SECOND;
@@ -44,7 +52,7 @@ const remotesTopic = memoize((observation: Observation): Topic => {
 export const areRemotesWritten = (observation: Observation): boolean =>
   !!noteOn(observation, remotesTopic(observation));
 
-export const remotes: Rule = (observation) => {
+export const remotes: Rule<EnsureRemotes | RemoveResource> = (observation) => {
   const { spec, status } = observation.cluster;
   if (spec.backup.repositories.length === 0 && !followed(observation)) {
     const secret = remotesOf(observation);
@@ -67,7 +75,7 @@ export function surveyTopic(observation: Observation, { name }: OwnRepository): 
   };
 }
 
-export const surveys: Rule = (observation) => {
+export const surveys: Rule<SurveyRepository> = (observation) => {
   const { cluster, pause } = observation;
   const primary = writerOf(observation);
   if (!primary?.process?.reachable || !cluster.status.dataID || !(pause || areRemotesWritten(observation)))
@@ -92,12 +100,12 @@ export const surveys: Rule = (observation) => {
   });
 };
 
-export const forgetRepositories: Rule = ({ cluster: { spec, status } }) =>
+export const forgetRepositories: Rule<WriteStatus> = ({ cluster: { spec, status } }) =>
   spec.backup.repositories.length === 0 && status.repositories
     ? writeStatus('Forgetting the repositories', { repositories: undefined, lastBackupAt: undefined })
     : undefined;
 
-export const standbyLag: Rule = (observation) => {
+export const standbyLag: Rule<CheckStandby> = (observation) => {
   const leader = leaderOf(observation);
   if (
     !isStandby(observation.cluster) ||
@@ -109,7 +117,7 @@ export const standbyLag: Rule = (observation) => {
   return regularly(observation, topic, AILING_MS, { type: 'CheckStandby', instance: leader.name }, 'Measuring the lag');
 };
 
-export const notePromotion: Rule = (observation) => {
+export const notePromotion: Rule<WriteStatus> = (observation) => {
   const primary = writerOf(observation);
   if (!primary || !observation.cluster.status.standby || isStandby(observation.cluster)) return undefined;
   const reason = `${primary.name} takes writes, and the cluster no longer follows another`;

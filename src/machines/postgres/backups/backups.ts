@@ -1,29 +1,32 @@
+import type { RequestRun } from '../../../actors/common/request-run.ts';
+import type { Backup } from '../../../actors/postgres/backups/backup.ts';
+import type { WriteBackup } from '../../../actors/postgres/write-run.ts';
 import { labels } from '../../../api/common/names.ts';
 import { anchored, type OwnRepository } from '../../../api/common/repository.ts';
 import { isFinished, isRunning, queueOf } from '../../../api/common/run.ts';
-import type { Backup } from '../../../api/postgres/backup.ts';
+import type { PostgresBackup } from '../../../api/postgres/backup.ts';
 import { isStandby } from '../../../api/postgres/cluster.ts';
 import { runRequest } from '../../../builders/postgres/backups/run-request.ts';
 import { digest } from '../../../lib/digest.ts';
 import { MINUTE } from '../../../lib/time.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
 import { storedBackupOf } from '../../../observe/postgres/task.ts';
-import type { Verdict } from '../../cluster/chart-types.ts';
+import type { Verdict } from '../../cluster/types.ts';
 import { awaitSettings } from '../configuration/loaded-settings.ts';
 import { primaryOf, writerOf } from '../members/health.ts';
 import { begin, conclude, heldByPause, say, write } from '../operations/run-status.ts';
-import type { Rule } from '../rule.ts';
 import { follow, noteOn, taskOn } from '../tasks/polling.ts';
+import type { Rule } from '../types.ts';
 import { areRemotesWritten, statusOfRepository, surveyTopic } from './archiving.ts';
 
 const MAX_ATTEMPTS = 5;
 const BASELINE_RETRY_MS = MINUTE;
 
-function repositoryOf({ cluster }: Observation, { spec }: Backup): OwnRepository | undefined {
+function repositoryOf({ cluster }: Observation, { spec }: PostgresBackup): OwnRepository | undefined {
   return cluster.spec.backup.repositories.find(({ name }) => name === (spec.repository ?? name));
 }
 
-function refusalOf(observation: Observation, backup: Backup): string | undefined {
+function refusalOf(observation: Observation, backup: PostgresBackup): string | undefined {
   const { cluster } = observation;
   if (isStandby(cluster)) return 'a standby cluster takes no backups until it is promoted';
   if (isRunning(backup) && backup.status?.clusterUID !== cluster.uid) return 'the cluster that it began on was deleted';
@@ -42,7 +45,12 @@ function obstacleTo(observation: Observation, repository: OwnRepository): string
   return known.problem?.cause === 'AwaitingTakeover' ? known.problem.message : undefined;
 }
 
-function take(observation: Observation, backup: Backup, repository: OwnRepository, primary: Instance): Verdict[] {
+function take(
+  observation: Observation,
+  backup: PostgresBackup,
+  repository: OwnRepository,
+  primary: Instance,
+): Verdict<Backup | WriteBackup>[] {
   const { cluster } = observation;
   const { spec, metadata, status: { attempt = 1, instance } = {} } = backup;
   const topic = { key: 'backup', of: digest([metadata.uid, attempt]) };
@@ -80,7 +88,11 @@ function take(observation: Observation, backup: Backup, repository: OwnRepositor
   ];
 }
 
-function advance(observation: Observation, backup: Backup, ahead?: Backup): Verdict[] {
+function advance(
+  observation: Observation,
+  backup: PostgresBackup,
+  ahead?: PostgresBackup,
+): Verdict<Backup | WriteBackup>[] {
   const [refusal, repository, primary] = [
     refusalOf(observation, backup),
     repositoryOf(observation, backup),
@@ -99,7 +111,7 @@ function advance(observation: Observation, backup: Backup, ahead?: Backup): Verd
 }
 
 /** One at a time, in order, but one whose repository must wait lets the others by. */
-export const backupQueue: Rule = (observation) => {
+export const backupQueue: Rule<Backup | WriteBackup> = (observation) => {
   const queue = queueOf(observation.backups);
   const next = queue.find((backup) => {
     const repository = repositoryOf(observation, backup);
@@ -109,11 +121,11 @@ export const backupQueue: Rule = (observation) => {
   return queue.toReversed().flatMap((backup) => advance(observation, backup, backup === next ? undefined : next));
 };
 
-export const backupsHeld: Rule = ({ backups }) => heldByPause(queueOf(backups));
+export const backupsHeld: Rule<WriteBackup> = ({ backups }) => heldByPause(queueOf(backups));
 
 /** WAL is of no use without a full backup before it: at first, after a restore, and after a gap. */
-export const baselines: Rule = (observation) =>
-  observation.cluster.spec.backup.repositories.flatMap((repository): Verdict[] => {
+export const baselines: Rule<RequestRun> = (observation) =>
+  observation.cluster.spec.backup.repositories.flatMap((repository): Verdict<RequestRun>[] => {
     const { cluster, backups, now } = observation;
     const known = statusOfRepository(observation, repository);
     const isFresh = noteOn(observation, surveyTopic(observation, repository));
@@ -121,7 +133,7 @@ export const baselines: Rule = (observation) =>
     const own = backups.filter(
       (backup) => repositoryOf(observation, backup) === repository && backup.spec.type !== 'logical',
     );
-    const hasJustFailed = ({ status }: Backup): boolean =>
+    const hasJustFailed = ({ status }: PostgresBackup): boolean =>
       status?.phase === 'Failed' && now - Date.parse(status.finishedAt ?? '') < BASELINE_RETRY_MS;
     if (
       own.some((backup) => !isFinished(backup) || (backup.metadata.labels?.[labels.baseline] && hasJustFailed(backup)))

@@ -1,7 +1,7 @@
 import { cronObjection } from '../../../api/common/cron.ts';
 import { isStandby } from '../../../api/postgres/cluster.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
-import type { Finding } from '../status/progress.ts';
+import type { Finding } from '../../cluster/progress.ts';
 import { statusOfRepository } from './archiving.ts';
 
 // What is wrong with backups or following. It keeps a cluster from being Ready, and holds up nothing.

@@ -1,3 +1,6 @@
+import type { RemoveResource } from '../../../actors/common/remove-resource.ts';
+import type { RequestRun } from '../../../actors/common/request-run.ts';
+import type { WriteStatus } from '../../../actors/postgres/write-status.ts';
 import { cronObjection, nextRun } from '../../../api/common/cron.ts';
 import { labels } from '../../../api/common/names.ts';
 import { asMade, isFinished, type Run } from '../../../api/common/run.ts';
@@ -8,8 +11,11 @@ import { runRequest } from '../../../builders/postgres/backups/run-request.ts';
 import { canonical, digest } from '../../../lib/digest.ts';
 import { timestamp } from '../../../lib/time.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
-import type { Verdict } from '../../cluster/chart-types.ts';
-import { remove, type Rule, warn, writeStatus } from '../rule.ts';
+import type { Verdict } from '../../cluster/types.ts';
+import { remove } from '../../common/child-objects.ts';
+import { warn } from '../../common/decisions.ts';
+import { writeStatus } from '../status/write-status.ts';
+import type { Rule } from '../types.ts';
 
 const KEPT_RUNS = 10;
 
@@ -29,7 +35,11 @@ export function entryOf({ cluster, now }: Observation, schedule: Schedule): Sche
 }
 
 /** The run is named by its time, so one that was made just before the operator died is not made twice. */
-function runDue(observation: Observation, schedule: Schedule, entries: ScheduleStatus[]): Verdict[] {
+function runDue(
+  observation: Observation,
+  schedule: Schedule,
+  entries: ScheduleStatus[],
+): Verdict<RequestRun | WriteStatus>[] {
   const { cluster, now } = observation;
   const entry = entries.find(({ name }) => name === schedule.name);
   if (!entry?.nextRunAt || Date.parse(entry.nextRunAt) > now) return [];
@@ -60,7 +70,7 @@ function runDue(observation: Observation, schedule: Schedule, entries: ScheduleS
   ];
 }
 
-export const schedules: Rule = (observation) => {
+export const schedules: Rule<RequestRun | WriteStatus> = (observation) => {
   const { spec, status } = observation.cluster;
   const entries = spec.backup.schedules.map((schedule) => entryOf(observation, schedule));
   if (canonical(entries) !== canonical(status.schedules ?? []))
@@ -68,7 +78,7 @@ export const schedules: Rule = (observation) => {
   return spec.backup.schedules.flatMap((schedule) => runDue(observation, schedule, entries));
 };
 
-export const pruneRuns: Rule = (observation) => {
+export const pruneRuns: Rule<RemoveResource> = (observation) => {
   const groups = [
     ...observation.cluster.spec.backup.schedules.map(({ name, keep }) => ({
       runs: runsOf(observation, labels.schedule, name),

@@ -1,6 +1,6 @@
 import { isStandby } from '../../../api/postgres/cluster.ts';
 import { leaderOf, writerOf } from '../members/health.ts';
-import type { Rule } from '../rule.ts';
+import type { Rule } from '../types.ts';
 
 export const awaitStandby: Rule = (observation) => {
   const { cluster } = observation;

@@ -1,3 +1,5 @@
+import type { EnsureCertificates } from '../../../actors/postgres/certificates/ensure-certificates.ts';
+import type { FetchCertificate } from '../../../actors/postgres/certificates/fetch-certificate.ts';
 import type { Live } from '../../../api/common/objects.ts';
 import type { Cluster } from '../../../api/postgres/cluster.ts';
 import { names } from '../../../api/postgres/names.ts';
@@ -18,10 +20,11 @@ import { memoize, memoizeLast } from '../../../lib/memoize.ts';
 import { SECOND } from '../../../lib/time.ts';
 import { childOf } from '../../../observe/common/observation.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
-import type { Verdict } from '../../cluster/chart-types.ts';
-import { announce, type Rule } from '../rule.ts';
-import type { Finding } from '../status/progress.ts';
+import type { Finding } from '../../cluster/progress.ts';
+import type { Verdict } from '../../cluster/types.ts';
+import { announce } from '../../common/decisions.ts';
 import { regularly } from '../tasks/polling.ts';
+import type { Rule } from '../types.ts';
 
 /** The user's Secret is not watched, so a renewed one is noticed within this. */
 const WELL_MS = 30 * SECOND;
@@ -52,7 +55,7 @@ const areSecretsInForce = memoizeLast(
     matchesSecret(tlsSecret(cluster, textsOf(tls, TLS_KEYS), settlesAtOf(tls)), tls),
 );
 
-export const certificates: Rule = (observation) => {
+export const certificates: Rule<EnsureCertificates> = (observation) => {
   const { cluster, now } = observation;
   const { ca, tls } = heldIn(observation);
   // So that the first pods start with the user's certificate.
@@ -65,7 +68,7 @@ export const certificates: Rule = (observation) => {
   return { reason, command: { type: 'EnsureCertificates', subject: names.tlsSecret(cluster.name), notices } };
 };
 
-export const givenCertificate: Rule = (observation) => {
+export const givenCertificate: Rule<FetchCertificate> = (observation) => {
   const { cluster } = observation;
   const { given } = heldIn(observation);
   const version = wantedVersion(cluster);

@@ -1,10 +1,11 @@
+import type { Probe } from '../../../actors/postgres/members/probe.ts';
 import { SECOND } from '../../../lib/time.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
-import type { Verdict } from '../../cluster/chart-types.ts';
+import type { Verdict } from '../../cluster/types.ts';
 import { isConfirmed, notLoaded, runningMembers, TWO_LOOPS_MS } from '../configuration/loaded-settings.ts';
 import { isConfigured } from '../configuration/patroni-config.ts';
 import { isFollowing, leaderOf } from '../members/health.ts';
-import type { Rule } from '../rule.ts';
+import type { Rule } from '../types.ts';
 import { rebuildNeed } from '../updating/change-reasons.ts';
 import { wouldShrink } from '../volumes/size.ts';
 import { fullness, mayGrow } from '../volumes/volumes.ts';
@@ -45,7 +46,7 @@ function intervalOf(observation: Observation, instance: Instance): number {
   return Math.min(...wishes.flatMap(([applies, seconds]) => (applies ? [seconds] : [])));
 }
 
-export const probes: Rule = (observation) => {
+export const probes: Rule<Probe> = (observation) => {
   const schedule = observation.instances
     .filter(({ process }) => process?.reachable)
     .map((instance) => ({
@@ -54,7 +55,7 @@ export const probes: Rule = (observation) => {
     }))
     .filter(({ due }) => due < Infinity)
     .sort((a, b) => a.due - b.due);
-  return schedule.map(({ instance, due }): Verdict => {
+  return schedule.map(({ instance, due }): Verdict<Probe> => {
     const { name, process } = instance;
     if (due > observation.now) return { reason: `Waiting to probe ${name}`, until: due };
     const readVolume = isAstray(observation, instance) && !!leaderOf(observation);

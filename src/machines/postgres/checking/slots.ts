@@ -1,10 +1,12 @@
+import type { DropLostSlot } from '../../../actors/postgres/members/drop-lost-slot.ts';
 import type { ClusterSpec } from '../../../api/postgres/cluster-spec.ts';
 import { names } from '../../../api/postgres/names.ts';
 import { wantedDatabases } from '../../../builders/postgres/access/wanted-access.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
-import type { Verdict } from '../../cluster/chart-types.ts';
+import type { Verdict } from '../../cluster/types.ts';
+import { troubled } from '../../common/decisions.ts';
 import { isPromotable, leaderOf } from '../members/health.ts';
-import { type Rule, troubled } from '../rule.ts';
+import type { Rule } from '../types.ts';
 
 type Slot = ClusterSpec['replication']['slots'][number];
 
@@ -38,7 +40,7 @@ export function lostInstanceSlots(observation: Observation): string[] {
   return found.filter(({ name, lost }) => lost && slots.includes(name)).map(({ name }) => name);
 }
 
-export const renewLostSlots: Rule = (observation) => {
+export const renewLostSlots: Rule<DropLostSlot> = (observation) => {
   const primary = leaderOf(observation)?.name ?? '';
   return lostInstanceSlots(observation).map((slot) => ({
     reason: `Renewing the slot ${slot}, which outgrew its limit`,

@@ -1,9 +1,11 @@
+import type { ReloadSettings } from '../../../actors/postgres/patroni/reload-settings.ts';
+import type { WriteStatus } from '../../../actors/postgres/write-status.ts';
 import { SECOND } from '../../../lib/time.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
-import type { Verdict } from '../../cluster/chart-types.ts';
+import type { Verdict } from '../../cluster/types.ts';
 import { awaitSlots } from '../checking/slots.ts';
 import { leaderOf } from '../members/health.ts';
-import type { Rule } from '../rule.ts';
+import type { Rule } from '../types.ts';
 import { isConfigured, wantedSettingsVersion } from './patroni-config.ts';
 
 export const TWO_LOOPS_MS = 10 * SECOND;
@@ -33,7 +35,7 @@ export function awaitSettings(observation: Observation): Verdict | undefined {
   return waits[0] ?? { reason: 'Waiting for the settings to be in force' };
 }
 
-export const confirmSettings: Rule = (observation) => {
+export const confirmSettings: Rule<WriteStatus> = (observation) => {
   if (!isConfigured(observation) || isConfirmed(observation)) return undefined;
   const members = runningMembers(observation);
   // Members that have yet to start will do so with these settings. Slots, though, only come once they run.
@@ -49,8 +51,8 @@ export const confirmSettings: Rule = (observation) => {
 };
 
 /** Patroni stores settings that come while PostgreSQL is starting, and then never writes them out. */
-export const reloadStragglers: Rule = (observation) =>
-  runningMembers(observation).flatMap(({ name, process }): Verdict[] => {
+export const reloadStragglers: Rule<ReloadSettings> = (observation) =>
+  runningMembers(observation).flatMap(({ name, process }): Verdict<ReloadSettings>[] => {
     const { at = 0, behindSince = at } = process?.probe ?? {};
     if (isConfirmed(observation) || at - behindSince < TWO_LOOPS_MS) return [];
     return [

@@ -1,3 +1,5 @@
+import type { AcceptSettings } from '../../../actors/postgres/patroni/accept-settings.ts';
+import type { ConfigurePatroni } from '../../../actors/postgres/patroni/configure-patroni.ts';
 import { names } from '../../../api/postgres/names.ts';
 import { userSettings } from '../../../builders/postgres/configuration/parameters.ts';
 import {
@@ -13,7 +15,7 @@ import { childOf } from '../../../observe/common/observation.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
 import { isFollowing, isPromotable, isUp, leaderOf } from '../members/health.ts';
 import { isStale } from '../resources/workloads.ts';
-import type { Rule } from '../rule.ts';
+import type { Rule } from '../types.ts';
 
 const hasStore = (observation: Observation): boolean =>
   !!childOf(observation, 'ConfigMap', names.store(observation.cluster.name, 'config'));
@@ -31,7 +33,7 @@ export function trialInstance(observation: Observation): Instance | undefined {
   return observation.instances.filter(({ process }) => process?.reachable).sort((a, b) => demerits(a) - demerits(b))[0];
 }
 
-export const settingsTrial: Rule = (observation) => {
+export const settingsTrial: Rule<AcceptSettings> = (observation) => {
   if (!hasStore(observation) || areSettingsAccepted(observation)) return undefined;
   const settings = userSettings(observation.cluster.spec, observation.store.accepted);
   const isDefault = settings.hba.length === 0 && Object.keys(settings.parameters).length === 0;
@@ -81,7 +83,7 @@ export const isConfigured = memoize((observation: Observation): boolean => {
   return !!config && isSameConfig(config, observation.store.config);
 });
 
-export const patroniConfig: Rule = (observation) => {
+export const patroniConfig: Rule<ConfigurePatroni> = (observation) => {
   const config = wantedConfig(observation);
   if (!config || observation.store.unreadable || isConfigured(observation)) return undefined;
   // The pause has a rule of its own, and is not something that the pause holds back.

@@ -1,13 +1,19 @@
+import type { EnsureResource } from '../../../actors/common/ensure-resource.ts';
+import type { RemoveResource } from '../../../actors/common/remove-resource.ts';
+import type { DeleteBackups } from '../../../actors/postgres/backups/delete-backups.ts';
+import type { WriteStatus } from '../../../actors/postgres/write-status.ts';
 import { names } from '../../../api/postgres/names.ts';
 import { childOf } from '../../../observe/common/observation.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
-import type { Verdict } from '../../cluster/chart-types.ts';
-import { announce, type Rule, warn, writeStatus } from '../rule.ts';
+import type { Verdict } from '../../cluster/types.ts';
+import { announce, warn } from '../../common/decisions.ts';
+import { writeStatus } from '../status/write-status.ts';
 import { follow, taskOn } from '../tasks/polling.ts';
 import { provide, scratchFailure } from '../tasks/scratch.ts';
+import type { Rule } from '../types.ts';
 
 /** Deleting a cluster never hangs. What could not be removed is named, and left. */
-function keep(why: string): Verdict {
+function keep(why: string): Verdict<WriteStatus> {
   const purge = `Backups may be left, and must be removed by hand. ${why}`;
   return writeStatus(purge, { purge }, warn('BackupsKept', purge));
 }
@@ -22,7 +28,7 @@ function isDue({ cluster: { spec, status } }: Observation): boolean {
 }
 
 /** With the cluster's own copy of its credentials, since the user's Secrets are often deleted along with it. */
-export const purge: Rule = (observation, situation) => {
+export const purge: Rule<DeleteBackups | EnsureResource | RemoveResource | WriteStatus> = (observation, situation) => {
   const { cluster } = observation;
   if (!isDue(observation)) return undefined;
   const topic = { key: 'purge', of: cluster.uid };
@@ -44,5 +50,5 @@ export const purge: Rule = (observation, situation) => {
   return missing.length > 0 ? missing : follow(observation, topic, question, 'Deleting the backups');
 };
 
-export const abandonPurge: Rule = (observation) =>
+export const abandonPurge: Rule<WriteStatus> = (observation) =>
   isDue(observation) ? keep('Deleting them took too long') : undefined;

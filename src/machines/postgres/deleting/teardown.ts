@@ -1,9 +1,12 @@
+import type { RemoveResource } from '../../../actors/common/remove-resource.ts';
+import type { SetFinalizer } from '../../../actors/common/set-finalizer.ts';
 import { FINALIZER, labels } from '../../../api/common/names.ts';
 import { exactReferenceTo, isKeptKind } from '../../../api/common/objects.ts';
-import { remove, type Rule } from '../rule.ts';
+import { remove } from '../../common/child-objects.ts';
+import type { Rule } from '../types.ts';
 
 /** Instances stop while Patroni still has its rights, so that PostgreSQL shuts down cleanly. */
-export const stopInstances: Rule = ({ instances }) => {
+export const stopInstances: Rule<RemoveResource> = ({ instances }) => {
   const running = instances.find(({ process }) => process);
   return [
     ...instances.flatMap(({ workload, process }) => {
@@ -15,7 +18,7 @@ export const stopInstances: Rule = ({ instances }) => {
 };
 
 /** Kubernetes collects the other children, through their owner references. */
-export const release: Rule = ({ cluster, children, resource }) => {
+export const release: Rule<RemoveResource | SetFinalizer> = ({ cluster, children, resource }) => {
   const isDoomed = cluster.spec.deletionPolicy.volumes === 'Delete';
   // By UID: volumes that this cluster found and refused are not its to delete.
   const own = children.filter(

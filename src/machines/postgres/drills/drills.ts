@@ -1,20 +1,26 @@
+import type { EnsureResource } from '../../../actors/common/ensure-resource.ts';
+import type { RemoveResource } from '../../../actors/common/remove-resource.ts';
+import type { Drill } from '../../../actors/postgres/restoring/drill.ts';
+import type { WriteOperation } from '../../../actors/postgres/write-run.ts';
+import type { WriteStatus } from '../../../actors/postgres/write-status.ts';
 import { isRunning, queueOf } from '../../../api/common/run.ts';
 import { names } from '../../../api/postgres/names.ts';
 import type { Operation } from '../../../api/postgres/operation.ts';
 import { SECOND, timestamp } from '../../../lib/time.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
-import type { Situation, Verdict } from '../../cluster/chart-types.ts';
+import type { Verdict } from '../../cluster/types.ts';
 import { templateRefusal } from '../admission/admission.ts';
 import { dataIDObjection } from '../operations/admission.ts';
 import { begin, conclude, heldByPause, say } from '../operations/run-status.ts';
-import { type Rule, writeStatus } from '../rule.ts';
+import { writeStatus } from '../status/write-status.ts';
 import { follow, taskOn } from '../tasks/polling.ts';
 import { clearAway, provide, scratchClaim, scratchFailure, scratchObjects } from '../tasks/scratch.ts';
+import type { Rule, Situation } from '../types.ts';
 
-const tidy = (observation: Observation): Verdict[] =>
+const tidy = (observation: Observation): Verdict<RemoveResource>[] =>
   clearAway(observation, scratchObjects(observation, 'drill'), 'the drill is over');
 
-export const admitDrill: Rule = (observation) => {
+export const admitDrill: Rule<RemoveResource | WriteOperation> = (observation) => {
   const [next] = queueOf(observation.drills);
   if (!next) return tidy(observation);
   const { status } = observation.cluster;
@@ -32,13 +38,16 @@ function record(
   { metadata, status }: Operation,
   phase: 'Succeeded' | 'Failed',
   message: string,
-): Verdict[] {
+): Verdict<WriteStatus>[] {
   const durationSeconds = Math.round((now - Date.parse(status?.startedAt ?? '')) / SECOND);
   const lastDrill = { operation: metadata.uid, phase, message, finishedAt: timestamp(now), durationSeconds };
   return [writeStatus(`The drill ${metadata.name} has ended`, { lastDrill })];
 }
 
-function advance(situation: Situation, drill: Operation): Verdict[] {
+function advance(
+  situation: Situation,
+  drill: Operation,
+): Verdict<Drill | EnsureResource | RemoveResource | WriteOperation | WriteStatus>[] {
   const { observation } = situation;
   const { cluster } = observation;
   const { metadata, spec } = drill;
@@ -63,7 +72,10 @@ function advance(situation: Situation, drill: Operation): Verdict[] {
 }
 
 /** A drill touches no member, so it waits only for other drills, and for a backup that is running. */
-export const runDrill: Rule = ({ drills }, situation) => {
+export const runDrill: Rule<Drill | EnsureResource | RemoveResource | WriteOperation | WriteStatus> = (
+  { drills },
+  situation,
+) => {
   const [first, ...rest] = queueOf(drills);
   if (!first || !isRunning(first)) return undefined;
   return [
@@ -72,4 +84,4 @@ export const runDrill: Rule = ({ drills }, situation) => {
   ];
 };
 
-export const drillsHeld: Rule = ({ drills }) => heldByPause(queueOf(drills));
+export const drillsHeld: Rule<WriteOperation> = ({ drills }) => heldByPause(queueOf(drills));

@@ -1,3 +1,6 @@
+import type { RunContainer, StartContainer, StopContainer } from '../../../actors/postgres/hosts/containers.ts';
+import type { DeleteVolume } from '../../../actors/postgres/hosts/delete-volume.ts';
+import type { WriteHostFiles } from '../../../actors/postgres/hosts/write-host-files.ts';
 import { labels } from '../../../api/common/names.ts';
 import { dataClaimOf, type Live } from '../../../api/common/objects.ts';
 import { instanceOn } from '../../../api/postgres/admitted-hosts.ts';
@@ -8,11 +11,11 @@ import { hashOf, podContainer, vipContainer } from '../../../builders/postgres/h
 import { podOfWorkload } from '../../../builders/postgres/hosts/pods.ts';
 import { childOf } from '../../../observe/common/observation.ts';
 import type { Container, ContainerSpec, Survey } from '../../../observe/postgres/host-report.ts';
-import type { Verdict } from '../../cluster/chart-types.ts';
-import { announce, troubled } from '../rule.ts';
+import type { Verdict } from '../../cluster/types.ts';
+import { announce, troubled } from '../../common/decisions.ts';
 import { type Hosted, onHosts, provenImage, type Site } from './observation.ts';
 
-export function run({ address }: Site, container: ContainerSpec, replaces?: Container): Verdict {
+export function run({ address }: Site, container: ContainerSpec, replaces?: Container): Verdict<RunContainer> {
   return {
     reason: `${replaces ? 'Replacing' : 'Starting'} the container ${container.name} on ${address}`,
     command: {
@@ -25,7 +28,7 @@ export function run({ address }: Site, container: ContainerSpec, replaces?: Cont
   };
 }
 
-function stop({ address }: Site, { id, name }: Container): Verdict {
+function stop({ address }: Site, { id, name }: Container): Verdict<StopContainer> {
   return {
     reason: `Stopping the container ${name} on ${address}`,
     command: { type: 'StopContainer', subject: id, address, id },
@@ -43,15 +46,15 @@ function hasLostVolume(container: Container, { volumes }: Survey): boolean {
   return !!claim && !volumes.includes(claim);
 }
 
-export const keepFiles = onHosts(({ sites, observation }) =>
-  sites.flatMap(({ address, hasFiles }): Verdict[] =>
+export const keepFiles = onHosts<WriteHostFiles>(({ sites, observation }) =>
+  sites.flatMap(({ address, hasFiles }): Verdict<WriteHostFiles>[] =>
     hasFiles || !heldIn(observation).tls
       ? []
       : [{ reason: `Writing files on ${address}`, command: { type: 'WriteHostFiles', subject: address, address } }],
   ),
 );
 
-function memberOn({ observation, cluster }: Hosted, site: Site): Verdict[] {
+function memberOn({ observation, cluster }: Hosted, site: Site): Verdict<RunContainer | StopContainer>[] {
   const instance = instanceOn(cluster, site.host);
   const workload = childOf(observation, 'StatefulSet', instance);
   const container = site.container(names.pod(instance));
@@ -60,7 +63,7 @@ function memberOn({ observation, cluster }: Hosted, site: Site): Verdict[] {
   return isDue ? [run(site, podContainer(cluster, podOfWorkload(workload), site.address))] : [];
 }
 
-function volumesOn({ address, survey }: Site): Verdict[] {
+function volumesOn({ address, survey }: Site): Verdict<DeleteVolume>[] {
   const mounted = survey.containers.map(claimOf);
   return survey.records
     .filter(({ metadata }) => metadata.deletionTimestamp && !mounted.includes(metadata.name))
@@ -71,7 +74,7 @@ function volumesOn({ address, survey }: Site): Verdict[] {
 }
 
 /** What a kubelet and a StatefulSet do, and so also in a pause. */
-export const followWorkloads = onHosts((hosted) =>
+export const followWorkloads = onHosts<DeleteVolume | RunContainer | StopContainer>((hosted) =>
   hosted.sites.flatMap((site) => [
     // A reboot may have cut the stop short.
     ...site.survey.containers
@@ -82,12 +85,12 @@ export const followWorkloads = onHosts((hosted) =>
   ]),
 );
 
-export const restartStopped = onHosts(({ sites }) =>
+export const restartStopped = onHosts<StartContainer>(({ sites }) =>
   sites.flatMap(({ address, survey, hasFiles }) =>
     survey.containers
       .filter((container) => hasFiles && isStopped(container) && !container.pod?.metadata.labels?.[labels.scratch])
       .filter((container) => !hasLostVolume(container, survey))
-      .map(({ id, name }): Verdict => {
+      .map(({ id, name }): Verdict<StartContainer> => {
         const reason = `Starting the container ${name} on ${address}, which was stopped`;
         return {
           reason,
@@ -97,8 +100,8 @@ export const restartStopped = onHosts(({ sites }) =>
   ),
 );
 
-export const keepVirtualIPs = onHosts((hosted) =>
-  hosted.sites.flatMap((site): Verdict[] => {
+export const keepVirtualIPs = onHosts<RunContainer | StopContainer>((hosted) =>
+  hosted.sites.flatMap((site): Verdict<RunContainer | StopContainer>[] => {
     const { cluster, observation } = hosted;
     const container = site.container(VIP);
     const hasInstance = observation.instances.some(({ name }) => name === instanceOn(cluster, site.host));

@@ -1,3 +1,5 @@
+import type { RunContainer } from '../../../actors/postgres/hosts/containers.ts';
+import type { ChangeEtcd, ResetEtcd } from '../../../actors/postgres/hosts/etcd.ts';
 import { instanceOn } from '../../../api/postgres/admitted-hosts.ts';
 import type { RosterEntry } from '../../../api/postgres/cluster-status.ts';
 import { ADMITTED_KEY, ETCD } from '../../../api/postgres/host-names.ts';
@@ -6,8 +8,8 @@ import { etcdContainer, hashOf } from '../../../builders/postgres/hosts/containe
 import { canonical, digest } from '../../../lib/digest.ts';
 import { MINUTE, SECOND } from '../../../lib/time.ts';
 import type { ContainerSpec, EtcdChange, EtcdMember, EtcdState } from '../../../observe/postgres/host-report.ts';
-import type { Verdict } from '../../cluster/chart-types.ts';
-import { announce, warn } from '../rule.ts';
+import type { Verdict } from '../../cluster/types.ts';
+import { announce, warn } from '../../common/decisions.ts';
 import { run } from './containers.ts';
 import { type Hosted, onHosts, provenImage, type Site } from './observation.ts';
 
@@ -40,12 +42,12 @@ function containerFor(hosted: Hosted, site: Site, members?: EtcdMember[]): Conta
 
 const hasEtcd = (site: Site): boolean => site.survey.hasEtcdData || !!site.container(ETCD);
 
-function change(what: EtcdChange, reason: string): Verdict {
+function change(what: EtcdChange, reason: string): Verdict<ChangeEtcd> {
   const notices = what.verb === 'promote' || what.verb === 'remove' ? announce('EtcdChanged', reason) : [];
   return { reason, command: { type: 'ChangeEtcd', subject: digest(what), change: what, notices } };
 }
 
-function forget(site: Site, why: string): Verdict {
+function forget(site: Site, why: string): Verdict<ResetEtcd> {
   const { address } = site;
   return {
     reason: `Clearing etcd on ${address}: ${why}`,
@@ -54,8 +56,8 @@ function forget(site: Site, why: string): Verdict {
 }
 
 /** Whatever the state of the rest. */
-function repairs(hosted: Hosted): Verdict[] {
-  return hosted.sites.flatMap((site) => {
+function repairs(hosted: Hosted): Verdict<ResetEtcd | RunContainer>[] {
+  return hosted.sites.flatMap((site): Verdict<ResetEtcd | RunContainer>[] => {
     const container = site.container(ETCD);
     if (!site.survey.hasEtcdData)
       return container && hosted.observation.now - container.createdAt > START_MS
@@ -70,7 +72,7 @@ function repairs(hosted: Hosted): Verdict[] {
 }
 
 /** Only once every host that stays has answered, since one that is silent may hold the rest of a quorum. */
-function withoutQuorum(hosted: Hosted): Verdict[] {
+function withoutQuorum(hosted: Hosted): Verdict<ResetEtcd | RunContainer>[] {
   const { observation, roster, sites, etcdLostAt = observation.now } = hosted;
   if (!roster.every((host) => host.leaving || sites.some((site) => site.host === host))) return [];
   const [survivor, ...others] = sites.filter(hasEtcd);
@@ -94,11 +96,13 @@ function withoutQuorum(hosted: Hosted): Verdict[] {
   ];
 }
 
-function memberSteps(hosted: Hosted, { members }: EtcdState, member: EtcdMember): Verdict[] {
+function memberSteps(hosted: Hosted, { members }: EtcdState, member: EtcdMember): Verdict<ChangeEtcd | RunContainer>[] {
   const { id, address, started, learner } = member;
   const voters = wantedVoters(hosted);
   const site = hosted.sites.find((each) => each.address === address);
-  const remove = (why: string): Verdict[] => [change({ verb: 'remove', id }, `Taking ${address} out of etcd: ${why}`)];
+  const remove = (why: string): Verdict<ChangeEtcd | RunContainer>[] => [
+    change({ verb: 'remove', id }, `Taking ${address} out of etcd: ${why}`),
+  ];
   if (!voters.includes(address)) {
     const isReplaced = voters.every((voter) => members.some((each) => each.address === voter && !each.learner));
     const isDown = site?.container(ETCD)?.state !== 'running';
@@ -112,7 +116,7 @@ function memberSteps(hosted: Hosted, { members }: EtcdState, member: EtcdMember)
 }
 
 /** One at a time, and only while all are up. */
-function renewal(hosted: Hosted, { members }: EtcdState): Verdict[] {
+function renewal(hosted: Hosted, { members }: EtcdState): Verdict<RunContainer>[] {
   const sites = hosted.sites.filter(({ address }) => members.some((member) => member.address === address));
   const isSteady = (site: Site): boolean =>
     site.container(ETCD)?.state === 'running' &&
@@ -124,7 +128,7 @@ function renewal(hosted: Hosted, { members }: EtcdState): Verdict[] {
   return stale && isSafe ? [run(stale, containerFor(hosted, stale), stale.container(ETCD))] : [];
 }
 
-function withQuorum(hosted: Hosted, etcd: EtcdState): Verdict[] {
+function withQuorum(hosted: Hosted, etcd: EtcdState): Verdict<ChangeEtcd | ResetEtcd | RunContainer>[] {
   const { cluster, roster, sites } = hosted;
   const isMember = (address: string): boolean => etcd.members.some((member) => member.address === address);
   // A host that was removed while it was dead finds itself missing here, and stays out.
@@ -142,7 +146,7 @@ function withQuorum(hosted: Hosted, etcd: EtcdState): Verdict[] {
   ];
 }
 
-export const keepEtcd = onHosts((hosted) => [
+export const keepEtcd = onHosts<ChangeEtcd | ResetEtcd | RunContainer>((hosted) => [
   ...(hosted.etcd ? withQuorum(hosted, hosted.etcd) : withoutQuorum(hosted)),
   ...repairs(hosted),
 ]);

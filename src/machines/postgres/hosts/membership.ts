@@ -1,3 +1,6 @@
+import type { ClaimHost } from '../../../actors/postgres/hosts/claim-host.ts';
+import type { VacateHost } from '../../../actors/postgres/hosts/vacate-host.ts';
+import type { WriteStatus } from '../../../actors/postgres/write-status.ts';
 import { FINALIZER } from '../../../api/common/names.ts';
 import {
   declaredHosts,
@@ -10,10 +13,11 @@ import type { RosterEntry } from '../../../api/postgres/cluster-status.ts';
 import { ETCD } from '../../../api/postgres/host-names.ts';
 import { canonical } from '../../../lib/digest.ts';
 import { SECOND } from '../../../lib/time.ts';
-import type { Verdict } from '../../cluster/chart-types.ts';
+import type { Verdict } from '../../cluster/types.ts';
+import { announce, stalled, troubled, warn } from '../../common/decisions.ts';
 import { STALLED_AFTER_MS } from '../members/diagnosis.ts';
 import { instanceNamed, isPromotable, leaderOf, runsAsReplica } from '../members/health.ts';
-import { announce, stalled, troubled, warn, writeStatus } from '../rule.ts';
+import { writeStatus } from '../status/write-status.ts';
 import { hasLostItsMark, portsInTheWay, problemsOf } from './check.ts';
 import { type Hosted, onHosts } from './observation.ts';
 
@@ -57,7 +61,7 @@ export function votersWarning({ cluster }: Hosted): string | undefined {
 }
 
 /** Nothing is changed on any host, and no member is removed, until every new one has passed its check. */
-export const admitHosts = onHosts((hosted) => {
+export const admitHosts = onHosts<WriteStatus>((hosted) => {
   const { observation, cluster, roster } = hosted;
   if (observation.invalid || !observation.resource.metadata.finalizers?.includes(FINALIZER)) return undefined;
   if (!joining(hosted).every((host) => passes(hosted, host))) return undefined;
@@ -72,8 +76,8 @@ export const admitHosts = onHosts((hosted) => {
   );
 });
 
-export const claimHosts = onHosts((hosted) =>
-  hosted.roster.flatMap((host): Verdict[] => {
+export const claimHosts = onHosts<ClaimHost>((hosted) =>
+  hosted.roster.flatMap((host): Verdict<ClaimHost>[] => {
     const { address, leaving } = host;
     const { survey } = hosted.reportOf(address) ?? {};
     if (leaving || !survey || survey.owner?.uid === hosted.cluster.uid || !passes(hosted, host)) return [];
@@ -96,9 +100,9 @@ function mayHoldTheOnlyData({ observation, cluster }: Hosted, { role }: RosterEn
 }
 
 /** Once its instance has been removed, as any is, and it is no longer in etcd. */
-export const dismissHosts = onHosts((hosted) => {
+export const dismissHosts = onHosts<VacateHost | WriteStatus>((hosted) => {
   const { observation, cluster, roster, sites, etcd } = hosted;
-  return roster.flatMap((host): Verdict[] => {
+  return roster.flatMap((host): Verdict<VacateHost | WriteStatus>[] => {
     const { address, leaving } = host;
     const isNeeded =
       instanceNamed(observation, instanceOn(cluster, host)) ?? etcd?.members.find((each) => each.address === address);

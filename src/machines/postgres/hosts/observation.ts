@@ -1,3 +1,4 @@
+import type { Command } from '../../../actors/common/actor.ts';
 import type { RosterEntry } from '../../../api/postgres/cluster-status.ts';
 import { groupOf } from '../../../api/postgres/groups.ts';
 import { type HostedCluster, isHosted } from '../../../api/postgres/host-names.ts';
@@ -7,9 +8,9 @@ import { podIntent } from '../../../builders/postgres/pods/pod-intent.ts';
 import { memoize } from '../../../lib/memoize.ts';
 import type { Container, HostReport, HostsView, Survey } from '../../../observe/postgres/host-report.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
-import type { Verdict } from '../../cluster/chart-types.ts';
+import type { RuleResult } from '../../cluster/types.ts';
 import { leaderOf } from '../members/health.ts';
-import type { Rule } from '../rule.ts';
+import type { Rule } from '../types.ts';
 
 // The rules in this folder do for hosts what Kubernetes does for pods.
 
@@ -54,7 +55,7 @@ export const hostedOf = memoize((observation: Observation): Hosted | undefined =
 });
 
 /** A rule that has nothing to say of a cluster of pods. */
-export function onHosts(rule: (hosted: Hosted) => Verdict | Verdict[] | undefined): Rule {
+export function onHosts<C extends Command = never>(rule: (hosted: Hosted) => RuleResult<C>): Rule<C> {
   return (observation) => {
     const hosted = hostedOf(observation);
     return hosted && rule(hosted);

@@ -1,6 +1,9 @@
+import type { VacateHost } from '../../../actors/postgres/hosts/vacate-host.ts';
+import type { WriteStatus } from '../../../actors/postgres/write-status.ts';
 import { labels } from '../../../api/common/names.ts';
-import type { Verdict } from '../../cluster/chart-types.ts';
-import { warn, writeStatus } from '../rule.ts';
+import type { Verdict } from '../../cluster/types.ts';
+import { warn } from '../../common/decisions.ts';
+import { writeStatus } from '../status/write-status.ts';
 import { hasOwnContainers } from './check.ts';
 import { hostProblems, leftBehind } from './membership.ts';
 import { type Hosted, onHosts, type Site } from './observation.ts';
@@ -27,8 +30,8 @@ function silent(hosted: Hosted): Hosted['roster'] {
   });
 }
 
-export const vacateHosts = onHosts((hosted) => [
-  ...occupied(hosted).map((site): Verdict => {
+export const vacateHosts = onHosts<VacateHost>((hosted) => [
+  ...occupied(hosted).map((site): Verdict<VacateHost> => {
     const { address } = site;
     const command = { type: 'VacateHost', subject: address, address, keepVolumes: keepsVolumes(hosted, site) } as const;
     return { reason: `Clearing ${address}`, command };
@@ -39,7 +42,7 @@ export const vacateHosts = onHosts((hosted) => [
 ]);
 
 /** Deleting a cluster never hangs. What could not be removed is named, and left. */
-export const abandonHosts = onHosts((hosted) => {
+export const abandonHosts = onHosts<WriteStatus>((hosted) => {
   const addresses = [...occupied(hosted), ...silent(hosted)].map(({ address }) => address);
   const hostWarning = leftBehind(hosted, addresses);
   return addresses.length > 0 && hosted.cluster.status.hostWarning !== hostWarning

@@ -2,8 +2,9 @@ import { whereIs } from '../../../api/postgres/admitted-hosts.ts';
 import { MAX_ASYNCHRONOUS_LAG } from '../../../builders/postgres/configuration/patroni-dynamic.ts';
 import { describeBytes, MiB } from '../../../lib/quantity.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
-import type { Verdict } from '../../cluster/chart-types.ts';
-import { type Rule, stalled, troubled } from '../rule.ts';
+import type { Verdict } from '../../cluster/types.ts';
+import { stalled, troubled } from '../../common/decisions.ts';
+import type { Rule } from '../types.ts';
 import { dataWouldNotFit } from '../volumes/size.ts';
 import { isPromotable, isUp, leaderOf, lockHolder, runsAsReplica } from './health.ts';
 

@@ -1,13 +1,15 @@
+import type { StopInstance } from '../../../actors/common/stop-instance.ts';
+import type { SetGate } from '../../../actors/postgres/patroni/set-gate.ts';
 import { referenceTo } from '../../../api/common/objects.ts';
 import { type Instance, type Observation, OUT_OF_REACH } from '../../../observe/postgres/observation.ts';
-import type { Verdict } from '../../cluster/chart-types.ts';
-import { announce } from '../rule.ts';
+import type { Verdict } from '../../cluster/types.ts';
+import { announce } from '../../common/decisions.ts';
 import { leaderOf } from './health.ts';
 
 export const AWAIT_STORE: Verdict = { reason: "Waiting for Patroni's store to answer" };
 
-export function stop(instances: Instance[], why: string): Verdict[] {
-  const commands = instances.flatMap(({ name, workload }): Verdict[] => {
+export function stop(instances: Instance[], why: string): Verdict<StopInstance>[] {
+  const commands = instances.flatMap(({ name, workload }): Verdict<StopInstance>[] => {
     if (!workload || workload.spec?.replicas === 0) return [];
     const reason = `Stopping ${name} ${why}`;
     return [
@@ -37,7 +39,7 @@ function stoppable({ instances, now }: Observation): Instance[] {
 }
 
 /** The primary stops last and so has every commit. The gate has it start first, too. */
-export function stopReplicasFor(observation: Observation, why: string): Verdict[] {
+export function stopReplicasFor(observation: Observation, why: string): Verdict<SetGate | StopInstance>[] {
   if (observation.store.unreadable) return [AWAIT_STORE];
   // Or the rest would be down for as long as that one cannot be told.
   const deaf = observation.instances.find(
@@ -60,12 +62,12 @@ export function stopReplicasFor(observation: Observation, why: string): Verdict[
 }
 
 /** Every workload is scaled down, but a pod on a dead node is not waited for. */
-export function stopNow(observation: Observation, why: string): Verdict[] {
+export function stopNow(observation: Observation, why: string): Verdict<StopInstance>[] {
   const commands = stop(observation.instances, why).filter(({ command }) => command);
   return commands.length > 0 ? commands : stop(stoppable(observation), why);
 }
 
-export function stopAll(observation: Observation, why: string): Verdict[] {
+export function stopAll(observation: Observation, why: string): Verdict<SetGate | StopInstance>[] {
   const replicas = stopReplicasFor(observation, why);
   return replicas.length > 0 ? replicas : stopNow(observation, why);
 }

@@ -1,14 +1,19 @@
+import type { EnsureResource } from '../../../actors/common/ensure-resource.ts';
+import type { RemoveResource } from '../../../actors/common/remove-resource.ts';
+import type { EnsureLogTable } from '../../../actors/postgres/monitoring/ensure-log-table.ts';
+import type { EnsureMonitoring } from '../../../actors/postgres/monitoring/ensure-monitoring.ts';
 import { names } from '../../../api/postgres/names.ts';
 import { metricsEndpoints, monitoringConfig, monitoringOf } from '../../../builders/postgres/monitoring.ts';
 import { digest } from '../../../lib/digest.ts';
 import { MINUTE, SECOND } from '../../../lib/time.ts';
 import { childOf } from '../../../observe/common/observation.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
-import type { Verdict } from '../../cluster/chart-types.ts';
+import type { Finding } from '../../cluster/progress.ts';
+import type { Verdict } from '../../cluster/types.ts';
+import { ensure, remove } from '../../common/child-objects.ts';
 import { dataVersion, leaderOf, writerOf } from '../members/health.ts';
-import { ensure, remove, type Rule } from '../rule.ts';
-import type { Finding } from '../status/progress.ts';
 import { regularly } from '../tasks/polling.ts';
+import type { Rule } from '../types.ts';
 
 const WELL_MS = MINUTE;
 const AILING_MS = 20 * SECOND;
@@ -18,7 +23,7 @@ function wantedVersion({ cluster }: Observation): string | undefined {
   return monitoring && digest([monitoring, cluster.spec.inheritedMetadata, metricsEndpoints(cluster)]);
 }
 
-export const exporterConfig: Rule = (observation) => {
+export const exporterConfig: Rule<EnsureResource | RemoveResource> = (observation) => {
   const { cluster } = observation;
   const monitoring = monitoringOf(cluster);
   if (monitoring) return ensure(observation, monitoringConfig(cluster, monitoring));
@@ -26,7 +31,7 @@ export const exporterConfig: Rule = (observation) => {
   return live && remove(live, 'monitoring is off');
 };
 
-export const keepMonitoring: Rule = (observation) => {
+export const keepMonitoring: Rule<EnsureMonitoring> = (observation) => {
   const { monitoring: known, accessVersion } = observation.cluster.status;
   const [leader, version] = [leaderOf(observation), wantedVersion(observation)];
   if (!(version ?? known) || !leader?.process?.reachable) return undefined;
@@ -37,7 +42,7 @@ export const keepMonitoring: Rule = (observation) => {
   return regularly(observation, topic, everyMs, question, 'Checking the monitoring');
 };
 
-export const keepLogTable: Rule = (observation) => {
+export const keepLogTable: Rule<EnsureLogTable> = (observation) => {
   const { spec, status } = observation.cluster;
   const primary = writerOf(observation);
   if (!(spec.logTables || status.logTable) || !primary?.process?.reachable) return undefined;

@@ -1,10 +1,11 @@
+import type { WriteOperation } from '../../../actors/postgres/write-run.ts';
 import type { Operation } from '../../../api/postgres/operation.ts';
 import { MINUTE } from '../../../lib/time.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
-import type { Situation, Verdict } from '../../cluster/chart-types.ts';
+import { problemsIn } from '../../cluster/progress.ts';
+import type { Verdict } from '../../cluster/types.ts';
 import { instanceNamed, isUp, lockHolder, primaryOf } from '../members/health.ts';
-import type { Rule } from '../rule.ts';
-import { problemsIn } from '../status/progress.ts';
+import type { Rule, Situation } from '../types.ts';
 import { isSound } from '../updating/one-at-a-time.ts';
 import { admitOperation } from './admission.ts';
 import { begin, conclude, say } from './run-status.ts';
@@ -73,7 +74,7 @@ function endOf(situation: Situation, operation: Operation): Ending {
     : undefined;
 }
 
-function advance(situation: Situation, operation: Operation): Verdict[] {
+function advance(situation: Situation, operation: Operation): Verdict<WriteOperation>[] {
   const { observation, decisions } = situation;
   const { cluster, pause } = observation;
   if (operation.status?.phase === 'Running') {
@@ -94,7 +95,7 @@ function advance(situation: Situation, operation: Operation): Verdict[] {
 }
 
 /** This only admits and concludes. The lifecycle does the work, for which a running operation is one more need. */
-export const operations: Rule = ({ operations: [first, ...rest] }, situation) =>
+export const operations: Rule<WriteOperation> = ({ operations: [first, ...rest] }, situation) =>
   first && [
     ...advance(situation, first),
     ...rest.flatMap((operation) => say(operation, 'Pending', `Waiting for ${first.metadata.name}`)),

@@ -1,19 +1,23 @@
-import type { Notice } from '../../../actors/postgres/commands.ts';
+import type { WriteBackup, WriteOperation } from '../../../actors/postgres/write-run.ts';
+import type { Notice } from '../../../api/common/events.ts';
 import { referenceTo } from '../../../api/common/objects.ts';
 import { isRunning, type Run, sequenceOf } from '../../../api/common/run.ts';
 import type { BackupStatus } from '../../../api/postgres/backup.ts';
 import type { Operation, OperationStatus } from '../../../api/postgres/operation.ts';
 import { timestamp } from '../../../lib/time.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
-import type { Verdict } from '../../cluster/chart-types.ts';
+import type { Verdict } from '../../cluster/types.ts';
 
 // The status of operations and backups.
 
 type Changes = OperationStatus & BackupStatus;
 
+/** The command that writes the status of that kind of run. */
+type Write<R extends Run> = Verdict<R extends Operation ? WriteOperation : WriteBackup>;
+
 const kindOf = ({ kind }: Run): 'Backup' | 'Operation' => (kind === 'PostgresBackup' ? 'Backup' : 'Operation');
 
-export function write(run: Run, changes: Changes, notices: Notice[] = []): Verdict {
+export function write<R extends Run>(run: R, changes: Changes, notices: Notice[] = []): Write<R> {
   const { name, resourceVersion } = run.metadata;
   return {
     reason: `The ${kindOf(run).toLowerCase()} ${name} is ${changes.phase}: ${changes.message}`,
@@ -24,10 +28,10 @@ export function write(run: Run, changes: Changes, notices: Notice[] = []): Verdi
       changes: { sequence: sequenceOf(run), ...changes },
       notices,
     },
-  };
+  } as Write<R>;
 }
 
-export function begin({ cluster, now }: Observation, run: Run, more: Changes = {}): Verdict {
+export function begin<R extends Run>({ cluster, now }: Observation, run: R, more: Changes = {}): Write<R> {
   return write(run, {
     ...more,
     phase: 'Running',
@@ -37,13 +41,13 @@ export function begin({ cluster, now }: Observation, run: Run, more: Changes = {
   });
 }
 
-export function conclude(
+export function conclude<R extends Run>(
   { now }: Observation,
-  run: Run,
+  run: R,
   phase: 'Succeeded' | 'Failed',
   message: string,
   more: Changes = {},
-): Verdict {
+): Write<R> {
   const notice: Notice = {
     type: phase === 'Failed' ? 'Warning' : 'Normal',
     reason: `${kindOf(run)}${phase}`,
@@ -52,12 +56,12 @@ export function conclude(
   return write(run, { ...more, phase, message, finishedAt: timestamp(now) }, [notice]);
 }
 
-export function say(run: Run, phase: 'Pending' | 'Running', message: string): Verdict[] {
+export function say<R extends Run>(run: R, phase: 'Pending' | 'Running', message: string): Write<R>[] {
   return run.status?.phase === phase && run.status.message === message ? [] : [write(run, { phase, message })];
 }
 
 /** What is running goes on by itself, and is looked at again when the pause ends. */
-export function heldByPause(queue: Run[]): Verdict[] {
+export function heldByPause<R extends Run>(queue: R[]): Write<R>[] {
   return queue.filter((run) => !isRunning(run)).flatMap((run) => say(run, 'Pending', 'The cluster is paused'));
 }
 

@@ -1,9 +1,15 @@
+import type { RemoveResource } from '../../../actors/common/remove-resource.ts';
+import type { StopInstance } from '../../../actors/common/stop-instance.ts';
+import type { ConfigurePatroni } from '../../../actors/postgres/patroni/configure-patroni.ts';
+import type { SetGate } from '../../../actors/postgres/patroni/set-gate.ts';
 import { stamped } from '../../../builders/postgres/configuration/patroni-dynamic.ts';
+import { remove } from '../../common/child-objects.ts';
+import { announce } from '../../common/decisions.ts';
 import { AWAIT_STORE, stop, stopReplicasFor } from '../members/stopping.ts';
-import { announce, remove, type Rule } from '../rule.ts';
+import type { Rule } from '../types.ts';
 
 /** Failover is off in maintenance, and on in every other pause. Nothing else in Patroni's configuration changes. */
-export const setFailover: Rule = ({ store, pause, instances }) => {
+export const setFailover: Rule<ConfigurePatroni> = ({ store, pause, instances }) => {
   const off = pause?.mode === 'maintenance';
   if (store.unreadable) return AWAIT_STORE;
   if (!store.config) return undefined;
@@ -24,10 +30,10 @@ export const setFailover: Rule = ({ store, pause, instances }) => {
   return late && { reason: `${reason}: waiting for ${late.name}` };
 };
 
-export const stopReplicas: Rule = (observation) => stopReplicasFor(observation, 'to hibernate');
+export const stopReplicas: Rule<SetGate | StopInstance> = (observation) => stopReplicasFor(observation, 'to hibernate');
 
 /** A restore or a drill starts again after the pause. */
-export const stopPrimary: Rule = ({ instances, scratchPods }) => [
+export const stopPrimary: Rule<RemoveResource | StopInstance> = ({ instances, scratchPods }) => [
   ...scratchPods.flatMap(({ object }) => remove(object, 'the cluster hibernates')),
   ...stop(instances, 'to hibernate'),
 ];

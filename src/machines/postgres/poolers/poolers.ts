@@ -1,3 +1,8 @@
+import type { EnsureResource } from '../../../actors/common/ensure-resource.ts';
+import type { RemoveResource } from '../../../actors/common/remove-resource.ts';
+import type { StopInstance } from '../../../actors/common/stop-instance.ts';
+import type { EnsureLookup } from '../../../actors/postgres/access/ensure-lookup.ts';
+import type { EnsurePoolerCertificates } from '../../../actors/postgres/certificates/ensure-pooler-certificates.ts';
 import { labels } from '../../../api/common/names.ts';
 import { referenceTo } from '../../../api/common/objects.ts';
 import { names } from '../../../api/postgres/names.ts';
@@ -10,15 +15,15 @@ import { digest } from '../../../lib/digest.ts';
 import { MINUTE } from '../../../lib/time.ts';
 import { childOf } from '../../../observe/common/observation.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
-import type { Verdict } from '../../cluster/chart-types.ts';
+import type { Finding } from '../../cluster/progress.ts';
+import type { Verdict } from '../../cluster/types.ts';
+import { ensure, prune, remove } from '../../common/child-objects.ts';
 import { templateRefusal } from '../admission/admission.ts';
 import { dataVersion, writerOf } from '../members/health.ts';
-import { prune } from '../resources/resources.ts';
-import { ensure, remove, type Rule } from '../rule.ts';
-import type { Finding } from '../status/progress.ts';
 import { regularly } from '../tasks/polling.ts';
+import type { Rule } from '../types.ts';
 
-function certificates(observation: Observation): Verdict[] {
+function certificates(observation: Observation): Verdict<EnsurePoolerCertificates>[] {
   const { tls } = heldIn(observation);
   const name = names.poolers(observation.cluster.name);
   if (!tls || matchesSecret(poolerSecret(observation.cluster, tls), childOf(observation, 'Secret', name))) return [];
@@ -27,7 +32,7 @@ function certificates(observation: Observation): Verdict[] {
   ];
 }
 
-export const poolers: Rule = (observation) => {
+export const poolers: Rule<EnsurePoolerCertificates | EnsureResource | RemoveResource> = (observation) => {
   const { cluster, children, poolerPods } = observation;
   const all = cluster.spec.poolers;
   const pruned = prune(
@@ -51,7 +56,7 @@ export const poolers: Rule = (observation) => {
   return [...needed, ...pruned, ...usable.flatMap((pooler) => ensure(observation, poolerDeployment(cluster, pooler)))];
 };
 
-export const poolerLookup: Rule = (observation) => {
+export const poolerLookup: Rule<EnsureLookup> = (observation) => {
   const primary = writerOf(observation);
   if (observation.cluster.spec.poolers.length === 0 || !primary?.process?.reachable) return undefined;
   const topic = { key: 'lookup', of: digest(dataVersion(observation)) };
@@ -106,8 +111,8 @@ export const awaitPoolers: Rule = (observation) => {
 };
 
 /** As with an instance, that is drift, so upkeep starts them again when the pause ends. */
-export const stopPoolers: Rule = (observation) =>
-  observation.children.flatMap(({ kind, metadata: { name } }): Verdict[] => {
+export const stopPoolers: Rule<StopInstance> = (observation) =>
+  observation.children.flatMap(({ kind, metadata: { name } }): Verdict<StopInstance>[] => {
     const live = kind === 'Deployment' ? childOf(observation, kind, name) : undefined;
     if (!live || live.spec?.replicas === 0) return [];
     return [

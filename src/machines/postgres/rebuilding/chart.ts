@@ -1,20 +1,73 @@
-import type { StateConfig } from '../../cluster/chart-setup.ts';
-import { due, finishing, patiently, working } from '../../cluster/vocabulary.ts';
+import { EnsureResource } from '../../../actors/common/ensure-resource.ts';
+import { RemoveResource } from '../../../actors/common/remove-resource.ts';
+import { RemoveVolume } from '../../../actors/postgres/members/remove-volume.ts';
+import { RestartInstance } from '../../../actors/postgres/members/restart-instance.ts';
+import { StartRebuild } from '../../../actors/postgres/members/start-rebuild.ts';
+import { allow, defineStep } from '../../cluster/define-step.ts';
+import { defineGuard } from '../../cluster/guard.ts';
+import type { Job } from '../../cluster/lifecycle.ts';
+import { stepState } from '../../cluster/step-state.ts';
+import { STALLED_AFTER_MS } from '../members/diagnosis.ts';
+import { repairBroken } from '../repairing/repairs.ts';
+import type { Situation } from '../types.ts';
+import { isRebuildUnderWay, mayBegin } from '../updating/due-change.ts';
+import { awaitClone, beginRebuild, moveToNewVolume, retireOldVolumes } from './rebuilding.ts';
 
-export const REBUILDS = ['beginRebuild', 'rebuild'] as const;
+const makingVolume = defineStep({
+  name: 'makingVolume',
+  region: 'lifecycle',
+  description: 'Makes a new volume for the replica. The old one stays.',
+  deadline: { afterMs: STALLED_AFTER_MS },
+  rules: [allow({ beginRebuild }, StartRebuild)],
+});
 
-/** A clone takes as long as the data is large, so it has no deadline. */
-export const rebuildingChart: StateConfig = {
-  initial: 'makingVolume',
-  states: {
-    makingVolume: { ...patiently('beginningRebuild'), always: { guard: due('rebuild'), target: 'filling' } },
-    filling: {
-      initial: 'movingToNewVolume',
-      always: { guard: due('beginRebuild'), target: 'makingVolume' },
-      states: {
-        movingToNewVolume: finishing('movingToNewVolume', 'cloning'),
-        cloning: finishing('cloning', 'retiringOldVolume'),
-        retiringOldVolume: working('retiringOldVolume'),
+const moving = allow({ repairBroken, moveToNewVolume }, EnsureResource, RestartInstance, RemoveResource);
+
+const movingToNewVolume = defineStep({
+  name: 'movingToNewVolume',
+  region: 'lifecycle',
+  description: 'Gives the replica a pod on its new volume.',
+  rules: [moving],
+});
+
+const cloning = defineStep({
+  name: 'cloning',
+  region: 'lifecycle',
+  description: 'Waits for the clone. That takes as long as the data is large, so it has no deadline.',
+  rules: [moving, allow({ awaitClone })],
+});
+
+const retiringOldVolume = defineStep({
+  name: 'retiringOldVolume',
+  region: 'lifecycle',
+  description: 'Deletes the old volume, once the primary has confirmed that the new copy follows it.',
+  rules: [...cloning.rules, allow({ retireOldVolumes }, RemoveVolume, EnsureResource)],
+});
+
+const needsVolume = defineGuard('a member needs a new volume', ({ observation }: Situation) =>
+  mayBegin(observation, 'rebuild'),
+);
+const hasVolume = defineGuard('a member has its new volume', ({ observation }: Situation) =>
+  isRebuildUnderWay(observation),
+);
+
+export const rebuildingJob: Job = {
+  isWanted: defineGuard(
+    'a member must be cloned anew',
+    (context) => needsVolume({ context }) || hasVolume({ context }),
+  ),
+  chart: {
+    initial: makingVolume.name,
+    states: {
+      [makingVolume.name]: stepState(makingVolume, { always: { guard: hasVolume, target: 'replacingVolume' } }),
+      replacingVolume: {
+        initial: movingToNewVolume.name,
+        always: { guard: needsVolume, target: makingVolume.name },
+        states: {
+          [movingToNewVolume.name]: stepState(movingToNewVolume, { onDone: cloning.name }),
+          [cloning.name]: stepState(cloning, { onDone: retiringOldVolume.name }),
+          [retiringOldVolume.name]: stepState(retiringOldVolume),
+        },
       },
     },
   },

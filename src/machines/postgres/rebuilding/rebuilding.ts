@@ -1,15 +1,22 @@
+import type { EnsureResource } from '../../../actors/common/ensure-resource.ts';
+import type { RemoveResource } from '../../../actors/common/remove-resource.ts';
+import type { RemoveVolume } from '../../../actors/postgres/members/remove-volume.ts';
+import type { RestartInstance } from '../../../actors/postgres/members/restart-instance.ts';
+import type { StartRebuild } from '../../../actors/postgres/members/start-rebuild.ts';
 import { dataClaimOf, referenceTo } from '../../../api/common/objects.ts';
 import { generationOf, names } from '../../../api/postgres/names.ts';
+import { ensure, remove } from '../../common/child-objects.ts';
+import { announce } from '../../common/decisions.ts';
 import { explain } from '../members/diagnosis.ts';
 import { isUp, primaryOf } from '../members/health.ts';
-import { beingRebuilt } from '../phase.ts';
 import { replace } from '../resources/workloads.ts';
-import { announce, ensure, remove, type Rule } from '../rule.ts';
+import type { Rule } from '../types.ts';
 import { type Change, nextChange } from '../updating/changes.ts';
+import { beingRebuilt } from '../updating/due-change.ts';
 import { disturbance, isSound, proofFor, proofOf } from '../updating/one-at-a-time.ts';
 import { newClaim, sameClaim } from '../volumes/volumes.ts';
 
-export const beginRebuild: Rule = (observation) => {
+export const beginRebuild: Rule<StartRebuild> = (observation) => {
   const [change, primary] = [nextChange(observation), primaryOf(observation)];
   if (change?.kind !== 'rebuild' || !primary || disturbance(observation, change)) return undefined;
   const { instance, why } = change;
@@ -34,7 +41,7 @@ export const beginRebuild: Rule = (observation) => {
   };
 };
 
-export const moveToNewVolume: Rule = (observation) => {
+export const moveToNewVolume: Rule<EnsureResource | RemoveResource | RestartInstance> = (observation) => {
   const [instance, primary] = [beingRebuilt(observation), primaryOf(observation)];
   const process = instance?.process;
   if (!instance || !primary || !process || process.volume === instance.volume?.name) return undefined;
@@ -62,7 +69,7 @@ export const awaitClone: Rule = (observation) => {
 };
 
 /** Old data goes only once the primary has confirmed that the new copy follows it. */
-export const retireOldVolumes: Rule = (observation) => {
+export const retireOldVolumes: Rule<EnsureResource | RemoveVolume> = (observation) => {
   const [instance, primary] = [beingRebuilt(observation), primaryOf(observation)];
   if (
     !instance?.volume ||

@@ -3,14 +3,14 @@ import type { VolumeReport } from '../../../api/postgres/contract/gate.ts';
 import { SECOND } from '../../../lib/time.ts';
 import { parseLSN } from '../../../observe/postgres/lsn.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
-import type { Probe } from '../../../observe/postgres/probe.ts';
+import type { ProbeResult } from '../../../observe/postgres/probe.ts';
 import { isFollowing, primaryOf } from '../members/health.ts';
 
 /** Patroni gets this long to rewind or reconnect it. */
 const PATIENCE_MS = 20 * SECOND;
 const FRESH_MS = 60 * SECOND;
 
-function hasLasted(mine: Probe, theirs: Probe, now: number): boolean {
+function hasLasted(mine: ProbeResult, theirs: ProbeResult, now: number): boolean {
   return mine.at - mine.unchangedSince >= PATIENCE_MS && now - Math.min(mine.at, theirs.at) <= FRESH_MS;
 }
 

@@ -1,17 +1,19 @@
+import type { SetGate } from '../../../actors/postgres/patroni/set-gate.ts';
 import { isStandby } from '../../../api/postgres/cluster.ts';
 import type { VolumeReport } from '../../../api/postgres/contract/gate.ts';
 import { initdbOptions } from '../../../builders/postgres/configuration/parameters.ts';
 import { furthestFirst } from '../../../observe/postgres/lsn.ts';
 import type { Gate, Instance, Observation } from '../../../observe/postgres/observation.ts';
-import type { Verdict } from '../../cluster/chart-types.ts';
+import type { Verdict } from '../../cluster/types.ts';
+import { announce, stalled } from '../../common/decisions.ts';
 import { areSettingsAccepted, isConfigured } from '../configuration/patroni-config.ts';
 import { allVolumesEmpty } from '../members/diagnosis.ts';
 import { isPromotable, leaderOf } from '../members/health.ts';
-import { announce, type Rule, stalled } from '../rule.ts';
+import type { Rule } from '../types.ts';
 
 type Copy = Extract<VolumeReport, { holds: 'data' }> & { name: string; promotable: boolean };
 
-function setGate(gate: Gate, reason: string, event?: string): Verdict {
+function setGate(gate: Gate, reason: string, event?: string): Verdict<SetGate> {
   return { reason, command: { type: 'SetGate', subject: 'gate', gate, notices: event ? announce(event, reason) : [] } };
 }
 
@@ -72,7 +74,7 @@ export function founderOf(observation: Observation): Instance | undefined {
   return instances.find((instance) => instance.wanted && isPromotable(instance) && instance.process?.report);
 }
 
-function found(observation: Observation): Verdict | undefined {
+function found(observation: Observation): Verdict<SetGate> | undefined {
   const { spec, status } = observation.cluster;
   const founder = founderOf(observation);
   if (!founder) return undefined;
@@ -91,7 +93,7 @@ function found(observation: Observation): Verdict | undefined {
   return phase === 'Failed' ? stalled(cause, `The data could not be fetched. ${message}`) : undefined;
 }
 
-function chooseFirst(observation: Observation): Verdict | undefined {
+function chooseFirst(observation: Observation): Verdict<SetGate> | undefined {
   const copies = copiesOf(observation);
   const refusal = copies && objection(observation, copies);
   if (!copies || refusal) return refusal;
@@ -109,7 +111,7 @@ function chooseFirst(observation: Observation): Verdict | undefined {
  * With no leader state, whichever member starts first would win, even a stale or empty one. So pods wait at a gate
  * until every volume is known, the best one starts alone, and the others follow once it leads.
  */
-export const coldStart: Rule = (observation) => {
+export const coldStart: Rule<SetGate> = (observation) => {
   const { instances, store } = observation;
   if (store.gate.open || store.unreadable) return undefined;
   const first = instances.find(({ name }) => name === store.gate.first);

@@ -1,11 +1,17 @@
+import type { RemoveResource } from '../../../actors/common/remove-resource.ts';
+import type { MarkSyncStateLost } from '../../../actors/postgres/patroni/mark-sync-state-lost.ts';
+import type { RecoverRecord } from '../../../actors/postgres/patroni/recover-record.ts';
+import type { RecreateRecord } from '../../../actors/postgres/patroni/recreate-record.ts';
 import { exactReferenceTo, type Live } from '../../../api/common/objects.ts';
 import { isStandby } from '../../../api/postgres/cluster.ts';
 import { names, type StoreKey } from '../../../api/postgres/names.ts';
 import { childOf } from '../../../observe/common/observation.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
-import type { Verdict } from '../../cluster/chart-types.ts';
+import type { Verdict } from '../../cluster/types.ts';
+import { remove } from '../../common/child-objects.ts';
+import { troubled, warn } from '../../common/decisions.ts';
 import { isPromotable, lockHolder } from '../members/health.ts';
-import { remove, type Rule, troubled, warn } from '../rule.ts';
+import type { Rule } from '../types.ts';
 
 // Patroni elects a replica by two records: who the synchronous standbys are, and how far the primary came. With no
 // record it elects any. So one that was lost is first replaced by one that bars all, and then worked out again.
@@ -35,7 +41,7 @@ export function deletedRecords(observation: Observation): ('sync' | 'leader')[] 
  * Patroni cannot make a ConfigMap, so it promotes nobody while `-sync` is missing. But a replica may take the lock
  * meanwhile, and would be promoted as soon as `-sync` is back. So the lock goes first, and comes back last.
  */
-export const recreateRecords: Rule = (observation) => {
+export const recreateRecords: Rule<RecreateRecord | RemoveResource> = (observation) => {
   const [key] = deletedRecords(observation);
   if (!key) return undefined;
   const [lock, holder] = [configMapOf(observation, 'leader'), lockHolder(observation)];
@@ -47,7 +53,7 @@ export const recreateRecords: Rule = (observation) => {
 };
 
 /** The record was emptied where it is. A primary that holds the lock writes it again by itself. */
-export const markSyncStateLost: Rule = (observation) => {
+export const markSyncStateLost: Rule<MarkSyncStateLost> = (observation) => {
   const { store } = observation;
   const isEmpty = !store.syncLeader && !store.lostRecords.includes('sync');
   if (!isEmpty || !store.gate.open || !store.config?.synchronous_mode || lockHolder(observation)) return undefined;
@@ -60,7 +66,7 @@ export const markSyncStateLost: Rule = (observation) => {
 };
 
 /** The last primary has every commit. While one of them cannot be read, that may be the one. */
-export const recoverRecord: Rule = (observation): Verdict[] => {
+export const recoverRecord: Rule<RecoverRecord> = (observation): Verdict<RecoverRecord>[] => {
   const { store, instances } = observation;
   const key = store.config?.synchronous_mode ? 'sync' : 'leader';
   const holder = lockHolder(observation);
@@ -69,7 +75,7 @@ export const recoverRecord: Rule = (observation): Verdict[] => {
   const candidates = instances.filter(isPromotable);
   const [primary, second] = candidates.filter((instance) => runsAsPrimary(instance) && instance.process?.ready);
   const away = candidates.find(({ process }) => !process?.reachable);
-  const recovery: Verdict = {
+  const recovery: Verdict<RecoverRecord> = {
     reason: 'Finding out which instances have every commit',
     command: {
       type: 'RecoverRecord',

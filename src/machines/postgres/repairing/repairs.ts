@@ -1,11 +1,15 @@
+import type { EnsureResource } from '../../../actors/common/ensure-resource.ts';
+import type { RemoveResource } from '../../../actors/common/remove-resource.ts';
+import type { RestartInstance } from '../../../actors/postgres/members/restart-instance.ts';
 import { exactReferenceTo } from '../../../api/common/objects.ts';
 import { SECOND } from '../../../lib/time.ts';
 import { childOf } from '../../../observe/common/observation.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
-import type { Verdict } from '../../cluster/chart-types.ts';
+import type { Verdict } from '../../cluster/types.ts';
+import { remove } from '../../common/child-objects.ts';
 import { isBroken, isRecovering, lockHolder } from '../members/health.ts';
 import { isStale, replace, restart } from '../resources/workloads.ts';
-import { remove, type Rule } from '../rule.ts';
+import type { Rule } from '../types.ts';
 import { podNeed } from '../updating/change-reasons.ts';
 
 // Repairs that need no primary.
@@ -14,7 +18,7 @@ import { podNeed } from '../updating/change-reasons.ts';
 const LEADERLESS_MS = 10 * SECOND;
 
 /** An instance that is down anyway gets its new pod at once, unless that template has just failed another. */
-export const repairBroken: Rule = (observation) => {
+export const repairBroken: Rule<EnsureResource | RestartInstance> = (observation) => {
   // Without the store every member looks down, a primary that serves included.
   if (observation.store.unreadable) return undefined;
   const isTrying = (instance: Instance): boolean =>
@@ -32,8 +36,8 @@ export const repairBroken: Rule = (observation) => {
 };
 
 /** An instance that never got storage holds nothing, so it can go with no primary to prove anything. */
-export const removeUnborn: Rule = ({ instances }) =>
-  instances.flatMap(({ wanted, volume, formerVolumes, workload }): Verdict[] => {
+export const removeUnborn: Rule<RemoveResource> = ({ instances }) =>
+  instances.flatMap(({ wanted, volume, formerVolumes, workload }): Verdict<RemoveResource>[] => {
     if (wanted || volume?.bound || volume?.rebuilding || formerVolumes.length > 0) return [];
     const why = 'the spec no longer asks for it, and it holds no data';
     if (volume && !volume.terminating) return remove(volume.object, why, exactReferenceTo(volume.object));
@@ -50,7 +54,7 @@ function isLeaderless(observation: Observation): boolean {
 }
 
 /** With nothing left to clone from, the volume that a rebuild was to replace may be the last copy. */
-export const undoRebuild: Rule = (observation) =>
+export const undoRebuild: Rule<RemoveResource> = (observation) =>
   observation.instances.flatMap((instance) => {
     const { volume, formerVolumes } = instance;
     const former = formerVolumes.find(({ terminating }) => !terminating);
@@ -62,7 +66,7 @@ export const undoRebuild: Rule = (observation) =>
   });
 
 /** A pod that waits at the gate would hold a deleted claim for ever. */
-export const releaseDeletedClaims: Rule = ({ instances, store }) =>
+export const releaseDeletedClaims: Rule<RemoveResource> = ({ instances, store }) =>
   instances.flatMap(({ volume, process }) =>
     !store.gate.open && volume?.terminating && process?.report ? remove(process.object, 'its volume was deleted') : [],
   );
@@ -71,10 +75,10 @@ export const releaseDeletedClaims: Rule = ({ instances, store }) =>
  * A token dies with its ServiceAccount, and the kubelet renews it up to an hour later. Until then Patroni cannot fail
  * over, and the primary stops if it loses sight of any member. So one at a time would be no gentler than all at once.
  */
-export const renewTokens: Rule = (observation) => {
+export const renewTokens: Rule<RestartInstance> = (observation) => {
   const account = childOf(observation, 'ServiceAccount', observation.cluster.name);
   const madeAt = Date.parse(account?.metadata.creationTimestamp ?? '');
-  return observation.instances.flatMap(({ name, process }): Verdict[] => {
+  return observation.instances.flatMap(({ name, process }): Verdict<RestartInstance>[] => {
     if (!process || process.terminating || !(process.createdAt < madeAt)) return [];
     return [restart(name, process, 'its ServiceAccount was deleted, and its token with it')];
   });

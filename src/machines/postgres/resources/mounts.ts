@@ -1,15 +1,16 @@
+import type { PatchMetadata } from '../../../actors/common/patch-metadata.ts';
 import { annotations } from '../../../api/common/names.ts';
 import { type LiveObject, referenceTo } from '../../../api/common/objects.ts';
 import { names } from '../../../api/postgres/names.ts';
 import { timestamp } from '../../../lib/time.ts';
 import { childOf } from '../../../observe/common/observation.ts';
 import type { Process } from '../../../observe/postgres/observation.ts';
-import type { Verdict } from '../../cluster/chart-types.ts';
-import type { Rule } from '../rule.ts';
+import type { Verdict } from '../../cluster/types.ts';
+import type { Rule } from '../types.ts';
 
-function refresh(pods: Process[], mounted: (LiveObject | undefined)[]): Verdict[] {
+function refresh(pods: Process[], mounted: (LiveObject | undefined)[]): Verdict<PatchMetadata>[] {
   const changedAt = Math.max(...mounted.map((object) => Date.parse(object?.appliedAt ?? '') || 0));
-  return pods.flatMap(({ object, createdAt, terminating }): Verdict[] => {
+  return pods.flatMap(({ object, createdAt, terminating }): Verdict<PatchMetadata>[] => {
     const { name, annotations: found = {} } = object.metadata;
     const refreshedAt = Date.parse(found[annotations.refreshedAt] ?? '') || createdAt;
     if (terminating || !(refreshedAt < changedAt)) return [];
@@ -23,7 +24,7 @@ function refresh(pods: Process[], mounted: (LiveObject | undefined)[]): Verdict[
   });
 }
 
-export const refreshMounts: Rule = (observation) => {
+export const refreshMounts: Rule<PatchMetadata> = (observation) => {
   const { cluster, instances, poolerPods } = observation;
   return [
     ...refresh(

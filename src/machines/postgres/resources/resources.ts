@@ -1,3 +1,6 @@
+import type { EnsureResource } from '../../../actors/common/ensure-resource.ts';
+import type { PatchMetadata } from '../../../actors/common/patch-metadata.ts';
+import type { RemoveResource } from '../../../actors/common/remove-resource.ts';
 import { labels } from '../../../api/common/names.ts';
 import { type Manifest, referenceTo } from '../../../api/common/objects.ts';
 import type { Cluster } from '../../../api/postgres/cluster.ts';
@@ -10,9 +13,10 @@ import { storeConfigMaps } from '../../../builders/postgres/store.ts';
 import { memoize, memoizeLast } from '../../../lib/memoize.ts';
 import { childOf } from '../../../observe/common/observation.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
-import type { Verdict } from '../../cluster/chart-types.ts';
+import type { Verdict } from '../../cluster/types.ts';
+import { ensure, prune } from '../../common/child-objects.ts';
 import { deletedRecords } from '../repairing/lost-records.ts';
-import { ensure, remove, type Rule } from '../rule.ts';
+import type { Rule } from '../types.ts';
 
 const foundationFor = memoizeLast((cluster: Cluster, instances: string[]): Manifest[] => [
   ...access(cluster, instances),
@@ -32,27 +36,19 @@ export function hasFoundation(observation: Observation): boolean {
   return !!tls && foundationOf(observation).every(({ kind, metadata }) => childOf(observation, kind, metadata.name));
 }
 
-export const foundation: Rule = (observation) => {
+export const foundation: Rule<EnsureResource> = (observation) => {
   const deleted = deletedRecords(observation).map((key) => names.store(observation.cluster.name, key));
   return foundationOf(observation)
     .filter(({ metadata }) => !deleted.includes(metadata.name))
     .flatMap((manifest) => ensure(observation, manifest));
 };
 
-/** Removes our objects of a kind that the spec no longer asks for. */
-export function prune(observation: Observation, kind: Manifest['kind'], wanted: Manifest[]): Verdict[] {
-  return observation.children
-    .filter((child) => child.kind === kind && child.metadata.labels?.[labels.clusterUID] === observation.cluster.uid)
-    .filter((child) => !wanted.some(({ metadata }) => metadata.name === child.metadata.name))
-    .flatMap((child) => remove(child, 'the spec no longer asks for it'));
-}
-
 const budgetsOf = memoize((cluster: Cluster): Manifest[] => [
   ...disruptionBudgets(cluster),
   ...cluster.spec.poolers.map((pooler) => poolerBudget(cluster, pooler)),
 ]);
 
-export const budgets: Rule = (observation) => {
+export const budgets: Rule<EnsureResource | RemoveResource> = (observation) => {
   const wanted = budgetsOf(observation.cluster);
   return [
     ...wanted.flatMap((manifest) => ensure(observation, manifest)),
@@ -69,8 +65,8 @@ function changes(live: Strings, wanted: Strings, formerKeys: string[] = []): Rec
 }
 
 /** Inherited metadata reaches running pods in place, with no restart. */
-export const podMetadata: Rule = ({ cluster, instances }) => {
-  return instances.flatMap(({ name, group, process }): Verdict[] => {
+export const podMetadata: Rule<PatchMetadata> = ({ cluster, instances }) => {
+  return instances.flatMap(({ name, group, process }): Verdict<PatchMetadata>[] => {
     if (!process || process.terminating) return [];
     const wanted = inheritedPodMetadata(cluster, group);
     const live = process.object.metadata;

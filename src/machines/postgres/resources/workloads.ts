@@ -1,4 +1,5 @@
-import type { Proof } from '../../../actors/postgres/commands.ts';
+import type { EnsureResource } from '../../../actors/common/ensure-resource.ts';
+import type { RestartInstance } from '../../../actors/postgres/members/restart-instance.ts';
 import { annotations } from '../../../api/common/names.ts';
 import { dataClaimOf, type LiveObject, type Manifest, referenceTo } from '../../../api/common/objects.ts';
 import type { Cluster } from '../../../api/postgres/cluster.ts';
@@ -6,9 +7,12 @@ import { podIntent, templateHash } from '../../../builders/postgres/pods/pod-int
 import { statefulSet } from '../../../builders/postgres/pods/stateful-set.ts';
 import { memoizeLast } from '../../../lib/memoize.ts';
 import type { Instance, Observation, Process } from '../../../observe/postgres/observation.ts';
-import type { Verdict } from '../../cluster/chart-types.ts';
+import type { Proof } from '../../../postgres/replication-check.ts';
+import type { Verdict } from '../../cluster/types.ts';
+import { ensure } from '../../common/child-objects.ts';
+import { announce } from '../../common/decisions.ts';
 import { templateRefusal } from '../admission/admission.ts';
-import { announce, ensure, type Rule } from '../rule.ts';
+import type { Rule } from '../types.ts';
 import { hasFoundation } from './resources.ts';
 
 function workloadOf({ cluster }: Observation, { name, volume }: Instance): Manifest {
@@ -46,7 +50,7 @@ function awaitsItsTurn(observation: Observation, instance: Instance): boolean {
 /** What each workload was last found right for. Building its template is most of the cost of a look. */
 const rightFor = new WeakMap<LiveObject, { cluster: Cluster; claim?: string }>();
 
-function keepWorkload(observation: Observation, instance: Instance): Verdict[] {
+function keepWorkload(observation: Observation, instance: Instance): Verdict<EnsureResource>[] {
   const [{ cluster }, { workload, volume }] = [observation, instance];
   const known = workload && rightFor.get(workload);
   if (known?.cluster === cluster && known.claim === volume?.name) return [];
@@ -56,7 +60,7 @@ function keepWorkload(observation: Observation, instance: Instance): Verdict[] {
   return update;
 }
 
-export const workloads: Rule = (observation) => {
+export const workloads: Rule<EnsureResource> = (observation) => {
   const isHeldDown = ['stopping', 'finishing', 'swapping'].includes(observation.cluster.status.restore?.stage ?? '');
   if (isHeldDown || templateRefusal(observation) || !hasFoundation(observation)) return undefined;
   return observation.instances
@@ -64,14 +68,19 @@ export const workloads: Rule = (observation) => {
     .flatMap((instance) => keepWorkload(observation, instance));
 };
 
-export function restart(instance: string, { object }: Process, why: string, proof?: Proof): Verdict {
+export function restart(instance: string, { object }: Process, why: string, proof?: Proof): Verdict<RestartInstance> {
   const reason = `Restarting ${instance}: ${why}`;
   const [target, notices] = [referenceTo(object), announce('Restart', reason)];
   return { reason, command: { type: 'RestartInstance', subject: instance, instance, target, proof, notices } };
 }
 
 /** Gives the workload the current template, and then has it replace its pod. */
-export function replace(observation: Observation, instance: Instance, why: string, proof?: Proof): Verdict[] {
+export function replace(
+  observation: Observation,
+  instance: Instance,
+  why: string,
+  proof?: Proof,
+): Verdict<EnsureResource | RestartInstance>[] {
   const { name, workload, process } = instance;
   const update = ensure(observation, workloadOf(observation, instance));
   if (update.length > 0 || !process) return update;

@@ -1,45 +1,135 @@
-import { RESTORE_STAGES } from '../../../api/postgres/backup-status.ts';
-import type { StateConfig } from '../../cluster/chart-setup.ts';
-import type { Phase } from '../../cluster/chart-types.ts';
-import { due, patiently, working } from '../../cluster/vocabulary.ts';
+import { EnsureResource } from '../../../actors/common/ensure-resource.ts';
+import { RemoveResource } from '../../../actors/common/remove-resource.ts';
+import { StopInstance } from '../../../actors/common/stop-instance.ts';
+import { RemoveVolume } from '../../../actors/postgres/members/remove-volume.ts';
+import { RestartInstance } from '../../../actors/postgres/members/restart-instance.ts';
+import { RecoverRecord } from '../../../actors/postgres/patroni/recover-record.ts';
+import { ResetStore } from '../../../actors/postgres/patroni/reset-store.ts';
+import { SetGate } from '../../../actors/postgres/patroni/set-gate.ts';
+import { CopyFromHost } from '../../../actors/postgres/restoring/copy-from-host.ts';
+import { Restore } from '../../../actors/postgres/restoring/restore.ts';
+import { WriteStatus } from '../../../actors/postgres/write-status.ts';
+import type { RestoreStatus } from '../../../api/postgres/backup-status.ts';
+import { memoize } from '../../../lib/memoize.ts';
+import type { Observation } from '../../../observe/postgres/observation.ts';
+import { allow, defineStep, type Step } from '../../cluster/define-step.ts';
+import { defineGuard, type Guard } from '../../cluster/guard.ts';
+import type { Job } from '../../cluster/lifecycle.ts';
+import type { StateConfig } from '../../cluster/setup.ts';
+import { stepState } from '../../cluster/step-state.ts';
+import { withoutWaits } from '../../common/decisions.ts';
+import { isAdmitted } from '../admission/admission.ts';
+import { STALLED_AFTER_MS } from '../members/diagnosis.ts';
+import { runningOperation } from '../operations/run-status.ts';
+import { coldStart } from '../repairing/first-start.ts';
+import { recoverRecord } from '../repairing/lost-records.ts';
+import { renewTokens, repairBroken } from '../repairing/repairs.ts';
+import type { Situation } from '../types.ts';
+import { isSeedDue, seed } from './from-source.ts';
+import { beginRestore, endRestore, fillVolume, finishRestore, stopMembers } from './restoring.ts';
+import { startRestored, swapVolumes } from './swapping.ts';
 
-export const RESTORES = ['seed', 'beginRestore', ...RESTORE_STAGES] as const;
+/** Status records the stage of a restore in place, so a restarted operator goes on where it was. Two come before that. */
+type Stage = RestoreStatus['stage'] | 'fromSource' | 'recording';
 
-const PLACES: Record<(typeof RESTORES)[number], string> = {
-  seed: 'fromSource',
-  beginRestore: 'recording',
-  filling: 'fillingNewVolume',
-  stopping: 'stoppingMembers',
-  finishing: 'finishingRecovery',
-  swapping: 'swappingVolumes',
-  starting: 'startingMembers',
-  ending: 'ending',
+const stageOf = memoize((observation: Observation): Stage | 'none' => {
+  if (!isAdmitted(observation)) return 'none';
+  const { restore } = observation.cluster.status;
+  if (restore) return restore.stage;
+  if (runningOperation(observation)?.spec.type === 'Restore') return 'recording';
+  return isSeedDue(observation) ? 'fromSource' : 'none';
+});
+
+/** A restore goes on whatever the members are waiting for. */
+const repairsAlone = [
+  allow({ renewTokens }, RestartInstance),
+  allow({ repairBroken: withoutWaits(repairBroken) }, EnsureResource, RestartInstance),
+  allow({ coldStart: withoutWaits(coldStart) }, SetGate),
+  allow({ recoverRecord: withoutWaits(recoverRecord) }, RecoverRecord),
+];
+
+/** Stages that take as long as the data is large have none. */
+const deadline = { afterMs: STALLED_AFTER_MS };
+
+/** Each is a step, with the phrase for what leads to it and the stages that may follow it. */
+const stages: Record<Stage, Omit<Step, 'region'> & { begins: string; next: Stage[] }> = {
+  fromSource: {
+    name: 'fromSource',
+    begins: 'a new cluster has a source',
+    description: "Restores, imports or copies the source onto a new cluster's first volume.",
+    rules: [allow({ renewTokens }, RestartInstance), allow({ seed }, WriteStatus, CopyFromHost, Restore)],
+    next: ['recording'],
+  },
+  recording: {
+    name: 'recording',
+    begins: 'an operation asks for a restore',
+    description: 'Names the new volumes, and records the restore in status.',
+    deadline,
+    rules: [allow({ beginRestore }, WriteStatus)],
+    next: ['filling'],
+  },
+  filling: {
+    name: 'restoringNewVolume',
+    begins: 'the restore is recorded',
+    description: 'Restores onto a new volume, while the cluster serves.',
+    rules: [...repairsAlone, allow({ fillVolume }, EnsureResource, RemoveResource, Restore, WriteStatus)],
+    next: ['stopping', 'ending'],
+  },
+  stopping: {
+    name: 'stoppingMembers',
+    begins: 'the target is reached',
+    description: 'Stops the members, the primary last.',
+    deadline,
+    rules: [allow({ stopMembers }, SetGate, StopInstance, WriteStatus)],
+    next: ['finishing', 'ending'],
+  },
+  finishing: {
+    name: 'finishingRecovery',
+    begins: 'every member has stopped',
+    description: 'Replays the last WAL, and starts a timeline that no member can.',
+    rules: [allow({ finishRestore }, EnsureResource, RemoveResource, SetGate, StopInstance, Restore, WriteStatus)],
+    next: ['swapping', 'ending'],
+  },
+  swapping: {
+    name: 'swappingVolumes',
+    begins: 'the restored data is whole',
+    description: 'Gives every member a new volume. From here there is no way back.',
+    deadline,
+    rules: [allow({ swapVolumes }, EnsureResource, RemoveResource, StopInstance, ResetStore, WriteStatus)],
+    next: ['starting'],
+  },
+  starting: {
+    name: 'startingMembers',
+    begins: 'the new volumes are in place',
+    description: 'Starts the members, and deletes the old volumes once the restored data serves.',
+    deadline,
+    rules: [...repairsAlone, allow({ startRestored }, RemoveVolume, WriteStatus)],
+    next: ['ending'],
+  },
+  ending: {
+    name: 'ending',
+    begins: 'it has succeeded or failed',
+    description: 'Takes the restore out of status. After a failure, the old data starts again.',
+    deadline,
+    rules: [allow({ endRestore }, RemoveResource, WriteStatus)],
+    next: ['recording', 'fromSource'],
+  },
 };
 
-function stage(config: StateConfig, description: string, ...next: (keyof typeof PLACES & Phase)[]): StateConfig {
-  return { ...config, description, always: next.map((phase) => ({ guard: due(phase), target: PLACES[phase] })) };
+function arrowTo(stage: Stage): { guard: Guard; target: string } {
+  const { begins, name } = stages[stage];
+  return { guard: defineGuard(begins, ({ observation }: Situation) => stageOf(observation) === stage), target: name };
 }
 
-/**
- * Each stage of a restore in place is recorded in status, so a restarted operator goes on where it was.
- * Those that take as long as the data is large have no deadline.
- */
-export const restoringChart: StateConfig = {
-  initial: 'choosing',
-  states: {
-    choosing: { always: RESTORES.map((phase) => ({ guard: due(phase), target: PLACES[phase] })) },
-    fromSource: stage(working('seeding'), "Fills a new cluster's first volume.", 'beginRestore'),
-    recording: stage(patiently('beginningRestore'), 'Names the new volumes.', 'filling'),
-    fillingNewVolume: stage(working('fillingVolume'), 'The cluster serves on meanwhile.', 'stopping', 'ending'),
-    stoppingMembers: stage(patiently('stoppingMembers'), 'The target is proven reachable.', 'finishing', 'ending'),
-    finishingRecovery: stage(
-      working('finishingRestore'),
-      'Starts a timeline that no member can.',
-      'swapping',
-      'ending',
-    ),
-    swappingVolumes: stage(patiently('swappingVolumes'), 'From here there is no way back.', 'starting'),
-    startingMembers: stage(patiently('startingRestored'), 'The old volumes go once the new data serves.', 'ending'),
-    ending: stage(patiently('endingRestore'), 'After a failure, the old data starts again.', 'beginRestore', 'seed'),
+const stageStates = Object.values(stages).map((stage): [string, StateConfig] => [
+  stage.name,
+  stepState(defineStep({ ...stage, region: 'lifecycle' }), { always: stage.next.map(arrowTo) }),
+]);
+
+export const restoringJob: Job = {
+  isWanted: defineGuard('a restore is wanted', ({ observation }: Situation) => stageOf(observation) !== 'none'),
+  chart: {
+    initial: 'choosing',
+    states: { choosing: { always: (Object.keys(stages) as Stage[]).map(arrowTo) }, ...Object.fromEntries(stageStates) },
   },
 };

@@ -1,4 +1,7 @@
-import type { Notice } from '../../../actors/postgres/commands.ts';
+import type { CopyFromHost } from '../../../actors/postgres/restoring/copy-from-host.ts';
+import type { Restore } from '../../../actors/postgres/restoring/restore.ts';
+import type { WriteStatus } from '../../../actors/postgres/write-status.ts';
+import type { Notice } from '../../../api/common/events.ts';
 import type { SourceStatus } from '../../../api/postgres/backup-status.ts';
 import type { TaskState } from '../../../api/postgres/contract/tasks.ts';
 import type { SSHSource } from '../../../api/postgres/source-spec.ts';
@@ -6,12 +9,14 @@ import { digest } from '../../../lib/digest.ts';
 import { MINUTE, SECOND, timestamp } from '../../../lib/time.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
 import type { Origin } from '../../../observe/postgres/task.ts';
-import type { Verdict } from '../../cluster/chart-types.ts';
+import type { Verdict } from '../../cluster/types.ts';
+import { announce, warn } from '../../common/decisions.ts';
 import { explain } from '../members/diagnosis.ts';
 import { instanceNamed } from '../members/health.ts';
 import { founderOf } from '../repairing/first-start.ts';
-import { announce, type Rule, warn, writeStatus } from '../rule.ts';
+import { writeStatus } from '../status/write-status.ts';
 import { follow, taskOn } from '../tasks/polling.ts';
+import type { Rule } from '../types.ts';
 
 // A new cluster's first volume is filled by a task in its own pod, which waits at the gate meanwhile.
 
@@ -59,11 +64,16 @@ export function arrivalOf({ message, result }: TaskState, startedAt: string, now
   ];
 }
 
-function failed({ now }: Observation, attempt: SourceStatus, { cause, message }: TaskState): Verdict {
+function failed({ now }: Observation, attempt: SourceStatus, { cause, message }: TaskState): Verdict<WriteStatus> {
   return writeStatus(message, { source: { ...attempt, phase: 'Failed', cause, message, finishedAt: timestamp(now) } });
 }
 
-function copy(observation: Observation, attempt: SourceStatus, instance: string, source: SSHSource): Verdict {
+function copy(
+  observation: Observation,
+  attempt: SourceStatus,
+  instance: string,
+  source: SSHSource,
+): Verdict<CopyFromHost | WriteStatus> {
   const topic = { key: 'source', of: digest(attempt) };
   const task = taskOn(observation, topic);
   if (task.phase === 'failed') return failed(observation, attempt, task);
@@ -71,7 +81,12 @@ function copy(observation: Observation, attempt: SourceStatus, instance: string,
   return follow(observation, topic, { type: 'CopyFromHost', instance, source }, `Filling ${instance}`, true);
 }
 
-function fill(observation: Observation, attempt: SourceStatus, instance: string, origin: Origin): Verdict {
+function fill(
+  observation: Observation,
+  attempt: SourceStatus,
+  instance: string,
+  origin: Origin,
+): Verdict<Restore | WriteStatus> {
   const topic = { key: 'source', of: digest(attempt) };
   const task = taskOn(observation, topic);
   if (task.phase === 'failed') return failed(observation, attempt, task);
@@ -81,7 +96,7 @@ function fill(observation: Observation, attempt: SourceStatus, instance: string,
   return writeStatus(task.message, { source: { ...attempt, ...arrival } }, notices);
 }
 
-export const seed: Rule = (observation) => {
+export const seed: Rule<CopyFromHost | Restore | WriteStatus> = (observation) => {
   const [attempt, instance, origin] = [attemptOf(observation), filling(observation), originOf(observation)];
   if (!attempt || !instance || !origin) {
     const founder = founderOf(observation)?.name;

@@ -1,18 +1,27 @@
-import type { Notice } from '../../../actors/postgres/commands.ts';
+import type { Command } from '../../../actors/common/actor.ts';
+import type { EnsureResource } from '../../../actors/common/ensure-resource.ts';
+import type { RemoveResource } from '../../../actors/common/remove-resource.ts';
+import type { StopInstance } from '../../../actors/common/stop-instance.ts';
+import type { SetGate } from '../../../actors/postgres/patroni/set-gate.ts';
+import type { Restore } from '../../../actors/postgres/restoring/restore.ts';
+import type { WriteStatus } from '../../../actors/postgres/write-status.ts';
+import type { Notice } from '../../../api/common/events.ts';
 import type { RestoreStatus } from '../../../api/postgres/backup-status.ts';
 import type { ClusterStatus } from '../../../api/postgres/cluster-status.ts';
 import { generationOf, names } from '../../../api/postgres/names.ts';
 import type { Operation } from '../../../api/postgres/operation.ts';
 import { timelineOf } from '../../../observe/postgres/lsn.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
-import type { Situation, Verdict } from '../../cluster/chart-types.ts';
+import type { RuleResult, Verdict } from '../../cluster/types.ts';
+import { announce } from '../../common/decisions.ts';
 import { isPromotable, writerOf } from '../members/health.ts';
 import { stopAll } from '../members/stopping.ts';
 import { runningOperation } from '../operations/run-status.ts';
-import { announce, type Rule, writeStatus } from '../rule.ts';
 import { newDataID } from '../status/data-id.ts';
+import { writeStatus } from '../status/write-status.ts';
 import { follow, taskOn, type Topic } from '../tasks/polling.ts';
 import { clearAway, provide, scratchClaim, scratchFailure, scratchObjects } from '../tasks/scratch.ts';
+import type { Rule, Situation } from '../types.ts';
 import { arrivalOf } from './from-source.ts';
 
 // A restore in place, up to where it can still be given up. `swapping.ts` has the rest.
@@ -23,11 +32,11 @@ export function enter(
   reason: string,
   more: ClusterStatus = {},
   notices: Notice[] = [],
-): Verdict {
+): Verdict<WriteStatus> {
   return writeStatus(reason, { ...more, restore: { ...restore, stage } }, notices);
 }
 
-const giveUp = (restore: RestoreStatus, failure: string): Verdict =>
+const giveUp = (restore: RestoreStatus, failure: string): Verdict<WriteStatus> =>
   enter({ ...restore, failure: `${failure}. The data is as it was` }, 'ending', failure);
 
 const topicOf = ({ operation }: RestoreStatus): Topic => ({ key: 'restore', of: operation });
@@ -37,7 +46,7 @@ function operationOf(observation: Observation, restore: RestoreStatus): Operatio
   return running?.metadata.uid === restore.operation ? running : undefined;
 }
 
-export const beginRestore: Rule = (observation) => {
+export const beginRestore: Rule<WriteStatus> = (observation) => {
   const { instances, children } = observation;
   const operation = runningOperation(observation);
   const [first] = instances
@@ -61,7 +70,11 @@ function usedTimeline({ instances, cluster }: Observation): number {
   );
 }
 
-function work(situation: Situation, restore: RestoreStatus, proceed: boolean): Verdict[] {
+function work(
+  situation: Situation,
+  restore: RestoreStatus,
+  proceed: boolean,
+): Verdict<EnsureResource | RemoveResource | Restore | WriteStatus>[] {
   const { observation } = situation;
   const [operation, task] = [operationOf(observation, restore), taskOn(observation, topicOf(restore))];
   if (!operation) return [giveUp(restore, 'Its operation was deleted')];
@@ -89,43 +102,46 @@ function work(situation: Situation, restore: RestoreStatus, proceed: boolean): V
 }
 
 /** A rule for a stage of the restore that status records. */
-export function during(
-  rule: (restore: RestoreStatus, observation: Observation, situation: Situation) => ReturnType<Rule>,
-): Rule {
+export function during<C extends Command>(
+  rule: (restore: RestoreStatus, observation: Observation, situation: Situation) => RuleResult<C>,
+): Rule<C> {
   return (observation, situation) => {
     const { restore } = observation.cluster.status;
     return restore && rule(restore, observation, situation);
   };
 }
 
-export const fillVolume = during((restore, observation, situation) =>
-  taskOn(observation, topicOf(restore)).phase === 'holding' && operationOf(observation, restore)
-    ? enter(
-        { ...restore, timeline: usedTimeline(observation), wasServing: !!writerOf(observation) },
-        'stopping',
-        'The new volume is filled, and the target is reached',
-      )
-    : work(situation, restore, false),
+export const fillVolume = during<EnsureResource | RemoveResource | Restore | WriteStatus>(
+  (restore, observation, situation) =>
+    taskOn(observation, topicOf(restore)).phase === 'holding' && operationOf(observation, restore)
+      ? enter(
+          { ...restore, timeline: usedTimeline(observation), wasServing: !!writerOf(observation) },
+          'stopping',
+          'The new volume is filled, and the target is reached',
+        )
+      : work(situation, restore, false),
 );
 
-export const stopMembers = during((restore, observation) => {
+export const stopMembers = during<SetGate | StopInstance | WriteStatus>((restore, observation) => {
   if (!operationOf(observation, restore)) return giveUp(restore, 'Its operation was deleted');
   const left = stopAll(observation, 'for the restore');
   return left.length > 0 ? left : enter(restore, 'finishing', 'Every instance has stopped');
 });
 
-export const finishRestore = during((restore, observation, situation) => {
-  const [operation, task] = [operationOf(observation, restore), taskOn(observation, topicOf(restore))];
-  const left = operation ? stopAll(observation, 'for the restore') : [];
-  if (left.length > 0) return left;
-  const systemID = task.result?.systemID;
-  if (!operation || !systemID) return work(situation, restore, true);
-  const [source, notices] = arrivalOf(task, operation.status?.startedAt ?? '', observation.now);
-  const changes = { source, systemID, dataID: newDataID(systemID, restore.operation) };
-  return enter(restore, 'swapping', task.message, changes, notices);
-});
+export const finishRestore = during<EnsureResource | RemoveResource | Restore | SetGate | StopInstance | WriteStatus>(
+  (restore, observation, situation) => {
+    const [operation, task] = [operationOf(observation, restore), taskOn(observation, topicOf(restore))];
+    const left = operation ? stopAll(observation, 'for the restore') : [];
+    if (left.length > 0) return left;
+    const systemID = task.result?.systemID;
+    if (!operation || !systemID) return work(situation, restore, true);
+    const [source, notices] = arrivalOf(task, operation.status?.startedAt ?? '', observation.now);
+    const changes = { source, systemID, dataID: newDataID(systemID, restore.operation) };
+    return enter(restore, 'swapping', task.message, changes, notices);
+  },
+);
 
-export const endRestore = during((restore, observation) => {
+export const endRestore = during<RemoveResource | WriteStatus>((restore, observation) => {
   const removals = clearAway(observation, scratchObjects(observation, 'restore'), 'the restore was given up');
   if (removals.some(({ command }) => command)) return removals;
   if (operationOf(observation, restore)) return { reason: 'Ending the restore' };

@@ -1,3 +1,9 @@
+import type { EnsureResource } from '../../../actors/common/ensure-resource.ts';
+import type { RemoveResource } from '../../../actors/common/remove-resource.ts';
+import type { StopInstance } from '../../../actors/common/stop-instance.ts';
+import type { RemoveVolume } from '../../../actors/postgres/members/remove-volume.ts';
+import type { ResetStore } from '../../../actors/postgres/patroni/reset-store.ts';
+import type { WriteStatus } from '../../../actors/postgres/write-status.ts';
 import { type Live, referenceTo } from '../../../api/common/objects.ts';
 import type { RestoreStatus } from '../../../api/postgres/backup-status.ts';
 import { names } from '../../../api/postgres/names.ts';
@@ -6,14 +12,15 @@ import { amountOf } from '../../../lib/quantity.ts';
 import { MINUTE } from '../../../lib/time.ts';
 import { childOf } from '../../../observe/common/observation.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
-import type { Situation, Verdict } from '../../cluster/chart-types.ts';
+import type { Verdict } from '../../cluster/types.ts';
+import { ensure } from '../../common/child-objects.ts';
 import { awaitAccess } from '../access/roles.ts';
 import { awaitInstances, awaitSynchronousStandbys } from '../members/diagnosis.ts';
 import { instanceNamed, primaryOf } from '../members/health.ts';
 import { stopNow } from '../members/stopping.ts';
 import { coldStart } from '../repairing/first-start.ts';
-import { ensure } from '../rule.ts';
 import { clearAway, scratchObjects } from '../tasks/scratch.ts';
+import type { Situation } from '../types.ts';
 import { proofOf } from '../updating/one-at-a-time.ts';
 import { sizeNearest } from '../volumes/size.ts';
 import { during, enter } from './restoring.ts';
@@ -24,7 +31,10 @@ import { during, enter } from './restoring.ts';
 const CLONE_PATIENCE_MS = 2 * MINUTE;
 
 /** The restored claim becomes its instance's, and every other instance gets an empty one. */
-function newClaims(observation: Observation, { instance: first, generation }: RestoreStatus): Verdict[] {
+function newClaims(
+  observation: Observation,
+  { instance: first, generation }: RestoreStatus,
+): Verdict<EnsureResource>[] {
   const { cluster, instances } = observation;
   const restored: Live<'PersistentVolumeClaim'> | undefined = childOf(
     observation,
@@ -48,26 +58,28 @@ function newClaims(observation: Observation, { instance: first, generation }: Re
   });
 }
 
-export const swapVolumes = during((restore, observation) => {
-  const { store } = observation;
-  const pods = scratchObjects(observation, 'restore').filter(({ kind }) => kind === 'Pod');
-  const left = [
-    stopNow(observation, 'for the restore'),
-    clearAway(observation, pods, 'its volume is filled'),
-    newClaims(observation, restore),
-  ];
-  const next = left.find((verdicts) => verdicts.length > 0);
-  if (next) return next;
-  const remembers = store.systemID || store.leader || store.syncLeader || store.lostRecords.length > 0;
-  if (remembers || store.gate.first !== restore.instance) {
-    const reason = 'Having Patroni forget the old data';
-    return { reason, command: { type: 'ResetStore', subject: 'store', first: restore.instance } };
-  }
-  return enter(restore, 'starting', `Starting ${restore.instance} on the restored data`);
-});
+export const swapVolumes = during<EnsureResource | RemoveResource | ResetStore | StopInstance | WriteStatus>(
+  (restore, observation) => {
+    const { store } = observation;
+    const pods = scratchObjects(observation, 'restore').filter(({ kind }) => kind === 'Pod');
+    const left = [
+      stopNow(observation, 'for the restore'),
+      clearAway(observation, pods, 'its volume is filled'),
+      newClaims(observation, restore),
+    ];
+    const next = left.find((verdicts) => verdicts.length > 0);
+    if (next) return next;
+    const remembers = store.systemID || store.leader || store.syncLeader || store.lostRecords.length > 0;
+    if (remembers || store.gate.first !== restore.instance) {
+      const reason = 'Having Patroni forget the old data';
+      return { reason, command: { type: 'ResetStore', subject: 'store', first: restore.instance } };
+    }
+    return enter(restore, 'starting', `Starting ${restore.instance} on the restored data`);
+  },
+);
 
 /** Another restore is then the way out, and this one must not stand in its way. */
-function giveUpStarting(restore: RestoreStatus, situation: Situation): Verdict | undefined {
+function giveUpStarting(restore: RestoreStatus, situation: Situation): Verdict<WriteStatus> | undefined {
   const { observation, overdue } = situation;
   const stalled = [coldStart(observation, situation) ?? []].flat().find(({ problem }) => problem?.stalled);
   const why = stalled?.reason ?? (overdue && `${overdue.reason}. ${overdue.waitedFor}`);
@@ -75,7 +87,7 @@ function giveUpStarting(restore: RestoreStatus, situation: Situation): Verdict |
   return why ? enter({ ...restore, failure }, 'ending', failure) : undefined;
 }
 
-export const startRestored = during((restore, observation, situation) => {
+export const startRestored = during<RemoveVolume | WriteStatus>((restore, observation, situation) => {
   const { instances, now } = observation;
   const primary = primaryOf(observation);
   const wait = awaitInstances(observation, situation) ?? awaitSynchronousStandbys(observation, situation);
@@ -87,7 +99,7 @@ export const startRestored = during((restore, observation, situation) => {
   const removals = instances.flatMap(({ name, formerVolumes }) =>
     formerVolumes
       .filter(({ terminating }) => !terminating)
-      .map((old): Verdict => {
+      .map((old): Verdict<RemoveVolume | WriteStatus> => {
         const [target, proof] = [referenceTo(old.object), proofOf(observation, primary, [])];
         return {
           reason: `Removing the old volume ${old.name}, now that the restored data serves`,

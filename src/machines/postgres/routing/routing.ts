@@ -1,15 +1,19 @@
+import type { EnsureService } from '../../../actors/common/ensure-service.ts';
+import type { RemoveResource } from '../../../actors/common/remove-resource.ts';
+import type { UnlabelPrimary } from '../../../actors/postgres/members/unlabel-primary.ts';
 import { annotations } from '../../../api/common/names.ts';
 import { exactReferenceTo, type Manifest } from '../../../api/common/objects.ts';
 import { metricsService, monitoringOf } from '../../../builders/postgres/monitoring.ts';
 import { services, standardServices } from '../../../builders/postgres/services.ts';
 import { childOf } from '../../../observe/common/observation.ts';
-import type { Verdict } from '../../cluster/chart-types.ts';
-import { prune } from '../resources/resources.ts';
-import { announce, ensure, type Rule } from '../rule.ts';
+import type { Verdict } from '../../cluster/types.ts';
+import { ensureService, prune } from '../../common/child-objects.ts';
+import { announce } from '../../common/decisions.ts';
+import type { Rule } from '../types.ts';
 
 /** The new primary does this itself. The operator is the backstop. */
-export const formerPrimaries: Rule = ({ instances, store }) =>
-  instances.flatMap(({ name, process }): Verdict[] => {
+export const formerPrimaries: Rule<UnlabelPrimary> = ({ instances, store }) =>
+  instances.flatMap(({ name, process }): Verdict<UnlabelPrimary>[] => {
     if (!process?.labelledPrimary || !store.leader || store.leader === name) return [];
     const reason = `Taking ${name} out of the primary's Service, since ${store.leader} leads`;
     const target = exactReferenceTo(process.object);
@@ -27,19 +31,19 @@ export const formerPrimaries: Rule = ({ instances, store }) =>
     ];
   });
 
-export const serviceObjects: Rule = (observation) => {
+export const serviceObjects: Rule<EnsureService | RemoveResource> = (observation) => {
   const { cluster } = observation;
   const monitoring = monitoringOf(cluster);
   const wanted = [...services(cluster), ...(monitoring ? [metricsService(cluster, monitoring)] : [])];
   // Removals come first, since they may free a node port.
   return [
     ...prune(observation, 'Service', wanted),
-    ...wanted.flatMap((manifest) => ensure(observation, manifest, 'EnsureService')),
+    ...wanted.flatMap((manifest) => ensureService(observation, manifest)),
   ];
 };
 
 /** In a pause: repairs Services, but applies no edit to them, and gives a cluster that never started none. */
-export const servicesAsTheyWere: Rule = (observation) => {
+export const servicesAsTheyWere: Rule<EnsureService> = (observation) => {
   const { cluster } = observation;
   const isRepair = ({ metadata }: Manifest): boolean => {
     const live = childOf(observation, 'Service', metadata.name)?.metadata;
@@ -47,5 +51,5 @@ export const servicesAsTheyWere: Rule = (observation) => {
     return live.annotations?.[annotations.appliedHash] === metadata.annotations?.[annotations.appliedHash];
   };
   const repairs = cluster.status.dataID ? services(cluster).filter(isRepair) : [];
-  return repairs.flatMap((manifest) => ensure(observation, manifest, 'EnsureService'));
+  return repairs.flatMap((manifest) => ensureService(observation, manifest));
 };

@@ -4,11 +4,11 @@ import { standardServices } from '../../../builders/postgres/services.ts';
 import { timestamp } from '../../../lib/time.ts';
 import { childOf } from '../../../observe/common/observation.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
-import type { Situation } from '../../cluster/chart-types.ts';
+import { activityOf, type Finding } from '../../cluster/progress.ts';
 import { statusOfRepository } from '../backups/archiving.ts';
 import { archivingProblem } from '../backups/problems.ts';
 import { isFollowing, isPromotable, primaryOf, writerOf } from '../members/health.ts';
-import { activityOf, type Finding } from './progress.ts';
+import type { Situation } from '../types.ts';
 import { pendingMaintenance } from './step-text.ts';
 
 type Answer = [holds: boolean, reason: string, message: string];

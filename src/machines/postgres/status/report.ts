@@ -1,15 +1,15 @@
-import type { Notice } from '../../../actors/postgres/commands.ts';
+import type { WriteStatus } from '../../../actors/postgres/write-status.ts';
+import type { Notice } from '../../../api/common/events.ts';
 import { whereIs } from '../../../api/postgres/admitted-hosts.ts';
 import type { ClusterStatus, InstanceStatus } from '../../../api/postgres/cluster-status.ts';
 import { canonical } from '../../../lib/digest.ts';
 import { timestamp } from '../../../lib/time.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
-import type { Situation } from '../../cluster/chart-types.ts';
+import type { Finding } from '../../cluster/progress.ts';
 import { leaderOf, standingOf } from '../members/health.ts';
-import type { Rule } from '../rule.ts';
+import type { Rule, Situation } from '../types.ts';
 import { conditionsOf } from './conditions.ts';
 import { firstDataID } from './data-id.ts';
-import type { Finding } from './progress.ts';
 import { stepOf, worstProblem } from './step-text.ts';
 
 const LAG_REFRESH_MS = 30_000;
@@ -65,7 +65,7 @@ function isWorthWriting(before: ClusterStatus, after: ClusterStatus, now: number
   return text(before, withLag) !== text(after, withLag);
 }
 
-export const report: Rule = (observation, situation) => {
+export const report: Rule<WriteStatus> = (observation, situation) => {
   const before = observation.cluster.status;
   const problem = worstProblem(situation);
   const after = statusOf(situation, problem);

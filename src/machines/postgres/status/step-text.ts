@@ -5,17 +5,18 @@ import { describeStrayTimeline } from '../../../api/postgres/backup-status.ts';
 import { isStandby } from '../../../api/postgres/cluster.ts';
 import { timestamp } from '../../../lib/time.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
-import type { Situation } from '../../cluster/chart-types.ts';
+import { runRules } from '../../cluster/define-step.ts';
+import { activityOf, type Finding, problemsIn } from '../../cluster/progress.ts';
 import { accessProblem } from '../access/roles.ts';
 import { protectionProblem } from '../backups/problems.ts';
 import { certificateProblem } from '../certificates/certificates.ts';
 import { leaderOf } from '../members/health.ts';
 import { monitoringProblem } from '../monitoring/monitoring.ts';
 import { poolerProblem } from '../poolers/poolers.ts';
-import { upkeepRules } from '../resources/steps.ts';
+import { applyingSpec } from '../resources/chart.ts';
 import { serviceObjects } from '../routing/routing.ts';
+import type { Situation } from '../types.ts';
 import { changesAhead, describeChange, waitsForWindow } from '../updating/changes.ts';
-import { activityOf, type Finding, problemsIn } from './progress.ts';
 
 const MAX_LISTED = 4;
 const WAITS_FOR_OTHER_REGIONS = [
@@ -46,7 +47,10 @@ export function pendingMaintenance(observation: Observation): string | undefined
 function heldBack(situation: Situation): string[] {
   const { observation } = situation;
   if (observation.invalid) return [observation.invalid];
-  const repairs = [...Object.values(upkeepRules), serviceObjects].flatMap((rule) => rule(observation, situation) ?? []);
+  const repairs = [
+    runRules({ ...applyingSpec, requires: undefined }, situation),
+    serviceObjects(observation, situation) ?? [],
+  ].flat();
   return [
     ...observation.operations.map(({ metadata }) => `the operation ${metadata.name}`),
     ...changesAhead(observation).map(describeChange),
@@ -104,8 +108,21 @@ export function worstProblem(situation: Situation): Finding | undefined {
   return { cause: problem?.cause ?? 'DeadlinePassed', stalled: true, reason };
 }
 
+/** A command that keeps failing is told, whatever its region. A write of status that works has ended that failure. */
+function failingCommand({ setbacks }: Situation, told: string): string | undefined {
+  const failing = Object.values(setbacks).find(
+    ({ region, problem, reason }) => problem && region !== 'reporting' && !told.includes(reason),
+  );
+  return failing && `${failing.type} keeps failing: ${failing.reason}`;
+}
+
 /** `status.step`. */
 export function stepOf(situation: Situation, problem?: Finding): string {
+  const main = mainStepOf(situation, problem);
+  return [main, failingCommand(situation, main)].filter(Boolean).join('. ');
+}
+
+function mainStepOf(situation: Situation, problem?: Finding): string {
   const { observation, state } = situation;
   const activity = activityOf(situation);
   if (state === 'Paused' && observation.pause) {

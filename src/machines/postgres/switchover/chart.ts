@@ -1,21 +1,81 @@
-import { deadlines, type StateConfig } from '../../cluster/chart-setup.ts';
-import { finishing, overdue, working } from '../../cluster/vocabulary.ts';
+import { Failover } from '../../../actors/postgres/patroni/failover.ts';
+import { Switchover } from '../../../actors/postgres/patroni/switchover.ts';
+import { WriteOperation } from '../../../actors/postgres/write-run.ts';
+import { WriteStatus } from '../../../actors/postgres/write-status.ts';
+import { MINUTE } from '../../../lib/time.ts';
+import { allow, defineStep } from '../../cluster/define-step.ts';
+import { markOverdue, type StateConfig } from '../../cluster/setup.ts';
+import { stepState } from '../../cluster/step-state.ts';
+import { STALLED_AFTER_MS } from '../members/diagnosis.ts';
+import {
+  abandonSwitchover,
+  awaitNewPrimary,
+  beginSwitchover,
+  endSwitchover,
+  prepareCandidate,
+  requestSwitchover,
+} from './switchover.ts';
+
+const SWITCHOVER_DEADLINE_MS = 2 * MINUTE;
+
+export const recordingSwitchover = defineStep({
+  name: 'recordingSwitchover',
+  region: 'lifecycle',
+  description: 'Chooses the next primary, and records that in status.',
+  deadline: { afterMs: STALLED_AFTER_MS },
+  rules: [allow({ beginSwitchover }, WriteStatus)],
+});
+
+const preparingCandidate = defineStep({
+  name: 'preparingCandidate',
+  region: 'lifecycle',
+  description: 'Waits until the next primary streams, and is a synchronous standby.',
+  rules: [allow({ prepareCandidate }, WriteStatus)],
+});
+
+const requesting = defineStep({
+  name: 'requesting',
+  region: 'lifecycle',
+  description: 'Asks Patroni to move the primary. Howdah never promotes by itself.',
+  rules: [allow({ prepareCandidate }, WriteStatus), allow({ requestSwitchover }, Switchover, Failover)],
+});
+
+const confirming = defineStep({
+  name: 'confirming',
+  region: 'lifecycle',
+  description: 'Waits until the new primary takes writes.',
+  rules: [allow({ awaitNewPrimary })],
+});
+
+const ending = defineStep({
+  name: 'ending',
+  region: 'lifecycle',
+  description: 'Takes the finished switchover out of status.',
+  rules: [allow({ endSwitchover }, WriteStatus)],
+});
+
+const abandoning = defineStep({
+  name: 'abandoning',
+  region: 'lifecycle',
+  description: 'Gives the switchover up, and fails the operation that asked for it.',
+  rules: [allow({ abandonSwitchover }, WriteOperation, WriteStatus)],
+});
 
 /** Entered when status records a switchover. After a restart, the steps that are done already fall through. */
 export const switchoverChart: StateConfig = {
-  initial: 'preparingCandidate',
+  initial: preparingCandidate.name,
   exit: 'clearOverdue',
   after: {
-    switchoverDeadline: {
-      target: '.abandoning',
-      actions: overdue('No switchover within', deadlines.switchoverDeadline),
+    [SWITCHOVER_DEADLINE_MS]: {
+      target: `.${abandoning.name}`,
+      actions: markOverdue('No switchover within', SWITCHOVER_DEADLINE_MS),
     },
   },
   states: {
-    preparingCandidate: finishing('preparingCandidate', 'requesting'),
-    requesting: finishing('requestingSwitchover', 'confirming'),
-    confirming: finishing('confirmingSwitchover', 'ending'),
-    ending: working('endingSwitchover'),
-    abandoning: working('abandoningSwitchover'),
+    [preparingCandidate.name]: stepState(preparingCandidate, { onDone: requesting.name }),
+    [requesting.name]: stepState(requesting, { onDone: confirming.name }),
+    [confirming.name]: stepState(confirming, { onDone: ending.name }),
+    [ending.name]: stepState(ending),
+    [abandoning.name]: stepState(abandoning),
   },
 };

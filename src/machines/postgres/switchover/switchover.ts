@@ -1,17 +1,26 @@
-import type { Notice } from '../../../actors/postgres/commands.ts';
-import type { Switchover } from '../../../api/postgres/cluster-status.ts';
+import type { Failover } from '../../../actors/postgres/patroni/failover.ts';
+import type { Switchover } from '../../../actors/postgres/patroni/switchover.ts';
+import type { WriteOperation } from '../../../actors/postgres/write-run.ts';
+import type { WriteStatus } from '../../../actors/postgres/write-status.ts';
+import type { Notice } from '../../../api/common/events.ts';
+import type { SwitchoverStatus } from '../../../api/postgres/cluster-status.ts';
 import { isStandby } from '../../../api/postgres/cluster.ts';
 import type { Operation } from '../../../api/postgres/operation.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
-import type { Verdict } from '../../cluster/chart-types.ts';
+import type { Verdict } from '../../cluster/types.ts';
+import { announce, troubled } from '../../common/decisions.ts';
 import { instanceNamed, leaderOf, primaryOf } from '../members/health.ts';
 import { conclude, runningOperation } from '../operations/run-status.ts';
-import { announce, type Rule, troubled } from '../rule.ts';
+import type { Rule } from '../types.ts';
 import { nextChange } from '../updating/changes.ts';
 import { disturbance } from '../updating/one-at-a-time.ts';
 import { bestCandidate, unfitness } from './candidates.ts';
 
-function record(switchover: Switchover | undefined, reason: string, notices: Notice[] = []): Verdict {
+function record(
+  switchover: SwitchoverStatus | undefined,
+  reason: string,
+  notices: Notice[] = [],
+): Verdict<WriteStatus> {
   return {
     reason,
     command: {
@@ -29,7 +38,7 @@ function requestFor(observation: Observation, from?: string): Operation | undefi
 }
 
 /** The switchover is recorded first, so that an operator that dies in the middle makes one and not two. */
-export const beginSwitchover: Rule = (observation) => {
+export const beginSwitchover: Rule<WriteStatus> = (observation) => {
   const { store } = observation;
   const change = nextChange(observation);
   if ((change?.kind !== 'switchover' && change?.kind !== 'failover') || disturbance(observation, change))
@@ -45,12 +54,12 @@ export const beginSwitchover: Rule = (observation) => {
 };
 
 /** The recorded switchover, until the lock has moved. */
-function outstanding(observation: Observation): Switchover | undefined {
+function outstanding(observation: Observation): SwitchoverStatus | undefined {
   const { switchover } = observation.cluster.status;
   return leaderOf(observation)?.name === switchover?.from ? switchover : undefined;
 }
 
-export const prepareCandidate: Rule = (observation) => {
+export const prepareCandidate: Rule<WriteStatus> = (observation) => {
   const switchover = outstanding(observation);
   if (!switchover?.from) return undefined;
   const { to } = switchover;
@@ -65,7 +74,7 @@ export const prepareCandidate: Rule = (observation) => {
   return switchover.allSynchronous ? { reason } : [record({ ...switchover, allSynchronous: true }, reason), { reason }];
 };
 
-export const requestSwitchover: Rule = (observation) => {
+export const requestSwitchover: Rule<Failover | Switchover> = (observation) => {
   const switchover = outstanding(observation);
   if (!switchover) return undefined;
   const { from, to } = switchover;
@@ -83,9 +92,10 @@ export const awaitNewPrimary: Rule = (observation) =>
     ? undefined
     : { reason: `Waiting for ${observation.cluster.status.switchover?.to} to take writes` };
 
-export const endSwitchover: Rule = (observation) => record(undefined, `${primaryOf(observation)?.name} is the primary`);
+export const endSwitchover: Rule<WriteStatus> = (observation) =>
+  record(undefined, `${primaryOf(observation)?.name} is the primary`);
 
-export const abandonSwitchover: Rule = (observation, { overdue }) => {
+export const abandonSwitchover: Rule<WriteOperation | WriteStatus> = (observation, { overdue }) => {
   const { switchover } = observation.cluster.status;
   const message = `${overdue?.reason}. ${overdue?.waitedFor}`;
   const operation = observation.operations.find(({ metadata }) => metadata.uid === switchover?.operation);

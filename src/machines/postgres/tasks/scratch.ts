@@ -1,3 +1,5 @@
+import type { EnsureResource } from '../../../actors/common/ensure-resource.ts';
+import type { RemoveResource } from '../../../actors/common/remove-resource.ts';
 import { annotations, labels } from '../../../api/common/names.ts';
 import type { Live, LiveObject, Manifest } from '../../../api/common/objects.ts';
 import { names, type ScratchPurpose } from '../../../api/postgres/names.ts';
@@ -6,9 +8,10 @@ import { volumeClaim } from '../../../builders/postgres/volume-claim.ts';
 import { MINUTE } from '../../../lib/time.ts';
 import { childOf } from '../../../observe/common/observation.ts';
 import type { Observation, Process } from '../../../observe/postgres/observation.ts';
-import type { Region, Situation, Verdict } from '../../cluster/chart-types.ts';
+import type { Region, Verdict } from '../../cluster/types.ts';
+import { ensure, remove } from '../../common/child-objects.ts';
 import { isPromotable } from '../members/health.ts';
-import { ensure, remove } from '../rule.ts';
+import type { Situation } from '../types.ts';
 import { sizeNearest } from '../volumes/size.ts';
 
 // A pod, and perhaps a volume, where a task runs apart from the members.
@@ -26,7 +29,7 @@ function podOf({ scratchPods }: Observation, purpose: ScratchPurpose): Process |
 }
 
 /** Removes them and waits until they have gone, though not for those on a dead node. */
-export function clearAway({ now }: Observation, objects: LiveObject[], why: string): Verdict[] {
+export function clearAway({ now }: Observation, objects: LiveObject[], why: string): Verdict<RemoveResource>[] {
   const staying = objects.find(({ metadata }) => !(Date.parse(metadata.deletionTimestamp ?? '') < now - MINUTE));
   const waits = staying ? [{ reason: `Waiting for ${staying.kind} ${staying.metadata.name} to go` }] : [];
   return [...objects.flatMap((object) => remove(object, why)), ...waits];
@@ -46,7 +49,11 @@ export function scratchClaim(observation: Observation, name: string, instance: s
 }
 
 /** Says nothing once commands can be run in the pod. Neither is ever edited, since that would undo the work. */
-export function provide(observation: Observation, scratch: Scratch, claim?: Manifest): Verdict[] {
+export function provide(
+  observation: Observation,
+  scratch: Scratch,
+  claim?: Manifest,
+): Verdict<EnsureResource | RemoveResource>[] {
   const { purpose, of } = scratch;
   const pod = podOf(observation, purpose);
   const isSpent = (object: LiveObject): boolean =>

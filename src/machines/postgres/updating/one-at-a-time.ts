@@ -1,7 +1,7 @@
-import type { Proof } from '../../../actors/postgres/commands.ts';
 import { isStandby } from '../../../api/postgres/cluster.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
-import type { Verdict } from '../../cluster/chart-types.ts';
+import type { Proof } from '../../../postgres/replication-check.ts';
+import type { Verdict } from '../../cluster/types.ts';
 import { awaitSettings } from '../configuration/loaded-settings.ts';
 import { explain } from '../members/diagnosis.ts';
 import { isBroken, isDelayed, isFollowing, isRecovering, isUp, primaryOf } from '../members/health.ts';

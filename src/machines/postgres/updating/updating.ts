@@ -1,10 +1,17 @@
+import type { EnsureResource } from '../../../actors/common/ensure-resource.ts';
+import type { RemoveResource } from '../../../actors/common/remove-resource.ts';
+import type { RemoveVolume } from '../../../actors/postgres/members/remove-volume.ts';
+import type { RestartInstance } from '../../../actors/postgres/members/restart-instance.ts';
+import type { RestartPostgres } from '../../../actors/postgres/members/restart-postgres.ts';
 import { referenceTo } from '../../../api/common/objects.ts';
 import { digest } from '../../../lib/digest.ts';
-import type { Verdict } from '../../cluster/chart-types.ts';
+import type { Verdict } from '../../cluster/types.ts';
+import { remove } from '../../common/child-objects.ts';
+import { announce, stalled, troubled } from '../../common/decisions.ts';
 import { explain } from '../members/diagnosis.ts';
 import { primaryOf } from '../members/health.ts';
 import { replace } from '../resources/workloads.ts';
-import { announce, remove, type Rule, stalled, troubled } from '../rule.ts';
+import type { Rule } from '../types.ts';
 import { podNeed } from './change-reasons.ts';
 import { changesAhead, nextChange } from './changes.ts';
 import { disturbance, isSound, proofFor } from './one-at-a-time.ts';
@@ -19,7 +26,7 @@ export const awaitMembers: Rule = (observation) => {
       );
 };
 
-export const restartNext: Rule = (observation) => {
+export const restartNext: Rule<EnsureResource | RestartInstance | RestartPostgres> = (observation) => {
   const [change, primary] = [nextChange(observation), primaryOf(observation)];
   if (!change || !primary || disturbance(observation, change)) return undefined;
   const { kind, instance, why } = change;
@@ -41,7 +48,7 @@ export const restartNext: Rule = (observation) => {
 };
 
 /** The claims go first. They last as long as the pod does, and keep upkeep from making the workload again. */
-export const removeNext: Rule = (observation) => {
+export const removeNext: Rule<RemoveResource | RemoveVolume> = (observation) => {
   const [change, primary] = [nextChange(observation), primaryOf(observation)];
   if (change?.kind !== 'remove' || !primary || disturbance(observation, change)) return undefined;
   const { name, volume, formerVolumes, workload, process } = change.instance;

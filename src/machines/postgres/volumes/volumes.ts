@@ -1,9 +1,14 @@
+import type { EnsureResource } from '../../../actors/common/ensure-resource.ts';
+import type { RemoveResource } from '../../../actors/common/remove-resource.ts';
+import type { ResizePVC } from '../../../actors/common/resize-pvc.ts';
 import { dataClaimOf, exactReferenceTo, type Manifest, referenceTo } from '../../../api/common/objects.ts';
 import { volumeClaim } from '../../../builders/postgres/volume-claim.ts';
 import { describeBytes, MiB } from '../../../lib/quantity.ts';
 import type { Instance, Observation, Volume } from '../../../observe/postgres/observation.ts';
-import type { Verdict } from '../../cluster/chart-types.ts';
-import { announce, ensure, remove, type Rule, stalled } from '../rule.ts';
+import type { Verdict } from '../../cluster/types.ts';
+import { ensure, remove } from '../../common/child-objects.ts';
+import { announce, stalled } from '../../common/decisions.ts';
+import type { Rule } from '../types.ts';
 import { dataWouldNotFit, sizeOfNewVolume, sizeRange } from './size.ts';
 
 const GROW_AT = 0.7;
@@ -85,7 +90,7 @@ function hasAbandonedClass(
   return !Object.entries(marks).some(([key, value]) => key.endsWith('/is-default-class') && value === 'true');
 }
 
-function volumeOf(observation: Observation, instance: Instance): Verdict[] {
+function volumeOf(observation: Observation, instance: Instance): Verdict<EnsureResource | RemoveResource>[] {
   const { store } = observation;
   const { name, wanted, volume, workload } = instance;
   if (!volume) {
@@ -107,10 +112,10 @@ function volumeOf(observation: Observation, instance: Instance): Verdict[] {
   return store.gate.first || store.gate.open ? ensure(observation, sameClaim(observation, instance, volume)) : [];
 }
 
-export const volumes: Rule = (observation) =>
+export const volumes: Rule<EnsureResource | RemoveResource> = (observation) =>
   observation.instances.flatMap((instance) => volumeOf(observation, instance));
 
-function resizeOf(observation: Observation, instance: Instance, volume: Volume): Verdict[] {
+function resizeOf(observation: Observation, instance: Instance, volume: Volume): Verdict<ResizePVC>[] {
   const bytes = growthOf(instance, volume);
   const { name, className = '', requestedBytes, capacityBytes = requestedBytes } = volume;
   if (!bytes) {
@@ -130,7 +135,7 @@ function resizeOf(observation: Observation, instance: Instance, volume: Volume):
 }
 
 /** It needs no healthy database, so a full disk can be cured. */
-export const resize: Rule = (observation) => {
+export const resize: Rule<ResizePVC> = (observation) => {
   const { gate } = observation.store;
   // A source is only tried on volumes that are known to be empty.
   if (!gate.first && !gate.open && !observation.cluster.status.source) return undefined;

@@ -1,11 +1,11 @@
-import type { Problem, Region, Situation } from '../../cluster/chart-types.ts';
+import type { CommonContext, Problem, Region } from './types.ts';
 
 const WORKING_REGIONS: Region[] = ['lifecycle', 'hosts', 'upkeep', 'routing'];
 
 export type Finding = Problem & { reason: string };
 
 /** What is wrong in these regions, the worst first. A failed command counts until it succeeds, even while it is retried. */
-export function problemsIn({ decisions, setbacks }: Situation, regions: Region[] = WORKING_REGIONS): Finding[] {
+export function problemsIn({ decisions, setbacks }: CommonContext, regions: Region[] = WORKING_REGIONS): Finding[] {
   const failed = Object.values(setbacks).filter(({ region }) => regions.includes(region));
   // What is wrong with a host is the cause of whatever else fails there.
   const deepest = regions.includes('hosts') ? (decisions.hosts ?? []) : [];
@@ -16,7 +16,7 @@ export function problemsIn({ decisions, setbacks }: Situation, regions: Region[]
 }
 
 /** What it is doing or waiting for, if anything. A command says more than a wait. */
-export function activityOf({ decisions }: Situation): string | undefined {
+export function activityOf({ decisions }: CommonContext): string | undefined {
   const all = WORKING_REGIONS.flatMap((region) => decisions[region] ?? []);
   return (all.find(({ command }) => command) ?? all[0])?.reason;
 }

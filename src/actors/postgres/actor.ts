@@ -1,0 +1,19 @@
+import type { TaskState } from '../../api/postgres/contract/tasks.ts';
+import type { Observation } from '../../observe/postgres/observation.ts';
+import type { ProbeResult } from '../../observe/postgres/probe.ts';
+import type { Runtime } from '../../runtimes/runtime.ts';
+import type { Command, CommonActor, CommonOutcome, CommonTools } from '../common/actor.ts';
+
+export interface Tools extends CommonTools {
+  observation: Observation;
+  runtime: Runtime;
+}
+
+/** What an actor may find out. Later observations hold it. */
+interface Found {
+  probed?: { instance: string; probe: ProbeResult };
+  task?: TaskState;
+}
+
+export type Outcome = CommonOutcome<Found>;
+export type Actor<C extends Command> = CommonActor<C, Tools, Found>;

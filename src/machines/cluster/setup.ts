@@ -1,0 +1,114 @@
+import { isDeepStrictEqual } from 'node:util';
+import { assign, enqueueActions, fromPromise, setup } from 'xstate';
+import type { AnyActor, Command, CommonOutcome } from '../../actors/common/actor.ts';
+import type { State } from '../../api/common/states.ts';
+import { MINUTE, SECOND } from '../../lib/time.ts';
+import type { CommonObservation } from '../../observe/common/observation.ts';
+import { afterOutcome, type Choice, choose } from './backoff.ts';
+import type { Step } from './define-step.ts';
+import { type ChartEvent, type CommonContext, type Region, REGIONS, type RuleDecision } from './types.ts';
+
+export interface Invocation {
+  command: Command;
+  actor: AnyActor;
+  region: Region;
+  reason: string;
+  situation: CommonContext;
+}
+
+/** All that the chart learns of the world, or does to it, goes through these. */
+export interface Ports {
+  observe(): CommonObservation;
+  runRules(step: Step, situation: CommonContext): RuleDecision[];
+  /** Never rejects. */
+  runCommand(invocation: Invocation, signal: AbortSignal): Promise<CommonOutcome>;
+}
+
+export interface ChartContext extends CommonContext {
+  ports: Ports;
+}
+
+export const delays = {
+  actorDeadline: 30 * SECOND,
+  /** Some things come with time alone, such as a lock that expires. */
+  observeAgain: 5 * SECOND,
+  /** A quiet cluster is observed this often, which is most of what a large fleet costs. */
+  rest: 15 * SECOND,
+  /** Changes that come together share one write of status. */
+  gather: 150,
+};
+
+// XState fires a delay of more than 24 days at once.
+const wakeDelays = Object.fromEntries(
+  REGIONS.map((region) => [
+    `${region}Wake`,
+    ({ context }: { context: ChartContext }): number =>
+      Math.min((context.decisions[region]?.until ?? Infinity) - context.observation.now, 60 * MINUTE),
+  ]),
+) as Record<`${Region}Wake`, (args: { context: ChartContext }) => number>;
+
+const runCommand = fromPromise<CommonOutcome, { context: ChartContext; region: Region; actor: AnyActor }>(
+  ({ input: { context, region, actor }, signal }) => {
+    const { command, reason = '' } = context.decisions[region] ?? {};
+    if (!command) throw new Error(`${region} invoked an actor with no command`);
+    return context.ports.runCommand({ command, actor, reason, region, situation: context }, signal);
+  },
+);
+
+export function choiceOf(step: Step, context: ChartContext): Choice {
+  return choose(context.ports.runRules(step, context), step.region, context.setbacks, context.observation.now);
+}
+
+export function decisionChanged(choice: Choice, region: Region, { decisions, setbacks }: ChartContext): boolean {
+  return !isDeepStrictEqual(choice, { decision: decisions[region], setbacks });
+}
+
+export const chart = setup({
+  types: { context: {} as ChartContext, events: {} as ChartEvent, input: {} as Ports },
+  actors: { runCommand },
+  delays: { ...delays, ...wakeDelays },
+  actions: {
+    observe: enqueueActions(({ context, enqueue }) => {
+      const observation = context.ports.observe();
+      // An edit may be the cure, so it ends every back-off.
+      const edited = observation.resource.metadata.generation !== context.observation.resource.metadata.generation;
+      enqueue.assign({ observation, setbacks: edited ? {} : context.setbacks });
+      enqueue.raise({ type: 'OBSERVED' });
+    }),
+    decide: enqueueActions(({ context, enqueue }, step: Step) => {
+      if (!context.observation.current) return;
+      const { region } = step;
+      const { decision, setbacks } = choiceOf(step, context);
+      // Each event costs a walk of the whole chart.
+      if (!decision && region !== 'lifecycle' && !decisionChanged({ decision, setbacks }, region, context)) return;
+      enqueue.assign({ decisions: { ...context.decisions, [region]: decision }, setbacks });
+      if (region !== 'reporting') enqueue.raise({ type: 'DECIDED' });
+    }),
+    recordOutcome: assign(({ context }, { region, outcome }: { region: Region; outcome: CommonOutcome }) => {
+      const command = context.decisions[region]?.command;
+      return command
+        ? { setbacks: afterOutcome(context.setbacks, region, command, outcome, context.observation.now) }
+        : {};
+    }),
+    clearDecision: assign(({ context }, region: Region) => ({
+      decisions: { ...context.decisions, [region]: undefined },
+      setbacks: choose([], region, context.setbacks, 0).setbacks,
+    })),
+    become: assign((_, state: State) => ({ state })),
+    markOverdue: assign(({ context }, reason: string) => ({
+      overdue: {
+        reason,
+        waitedFor: context.decisions.lifecycle?.reason,
+        generation: context.observation.resource.metadata.generation,
+      },
+    })),
+    clearOverdue: assign({ overdue: undefined }),
+  },
+});
+
+export type StateConfig = Parameters<typeof chart.createStateConfig>[0];
+
+/** An action that says, for example, "No primary for 2 minutes". */
+export function markOverdue(what: string, afterMs: number): { type: 'markOverdue'; params: string } {
+  return { type: 'markOverdue', params: `${what} ${afterMs / MINUTE} minutes` };
+}

@@ -1,0 +1,70 @@
+import type { Command } from '../../actors/common/actor.ts';
+import type { State } from '../../api/common/states.ts';
+import type { CommonObservation } from '../../observe/common/observation.ts';
+
+/** The chart's parallel regions that run commands. Each runs one at a time. */
+export const REGIONS = [
+  'lifecycle',
+  'hosts',
+  'upkeep',
+  'routing',
+  'checking',
+  'operations',
+  'access',
+  'archiving',
+  'backups',
+  'drills',
+  'reporting',
+] as const;
+export type Region = (typeof REGIONS)[number];
+
+export interface Problem {
+  /** One word, for a condition's or an Event's reason. */
+  cause: string;
+  /** It will not pass without a change. */
+  stalled: boolean;
+}
+
+/** What a rule says: run this command, or wait. With no type of command, it can only wait. */
+export interface Verdict<C extends Command = never> {
+  reason: string;
+  command?: C;
+  /** When to decide again, if nothing else happens. */
+  until?: number;
+  problem?: Problem;
+}
+
+/** With the rule that made it. */
+export interface RuleDecision extends Verdict<Command> {
+  rule: string;
+  /** It waits because the command that it would run failed. */
+  backingOff?: boolean;
+}
+
+export type RuleResult<C extends Command = never> = Verdict<C> | Verdict<C>[] | undefined;
+
+/** Pure. It says nothing when it has nothing to do or to wait for. */
+export type CommonRule<C extends Command, O> = (observation: O, situation: CommonContext<O>) => RuleResult<C>;
+
+/** A command that has run and is still wanted, and when it may run again. */
+export interface Setback {
+  region: Region;
+  type: string;
+  attempts: number;
+  until: number;
+  reason: string;
+  problem?: Problem;
+}
+
+/** All that rules and guards know. */
+export interface CommonContext<O = CommonObservation> {
+  observation: O;
+  state: State;
+  decisions: Partial<Record<Region, RuleDecision>>;
+  setbacks: Record<string, Setback>;
+  /** A deadline that has passed, and the generation that it passed for. */
+  overdue?: { reason: string; waitedFor?: string; generation?: number };
+}
+
+/** `CHANGED` comes from outside. The chart raises the others. */
+export type ChartEvent = { type: 'CHANGED' } | { type: 'OBSERVED' } | { type: 'DECIDED' };

@@ -1,0 +1,30 @@
+import { EnsureAccess } from '../../../actors/postgres/access/ensure-access.ts';
+import { EnsureLookup } from '../../../actors/postgres/access/ensure-lookup.ts';
+import { FetchCertificate } from '../../../actors/postgres/certificates/fetch-certificate.ts';
+import { EnsureLogTable } from '../../../actors/postgres/monitoring/ensure-log-table.ts';
+import { EnsureMonitoring } from '../../../actors/postgres/monitoring/ensure-monitoring.ts';
+import { WriteStatus } from '../../../actors/postgres/write-status.ts';
+import { allow, defineStep } from '../../cluster/define-step.ts';
+import type { RegionParts } from '../../cluster/region.ts';
+import { stepState } from '../../cluster/step-state.ts';
+import { specIsAdmitted } from '../admission/guards.ts';
+import { givenCertificate } from '../certificates/certificates.ts';
+import { keepLogTable, keepMonitoring } from '../monitoring/monitoring.ts';
+import { poolerLookup } from '../poolers/poolers.ts';
+import { keepAccess } from './roles.ts';
+
+const keepingAccess = defineStep({
+  name: 'keepingAccess',
+  region: 'access',
+  description: "Keeps roles, databases and their Secrets as declared, and reads the user's certificate.",
+  requires: specIsAdmitted,
+  rules: [
+    allow({ givenCertificate }, FetchCertificate),
+    allow({ keepAccess }, EnsureAccess, WriteStatus),
+    allow({ poolerLookup }, EnsureLookup),
+    allow({ keepMonitoring }, EnsureMonitoring),
+    allow({ keepLogTable }, EnsureLogTable),
+  ],
+});
+
+export const accessRegion: RegionParts = { working: stepState(keepingAccess) };

@@ -1,0 +1,81 @@
+import { EnsureResource } from '../../../actors/common/ensure-resource.ts';
+import { RemoveResource } from '../../../actors/common/remove-resource.ts';
+import { RestartInstance } from '../../../actors/postgres/members/restart-instance.ts';
+import { RecoverRecord } from '../../../actors/postgres/patroni/recover-record.ts';
+import { SetGate } from '../../../actors/postgres/patroni/set-gate.ts';
+import { allow, defineStep } from '../../cluster/define-step.ts';
+import { defineGuard, opposite } from '../../cluster/guard.ts';
+import type { StateConfig } from '../../cluster/setup.ts';
+import { stepState } from '../../cluster/step-state.ts';
+import { awaitAccess } from '../access/roles.ts';
+import { templateRefusal } from '../admission/admission.ts';
+import { specIsAdmitted } from '../admission/guards.ts';
+import { awaitFirstSurvey } from '../backups/archiving.ts';
+import { awaitStandby } from '../backups/standby.ts';
+import { awaitCertificate } from '../certificates/certificates.ts';
+import { slotProblems } from '../checking/slots.ts';
+import { awaitSettings } from '../configuration/loaded-settings.ts';
+import { awaitInstances, awaitSynchronousStandbys, nobodyMayLead } from '../members/diagnosis.ts';
+import { awaitMonitoring } from '../monitoring/monitoring.ts';
+import { awaitPoolers } from '../poolers/poolers.ts';
+import type { Situation } from '../types.ts';
+import { awaitFileSystem, obstacles } from '../updating/updating.ts';
+import { coldStart } from './first-start.ts';
+import { recoverRecord } from './lost-records.ts';
+import { releaseDeletedClaims, removeUnborn, renewTokens, repairBroken, undoRebuild } from './repairs.ts';
+
+/** They need no primary, so every step that waits for members has them. */
+export const repairs = [
+  allow({ renewTokens }, RestartInstance),
+  allow({ templateRefusal }),
+  allow({ removeUnborn, undoRebuild }, RemoveResource),
+  allow({ repairBroken }, EnsureResource, RestartInstance),
+  allow({ releaseDeletedClaims }, RemoveResource),
+  allow({ coldStart }, SetGate),
+  allow({ recoverRecord }, RecoverRecord),
+  allow({ nobodyMayLead }),
+];
+
+export const repairing = defineStep({
+  name: 'repairing',
+  region: 'lifecycle',
+  description: 'Repairs members that are down, and waits until all of the spec is in force.',
+  requires: specIsAdmitted,
+  rules: [
+    ...repairs,
+    allow({
+      obstacles,
+      awaitInstances,
+      awaitStandby,
+      awaitSynchronousStandbys,
+      awaitSettings,
+      awaitAccess,
+      awaitFirstSurvey,
+      awaitPoolers,
+      slotProblems,
+      awaitMonitoring,
+      awaitFileSystem,
+      awaitCertificate,
+    }),
+  ],
+});
+
+const firstStart = defineStep({
+  name: 'firstStart',
+  region: 'lifecycle',
+  description: 'Reads every volume, and starts the one that is furthest ahead, or makes a new database.',
+  requires: specIsAdmitted,
+  rules: [...repairs, allow({ obstacles, awaitInstances })],
+});
+
+const gateIsOpen = defineGuard('the first member leads', ({ observation }: Situation) => !!observation.store.gate.open);
+
+export const creatingChart: StateConfig = {
+  initial: firstStart.name,
+  states: {
+    [firstStart.name]: stepState(firstStart, { always: { guard: gateIsOpen, target: 'startingReplicas' } }),
+    startingReplicas: stepState(repairing, {
+      always: { guard: opposite(gateIsOpen, 'the gate is shut again'), target: firstStart.name },
+    }),
+  },
+};

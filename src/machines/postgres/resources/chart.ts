@@ -1,0 +1,79 @@
+import { EnsureResource } from '../../../actors/common/ensure-resource.ts';
+import { PatchMetadata } from '../../../actors/common/patch-metadata.ts';
+import { RemoveResource } from '../../../actors/common/remove-resource.ts';
+import { ResizePVC } from '../../../actors/common/resize-pvc.ts';
+import { SetFinalizer } from '../../../actors/common/set-finalizer.ts';
+import { EnsureCertificates } from '../../../actors/postgres/certificates/ensure-certificates.ts';
+import { EnsurePoolerCertificates } from '../../../actors/postgres/certificates/ensure-pooler-certificates.ts';
+import { AcceptSettings } from '../../../actors/postgres/patroni/accept-settings.ts';
+import { ConfigurePatroni } from '../../../actors/postgres/patroni/configure-patroni.ts';
+import { MarkSyncStateLost } from '../../../actors/postgres/patroni/mark-sync-state-lost.ts';
+import { RecreateRecord } from '../../../actors/postgres/patroni/recreate-record.ts';
+import { WriteStatus } from '../../../actors/postgres/write-status.ts';
+import { allow, defineStep } from '../../cluster/define-step.ts';
+import type { RegionParts } from '../../cluster/region.ts';
+import { stepState } from '../../cluster/step-state.ts';
+import { admit, refuseInvalidSpec } from '../admission/admission.ts';
+import { specAwaitsAdmission, specIsAdmitted, specIsInvalid } from '../admission/guards.ts';
+import { certificates } from '../certificates/certificates.ts';
+import { patroniConfig, settingsTrial } from '../configuration/patroni-config.ts';
+import { exporterConfig } from '../monitoring/monitoring.ts';
+import { setFailover } from '../pausing/pausing.ts';
+import { poolers } from '../poolers/poolers.ts';
+import { markSyncStateLost, recreateRecords } from '../repairing/lost-records.ts';
+import { resize, volumes } from '../volumes/volumes.ts';
+import { refreshMounts } from './mounts.ts';
+import { budgets, foundation, podMetadata } from './resources.ts';
+import { workloads } from './workloads.ts';
+
+const admitting = defineStep({
+  name: 'admitting',
+  region: 'upkeep',
+  description: 'Adds the finalizer, pins the image, and removes what an earlier cluster of this name has left.',
+  rules: [allow({ setFailover }, ConfigurePatroni), allow({ admit }, SetFinalizer, WriteStatus, RemoveResource)],
+});
+
+const invalidSpec = defineStep({
+  name: 'invalidSpec',
+  region: 'upkeep',
+  description: 'Says what is wrong with the spec. Nothing is made or changed until that is mended.',
+  rules: [allow({ setFailover }, ConfigurePatroni), allow({ refuseInvalidSpec })],
+});
+
+export const applyingSpec = defineStep({
+  name: 'applyingSpec',
+  region: 'upkeep',
+  description: 'Makes and repairs child objects, certificates and configuration. Nothing here restarts an instance.',
+  requires: specIsAdmitted,
+  rules: [
+    allow({ recreateRecords }, RecreateRecord, RemoveResource),
+    allow({ markSyncStateLost }, MarkSyncStateLost),
+    allow({ volumes }, EnsureResource, RemoveResource),
+    allow({ foundation }, EnsureResource),
+    allow({ certificates }, EnsureCertificates),
+    allow({ exporterConfig }, EnsureResource, RemoveResource),
+    allow({ workloads }, EnsureResource),
+    allow({ settingsTrial }, AcceptSettings),
+    allow({ patroniConfig }, ConfigurePatroni),
+    allow({ budgets }, EnsureResource, RemoveResource),
+    allow({ poolers }, EnsureResource, RemoveResource, EnsurePoolerCertificates),
+    allow({ podMetadata, refreshMounts }, PatchMetadata),
+    // It may wait, and so comes last.
+    allow({ resize }, ResizePVC),
+  ],
+});
+
+const toAdmitting = { guard: specAwaitsAdmission, target: admitting.name };
+const toInvalid = { guard: specIsInvalid, target: invalidSpec.name };
+const toApplying = { guard: specIsAdmitted, target: applyingSpec.name };
+
+export const upkeepRegion: RegionParts = {
+  working: {
+    initial: applyingSpec.name,
+    states: {
+      [applyingSpec.name]: stepState(applyingSpec, { always: [toInvalid, toAdmitting] }),
+      [admitting.name]: stepState(admitting, { always: [toInvalid, toApplying] }),
+      [invalidSpec.name]: stepState(invalidSpec, { always: [toAdmitting, toApplying] }),
+    },
+  },
+};
