@@ -35,13 +35,13 @@ function describeStep({ description, clients, waitsFor }: PlanStep, index: numbe
 }
 
 function describePlan({ cluster, steps, refusals, notes }: Plan): string {
-  const verdict = steps.some(({ clients }) => clients) ? 'Clients will notice.' : 'Clients will not notice.';
+  const decision = steps.some(({ clients }) => clients) ? 'Clients will notice.' : 'Clients will not notice.';
   return [
     `${cluster}:`,
     ...steps.map(describeStep),
     ...refusals.map((refusal) => `  Refused: ${refusal}`),
     ...notes.map((note) => `  ${note}`),
-    `  ${steps.length > 0 ? verdict : 'Nothing would be restarted, reloaded or replaced.'}`,
+    `  ${steps.length > 0 ? decision : 'Nothing would be restarted, reloaded or replaced.'}`,
   ].join('\n');
 }
 

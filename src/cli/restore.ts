@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { describeIssues } from '../api/common/fields.ts';
-import { operationRestore, type RestoreSpec, targetObjection } from '../api/postgres/restore-spec.ts';
+import { operationRestore, type RestoreSpec, targetRefusal } from '../api/postgres/restore-spec.ts';
 import { describeRestore } from '../plan/backups.ts';
 import { type WaitOptions, withWaiting } from './follow.ts';
 import { request } from './request.ts';
@@ -22,8 +22,8 @@ function restoreOf(options: Options): RestoreSpec {
     backupRef,
     target,
   });
-  const objection = parsed.success ? targetObjection(parsed.data.target) : describeIssues(parsed.error);
-  if (objection || !parsed.data) throw new Error(objection);
+  const refusal = parsed.success ? targetRefusal(parsed.data.target) : describeIssues(parsed.error);
+  if (refusal || !parsed.data) throw new Error(refusal);
   return parsed.data;
 }
 

@@ -13,7 +13,7 @@ export async function withRuntime<T>(
 ): Promise<T> {
   const runtime = postgres.runtimeOf(clusterOf(resource, settingsSchema.parse({})).cluster, session.connection);
   try {
-    await runtime.lookOnce();
+    await runtime.refresh();
     return await work(runtime);
   } finally {
     runtime.stop();

@@ -99,7 +99,7 @@ class Routes {
     const topic: Topic = key
       ? { operator, everyMs: 200, items: () => this.#itemsOf(key) }
       : { operator, everyMs: 1000, items: () => fleet.rows() };
-    streamEvents(response.writeHead(200, { 'content-type': 'text/event-stream' }), topic, fleet.onFault);
+    streamEvents(response.writeHead(200, { 'content-type': 'text/event-stream' }), topic, fleet.onError);
   }
 
   /** Empty while there is no such cluster, so that a page can wait for one. */
@@ -117,7 +117,7 @@ export async function serveDebug(port: number, sources: DebugSources): Promise<S
     // Each request that is sent ahead of its turn would have its whole answer held in memory.
     if (!response.socket) return void request.socket.destroy();
     routes.answer(request, response).catch((error: unknown) => {
-      sources.fleet.onFault(error);
+      sources.fleet.onError(error);
       if (response.headersSent) response.destroy();
       else refuse(response, 500, "the operator's log has the error");
     });
@@ -125,5 +125,5 @@ export async function serveDebug(port: number, sources: DebugSources): Promise<S
   server.maxConnections = MAX_CONNECTIONS;
   server.timeout = 60_000;
   await once(server.listen(port, '127.0.0.1'), 'listening');
-  return server.on('error', sources.fleet.onFault);
+  return server.on('error', sources.fleet.onError);
 }

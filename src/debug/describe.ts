@@ -4,9 +4,9 @@ import type { ClusterMachine } from '../machines/cluster/cluster-machine.ts';
 import type { ChartContext } from '../machines/cluster/setup.ts';
 import type { CommonContext } from '../machines/cluster/types.ts';
 import { timerName } from '../machines/graph/graph-of.ts';
-import { isFollowing, leaderOf, standingOf } from '../machines/postgres/members/health.ts';
+import { isFollowing, leaderOf, instanceStateOf } from '../machines/postgres/members/health.ts';
 import { stepOf, worstProblem } from '../machines/postgres/status/step-text.ts';
-import type { Situation } from '../machines/postgres/types.ts';
+import type { Context } from '../machines/postgres/types.ts';
 import type { Instance, Observation } from '../observe/postgres/observation.ts';
 import type { DecisionView, MemberView, Summary, TimerView } from './views.ts';
 
@@ -14,7 +14,7 @@ export type ClusterActor = ActorRefFrom<ClusterMachine>;
 export type ClusterSnapshot = SnapshotFrom<ClusterMachine>;
 
 /** The chart knows no database, but the visualizer shows the members of one. */
-export const situationOf = (context: ChartContext): Situation => context as CommonContext as Situation;
+export const contextOf = (context: ChartContext): Context => context as CommonContext as Context;
 
 const MAX_TEXT = 900;
 
@@ -22,27 +22,27 @@ const MAX_TEXT = 900;
 export const brief = (text: string): string =>
   text.length > MAX_TEXT ? structuredClone(`${text.slice(0, MAX_TEXT)}…`) : text;
 
-export function summaryOf(situation: Situation): Summary {
-  const { state, observation } = situation;
+export function summaryOf(context: Context): Summary {
+  const { state, observation } = context;
   if (!observation.current) {
     const step = 'A watch is broken, so nothing is known and nothing is done';
     return { state, step, problem: { cause: 'Blind', stalled: false } };
   }
-  const found = worstProblem(situation);
+  const found = worstProblem(context);
   const problem = found && { cause: found.cause, stalled: found.stalled };
-  return { state, step: brief(stepOf(situation, found)), problem };
+  return { state, step: brief(stepOf(context, found)), problem };
 }
 
-function conditionOf({ process }: Instance): string {
-  if (!process) return 'no pod';
-  if (process.terminating) return 'stopping';
-  if (process.member?.streaming) return 'streaming';
-  return brief(process.trouble?.cause ?? process.member?.state ?? 'starting');
+function conditionOf({ pod }: Instance): string {
+  if (!pod) return 'no pod';
+  if (pod.terminating) return 'stopping';
+  if (pod.member?.streaming) return 'streaming';
+  return brief(pod.problem?.cause ?? pod.member?.state ?? 'starting');
 }
 
 function memberOf(observation: Observation, instance: Instance, leader?: Instance): MemberView {
-  const { member, node } = instance.process ?? {};
-  const { role, ready, lagBytes } = standingOf(observation, instance);
+  const { member, node } = instance.pod ?? {};
+  const { role, ready, lagBytes } = instanceStateOf(observation, instance);
   return {
     name: instance.name,
     role,
@@ -61,7 +61,7 @@ export function membersOf(observation: Observation): MemberView[] {
   return observation.instances.map((instance) => memberOf(observation, instance, leader));
 }
 
-export function decisionsOf({ decisions }: Situation): DecisionView[] {
+export function decisionsOf({ decisions }: Context): DecisionView[] {
   return Object.entries(decisions).flatMap(([region, decision]) =>
     decision ? [{ region, rule: decision.rule, reason: brief(decision.reason), command: decision.command?.type }] : [],
   );
@@ -90,10 +90,12 @@ export function timersOf(actor: ClusterActor): TimerView[] {
     const owner = ownerOf(actor, event.type);
     return owner ? [{ node: owner.node, name: owner.name, from: startedAt, until: startedAt + delay }] : [];
   });
-  // A wait for which the rule named no time has a timer only for form's sake. What ends it is the next look.
+  // A wait for which the rule named no time has a timer only for form's sake. What ends it is the next observation.
   const untimed = Object.entries(actor.getSnapshot().context.decisions).flatMap(([region, decision]) =>
     Number.isFinite(decision?.until) ? [] : `${region}Wake`,
   );
-  const nextLook = timers.find(({ name }) => name === 'observeAgain' || name === 'rest');
-  return timers.map((timer) => (nextLook && untimed.includes(timer.name) ? { ...nextLook, node: timer.node } : timer));
+  const nextObservation = timers.find(({ name }) => name === 'observeAgain' || name === 'rest');
+  return timers.map((timer) =>
+    nextObservation && untimed.includes(timer.name) ? { ...nextObservation, node: timer.node } : timer,
+  );
 }

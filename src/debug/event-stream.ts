@@ -17,7 +17,7 @@ export interface Topic {
  * Sends how a collection changes, as server-sent events. Nothing is queued: a client that is behind is skipped, and
  * later gets one patch for all that it missed. So it holds at most one patch in memory.
  */
-export function streamEvents(client: Writable, topic: Topic, onFault: (error: unknown) => void): void {
+export function streamEvents(client: Writable, topic: Topic, onError: (error: unknown) => void): void {
   let sent: ReadonlyMap<string, unknown> = new Map();
   let last: OperatorView | undefined;
 
@@ -40,7 +40,7 @@ export function streamEvents(client: Writable, topic: Topic, onFault: (error: un
     try {
       send();
     } catch (error) {
-      onFault(error);
+      onError(error);
       client.destroy();
     }
   };

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Logger } from 'pino';
-import { type ClusterSnapshot, membersOf, situationOf, summaryOf } from './describe.ts';
+import { type ClusterSnapshot, membersOf, contextOf, summaryOf } from './describe.ts';
 import { Recorder } from './recorder.ts';
 import type { ClusterRow, ClusterView, Entry, Summary } from './views.ts';
 
@@ -25,7 +25,7 @@ interface Tracked {
 }
 
 function rowOf(key: string, snapshot: ClusterSnapshot, { since, hasCrashed }: Recorder): ClusterRow {
-  const context = situationOf(snapshot.context);
+  const context = contextOf(snapshot.context);
   const [namespace = '', name = ''] = key.split('/');
   const members = membersOf(context.observation);
   const lags = members.flatMap(({ lagBytes }) => lagBytes ?? []);
@@ -58,7 +58,7 @@ export class Fleet {
   recorderFor(key: string, uid: string): Recorder {
     const known = this.#tracked.get(key);
     if (known?.uid === uid) return known.recorder;
-    const recorder = new Recorder(this.#capacity, this.onFault);
+    const recorder = new Recorder(this.#capacity, this.onError);
     this.#tracked.set(key, { uid, recorder });
     return recorder;
   }
@@ -101,8 +101,8 @@ export class Fleet {
     return served.view && { view: served.view, timeline: tracked.recorder.timeline.entries };
   }
 
-  /** A fault here would come again at every look, so only the first is a warning. */
-  readonly onFault = (error: unknown): void => {
+  /** An error here would come again at every observation, so only the first is a warning. */
+  readonly onError = (error: unknown): void => {
     this.#log[this.#hasWarned ? 'debug' : 'warn']({ err: error }, 'The visualizer failed. No cluster is affected');
     this.#hasWarned = true;
   };
@@ -133,7 +133,7 @@ export class Fleet {
       const row = rowOf(key, snapshot, recorder);
       tracked.served = { snapshot, hasCrashed, row: served && isDeepStrictEqual(row, served.row) ? served.row : row };
     } catch (error) {
-      this.onFault(error);
+      this.onError(error);
     }
     return tracked.served;
   }

@@ -4,14 +4,14 @@ import type { Outcome } from '../actors/postgres/actor.ts';
 import { postgres } from '../engines/postgres.ts';
 import { delays, type Invocation } from '../machines/cluster/setup.ts';
 import type { Region } from '../machines/cluster/types.ts';
-import type { Situation } from '../machines/postgres/types.ts';
+import type { Context } from '../machines/postgres/types.ts';
 import {
   activeIn,
   brief,
   type ClusterActor,
   decisionsOf,
   membersOf,
-  situationOf,
+  contextOf,
   summaryOf,
   timersOf,
 } from './describe.ts';
@@ -19,12 +19,12 @@ import { type Ending, gistOf, Timeline } from './timeline.ts';
 import type { Entry, Moment } from './views.ts';
 
 /** The other regions probe and write status all day, which is only worth an entry when it fails. */
-const TELLING_REGIONS: Region[] = ['lifecycle', 'hosts', 'upkeep', 'routing', 'operations', 'backups', 'drills'];
+const RECORDED_REGIONS: Region[] = ['lifecycle', 'hosts', 'upkeep', 'routing', 'operations', 'backups', 'drills'];
 
 const isInStep = (id: string): boolean => !!postgres.graph.nodes[postgres.graph.nodes[id]?.parent ?? '']?.step;
-const isTelling = (region?: string): boolean => TELLING_REGIONS.some((each) => each === region);
+const isRecorded = (region?: string): boolean => RECORDED_REGIONS.some((each) => each === region);
 
-/** Transitions between steps. Those within one are taken at every look. */
+/** Transitions between steps. Those within one are taken at every observation. */
 const MOVES = new Map(
   [...postgres.edgeOf].filter(([, { source }]) => !isInStep(source) && !/^(watch|reporting)\./.test(source)),
 );
@@ -57,18 +57,18 @@ export class Recorder {
   since = { state: '', at: 0, isStart: true };
   /** Until its machine has been started again. */
   hasCrashed = false;
-  readonly #onFault: (error: unknown) => void;
+  readonly #onError: (error: unknown) => void;
   readonly #waits = new Map<Region, { id: number; reason: string }>();
   readonly #commands = new Map<Invocation, { at: number; id?: number }>();
   #place?: { id: string; entry: number };
-  #overdue?: Situation['overdue'];
+  #overdue?: Context['overdue'];
   #moves: number[] = [];
   #taken: number[] = [];
   #last?: Moment;
 
-  constructor(capacity: () => number, onFault: (error: unknown) => void) {
+  constructor(capacity: () => number, onError: (error: unknown) => void) {
     this.timeline = new Timeline(capacity);
-    this.#onFault = onFault;
+    this.#onError = onError;
   }
 
   /** For `createActor`. Only microsteps show the states that are passed through without a stop. */
@@ -85,7 +85,7 @@ export class Recorder {
     this.hasCrashed = false;
     // Without an observer of errors, XState would throw a crash as an uncaught exception.
     actor.subscribe({
-      next: ({ context }) => this.#safely(() => this.#note(situationOf(context))),
+      next: ({ context }) => this.#safely(() => this.#poll(contextOf(context))),
       error: () => undefined,
     });
   }
@@ -114,7 +114,7 @@ export class Recorder {
   moment(): Moment | undefined {
     if (!this.actor) return undefined;
     const snapshot = this.actor.getSnapshot();
-    const [context, { value }] = [situationOf(snapshot.context), snapshot];
+    const [context, { value }] = [contextOf(snapshot.context), snapshot];
     const { state, step, problem } = summaryOf(context);
     const last = this.#last;
     this.#last = {
@@ -131,8 +131,8 @@ export class Recorder {
     return this.#last;
   }
 
-  #note(situation: Situation): void {
-    const { state, overdue, observation } = situation;
+  #poll(context: Context): void {
+    const { state, overdue, observation } = context;
     if (state !== this.since.state) {
       const isStart = !this.since.state && observation.cluster.status.state === state;
       this.since = { state, at: Date.now(), isStart };
@@ -140,10 +140,10 @@ export class Recorder {
     if (this.#moves.length > 0 || !this.#place) this.#noteTransition();
     if (overdue && overdue !== this.#overdue) this.#addFault('A deadline passed', overdue.reason);
     this.#overdue = overdue;
-    for (const region of TELLING_REGIONS) this.#noteWait(region, situation);
+    for (const region of RECORDED_REGIONS) this.#noteWait(region, context);
     for (const [invocation, command] of this.#commands) {
       // Asking a task how it does is told by the wait that follows.
-      if (isTelling(invocation.region) && !invocation.command.note)
+      if (isRecorded(invocation.region) && !invocation.command.poll)
         command.id ??= this.#addCommand(invocation, command.at);
     }
   }
@@ -158,9 +158,9 @@ export class Recorder {
     this.#place = { id: place, entry };
   }
 
-  #noteWait(region: Region, { decisions }: Situation): void {
+  #noteWait(region: Region, { decisions }: Context): void {
     const [decision, open] = [decisions[region], this.#waits.get(region)];
-    if (decision?.command?.note) return;
+    if (decision?.command?.poll) return;
     const wait = decision?.command || decision?.backingOff ? undefined : decision;
     if (wait?.reason === open?.reason || gistOf(wait?.reason) === gistOf(open?.reason)) return;
     this.timeline.end(open?.id, Date.now());
@@ -189,7 +189,7 @@ export class Recorder {
     try {
       work();
     } catch (error) {
-      this.#onFault(error);
+      this.#onError(error);
     }
   }
 }

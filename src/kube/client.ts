@@ -1,5 +1,5 @@
 import { dirname } from 'node:path/posix';
-import type { Notice } from '../api/common/events.ts';
+import type { KubeEvent } from '../api/common/events.ts';
 import { FIELD_MANAGER } from '../api/common/names.ts';
 import {
   type Address,
@@ -119,12 +119,12 @@ export class Client {
     }
   }
 
-  async postEvent({ apiVersion, kind, metadata }: LiveObject, { occasion, ...notice }: Notice): Promise<void> {
+  async postEvent({ apiVersion, kind, metadata }: LiveObject, { occasion, ...event }: KubeEvent): Promise<void> {
     const { name, namespace, uid } = metadata;
     const now = new Date().toISOString();
     const body = {
-      ...notice,
-      message: notice.message.slice(0, 1000),
+      ...event,
+      message: event.message.slice(0, 1000),
       metadata: occasion ? { name: `${name}.${occasion}` } : { generateName: `${name}.` },
       involvedObject: { apiVersion, kind, name, namespace, uid },
       source: { component: FIELD_MANAGER },

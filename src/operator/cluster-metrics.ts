@@ -1,6 +1,6 @@
 import { Gauge, type Registry } from 'prom-client';
 import { expiryOf } from '../builders/postgres/certificates/certificate-checks.ts';
-import { heldIn } from '../builders/postgres/certificates/tls-secrets.ts';
+import { tlsSecretsOf } from '../builders/postgres/certificates/tls-secrets.ts';
 import { isPromotable, isUp } from '../machines/postgres/members/health.ts';
 import type { Observation } from '../observe/postgres/observation.ts';
 
@@ -64,7 +64,7 @@ const definitions: Record<string, Definition> = {
   },
   certificate_expiry_timestamp_seconds: {
     help: 'When the certificate that clients are served expires.',
-    samples: (observation) => [[expiryOf(heldIn(observation).tls, 'tls') / 1000 || undefined]],
+    samples: (observation) => [[expiryOf(tlsSecretsOf(observation).tls, 'tls') / 1000 || undefined]],
   },
 };
 

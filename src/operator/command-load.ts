@@ -1,7 +1,7 @@
 const BUSY_FROM = 8;
 
 /** What is under way for all clusters. It piles up when Kubernetes, or the operator, falls behind. */
-export class Workload {
+export class CommandLoad {
   readonly #underWay = new Set<NodeJS.Timeout>();
   readonly #countsForMs: number;
 

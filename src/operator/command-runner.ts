@@ -18,7 +18,7 @@ function outcomeOf(error: unknown): Outcome {
 }
 
 /** Runs one cluster's actors. */
-export class Performer {
+export class CommandRunner {
   readonly #shared: Shared;
   readonly #runtime: Runtime;
   readonly #log: Logger;
@@ -31,11 +31,9 @@ export class Performer {
   }
 
   /** XState aborts an actor without waiting for it, so the next one in its region waits here. A teardown waits for all. */
-  perform(invocation: Invocation, signal: AbortSignal): Promise<Outcome> {
+  runCommand(invocation: Invocation, signal: AbortSignal): Promise<Outcome> {
     const earlier =
-      invocation.situation.state === 'Deleting'
-        ? this.settled()
-        : Promise.resolve(this.#running.get(invocation.region));
+      invocation.context.state === 'Deleting' ? this.settled() : Promise.resolve(this.#running.get(invocation.region));
     const outcome = earlier.then(() => this.#act(invocation, signal));
     this.#running.set(invocation.region, outcome);
     return outcome;
@@ -45,25 +43,25 @@ export class Performer {
     return Promise.all(this.#running.values());
   }
 
-  async #act({ command, actor, region, reason, situation }: Invocation, signal: AbortSignal): Promise<Outcome> {
-    const tools = this.#tools(situation.observation as Observation, signal);
-    const log = this.#log.child({ state: situation.state, command: command.type, subject: command.subject });
+  async #act({ command, actor, region, reason, context }: Invocation, signal: AbortSignal): Promise<Outcome> {
+    const tools = this.#tools(context.observation as Observation, signal);
+    const log = this.#log.child({ state: context.state, command: command.type, subject: command.subject });
     const stopTimer = this.#shared.metrics.commands.startTimer({ command: command.type });
     // The step that allows the command has paired it with this actor.
     const { run } = actor as Actor<Command>;
-    const outcome = await this.#shared.workload.count(run(command, tools)).catch(outcomeOf);
+    const outcome = await this.#shared.commandLoad.count(run(command, tools)).catch(outcomeOf);
     if (signal.aborted && outcome.result !== 'done') return outcome;
     stopTimer({ result: outcome.result });
     if (outcome.result !== 'done') {
       log[outcome.result === 'retry' ? 'debug' : 'warn']({ result: outcome.result, error: outcome.reason }, reason);
       return outcome;
     }
-    log[region === 'reporting' || region === 'checking' || command.note ? 'debug' : 'info'](reason);
+    log[region === 'reporting' || region === 'checking' || command.poll ? 'debug' : 'info'](reason);
     // Not on the actor's signal: what it did may well have moved the chart on.
     const events = new Client(this.#shared.connection, this.#shared.hooks, new AbortController().signal);
-    for (const notice of command.notices ?? []) {
+    for (const event of command.events ?? []) {
       await events
-        .postEvent(situation.observation.resource, notice)
+        .postEvent(context.observation.resource, event)
         .catch((error: unknown) => log.debug({ error: messageOf(error) }, 'an Event was lost'));
     }
     return outcome;

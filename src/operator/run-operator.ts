@@ -13,10 +13,10 @@ import { Connection, loadKubeConfig } from '../kube/connection.ts';
 import { Lease } from '../kube/lease.ts';
 import { messageOf } from '../lib/message.ts';
 import { SECOND } from '../lib/time.ts';
-import { Workload } from './command-load.ts';
+import { CommandLoad } from './command-load.ts';
 import { serveHealth } from './health-server.ts';
 import { Metrics } from './metrics.ts';
-import { logAlarmsTo } from './schedule-timer.ts';
+import { logScheduleTimersTo } from './schedule-timer.ts';
 import { Supervisor } from './supervisor.ts';
 import { YieldingClock } from './yielding-clock.ts';
 
@@ -36,7 +36,7 @@ export async function runOperator(
   setMaxListeners(0, signal);
   const formatters = { level: (level: string) => ({ level }) };
   const log = pino({ level: settings.logLevel, base: null, timestamp: stdTimeFunctions.isoTime, formatters });
-  logAlarmsTo(log);
+  logScheduleTimersTo(log);
   const connection = new Connection(loadKubeConfig());
   const cache = new Cache(connection, settings.namespaces);
   const identity = `${hostname()}_${randomUUID()}`;
@@ -54,7 +54,7 @@ export async function runOperator(
     cache,
     clock: new YieldingClock(),
     runtimeOf: (cluster, onChange) => postgres.runtimeOf(cluster, connection, onChange),
-    workload: new Workload(SECOND),
+    commandLoad: new CommandLoad(SECOND),
     hooks,
     settings,
     operatorNamespace: leaseNamespace,
@@ -69,7 +69,7 @@ export async function runOperator(
   const server = await serveHealth(port, { isReady, registry: metrics.registry });
   // The build puts the page beside the bundle. Databases matter more than it does, so the operator runs without it.
   const assets = new URL('visualizer/', import.meta.url);
-  const debug = await serveDebug(debugPort, { fleet, assets, isLeading: () => lease.held }).catch(fleet.onFault);
+  const debug = await serveDebug(debugPort, { fleet, assets, isLeading: () => lease.held }).catch(fleet.onError);
   log.info(
     { identity, namespaces: settings.namespaces, visualizer: debug?.address() },
     'Started, and waiting for the Lease',

@@ -11,10 +11,10 @@ import type { Ports } from '../machines/cluster/setup.ts';
 import type { Observation } from '../observe/postgres/observation.ts';
 import { clusterOf, observe } from '../observe/postgres/observe.ts';
 import type { ProbeResult } from '../observe/postgres/probe.ts';
-import type { Note } from '../observe/postgres/task.ts';
+import type { PollResult } from '../observe/postgres/task.ts';
 import type { Runtime } from '../runtimes/runtime.ts';
-import { Performer } from './command-runner.ts';
-import { Alarm } from './schedule-timer.ts';
+import { CommandRunner } from './command-runner.ts';
+import { ScheduleTimer } from './schedule-timer.ts';
 import type { Shared } from './shared.ts';
 
 /** One cluster's machine, bound to one UID. */
@@ -22,34 +22,34 @@ export class RunningCluster {
   readonly uid: string;
   state?: State;
   readonly #actor: ActorRefFrom<ClusterMachine>;
-  readonly #performer: Performer;
+  readonly #commandRunner: CommandRunner;
   readonly #runtime: Runtime;
   readonly #recorder: Recorder;
   readonly #stopping = new AbortController();
   readonly #probes = new Map<string, ProbeResult>();
-  readonly #notes = new Map<string, Note>();
-  readonly #alarm = new Alarm(() => this.changed());
+  readonly #pollResults = new Map<string, PollResult>();
+  readonly #scheduleTimer = new ScheduleTimer(() => this.changed());
   #observation: Observation;
 
   constructor(key: string, resource: ClusterResource, shared: Shared, onCrash: (error: unknown) => void) {
     const { cache, clock, settings, metrics } = shared;
     const log = shared.log.child({ cluster: key });
     this.#runtime = shared.runtimeOf(clusterOf(resource, settings).cluster, () => cache.onChange(key));
-    const look = (at: ClusterResource): Observation =>
+    const observeAt = (at: ClusterResource): Observation =>
       postgres.observe({
         resource: at,
         objects: cache.objectsOf(key),
         probes: this.#probes,
-        notes: this.#notes,
-        isOperatorBusy: shared.workload.isBusy,
+        pollResults: this.#pollResults,
+        isOperatorBusy: shared.commandLoad.isBusy,
         platform: cache.platform,
         settings,
         runtime: this.#runtime,
         now: Date.now(),
       });
     this.uid = resource.metadata.uid;
-    this.#observation = look(resource);
-    this.#performer = new Performer(shared, this.#runtime, log);
+    this.#observation = observeAt(resource);
+    this.#commandRunner = new CommandRunner(shared, this.#runtime, log);
     this.#recorder = shared.fleet.recorderFor(key, this.uid);
 
     const ports: Ports = {
@@ -57,12 +57,14 @@ export class RunningCluster {
       observe: () => {
         const latest = cache.cluster(key);
         const isKnown = latest?.metadata.uid === this.uid && cache.isCurrent(this.#observation.cluster.namespace);
-        this.#observation = isKnown ? look(latest) : { ...this.#observation, current: false };
-        this.#alarm.set(this.#observation.cluster.status.schedules?.flatMap(({ nextRunAt }) => nextRunAt ?? []) ?? []);
+        this.#observation = isKnown ? observeAt(latest) : { ...this.#observation, current: false };
+        this.#scheduleTimer.set(
+          this.#observation.cluster.status.schedules?.flatMap(({ nextRunAt }) => nextRunAt ?? []) ?? [],
+        );
         return this.#observation;
       },
       // A machine that crashes leaves its actors running, so they also end with a signal of ours.
-      runCommand: (task, signal) => this.#perform(task, signal),
+      runCommand: (task, signal) => this.#runCommand(task, signal),
     };
     this.#actor = createActor(postgres.machine, { input: ports, clock, inspect: this.#recorder.inspect });
     this.#recorder.follow(this.#actor);
@@ -96,34 +98,39 @@ export class RunningCluster {
 
   /** Waits for the commands that run now. */
   settled(): Promise<unknown> {
-    return this.#performer.settled();
+    return this.#commandRunner.settled();
   }
 
   async stop(): Promise<void> {
     this.#stopping.abort();
     this.#actor.stop();
-    this.#alarm.set([]);
+    this.#scheduleTimer.set([]);
     await this.settled();
     this.#runtime.stop();
   }
 
-  #remember({ note }: Command, { probed, task }: Outcome & { result: 'done' }): void {
+  #remember({ poll }: Command, { probed, task }: Outcome & { result: 'done' }): void {
     if (probed) this.#probes.set(probed.instance, probed.probe);
-    if (!note) return;
-    const [before, at] = [this.#notes.get(note.key), Date.now()];
-    this.#notes.set(note.key, { at, of: note.of, since: before?.of === note.of ? before.since : at, task });
+    if (!poll) return;
+    const [before, at] = [this.#pollResults.get(poll.key), Date.now()];
+    this.#pollResults.set(poll.key, {
+      at,
+      version: poll.version,
+      since: before?.version === poll.version ? before.since : at,
+      task,
+    });
   }
 
-  async #perform(...[task, signal]: Parameters<Ports['runCommand']>): ReturnType<Ports['runCommand']> {
+  async #runCommand(...[task, signal]: Parameters<Ports['runCommand']>): ReturnType<Ports['runCommand']> {
     // Not AbortSignal.any, which on Node 20 keeps every derived signal alive as long as its source.
     const either = new AbortController();
     const abort = (): void => either.abort();
     for (const source of [signal, this.#stopping.signal]) source.addEventListener('abort', abort);
     this.#recorder.commandBegan(task);
-    const lastAnswer = this.#notes.get(task.command.note?.key ?? '');
-    if (lastAnswer) lastAnswer.isAskedAgain = true;
+    const lastResult = this.#pollResults.get(task.command.poll?.key ?? '');
+    if (lastResult) lastResult.isPolledAgain = true;
     try {
-      const outcome = await this.#performer.perform(task, either.signal);
+      const outcome = await this.#commandRunner.runCommand(task, either.signal);
       this.#recorder.commandEnded(task, outcome, either.signal.aborted);
       if (outcome.result === 'done') this.#remember(task.command, outcome);
       return outcome;

@@ -6,7 +6,7 @@ import type { Cache } from '../kube/cache.ts';
 import type { ClientHooks } from '../kube/client.ts';
 import type { Connection } from '../kube/connection.ts';
 import type { Runtime } from '../runtimes/runtime.ts';
-import type { Workload } from './command-load.ts';
+import type { CommandLoad } from './command-load.ts';
 import type { Metrics } from './metrics.ts';
 import type { YieldingClock } from './yielding-clock.ts';
 
@@ -22,7 +22,7 @@ export interface Shared {
   clock: YieldingClock;
   /** `onChange` is told of changes that Kubernetes's watches do not show. */
   runtimeOf(cluster: Cluster, onChange: () => void): Runtime;
-  workload: Workload;
+  commandLoad: CommandLoad;
   hooks: ClientHooks;
   settings: Settings;
   operatorNamespace: string;

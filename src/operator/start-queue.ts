@@ -1,13 +1,13 @@
-import { Workload } from './command-load.ts';
+import { CommandLoad } from './command-load.ts';
 
-const TURN_EVERY_MS = 20;
-const LONGEST_TURN_MS = 2000;
+const START_EVERY_MS = 20;
+const LONGEST_START_MS = 2000;
 
-/** Goes through a fleet no faster than Kubernetes answers. A turn lasts until the work that it began has ended. */
-export class Turns {
+/** Goes through a fleet no faster than Kubernetes answers. Eight clusters start at a time, each until its first commands have ended. */
+export class StartQueue {
   readonly #take: (key: string) => Promise<unknown>;
   #waiting = new Set<string>();
-  readonly #underWay = new Workload(LONGEST_TURN_MS);
+  readonly #underWay = new CommandLoad(LONGEST_START_MS);
   #ticker?: NodeJS.Timeout;
 
   constructor(take: (key: string) => Promise<unknown>) {
@@ -17,7 +17,7 @@ export class Turns {
   /** One that already waits keeps its place, unless it is urgent. */
   add(keys: string[], urgent: string[] = []): void {
     this.#waiting = new Set([...urgent, ...this.#waiting, ...keys]);
-    this.#ticker ??= setInterval(() => this.#next(), TURN_EVERY_MS);
+    this.#ticker ??= setInterval(() => this.#next(), START_EVERY_MS);
   }
 
   clear(): void {

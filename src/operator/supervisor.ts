@@ -5,10 +5,10 @@ import { storedIn } from '../observe/postgres/store.ts';
 import { SWEEP_EVERY_MS, sweepRuns } from './run-sweeper.ts';
 import { RunningCluster } from './running-cluster.ts';
 import { isOurs, type Shared } from './shared.ts';
-import { Turns } from './start-queue.ts';
+import { StartQueue } from './start-queue.ts';
 
 const RESTART_AFTER_MS = 5000;
-/** Changes to one cluster that come this close together are looked at once. */
+/** Changes to one cluster that come this close together are observed once. */
 const COALESCE_MS = 40;
 
 /** Keeps one machine running for each cluster, for as long as this replica leads. */
@@ -16,8 +16,8 @@ export class Supervisor {
   readonly #shared: Shared;
   readonly #clusters = new Map<string, RunningCluster>();
   readonly #timers = new Map<string, NodeJS.Timeout>();
-  /** When all are due they take turns, so that a change to one is not kept waiting behind a whole fleet. */
-  readonly #turns = new Turns((key) => this.#takeTurn(key));
+  /** When all are due they are queued, so that a change to one is not kept waiting behind a whole fleet. */
+  readonly #startQueue = new StartQueue((key) => this.#reconcileQueued(key));
   #sweeper?: NodeJS.Timeout;
 
   constructor(shared: Shared) {
@@ -44,7 +44,7 @@ export class Supervisor {
     this.#shared.cache.onChange = () => undefined;
     this.#shared.cache.onProgress = () => undefined;
     this.#shared.cache.onChangeOfAny = () => undefined;
-    this.#turns.clear();
+    this.#startQueue.clear();
     for (const timer of this.#timers.values()) clearTimeout(timer);
     this.#timers.clear();
     clearTimeout(this.#sweeper);
@@ -60,7 +60,7 @@ export class Supervisor {
   #queueAll(): void {
     const keys = this.#shared.cache.clusterKeys();
     const urgent = keys.filter((key) => this.#mayNeedHelp(key));
-    this.#turns.add(keys, urgent);
+    this.#startQueue.add(keys, urgent);
   }
 
   /** It has no machine yet, and is not known to be well. Its status may be from before its primary died. */
@@ -73,30 +73,30 @@ export class Supervisor {
     return !isReady(resource.status) || leaseEnd(lock) <= Date.now();
   }
 
-  async #takeTurn(key: string): Promise<void> {
+  async #reconcileQueued(key: string): Promise<void> {
     if (this.#timers.has(key)) return;
-    this.#lookSafely(key);
+    this.#reconcileSafely(key);
     await this.#clusters.get(key)?.settled();
   }
 
   #schedule(key: string, afterMs: number): void {
     if (this.#timers.has(key)) return;
-    const look = (): void => {
+    const reconcile = (): void => {
       this.#timers.delete(key);
-      this.#lookSafely(key);
+      this.#reconcileSafely(key);
     };
-    this.#timers.set(key, setTimeout(look, afterMs));
+    this.#timers.set(key, setTimeout(reconcile, afterMs));
   }
 
-  #lookSafely(key: string): void {
+  #reconcileSafely(key: string): void {
     try {
-      this.#look(key);
+      this.#reconcile(key);
     } catch (error) {
       this.#crashed(key, error);
     }
   }
 
-  #look(key: string): void {
+  #reconcile(key: string): void {
     const { cache, settings } = this.#shared;
     const found = cache.cluster(key);
     const resource = found && isOurs(settings, found) ? found : undefined;

@@ -8,8 +8,8 @@ interface Timer {
 }
 
 /**
- * The clock of all machines. Node.js runs every timer that is due before it reads a socket, so a fleet's routine looks
- * could hold up the watches and the Lease. Here they give way, and an operator that is short of CPU only looks less often.
+ * The clock of all machines. Node.js runs every timer that is due before it reads a socket, so a fleet's routine observations
+ * could hold up the watches and the Lease. Here they give way, and an operator that is short of CPU only observes less often.
  */
 export class YieldingClock {
   readonly #due = new Set<Timer>();

@@ -1,4 +1,4 @@
-import { cronObjection } from '../api/common/cron.ts';
+import { cronRefusal } from '../api/common/cron.ts';
 import { locationOf } from '../api/common/repository.ts';
 import { type Cluster, isStandby } from '../api/postgres/cluster.ts';
 import type { RestoreSpec } from '../api/postgres/restore-spec.ts';
@@ -68,8 +68,8 @@ export function planBackups(plan: Plan, observation: Observation): void {
     });
   plan.steps.push(...archivingSteps(observation));
   for (const schedule of cluster.spec.backup.schedules) {
-    const [objection, { name, nextRunAt }] = [cronObjection(schedule), entryOf(observation, schedule)];
-    if (objection) plan.refusals.push(`The schedule ${name}: ${objection}`);
+    const [refusal, { name, nextRunAt }] = [cronRefusal(schedule), entryOf(observation, schedule)];
+    if (refusal) plan.refusals.push(`The schedule ${name}: ${refusal}`);
     else if (nextRunAt !== cluster.status.schedules?.find((entry) => entry.name === name)?.nextRunAt)
       plan.notes.push(`The schedule ${name} ${nextRunAt ? `runs next at ${nextRunAt}` : 'stops'}.`);
   }

@@ -77,14 +77,14 @@ export function planDisruptions(plan: Plan, start: Observation, pinned: Readonly
       break;
     }
     if (change.kind === 'restart' && strands(change.instance)) {
-      const instance = { ...change.instance, process: undefined };
+      const instance = { ...change.instance, pod: undefined };
       observation =
         take({ ...change, kind: 'rebuild', instance, why: 'its volume cannot follow it to where it must run' }) ?? next;
     } else observation = next;
   }
-  for (const { obstacle } of changesAhead(observation)) {
+  for (const { refusal } of changesAhead(observation)) {
     // A drain is none of this file's doing.
-    const list = obstacle?.cause && obstacle.cause !== 'DrainBlocked' ? plan.refusals : plan.notes;
-    if (obstacle && !list.includes(obstacle.reason)) list.push(obstacle.reason);
+    const list = refusal?.cause && refusal.cause !== 'DrainBlocked' ? plan.refusals : plan.notes;
+    if (refusal && !list.includes(refusal.reason)) list.push(refusal.reason);
   }
 }

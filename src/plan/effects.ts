@@ -27,7 +27,7 @@ function imagined(kind: 'Pod' | 'PersistentVolumeClaim', name: string): LiveObje
 function stillPending(observation: Observation, { name }: Instance): Member['pendingRestart'] {
   const leader = leaderOf(observation);
   if (!leader || leader.name === name) return {};
-  const pending = Object.entries(leader.process?.member?.pendingRestart ?? {});
+  const pending = Object.entries(leader.pod?.member?.pendingRestart ?? {});
   return Object.fromEntries(pending.filter((entry) => isLowered(...entry)));
 }
 
@@ -41,10 +41,10 @@ export function afterNewPod(observation: Observation, instance: Instance): Obser
     streaming: !isPrimary,
     paused: false,
     maySync: instance.group.synchronous,
-    timeline: leader?.process?.member?.timeline,
+    timeline: leader?.pod?.member?.timeline,
     pendingRestart: stillPending(observation, instance),
   };
-  const process = {
+  const pod = {
     terminating: false,
     reachable: true,
     steady: true,
@@ -56,10 +56,10 @@ export function afterNewPod(observation: Observation, instance: Instance): Obser
     createdAt: now,
     readinessSince: now,
     member,
-    probe: leader?.process?.probe,
+    probe: leader?.pod?.probe,
   };
   const volume = instance.volume && { ...instance.volume, remountSince: undefined };
-  return withInstance(observation, { ...instance, volume, process });
+  return withInstance(observation, { ...instance, volume, pod });
 }
 
 export function afterClone(observation: Observation, instance: Instance): Observation {
@@ -79,16 +79,16 @@ export function afterClone(observation: Observation, instance: Instance): Observ
 }
 
 export function withMember(observation: Observation, instance: Instance, changes: Partial<Member>): Observation {
-  const { process } = instance;
-  if (!process?.member) return observation;
-  const member = { ...process.member, ...changes };
-  const labelledPrimary = changes.role ? changes.role === 'primary' : process.labelledPrimary;
-  return withInstance(observation, { ...instance, process: { ...process, member, labelledPrimary } });
+  const { pod } = instance;
+  if (!pod?.member) return observation;
+  const member = { ...pod.member, ...changes };
+  const labelledPrimary = changes.role ? changes.role === 'primary' : pod.labelledPrimary;
+  return withInstance(observation, { ...instance, pod: { ...pod, member, labelledPrimary } });
 }
 
 /** Stepping down restarts the old primary's PostgreSQL. */
 export function afterSwitchover(observation: Observation, from: Instance, to: Instance): Observation {
-  const measured = { ...to, process: to.process && { ...to.process, probe: from.process?.probe } };
+  const measured = { ...to, pod: to.pod && { ...to.pod, probe: from.pod?.probe } };
   const promoted = withMember(
     { ...observation, store: { ...observation.store, leader: to.name, syncStandbys: [from.name] } },
     measured,

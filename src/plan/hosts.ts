@@ -1,7 +1,7 @@
 import { declaredHosts } from '../api/postgres/admitted-hosts.ts';
 import type { ClusterSpec } from '../api/postgres/cluster-spec.ts';
 import { canonical } from '../lib/digest.ts';
-import { hostProblems, rosterObjection, votersWarning } from '../machines/postgres/hosts/membership.ts';
+import { hostProblems, membersRefusal, votersWarning } from '../machines/postgres/hosts/membership.ts';
 import { hostedOf } from '../machines/postgres/hosts/observation.ts';
 import type { Observation } from '../observe/postgres/observation.ts';
 import type { Plan } from './plan.ts';
@@ -14,7 +14,7 @@ export function planHosts(plan: Plan, observation: Observation, before?: Cluster
   const isAmong = (all: typeof declared) => (host: (typeof declared)[number]) =>
     all.some(({ address }) => address === host.address);
   const joining = declared.filter((host) => !isAmong(earlier)(host));
-  plan.refusals.push(...[rosterObjection(hosted) ?? [], hostProblems(hosted, joining)].flat());
+  plan.refusals.push(...[membersRefusal(hosted) ?? [], hostProblems(hosted, joining)].flat());
   plan.notes.push(
     ...[...hostProblems(hosted, declared.filter(isAmong(earlier))), votersWarning(hosted) ?? []]
       .flat()

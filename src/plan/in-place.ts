@@ -3,13 +3,13 @@ import type { Live, Manifest } from '../api/common/objects.ts';
 import type { Parameters } from '../builders/postgres/configuration/postgresql-conf.ts';
 import { canonical, isRecord } from '../lib/digest.ts';
 import { describeBytes } from '../lib/quantity.ts';
-import type { Verdict } from '../machines/cluster/types.ts';
+import type { Decision } from '../machines/cluster/types.ts';
 import { wantedConfig } from '../machines/postgres/configuration/patroni-config.ts';
 import { isPromotable, isUp } from '../machines/postgres/members/health.ts';
-import { budgets, foundation, podMetadata } from '../machines/postgres/resources/resources.ts';
+import { budgets, podPrerequisites, podMetadata } from '../machines/postgres/resources/resources.ts';
 import { serviceObjects } from '../machines/postgres/routing/routing.ts';
 import type { Rule } from '../machines/postgres/types.ts';
-import { dataWouldNotFit } from '../machines/postgres/volumes/size.ts';
+import { sizeRefusal } from '../machines/postgres/volumes/size.ts';
 import { growthOf, resize } from '../machines/postgres/volumes/volumes.ts';
 import { childOf } from '../observe/common/observation.ts';
 import type { Observation } from '../observe/postgres/observation.ts';
@@ -19,9 +19,9 @@ import { pendingRestart, type RestartOnly } from './restarts.ts';
 
 // What upkeep and routing do at once. Each stage adds to the plan, and gives the cluster as it is afterwards.
 
-function ask<C extends Command>(rules: Rule<C>[], observation: Observation): Verdict<C>[] {
+function ask<C extends Command>(rules: Rule<C>[], observation: Observation): Decision<C>[] {
   return rules.flatMap(
-    (rule) => rule(observation, { observation, state: 'Running', decisions: {}, setbacks: {} }) ?? [],
+    (rule) => rule(observation, { observation, state: 'Running', decisions: {}, backoffs: {} }) ?? [],
   );
 }
 
@@ -46,7 +46,7 @@ export function planObjects(plan: Plan, observation: Observation): void {
     const clients = command?.type === 'EnsureService' ? reroutes(observation, command.manifest) : 'it stops answering';
     plan.steps.push({ action: 'apply', description: reason.replace(/^(\w+)ing/, '$1e'), clients });
   }
-  const others = ask<Command>([foundation, budgets, podMetadata], observation).length;
+  const others = ask<Command>([podPrerequisites, budgets, podMetadata], observation).length;
   if (others > 0)
     plan.steps.push({
       action: 'apply',
@@ -55,13 +55,13 @@ export function planObjects(plan: Plan, observation: Observation): void {
 }
 
 export function planResizes(plan: Plan, observation: Observation): Observation {
-  const verdicts = ask([resize], observation);
-  plan.refusals.push(...verdicts.filter(({ problem }) => problem).map(({ reason }) => reason));
+  const decisions = ask([resize], observation);
+  plan.refusals.push(...decisions.filter(({ problem }) => problem).map(({ reason }) => reason));
   let after = observation;
   for (const instance of observation.instances) {
     const { name, volume } = instance;
     const bytes =
-      volume && verdicts.some(({ command }) => command?.subject === volume.name)
+      volume && decisions.some(({ command }) => command?.subject === volume.name)
         ? growthOf(instance, volume)
         : undefined;
     if (!volume || !bytes) continue;
@@ -82,8 +82,8 @@ export function planNewInstances(plan: Plan, observation: Observation): Observat
   for (const instance of observation.instances.filter(
     ({ wanted, volume, workload }) => wanted && !volume && !workload,
   )) {
-    const obstacle = dataWouldNotFit(observation, instance);
-    if (obstacle) plan.refusals.push(`${instance.name}: ${obstacle.reason}`);
+    const refusal = sizeRefusal(observation, instance);
+    if (refusal) plan.refusals.push(`${instance.name}: ${refusal.reason}`);
     else {
       plan.steps.push({
         action: 'clone',

@@ -11,7 +11,7 @@ import { slim } from '../kube/slim.ts';
 import { isRecord } from '../lib/digest.ts';
 import type { Executor } from '../lib/executor.ts';
 import { areSettingsAccepted, trialInstance } from '../machines/postgres/configuration/patroni-config.ts';
-import { wantedRoster } from '../machines/postgres/hosts/membership.ts';
+import { wantedHosts } from '../machines/postgres/hosts/membership.ts';
 import { hostedOf } from '../machines/postgres/hosts/observation.ts';
 import { isUp, leaderOf } from '../machines/postgres/members/health.ts';
 import { excludesItsNode } from '../machines/postgres/volumes/placement.ts';
@@ -20,9 +20,9 @@ import type { Observation } from '../observe/postgres/observation.ts';
 import { clusterOf, observe, type Sources } from '../observe/postgres/observe.ts';
 import type { ProbeResult } from '../observe/postgres/probe.ts';
 import { runProbe } from '../postgres/probe.ts';
-import { objectionToSettings } from '../postgres/settings-trial.ts';
+import { settingsRefusalOf } from '../postgres/settings-trial.ts';
 import { dryRun } from './dry-run.ts';
-import type { Findings } from './make-plan.ts';
+import type { PlanInputs } from './make-plan.ts';
 import { readRestartOnly } from './restarts.ts';
 
 const EXEC_DEADLINE_MS = 120_000;
@@ -39,13 +39,10 @@ async function pinnedClaims(connection: Connection, observation: Observation): P
 
 async function measure(run: Executor, observation: Observation): Promise<Map<string, ProbeResult>> {
   const leader = leaderOf(observation);
-  if (!leader?.process || !observation.instances.some((instance) => wouldShrink(observation, instance)))
-    return new Map();
+  if (!leader?.pod || !observation.instances.some((instance) => wouldShrink(observation, instance))) return new Map();
   const found = await runProbe(run, leader.name);
   const { now } = observation;
-  return new Map([
-    [leader.name, { ...found, at: now, unchangedSince: now, podUID: leader.process.object.metadata.uid }],
-  ]);
+  return new Map([[leader.name, { ...found, at: now, unchangedSince: now, podUID: leader.pod.object.metadata.uid }]]);
 }
 
 /** Reads all that a plan needs. It reads no Secret but those that log in to hosts, and asks PostgreSQL only what the edit makes it need to. */
@@ -54,7 +51,7 @@ export async function investigate(
   address: Address<'PostgresCluster'>,
   manifest: Record<string, unknown>,
   { settings, beside }: { settings: Settings; beside: Record<string, unknown>[] },
-): Promise<Findings> {
+): Promise<PlanInputs> {
   const { name, namespace = '' } = address;
   const live: ClusterResource | undefined = await getObject(connection, address);
   const inFile = <K extends 'StorageClass'>(kind: K | 'Namespace'): Live<K>[] =>
@@ -88,10 +85,10 @@ export async function investigate(
   };
   const runtime = postgres.runtimeOf(clusterOf(resource, settings).cluster, connection);
   try {
-    await runtime.lookOnce();
+    await runtime.refresh();
     return await ask(
       connection,
-      withNextRoster({ ...sources, runtime }),
+      withNextHosts({ ...sources, runtime }),
       runtime.executor(AbortSignal.timeout(EXEC_DEADLINE_MS)),
       live,
     );
@@ -101,22 +98,27 @@ export async function investigate(
 }
 
 /** As the operator would note it, once the new hosts have passed their check. */
-function withNextRoster(sources: Sources): Sources {
+function withNextHosts(sources: Sources): Sources {
   const [{ resource }, hosted] = [sources, hostedOf(observe(sources))];
   return hosted
     ? {
         ...sources,
-        resource: { ...resource, status: { ...resource.status, hosts: wantedRoster(hosted), hostPort: undefined } },
+        resource: { ...resource, status: { ...resource.status, hosts: wantedHosts(hosted), hostPort: undefined } },
       }
     : sources;
 }
 
-async function ask(connection: Connection, sources: Sources, run: Executor, live?: ClusterResource): Promise<Findings> {
+async function ask(
+  connection: Connection,
+  sources: Sources,
+  run: Executor,
+  live?: ClusterResource,
+): Promise<PlanInputs> {
   const observation = observe({ ...sources, probes: await measure(run, observe(sources)) });
   const changesSettings = !observation.invalid && !areSettingsAccepted(observation);
   const asked = changesSettings ? observation.instances.filter((instance) => isUp(observation, instance)) : [];
-  const [settingsObjection, pinned, servers] = await Promise.all([
-    changesSettings ? objectionToSettings(run, observation.cluster.spec, trialInstance(observation)?.name) : undefined,
+  const [settingsRefusal, pinned, servers] = await Promise.all([
+    changesSettings ? settingsRefusalOf(run, observation.cluster.spec, trialInstance(observation)?.name) : undefined,
     pinnedClaims(connection, observation),
     Promise.all(asked.map(async (instance) => [instance.name, await readRestartOnly(run, instance.name)] as const)),
   ]);
@@ -124,5 +126,5 @@ async function ask(connection: Connection, sources: Sources, run: Executor, live
     pause: pauseOf(live.metadata.annotations ?? {}, observation.now),
     spec: clusterSpec.safeParse(live.spec).data,
   };
-  return { observation, before, settingsObjection, pinned, servers: new Map(servers) };
+  return { observation, before, settingsRefusal, pinned, servers: new Map(servers) };
 }

@@ -18,13 +18,13 @@ import { planPoolers } from './poolers.ts';
 import type { RestartOnly } from './restarts.ts';
 
 /** What is read from the cluster, without changing it. */
-export interface Findings {
+export interface PlanInputs {
   /** With the spec as it would be after applying. */
   observation: Observation;
   /** Absent for a new cluster. */
   before?: { pause?: Pause; spec?: ClusterSpec };
   servers: ReadonlyMap<string, RestartOnly>;
-  settingsObjection?: string;
+  settingsRefusal?: string;
   /** Claims whose volume is tied to one node. */
   pinned: ReadonlySet<string>;
 }
@@ -58,8 +58,8 @@ function pauseSteps(before?: Pause, after?: Pause): PlanStep[] {
   ];
 }
 
-function planEdit(plan: Plan, { observation: seen, servers, settingsObjection, pinned }: Findings): void {
-  const accepted = settingsObjection ? seen.store.accepted : userSettings(seen.cluster.spec, seen.store.accepted);
+function planEdit(plan: Plan, { observation: seen, servers, settingsRefusal, pinned }: PlanInputs): void {
+  const accepted = settingsRefusal ? seen.store.accepted : userSettings(seen.cluster.spec, seen.store.accepted);
   // Operations are somebody's request, and no effect of this file.
   const start: Observation = { ...seen, operations: [], store: { ...seen.store, accepted } };
   planObjects(plan, start);
@@ -75,10 +75,10 @@ function planEdit(plan: Plan, { observation: seen, servers, settingsObjection, p
   }
 }
 
-export function makePlan(findings: Findings): Plan {
-  const { observation, before, settingsObjection } = findings;
+export function makePlan(inputs: PlanInputs): Plan {
+  const { observation, before, settingsRefusal } = inputs;
   const { cluster, invalid, pause } = observation;
-  const refusals = [invalid, settingsObjection, templateRefusal(observation)?.reason].filter(
+  const refusals = [invalid, settingsRefusal, templateRefusal(observation)?.reason].filter(
     (refusal) => refusal !== undefined,
   );
   const plan: Plan = {
@@ -88,7 +88,7 @@ export function makePlan(findings: Findings): Plan {
     notes: pause?.warning ? [`${pause.warning}.`] : [],
   };
   if (invalid) return plan;
-  if (before) planEdit(plan, findings);
+  if (before) planEdit(plan, inputs);
   else plan.steps.push(creation(observation));
   planHosts(plan, observation, before?.spec);
   planAccess(plan, cluster, before?.spec);

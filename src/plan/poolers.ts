@@ -1,7 +1,7 @@
 import type { Manifest } from '../api/common/objects.ts';
 import type { ClusterSpec } from '../api/postgres/cluster-spec.ts';
 import type { Cluster } from '../api/postgres/cluster.ts';
-import { type Pooler, poolerObjection } from '../api/postgres/pooler-spec.ts';
+import { type Pooler, poolerRefusal } from '../api/postgres/pooler-spec.ts';
 import { poolerDeployment } from '../builders/postgres/pods/pooler.ts';
 import { canonical } from '../lib/digest.ts';
 import type { Plan } from './plan.ts';
@@ -16,8 +16,8 @@ export function planPoolers(plan: Plan, cluster: Cluster, before?: ClusterSpec):
   const earlier = (name: string): Pooler | undefined => before?.poolers.find((each) => each.name === name);
   for (const pooler of cluster.spec.poolers) {
     const { name, instances } = pooler;
-    const [old, objection] = [earlier(name), poolerObjection(pooler)];
-    if (objection) plan.refusals.push(`the pooler ${name}: ${objection}`);
+    const [old, refusal] = [earlier(name), poolerRefusal(pooler)];
+    if (refusal) plan.refusals.push(`the pooler ${name}: ${refusal}`);
     else if (!old || !before) add(`Start the pooler ${name}`);
     else if (
       templateOf(poolerDeployment({ ...cluster, spec: before }, old)) !== templateOf(poolerDeployment(cluster, pooler))

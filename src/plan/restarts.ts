@@ -51,7 +51,7 @@ export function pendingRestart(
   server: RestartOnly,
 ): Member['pendingRestart'] {
   const defaults = memoryDefaults(podIntent(observation.cluster, instance.group).resources);
-  const pending = { ...instance.process?.member?.pendingRestart };
+  const pending = { ...instance.pod?.member?.pendingRestart };
   for (const [name, value] of Object.entries(changed)) {
     const found = server[name];
     if (!found) continue;

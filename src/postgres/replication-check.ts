@@ -17,9 +17,9 @@ const standbysOf = (position: string, isInRecovery: boolean): string => `
   ) END`;
 
 /** Asks the primary itself, since what Patroni publishes can be a minute old. Gives what does not hold, if anything. */
-export async function disprove(run: Executor, proof: Proof): Promise<string | undefined> {
-  const { primary, caughtUp, streaming } = proof;
-  const sql = proof.standby ? standbysOf('pg_last_wal_replay_lsn()', true) : standbysOf('pg_current_wal_lsn()', false);
+export async function checkReplication(run: Executor, check: ReplicationCheck): Promise<string | undefined> {
+  const { primary, caughtUp, streaming } = check;
+  const sql = check.standby ? standbysOf('pg_last_wal_replay_lsn()', true) : standbysOf('pg_current_wal_lsn()', false);
   const standbys = JSON.parse(await runSQL(run, primary, sql)) as Record<string, Standby> | null;
   if (!standbys) return `${primary} is no longer the primary`;
   for (const name of [...caughtUp, ...streaming]) {
@@ -32,7 +32,7 @@ export async function disprove(run: Executor, proof: Proof): Promise<string | un
 }
 
 /** What the primary itself must confirm, just before something is disrupted. */
-export interface Proof {
+export interface ReplicationCheck {
   primary: string;
   /** These stream from it, and have replayed all but the last moments. */
   caughtUp: string[];

@@ -1,6 +1,6 @@
 import type { ClusterSpec } from '../api/postgres/cluster-spec.ts';
 import type { SettingsToCheck } from '../api/postgres/contract/commands.ts';
-import { parameterObjections } from '../api/postgres/parameters.ts';
+import { parameterRefusals } from '../api/postgres/parameters.ts';
 import { hbaLines } from '../builders/postgres/configuration/hba.ts';
 import { clusterParameters, userSettings } from '../builders/postgres/configuration/parameters.ts';
 import { postgresqlConf } from '../builders/postgres/configuration/postgresql-conf.ts';
@@ -8,13 +8,13 @@ import type { Executor } from '../lib/executor.ts';
 import { amountOf } from '../lib/quantity.ts';
 
 /** Why the spec's parameters or hba lines cannot be used. A scratch server in the instance tries them. */
-export async function objectionToSettings(
+export async function settingsRefusalOf(
   run: Executor,
   spec: ClusterSpec,
   instance?: string,
 ): Promise<string | undefined> {
-  const [objection] = parameterObjections(spec.parameters);
-  if (objection) return `spec.parameters.${objection.name}: ${objection.message}`;
+  const [refusal] = parameterRefusals(spec.parameters);
+  if (refusal) return `spec.parameters.${refusal.name}: ${refusal.message}`;
   if (!instance) return undefined;
   const settings = userSettings(spec);
   const lines = hbaLines(settings);

@@ -47,7 +47,7 @@ export function runSQL(run: Executor, instance: string, script: string, database
 }
 
 export interface Statement {
-  /** Whose trouble it is if it fails. */
+  /** Whose problem it is if it fails. */
   about: string;
   sql: string;
 }

@@ -17,6 +17,6 @@ export interface Runtime {
   /** Runs a command for a person, and gives its exit code. */
   attach(instance: string, command: string[], terminal: Terminal): Promise<number>;
   /** For a command, which does not watch. */
-  lookOnce(): Promise<void>;
+  refresh(): Promise<void>;
   stop(): void;
 }

@@ -14,13 +14,13 @@ const cluster = clusterOf({}, { status: { firstReadyAt: timestamp(START) } });
 
 /** Takes the steps that are due at that moment, as the operator would. */
 async function at(now, before = {}, of = cluster) {
-  const [held, steps] = [{ ...before }, []];
+  const [secrets, steps] = [{ ...before }, []];
   for (let round = 0; round < 6; round++) {
-    const step = caStep(held.ca, now) ?? tlsStep(of, held, now);
-    if (!step || step === 'wait') return { held, steps: step ? [...steps, step] : steps };
+    const step = caStep(secrets.ca, now) ?? tlsStep(of, secrets, now);
+    if (!step || step === 'wait') return { secrets, steps: step ? [...steps, step] : steps };
     steps.push(step);
-    if (caStep(held.ca, now)) held.ca = await nextCA(of, held.ca, now);
-    else held.tls = await nextTLS(of, held, now);
+    if (caStep(secrets.ca, now)) secrets.ca = await nextCA(of, secrets.ca, now);
+    else secrets.tls = await nextTLS(of, secrets, now);
   }
   throw new Error(`no end of steps: ${steps.join(', ')}`);
 }
@@ -43,55 +43,55 @@ function expectCompatible(one, other) {
 }
 
 async function follow(start, minutes) {
-  let held = start;
+  let secrets = start;
   const taken = [];
   for (const minute of minutes) {
-    const after = await at(START + minute * MINUTE, held);
-    expectCompatible(held.tls, after.held.tls);
+    const after = await at(START + minute * MINUTE, secrets);
+    expectCompatible(secrets.tls, after.secrets.tls);
     taken.push(after.steps.join(' '));
-    held = after.held;
+    secrets = after.secrets;
   }
-  return { held, taken };
+  return { secrets, taken };
 }
 
-const { held: fresh } = await at(START);
+const { secrets: fresh } = await at(START);
 
 test('nothing expires in twelve years, and the next CA is trusted for months before it signs', async () => {
-  let held = fresh;
+  let secrets = fresh;
   const days = {};
   for (let day = 10; day < 12 * 365; day += 10) {
     const now = START + day * DAY;
-    const after = await at(now, held);
-    expectCompatible(held.tls, after.held.tls);
-    expect(Math.min(expiryOf(held.tls, 'tls'), expiryOf(held.ca, 'ca'))).toBeGreaterThan(now);
+    const after = await at(now, secrets);
+    expectCompatible(secrets.tls, after.secrets.tls);
+    expect(Math.min(expiryOf(secrets.tls, 'tls'), expiryOf(secrets.ca, 'ca'))).toBeGreaterThan(now);
     for (const step of after.steps) days[step] ??= day;
-    held = after.held;
+    secrets = after.secrets;
   }
   expect(days).toEqual({ issue: 340, prepare: 3290, trust: 3290, succeed: 3620, distrust: 3630 });
 });
 
 test('a deleted CA is replaced in three steps, with a wait before the last two', async () => {
-  const { held, taken } = await follow({ tls: fresh.tls }, [0, 1, 3, 4, 6]);
+  const { secrets, taken } = await follow({ tls: fresh.tls }, [0, 1, 3, 4, 6]);
   expect(taken).toEqual(['create trust wait', 'wait', 'issue', '', 'distrust']);
-  expect(trusts(held.tls, 'own-ca.crt', fresh.tls, 'replication')).toBe(false);
+  expect(trusts(secrets.tls, 'own-ca.crt', fresh.tls, 'replication')).toBe(false);
 });
 
 test("the user's CA verifies servers and never clients, and their certificate is given up when it expires", async () => {
   const texts = await (await authority('theirs')).secretFor(['db.example.org']);
   const given = secret(cluster, 'db.given', { ...texts, expires: timestamp(START + 10 * MINUTE) });
-  const { held, taken } = await follow({ ...fresh, given }, [0, 3]);
+  const { secrets, taken } = await follow({ ...fresh, given }, [0, 3]);
   expect(taken).toEqual(['trust wait', 'issue']);
-  expect(secretText(held.tls, 'tls.crt')).toBe(texts['tls.crt']);
-  expect(secretText(held.tls, 'own-ca.crt')).toBe(secretText(fresh.ca, 'ca.crt'));
-  const later = await follow(held, [9, 14]);
+  expect(secretText(secrets.tls, 'tls.crt')).toBe(texts['tls.crt']);
+  expect(secretText(secrets.tls, 'own-ca.crt')).toBe(secretText(fresh.ca, 'ca.crt'));
+  const later = await follow(secrets, [9, 14]);
   expect(later.taken).toEqual(['issue', 'distrust']);
-  expect(secretText(later.held.tls, 'tls.crt')).toBe(secretText(later.held.tls, 'member.crt'));
+  expect(secretText(later.secrets.tls, 'tls.crt')).toBe(secretText(later.secrets.tls, 'member.crt'));
 });
 
 test('the wait starts again if the copies of ca.crt were not written meanwhile', async () => {
-  const { held } = await at(START, { tls: fresh.tls });
-  expect((await at(START + 3 * MINUTE, { ...held, copies: [fresh.tls] })).steps).toEqual(['trust', 'wait']);
-  expect((await at(START + 3 * MINUTE, { ...held, copies: [held.tls] })).steps).toEqual(['issue']);
+  const { secrets } = await at(START, { tls: fresh.tls });
+  expect((await at(START + 3 * MINUTE, { ...secrets, copies: [fresh.tls] })).steps).toEqual(['trust', 'wait']);
+  expect((await at(START + 3 * MINUTE, { ...secrets, copies: [secrets.tls] })).steps).toEqual(['issue']);
 });
 
 test('a CA that cannot be told from the last one takes its place at once', async () => {
@@ -100,9 +100,9 @@ test('a CA that cannot be told from the last one takes its place at once', async
     const texts = { 'tls.crt': own.certificate, 'tls.key': own.key, 'ca.crt': own.certificate };
     return secret(cluster, 'db.given', { ...texts, expires: timestamp(START + DAY) });
   };
-  const { held } = await at(START, { given: await givenBy('one') });
-  expect((await at(START, { ...held, given: await givenBy('one') })).steps).toEqual(['replace']);
-  expect((await at(START, { ...held, given: await givenBy('two') })).steps).toEqual(['trust', 'wait']);
+  const { secrets } = await at(START, { given: await givenBy('one') });
+  expect((await at(START, { ...secrets, given: await givenBy('one') })).steps).toEqual(['replace']);
+  expect((await at(START, { ...secrets, given: await givenBy('two') })).steps).toEqual(['trust', 'wait']);
 });
 
 test.each([
@@ -116,6 +116,6 @@ test.each([
 
 test('a name is added, and taken away, at once', async () => {
   const named = await at(START, fresh, { ...cluster, spec: clusterOf({ tls: { dnsNames: ['*.example.org'] } }).spec });
-  expect(new X509Certificate(secretText(named.held.tls, 'tls.crt')).checkHost('db.example.org')).toBeDefined();
-  expect([named.steps, (await at(START, named.held)).steps]).toEqual([['issue'], ['issue']]);
+  expect(new X509Certificate(secretText(named.secrets.tls, 'tls.crt')).checkHost('db.example.org')).toBeDefined();
+  expect([named.steps, (await at(START, named.secrets)).steps]).toEqual([['issue'], ['issue']]);
 });

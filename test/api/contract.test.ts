@@ -154,9 +154,12 @@ test('the request for the backup that the rules ask for fits', async () => {
     extra: [running],
   });
   // A backup waits until remotes.json has been written.
-  const { note } = decide('archiving', observation)[0].command;
-  const verdicts = decide('queueingBackups', { ...observation, notes: new Map([[note.key, { ...note, at: NOW }]]) });
-  const { command } = verdicts.find((verdict) => verdict.command?.type === 'Backup');
+  const { poll } = decide('archiving', observation)[0].command;
+  const decisions = decide('queueingBackups', {
+    ...observation,
+    pollResults: new Map([[poll.key, { ...poll, at: NOW }]]),
+  });
+  const { command } = decisions.find((decision) => decision.command?.type === 'Backup');
   expectToFit(await operator.request(given, command), 'backupRequest');
 });
 

@@ -45,7 +45,7 @@ export class Stage {
     const running = [];
     const ports = {
       observe: () => ({ ...observation, now: observation.now + clock.now() }),
-      runRules: (step, situation) => steps[step.name] ?? runRules(step, situation),
+      runRules: (step, context) => steps[step.name] ?? runRules(step, context),
       runCommand: async (task, signal) => {
         recorder.commandBegan(task);
         const outcome = await new Promise((finish) => {

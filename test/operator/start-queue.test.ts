@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { Turns } from '../../src/operator/start-queue.ts';
+import { StartQueue } from '../../src/operator/start-queue.ts';
 
 const fleet = Array.from({ length: 100 }, (_, index) => `db${index}`);
 
@@ -8,9 +8,9 @@ afterEach(() => vi.useRealTimers());
 
 function start() {
   const taken = new Map();
-  const turns = new Turns((key) => new Promise((end, fail) => taken.set(key, { end, fail })));
-  turns.add(fleet);
-  return { turns, taken };
+  const queue = new StartQueue((key) => new Promise((end, fail) => taken.set(key, { end, fail })));
+  queue.add(fleet);
+  return { queue, taken };
 }
 
 test('a turn begins only when one of the eight under way has ended, well or not', async () => {
@@ -31,11 +31,11 @@ test('clusters whose commands hang do not keep the others from their turn', asyn
 });
 
 test('no turn is taken once they are cleared, until more are added', async () => {
-  const { turns, taken } = start();
+  const { queue, taken } = start();
   await vi.advanceTimersByTimeAsync(50);
-  turns.clear();
+  queue.clear();
   await vi.advanceTimersByTimeAsync(30_000);
-  turns.add(['late']);
+  queue.add(['late']);
   await vi.advanceTimersByTimeAsync(50);
   expect([...taken.keys()]).toEqual(['db0', 'db1', 'late']);
 });

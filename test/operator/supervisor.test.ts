@@ -28,8 +28,8 @@ test('once the lists are in, clusters that are not ready or whose lock has run o
     // A turn then ends before it makes a machine.
     isCurrent: () => false,
   };
-  const turns = [];
-  const shown = { forget: () => undefined, unreadable: (name) => turns.push(name) };
+  const queue = [];
+  const shown = { forget: () => undefined, unreadable: (name) => queue.push(name) };
   new Supervisor({ cache, fleet: shown, settings: { clusterLabels: {} } }).start();
   await vi.advanceTimersByTimeAsync(50);
 
@@ -38,7 +38,7 @@ test('once the lists are in, clusters that are not ready or whose lock has run o
   // A busy database does not jump the queue.
   cache.onProgress('b');
   await vi.advanceTimersByTimeAsync(500);
-  expect(turns).toEqual(['unready', 'leaderless', 'c', 'd', 'asleep', 'a', 'b']);
+  expect(queue).toEqual(['unready', 'leaderless', 'c', 'd', 'asleep', 'a', 'b']);
 });
 
 test.each([
@@ -71,7 +71,7 @@ test.each([
     connection: {},
     runtimeOf: (of) => postgres.runtimeOf(of, {}),
     // No command ends, so nothing else brings a look.
-    workload: { count: (command) => command.catch(() => undefined).then(() => new Promise(() => undefined)) },
+    commandLoad: { count: (command) => command.catch(() => undefined).then(() => new Promise(() => undefined)) },
   });
   supervisor.start();
   await vi.advanceTimersByTimeAsync(2000);

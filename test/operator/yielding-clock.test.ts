@@ -19,9 +19,9 @@ function fiveDue() {
 
 test('long timers that are due together fire in order, and let the event loop turn in between', async () => {
   const { fired } = fiveDue();
-  const turns = [];
-  for (let turn = 0; turn < 4; turn++) turns.push(await setImmediate().then(() => fired.splice(0).join('')));
-  expect(turns).toEqual(['ab', 'cd', 'e', '']);
+  const queue = [];
+  for (let turn = 0; turn < 4; turn++) queue.push(await setImmediate().then(() => fired.splice(0).join('')));
+  expect(queue).toEqual(['ab', 'cd', 'e', '']);
 });
 
 test('a short timer does not wait behind them', () => {

@@ -4,7 +4,7 @@ import { settingsSchema } from '../../src/api/operator/settings.ts';
 import { Fleet } from '../../src/debug/fleet.ts';
 import { Cache } from '../../src/kube/cache.ts';
 import { ApiError } from '../../src/kube/connection.ts';
-import { Workload } from '../../src/operator/command-load.ts';
+import { CommandLoad } from '../../src/operator/command-load.ts';
 import { Metrics } from '../../src/operator/metrics.ts';
 import { Supervisor } from '../../src/operator/supervisor.ts';
 
@@ -34,7 +34,7 @@ export function startOperator({ network, clock, onLog }) {
     cache,
     clock,
     runtimeOf: () => runtime,
-    workload: new Workload(1000),
+    commandLoad: new CommandLoad(1000),
     hooks: { assertLeading: () => undefined, written: (object) => cache.remember(object) },
     settings,
     operatorNamespace: 'howdah-system',

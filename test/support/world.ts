@@ -212,7 +212,7 @@ const stepsIn = ({ meta, states }) => (meta?.step ? [meta.step] : Object.values(
 export const STEPS = [...new Set(stepsIn(postgres.machine.root)), reporting];
 
 /** What the rules of the step of that name say. */
-export function decide(name, observation, situation = {}) {
+export function decide(name, observation, context = {}) {
   const step = STEPS.find((each) => each.name === name);
-  return runRules(step, { observation, state: 'Running', decisions: {}, setbacks: {}, ...situation });
+  return runRules(step, { observation, state: 'Running', decisions: {}, backoffs: {}, ...context });
 }

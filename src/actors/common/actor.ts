@@ -1,4 +1,4 @@
-import type { Notice } from '../../api/common/events.ts';
+import type { KubeEvent } from '../../api/common/events.ts';
 import type { Kube } from '../../kube/client.ts';
 import type { Executor } from '../../lib/executor.ts';
 import type { CommonObservation } from '../../observe/common/observation.ts';
@@ -9,9 +9,9 @@ export type Command<Type extends string = string, Arguments = object> = Argument
   /** What it acts on. Back-off is kept for each type and subject. */
   subject: string;
   /** Events, posted once it is done. */
-  notices?: Notice[];
+  events?: KubeEvent[];
   /** Where to keep its result, for a rule that polls. */
-  note?: { key: string; of: string };
+  poll?: { key: string; version: string };
 };
 
 export type CommonOutcome<Found = object> =

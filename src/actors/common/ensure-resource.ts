@@ -9,7 +9,7 @@ export const EnsureResource: CommonActor<EnsureResource> = {
   type: 'EnsureResource',
   run: async ({ manifest }, tools) => {
     const address = addressOf(manifest);
-    // The manifest was then built without knowing the object, so the rules must look again first.
+    // The manifest was then built without knowing the object, so the rules must observe it first.
     if (await recoverLabel(address, tools)) return done;
     const live = childOf(tools.observation, address.kind, address.name) && (await readOwn(address, tools));
     await tools.kube.apply(manifest, live && referenceTo(live));

@@ -28,7 +28,7 @@ export function nextRun({ cron, timeZone }: { cron: string; timeZone: string }, 
 }
 
 /** What the API server cannot check. It is no part of the schema, so that it stops no repair. */
-export function cronObjection(schedule: { cron: string; timeZone: string }): string | undefined {
+export function cronRefusal(schedule: { cron: string; timeZone: string }): string | undefined {
   try {
     nextRun(schedule, Date.UTC(2030, 0));
     return undefined;

@@ -1,7 +1,7 @@
-export interface Notice {
+export interface KubeEvent {
   type: 'Normal' | 'Warning';
   reason: string;
   message: string;
-  /** Notices with the same one make one Event, however often they are posted. */
+  /** Those with the same one make one Event, however often they are posted. */
   occasion?: string;
 }

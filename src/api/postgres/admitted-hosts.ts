@@ -1,12 +1,12 @@
 import type { ClusterSpec } from './cluster-spec.ts';
-import type { ClusterStatus, RosterEntry } from './cluster-status.ts';
+import type { ClusterStatus, AdmittedHost } from './cluster-status.ts';
 import type { Cluster } from './cluster.ts';
 import { containerName } from './host-names.ts';
 import type { Hosts } from './hosts-spec.ts';
 import { names } from './names.ts';
 
 /** A host as it is reached, whether or not it has been admitted. */
-export type HostAddress = Omit<RosterEntry, 'diskBytes'>;
+export type HostAddress = Omit<AdmittedHost, 'diskBytes'>;
 
 export const READ_REPLICAS = 'read';
 
@@ -14,7 +14,7 @@ export const instanceOn = ({ name }: Pick<Cluster, 'name'>, host: HostAddress): 
 
 export const holdsData = ({ role, leaving }: HostAddress): boolean => role !== 'witness' && !leaving;
 
-export const hostOf = (cluster: Cluster, instance: string): RosterEntry | undefined =>
+export const hostOf = (cluster: Cluster, instance: string): AdmittedHost | undefined =>
   cluster.status.hosts?.find((host) => instanceOn(cluster, host) === instance);
 
 /** Where an instance runs, for status, and how a person reads its log. */
@@ -42,34 +42,34 @@ export function hostsToReach({ spec, status }: Pick<Cluster, 'spec' | 'status'>)
 }
 
 /**
- * The roster that the spec leads to. A member that takes the name or the address of another joins once that one has
+ * The admitted hosts that the spec leads to. A member that takes the name or the address of another joins once that one has
  * gone. `diskOf` gives the size of a host's disk, if that is known.
  */
-export function nextRoster(
+export function nextAdmittedHosts(
   hosts: Hosts,
-  roster: RosterEntry[],
+  admittedHosts: AdmittedHost[],
   diskOf: (address: string) => number | undefined,
-): RosterEntry[] {
+): AdmittedHost[] {
   const declared = declaredHosts(hosts);
-  const kept = roster.map((entry): RosterEntry => {
+  const kept = admittedHosts.map((entry): AdmittedHost => {
     const same = declared.find(({ name, address }) => name === entry.name && address === entry.address);
     const diskBytes = diskOf(entry.address) ?? entry.diskBytes;
     return same ? { ...same, diskBytes } : { ...entry, leaving: true };
   });
   const joining = declared.filter((host) =>
-    roster.every(({ name, address }) => name !== host.name && address !== host.address),
+    admittedHosts.every(({ name, address }) => name !== host.name && address !== host.address),
   );
   return [...kept, ...joining.map((host) => ({ ...host, diskBytes: diskOf(host.address) ?? 0 }))];
 }
 
-/** Says in the terms of pods what a roster comes to, so that no rule has to know of it. */
-export function withRoster(
+/** Says in the terms of pods what the admitted hosts come to, so that no rule has to know of them. */
+export function withAdmittedHosts(
   spec: ClusterSpec,
-  { hosts: roster = [], hostPort = spec.port }: ClusterStatus,
+  { hosts: admittedHosts = [], hostPort = spec.port }: ClusterStatus,
 ): ClusterSpec {
   if (!spec.hosts) return spec;
-  const members = roster.filter(holdsData);
-  const count = (role: RosterEntry['role']): number => members.filter((each) => each.role === role).length;
+  const members = admittedHosts.filter(holdsData);
+  const count = (role: AdmittedHost['role']): number => members.filter((each) => each.role === role).length;
   const size = members.length > 0 ? Math.min(...members.map(({ diskBytes }) => diskBytes)) : spec.storage.size;
   return {
     ...spec,

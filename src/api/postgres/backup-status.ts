@@ -5,11 +5,11 @@ export const MAX_LISTED_BACKUPS = 20;
 
 const text = (description: string): z.ZodOptional<z.ZodString> => z.string().optional().describe(description);
 
-export const complaint = z.object({
+export const statusProblem = z.object({
   cause: z.string().describe('In one word.'),
   message: z.string().describe('In a sentence.'),
 });
-export type Complaint = z.output<typeof complaint>;
+export type StatusProblem = z.output<typeof statusProblem>;
 
 export const storedBackup = z.object({
   id: z.string().describe('What `backup` takes in a restore.'),
@@ -32,7 +32,7 @@ const gap = z.object({
 export const repositoryStatus = z.object({
   name: z.string().describe("The repository's name."),
   key: z.string().describe('A hash of the settings that this entry speaks of.'),
-  problem: complaint.optional().describe('Why WAL does not reach it.'),
+  problem: statusProblem.optional().describe('Why WAL does not reach it.'),
   lastArchivedWAL: text('The newest segment there.'),
   recoverableFrom: text('The earliest time of the newest unbroken stretch that can be restored.'),
   recoverableTo: text('Its latest: every commit before it is archived.'),
@@ -98,6 +98,6 @@ export const standbyStatus = z.object({
   lagBytes: z.number().optional().describe('WAL that the primary, or else the archive, has and it has not replayed.'),
   replayedLSN: z.string().describe('How far it has replayed.'),
   replayedCommitAt: text('When the last commit that it has replayed was made.'),
-  problem: complaint.optional().describe('What keeps it from following.'),
+  problem: statusProblem.optional().describe('What keeps it from following.'),
 });
 export type StandbyStatus = z.output<typeof standbyStatus>;

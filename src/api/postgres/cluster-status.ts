@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { STATES } from '../common/states.ts';
 import {
-  complaint,
+  statusProblem,
   drillStatus,
   repositoryStatus,
   restoreStatus,
@@ -42,7 +42,7 @@ export type RoleStatus = z.output<typeof role>;
 export const hostRole = z.enum(['instance', 'readReplica', 'witness']);
 
 /** A host that has passed its check. Everything else goes by these, so a mistyped edit removes no member. */
-const rosterEntry = z.object({
+const admittedHost = z.object({
   name: z.string().describe("The member's name."),
   address: z.string().describe('Its address.'),
   sshPort: z.int().describe("sshd's port."),
@@ -51,7 +51,7 @@ const rosterEntry = z.object({
   diskBytes: z.number().describe('The size of the file system of `dataPath`, to two digits.'),
   leaving: z.boolean().optional().describe('The spec no longer has it, and it is being removed.'),
 });
-export type RosterEntry = z.output<typeof rosterEntry>;
+export type AdmittedHost = z.output<typeof admittedHost>;
 
 const switchover = z.object({
   from: z.string().optional().describe('The primary before. A failover has none.'),
@@ -64,7 +64,7 @@ export type SwitchoverStatus = z.output<typeof switchover>;
 
 const certificate = z.object({
   version: z.string().optional().describe('The spec that this speaks of.'),
-  problem: complaint.optional().describe('Why it is not served, or was not renewed.'),
+  problem: statusProblem.optional().describe('Why it is not served, or was not renewed.'),
 });
 
 const failingQuery = z.object({
@@ -93,7 +93,7 @@ export const clusterStatus = z.object({
   primary: z.string().optional().describe('The instance that takes writes.'),
   readyInstances: z.string().optional().describe('Ready instances out of all, as in `2/3`.'),
   instances: z.array(instance).optional().describe('Every instance.'),
-  hosts: z.array(rosterEntry).optional().describe('The hosts that have passed their check.'),
+  hosts: z.array(admittedHost).optional().describe('The hosts that have passed their check.'),
   hostPort: z.int().optional().describe('The last `port` that was found free on the hosts, and so is in force.'),
   hostWarning: z.string().optional().describe('What the hosts cannot give, or what was left on them.'),
   roles: z.array(role).optional().describe('The roles that Howdah manages.'),

@@ -90,7 +90,7 @@ export const STANDBY_FLOORS = [
 const MAX_PARAMETERS = 200;
 const MAX_VALUE = 1024;
 
-function objection(name: string, value: unknown, all: string[]): string | undefined {
+function refusal(name: string, value: unknown, all: string[]): string | undefined {
   if (!/^[a-z_][a-z0-9_]{0,62}(\.[a-z_][a-z0-9_]{0,62}){0,3}$/.test(name)) return 'is not the name of a parameter';
   if (name.startsWith('howdah.')) return 'names under howdah. belong to Howdah';
   if (all.indexOf(name) !== all.lastIndexOf(name)) return 'is given twice, in different case';
@@ -100,10 +100,10 @@ function objection(name: string, value: unknown, all: string[]): string | undefi
 }
 
 /** What the API server cannot check. It is no part of the schema, so that one bad name stops no other repair. */
-export function parameterObjections(given: Record<string, unknown>): { name: string; message: string }[] {
+export function parameterRefusals(given: Record<string, unknown>): { name: string; message: string }[] {
   const all = Object.keys(given).map((name) => name.toLowerCase());
   return Object.entries(given).flatMap(([name, setting]) => {
-    const message = objection(name.toLowerCase(), setting, all);
+    const message = refusal(name.toLowerCase(), setting, all);
     return message ? { name, message } : [];
   });
 }

@@ -29,7 +29,7 @@ const OWNED =
   /^(auth_|listen_|unix_socket_|(client|server)_tls_(sslmode|.*_file)$|(admin_users|pool_mode|logfile|pidfile|user|conffile)$)/;
 
 /** What the API server does not check, so that one bad pooler holds up nothing else. */
-export function poolerObjection({ parameters: given }: Pooler): string | undefined {
+export function poolerRefusal({ parameters: given }: Pooler): string | undefined {
   const names = Object.keys(given).map((name) => name.toLowerCase());
   const malformed = names.find((name) => !/^[a-z][a-z0-9_]*$/.test(name));
   if (malformed !== undefined) return `"${malformed}" is not the name of a setting`;

@@ -59,7 +59,7 @@ const target = z
 export type Target = z.output<typeof target>;
 
 /** What the API server cannot check. */
-export function targetObjection({ time }: Target = {}): string | undefined {
+export function targetRefusal({ time }: Target = {}): string | undefined {
   return time && !standardTime(time) ? `target.time: there is no such day as ${time}` : undefined;
 }
 

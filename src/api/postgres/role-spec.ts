@@ -92,13 +92,13 @@ export function attributesOf(flags: string[]): Attributes {
 }
 
 /** PostgreSQL would cut a longer one short, and say nothing. */
-export function nameObjection(...names: (string | undefined)[]): string | undefined {
+export function nameRefusal(...names: (string | undefined)[]): string | undefined {
   const bad = names.find((name = '') => Buffer.byteLength(name) > 63 || name.includes('\0'));
   return bad && `the name ${JSON.stringify(bad)} has more than 63 bytes, or a NUL character`;
 }
 
 /** What the API server does not check, so that one bad entry holds up no other. */
-export function roleObjection({
+export function roleRefusal({
   name,
   flags,
   memberOf,
@@ -112,5 +112,5 @@ export function roleObjection({
   const contradicted = lower.find((flag) => lower.includes(`no${flag}`));
   if (contradicted) return `the flags ${contradicted} and no${contradicted} contradict each other`;
   const parameter = Object.keys(given).find((each) => !/^[A-Za-z_][\w$]*(\.[A-Za-z_][\w$]*)*$/.test(each));
-  return parameter === undefined ? nameObjection(name, ...memberOf) : `"${parameter}" is not the name of a parameter`;
+  return parameter === undefined ? nameRefusal(name, ...memberOf) : `"${parameter}" is not the name of a parameter`;
 }

@@ -1,6 +1,6 @@
 import { closest, distance } from 'fastest-levenshtein';
 import { z } from 'zod';
-import { cronObjection } from '../../api/common/cron.ts';
+import { cronRefusal } from '../../api/common/cron.ts';
 import { objectName } from '../../api/common/fields.ts';
 import { API_VERSION, GROUP } from '../../api/common/names.ts';
 import {
@@ -13,16 +13,16 @@ import {
 } from '../../api/operator/custom-kinds.ts';
 import type { ClusterSpec } from '../../api/postgres/cluster-spec.ts';
 import type { Operation } from '../../api/postgres/operation.ts';
-import { parameterObjections } from '../../api/postgres/parameters.ts';
-import { poolerObjection } from '../../api/postgres/pooler-spec.ts';
-import { targetObjection } from '../../api/postgres/restore-spec.ts';
-import { roleObjection } from '../../api/postgres/role-spec.ts';
+import { parameterRefusals } from '../../api/postgres/parameters.ts';
+import { poolerRefusal } from '../../api/postgres/pooler-spec.ts';
+import { targetRefusal } from '../../api/postgres/restore-spec.ts';
+import { roleRefusal } from '../../api/postgres/role-spec.ts';
 import { isRecord } from '../../lib/digest.ts';
 import { memoize } from '../../lib/memoize.ts';
 import { serverSideProblems } from './cel.ts';
 import type { Path, Problem, SourceManifest } from './parse-manifests.ts';
 
-type Finding = [Path, string];
+type ReportedProblem = [Path, string];
 
 function suggestion(given: unknown, choices: string[]): string {
   if (typeof given !== 'string' || given.length > 64 || choices.length === 0) return '';
@@ -77,7 +77,7 @@ function fieldsAt(schema: Schema, [step, ...rest]: Path): string[] {
   return isRecord(next) ? fieldsAt(next, rest) : [];
 }
 
-function findingsOf(issue: z.core.$ZodIssue, fields: Schema): Finding[] {
+function findingsOf(issue: z.core.$ZodIssue, fields: Schema): ReportedProblem[] {
   const path = issue.path as Path;
   if (issue.code === 'unrecognized_keys')
     return issue.keys.map((key) => [[...path, key], `unknown field${suggestion(key, fieldsAt(fields, path))}`]);
@@ -98,32 +98,34 @@ function withoutNulls(value: unknown): unknown {
 }
 
 /** What only the operator would refuse. */
-function objectionsTo({
+function refusalsOf({
   parameters,
   roles = [],
   poolers = [],
   backup,
   source,
   restore,
-}: Partial<ClusterSpec & Operation['spec']>): Finding[] {
+}: Partial<ClusterSpec & Operation['spec']>): ReportedProblem[] {
   const found: [Path, string | undefined][] = [
-    ...parameterObjections({ ...parameters }).map(({ name, message }): Finding => [['parameters', name], message]),
+    ...parameterRefusals({ ...parameters }).map(
+      ({ name, message }): ReportedProblem => [['parameters', name], message],
+    ),
     ...(backup?.schedules ?? []).map((each, index): [Path, string | undefined] => [
       ['backup', 'schedules', index, 'cron'],
-      cronObjection(each),
+      cronRefusal(each),
     ]),
-    ...roles.map((role, index): [Path, string | undefined] => [['roles', index], roleObjection(role)]),
+    ...roles.map((role, index): [Path, string | undefined] => [['roles', index], roleRefusal(role)]),
     ...poolers.map((pooler, index): [Path, string | undefined] => [
       ['poolers', index, 'parameters'],
-      poolerObjection(pooler),
+      poolerRefusal(pooler),
     ]),
-    [['source', 'restore'], targetObjection(source?.restore?.target)],
-    [['restore'], targetObjection(restore?.target)],
+    [['source', 'restore'], targetRefusal(source?.restore?.target)],
+    [['restore'], targetRefusal(restore?.target)],
   ];
-  return found.flatMap(([path, cause]): Finding[] => (cause ? [[['spec', ...path], cause]] : []));
+  return found.flatMap(([path, cause]): ReportedProblem[] => (cause ? [[['spec', ...path], cause]] : []));
 }
 
-function check(custom: CustomKind, value: unknown): Finding[] {
+function check(custom: CustomKind, value: unknown): ReportedProblem[] {
   const { whole, fields, crd } = schemasOf(custom);
   const stated = withoutNulls(value) as { spec: object };
   const parsed = whole.safeParse(stated, { reportInput: true });
@@ -135,9 +137,9 @@ function check(custom: CustomKind, value: unknown): Finding[] {
   const stored = Object.entries(spec).filter(([field]) => field in stated.spec || !custom.undefaulted?.includes(field));
   const named = { spec: Object.fromEntries(stored), metadata: { name: given.name ?? `${given.generateName}xxxxx` } };
   const refusals = serverSideProblems(crd, named).map(
-    ([path, cause]): Finding => [path.length > 0 ? path : ['metadata', 'name'], cause],
+    ([path, cause]): ReportedProblem => [path.length > 0 ? path : ['metadata', 'name'], cause],
   );
-  return [...objectionsTo(spec), ...refusals];
+  return [...refusalsOf(spec), ...refusals];
 }
 
 export function isOurs({ value }: SourceManifest): boolean {
@@ -163,7 +165,7 @@ export function validateManifest(manifest: SourceManifest): Problem[] {
       ),
     ];
   if (!isOurs(manifest)) return missing.map((field) => manifest.problem([field], 'is required'));
-  const unknownKind: Finding = [
+  const unknownKind: ReportedProblem = [
     ['kind'],
     `Howdah has no such kind${suggestion(
       value.kind,

@@ -23,20 +23,20 @@ const FILTERS = ['Trouble', ...BY_URGENCY];
 const keyOf = ({ namespace, name }: ClusterRow): string => `${namespace}/${name}`;
 
 /** 0 for a cluster with nothing wrong. */
-function troubleOf({ state, problem, primary, ready, instances }: ClusterRow): number {
+function problemOfPod({ state, problem, primary, ready, instances }: ClusterRow): number {
   if (state === 'Failed' || (state === 'Running' && !primary)) return 3;
   if (problem?.stalled) return 2;
   return Number(!!problem || (state === 'Running' && ready < instances));
 }
 
 const collator = new Intl.Collator('en', { numeric: true });
-const troubleFirst = (a: ClusterRow, b: ClusterRow): number =>
-  troubleOf(b) - troubleOf(a) ||
+const problemsFirst = (a: ClusterRow, b: ClusterRow): number =>
+  problemOfPod(b) - problemOfPod(a) ||
   BY_URGENCY.indexOf(a.state) - BY_URGENCY.indexOf(b.state) ||
   collator.compare(keyOf(a), keyOf(b));
 
 const passes = (row: ClusterRow, filter?: string): boolean =>
-  !filter || (filter === 'Trouble' ? troubleOf(row) > 0 : row.state === filter);
+  !filter || (filter === 'Trouble' ? problemOfPod(row) > 0 : row.state === filter);
 
 function matches(row: ClusterRow, search: string): boolean {
   const text = [keyOf(row), row.state, row.primary, row.step, row.problem?.cause].join(' ').toLowerCase();
@@ -47,7 +47,7 @@ function Row({ row, inState }: { row: ClusterRow; inState: string }): JSX.Elemen
   return useMemo(
     () => (
       <li>
-        <a class="row" href={linkTo({ cluster: keyOf(row) })} data-trouble={troubleOf(row)}>
+        <a class="row" href={linkTo({ cluster: keyOf(row) })} data-trouble={problemOfPod(row)}>
           <span class="name">
             <span class="muted">{row.namespace}/</span>
             {row.name}
@@ -101,7 +101,7 @@ export function FleetPage({ search = '', filter }: Route): JSX.Element {
   const now = useClock(stream, 1000);
   const field = useRef<HTMLInputElement>(null);
   useShortcut('/', () => field.current?.focus());
-  const rows = useMemo(() => [...stream.items.values()].sort(troubleFirst), [stream.items]);
+  const rows = useMemo(() => [...stream.items.values()].sort(problemsFirst), [stream.items]);
   const shown = rows.filter((row) => passes(row, filter) && matches(row, search.toLowerCase()));
   return (
     <Frame stream={stream}>

@@ -7,7 +7,7 @@ import { Countdown } from './countdown.tsx';
 const ROUTINE = new Set(['checking', 'access', 'archiving', 'reporting']);
 
 function purposeOf(timer: string): string {
-  if (timer === 'observeAgain' || timer === 'rest') return 'to the next look';
+  if (timer === 'observeAgain' || timer === 'rest') return 'to the next observation';
   return timer.endsWith('Wake') ? 'left to wait' : `to the ${timer.replace(/Deadline$/, ' deadline')}`;
 }
 

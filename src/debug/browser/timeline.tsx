@@ -27,7 +27,7 @@ function wordsOf({ kind, title, from, detail }: Entry): [title: string, detail?:
 function EntryText({ entry, now }: { entry: Entry; now: number }): JSX.Element {
   const { at, durationMs, result, error, times } = entry;
   const [title, detail] = wordsOf(entry);
-  const trouble = [result !== 'done' && result, error].filter(Boolean).join(': ');
+  const problem = [result !== 'done' && result, error].filter(Boolean).join(': ');
   return (
     <>
       <time>{timeOfDay(at)}</time>
@@ -35,7 +35,7 @@ function EntryText({ entry, now }: { entry: Entry; now: number }): JSX.Element {
       <span class="what">
         <b>{title}</b> {times && <span class="tag">×{times}</span>}
         {detail && <small class="muted">{detail}</small>}
-        {trouble && <small class="error">{trouble}</small>}
+        {problem && <small class="error">{problem}</small>}
       </span>
       <span class="took">{durationMs === undefined ? `${duration(now - at)}…` : preciseDuration(durationMs)}</span>
     </>

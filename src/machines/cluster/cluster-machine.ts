@@ -55,7 +55,7 @@ export function clusterMachine<O>(parts: ChartParts<O>) {
         observation: ports.observe(),
         state: 'Creating',
         decisions: {},
-        setbacks: {},
+        backoffs: {},
       }),
       states: {
         watch: watchState(parts.isQuiet),

@@ -27,7 +27,7 @@ type CommandOf<A extends AnyActor> = Parameters<A['run']>[0];
 
 /** A rule that returns the command of any other actor does not compile. With no actors, these rules can only wait. */
 export function allow<Actors extends AnyActor[]>(
-  rules: Record<string, (observation: never, situation: never) => NoInfer<RuleResult<CommandOf<Actors[number]>>>>,
+  rules: Record<string, (observation: never, context: never) => NoInfer<RuleResult<CommandOf<Actors[number]>>>>,
   ...actors: Actors
 ): AllowedRules {
   return { rules: rules as AllowedRules['rules'], actors };
@@ -38,11 +38,11 @@ export const defineStep = (step: Step): Step => step;
 export const actorsOf = ({ rules }: Step): AnyActor[] => [...new Set(rules.flatMap(({ actors }) => actors))];
 
 /** What all of the step's rules say, in order of priority. */
-export function runRules({ rules, requires }: Step, situation: CommonContext): RuleDecision[] {
-  if (requires && !requires({ context: situation })) return [];
+export function runRules({ rules, requires }: Step, context: CommonContext): RuleDecision[] {
+  if (requires && !requires({ context })) return [];
   return rules
     .flatMap((allowed) => Object.entries(allowed.rules))
     .flatMap(([rule, apply]) =>
-      [apply(situation.observation, situation) ?? []].flat().map((verdict) => ({ ...verdict, rule })),
+      [apply(context.observation, context) ?? []].flat().map((decision) => ({ ...decision, rule })),
     );
 }

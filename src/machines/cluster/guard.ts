@@ -10,7 +10,7 @@ export interface Guard {
 /** `holds` takes the context of its own engine. */
 export function defineGuard<O = CommonObservation>(
   phrase: string,
-  holds: (situation: CommonContext<O>) => boolean,
+  holds: (context: CommonContext<O>) => boolean,
 ): Guard {
   return Object.assign(({ context }: { context: CommonContext }) => holds(context as CommonContext<O>), { phrase });
 }

@@ -2,11 +2,14 @@ import type { CommonContext, Problem, Region } from './types.ts';
 
 const WORKING_REGIONS: Region[] = ['lifecycle', 'hosts', 'upkeep', 'routing'];
 
-export type Finding = Problem & { reason: string };
+export type ReportedProblem = Problem & { reason: string };
 
 /** What is wrong in these regions, the worst first. A failed command counts until it succeeds, even while it is retried. */
-export function problemsIn({ decisions, setbacks }: CommonContext, regions: Region[] = WORKING_REGIONS): Finding[] {
-  const failed = Object.values(setbacks).filter(({ region }) => regions.includes(region));
+export function problemsIn(
+  { decisions, backoffs }: CommonContext,
+  regions: Region[] = WORKING_REGIONS,
+): ReportedProblem[] {
+  const failed = Object.values(backoffs).filter(({ region }) => regions.includes(region));
   // What is wrong with a host is the cause of whatever else fails there.
   const deepest = regions.includes('hosts') ? (decisions.hosts ?? []) : [];
   return [deepest, ...failed, ...regions.flatMap((region) => decisions[region] ?? [])]

@@ -13,13 +13,13 @@ export interface Invocation {
   actor: AnyActor;
   region: Region;
   reason: string;
-  situation: CommonContext;
+  context: CommonContext;
 }
 
 /** All that the chart learns of the world, or does to it, goes through these. */
 export interface Ports {
   observe(): CommonObservation;
-  runRules(step: Step, situation: CommonContext): RuleDecision[];
+  runRules(step: Step, context: CommonContext): RuleDecision[];
   /** Never rejects. */
   runCommand(invocation: Invocation, signal: AbortSignal): Promise<CommonOutcome>;
 }
@@ -51,16 +51,16 @@ const runCommand = fromPromise<CommonOutcome, { context: ChartContext; region: R
   ({ input: { context, region, actor }, signal }) => {
     const { command, reason = '' } = context.decisions[region] ?? {};
     if (!command) throw new Error(`${region} invoked an actor with no command`);
-    return context.ports.runCommand({ command, actor, reason, region, situation: context }, signal);
+    return context.ports.runCommand({ command, actor, reason, region, context }, signal);
   },
 );
 
 export function choiceOf(step: Step, context: ChartContext): Choice {
-  return choose(context.ports.runRules(step, context), step.region, context.setbacks, context.observation.now);
+  return choose(context.ports.runRules(step, context), step.region, context.backoffs, context.observation.now);
 }
 
-export function decisionChanged(choice: Choice, region: Region, { decisions, setbacks }: ChartContext): boolean {
-  return !isDeepStrictEqual(choice, { decision: decisions[region], setbacks });
+export function decisionChanged(choice: Choice, region: Region, { decisions, backoffs }: ChartContext): boolean {
+  return !isDeepStrictEqual(choice, { decision: decisions[region], backoffs });
 }
 
 export const chart = setup({
@@ -72,27 +72,27 @@ export const chart = setup({
       const observation = context.ports.observe();
       // An edit may be the cure, so it ends every back-off.
       const edited = observation.resource.metadata.generation !== context.observation.resource.metadata.generation;
-      enqueue.assign({ observation, setbacks: edited ? {} : context.setbacks });
+      enqueue.assign({ observation, backoffs: edited ? {} : context.backoffs });
       enqueue.raise({ type: 'OBSERVED' });
     }),
     decide: enqueueActions(({ context, enqueue }, step: Step) => {
       if (!context.observation.current) return;
       const { region } = step;
-      const { decision, setbacks } = choiceOf(step, context);
+      const { decision, backoffs } = choiceOf(step, context);
       // Each event costs a walk of the whole chart.
-      if (!decision && region !== 'lifecycle' && !decisionChanged({ decision, setbacks }, region, context)) return;
-      enqueue.assign({ decisions: { ...context.decisions, [region]: decision }, setbacks });
+      if (!decision && region !== 'lifecycle' && !decisionChanged({ decision, backoffs }, region, context)) return;
+      enqueue.assign({ decisions: { ...context.decisions, [region]: decision }, backoffs });
       if (region !== 'reporting') enqueue.raise({ type: 'DECIDED' });
     }),
     recordOutcome: assign(({ context }, { region, outcome }: { region: Region; outcome: CommonOutcome }) => {
       const command = context.decisions[region]?.command;
       return command
-        ? { setbacks: afterOutcome(context.setbacks, region, command, outcome, context.observation.now) }
+        ? { backoffs: afterOutcome(context.backoffs, region, command, outcome, context.observation.now) }
         : {};
     }),
     clearDecision: assign(({ context }, region: Region) => ({
       decisions: { ...context.decisions, [region]: undefined },
-      setbacks: choose([], region, context.setbacks, 0).setbacks,
+      backoffs: choose([], region, context.backoffs, 0).backoffs,
     })),
     become: assign((_, state: State) => ({ state })),
     markOverdue: assign(({ context }, reason: string) => ({

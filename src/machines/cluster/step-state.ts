@@ -52,8 +52,8 @@ function toCommands(step: Step): { guard: Guard; target: string }[] {
 }
 
 function onObservation(step: Step): StateConfig['on'] {
-  const guard = defineGuard('the decision has changed', (situation) => {
-    const context = situation as ChartContext;
+  const guard = defineGuard('the decision has changed', (common) => {
+    const context = common as ChartContext;
     return !context.observation.current || decisionChanged(choiceOf(step, context), step.region, context);
   });
   return { OBSERVED: { guard: ALWAYS_DECIDING.includes(step.region) ? undefined : guard, target: 'deciding' } };

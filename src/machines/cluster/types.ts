@@ -26,7 +26,7 @@ export interface Problem {
 }
 
 /** What a rule says: run this command, or wait. With no type of command, it can only wait. */
-export interface Verdict<C extends Command = never> {
+export interface Decision<C extends Command = never> {
   reason: string;
   command?: C;
   /** When to decide again, if nothing else happens. */
@@ -35,19 +35,19 @@ export interface Verdict<C extends Command = never> {
 }
 
 /** With the rule that made it. */
-export interface RuleDecision extends Verdict<Command> {
+export interface RuleDecision extends Decision<Command> {
   rule: string;
   /** It waits because the command that it would run failed. */
   backingOff?: boolean;
 }
 
-export type RuleResult<C extends Command = never> = Verdict<C> | Verdict<C>[] | undefined;
+export type RuleResult<C extends Command = never> = Decision<C> | Decision<C>[] | undefined;
 
 /** Pure. It says nothing when it has nothing to do or to wait for. */
-export type CommonRule<C extends Command, O> = (observation: O, situation: CommonContext<O>) => RuleResult<C>;
+export type CommonRule<C extends Command, O> = (observation: O, context: CommonContext<O>) => RuleResult<C>;
 
 /** A command that has run and is still wanted, and when it may run again. */
-export interface Setback {
+export interface Backoff {
   region: Region;
   type: string;
   attempts: number;
@@ -61,7 +61,7 @@ export interface CommonContext<O = CommonObservation> {
   observation: O;
   state: State;
   decisions: Partial<Record<Region, RuleDecision>>;
-  setbacks: Record<string, Setback>;
+  backoffs: Record<string, Backoff>;
   /** A deadline that has passed, and the generation that it passed for. */
   overdue?: { reason: string; waitedFor?: string; generation?: number };
 }

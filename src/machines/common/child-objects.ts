@@ -6,13 +6,13 @@ import { labels } from '../../api/common/names.ts';
 import { type LiveObject, type Manifest, type Reference, referenceTo } from '../../api/common/objects.ts';
 import { isInForce } from '../../builders/common/drift.ts';
 import { childOf, type CommonObservation } from '../../observe/common/observation.ts';
-import type { Verdict } from '../cluster/types.ts';
+import type { Decision } from '../cluster/types.ts';
 
 function ensureBy<Type extends string>(
   type: Type,
   observation: CommonObservation,
   manifest: Manifest,
-): Verdict<Command<Type, { manifest: Manifest }>>[] {
+): Decision<Command<Type, { manifest: Manifest }>>[] {
   const subject = `${manifest.kind} ${manifest.metadata.name}`;
   const live = childOf(observation, manifest.kind, manifest.metadata.name);
   if (live && !live.metadata.deletionTimestamp && isInForce(manifest, live)) return [];
@@ -20,11 +20,11 @@ function ensureBy<Type extends string>(
 }
 
 /** Applies the manifest, unless it is in force already. */
-export function ensure(observation: CommonObservation, manifest: Manifest): Verdict<EnsureResource>[] {
+export function ensure(observation: CommonObservation, manifest: Manifest): Decision<EnsureResource>[] {
   return ensureBy('EnsureResource', observation, manifest);
 }
 
-export function ensureService(observation: CommonObservation, manifest: Manifest): Verdict<EnsureService>[] {
+export function ensureService(observation: CommonObservation, manifest: Manifest): Decision<EnsureService>[] {
   return ensureBy('EnsureService', observation, manifest);
 }
 
@@ -32,7 +32,7 @@ export function remove(
   object: LiveObject,
   why: string,
   target: Reference = referenceTo(object),
-): Verdict<RemoveResource>[] {
+): Decision<RemoveResource>[] {
   if (object.metadata.deletionTimestamp) return [];
   const subject = `${object.kind} ${object.metadata.name}`;
   return [{ reason: `Removing ${subject}: ${why}`, command: { type: 'RemoveResource', subject, target } }];
@@ -43,7 +43,7 @@ export function prune(
   observation: CommonObservation,
   kind: Manifest['kind'],
   wanted: Manifest[],
-): Verdict<RemoveResource>[] {
+): Decision<RemoveResource>[] {
   return observation.children
     .filter((child) => child.kind === kind && child.metadata.labels?.[labels.clusterUID] === observation.cluster.uid)
     .filter((child) => !wanted.some(({ metadata }) => metadata.name === child.metadata.name))

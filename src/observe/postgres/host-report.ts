@@ -1,5 +1,5 @@
 import type { LiveObject, Manifest } from '../../api/common/objects.ts';
-import type { Complaint } from '../../api/postgres/backup-status.ts';
+import type { StatusProblem } from '../../api/postgres/backup-status.ts';
 import { MiB } from '../../lib/quantity.ts';
 
 /** One of Howdah's containers. */
@@ -26,8 +26,8 @@ export interface Container {
   volumeReport?: string;
 }
 
-/** What one look at a host found. */
-export interface Survey {
+/** What one run of the facts script found on a host. */
+export interface HostFacts {
   /** How far its clock is ahead of the operator's. */
   skewMs: number;
   diskBytes: number;
@@ -49,17 +49,17 @@ export interface Survey {
   pullProblem?: { image: string; message: string };
 }
 
-export const isFull = ({ freeBytes }: Survey): boolean => freeBytes < 32 * MiB;
+export const isFull = ({ freeBytes }: HostFacts): boolean => freeBytes < 32 * MiB;
 
 export const MOST_SKEW_SECONDS = 5;
-export const isSkewed = ({ skewMs }: Survey): boolean => Math.abs(skewMs) > MOST_SKEW_SECONDS * 1000;
+export const isSkewed = ({ skewMs }: HostFacts): boolean => Math.abs(skewMs) > MOST_SKEW_SECONDS * 1000;
 
 export interface HostReport {
   address: string;
   /** Only while it is current. */
-  survey?: Survey;
+  facts?: HostFacts;
   /** Why there is none. With neither, the host has yet to be tried. */
-  problem?: Complaint;
+  problem?: StatusProblem;
   /** Since when it has been as it is: silent, without Docker, full, with a wrong clock, or well. */
   since: number;
 }

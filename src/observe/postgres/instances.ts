@@ -6,7 +6,7 @@ import { generationOf, names } from '../../api/postgres/names.ts';
 import { amountOf } from '../../lib/quantity.ts';
 import { childOf } from '../common/observation.ts';
 import type { Instance, Volume } from './observation.ts';
-import { observeProcess } from './pod.ts';
+import { observePod } from './pod.ts';
 import type { ProbeResult } from './probe.ts';
 
 function observeVolume(claim: Live<'PersistentVolumeClaim'>): Volume {
@@ -66,7 +66,7 @@ export function observeInstances(
       volume,
       formerVolumes,
       workload: childOf({ children }, 'StatefulSet', name),
-      process: pod && observeProcess(pod, now, probes.get(name)),
+      pod: pod && observePod(pod, now, probes.get(name)),
     };
   });
 }

@@ -9,7 +9,7 @@ import type { Standby } from '../../api/postgres/source-spec.ts';
 import type { CommonObservation, Platform } from '../common/observation.ts';
 import type { HostsView } from './host-report.ts';
 import type { ProbeResult } from './probe.ts';
-import type { Note } from './task.ts';
+import type { PollResult } from './task.ts';
 
 /** Who may start Patroni: nobody, the first instance alone, or all. */
 export interface Gate {
@@ -40,17 +40,17 @@ export interface Member {
   pendingRestart: Record<string, { from: string; to: string }>;
 }
 
-/** The cause of the trouble of an instance that cannot even be told to stop. */
+/** The cause of the problem of an instance that cannot even be told to stop. */
 export const OUT_OF_REACH = 'OutOfReach';
 
-export interface Trouble {
+export interface PodProblem {
   cause: string;
   message: string;
   since: number;
 }
 
 /** A running, or starting, copy of an instance. */
-export interface Process {
+export interface InstancePod {
   object: LiveObject;
   templateHash?: string;
   /** The name of the volume that it was given. */
@@ -67,7 +67,7 @@ export interface Process {
   readinessSince: number;
   labelledPrimary: boolean;
   inheritedKeys?: { labels: string[]; annotations: string[] };
-  trouble?: Trouble;
+  problem?: PodProblem;
   report?: VolumeReport;
   member?: Member;
   probe?: ProbeResult;
@@ -102,7 +102,7 @@ export interface Instance {
   /** Kept until `volume` is proven. */
   formerVolumes: Volume[];
   workload?: Live<'StatefulSet'>;
-  process?: Process;
+  pod?: InstancePod;
 }
 
 /** Patroni's store. Members are given by their instance's name. */
@@ -141,9 +141,9 @@ export interface Observation extends CommonObservation {
   drills: Operation[];
   backups: PostgresBackup[];
   /** Pods that are no member. */
-  scratchPods: Process[];
-  poolerPods: Process[];
-  notes: ReadonlyMap<string, Note>;
+  scratchPods: InstancePod[];
+  poolerPods: InstancePod[];
+  pollResults: ReadonlyMap<string, PollResult>;
   isOperatorBusy: boolean;
   platform: Platform;
   hosts?: HostsView;

@@ -4,7 +4,7 @@ import { CHILD_KINDS, isKeptKind, type Kind, type LiveObject } from '../../api/c
 import { pauseOf } from '../../api/common/pause.ts';
 import { queueOf } from '../../api/common/run.ts';
 import type { Settings } from '../../api/operator/settings.ts';
-import { withRoster } from '../../api/postgres/admitted-hosts.ts';
+import { withAdmittedHosts } from '../../api/postgres/admitted-hosts.ts';
 import type { PostgresBackup } from '../../api/postgres/backup.ts';
 import { type ClusterSpec, clusterSpec } from '../../api/postgres/cluster-spec.ts';
 import type { Cluster, ClusterResource } from '../../api/postgres/cluster.ts';
@@ -14,10 +14,10 @@ import type { Platform } from '../common/observation.ts';
 import type { HostsView } from './host-report.ts';
 import { observeInstances } from './instances.ts';
 import type { Observation } from './observation.ts';
-import { observeProcess } from './pod.ts';
+import { observePod } from './pod.ts';
 import type { ProbeResult } from './probe.ts';
 import { observeStore } from './store.ts';
-import type { Note } from './task.ts';
+import type { PollResult } from './task.ts';
 
 export interface Sources {
   resource: ClusterResource;
@@ -25,7 +25,7 @@ export interface Sources {
   objects: LiveObject[];
   /** The last of each instance. */
   probes: ReadonlyMap<string, ProbeResult>;
-  notes?: ReadonlyMap<string, Note>;
+  pollResults?: ReadonlyMap<string, PollResult>;
   isOperatorBusy?: boolean;
   platform: Platform;
   settings: Settings;
@@ -54,7 +54,7 @@ function readCluster(resource: ClusterResource, settings: Settings): Read {
     status = {},
   } = resource;
   const { spec, invalid } = readSpec(resource);
-  return { cluster: { name, namespace, uid, spec: withRoster(spec, status), status, settings }, invalid };
+  return { cluster: { name, namespace, uid, spec: withAdmittedHosts(spec, status), status, settings }, invalid };
 }
 
 const readers = memoize((settings: Settings) =>
@@ -69,7 +69,7 @@ export function observe({
   objects: cached,
   runtime,
   probes,
-  notes = new Map(),
+  pollResults = new Map(),
   isOperatorBusy = false,
   platform,
   settings,
@@ -106,11 +106,11 @@ export function observe({
     backups: objects.filter(({ kind }) => kind === 'PostgresBackup') as PostgresBackup[],
     scratchPods: children
       .filter((child) => child.kind === 'Pod' && isScratch(child))
-      .map((pod) => observeProcess(pod, now)),
+      .map((pod) => observePod(pod, now)),
     poolerPods: children
       .filter(({ kind, metadata }) => kind === 'Pod' && metadata.labels?.[labels.pooler])
-      .map((pod) => observeProcess(pod, now)),
-    notes,
+      .map((pod) => observePod(pod, now)),
+    pollResults,
     isOperatorBusy,
     pause: pauseOf(resource.metadata.annotations ?? {}, now),
     platform,
@@ -121,6 +121,6 @@ export function observe({
 export interface RuntimeReport {
   objects: LiveObject[];
   hosts?: HostsView;
-  /** It has yet to have its first look. */
+  /** It has yet to read its hosts for the first time. */
   pending?: boolean;
 }

@@ -5,7 +5,7 @@ import { dataClaimOf, type Live, type Plain } from '../../api/common/objects.ts'
 import { volumeReport } from '../../api/postgres/contract/gate.ts';
 import { CONTAINER } from '../../api/postgres/names.ts';
 import { readJson } from '../../lib/read-json.ts';
-import type { Member, Process, Trouble } from './observation.ts';
+import type { Member, InstancePod, PodProblem } from './observation.ts';
 import type { ProbeResult } from './probe.ts';
 
 type Container = Plain<V1ContainerStatus>;
@@ -42,7 +42,7 @@ const member = z
     }),
   );
 
-function containerTrouble({ name, state, lastState }: Container): Omit<Trouble, 'since'> | undefined {
+function containerProblem({ name, state, lastState }: Container): Omit<PodProblem, 'since'> | undefined {
   const { reason, message } = state?.waiting ?? {};
   if (reason === 'ContainerCreating' || reason === 'PodInitializing') return undefined;
   if (reason === 'ErrImagePull' || reason === 'ImagePullBackOff') {
@@ -56,7 +56,7 @@ function containerTrouble({ name, state, lastState }: Container): Omit<Trouble, 
   return reason ? { cause: reason, message: `container ${name} cannot start: ${message ?? reason}` } : undefined;
 }
 
-function troubleOf({ metadata, status = {} }: Live<'Pod'>, since: number): Trouble | undefined {
+function problemOfPod({ metadata, status = {} }: Live<'Pod'>, since: number): PodProblem | undefined {
   if (metadata.deletionTimestamp) return undefined;
   const scheduled = status.conditions?.find(({ type }) => type === 'PodScheduled');
   if (scheduled?.status === 'False') {
@@ -64,11 +64,11 @@ function troubleOf({ metadata, status = {} }: Live<'Pod'>, since: number): Troub
     return { cause: 'Unschedulable', message: `its pod cannot be scheduled: ${why}`, since };
   }
   const containers = [...(status.initContainerStatuses ?? []), ...(status.containerStatuses ?? [])];
-  const found = containers.map(containerTrouble).find(Boolean);
+  const found = containers.map(containerProblem).find(Boolean);
   return found && { ...found, since };
 }
 
-function readinessOf({ status }: Live<'Pod'>, createdAt: number): Pick<Process, 'ready' | 'readinessSince'> {
+function readinessOf({ status }: Live<'Pod'>, createdAt: number): Pick<InstancePod, 'ready' | 'readinessSince'> {
   const condition = status?.conditions?.find(({ type }) => type === 'Ready');
   return {
     ready: condition?.status === 'True',
@@ -76,7 +76,7 @@ function readinessOf({ status }: Live<'Pod'>, createdAt: number): Pick<Process, 
   };
 }
 
-export function observeProcess(pod: Live<'Pod'>, now: number, probe?: ProbeResult): Process {
+export function observePod(pod: Live<'Pod'>, now: number, probe?: ProbeResult): InstancePod {
   const { metadata, spec, status } = pod;
   const containers = status?.containerStatuses ?? [];
   const createdAt = Date.parse(metadata.creationTimestamp ?? '');
@@ -97,7 +97,7 @@ export function observeProcess(pod: Live<'Pod'>, now: number, probe?: ProbeResul
     readinessSince,
     labelledPrimary: metadata.labels?.[labels.role] === 'primary',
     inheritedKeys: readJson(inheritedKeys, metadata.annotations?.[annotations.inheritedKeys]),
-    trouble: troubleOf(pod, ready ? now : readinessSince),
+    problem: problemOfPod(pod, ready ? now : readinessSince),
     report: readJson(volumeReport, metadata.annotations?.[annotations.volumeReport]),
     member: readJson(member, metadata.annotations?.status),
     probe: probe?.podUID === metadata.uid ? probe : undefined,

@@ -20,14 +20,14 @@ export interface TaskAddress {
 /** Where data comes from. */
 export type Origin = { restore: RestoreSpec } | { import: Import } | { standby: Standby } | { copied: string };
 
-/** What a command found out, and when. Notes are not saved: a restarted operator looks again. */
-export interface Note {
+/** The last result of a command that is polled. It is not saved: a restarted operator polls again. */
+export interface PollResult {
   at: number;
-  /** What it speaks of. */
-  of: string;
-  /** When `of` was first noted. */
+  /** Of the command's inputs. */
+  version: string;
+  /** When this version was first polled. */
   since: number;
-  /** The question has been put again, and not answered. */
-  isAskedAgain?: boolean;
+  /** The command has been run again, and has not succeeded. */
+  isPolledAgain?: boolean;
   task?: TaskState;
 }

@@ -36,7 +36,7 @@ export interface DataDirectory {
   read(piece: Piece): Promise<Buffer>;
 }
 
-function objection(paths: string[], found: string, wanted: number): [string, string] | undefined {
+function refusalOf(paths: string[], found: string, wanted: number): [string, string] | undefined {
   if (found !== String(wanted))
     return [
       'WrongVersion',
@@ -82,7 +82,7 @@ export async function openDataDirectory(
     const [type, size, , ...name] = line.split(' ');
     return { path: name.join(' '), bytes: type === 'f' ? Number(size) : 0 };
   });
-  const refusal = objection(
+  const refusal = refusalOf(
     entries.map(({ path }) => path),
     found,
     version,

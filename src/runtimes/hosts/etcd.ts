@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { containerName, ETCD, ETCD_PREFIX, type HostedCluster } from '../../api/postgres/host-names.ts';
 import type { EtcdState } from '../../observe/postgres/host-report.ts';
-import type { Link } from './link.ts';
+import type { HostConnection } from './connection.ts';
 
 // etcd is asked from inside its own container, so no port but sshd's need be open to the operator.
 
@@ -17,10 +17,10 @@ export const inEtcd = (cluster: HostedCluster, ...command: string[]): string[] =
 ];
 
 /** Both reads need a quorum, so a member that is cut off tells nothing stale. */
-export async function readEtcd(cluster: HostedCluster, link: Link, via: string): Promise<EtcdState> {
+export async function readEtcd(cluster: HostedCluster, connection: HostConnection, via: string): Promise<EtcdState> {
   const at = Date.now();
   const both = `etcdctl get --prefix ${ETCD_PREFIX} --write-out json && etcdctl member list`;
-  const [keys = '', ...members] = (await link.run(inEtcd(cluster, 'sh', '-c', both))).trim().split('\n');
+  const [keys = '', ...members] = (await connection.run(inEtcd(cluster, 'sh', '-c', both))).trim().split('\n');
   return {
     via,
     at,
@@ -38,9 +38,13 @@ export async function readEtcd(cluster: HostedCluster, link: Link, via: string):
 /** `null` deletes the key. */
 export async function writeEtcd(
   cluster: HostedCluster,
-  link: Link,
+  connection: HostConnection,
   [key, value]: [string, string | null],
   signal: AbortSignal,
 ): Promise<void> {
-  await link.run(inEtcd(cluster, 'etcdctl', value === null ? 'del' : 'put', ETCD_PREFIX + key), value ?? '', signal);
+  await connection.run(
+    inEtcd(cluster, 'etcdctl', value === null ? 'del' : 'put', ETCD_PREFIX + key),
+    value ?? '',
+    signal,
+  );
 }

@@ -4,12 +4,12 @@ import { dockerLabels, ETCD, POSTGRES_UID } from '../../api/postgres/host-names.
 import { digest } from '../../lib/digest.ts';
 import { readJson } from '../../lib/read-json.ts';
 import { shellWord as word } from '../../lib/shell.ts';
-import type { Container, Survey } from '../../observe/postgres/host-report.ts';
+import type { Container, HostFacts } from '../../observe/postgres/host-report.ts';
 
 const FORMAT = `container {"id":{{json .Id}},"created":{{json .Created}},"restarts":{{.RestartCount}},"image":{{json .Config.Image}},"labels":{{json .Config.Labels}},"status":{{json .State.Status}},"started":{{json .State.StartedAt}}}`;
 
 /** It changes nothing. Each line is a word that says what follows. */
-export function surveyScript(dataPath: string): string {
+export function factsScript(dataPath: string): string {
   const filter = word(`label=${dockerLabels.dataPath}=${dataPath}`);
   return `echo "clock $(date +%s)"
     lock=${word(`${dataPath}/lock`)}
@@ -67,7 +67,7 @@ function recordsIn(lines: string[]): LiveObject[] {
   });
 }
 
-export function parseSurvey(output: string, sentAt: number, now: number): Survey {
+export function parseFacts(output: string, sentAt: number, now: number): HostFacts {
   const lines = output.split('\n').map(split);
   const all = (tag: string): string[] => lines.flatMap(([first, rest]) => (first === tag ? rest : []));
   const keyed = (tag: string): Map<string, string> => new Map(all(tag).map(split));

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { Notice } from '../../api/common/events.ts';
+import type { KubeEvent } from '../../api/common/events.ts';
 import { annotations, labels } from '../../api/common/names.ts';
 import {
   type Address,
@@ -19,10 +19,10 @@ import { ApiError } from '../../kube/connection.ts';
 import { digest } from '../../lib/digest.ts';
 import { mergeByName } from '../../lib/merge-by-name.ts';
 import { timestamp } from '../../lib/time.ts';
-import type { EtcdState, Survey } from '../../observe/postgres/host-report.ts';
+import type { EtcdState, HostFacts } from '../../observe/postgres/host-report.ts';
 import type { Runtime } from '../runtime.ts';
+import type { HostConnection } from './connection.ts';
 import { writeEtcd } from './etcd.ts';
-import type { Link } from './link.ts';
 import { instanceOfClaim } from './objects.ts';
 import { PULLING, recordScript, removeWorkloadScript, runScript, stopScript } from './scripts.ts';
 import { etcdWrites, storeKeyOf } from './store.ts';
@@ -40,7 +40,7 @@ interface Hosts extends Pick<Runtime, 'report'> {
   placeOf(kind: string, name: string): string | undefined;
   watcher(address?: string): HostWatcher;
   change(address: string | undefined, lines: string, signal: AbortSignal): Promise<string>;
-  onEtcd(work: (link: Link) => Promise<unknown>): Promise<void>;
+  onEtcd(work: (connection: HostConnection) => Promise<unknown>): Promise<void>;
 }
 
 /** Takes workloads, claims and pods to hosts, Patroni's state to etcd, and the rest to Kubernetes. */
@@ -58,7 +58,7 @@ export class HostClient implements Kube {
   create = (manifest: Manifest): Promise<LiveObject> => this.#kube.create(manifest);
   rehearse = (manifest: Manifest): Promise<void> => this.#kube.rehearse(manifest);
   patchStatus = (target: Reference, changes: object): Promise<LiveObject> => this.#kube.patchStatus(target, changes);
-  postEvent = (about: LiveObject, notice: Notice): Promise<void> => this.#kube.postEvent(about, notice);
+  postEvent = (about: LiveObject, event: KubeEvent): Promise<void> => this.#kube.postEvent(about, event);
 
   async get<K extends Kind>(address: Address<K>): Promise<Live<K> | undefined> {
     if (isOnHosts(address.kind)) return this.#find(address) as Live<K> | undefined;
@@ -92,8 +92,8 @@ export class HostClient implements Kube {
     const { annotations: marks } = (changes.metadata ?? {}) as { annotations?: Record<string, string | null> };
     if (key && marks) {
       const signal = this.#kube.permit();
-      await this.#hosts.onEtcd(async (link) => {
-        for (const write of etcdWrites(key, marks)) await writeEtcd(this.#hosts.cluster, link, write, signal);
+      await this.#hosts.onEtcd(async (connection) => {
+        for (const write of etcdWrites(key, marks)) await writeEtcd(this.#hosts.cluster, connection, write, signal);
       });
       return (await this.#kube.get(target)) as LiveObject;
     }
@@ -122,7 +122,7 @@ export class HostClient implements Kube {
     const { kind, metadata } = live;
     if (kind === 'StatefulSet') return removeWorkloadScript(metadata.name);
     if (kind === 'Pod')
-      return this.#survey(place)?.containers.some(({ id }) => id === metadata.uid) ? stopScript(metadata.uid) : '';
+      return this.#facts(place)?.containers.some(({ id }) => id === metadata.uid) ? stopScript(metadata.uid) : '';
     // A claim goes once no container has it.
     return recordScript(
       mergeByName(this.#record(live), { metadata: { deletionTimestamp: timestamp(Date.now()) } }) as LiveObject,
@@ -133,8 +133,8 @@ export class HostClient implements Kube {
     return this.#hosts.change(place, lines, this.#kube.permit());
   }
 
-  #survey(place?: string): Survey | undefined {
-    return place ? this.#hosts.watcher(place).report.survey : undefined;
+  #facts(place?: string): HostFacts | undefined {
+    return place ? this.#hosts.watcher(place).report.facts : undefined;
   }
 
   #find({ kind, name }: Address, expected?: Reference): LiveObject | undefined {
@@ -156,7 +156,7 @@ export class HostClient implements Kube {
     // A drill is best kept off the primary's disk.
     const leads = (instance: string): number => Number(etcd?.keys.leader === names.pod(instance));
     const [spare] = (cluster.status.hosts ?? [])
-      .filter((host) => holdsData(host) && this.#survey(host.address))
+      .filter((host) => holdsData(host) && this.#facts(host.address))
       .sort((a, b) => leads(instanceOn(cluster, a)) - leads(instanceOn(cluster, b)));
     const place = claim ? this.#hosts.placeOf('PersistentVolumeClaim', claim) : own;
     const found = place ?? (metadata.labels?.[labels.scratch] && spare?.address);

@@ -1,6 +1,6 @@
 import type { Live, LiveObject } from '../../api/common/objects.ts';
 import { type HostAddress, hostsToReach } from '../../api/postgres/admitted-hosts.ts';
-import type { RosterEntry } from '../../api/postgres/cluster-status.ts';
+import type { AdmittedHost } from '../../api/postgres/cluster-status.ts';
 import type { Cluster } from '../../api/postgres/cluster.ts';
 import { containerName, ETCD, type HostedCluster, isHosted } from '../../api/postgres/host-names.ts';
 import { names } from '../../api/postgres/names.ts';
@@ -12,16 +12,16 @@ import { SECOND, timestamp } from '../../lib/time.ts';
 import type { EtcdState, HostsView } from '../../observe/postgres/host-report.ts';
 import type { RuntimeReport } from '../../observe/postgres/observe.ts';
 import type { Runtime } from '../runtime.ts';
+import type { HostConnection } from './connection.ts';
 import { readEtcd } from './etcd.ts';
 import { HostClient } from './host-client.ts';
-import type { Link } from './link.ts';
 import { objectsOn } from './objects.ts';
 import { guarded } from './scripts.ts';
 import type { SSHLogin } from './ssh.ts';
 import { storeAnnotations, storeKeyOf } from './store.ts';
 import { HostWatcher } from './watcher.ts';
 
-/** How often hosts are looked at while something changes, and for how long after that. */
+/** How often hosts are read while something changes, and for how long after that. */
 const BUSY_MS = SECOND;
 const BUSY_FOR_MS = 15 * SECOND;
 const IDLE_MS = 4 * SECOND;
@@ -43,7 +43,7 @@ export class HostRuntime implements Runtime {
   #shape = '';
   #changedAt = Date.now();
 
-  /** With no `onChange` it only looks when it is asked to. */
+  /** With no `onChange` it only reads them when it is asked to. */
   constructor(cluster: HostedCluster, readLogin: (host: HostAddress) => Promise<SSHLogin>, onChange?: () => void) {
     this.#cluster = cluster;
     this.#readLogin = readLogin;
@@ -75,7 +75,7 @@ export class HostRuntime implements Runtime {
       now,
     );
     // A restarted operator says nothing until it has tried each host, and etcd.
-    const isKnown = [...this.#watchers.values()].every(({ survey, problem }) => survey ?? problem);
+    const isKnown = [...this.#watchers.values()].every(({ facts, problem }) => facts ?? problem);
     const pending = now - this.#startedAt < ETCD_FRESH_MS && (!isKnown || (!etcd && !!cluster.status.dataID));
     return { objects: [...cached.map((object) => this.withStore(object)), ...found], hosts, pending };
   }
@@ -86,12 +86,12 @@ export class HostRuntime implements Runtime {
 
   executor(signal: AbortSignal): Executor {
     return async (instance, command, stdin) =>
-      this.#linkOf(instance).run([...this.#inContainer(instance), ...command], stdin, signal);
+      this.#connectionOf(instance).run([...this.#inContainer(instance), ...command], stdin, signal);
   }
 
   attach(instance: string, command: string[], terminal: Terminal): Promise<number> {
     const exec = this.#inContainer(instance, ...(terminal.isTerminal ? ['--tty'] : []));
-    return this.#linkOf(instance).attach([...exec, ...command], terminal);
+    return this.#connectionOf(instance).attach([...exec, ...command], terminal);
   }
 
   stop(): void {
@@ -110,10 +110,10 @@ export class HostRuntime implements Runtime {
     return ['docker', 'exec', '--interactive', ...options, containerName(this.#cluster, names.pod(instance))];
   }
 
-  #linkOf(instance: string): Link {
+  #connectionOf(instance: string): HostConnection {
     const address = this.placeOf('Pod', names.pod(instance));
     if (!address) throw new Error(`${instance} has no container`);
-    return this.watcher(address).link;
+    return this.watcher(address).connection;
   }
 
   placeOf(kind: string, name: string): string | undefined {
@@ -126,7 +126,7 @@ export class HostRuntime implements Runtime {
     return watcher;
   }
 
-  /** Runs a script in the host's `dataPath`, and looks again, so that the next decision sees what it did. */
+  /** Runs a script in the host's `dataPath`, and reads the host again, so that the next decision sees what it did. */
   async change(
     address: string | undefined,
     lines: string,
@@ -136,27 +136,27 @@ export class HostRuntime implements Runtime {
     const watcher = this.watcher(address);
     if (watcher.problem) throw new Error(watcher.problem.message);
     // Upkeep may be a moment ahead of the actor that claims it.
-    if (isOurs && watcher.survey?.entries.length === 0) throw new ApiError(409, `${address} has yet to be set up`);
+    if (isOurs && watcher.facts?.entries.length === 0) throw new ApiError(409, `${address} has yet to be set up`);
     this.#changedAt = Date.now();
     try {
-      return await watcher.link.script(isOurs ? guarded(this.#cluster, lines) : lines, signal);
+      return await watcher.connection.script(isOurs ? guarded(this.#cluster, lines) : lines, signal);
     } finally {
-      await watcher.look();
+      await watcher.refresh();
     }
   }
 
   /** Does it on a host whose etcd has just answered, and reads etcd again. */
-  async onEtcd(work: (link: Link) => Promise<unknown>): Promise<void> {
+  async onEtcd(work: (connection: HostConnection) => Promise<unknown>): Promise<void> {
     const { via } = this.etcd ?? {};
     if (!via) throw new Error('etcd does not answer');
     const watcher = this.watcher(via);
-    await work(watcher.link);
+    await work(watcher.connection);
     await this.#readEtcd(watcher);
   }
 
-  async lookOnce(): Promise<void> {
+  async refresh(): Promise<void> {
     this.#follow(this.#cluster);
-    await Promise.all([...this.#watchers.values()].map((watcher) => watcher.look()));
+    await Promise.all([...this.#watchers.values()].map((watcher) => watcher.refresh()));
     this.report(this.#cluster, [], Date.now());
   }
 
@@ -179,51 +179,51 @@ export class HostRuntime implements Runtime {
       dataPath: this.#cluster.spec.hosts.dataPath,
       readLogin: this.#readLogin,
       pauseMs: () => (Date.now() - this.#changedAt < BUSY_FOR_MS ? BUSY_MS : IDLE_MS),
-      looked: (which) => this.#looked(which),
+      onRefresh: (which) => this.#onRefresh(which),
     });
     this.#watchers.set(host.address, watcher);
     if (this.#onChange) void watcher.watch();
     return watcher;
   }
 
-  async #looked(watcher: HostWatcher): Promise<void> {
-    const { survey, address } = watcher.report;
-    const runsEtcd = survey?.containers.some(
+  async #onRefresh(watcher: HostWatcher): Promise<void> {
+    const { facts, address } = watcher.report;
+    const runsEtcd = facts?.containers.some(
       ({ name, state, clusterUID }) => name === ETCD && state === 'running' && clusterUID === this.#cluster.uid,
     );
     // One host is asked for as long as it answers.
     const isDue = !this.#etcd || this.#etcd.via === address || Date.now() - this.#etcd.at > IDLE_MS + 2 * SECOND;
-    if (runsEtcd && isDue && !survey?.dockerProblem) await this.#readEtcd(watcher).catch(() => undefined);
+    if (runsEtcd && isDue && !facts?.dockerProblem) await this.#readEtcd(watcher).catch(() => undefined);
     const { keys = {}, members } = this.etcd ?? {};
     const states = Object.entries(keys).map(
       ([key, value]) => key !== 'status' && value.replace(/"xlog_location":\d+/, ''),
     );
-    const surveys = [...this.#watchers.values()].map(({ survey: each }) => each?.containers);
-    const shape = digest([states, members, surveys]);
+    const containers = [...this.#watchers.values()].map(({ facts: each }) => each?.containers);
+    const shape = digest([states, members, containers]);
     if (shape !== this.#shape) [this.#shape, this.#changedAt] = [shape, Date.now()];
     this.#onChange?.();
   }
 
-  async #readEtcd({ link, host }: HostWatcher): Promise<void> {
-    const read = await readEtcd(this.#cluster, link, host.address);
+  async #readEtcd({ connection, host }: HostWatcher): Promise<void> {
+    const read = await readEtcd(this.#cluster, connection, host.address);
     if (read.at >= (this.#etcd?.at ?? 0)) this.#etcd = read;
     if (read.keys.leader) this.#lockSeenAt = read.at;
   }
 
-  #objectsOn(host: RosterEntry, now: number): LiveObject[] {
-    const { survey, problem } = this.#watchers.get(host.address) ?? {};
+  #objectsOn(host: AdmittedHost, now: number): LiveObject[] {
+    const { facts, problem } = this.#watchers.get(host.address) ?? {};
     const { name, namespace } = this.#cluster;
-    const isReadable = survey?.owner
-      ? survey.owner.name === name && survey.owner.namespace === namespace
-      : !survey?.entries.includes('volumes') && !survey?.containers.length;
+    const isReadable = facts?.owner
+      ? facts.owner.name === name && facts.owner.namespace === namespace
+      : !facts?.entries.includes('volumes') && !facts?.containers.length;
     const silence =
       problem?.message ??
-      (survey?.dockerProblem && `Docker fails on ${host.address}`) ??
-      (survey && isReadable ? undefined : `${host.address} has yet to be set up`);
+      (facts?.dockerProblem && `Docker fails on ${host.address}`) ??
+      (facts && isReadable ? undefined : `${host.address} has yet to be set up`);
     return objectsOn({
       cluster: this.#cluster,
       host,
-      survey: isReadable ? survey : undefined,
+      facts: isReadable ? facts : undefined,
       silence,
       etcd: this.etcd,
       now,

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { annotations, labels } from '../../api/common/names.ts';
 import { dataClaimOf, type Live, type LiveObject, type Manifest } from '../../api/common/objects.ts';
 import { instanceOn } from '../../api/postgres/admitted-hosts.ts';
-import type { RosterEntry } from '../../api/postgres/cluster-status.ts';
+import type { AdmittedHost } from '../../api/postgres/cluster-status.ts';
 import { groupOf } from '../../api/postgres/groups.ts';
 import type { HostedCluster } from '../../api/postgres/host-names.ts';
 import { CONTAINER, names } from '../../api/postgres/names.ts';
@@ -15,16 +15,16 @@ import { digest } from '../../lib/digest.ts';
 import { amountOf } from '../../lib/quantity.ts';
 import { readJson } from '../../lib/read-json.ts';
 import { MINUTE, timestamp } from '../../lib/time.ts';
-import type { Container, EtcdState, Survey } from '../../observe/postgres/host-report.ts';
+import type { Container, EtcdState, HostFacts } from '../../observe/postgres/host-report.ts';
 import { OUT_OF_REACH } from '../../observe/postgres/observation.ts';
 
 // What is on a host, as the workloads, claims and pods that every rule goes by.
 
-export interface Sight {
+export interface HostInputs {
   cluster: HostedCluster;
-  host: RosterEntry;
+  host: AdmittedHost;
   /** The last, however old. */
-  survey?: Survey;
+  facts?: HostFacts;
   /** Why that is not current. */
   silence?: string;
   etcd?: EtcdState;
@@ -49,7 +49,7 @@ function restoreOnto({ status: { restore } }: HostedCluster, name: string, recor
   return isTakenOver ? undefined : { purpose: 'restore', of: restore.operation };
 }
 
-function claimsOf({ cluster, host }: Sight, { records, volumes }: Survey): LiveObject[] {
+function claimsOf({ cluster, host }: HostInputs, { records, volumes }: HostFacts): LiveObject[] {
   const recorded = records.filter(({ kind }) => kind === 'PersistentVolumeClaim');
   const found = volumes
     .filter((name) => recorded.every(({ metadata }) => metadata.name !== name))
@@ -74,26 +74,26 @@ function claimsOf({ cluster, host }: Sight, { records, volumes }: Survey): LiveO
   }));
 }
 
-function stateOf({ survey, silence }: Sight, pod: Manifest, container?: Container): object {
+function stateOf({ facts, silence }: HostInputs, pod: Manifest, container?: Container): object {
   if (silence) return { waiting: { reason: OUT_OF_REACH, message: silence } };
   if (container?.state === 'running') return { running: { startedAt: timestamp(container.startedAt) } };
   if (container?.restarts) return { terminated: { exitCode: 1, message: container.lastWords } };
-  const { image, message } = survey?.pullProblem ?? {};
+  const { image, message } = facts?.pullProblem ?? {};
   const isUnpulled = !container && image === (pod as Live<'Pod'>).spec?.containers[0]?.image;
   return { waiting: isUnpulled ? { reason: 'ErrImagePull', message } : { reason: 'ContainerCreating' } };
 }
 
 /** Where the host is silent, etcd still tells whether its Patroni runs. */
-function memberOf({ etcd, silence }: Sight, name: string, container?: Container): string | undefined {
+function memberOf({ etcd, silence }: HostInputs, name: string, container?: Container): string | undefined {
   const said = etcd?.keys[`members/${name}`];
   const runs = container?.state === 'running' && !container.volumeReport && said?.includes(container.incarnation);
   return silence || runs ? said : undefined;
 }
 
-function metadataOf(sight: Sight, pod: Manifest, container?: Container): LiveObject['metadata'] {
-  const { cluster, etcd, silence, now } = sight;
+function metadataOf(inputs: HostInputs, pod: Manifest, container?: Container): LiveObject['metadata'] {
+  const { cluster, etcd, silence, now } = inputs;
   const { name, labels: marks = {} } = pod.metadata;
-  const status = memberOf(sight, name, container);
+  const status = memberOf(inputs, name, container);
   const leads = etcd?.keys.leader === name && /primary|standby_leader/.test(readJson(member, status)?.role ?? '');
   const inherited = inheritedPodMetadata(cluster, groupOf(cluster, marks[labels.instance] ?? ''));
   const report = !silence && container?.state === 'running' && container.volumeReport;
@@ -116,58 +116,58 @@ function metadataOf(sight: Sight, pod: Manifest, container?: Container): LiveObj
   };
 }
 
-function podOf(sight: Sight, pod: Manifest, container?: Container): LiveObject {
-  const metadata = metadataOf(sight, pod, container);
+function podOf(inputs: HostInputs, pod: Manifest, container?: Container): LiveObject {
+  const metadata = metadataOf(inputs, pod, container);
   const isScratch = !!metadata.labels?.[labels.scratch];
   const isReady = isScratch
-    ? !sight.silence && container?.state === 'running'
+    ? !inputs.silence && container?.state === 'running'
     : readJson(member, metadata.annotations?.status)?.state === 'running';
   return {
     ...pod,
     metadata,
-    spec: { ...(pod.spec as object), nodeName: sight.host.address },
+    spec: { ...(pod.spec as object), nodeName: inputs.host.address },
     status: {
       phase: isScratch && container?.state === 'exited' ? 'Failed' : 'Running',
       conditions: [{ type: 'Ready', status: isReady ? 'True' : 'False' }],
       containerStatuses: [
-        { name: CONTAINER, restartCount: container?.restarts ?? 0, state: stateOf(sight, pod, container) },
+        { name: CONTAINER, restartCount: container?.restarts ?? 0, state: stateOf(inputs, pod, container) },
       ],
     },
   };
 }
 
 /** A host that was never seen is taken to hold what it should, and above all not to be empty. */
-function presumed({ cluster, host }: Sight): Survey | undefined {
+function presumed({ cluster, host }: HostInputs): HostFacts | undefined {
   const name = instanceOn(cluster, host);
   if (host.role === 'witness') return undefined;
   const records = [identified(statefulSet(cluster, name, name), name)];
-  return { records, volumes: [name], containers: [] as Container[] } as Survey;
+  return { records, volumes: [name], containers: [] as Container[] } as HostFacts;
 }
 
-export function objectsOn(sight: Sight): LiveObject[] {
-  const { cluster, host, etcd, silence } = sight;
+export function objectsOn(inputs: HostInputs): LiveObject[] {
+  const { cluster, host, etcd, silence } = inputs;
   const isSpokenFor = !!etcd?.keys[`members/${names.pod(instanceOn(cluster, host))}`];
   // Nothing is waited for of a dead host that the spec has let go of.
   if (silence && (cluster.status.state === 'Deleting' || (host.leaving && etcd && !isSpokenFor))) return [];
-  const survey = sight.survey ?? presumed(sight);
-  if (!survey) return [];
-  const containers = survey.containers.filter(({ pod, clusterUID }) => pod && clusterUID === cluster.uid);
-  const workloads = survey.records.filter(({ kind }) => kind === 'StatefulSet') as Live<'StatefulSet'>[];
-  const claims = claimsOf(sight, survey);
+  const facts = inputs.facts ?? presumed(inputs);
+  if (!facts) return [];
+  const containers = facts.containers.filter(({ pod, clusterUID }) => pod && clusterUID === cluster.uid);
+  const workloads = facts.records.filter(({ kind }) => kind === 'StatefulSet') as Live<'StatefulSet'>[];
+  const claims = claimsOf(inputs, facts);
   const canStart = (pod: Manifest): boolean =>
     claims.some(
       ({ metadata }) =>
         metadata.name === dataClaimOf(pod.spec as never) &&
         !metadata.deletionTimestamp &&
-        survey.volumes.includes(metadata.name),
+        facts.volumes.includes(metadata.name),
     );
   const pending = workloads
     .filter(({ spec }) => spec?.replicas)
     .map(podOfWorkload)
     .filter((pod) => canStart(pod) && containers.every(({ name }) => name !== pod.metadata.name));
   const pods = [
-    ...containers.map((container) => podOf(sight, container.pod as Manifest, container)),
-    ...pending.map((pod) => podOf(sight, pod)),
+    ...containers.map((container) => podOf(inputs, container.pod as Manifest, container)),
+    ...pending.map((pod) => podOf(inputs, pod)),
   ];
   const counted = workloads.map((workload) => ({
     ...workload,

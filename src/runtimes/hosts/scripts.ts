@@ -40,7 +40,7 @@ const discard = (paths: string): string =>
 const ours = ({ spec }: HostedCluster): string =>
   `docker ps --all --quiet --filter ${word(`label=${dockerLabels.dataPath}=${spec.hosts.dataPath}`)}`;
 
-/** The lines run in `dataPath`, only while that is still this cluster's, and under a lock that a survey waits for. */
+/** The lines run in `dataPath`, only while that is still this cluster's, and under a lock that the facts script waits for. */
 export function guarded(cluster: HostedCluster, lines: string): string {
   return `cd ${word(onHost(cluster))}
     exec 9>>lock; flock --wait 20 9

@@ -41,7 +41,7 @@ function knownFirst(known: HostKey[]): ServerHostKeyAlgorithm[] {
   return [...new Set(types)].flatMap((type) => ALGORITHMS[type] ?? []);
 }
 
-function objectionToKey(host: string, known: HostKey[], key: Buffer): HostRefusal | undefined {
+function keyRefusal(host: string, known: HostKey[], key: Buffer): HostRefusal | undefined {
   const entries = known.filter((each) => each.key === key.toString('base64'));
   if (entries.length > 0 && !entries.some(({ revoked }) => revoked)) return undefined;
   const why = known.length > 0 ? 'which is not the one that knownHosts trusts' : 'and knownHosts has none for it';
@@ -55,7 +55,7 @@ export async function connect({ knownHosts, ...login }: SSHLogin, signal: AbortS
     throw new HostRefusal('BadSecret', `The privateKey for ${host} cannot be read: ${remedy}`);
   }
   const known = knownKeys(knownHosts, host, port);
-  let objection: HostRefusal | undefined;
+  let refusal: HostRefusal | undefined;
   // An error that nobody listens for would end the process. Commands see it as a dropped connection.
   const client = new ssh2.Client().on('error', () => undefined);
   client.connect({
@@ -65,8 +65,8 @@ export async function connect({ knownHosts, ...login }: SSHLogin, signal: AbortS
     algorithms: { serverHostKey: knownFirst(known) },
     // It must not be async: ssh2 would take the promise for a yes.
     hostVerifier: (key: Buffer): boolean => {
-      objection = objectionToKey(host, known, key);
-      return !objection;
+      refusal = keyRefusal(host, known, key);
+      return !refusal;
     },
   });
   await once(client, 'ready', { signal }).catch((error: Error & { level?: string }) => {
@@ -74,7 +74,7 @@ export async function connect({ knownHosts, ...login }: SSHLogin, signal: AbortS
     signal.throwIfAborted();
     if (error.level === 'client-authentication')
       throw new HostRefusal('LoginRefused', `${host} refuses the login of ${username}`);
-    throw objection ?? new HostRefusal('Unreachable', `${host} cannot be reached by SSH: ${error.message}`);
+    throw refusal ?? new HostRefusal('Unreachable', `${host} cannot be reached by SSH: ${error.message}`);
   });
   return client.setNoDelay(true);
 }

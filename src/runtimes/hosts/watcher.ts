@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { HostAddress } from '../../api/postgres/admitted-hosts.ts';
-import type { Complaint } from '../../api/postgres/backup-status.ts';
+import type { StatusProblem } from '../../api/postgres/backup-status.ts';
 import { messageOf } from '../../lib/message.ts';
 import { SECOND } from '../../lib/time.ts';
-import { type HostReport, isFull, isSkewed, type Survey } from '../../observe/postgres/host-report.ts';
-import { parseSurvey, surveyScript } from './facts.ts';
-import { Link } from './link.ts';
+import { type HostFacts, type HostReport, isFull, isSkewed } from '../../observe/postgres/host-report.ts';
+import { HostConnection } from './connection.ts';
+import { factsScript, parseFacts } from './facts.ts';
 import { HostRefusal, type SSHLogin } from './ssh.ts';
 
 /** The user's Secret is not watched, so a changed login is noticed within this. */
@@ -14,11 +14,11 @@ const MOST_REST_MS = 3 * SECOND;
 /** A host may ban an address that keeps failing to log in. */
 const REFUSED_MS = 15 * SECOND;
 
-export interface Surroundings {
+export interface WatcherOptions {
   dataPath: string;
   readLogin: (host: HostAddress) => Promise<SSHLogin>;
-  /** Runs after each look. */
-  looked: (watcher: HostWatcher) => Promise<void>;
+  /** Runs after each refresh. */
+  onRefresh: (watcher: HostWatcher) => Promise<void>;
   pauseMs: () => number;
 }
 
@@ -26,36 +26,36 @@ export interface Surroundings {
 export class HostWatcher {
   host: HostAddress;
   /** The last, however old. */
-  survey?: Survey;
-  problem?: Complaint;
+  facts?: HostFacts;
+  problem?: StatusProblem;
   #since = Date.now();
-  #link?: Link;
+  #connection?: HostConnection;
   #loginReadAt = 0;
-  #looking: Promise<void> = Promise.resolve();
-  readonly #around: Surroundings;
+  #refreshing: Promise<void> = Promise.resolve();
+  readonly #around: WatcherOptions;
   readonly #stopping = new AbortController();
 
-  constructor(host: HostAddress, around: Surroundings) {
+  constructor(host: HostAddress, around: WatcherOptions) {
     this.host = host;
     this.#around = around;
   }
 
   get report(): HostReport {
     const { host, problem } = this;
-    return { address: host.address, survey: problem ? undefined : this.survey, problem, since: this.#since };
+    return { address: host.address, facts: problem ? undefined : this.facts, problem, since: this.#since };
   }
 
-  get link(): Link {
-    if (!this.#link)
+  get connection(): HostConnection {
+    if (!this.#connection)
       throw new HostRefusal(this.problem?.cause ?? 'Unreachable', this.problem?.message ?? 'not yet tried');
-    return this.#link;
+    return this.#connection;
   }
 
   async watch(): Promise<void> {
     const { signal } = this.#stopping;
     while (!signal.aborted) {
       const startedAt = Date.now();
-      await this.look();
+      await this.refresh();
       const endedAt = Date.now();
       // A host that is slow to answer is busy, and is asked less often.
       const restMs = Math.min(3 * (endedAt - startedAt), MOST_REST_MS);
@@ -67,48 +67,48 @@ export class HostWatcher {
   }
 
   /** One that begins after this call, so that it shows what was just written. It never rejects. */
-  look(): Promise<void> {
-    this.#looking = this.#looking.then(() => this.#look());
-    return this.#looking;
+  refresh(): Promise<void> {
+    this.#refreshing = this.#refreshing.then(() => this.#refresh());
+    return this.#refreshing;
   }
 
   stop(): void {
     this.#stopping.abort();
-    this.#link?.close();
+    this.#connection?.close();
   }
 
   #condition(): string {
-    const { problem, survey } = this;
+    const { problem, facts } = this;
     // Only the time for which it has not answered at all counts towards its being dead.
     if (problem) return problem.cause === 'Unreachable' ? 'silent' : 'refusing';
-    if (survey?.dockerProblem) return 'without Docker';
-    if (survey && isFull(survey)) return 'full';
-    return survey && isSkewed(survey) ? 'skewed' : 'well';
+    if (facts?.dockerProblem) return 'without Docker';
+    if (facts && isFull(facts)) return 'full';
+    return facts && isSkewed(facts) ? 'skewed' : 'well';
   }
 
-  async #logIn(): Promise<Link> {
-    if (this.#link && !this.problem && Date.now() - this.#loginReadAt < LOGIN_MS) return this.#link;
+  async #logIn(): Promise<HostConnection> {
+    if (this.#connection && !this.problem && Date.now() - this.#loginReadAt < LOGIN_MS) return this.#connection;
     // The last one serves on while Kubernetes is down, or when the Secret was deleted along with the cluster.
     const login = await this.#around.readLogin(this.host).catch((error: unknown) => {
-      if (!this.#link) throw error;
+      if (!this.#connection) throw error;
     });
     this.#loginReadAt = Date.now();
-    if (login && !this.#link?.isFor(login)) {
-      this.#link?.close();
-      this.#link = new Link(login);
+    if (login && !this.#connection?.isFor(login)) {
+      this.#connection?.close();
+      this.#connection = new HostConnection(login);
     }
-    return this.link;
+    return this.connection;
   }
 
-  async #look(): Promise<void> {
+  async #refresh(): Promise<void> {
     if (this.#stopping.signal.aborted) return;
     const before = this.#condition();
     try {
-      const link = await this.#logIn();
+      const connection = await this.#logIn();
       const sentAt = Date.now();
-      const survey = parseSurvey(await link.script(surveyScript(this.#around.dataPath)), sentAt, Date.now());
+      const facts = parseFacts(await connection.script(factsScript(this.#around.dataPath)), sentAt, Date.now());
       // Without Docker's word its containers are unknown, and not gone.
-      this.survey = survey.dockerProblem ? { ...survey, containers: this.survey?.containers ?? [] } : survey;
+      this.facts = facts.dockerProblem ? { ...facts, containers: this.facts?.containers ?? [] } : facts;
       this.problem = undefined;
     } catch (error) {
       const cause = (error as { code?: unknown }).code;
@@ -120,7 +120,7 @@ export class HostWatcher {
       };
     }
     if (before !== this.#condition()) this.#since = Date.now();
-    if (this.#stopping.signal.aborted) this.#link?.close();
-    else await this.#around.looked(this);
+    if (this.#stopping.signal.aborted) this.#connection?.close();
+    else await this.#around.onRefresh(this);
   }
 }

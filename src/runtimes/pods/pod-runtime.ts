@@ -11,7 +11,7 @@ export function podRuntime(config: KubeConfig, namespace: string): Runtime {
       execInPod(config, { namespace, pod: names.pod(instance), command, stdin, signal }),
     attach: (instance, command, terminal) =>
       attachToPod(config, { namespace, pod: names.pod(instance), command }, terminal),
-    lookOnce: () => Promise.resolve(),
+    refresh: () => Promise.resolve(),
     stop: () => undefined,
   };
 }

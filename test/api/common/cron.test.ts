@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { cronLine, cronObjection, nextRun } from '../../../src/api/common/cron.ts';
+import { cronLine, cronRefusal, nextRun } from '../../../src/api/common/cron.ts';
 import { SEED } from '../../support/world.ts';
 
 function runs(cron, timeZone, from, count) {
@@ -60,5 +60,5 @@ test.each([
 );
 
 test.each(['0 0 31 4 *', '5-1 * * * *', '0 0 * * xyz'])('the line "%s" is told not to run', (cron) => {
-  expect(cronObjection({ cron, timeZone: 'UTC' })).toContain(`"${cron}" cannot run`);
+  expect(cronRefusal({ cron, timeZone: 'UTC' })).toContain(`"${cron}" cannot run`);
 });

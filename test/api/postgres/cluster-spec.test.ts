@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { clusterSpec } from '../../../src/api/postgres/cluster-spec.ts';
-import { parameterObjections } from '../../../src/api/postgres/parameters.ts';
+import { parameterRefusals } from '../../../src/api/postgres/parameters.ts';
 
 const storage = { size: '1Gi' };
 
@@ -20,7 +20,7 @@ test.each([
   [{ max_connections: 10 }, 'spec.parameters.max_connections: must be a number, 25 or more'],
 ])('what the API server cannot check in %j is refused by name', (parameters, message) => {
   expect(
-    parameterObjections(parameters)
+    parameterRefusals(parameters)
       .map(({ name, message }) => `spec.parameters.${name}: ${message}`)
       .join(),
   ).toContain(message);

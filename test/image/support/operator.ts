@@ -18,7 +18,7 @@ import { etcdContainer } from '../../../src/builders/postgres/hosts/containers.t
 import { hostFiles } from '../../../src/builders/postgres/hosts/files.ts';
 import { podTemplate } from '../../../src/builders/postgres/pods/pod-template.ts';
 import { amountOf } from '../../../src/lib/quantity.ts';
-import { objectionToSettings } from '../../../src/postgres/settings-trial.ts';
+import { settingsRefusalOf } from '../../../src/postgres/settings-trial.ts';
 import { clusterOf, world } from '../../support/world.ts';
 
 // What the real builders and actors would give the image, for a cluster of { name, namespace, uid, spec, status, secrets }.
@@ -112,8 +112,8 @@ export async function settingsToCheck(given) {
     sent = JSON.parse(stdin);
     return '';
   };
-  const objection = await objectionToSettings(run, spec(given), 'db-1');
-  if (objection) throw new Error(objection);
+  const refusal = await settingsRefusalOf(run, spec(given), 'db-1');
+  if (refusal) throw new Error(refusal);
   return sent;
 }
 

@@ -1,15 +1,15 @@
 import { expect, test } from 'vitest';
 import { afterOutcome, choose } from '../../../src/machines/cluster/backoff.ts';
 
-const verdict = (subject) => ({ rule: 'rule', reason: subject, command: { type: 'EnsureResource', subject } });
-const [a, b] = [verdict('a'), verdict('b')];
+const decision = (subject) => ({ rule: 'rule', reason: subject, command: { type: 'EnsureResource', subject } });
+const [a, b] = [decision('a'), decision('b')];
 const error = { result: 'error', reason: 'no' };
 
 function pauses(outcome, count) {
-  let setbacks = {};
+  let backoffs = {};
   return Array.from({ length: count }, () => {
-    setbacks = afterOutcome(setbacks, 'upkeep', a.command, outcome, 0);
-    return choose([a], 'upkeep', setbacks, 0).decision.until ?? 0;
+    backoffs = afterOutcome(backoffs, 'upkeep', a.command, outcome, 0);
+    return choose([a], 'upkeep', backoffs, 0).decision.until ?? 0;
   });
 }
 
@@ -22,14 +22,14 @@ test('a command that something keeps undoing slows down too', () => {
 });
 
 test('a command in back-off starves no other, and runs again when its time comes', () => {
-  const setbacks = afterOutcome({}, 'upkeep', a.command, error, 0);
-  expect(choose([a, b], 'upkeep', setbacks, 100).decision).toBe(b);
-  expect(choose([a], 'upkeep', setbacks, 100).decision).toMatchObject({ backingOff: true, until: 250 });
-  expect(choose([a, b], 'upkeep', setbacks, 250).decision).toBe(a);
+  const backoffs = afterOutcome({}, 'upkeep', a.command, error, 0);
+  expect(choose([a, b], 'upkeep', backoffs, 100).decision).toBe(b);
+  expect(choose([a], 'upkeep', backoffs, 100).decision).toMatchObject({ backingOff: true, until: 250 });
+  expect(choose([a, b], 'upkeep', backoffs, 250).decision).toBe(a);
 });
 
 test("back-off ends with the need for the command, and is no other region's business", () => {
-  const setbacks = afterOutcome({}, 'upkeep', a.command, error, 0);
-  expect(choose([b], 'upkeep', setbacks, 0).setbacks).toEqual({});
-  expect(choose([b], 'routing', setbacks, 0).setbacks).toEqual(setbacks);
+  const backoffs = afterOutcome({}, 'upkeep', a.command, error, 0);
+  expect(choose([b], 'upkeep', backoffs, 0).backoffs).toEqual({});
+  expect(choose([b], 'routing', backoffs, 0).backoffs).toEqual(backoffs);
 });

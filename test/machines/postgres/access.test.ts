@@ -7,10 +7,10 @@ test.each([
   ['waits while the operator is busy', true, 179, {}, false],
   ['waits no more than 3 minutes', true, 180, {}, true],
   ['of something new never waits', true, 1, { of: 'an older version' }, true],
-  ['that is failing never waits', true, 61, { isAskedAgain: true }, true],
+  ['that is failing never waits', true, 61, { isPolledAgain: true }, true],
 ])('a check of roles %s', (_, isOperatorBusy, secondsAgo, more, isAsked) => {
   const observation = world({ instances: { 'db-1': { primary: true } } });
-  const [{ command }] = keepAccess({ ...observation, notes: new Map() });
-  const notes = new Map([['access', { of: command.note.of, at: NOW - secondsAgo * 1000, ...more }]]);
-  expect(keepAccess({ ...observation, notes, isOperatorBusy })).toHaveLength(Number(isAsked));
+  const [{ command }] = keepAccess({ ...observation, pollResults: new Map() });
+  const pollResults = new Map([['access', { of: command.poll.of, at: NOW - secondsAgo * 1000, ...more }]]);
+  expect(keepAccess({ ...observation, pollResults, isOperatorBusy })).toHaveLength(Number(isAsked));
 });

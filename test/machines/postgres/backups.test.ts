@@ -28,14 +28,14 @@ test('missed runs make one, which is not made twice', () => {
   expect(manifest.metadata.name).toBe('db.nightly.203006010100');
   expect(scheduled([run(manifest.metadata.name)])).toMatchObject({
     changes: { schedules: [{ lastRunAt: '2030-06-01T01:00:00Z', nextRunAt: '2030-06-06T01:00:00Z' }] },
-    notices: [],
+    events: [],
   });
 });
 
 test('a run is skipped while the last has not ended, or while it is suspended', () => {
   expect(scheduled([run('earlier', 'Running')])).toMatchObject({
     changes: { schedules: [{ lastRunAt: undefined, nextRunAt: '2030-06-06T01:00:00Z' }] },
-    notices: [{ type: 'Warning', reason: 'RunSkipped' }],
+    events: [{ type: 'Warning', reason: 'RunSkipped' }],
   });
   expect(scheduled([], { suspend: true }).changes.schedules[0].nextRunAt).toBeUndefined();
 });
@@ -69,8 +69,8 @@ test('a source is used only when every volume is known to be empty, and no datab
 test('a standby cluster does not open volumes that have taken writes', () => {
   const report = { holds: 'data', version: 17, systemID: '7', timeline: 1, lsn: '0/1', wasPrimary: true };
   const spec = { standby: { enabled: true, repository: repositories[0] } };
-  const [verdict] = decide('repairing', world({ spec, gate: {}, instances: { 'db-1': { report }, 'db-2': empty } }));
-  expect(verdict.problem).toEqual({ cause: 'NotAStandby', stalled: true });
+  const [decision] = decide('repairing', world({ spec, gate: {}, instances: { 'db-1': { report }, 'db-2': empty } }));
+  expect(decision.problem).toEqual({ cause: 'NotAStandby', stalled: true });
 });
 
 test('restored data that is lost before it starts fails the restore, and keeps the old volumes', async () => {
@@ -83,6 +83,6 @@ test('restored data that is lost before it starts fails the restore, and keeps t
 
 test('a promoted standby with no data does not start empty', () => {
   const spec = { standby: { enabled: false, repository: repositories[0] } };
-  const [verdict] = decide('repairing', world({ spec, gate: {}, instances: { 'db-1': empty, 'db-2': empty } }));
-  expect(verdict.problem).toEqual({ cause: 'NoSource', stalled: true });
+  const [decision] = decide('repairing', world({ spec, gate: {}, instances: { 'db-1': empty, 'db-2': empty } }));
+  expect(decision.problem).toEqual({ cause: 'NoSource', stalled: true });
 });

@@ -101,7 +101,7 @@ test("the primary is probed again once a replica has come back, and that replica
   const checks = (lost, readySince) => {
     const probe = { at: NOW - 11_000, server: { slots: [{ name: 'db_2_0', lost }] } };
     const observation = world({ instances: { 'db-1': { primary: true, probe }, 'db-2': {} } });
-    observation.instances[1].process.readinessSince = readySince;
+    observation.instances[1].pod.readinessSince = readySince;
     return decide('checking', observation).flatMap(({ command }) => command?.type ?? []);
   };
   expect(checks(false, NOW - 60_000)).toEqual([]);

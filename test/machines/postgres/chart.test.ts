@@ -50,7 +50,7 @@ test.each(REGIONS.filter((region) => region !== 'reporting'))(
     for (const decisions of [{}, { lifecycle: { rule: 'rule', reason: 'Waiting for something else' } }]) {
       const [{ command }] = decide('reporting', world({ instances: pair, status }), {
         decisions,
-        setbacks: { failing },
+        backoffs: { failing },
       });
       expect(command.changes.step).toContain('it broke');
     }

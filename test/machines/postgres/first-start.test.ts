@@ -46,9 +46,9 @@ test.each([
   ['DataLost', [nothing, nothing], { systemID: '7' }],
   ['CannotStart', [data(1, 1), { report: { holds: 'unreadable', problem: 'no control file' } }], {}],
 ])('it refuses to start, with %s', (cause, states, status) => {
-  const verdict = firstVerdict(states, { status });
-  expect(verdict.problem).toEqual({ cause, stalled: true });
-  expect(verdict.command).toBeUndefined();
+  const decision = firstVerdict(states, { status });
+  expect(decision.problem).toEqual({ cause, stalled: true });
+  expect(decision.command).toBeUndefined();
 });
 
 test('the others start only once the first leads', () => {

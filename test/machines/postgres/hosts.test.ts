@@ -39,29 +39,29 @@ const etcdContainer = { id: 'id', name: 'etcd', state: 'running', clusterUID: 'u
 const VOTER = { ...OURS, hasEtcdData: true, containers: [etcdContainer] };
 
 /** A host with no survey is unreachable. `voters` is etcd's member list, if it has a quorum. */
-function hosted({ members, roster, surveys, voters, since = 0, status, objects = [] }) {
+function hosted({ members, admittedHosts, containers, voters, since = 0, status, objects = [] }) {
   const spec = { hosts: { credentialsSecret: 's', members } };
   const etcd = voters && {
     keys: {},
     members: voters.map((name) => ({ id: name, address: addressOf(name), started: true })),
   };
-  const addresses = new Set([...members, ...(roster ?? [])].map(({ address }) => address));
+  const addresses = new Set([...members, ...(admittedHosts ?? [])].map(({ address }) => address));
   const reports = [...addresses].map((address) => {
-    const survey = Object.entries(surveys).find(([name]) => addressOf(name) === address)?.[1];
+    const facts = Object.entries(containers).find(([name]) => addressOf(name) === address)?.[1];
     return {
       address,
       since,
-      survey: survey && { ...survey },
-      problem: survey ? undefined : { cause: 'Unreachable', message: `${address} is silent` },
+      facts: facts && { ...facts },
+      problem: facts ? undefined : { cause: 'Unreachable', message: `${address} is silent` },
     };
   });
-  const look = () =>
+  const refresh = () =>
     observe({
       resource: live({
         kind: 'PostgresCluster',
         metadata: { name: 'db', namespace: 'shop', uid: 'uid', finalizers: [FINALIZER] },
         spec,
-        status: { image: 'postgres:17', hosts: roster, ...status },
+        status: { image: 'postgres:17', hosts: admittedHosts, ...status },
       }),
       objects: [live(secret(clusterOf(), 'db.tls', { 'member.crt': 'text' })), ...objects],
       runtime: { report: (_, objects) => ({ objects, hosts: { reports, etcd, etcdLostAt: etcd ? undefined : 0 } }) },
@@ -70,26 +70,26 @@ function hosted({ members, roster, surveys, voters, since = 0, status, objects =
       settings: settingsSchema.parse({}),
       now: NOW,
     });
-  for (const host of roster ?? []) {
-    const { survey } = reports.find(({ address }) => address === host.address);
-    const files = Object.entries(hostFiles(look().cluster, look(), host));
-    if (survey)
-      survey.files = Object.fromEntries(
+  for (const host of admittedHosts ?? []) {
+    const { facts } = reports.find(({ address }) => address === host.address);
+    const files = Object.entries(hostFiles(refresh().cluster, refresh(), host));
+    if (facts)
+      facts.files = Object.fromEntries(
         files.map(([path, text]) => [path, createHash('sha256').update(text).digest('hex')]),
       );
   }
-  return look();
+  return refresh();
 }
 
 const reasons = (world, rule) =>
   decide('hosting', hosted(world))
-    .filter((verdict) => verdict.rule === rule && !/^(Listing|Replacing)/.test(verdict.reason))
+    .filter((decision) => decision.rule === rule && !/^(Listing|Replacing)/.test(decision.reason))
     .map(({ reason }) => reason);
 
 const ABC = ['a', 'b', 'c'];
 
 test('every problem of every new host is told at once, and nothing is done', () => {
-  const surveys = {
+  const containers = {
     a: {
       ...EMPTY,
       dockerProblem: 'not found',
@@ -101,9 +101,12 @@ test('every problem of every new host is told at once, and nothing is done', () 
     b: { ...EMPTY, owner: { namespace: 'shop', name: 'db', uid: 'earlier' }, containers: [{ state: 'running' }] },
     c: EMPTY,
   };
-  const verdicts = decide('hosting', hosted({ members: ['a', 'b', 'c', 'd'].map((name) => member(name)), surveys }));
-  expect(verdicts.filter(({ command }) => command)).toEqual([]);
-  expect(verdicts[0].reason).toMatch(
+  const decisions = decide(
+    'hosting',
+    hosted({ members: ['a', 'b', 'c', 'd'].map((name) => member(name)), containers }),
+  );
+  expect(decisions.filter(({ command }) => command)).toEqual([]);
+  expect(decisions[0].reason).toMatch(
     /\.1, Docker does not work.*ports 5432, 2380; the disk has less.*clock.*behind; \S+ is not empty.*\.2, .*still run.*\.4 is silent/,
   );
 });
@@ -112,10 +115,10 @@ test.each([
   ['no Docker', { ...VOTER, dockerProblem: 'not found' }],
   ['a full disk', { ...VOTER, freeBytes: 0 }],
   ['no answer', undefined],
-])('a member with %s stalls the cluster only once that has lasted', (_, survey) => {
-  const world = { members: [member('a')], roster: [entry('a')], surveys: { a: survey }, voters: ['a'] };
+])('a member with %s stalls the cluster only once that has lasted', (_, facts) => {
+  const world = { members: [member('a')], admittedHosts: [entry('a')], containers: { a: facts }, voters: ['a'] };
   const problemAfter = (minutes) =>
-    decide('hosting', hosted({ ...world, since: NOW - minutes * 60_000 })).find(({ rule }) => rule === 'reportFaults')
+    decide('hosting', hosted({ ...world, since: NOW - minutes * 60_000 })).find(({ rule }) => rule === 'reportHostProblems')
       .problem;
   expect([problemAfter(4).stalled, problemAfter(6).stalled]).toEqual([false, true]);
 });
@@ -123,13 +126,13 @@ test.each([
 test("a dead primary's host does not hide that a Failover is needed", () => {
   const finding = (cause, reason) => ({ reason, problem: { cause, stalled: false } });
   const decisions = { hosts: finding('HostProblem', 'It is silent'), lifecycle: finding('NoSafeStandby', 'Fail over') };
-  expect(worstProblem({ state: 'Running', decisions, setbacks: {} }).reason).toBe('Fail over. It is silent');
+  expect(worstProblem({ state: 'Running', decisions, backoffs: {} }).reason).toBe('Fail over. It is silent');
 });
 
 test('no member leaves before the one that replaces it has passed its check', () => {
-  const world = { members: [member('b')], roster: [entry('a')], surveys: { a: VOTER }, voters: ['a'] };
+  const world = { members: [member('b')], admittedHosts: [entry('a')], containers: { a: VOTER }, voters: ['a'] };
   expect(reasons(world, 'admitHosts')).toEqual([]);
-  const [{ command }] = decide('hosting', hosted({ ...world, surveys: { a: VOTER, b: EMPTY } }));
+  const [{ command }] = decide('hosting', hosted({ ...world, containers: { a: VOTER, b: EMPTY } }));
   expect(command.changes.hosts).toEqual([entry('a', { leaving: true }), entry('b')]);
 });
 
@@ -143,25 +146,31 @@ test.each([
   ['removes a dead one first', ['a', 'b', 'd'], { a: VOTER, b: VOTER, d: OURS }, ABC, [/Taking \S+3/, /Adding \S+4/]],
   ['does not revive while the others may be back', ABC, { a: VOTER }, undefined, []],
   ['revives once they are let go of', ['a'], { a: VOTER }, undefined, [/Making \S+1 the whole of etcd/]],
-])('etcd: it %s', (_, wanted, surveys, voters, expected) => {
-  const roster = [...new Set([...ABC, ...wanted])].map((name) => entry(name, { leaving: !wanted.includes(name) }));
-  const found = reasons({ members: wanted.map((name) => member(name)), roster, surveys, voters }, 'keepEtcd');
+])('etcd: it %s', (_, wanted, containers, voters, expected) => {
+  const admittedHosts = [...new Set([...ABC, ...wanted])].map((name) =>
+    entry(name, { leaving: !wanted.includes(name) }),
+  );
+  const found = reasons({ members: wanted.map((name) => member(name)), admittedHosts, containers, voters }, 'keepEtcd');
   expect(found).toEqual(expected.map((pattern) => expect.stringMatching(pattern)));
 });
 
 test('etcd goes by the hosts that were admitted, and not by an edit that was not', () => {
   const [a, b, c, typo] = ['a', 'b', 'c', 'd'].map((name) => member(name));
-  const two = { roster: [entry('a'), entry('b')], surveys: { a: VOTER, b: OURS }, voters: ['a'] };
+  const two = { admittedHosts: [entry('a'), entry('b')], containers: { a: VOTER, b: OURS }, voters: ['a'] };
   expect(reasons({ ...two, members: [a, b, { ...c, role: 'witness' }] }, 'keepEtcd')).toEqual([]);
-  const three = { roster: ABC.map((name) => entry(name)), surveys: { a: VOTER, b: VOTER, c: VOTER }, voters: ABC };
+  const three = {
+    admittedHosts: ABC.map((name) => entry(name)),
+    containers: { a: VOTER, b: VOTER, c: VOTER },
+    voters: ABC,
+  };
   expect(reasons({ ...three, members: [a, typo] }, 'keepEtcd')).toEqual([]);
 });
 
 test('a silent host that leaves is forgotten only once another instance leads', () => {
   const world = {
     members: [member('b')],
-    roster: [entry('a', { leaving: true }), entry('b')],
-    surveys: { b: VOTER },
+    admittedHosts: [entry('a', { leaving: true }), entry('b')],
+    containers: { b: VOTER },
     voters: ['b'],
     status: { systemID: '7' },
   };
@@ -182,12 +191,12 @@ test.each([
   ['PersistentVolumeClaim db-1.2', 1, true, true],
   ['StatefulSet db-2', 16, true, false],
 ])('a restore, when %s has failed %i times (refused: %s), is given up: %s', (subject, attempts, stalled, isGivenUp) => {
-  const setbacks = { [`lifecycle EnsureResource ${subject}`]: { attempts, problem: { stalled }, reason: 'no' } };
-  expect(!!scratchFailure({ observation: worldOf({}), setbacks }, 'lifecycle', 'restore')).toBe(isGivenUp);
+  const backoffs = { [`lifecycle EnsureResource ${subject}`]: { attempts, problem: { stalled }, reason: 'no' } };
+  expect(!!scratchFailure({ observation: worldOf({}), backoffs }, 'lifecycle', 'restore')).toBe(isGivenUp);
 });
 
 test('a host that was never seen has a volume that may hold data', () => {
-  const { cluster } = hosted({ members: [member('a')], roster: [entry('a')], surveys: {} });
+  const { cluster } = hosted({ members: [member('a')], admittedHosts: [entry('a')], containers: {} });
   const objects = objectsOn({ cluster, host: entry('a'), silence: 'silent', now: NOW });
   expect(objects.map(({ kind, status }) => [kind, status.phase])).toEqual([
     ['PersistentVolumeClaim', 'Bound'],
@@ -198,11 +207,11 @@ test('a host that was never seen has a volume that may hold data', () => {
 });
 
 test("a restore's volume that has lost its record is not taken for the instance's", () => {
-  const { cluster } = hosted({ members: [member('a')], roster: [entry('a')], surveys: {} });
+  const { cluster } = hosted({ members: [member('a')], admittedHosts: [entry('a')], containers: {} });
   const labelsAt = (stage) => {
     const status = { ...cluster.status, restore: { operation: 'op', instance: 'db-a', generation: 2, stage } };
-    const survey = { ...OURS, volumes: ['db-a.2'] };
-    return objectsOn({ cluster: { ...cluster, status }, host: entry('a'), survey, now: NOW })[0].metadata.labels;
+    const facts = { ...OURS, volumes: ['db-a.2'] };
+    return objectsOn({ cluster: { ...cluster, status }, host: entry('a'), facts, now: NOW })[0].metadata.labels;
   };
   for (const stage of ['filling', 'ending']) expect(labelsAt(stage)).toHaveProperty(['howdah.dev/scratch'], 'restore');
   expect(labelsAt('starting')).toHaveProperty(['howdah.dev/volume-of'], 'db-a');
@@ -220,6 +229,6 @@ test.each([
   };
   const pod = live(scratchPod(clusterOf(), { purpose: 'restore', of: 'op' }), { status });
   const observation = worldOf({ extra: [pod] });
-  expect(scratchFailure({ observation, setbacks: {} }, 'lifecycle', 'restore')).toEqual(failure);
-  expect(observation.scratchPods[0].trouble.since).toBe(NOW - minutes * 60_000);
+  expect(scratchFailure({ observation, backoffs: {} }, 'lifecycle', 'restore')).toEqual(failure);
+  expect(observation.scratchPods[0].problem.since).toBe(NOW - minutes * 60_000);
 });

@@ -85,7 +85,7 @@ function victimOf({ instances }, command) {
   if (command.type !== 'RemoveVolume' && command.type !== 'RemoveResource') return undefined;
   const { kind, name } = command.target;
   // A deleted claim, or a deleted workload, is a removal that was decided before.
-  const inUse = ({ volume, process }) => volume && !volume.terminating && (process?.volume ?? volume.name);
+  const inUse = ({ volume, pod }) => volume && !volume.terminating && (pod?.volume ?? volume.name);
   return instances.find((each) =>
     kind === 'PersistentVolumeClaim'
       ? inUse(each) === name

@@ -3,8 +3,8 @@ import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseSurvey, surveyScript } from '../../../src/runtimes/hosts/facts.ts';
-import { wholeOrNothing } from '../../../src/runtimes/hosts/link.ts';
+import { wholeOrNothing } from '../../../src/runtimes/hosts/connection.ts';
+import { factsScript, parseFacts } from '../../../src/runtimes/hosts/facts.ts';
 import { recordScript } from '../../../src/runtimes/hosts/scripts.ts';
 import { SEED } from '../../support/world.ts';
 
@@ -24,7 +24,7 @@ test('any text reaches a host and comes back', ({ onTestFinished }) => {
   const unit = fc.constantFrom("'", '"', '\\', '\n', '$(id)', '`', ' ', '  ', '%s', '}', ';', 'é', '😀', '\\n');
   const property = fc.property(fc.string({ unit }), (note) => {
     expect(shell(script(`echo {} >owner\n${recordScript(recordOf(note))}`)).stderr).toBe('');
-    expect(parseSurvey(shell(script(surveyScript(home))).stdout, Date.now(), Date.now()).records).toEqual([
+    expect(parseFacts(shell(script(factsScript(home))).stdout, Date.now(), Date.now()).records).toEqual([
       recordOf(note),
     ]);
   });

@@ -7,11 +7,11 @@ afterEach(() => vi.useRealTimers());
 test('a host counts as unreachable only from when it stopped answering at all', async () => {
   let failure;
   const readLogin = () => Promise.reject(failure);
-  const watcher = new HostWatcher({ address: '192.0.2.1' }, { readLogin, looked: async () => undefined });
+  const watcher = new HostWatcher({ address: '192.0.2.1' }, { readLogin, onRefresh: async () => undefined });
   const lookAt = async (now, error) => {
     vi.setSystemTime(now);
     failure = error;
-    await watcher.look();
+    await watcher.refresh();
     return [watcher.report.problem.cause, watcher.report.since];
   };
   expect(await lookAt(1000, new Error('half an answer'))).toEqual(['SurveyFailed', 1000]);

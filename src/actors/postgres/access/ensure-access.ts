@@ -43,7 +43,7 @@ async function apply(access: Access, catalog: Catalog, primary: string, { run }:
   const extend = async (database: WantedDatabase): Promise<void> => {
     const subject = aboutDatabase(database.name);
     if (database.problem || database.ensure === 'absent' || errors.has(subject)) return;
-    // A database may take no connections, which is its trouble alone.
+    // A database may take no connections, which is its problem alone.
     const error = await attemptEach(run, primary, extensionChanges(database), database.name).then(
       (found) => found.get(subject),
       messageOf,

@@ -7,7 +7,10 @@ import { retry } from '../../common/actor.ts';
 import type { Outcome, Tools } from '../actor.ts';
 
 /** Answers for an actor whose instance does not yet see the Secret as it now is, and hurries the kubelet along. */
-export async function awaitRemotes(instance: string, { observation, kube, run }: Tools): Promise<Outcome | undefined> {
+export async function awaitCredentials(
+  instance: string,
+  { observation, kube, run }: Tools,
+): Promise<Outcome | undefined> {
   const wanted = secretText(
     childOf(observation, 'Secret', names.remotesSecret(observation.cluster.name)),
     'remotes.json',

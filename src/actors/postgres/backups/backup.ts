@@ -1,7 +1,7 @@
 import type { TaskAddress } from '../../../observe/postgres/task.ts';
 import type { Command } from '../../common/actor.ts';
 import type { Actor } from '../actor.ts';
-import { awaitRemotes } from './await-credentials.ts';
+import { awaitCredentials } from './await-credentials.ts';
 import { runTask } from './run-task.ts';
 
 export type Backup = Command<
@@ -21,6 +21,6 @@ export const Backup: Actor<Backup> = {
     const { repository, backupType, record, expire } = command;
     const request = { kind: 'backup', repository, type: backupType, record, expire };
     // By an older copy of the settings, it could expire backups that the spec now keeps.
-    return runTask(command, tools, () => request, { holdUp: () => awaitRemotes(command.instance, tools) });
+    return runTask(command, tools, () => request, { holdUp: () => awaitCredentials(command.instance, tools) });
   },
 };

@@ -4,7 +4,7 @@ import { timestamp } from '../../../lib/time.ts';
 import { type Command, done } from '../../common/actor.ts';
 import type { Actor } from '../actor.ts';
 import { updateStatus } from '../write-status.ts';
-import { awaitRemotes } from './await-credentials.ts';
+import { awaitCredentials } from './await-credentials.ts';
 
 const output = standbyOutput.transform(
   ({ streaming, lsn, replayed, lag, problems }): StandbyStatus => ({
@@ -21,7 +21,7 @@ export type CheckStandby = Command<'CheckStandby', { instance: string }>;
 export const CheckStandby: Actor<CheckStandby> = {
   type: 'CheckStandby',
   run: async ({ instance }, tools) => {
-    const waiting = await awaitRemotes(instance, tools);
+    const waiting = await awaitCredentials(instance, tools);
     if (waiting) return waiting;
     const standby = output.parse(JSON.parse(await tools.run(instance, ['howdah-standby'])));
     await updateStatus({ standby }, tools);

@@ -1,6 +1,6 @@
 import { locationOf, type Repository } from '../../../api/common/repository.ts';
 import { dumpsToKeep } from '../../../api/postgres/backup-spec.ts';
-import type { Complaint } from '../../../api/postgres/backup-status.ts';
+import type { StatusProblem } from '../../../api/postgres/backup-status.ts';
 import { names } from '../../../api/postgres/names.ts';
 import { type DescribedRepository, describeRepository } from '../../../builders/postgres/backups/pgbackrest.ts';
 import { secret } from '../../../builders/postgres/child.ts';
@@ -12,8 +12,8 @@ import { writeSecret } from '../../common/write-secret.ts';
 import type { Actor, Tools } from '../actor.ts';
 import { readPrimary, readRepository } from '../user-secrets.ts';
 
-/** A bad Secret stops only what needs it, and is told when that is next looked at. */
-function asProblem(error: unknown): { problem: Complaint } {
+/** A bad Secret stops only what needs it, and is told when that is next polled. */
+function asProblem(error: unknown): { problem: StatusProblem } {
   if (!(error instanceof Refusal)) throw error;
   return { problem: { cause: error.code, message: error.message } };
 }

@@ -1,4 +1,4 @@
-import type { Notice } from '../../../api/common/events.ts';
+import type { KubeEvent } from '../../../api/common/events.ts';
 import { referenceTo } from '../../../api/common/objects.ts';
 import { describeStrayTimeline, type RepositoryStatus } from '../../../api/postgres/backup-status.ts';
 import { type Survey, survey } from '../../../api/postgres/contract/backups.ts';
@@ -9,7 +9,7 @@ import { listTimelines } from '../../../postgres/first-image.ts';
 import { servedTimeline, switchWAL } from '../../../postgres/wal.ts';
 import { type Command, done } from '../../common/actor.ts';
 import type { Actor } from '../actor.ts';
-import { awaitRemotes } from './await-credentials.ts';
+import { awaitCredentials } from './await-credentials.ts';
 
 async function strayTimelinesIn(
   { contents }: Survey,
@@ -24,7 +24,7 @@ async function strayTimelinesIn(
   return timelines.filter((timeline) => served && timeline > served);
 }
 
-function warningsOf(name: string, before?: RepositoryStatus, after?: RepositoryStatus): Notice[] {
+function warningsOf(name: string, before?: RepositoryStatus, after?: RepositoryStatus): KubeEvent[] {
   const gap = after?.gaps?.at(-1);
   const gaps = gap?.to && gap.to !== before?.gaps?.at(-1)?.to ? [gap] : [];
   const strays = after?.strayTimelines?.filter((timeline) => !before?.strayTimelines?.includes(timeline)) ?? [];
@@ -34,7 +34,7 @@ function warningsOf(name: string, before?: RepositoryStatus, after?: RepositoryS
       message: `The repository ${name} lacks WAL from ${from} to ${to}, and no restore can cross that gap`,
     })),
     ...strays.map((timeline) => ({ reason: 'StrayTimeline', message: describeStrayTimeline(name, timeline) })),
-  ].map((notice) => ({ ...notice, type: 'Warning' }));
+  ].map((event) => ({ ...event, type: 'Warning' }));
 }
 
 export type SurveyRepository = Command<'SurveyRepository', { instance: string; repository: string; mayClaim: boolean }>;
@@ -45,7 +45,7 @@ export const SurveyRepository: Actor<SurveyRepository> = {
   run: async ({ instance, repository: name, mayClaim }, tools) => {
     const { observation, kube, run } = tools;
     const { spec, status } = observation.cluster;
-    const waiting = await awaitRemotes(instance, tools);
+    const waiting = await awaitCredentials(instance, tools);
     if (waiting) return waiting;
     const found = survey.parse(
       JSON.parse(await run(instance, ['howdah-pgbackrest', 'survey', name, mayClaim ? 'claim' : 'look'])),
@@ -62,7 +62,7 @@ export const SurveyRepository: Actor<SurveyRepository> = {
     await kube.patchStatus(referenceTo(observation.resource), { repositories, lastBackupAt: ends.sort().at(-1) });
 
     const [before, after] = [status.repositories, repositories].map((all) => all?.find((entry) => entry.name === name));
-    for (const notice of warningsOf(name, before, after)) await kube.postEvent(observation.resource, notice);
+    for (const event of warningsOf(name, before, after)) await kube.postEvent(observation.resource, event);
     return done;
   },
 };

@@ -1,6 +1,6 @@
 import { exactReferenceTo, type Manifest } from '../../../api/common/objects.ts';
 import { names } from '../../../api/postgres/names.ts';
-import { heldIn, type Secret } from '../../../builders/postgres/certificates/tls-secrets.ts';
+import { tlsSecretsOf, type Secret } from '../../../builders/postgres/certificates/tls-secrets.ts';
 import { type Command, done } from '../../common/actor.ts';
 import { readOwn } from '../../common/read-own.ts';
 import type { Actor, Tools } from '../actor.ts';
@@ -18,9 +18,9 @@ export const EnsureCertificates: Actor<EnsureCertificates> = {
   type: 'EnsureCertificates',
   run: async (_, tools) => {
     const { cluster, now } = tools.observation;
-    const held = heldIn(tools.observation);
+    const secrets = tlsSecretsOf(tools.observation);
     const ca = await rewrite(names.caSecret(cluster.name), tools, (live) => nextCA(cluster, live, now));
-    await rewrite(names.tlsSecret(cluster.name), tools, (tls) => nextTLS(cluster, { ...held, ca, tls }, now));
+    await rewrite(names.tlsSecret(cluster.name), tools, (tls) => nextTLS(cluster, { ...secrets, ca, tls }, now));
     return done;
   },
 };

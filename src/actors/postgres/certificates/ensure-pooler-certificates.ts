@@ -1,4 +1,4 @@
-import { heldIn } from '../../../builders/postgres/certificates/tls-secrets.ts';
+import { tlsSecretsOf } from '../../../builders/postgres/certificates/tls-secrets.ts';
 import { poolerSecret } from '../../../builders/postgres/pods/pooler.ts';
 import { type Command, done } from '../../common/actor.ts';
 import { writeSecret } from '../../common/write-secret.ts';
@@ -10,7 +10,7 @@ export const EnsurePoolerCertificates: Actor<EnsurePoolerCertificates> = {
   type: 'EnsurePoolerCertificates',
   run: async (_, tools) => {
     const { observation } = tools;
-    await writeSecret(poolerSecret(observation.cluster, heldIn(observation).tls), tools);
+    await writeSecret(poolerSecret(observation.cluster, tlsSecretsOf(observation).tls), tools);
     return done;
   },
 };

@@ -1,5 +1,5 @@
 import { isIP } from 'node:net';
-import type { Complaint } from '../../../api/postgres/backup-status.ts';
+import type { StatusProblem } from '../../../api/postgres/backup-status.ts';
 import { names } from '../../../api/postgres/names.ts';
 import { certificateRequest } from '../../../builders/postgres/certificates/certificate-request.ts';
 import { secret } from '../../../builders/postgres/child.ts';
@@ -65,7 +65,7 @@ async function request(tools: Tools): Promise<void> {
   if (stuck) throw notIssued(stuck);
 }
 
-function asProblem(error: unknown): Complaint {
+function asProblem(error: unknown): StatusProblem {
   if (!(error instanceof Refusal) && !isRefused(error)) throw error;
   return { cause: error instanceof Refusal ? error.code : 'Refused', message: messageOf(error) };
 }

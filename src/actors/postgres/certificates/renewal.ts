@@ -13,7 +13,7 @@ import {
 import {
   BUNDLES,
   CA_KEYS,
-  type Held,
+  type TLSSecrets,
   type Secret,
   settlesAtOf,
   type Texts,
@@ -49,8 +49,8 @@ export async function nextCA(cluster: Cluster, ca: Secret, now: number): Promise
   return secret(cluster, names.caSecret(cluster.name), await after[caStep(ca, now) ?? 'none']());
 }
 
-async function leaves(cluster: Cluster, held: Held, now: number): Promise<Texts> {
-  const [issuer, given] = [pairIn(held.ca, 'ca'), usableGiven(held, now)];
+async function leaves(cluster: Cluster, secrets: TLSSecrets, now: number): Promise<Texts> {
+  const [issuer, given] = [pairIn(secrets.ca, 'ca'), usableGiven(secrets, now)];
   const member = await issue(issuer, names.service(cluster.name, 'rw'), now, memberNames(cluster));
   return {
     ...filed('member', member),
@@ -60,10 +60,10 @@ async function leaves(cluster: Cluster, held: Held, now: number): Promise<Texts>
   };
 }
 
-export async function nextTLS(cluster: Cluster, held: Held, now: number): Promise<Manifest> {
-  const step = tlsStep(cluster, held, now);
-  const texts = textsOf(held.tls, TLS_KEYS);
-  const wanted = wantedTrust(held, now);
+export async function nextTLS(cluster: Cluster, secrets: TLSSecrets, now: number): Promise<Manifest> {
+  const step = tlsStep(cluster, secrets, now);
+  const texts = textsOf(secrets.tls, TLS_KEYS);
+  const wanted = wantedTrust(secrets, now);
   let hasSurplus = false;
   for (const bundle of BUNDLES) {
     const kept = step === 'replace' || step === 'distrust' ? [] : pemsIn(texts[bundle] ?? '');
@@ -71,7 +71,7 @@ export async function nextTLS(cluster: Cluster, held: Held, now: number): Promis
     hasSurplus ||= all.some((pem) => !wanted[bundle].includes(pem));
     texts[bundle] = all.map((pem) => `${pem}\n`).join('');
   }
-  if (step === 'replace' || step === 'issue') Object.assign(texts, await leaves(cluster, held, now));
+  if (step === 'replace' || step === 'issue') Object.assign(texts, await leaves(cluster, secrets, now));
   const mustSettle = step === 'trust' || (step === 'issue' && hasSurplus);
-  return tlsSecret(cluster, texts, mustSettle ? timestamp(now + SETTLE_MS) : settlesAtOf(held.tls));
+  return tlsSecret(cluster, texts, mustSettle ? timestamp(now + SETTLE_MS) : settlesAtOf(secrets.tls));
 }

@@ -11,7 +11,7 @@ export const RunContainer: Actor<RunContainer> = {
   type: 'RunContainer',
   run: async ({ address, container, replaces }, tools) => {
     const said = await onHost(address, runScript(hostsOf(tools).cluster, container, replaces), tools);
-    const { message } = hostsOf(tools).watcher(address).survey?.pullProblem ?? {};
+    const { message } = hostsOf(tools).watcher(address).facts?.pullProblem ?? {};
     if (!said.includes(PULLING)) return done;
     return message
       ? retry(`the image cannot be pulled: ${message}`, 15 * SECOND)

@@ -19,13 +19,13 @@ export const ChangeEtcd: Actor<ChangeEtcd> = {
     const [hosts, signal] = [hostsOf(tools), tools.kube.permit()];
     const { cluster } = hosts;
     try {
-      await hosts.onEtcd((link) => {
-        if (change.verb === 'admit') return writeEtcd(cluster, link, [ADMITTED_KEY, change.members], signal);
+      await hosts.onEtcd((connection) => {
+        if (change.verb === 'admit') return writeEtcd(cluster, connection, [ADMITTED_KEY, change.members], signal);
         const what =
           change.verb === 'add'
             ? [change.address, '--learner', `--peer-urls=${peerURL(cluster, change.address)}`]
             : [change.id];
-        return link.run(inEtcd(cluster, 'etcdctl', 'member', change.verb, ...what), '', signal);
+        return connection.run(inEtcd(cluster, 'etcdctl', 'member', change.verb, ...what), '', signal);
       });
       return done;
     } catch (error) {

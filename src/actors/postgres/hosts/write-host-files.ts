@@ -11,12 +11,12 @@ export const WriteHostFiles: Actor<WriteHostFiles> = {
   type: 'WriteHostFiles',
   run: async ({ address }, tools) => {
     const hosts = hostsOf(tools);
-    const [host, { survey }] = [
+    const [host, { facts }] = [
       hosts.cluster.status.hosts?.find((each) => each.address === address),
       hosts.watcher(address),
     ];
-    if (!host || !survey) return retry(`${address} is not known`);
-    const { written, removed } = fileChanges(hostFiles(hosts.cluster, tools.observation, host), survey);
+    if (!host || !facts) return retry(`${address} is not known`);
+    const { written, removed } = fileChanges(hostFiles(hosts.cluster, tools.observation, host), facts);
     await onHost(address, filesScript(written, removed), tools);
     return done;
   },

@@ -1,16 +1,19 @@
 import type { Reference } from '../../../api/common/objects.ts';
-import { disprove, type Proof } from '../../../postgres/replication-check.ts';
+import { checkReplication, type ReplicationCheck } from '../../../postgres/replication-check.ts';
 import { type Command, done, retry } from '../../common/actor.ts';
 import type { Actor } from '../actor.ts';
 
-export type RestartInstance = Command<'RestartInstance', { instance: string; target: Reference; proof?: Proof }>;
+export type RestartInstance = Command<
+  'RestartInstance',
+  { instance: string; target: Reference; check?: ReplicationCheck }
+>;
 
-/** Deletes the pod. Its StatefulSet makes the next one. An instance that is down already needs no proof. */
+/** Deletes the pod. Its StatefulSet makes the next one. An instance that is down already needs no check. */
 export const RestartInstance: Actor<RestartInstance> = {
   type: 'RestartInstance',
-  run: async ({ target, proof }, { kube, run }) => {
-    const objection = proof && (await disprove(run, proof));
-    if (objection) return retry(objection);
+  run: async ({ target, check }, { kube, run }) => {
+    const refusal = check && (await checkReplication(run, check));
+    if (refusal) return retry(refusal);
     await kube.remove(target);
     return done;
   },

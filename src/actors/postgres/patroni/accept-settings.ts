@@ -1,6 +1,6 @@
 import { canonical } from '../../../lib/digest.ts';
 import type { UserSettings } from '../../../observe/postgres/observation.ts';
-import { objectionToSettings } from '../../../postgres/settings-trial.ts';
+import { settingsRefusalOf } from '../../../postgres/settings-trial.ts';
 import { type Command, done, Refusal } from '../../common/actor.ts';
 import type { Actor } from '../actor.ts';
 import { storeReference } from './store-reference.ts';
@@ -11,8 +11,8 @@ export type AcceptSettings = Command<'AcceptSettings', { settings: UserSettings;
 export const AcceptSettings: Actor<AcceptSettings> = {
   type: 'AcceptSettings',
   run: async ({ settings, trialOn }, { observation, kube, run }) => {
-    const objection = await objectionToSettings(run, observation.cluster.spec, trialOn);
-    if (objection) throw new Refusal('SettingsRejected', objection);
+    const refusal = await settingsRefusalOf(run, observation.cluster.spec, trialOn);
+    if (refusal) throw new Refusal('SettingsRejected', refusal);
     await kube.patch(storeReference(observation, 'config'), { data: { accepted: canonical(settings) } });
     return done;
   },

@@ -23,7 +23,7 @@ async function compareVolumes(candidates: string[], { run, observation }: Tools)
     .filter((copy) => copy.systemID === (systemID ?? copy.systemID))
     .sort(furthestFirst);
   const isAtGate = (name: string): boolean =>
-    observation.instances.some((each) => each.name === name && each.process?.report);
+    observation.instances.some((each) => each.name === name && each.pod?.report);
   // Its WAL could move on while the others are read.
   const writer = copies.find(({ name, wasPrimary }) => wasPrimary && !isAtGate(name));
   if (writer) return `${writer.name} may still take writes`;

@@ -1,6 +1,6 @@
 import { names } from '../../../api/postgres/names.ts';
 import { askPatroni } from '../../../postgres/patroni.ts';
-import { disprove, type Proof } from '../../../postgres/replication-check.ts';
+import { checkReplication, type ReplicationCheck } from '../../../postgres/replication-check.ts';
 import { IS_LOST } from '../../../postgres/slots.ts';
 import { runSQL } from '../../../postgres/sql.ts';
 import { type Command, done, retry } from '../../common/actor.ts';
@@ -16,15 +16,15 @@ async function missingSlot({ run }: Tools, to: string, from: string, slots: stri
   return missing && `${to} has no copy of the slot ${missing} yet`;
 }
 
-export type Switchover = Command<'Switchover', { to: string; proof: Proof; slots: string[] }>;
+export type Switchover = Command<'Switchover', { to: string; check: ReplicationCheck; slots: string[] }>;
 
 /** The request names the old primary, so Patroni refuses a repeat of one that has worked. */
 export const Switchover: Actor<Switchover> = {
   type: 'Switchover',
-  run: async ({ to, proof, slots }, tools) => {
-    const from = proof.primary;
-    const objection = (await disprove(tools.run, proof)) ?? (await missingSlot(tools, to, from, slots));
-    if (objection) return retry(objection);
+  run: async ({ to, check, slots }, tools) => {
+    const from = check.primary;
+    const refusal = (await checkReplication(tools.run, check)) ?? (await missingSlot(tools, to, from, slots));
+    if (refusal) return retry(refusal);
     const { ok, text } = await askPatroni(tools.run, from, 'switchover', {
       leader: names.pod(from),
       candidate: names.pod(to),

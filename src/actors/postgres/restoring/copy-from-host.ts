@@ -8,7 +8,7 @@ import type { Actor, Outcome, Tools } from '../actor.ts';
 import { asFailedTask } from '../backups/run-task.ts';
 import { readSSHLogin } from '../user-secrets.ts';
 
-const TURN_MS = 12 * SECOND;
+const COPY_FOR_MS = 12 * SECOND;
 
 const sizeOf = (pieces: Piece[]): number => pieces.reduce((sum, { bytes }) => sum + bytes, 0);
 
@@ -25,9 +25,9 @@ async function copySome(
   const receive = async (part: (string | number)[], data?: Buffer): Promise<number> =>
     Number(await run(instance, ['howdah-receive', listing, ...part.map(String)], data));
   let next = await receive([]);
-  // Only a turn that finds nothing left says so, since its listing shows that no file changed meanwhile.
+  // Only a run that finds nothing left says so, since its listing shows that no file changed meanwhile.
   if (next === pieces.length) return { result: 'done', task: { phase: 'succeeded', message: `Copied ${where}` } };
-  const end = Date.now() + TURN_MS;
+  const end = Date.now() + COPY_FOR_MS;
   for (let piece = pieces[next]; piece && Date.now() < end; piece = pieces[next]) {
     next = await receive('path' in piece ? [next, piece.path, piece.offset] : [next], await directory.read(piece));
   }
@@ -37,7 +37,7 @@ async function copySome(
 
 export type CopyFromHost = Command<'CopyFromHost', { instance: string; source: SSHSource }>;
 
-/** Copies for a few seconds. The volume remembers how far it has come, so the next turn, or operator, goes on there. */
+/** Copies for a few seconds. The volume remembers how far it has come, so the next run, or operator, goes on there. */
 export const CopyFromHost: Actor<CopyFromHost> = {
   type: 'CopyFromHost',
   run: ({ instance, source }, tools) => {

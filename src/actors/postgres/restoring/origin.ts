@@ -1,7 +1,7 @@
 import { locationOf, otherRepository, type Repository } from '../../../api/common/repository.ts';
 import type { PostgresBackup } from '../../../api/postgres/backup.ts';
 import type { DescribedRepository } from '../../../api/postgres/contract/files.ts';
-import { type RestoreSpec, type Target, targetObjection } from '../../../api/postgres/restore-spec.ts';
+import { type RestoreSpec, type Target, targetRefusal } from '../../../api/postgres/restore-spec.ts';
 import { clusterParameters, initdbOptions, userSettings } from '../../../builders/postgres/configuration/parameters.ts';
 import { postgresqlConf } from '../../../builders/postgres/configuration/postgresql-conf.ts';
 import { amountOf } from '../../../lib/quantity.ts';
@@ -37,8 +37,8 @@ async function locate({ repository, backup, backupRef }: RestoreSpec, tools: Too
 }
 
 function standardTarget(target: Target = {}): Target {
-  const objection = targetObjection(target);
-  if (objection) throw new Refusal('BadTarget', objection);
+  const refusal = targetRefusal(target);
+  if (refusal) throw new Refusal('BadTarget', refusal);
   const { time, timeline } = target;
   return { ...target, time: time && standardTime(time), timeline: Number(timeline) || timeline };
 }
@@ -49,7 +49,7 @@ function servedTimelineIn(repository: Repository, { cluster, store, instances, n
     (each) => locationOf(each, cluster) === locationOf(repository, cluster),
   );
   if (!own) return undefined;
-  const { member } = instances.find(({ name }) => name === store.leader)?.process ?? {};
+  const { member } = instances.find(({ name }) => name === store.leader)?.pod ?? {};
   if (store.leaseExpires > now && member?.role === 'primary' && member.timeline) return member.timeline;
   const [stray] = cluster.status.repositories?.find(({ name }) => name === own.name)?.strayTimelines ?? [];
   return stray && stray - 1;

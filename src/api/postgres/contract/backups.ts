@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { complaint } from '../backup-status.ts';
+import { statusProblem } from '../backup-status.ts';
 
 /** What the operator stores with a backup, and gets back with it. */
 export const backupRecord = z.object({
@@ -42,7 +42,7 @@ const contents = z.object({
 export type Contents = z.output<typeof contents>;
 
 export const survey = z.object({
-  problem: complaint.optional(),
+  problem: statusProblem.optional(),
   contents: contents.optional(),
   dropped: z.number().describe('How many segments were given up since one last arrived.'),
 });

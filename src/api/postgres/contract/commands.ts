@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { complaint } from '../backup-status.ts';
+import { statusProblem } from '../backup-status.ts';
 import { volumeReport } from './gate.ts';
 
 /** A primary's timeline, where each earlier one ended, and where its oldest WAL begins. */
@@ -32,7 +32,7 @@ export const standbyOutput = z.object({
   lsn: z.string(),
   replayed: z.number().nullable().describe('When the last replayed commit was made, in seconds since 1970.'),
   lag: z.number().nullable().describe('In bytes.'),
-  problems: z.array(complaint),
+  problems: z.array(statusProblem),
 });
 
 /** The texts of postgresql.conf and pg_hba.conf. */
@@ -40,7 +40,7 @@ export const settingsToCheck = z.object({ conf: z.string(), hba: z.string() });
 export type SettingsToCheck = z.output<typeof settingsToCheck>;
 
 /** Plain text, which is blank if PostgreSQL has none. */
-export const settingsObjections = z.string();
+export const settingsRefusals = z.string();
 
 /** The image hands it to Patroni's REST API as it is. */
 export const patroniRequest = z.object({

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { complaint } from '../backup-status.ts';
+import { statusProblem } from '../backup-status.ts';
 
 export const describedRepository = z.object({
   id: z.string().describe('A hash of the location.'),
@@ -7,7 +7,7 @@ export const describedRepository = z.object({
   location: z.string(),
   options: z.record(z.string(), z.union([z.string(), z.number()])).describe("pgBackRest's."),
   ca: z.string().optional(),
-  problem: complaint.optional().describe('Why it cannot be used.'),
+  problem: statusProblem.optional().describe('Why it cannot be used.'),
 });
 export type DescribedRepository = z.output<typeof describedRepository>;
 
@@ -27,7 +27,7 @@ export const remotes = z.object({
   repositories: z.array(describedRepository.extend({ name: z.string(), mayTakeOver: z.boolean() })),
   dumpsToKeep: z.record(z.string(), z.number()).describe('By schedule.'),
   standby: z.object({
-    primary: z.union([login, z.object({ problem: complaint })]).optional(),
+    primary: z.union([login, z.object({ problem: statusProblem })]).optional(),
     repository: describedRepository.optional(),
   }),
 });

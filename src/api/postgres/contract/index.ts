@@ -5,7 +5,7 @@ import {
   patroniRequest,
   probeOutput,
   receivedPieces,
-  settingsObjections,
+  settingsRefusals,
   settingsToCheck,
   standbyOutput,
 } from './commands.ts';
@@ -44,7 +44,7 @@ export const messages = {
   probeOutput,
   standbyOutput,
   settingsToCheck,
-  settingsObjections,
+  settingsRefusals,
   patroniRequest,
   patroniAnswer,
   failingQueries,
@@ -71,7 +71,7 @@ export const commands: Record<string, ImageCommand> = {
   'howdah-pgbackrest list \\S+': { output: 'backupList' },
   'howdah-probe( --volume)?': { output: 'probeOutput' },
   'howdah-standby': { output: 'standbyOutput' },
-  'howdah-check-settings': { input: ['settingsToCheck'], output: 'settingsObjections' },
+  'howdah-check-settings': { input: ['settingsToCheck'], output: 'settingsRefusals' },
   'howdah-patroni (switchover|failover|restart|reload)': { input: ['patroniRequest'], output: 'patroniAnswer' },
   'howdah-metrics --try': { input: ['metricQueries'], output: 'failingQueries' },
   // Its input is a tar file, or a part of one file.

@@ -1,7 +1,7 @@
 import type { RoleStatus } from '../../../api/postgres/cluster-status.ts';
 import type { Cluster } from '../../../api/postgres/cluster.ts';
 import { DEFAULT_ROLE, PEOPLE_ROLE } from '../../../api/postgres/names.ts';
-import { type Database, nameObjection, type Role, roleObjection } from '../../../api/postgres/role-spec.ts';
+import { type Database, nameRefusal, type Role, roleRefusal } from '../../../api/postgres/role-spec.ts';
 
 interface Wanted {
   origin: RoleStatus['origin'];
@@ -39,10 +39,10 @@ function hasDefault({ spec, status }: Cluster, kind: 'roles' | 'databases'): boo
   return spec.roles.length + spec.databases.length === 0 || !!status[kind]?.some(({ origin }) => origin === 'default');
 }
 
-function databaseObjection({ name, owner, ensure, extensions }: Database): string | undefined {
+function databaseRefusal({ name, owner, ensure, extensions }: Database): string | undefined {
   if (BUILT_IN_DATABASES.includes(name) && (owner || ensure === 'absent'))
     return "it is PostgreSQL's own, and only takes extensions";
-  return nameObjection(name, owner, ...extensions.flatMap((each) => [each.name, each.version]));
+  return nameRefusal(name, owner, ...extensions.flatMap((each) => [each.name, each.version]));
 }
 
 export function wantedDatabases(cluster: Cluster): WantedDatabase[] {
@@ -50,14 +50,14 @@ export function wantedDatabases(cluster: Cluster): WantedDatabase[] {
   return [
     ...(hasDefault(cluster, 'databases') ? [{ ...standard, origin: 'default' as const, additive: true }] : []),
     ...cluster.spec.databases.map(
-      (each): WantedDatabase => ({ ...each, origin: 'manifest', problem: databaseObjection(each) }),
+      (each): WantedDatabase => ({ ...each, origin: 'manifest', problem: databaseRefusal(each) }),
     ),
   ];
 }
 
 const isOurs = (name: string): boolean => name === 'postgres' || name.startsWith('howdah_');
 
-function guardObjection({ settings }: Cluster, { name, memberOf, origin, person }: WantedRole): string | undefined {
+function guardRefusal({ settings }: Cluster, { name, memberOf, origin, person }: WantedRole): string | undefined {
   const isGuarded = (role: string): boolean =>
     isOurs(role) || (origin !== 'infrastructure' && settings.protectedRoles.includes(role));
   if (name.startsWith('pg_') || isGuarded(name)) return 'it is protected, and cannot be defined';
@@ -93,7 +93,7 @@ export function wantedRoles(cluster: Cluster, people: People): WantedRole[] {
   ];
   return all.flatMap((role): WantedRole[] => {
     if (all.find(({ name }) => name === role.name) === role)
-      return [{ ...role, problem: roleObjection(role) ?? guardObjection(cluster, role) }];
+      return [{ ...role, problem: roleRefusal(role) ?? guardRefusal(cluster, role) }];
     return role.origin === 'manifest' ? [{ ...role, problem: "the operator's settings define it, and they win" }] : [];
   });
 }

@@ -1,5 +1,5 @@
 import { anchored, locationOf, type Repository } from '../../../api/common/repository.ts';
-import type { Complaint } from '../../../api/postgres/backup-status.ts';
+import type { StatusProblem } from '../../../api/postgres/backup-status.ts';
 import type { Cluster } from '../../../api/postgres/cluster.ts';
 import { digest } from '../../../lib/digest.ts';
 
@@ -20,7 +20,7 @@ export interface DescribedRepository {
   options: Record<string, string | number>;
   ca?: string;
   /** Why it cannot be used. */
-  problem?: Complaint;
+  problem?: StatusProblem;
 }
 
 const KEY_TYPES = { key: 'shared', webIdentity: 'web-id', instanceProfile: 'auto' };

@@ -5,7 +5,7 @@ import type { Cluster } from '../../../api/postgres/cluster.ts';
 import { memoize } from '../../../lib/memoize.ts';
 import { DAY, MINUTE } from '../../../lib/time.ts';
 import { serverNames } from '../endpoints.ts';
-import { BUNDLES, type Held, OWN_LEAVES, type Secret, settlesAtOf } from './tls-secrets.ts';
+import { BUNDLES, type TLSSecrets, OWN_LEAVES, type Secret, settlesAtOf } from './tls-secrets.ts';
 
 const RENEW_BEFORE_MS = 30 * DAY;
 const SUCCESSOR_BEFORE_MS = 365 * DAY;
@@ -57,16 +57,16 @@ export function caStep(ca: Secret, now: number): 'create' | 'prepare' | 'succeed
 }
 
 /** Replicas would refuse one that has expired, so the cluster's own takes its place just before. */
-export function usableGiven({ given }: Held, now: number): Secret {
+export function usableGiven({ given }: TLSSecrets, now: number): Secret {
   return certificateIn(given, 'tls') && Date.parse(secretText(given, 'expires')) > now + SETTLE_MS ? given : undefined;
 }
 
 export const pemsIn = (text: string): string[] =>
   text.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g) ?? [];
 
-export function wantedTrust(held: Held, now: number): Record<(typeof BUNDLES)[number], string[]> {
-  const own = ['ca.crt', 'next.crt'].flatMap((key) => pemsIn(secretText(held.ca, key)));
-  return { 'ca.crt': [...pemsIn(secretText(usableGiven(held, now), 'ca.crt')), ...own], 'own-ca.crt': own };
+export function wantedTrust(secrets: TLSSecrets, now: number): Record<(typeof BUNDLES)[number], string[]> {
+  const own = ['ca.crt', 'next.crt'].flatMap((key) => pemsIn(secretText(secrets.ca, key)));
+  return { 'ca.crt': [...pemsIn(secretText(usableGiven(secrets, now), 'ca.crt')), ...own], 'own-ca.crt': own };
 }
 
 const hasIssued = memoize((ca: Live<'Secret'>) =>
@@ -76,9 +76,9 @@ const hasIssued = memoize((ca: Live<'Secret'>) =>
   }),
 );
 
-function areLeavesCurrent(cluster: Cluster, held: Held, now: number): boolean {
-  const { ca, tls } = held;
-  const given = usableGiven(held, now);
+function areLeavesCurrent(cluster: Cluster, secrets: TLSSecrets, now: number): boolean {
+  const { ca, tls } = secrets;
+  const given = usableGiven(secrets, now);
   const named = new Set(certificateIn(tls, 'member')?.names);
   const wanted = memberNames(cluster);
   return (
@@ -94,12 +94,12 @@ function areLeavesCurrent(cluster: Cluster, held: Held, now: number): boolean {
 }
 
 /** Without key identifiers, OpenSSL only tries the first CA of a name, so two of one name cannot both be trusted. */
-function isAmbiguous(held: Held, now: number): boolean {
-  const [top] = pemsIn(secretText(usableGiven(held, now), 'tls.crt')).toReversed();
+function isAmbiguous(secrets: TLSSecrets, now: number): boolean {
+  const [top] = pemsIn(secretText(usableGiven(secrets, now), 'tls.crt')).toReversed();
   if (!top) return false;
   const signed = new X509Certificate(top);
   const isSelfSigned = signed.subject === signed.issuer;
-  return pemsIn(secretText(held.tls, 'ca.crt')).some((pem) => {
+  return pemsIn(secretText(secrets.tls, 'ca.crt')).some((pem) => {
     const root = new X509Certificate(pem);
     const isTaken = isSelfSigned ? root.subject === signed.subject : signed.checkIssued(root);
     return isTaken && !signed.verify(root.publicKey);
@@ -112,20 +112,20 @@ export type TLSStep = 'replace' | 'trust' | 'wait' | 'issue' | 'distrust';
  * Pods get a Secret at different moments. So a new CA is first only trusted, then used, and the old one is dropped last,
  * with a wait before each. Where nothing works yet, or any more, all is replaced at once.
  */
-export function tlsStep(cluster: Cluster, held: Held, now: number): TLSStep | undefined {
-  const { tls } = held;
-  const wanted = wantedTrust(held, now);
+export function tlsStep(cluster: Cluster, secrets: TLSSecrets, now: number): TLSStep | undefined {
+  const { tls } = secrets;
+  const wanted = wantedTrust(secrets, now);
   const trusted = (bundle: string): string[] => pemsIn(secretText(tls, bundle));
   const lacks = BUNDLES.some((bundle) => wanted[bundle].some((pem) => !trusted(bundle).includes(pem)));
   const hasSurplus = BUNDLES.some((bundle) => trusted(bundle).some((pem) => !wanted[bundle].includes(pem)));
-  const isCurrent = areLeavesCurrent(cluster, held, now);
+  const isCurrent = areLeavesCurrent(cluster, secrets, now);
   const isInUse = cluster.status.firstReadyAt && OWN_LEAVES.every((name) => expiryOf(tls, name) > now);
   if (!isInUse) return lacks || hasSurplus || !isCurrent ? 'replace' : undefined;
-  if (lacks) return isAmbiguous(held, now) ? 'replace' : 'trust';
+  if (lacks) return isAmbiguous(secrets, now) ? 'replace' : 'trust';
   const isSettled = !(Date.parse(settlesAtOf(tls) ?? '') > now);
   if (!isCurrent && expiryOf(tls, 'tls') <= now + SETTLE_MS) return 'issue';
   // If the operator was away when the copies were due, the wait starts again.
-  const isHandedOut = held.copies?.every((copy) => secretText(copy, 'ca.crt') === secretText(tls, 'ca.crt')) ?? true;
+  const isHandedOut = secrets.copies?.every((copy) => secretText(copy, 'ca.crt') === secretText(tls, 'ca.crt')) ?? true;
   if (!isCurrent) return isSettled ? (isHandedOut ? 'issue' : 'trust') : 'wait';
   return hasSurplus && isSettled ? 'distrust' : undefined;
 }

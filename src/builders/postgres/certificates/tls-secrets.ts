@@ -10,7 +10,7 @@ export type Secret = Live<'Secret'> | undefined;
 export type Texts = Record<string, string>;
 
 /** The Secrets that a cluster's certificates are made from, and kept in. */
-export interface Held {
+export interface TLSSecrets {
   /** The CA and its successor. No pod mounts it. */
   ca: Secret;
   /** The last good copy of the user's certificate. */
@@ -45,7 +45,7 @@ export function tlsSecret(cluster: Cluster, texts: Texts, settlesAt?: string): M
   });
 }
 
-export function heldIn(observation: Observation): Held {
+export function tlsSecretsOf(observation: Observation): TLSSecrets {
   const [ca, given, tls] = [names.caSecret, names.givenSecret, names.tlsSecret].map((of) =>
     childOf(observation, 'Secret', of(observation.cluster.name)),
   );

@@ -5,7 +5,7 @@ import type { VirtualIP } from '../../../api/postgres/hosts-spec.ts';
 import { names } from '../../../api/postgres/names.ts';
 import { canonical } from '../../../lib/digest.ts';
 import { childOf } from '../../../observe/common/observation.ts';
-import type { EtcdMember, Survey } from '../../../observe/postgres/host-report.ts';
+import type { EtcdMember, HostFacts } from '../../../observe/postgres/host-report.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
 import { type Texts, textsOf } from '../certificates/tls-secrets.ts';
 
@@ -62,7 +62,7 @@ export function hostFiles(cluster: HostedCluster, observation: Observation, host
 /** Which files differ from those that are wanted. `host.json` stays as it is while etcd cannot be read. */
 export function fileChanges(
   wanted: Record<string, string>,
-  { files }: Survey,
+  { files }: HostFacts,
 ): { written: Record<string, string>; removed: string[] } {
   const differs = ([path, text]: [string, string]): boolean =>
     files[path] !== createHash('sha256').update(text).digest('hex');

@@ -1,23 +1,23 @@
 import type { EnsureAccess } from '../../../actors/postgres/access/ensure-access.ts';
 import type { WriteStatus } from '../../../actors/postgres/write-status.ts';
 import { isStandby } from '../../../api/postgres/cluster.ts';
-import { heldIn } from '../../../builders/postgres/certificates/tls-secrets.ts';
+import { tlsSecretsOf } from '../../../builders/postgres/certificates/tls-secrets.ts';
 import { endpointOf } from '../../../builders/postgres/endpoints.ts';
 import { digest } from '../../../lib/digest.ts';
 import { memoize } from '../../../lib/memoize.ts';
 import { MINUTE, SECOND } from '../../../lib/time.ts';
 import { type Observation, publishedSecrets } from '../../../observe/postgres/observation.ts';
-import type { Finding } from '../../cluster/progress.ts';
-import type { Verdict } from '../../cluster/types.ts';
+import type { ReportedProblem } from '../../cluster/progress.ts';
+import type { Decision } from '../../cluster/types.ts';
 import { dataVersion, writerOf } from '../members/health.ts';
 import { writeStatus } from '../status/write-status.ts';
-import { noteOn, regularly } from '../tasks/polling.ts';
+import { lastResultOf, pollEvery } from '../tasks/polling.ts';
 import type { Rule } from '../types.ts';
 
 /** Drift, the user's Secrets and the directory are not watched, and so are noticed within this. */
-const WELL_MS = MINUTE;
+const HEALTHY_POLL_MS = MINUTE;
 const BUSY_MS = 3 * MINUTE;
-const AILING_MS = 10 * SECOND;
+const FAILING_POLL_MS = 10 * SECOND;
 
 /** A standby cluster has its source's roles, and cannot change them. */
 const isManaged = ({ cluster }: Observation): boolean => cluster.settings.manageRoles && !isStandby(cluster);
@@ -26,7 +26,7 @@ export const wantedAccessVersion = memoize((observation: Observation): string =>
   const { cluster } = observation;
   const { roles, databases, team, port, services, inheritedMetadata } = cluster.spec;
   const { infrastructureRoles, protectedRoles, teams } = cluster.settings;
-  const secrets = [heldIn(observation).tls, ...publishedSecrets(observation)].map(
+  const secrets = [tlsSecretsOf(observation).tls, ...publishedSecrets(observation)].map(
     (each) => each?.metadata.resourceVersion ?? '',
   );
   return digest([
@@ -45,7 +45,7 @@ export const wantedAccessVersion = memoize((observation: Observation): string =>
   ]);
 });
 
-export function accessProblem(observation: Observation): Finding | undefined {
+export function accessProblem(observation: Observation): ReportedProblem | undefined {
   const { spec, status, settings } = observation.cluster;
   if (!settings.manageRoles && (spec.roles.length + spec.databases.length > 0 || spec.team))
     return {
@@ -74,24 +74,25 @@ export const keepAccess: Rule<EnsureAccess | WriteStatus> = (observation) => {
   const { settings, status } = observation.cluster;
   if (!settings.manageRoles && status.accessVersion)
     return writeStatus('No longer managing roles', { accessVersion: undefined, directoryProblem: undefined });
-  if (!isManaged(observation) || !heldIn(observation).tls) return undefined;
+  if (!isManaged(observation) || !tlsSecretsOf(observation).tls) return undefined;
   const writer = writerOf(observation);
-  const primary = writer?.process?.reachable && writer.process.member?.timeline ? writer.name : undefined;
+  const primary = writer?.pod?.reachable && writer.pod.member?.timeline ? writer.name : undefined;
   const version = wantedAccessVersion(observation);
-  const topic = { key: 'access', of: `${version} ${primary}` };
+  const poll = { key: 'access', version: `${version} ${primary}` };
   // To put off one that is failing would make its failure forgotten.
-  const wellMs = observation.isOperatorBusy && !noteOn(observation, topic)?.isAskedAgain ? BUSY_MS : WELL_MS;
-  const everyMs = accessProblem(observation) || status.accessVersion !== version ? AILING_MS : wellMs;
-  return regularly(
+  const healthyMs =
+    observation.isOperatorBusy && !lastResultOf(observation, poll)?.isPolledAgain ? BUSY_MS : HEALTHY_POLL_MS;
+  const everyMs = accessProblem(observation) || status.accessVersion !== version ? FAILING_POLL_MS : healthyMs;
+  return pollEvery(
     observation,
-    topic,
+    poll,
     everyMs,
     { type: 'EnsureAccess', primary, version },
     'Checking roles, databases and their Secrets',
   );
 };
 
-export function awaitAccess(observation: Observation): Verdict | undefined {
+export function awaitAccess(observation: Observation): Decision | undefined {
   const isBehind =
     isManaged(observation) && observation.cluster.status.accessVersion !== wantedAccessVersion(observation);
   return isBehind && writerOf(observation) ? { reason: 'Setting up roles, databases and their Secrets' } : undefined;

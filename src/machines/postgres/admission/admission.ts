@@ -6,7 +6,7 @@ import { CONTAINER } from '../../../api/postgres/names.ts';
 import { containersIn } from '../../../builders/postgres/pods/pod-intent.ts';
 import { POOLER_CONTAINER } from '../../../builders/postgres/pods/pooler.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
-import type { Verdict } from '../../cluster/types.ts';
+import type { Decision } from '../../cluster/types.ts';
 import { remove } from '../../common/child-objects.ts';
 import { stalled } from '../../common/decisions.ts';
 import type { Rule } from '../types.ts';
@@ -52,7 +52,7 @@ export const admit: Rule<RemoveResource | SetFinalizer | WriteStatus> = (observa
 };
 
 /** Why the operator's settings forbid these pods, if they do. */
-export function templateRefusal({ cluster }: Observation): Verdict | undefined {
+export function templateRefusal({ cluster }: Observation): Decision | undefined {
   const templates = [
     ...[cluster.spec, ...cluster.spec.readReplicas].map(({ podTemplate = {} }) => ({ podTemplate, own: CONTAINER })),
     ...cluster.spec.poolers.map(({ podTemplate = {} }) => ({ podTemplate, own: POOLER_CONTAINER })),
@@ -61,7 +61,7 @@ export function templateRefusal({ cluster }: Observation): Verdict | undefined {
     templates.flatMap(({ podTemplate, own }) => containersIn(podTemplate, list).filter(({ name }) => name !== own));
   const init = added('initContainers');
   const [sidecar] = [...added('containers'), ...init.filter(({ restartPolicy }) => restartPolicy === 'Always')];
-  const refuse = (what: string, name: unknown, setting: string): Verdict =>
+  const refuse = (what: string, name: unknown, setting: string): Decision =>
     stalled('TemplateRefused', `podTemplate adds the ${what} ${String(name)}, but the operator's ${setting} is false`);
   if (sidecar && !cluster.settings.allowSidecars) return refuse('sidecar', sidecar.name, 'allowSidecars');
   if (init[0] && !cluster.settings.allowInitContainers)

@@ -14,17 +14,17 @@ import { memoize } from '../../../lib/memoize.ts';
 import { SECOND } from '../../../lib/time.ts';
 import { childOf } from '../../../observe/common/observation.ts';
 import { followed, type Observation } from '../../../observe/postgres/observation.ts';
-import type { Verdict } from '../../cluster/types.ts';
+import type { Decision } from '../../cluster/types.ts';
 import { remove } from '../../common/child-objects.ts';
-import { announce } from '../../common/decisions.ts';
+import { normalEvent } from '../../common/decisions.ts';
 import { leaderOf, writerOf } from '../members/health.ts';
 import { writeStatus } from '../status/write-status.ts';
-import { noteOn, regularly, type Topic } from '../tasks/polling.ts';
+import { lastResultOf, pollEvery, type Poll } from '../tasks/polling.ts';
 import type { Rule } from '../types.ts';
 
 /** The user's Secrets are not watched, so a changed credential is noticed within this. */
-const WELL_MS = 30 * SECOND;
-const AILING_MS = 10 * SECOND;
+const HEALTHY_POLL_MS = 30 * SECOND;
+const FAILING_POLL_MS = 10 * SECOND;
 
 export function statusOfRepository({ cluster }: Observation, repository: OwnRepository): RepositoryStatus | undefined {
   return cluster.status.repositories?.find(
@@ -32,10 +32,10 @@ export function statusOfRepository({ cluster }: Observation, repository: OwnRepo
   );
 }
 
-const remotesOf = (observation: Observation): ReturnType<typeof childOf> =>
+const credentialsSecretOf = (observation: Observation): ReturnType<typeof childOf> =>
   childOf(observation, 'Secret', names.remotesSecret(observation.cluster.name));
 
-const remotesTopic = memoize((observation: Observation): Topic => {
+const credentialsPoll = memoize((observation: Observation): Poll => {
   const { spec, status } = observation.cluster;
   const inputs = [
     spec.backup.repositories,
@@ -45,56 +45,56 @@ const remotesTopic = memoize((observation: Observation): Topic => {
     status.source?.archive,
     !status.source,
   ];
-  return { key: 'remotes', of: digest([inputs, remotesOf(observation)?.metadata.resourceVersion]) };
+  return { key: 'remotes', version: digest([inputs, credentialsSecretOf(observation)?.metadata.resourceVersion]) };
 });
 
 /** Pods have been offered what the spec now says. */
-export const areRemotesWritten = (observation: Observation): boolean =>
-  !!noteOn(observation, remotesTopic(observation));
+export const areCredentialsCopied = (observation: Observation): boolean =>
+  !!lastResultOf(observation, credentialsPoll(observation));
 
-export const remotes: Rule<EnsureRemotes | RemoveResource> = (observation) => {
+export const copyCredentials: Rule<EnsureRemotes | RemoveResource> = (observation) => {
   const { spec, status } = observation.cluster;
   if (spec.backup.repositories.length === 0 && !followed(observation)) {
-    const secret = remotesOf(observation);
+    const secret = credentialsSecretOf(observation);
     // Not before PostgreSQL has been told to stop archiving.
     const isIdle = status.settingsVersion === observation.store.settingsVersion;
     return secret && isIdle ? remove(secret, 'the spec names no repository') : undefined;
   }
-  const isAiling = status.repositories?.some(({ problem }) => problem) || status.standby?.problem;
-  const [topic, everyMs] = [remotesTopic(observation), isAiling ? AILING_MS : WELL_MS];
-  return regularly(observation, topic, everyMs, { type: 'EnsureRemotes' }, 'Reading the Secrets that the spec names');
+  const isFailing = status.repositories?.some(({ problem }) => problem) || status.standby?.problem;
+  const [poll, everyMs] = [credentialsPoll(observation), isFailing ? FAILING_POLL_MS : HEALTHY_POLL_MS];
+  return pollEvery(observation, poll, everyMs, { type: 'EnsureRemotes' }, 'Reading the Secrets that the spec names');
 };
 
-/** A repository is looked at again as soon as anything that bears on it has changed. */
-export function surveyTopic(observation: Observation, { name }: OwnRepository): Topic {
+/** A repository is surveyed again as soon as anything that bears on it has changed. */
+export function surveyPoll(observation: Observation, { name }: OwnRepository): Poll {
   const ends = observation.backups.map(({ status }) => status?.finishedAt && status.sequence);
   const { dataID, settingsVersion } = observation.cluster.status;
   return {
     key: `survey ${name}`,
-    of: digest([remotesTopic(observation).of, ends.filter(Boolean), dataID, settingsVersion]),
+    version: digest([credentialsPoll(observation).version, ends.filter(Boolean), dataID, settingsVersion]),
   };
 }
 
 export const surveys: Rule<SurveyRepository> = (observation) => {
   const { cluster, pause } = observation;
   const primary = writerOf(observation);
-  if (!primary?.process?.reachable || !cluster.status.dataID || !(pause || areRemotesWritten(observation)))
+  if (!primary?.pod?.reachable || !cluster.status.dataID || !(pause || areCredentialsCopied(observation)))
     return undefined;
   return cluster.spec.backup.repositories.flatMap((repository) => {
     const known = statusOfRepository(observation, repository);
     if (pause && !known) return [];
-    const question = {
+    const command = {
       type: 'SurveyRepository',
       instance: primary.name,
       repository: repository.name,
       mayClaim: !pause,
     } as const;
-    const everyMs = !known || known.problem ? AILING_MS : WELL_MS;
-    return regularly(
+    const everyMs = !known || known.problem ? FAILING_POLL_MS : HEALTHY_POLL_MS;
+    return pollEvery(
       observation,
-      surveyTopic(observation, repository),
+      surveyPoll(observation, repository),
       everyMs,
-      question,
+      command,
       `Looking at the repository ${repository.name}`,
     );
   });
@@ -109,22 +109,28 @@ export const standbyLag: Rule<CheckStandby> = (observation) => {
   const leader = leaderOf(observation);
   if (
     !isStandby(observation.cluster) ||
-    !leader?.process?.reachable ||
-    !(observation.pause || areRemotesWritten(observation))
+    !leader?.pod?.reachable ||
+    !(observation.pause || areCredentialsCopied(observation))
   )
     return undefined;
-  const topic = { key: 'standby', of: remotesTopic(observation).of };
-  return regularly(observation, topic, AILING_MS, { type: 'CheckStandby', instance: leader.name }, 'Measuring the lag');
+  const poll = { key: 'standby', version: credentialsPoll(observation).version };
+  return pollEvery(
+    observation,
+    poll,
+    FAILING_POLL_MS,
+    { type: 'CheckStandby', instance: leader.name },
+    'Measuring the lag',
+  );
 };
 
 export const notePromotion: Rule<WriteStatus> = (observation) => {
   const primary = writerOf(observation);
   if (!primary || !observation.cluster.status.standby || isStandby(observation.cluster)) return undefined;
   const reason = `${primary.name} takes writes, and the cluster no longer follows another`;
-  return writeStatus(reason, { standby: undefined }, announce('Promoted', reason));
+  return writeStatus(reason, { standby: undefined }, normalEvent('Promoted', reason));
 };
 
-export const awaitFirstSurvey: Rule = (observation): Verdict | undefined => {
+export const awaitFirstSurvey: Rule = (observation): Decision | undefined => {
   const unseen = observation.cluster.spec.backup.repositories.find((each) => !statusOfRepository(observation, each));
   return unseen && writerOf(observation) && { reason: `Setting up the repository ${unseen.name}` };
 };

@@ -11,13 +11,13 @@ import { digest } from '../../../lib/digest.ts';
 import { MINUTE } from '../../../lib/time.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
 import { storedBackupOf } from '../../../observe/postgres/task.ts';
-import type { Verdict } from '../../cluster/types.ts';
+import type { Decision } from '../../cluster/types.ts';
 import { awaitSettings } from '../configuration/loaded-settings.ts';
 import { primaryOf, writerOf } from '../members/health.ts';
-import { begin, conclude, heldByPause, say, write } from '../operations/run-status.ts';
-import { follow, noteOn, taskOn } from '../tasks/polling.ts';
+import { beginRun, finishRun, heldByPause, updateMessage, updateRun } from '../operations/run-status.ts';
+import { pollTask, lastResultOf, lastTaskState } from '../tasks/polling.ts';
 import type { Rule } from '../types.ts';
-import { areRemotesWritten, statusOfRepository, surveyTopic } from './archiving.ts';
+import { areCredentialsCopied, statusOfRepository, surveyPoll } from './archiving.ts';
 
 const MAX_ATTEMPTS = 5;
 const BASELINE_RETRY_MS = MINUTE;
@@ -37,11 +37,11 @@ function refusalOf(observation: Observation, backup: PostgresBackup): string | u
     : `${cluster.name} has no backup.repositories`;
 }
 
-function obstacleTo(observation: Observation, repository: OwnRepository): string | undefined {
+function whyBackupsWait(observation: Observation, repository: OwnRepository): string | undefined {
   const known = statusOfRepository(observation, repository);
   if (observation.cluster.status.restore) return 'A restore is under way';
   if (!writerOf(observation) || !primaryOf(observation)) return 'Waiting for a primary';
-  if (!known || !areRemotesWritten(observation)) return `Waiting for the repository ${repository.name} to be set up`;
+  if (!known || !areCredentialsCopied(observation)) return `Waiting for the repository ${repository.name} to be set up`;
   return known.problem?.cause === 'AwaitingTakeover' ? known.problem.message : undefined;
 }
 
@@ -50,27 +50,27 @@ function take(
   backup: PostgresBackup,
   repository: OwnRepository,
   primary: Instance,
-): Verdict<Backup | WriteBackup>[] {
+): Decision<Backup | WriteBackup>[] {
   const { cluster } = observation;
   const { spec, metadata, status: { attempt = 1, instance } = {} } = backup;
-  const topic = { key: 'backup', of: digest([metadata.uid, attempt]) };
-  const task = taskOn(observation, topic);
+  const poll = { key: 'backup', version: digest([metadata.uid, attempt]) };
+  const task = lastTaskState(observation, poll);
   if (task.result?.backup) {
     const stored = { backup: storedBackupOf(task.result.backup), repository: anchored(repository, cluster) };
-    return [conclude(observation, backup, 'Succeeded', task.message, stored)];
+    return [finishRun(observation, backup, 'Succeeded', task.message, stored)];
   }
   if (instance !== primary.name || task.cause === 'Interrupted') {
-    if (attempt >= MAX_ATTEMPTS) return [conclude(observation, backup, 'Failed', `It was cut short ${attempt} times`)];
+    if (attempt >= MAX_ATTEMPTS) return [finishRun(observation, backup, 'Failed', `It was cut short ${attempt} times`)];
     const message = `Trying again on ${primary.name}, since it was cut short`;
-    return [write(backup, { phase: 'Running', message, instance: primary.name, attempt: attempt + 1 })];
+    return [updateRun(backup, { phase: 'Running', message, instance: primary.name, attempt: attempt + 1 })];
   }
-  if (task.phase === 'failed') return [conclude(observation, backup, 'Failed', task.message)];
+  if (task.phase === 'failed') return [finishRun(observation, backup, 'Failed', task.message)];
   const { version, instances, resources, storage } = cluster.spec;
   const schedule = metadata.labels?.[labels.schedule];
-  const question = {
+  const command = {
     type: 'Backup',
     instance: primary.name,
-    task: topic.of,
+    task: poll.version,
     repository: repository.name,
     backupType: spec.type,
     record: {
@@ -83,8 +83,8 @@ function take(
     expire: !metadata.labels?.[labels.baseline],
   } as const;
   return [
-    ...(task.message ? say(backup, 'Running', task.message) : []),
-    follow(observation, topic, question, `Taking the ${spec.type} backup ${metadata.name}`),
+    ...(task.message ? updateMessage(backup, 'Running', task.message) : []),
+    pollTask(observation, poll, command, `Taking the ${spec.type} backup ${metadata.name}`),
   ];
 }
 
@@ -92,22 +92,24 @@ function advance(
   observation: Observation,
   backup: PostgresBackup,
   ahead?: PostgresBackup,
-): Verdict<Backup | WriteBackup>[] {
+): Decision<Backup | WriteBackup>[] {
   const [refusal, repository, primary] = [
     refusalOf(observation, backup),
     repositoryOf(observation, backup),
     writerOf(observation),
   ];
-  if (refusal || !repository) return [conclude(observation, backup, 'Failed', `Refused: ${refusal}`)];
-  const obstacle = obstacleTo(observation, repository);
+  if (refusal || !repository) return [finishRun(observation, backup, 'Failed', `Refused: ${refusal}`)];
+  const whyNot = whyBackupsWait(observation, repository);
   if (isRunning(backup))
-    return obstacle || !primary
-      ? say(backup, 'Running', obstacle ?? '')
+    return whyNot || !primary
+      ? updateMessage(backup, 'Running', whyNot ?? '')
       : take(observation, backup, repository, primary);
   // The primary may not have been told to archive yet.
   const isUnarchived = !statusOfRepository(observation, repository)?.lastArchivedWAL && awaitSettings(observation);
-  const wait = obstacle ?? (ahead && `Waiting for ${ahead.metadata.name}`) ?? (isUnarchived || undefined)?.reason;
-  return wait ? say(backup, 'Pending', wait) : [begin(observation, backup, { instance: primary?.name, attempt: 1 })];
+  const wait = whyNot ?? (ahead && `Waiting for ${ahead.metadata.name}`) ?? (isUnarchived || undefined)?.reason;
+  return wait
+    ? updateMessage(backup, 'Pending', wait)
+    : [beginRun(observation, backup, { instance: primary?.name, attempt: 1 })];
 }
 
 /** One at a time, in order, but one whose repository must wait lets the others by. */
@@ -115,7 +117,7 @@ export const backupQueue: Rule<Backup | WriteBackup> = (observation) => {
   const queue = queueOf(observation.backups);
   const next = queue.find((backup) => {
     const repository = repositoryOf(observation, backup);
-    return isRunning(backup) || (repository && !obstacleTo(observation, repository));
+    return isRunning(backup) || (repository && !whyBackupsWait(observation, repository));
   });
   // The one that runs comes last, since it may wait.
   return queue.toReversed().flatMap((backup) => advance(observation, backup, backup === next ? undefined : next));
@@ -125,11 +127,11 @@ export const backupsHeld: Rule<WriteBackup> = ({ backups }) => heldByPause(queue
 
 /** WAL is of no use without a full backup before it: at first, after a restore, and after a gap. */
 export const baselines: Rule<RequestRun> = (observation) =>
-  observation.cluster.spec.backup.repositories.flatMap((repository): Verdict<RequestRun>[] => {
+  observation.cluster.spec.backup.repositories.flatMap((repository): Decision<RequestRun>[] => {
     const { cluster, backups, now } = observation;
     const known = statusOfRepository(observation, repository);
-    const isFresh = noteOn(observation, surveyTopic(observation, repository));
-    if (!known?.needsFullBackup || known.problem || !isFresh || obstacleTo(observation, repository)) return [];
+    const isFresh = lastResultOf(observation, surveyPoll(observation, repository));
+    if (!known?.needsFullBackup || known.problem || !isFresh || whyBackupsWait(observation, repository)) return [];
     const own = backups.filter(
       (backup) => repositoryOf(observation, backup) === repository && backup.spec.type !== 'logical',
     );

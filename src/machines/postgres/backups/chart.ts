@@ -12,8 +12,8 @@ import { defineGuard, opposite } from '../../cluster/guard.ts';
 import type { RegionParts } from '../../cluster/region.ts';
 import { stepState } from '../../cluster/step-state.ts';
 import { specIsAdmitted } from '../admission/guards.ts';
-import type { Situation } from '../types.ts';
-import { forgetRepositories, notePromotion, remotes, standbyLag, surveys } from './archiving.ts';
+import type { Context } from '../types.ts';
+import { forgetRepositories, notePromotion, copyCredentials, standbyLag, surveys } from './archiving.ts';
 import { backupQueue, backupsHeld, baselines } from './backups.ts';
 import { pruneRuns, schedules } from './schedules.ts';
 
@@ -25,7 +25,7 @@ const archiving = defineStep({
   description: 'Gives pods their credentials, and has the primary claim and read each repository.',
   requires: specIsAdmitted,
   rules: [
-    allow({ remotes }, EnsureRemotes, RemoveResource),
+    allow({ copyCredentials }, EnsureRemotes, RemoveResource),
     allow({ notePromotion, forgetRepositories }, WriteStatus),
     ...reading,
   ],
@@ -61,7 +61,7 @@ const holdingBackups = defineStep({
   rules: [allow({ backupsHeld }, WriteBackup)],
 });
 
-const isBackingUp = defineGuard('a backup is running', ({ observation }: Situation) =>
+const isBackingUp = defineGuard('a backup is running', ({ observation }: Context) =>
   observation.backups.some(isRunning),
 );
 

@@ -1,7 +1,7 @@
-import { cronObjection } from '../../../api/common/cron.ts';
+import { cronRefusal } from '../../../api/common/cron.ts';
 import { isStandby } from '../../../api/postgres/cluster.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
-import type { Finding } from '../../cluster/progress.ts';
+import type { ReportedProblem } from '../../cluster/progress.ts';
 import { statusOfRepository } from './archiving.ts';
 
 // What is wrong with backups or following. It keeps a cluster from being Ready, and holds up nothing.
@@ -16,7 +16,7 @@ const MAY_PASS = new Set([
   'ArchiveBehind',
 ]);
 
-export function archivingProblem(observation: Observation): Finding | undefined {
+export function archivingProblem(observation: Observation): ReportedProblem | undefined {
   const { cluster } = observation;
   const own = isStandby(cluster) ? [] : cluster.spec.backup.repositories;
   const [first] = own.flatMap((repository) => statusOfRepository(observation, repository)?.problem ?? []);
@@ -29,17 +29,17 @@ export function archivingProblem(observation: Observation): Finding | undefined 
   );
 }
 
-export function protectionProblem(observation: Observation): Finding | undefined {
+export function protectionProblem(observation: Observation): ReportedProblem | undefined {
   const { spec, status } = observation.cluster;
   const following = isStandby(observation.cluster) ? status.standby?.problem : undefined;
   if (following) return { cause: following.cause, stalled: !MAY_PASS.has(following.cause), reason: following.message };
   const unscheduled = spec.backup.schedules.filter(
     ({ name }) => !status.schedules?.some((entry) => entry.name === name && entry.nextRunAt),
   );
-  const [bad] = unscheduled.flatMap((schedule): Finding[] => {
-    const objection = cronObjection(schedule);
-    return objection
-      ? [{ cause: 'BadSchedule', stalled: true, reason: `The schedule ${schedule.name}: ${objection}` }]
+  const [bad] = unscheduled.flatMap((schedule): ReportedProblem[] => {
+    const refusal = cronRefusal(schedule);
+    return refusal
+      ? [{ cause: 'BadSchedule', stalled: true, reason: `The schedule ${schedule.name}: ${refusal}` }]
       : [];
   });
   return archivingProblem(observation) ?? bad;

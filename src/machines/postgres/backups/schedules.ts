@@ -1,7 +1,7 @@
 import type { RemoveResource } from '../../../actors/common/remove-resource.ts';
 import type { RequestRun } from '../../../actors/common/request-run.ts';
 import type { WriteStatus } from '../../../actors/postgres/write-status.ts';
-import { cronObjection, nextRun } from '../../../api/common/cron.ts';
+import { cronRefusal, nextRun } from '../../../api/common/cron.ts';
 import { labels } from '../../../api/common/names.ts';
 import { asMade, isFinished, type Run } from '../../../api/common/run.ts';
 import type { Schedule } from '../../../api/postgres/backup-spec.ts';
@@ -11,9 +11,9 @@ import { runRequest } from '../../../builders/postgres/backups/run-request.ts';
 import { canonical, digest } from '../../../lib/digest.ts';
 import { timestamp } from '../../../lib/time.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
-import type { Verdict } from '../../cluster/types.ts';
+import type { Decision } from '../../cluster/types.ts';
 import { remove } from '../../common/child-objects.ts';
-import { warn } from '../../common/decisions.ts';
+import { warningEvent } from '../../common/decisions.ts';
 import { writeStatus } from '../status/write-status.ts';
 import type { Rule } from '../types.ts';
 
@@ -31,7 +31,7 @@ export function entryOf({ cluster, now }: Observation, schedule: Schedule): Sche
   const entry = { name, key, lastRunAt: known?.lastRunAt };
   if (suspend || (isStandby(cluster) && type !== 'drill')) return entry;
   if (known?.key === key && known.nextRunAt) return known;
-  return cronObjection(schedule) ? entry : { ...entry, nextRunAt: timestamp(nextRun(schedule, now)) };
+  return cronRefusal(schedule) ? entry : { ...entry, nextRunAt: timestamp(nextRun(schedule, now)) };
 }
 
 /** The run is named by its time, so one that was made just before the operator died is not made twice. */
@@ -39,7 +39,7 @@ function runDue(
   observation: Observation,
   schedule: Schedule,
   entries: ScheduleStatus[],
-): Verdict<RequestRun | WriteStatus>[] {
+): Decision<RequestRun | WriteStatus>[] {
   const { cluster, now } = observation;
   const entry = entries.find(({ name }) => name === schedule.name);
   if (!entry?.nextRunAt || Date.parse(entry.nextRunAt) > now) return [];
@@ -65,7 +65,7 @@ function runDue(
     writeStatus(
       `The schedule ${schedule.name} runs next at ${next.nextRunAt}`,
       changes,
-      isMade ? [] : warn('RunSkipped', skipped),
+      isMade ? [] : warningEvent('RunSkipped', skipped),
     ),
   ];
 }

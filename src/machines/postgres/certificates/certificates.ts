@@ -7,7 +7,7 @@ import { matchesSecret } from '../../../builders/common/drift.ts';
 import { caStep, type TLSStep, tlsStep } from '../../../builders/postgres/certificates/certificate-checks.ts';
 import {
   CA_KEYS,
-  heldIn,
+  tlsSecretsOf,
   settlesAtOf,
   textsOf,
   TLS_KEYS,
@@ -20,15 +20,15 @@ import { memoize, memoizeLast } from '../../../lib/memoize.ts';
 import { SECOND } from '../../../lib/time.ts';
 import { childOf } from '../../../observe/common/observation.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
-import type { Finding } from '../../cluster/progress.ts';
-import type { Verdict } from '../../cluster/types.ts';
-import { announce } from '../../common/decisions.ts';
-import { regularly } from '../tasks/polling.ts';
+import type { ReportedProblem } from '../../cluster/progress.ts';
+import type { Decision } from '../../cluster/types.ts';
+import { normalEvent } from '../../common/decisions.ts';
+import { pollEvery } from '../tasks/polling.ts';
 import type { Rule } from '../types.ts';
 
 /** The user's Secret is not watched, so a renewed one is noticed within this. */
-const WELL_MS = 30 * SECOND;
-const AILING_MS = 10 * SECOND;
+const HEALTHY_POLL_MS = 30 * SECOND;
+const FAILING_POLL_MS = 10 * SECOND;
 
 const REASONS: Record<Exclude<TLSStep, 'wait'>, string> = {
   replace: 'Issuing certificates',
@@ -38,7 +38,7 @@ const REASONS: Record<Exclude<TLSStep, 'wait'>, string> = {
 };
 
 const stepOf = memoize((observation: Observation) =>
-  tlsStep(observation.cluster, heldIn(observation), observation.now),
+  tlsStep(observation.cluster, tlsSecretsOf(observation), observation.now),
 );
 
 /** Of what the spec says of the user's certificate, if it names one. */
@@ -57,38 +57,38 @@ const areSecretsInForce = memoizeLast(
 
 export const certificates: Rule<EnsureCertificates> = (observation) => {
   const { cluster, now } = observation;
-  const { ca, tls } = heldIn(observation);
+  const { ca, tls } = tlsSecretsOf(observation);
   // So that the first pods start with the user's certificate.
   if (!tls && !isFetched(observation)) return undefined;
   const step = stepOf(observation);
   const due = step === 'wait' ? undefined : step;
   if (!due && !caStep(ca, now) && areSecretsInForce(cluster, ca, tls)) return undefined;
   const reason = REASONS[due ?? 'replace'];
-  const notices = due && due !== 'replace' ? announce('Certificates', reason) : [];
-  return { reason, command: { type: 'EnsureCertificates', subject: names.tlsSecret(cluster.name), notices } };
+  const events = due && due !== 'replace' ? normalEvent('Certificates', reason) : [];
+  return { reason, command: { type: 'EnsureCertificates', subject: names.tlsSecret(cluster.name), events } };
 };
 
 export const givenCertificate: Rule<FetchCertificate> = (observation) => {
   const { cluster } = observation;
-  const { given } = heldIn(observation);
+  const { given } = tlsSecretsOf(observation);
   const version = wantedVersion(cluster);
   if (!version && !cluster.status.certificate && !given) return undefined;
   const issued = childOf(observation, 'Secret', names.issued(cluster.name));
-  const topic = { key: 'certificate', of: digest([version, ...[given, issued].map((each) => each?.metadata)]) };
-  const everyMs = cluster.status.certificate?.problem ? AILING_MS : WELL_MS;
-  return regularly(observation, topic, everyMs, { type: 'FetchCertificate', version }, 'Reading the certificate');
+  const poll = { key: 'certificate', version: digest([version, ...[given, issued].map((each) => each?.metadata)]) };
+  const everyMs = cluster.status.certificate?.problem ? FAILING_POLL_MS : HEALTHY_POLL_MS;
+  return pollEvery(observation, poll, everyMs, { type: 'FetchCertificate', version }, 'Reading the certificate');
 };
 
-export function awaitCertificate(observation: Observation): Verdict | undefined {
+export function awaitCertificate(observation: Observation): Decision | undefined {
   if (!isFetched(observation)) return { reason: 'Reading the certificate' };
-  const until = settlesAtOf(heldIn(observation).tls);
+  const until = settlesAtOf(tlsSecretsOf(observation).tls);
   return stepOf(observation) === 'wait'
     ? { reason: `Waiting until ${until} for pods and clients to trust the new CA, before it is used` }
     : undefined;
 }
 
 /** It keeps the cluster from being Ready, and holds up nothing. */
-export function certificateProblem({ cluster }: Observation): Finding | undefined {
+export function certificateProblem({ cluster }: Observation): ReportedProblem | undefined {
   const { cause, message } = cluster.status.certificate?.problem ?? {};
   if (!cause) return undefined;
   return { cause, stalled: cause !== 'CertificateNotIssued', reason: `The certificate is not in force: ${message}` };

@@ -6,7 +6,7 @@ import { allow, defineStep } from '../../cluster/define-step.ts';
 import type { RegionParts } from '../../cluster/region.ts';
 import { stepState } from '../../cluster/step-state.ts';
 import { specIsAdmitted } from '../admission/guards.ts';
-import { confirmSettings, reloadStragglers } from '../configuration/loaded-settings.ts';
+import { confirmSettings, reloadLateMembers } from '../configuration/loaded-settings.ts';
 import { probes } from './probes.ts';
 import { renewLostSlots } from './slots.ts';
 
@@ -17,7 +17,7 @@ const checking = defineStep({
   requires: specIsAdmitted,
   rules: [
     allow({ confirmSettings }, WriteStatus),
-    allow({ reloadStragglers }, ReloadSettings),
+    allow({ reloadLateMembers }, ReloadSettings),
     allow({ renewLostSlots }, DropLostSlot),
     allow({ probes }, Probe),
   ],

@@ -1,37 +1,37 @@
 import type { Probe } from '../../../actors/postgres/members/probe.ts';
 import { SECOND } from '../../../lib/time.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
-import type { Verdict } from '../../cluster/types.ts';
+import type { Decision } from '../../cluster/types.ts';
 import { isConfirmed, notLoaded, runningMembers, TWO_LOOPS_MS } from '../configuration/loaded-settings.ts';
 import { isConfigured } from '../configuration/patroni-config.ts';
 import { isFollowing, leaderOf } from '../members/health.ts';
 import type { Rule } from '../types.ts';
-import { rebuildNeed } from '../updating/change-reasons.ts';
+import { whyRebuild } from '../updating/change-reasons.ts';
 import { wouldShrink } from '../volumes/size.ts';
 import { fullness, mayGrow } from '../volumes/volumes.ts';
 import { lostInstanceSlots } from './slots.ts';
 
 /** It has had time to start, and does not stream. */
-function isAstray(observation: Observation, instance: Instance): boolean {
-  const { process } = instance;
-  if (!process?.member || instance === leaderOf(observation) || isFollowing(observation, instance)) return false;
-  return observation.now - process.createdAt > 15 * SECOND;
+function isNotStreaming(observation: Observation, instance: Instance): boolean {
+  const { pod } = instance;
+  if (!pod?.member || instance === leaderOf(observation) || isFollowing(observation, instance)) return false;
+  return observation.now - pod.createdAt > 15 * SECOND;
 }
 
 /** How often an instance should be probed, in seconds. */
 function intervalOf(observation: Observation, instance: Instance): number {
   const { instances, cluster } = observation;
   const isLeader = instance === leaderOf(observation);
-  const probedAt = instance.process?.probe?.at ?? 0;
+  const probedAt = instance.pod?.probe?.at ?? 0;
   const isUnconfirmed =
     isConfigured(observation) && !isConfirmed(observation) && runningMembers(observation).includes(instance);
 
   const needsMeasuring = (each: Instance): boolean =>
-    wouldShrink(observation, each) && (!each.volume || !!rebuildNeed(observation, each));
+    wouldShrink(observation, each) && (!each.volume || !!whyRebuild(observation, each));
   const wishes: [boolean, number][] = [
     [isUnconfirmed && !!notLoaded(observation, instance), 2],
     [
-      isLeader ? instances.some((each) => isAstray(observation, each)) : isAstray(observation, instance),
+      isLeader ? instances.some((each) => isNotStreaming(observation, each)) : isNotStreaming(observation, instance),
       instance.group.applyDelay ? 30 : 10,
     ],
     [!!instance.volume?.remountSince, 10],
@@ -40,7 +40,7 @@ function intervalOf(observation: Observation, instance: Instance): number {
     [isLeader && cluster.spec.replication.slots.length > 0, 60],
     [isLeader && lostInstanceSlots(observation).length > 0, 2],
     // A replica that was away may have left its slot invalid at the last moment, and still streams through it.
-    [isLeader && instances.some(({ process }) => (process?.readinessSince ?? 0) + TWO_LOOPS_MS > probedAt), 10],
+    [isLeader && instances.some(({ pod }) => (pod?.readinessSince ?? 0) + TWO_LOOPS_MS > probedAt), 10],
     [isLeader, 300],
   ];
   return Math.min(...wishes.flatMap(([applies, seconds]) => (applies ? [seconds] : [])));
@@ -48,20 +48,20 @@ function intervalOf(observation: Observation, instance: Instance): number {
 
 export const probes: Rule<Probe> = (observation) => {
   const schedule = observation.instances
-    .filter(({ process }) => process?.reachable)
+    .filter(({ pod }) => pod?.reachable)
     .map((instance) => ({
       instance,
-      due: (instance.process?.probe?.at ?? 0) + intervalOf(observation, instance) * SECOND,
+      due: (instance.pod?.probe?.at ?? 0) + intervalOf(observation, instance) * SECOND,
     }))
     .filter(({ due }) => due < Infinity)
     .sort((a, b) => a.due - b.due);
-  return schedule.map(({ instance, due }): Verdict<Probe> => {
-    const { name, process } = instance;
+  return schedule.map(({ instance, due }): Decision<Probe> => {
+    const { name, pod } = instance;
     if (due > observation.now) return { reason: `Waiting to probe ${name}`, until: due };
-    const readVolume = isAstray(observation, instance) && !!leaderOf(observation);
+    const readVolume = isNotStreaming(observation, instance) && !!leaderOf(observation);
     return {
       reason: `Probing ${name}`,
-      command: { type: 'Probe', subject: `${name} ${process?.probe?.at ?? ''}`, instance: name, readVolume },
+      command: { type: 'Probe', subject: `${name} ${pod?.probe?.at ?? ''}`, instance: name, readVolume },
     };
   });
 };

@@ -3,8 +3,8 @@ import type { ClusterSpec } from '../../../api/postgres/cluster-spec.ts';
 import { names } from '../../../api/postgres/names.ts';
 import { wantedDatabases } from '../../../builders/postgres/access/wanted-access.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
-import type { Verdict } from '../../cluster/types.ts';
-import { troubled } from '../../common/decisions.ts';
+import type { Decision } from '../../cluster/types.ts';
+import { transientProblem } from '../../common/decisions.ts';
 import { isPromotable, leaderOf } from '../members/health.ts';
 import type { Rule } from '../types.ts';
 
@@ -12,7 +12,7 @@ type Slot = ClusterSpec['replication']['slots'][number];
 
 /** By the primary's last probe. Such a slot holds nothing else up: the cure may be a new image. */
 function whyNotMade(observation: Observation, { name, plugin, database }: Slot): string | undefined {
-  const server = leaderOf(observation)?.process?.probe?.server;
+  const server = leaderOf(observation)?.pod?.probe?.server;
   if (!server || server.slots.some((slot) => slot.name === name)) return undefined;
   if (!server.libraries.includes(plugin)) return `the image has no plugin ${plugin}`;
   // A declared database comes a moment after the primary does.
@@ -24,8 +24,8 @@ function whyNotMade(observation: Observation, { name, plugin, database }: Slot):
   return server.databases.includes(database) || isComing ? undefined : `there is no database ${database}`;
 }
 
-export function awaitSlots(observation: Observation, instance: Instance): Verdict | undefined {
-  const found = instance.process?.probe?.server?.slots ?? [];
+export function awaitSlots(observation: Observation, instance: Instance): Decision | undefined {
+  const found = instance.pod?.probe?.server?.slots ?? [];
   const slot = observation.cluster.spec.replication.slots.find(
     (each) => !found.some(({ name }) => name === each.name) && !whyNotMade(observation, each),
   );
@@ -35,7 +35,7 @@ export function awaitSlots(observation: Observation, instance: Instance): Verdic
 }
 
 export function lostInstanceSlots(observation: Observation): string[] {
-  const found = leaderOf(observation)?.process?.probe?.server?.slots ?? [];
+  const found = leaderOf(observation)?.pod?.probe?.server?.slots ?? [];
   const slots = observation.instances.map(({ name }) => names.slot(name));
   return found.filter(({ name, lost }) => lost && slots.includes(name)).map(({ name }) => name);
 }
@@ -49,15 +49,15 @@ export const renewLostSlots: Rule<DropLostSlot> = (observation) => {
 };
 
 export const slotProblems: Rule = (observation) => {
-  const found = leaderOf(observation)?.process?.probe?.server?.slots ?? [];
-  return observation.cluster.spec.replication.slots.flatMap((slot): Verdict[] => {
+  const found = leaderOf(observation)?.pod?.probe?.server?.slots ?? [];
+  return observation.cluster.spec.replication.slots.flatMap((slot): Decision[] => {
     const why = whyNotMade(observation, slot);
-    if (why) return [troubled('SlotNotMade', `The slot ${slot.name} cannot be made: ${why}`)];
+    if (why) return [transientProblem('SlotNotMade', `The slot ${slot.name} cannot be made: ${why}`)];
     const remedy = 'Take it out of the spec and add it again, and give its consumer a fresh copy';
     const isLost = found.some(({ name, lost }) => name === slot.name && lost);
     return isLost
       ? [
-          troubled(
+          transientProblem(
             'SlotLost',
             `The slot ${slot.name} fell further behind than max_slot_wal_keep_size, and has lost changes. ${remedy}`,
           ),

@@ -2,7 +2,7 @@ import type { ReloadSettings } from '../../../actors/postgres/patroni/reload-set
 import type { WriteStatus } from '../../../actors/postgres/write-status.ts';
 import { SECOND } from '../../../lib/time.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
-import type { Verdict } from '../../cluster/types.ts';
+import type { Decision } from '../../cluster/types.ts';
 import { awaitSlots } from '../checking/slots.ts';
 import { leaderOf } from '../members/health.ts';
 import type { Rule } from '../types.ts';
@@ -11,14 +11,14 @@ import { isConfigured, wantedSettingsVersion } from './patroni-config.ts';
 export const TWO_LOOPS_MS = 10 * SECOND;
 
 export const runningMembers = ({ instances }: Observation): Instance[] =>
-  instances.filter(({ process }) => process?.reachable && process.member?.state === 'running' && process.ready);
+  instances.filter(({ pod }) => pod?.reachable && pod.member?.state === 'running' && pod.ready);
 
 export const isConfirmed = (observation: Observation): boolean =>
   observation.cluster.status.settingsVersion === wantedSettingsVersion(observation);
 
 /** What it has yet to load. Patroni must also have published any restart that PostgreSQL asks for. */
-export function notLoaded(observation: Observation, instance: Instance): Verdict | undefined {
-  const { probe, member } = instance.process ?? {};
+export function notLoaded(observation: Observation, instance: Instance): Decision | undefined {
+  const { probe, member } = instance.pod ?? {};
   const server = probe?.server;
   const isLoaded =
     server?.settingsVersion === wantedSettingsVersion(observation) &&
@@ -29,7 +29,7 @@ export function notLoaded(observation: Observation, instance: Instance): Verdict
 }
 
 /** Members load settings at different moments. Until all have, it is not known who must restart. */
-export function awaitSettings(observation: Observation): Verdict | undefined {
+export function awaitSettings(observation: Observation): Decision | undefined {
   if (!observation.store.accepted || (isConfigured(observation) && isConfirmed(observation))) return undefined;
   const waits = runningMembers(observation).flatMap((instance) => notLoaded(observation, instance) ?? []);
   return waits[0] ?? { reason: 'Waiting for the settings to be in force' };
@@ -51,9 +51,9 @@ export const confirmSettings: Rule<WriteStatus> = (observation) => {
 };
 
 /** Patroni stores settings that come while PostgreSQL is starting, and then never writes them out. */
-export const reloadStragglers: Rule<ReloadSettings> = (observation) =>
-  runningMembers(observation).flatMap(({ name, process }): Verdict<ReloadSettings>[] => {
-    const { at = 0, behindSince = at } = process?.probe ?? {};
+export const reloadLateMembers: Rule<ReloadSettings> = (observation) =>
+  runningMembers(observation).flatMap(({ name, pod }): Decision<ReloadSettings>[] => {
+    const { at = 0, behindSince = at } = pod?.probe ?? {};
     if (isConfirmed(observation) || at - behindSince < TWO_LOOPS_MS) return [];
     return [
       {

@@ -26,11 +26,11 @@ export function areSettingsAccepted({ cluster, store }: Observation): boolean {
 
 /** Best a replica, to spare the primary, and one with the newest image, which may bring a library. */
 export function trialInstance(observation: Observation): Instance | undefined {
-  const demerits = (instance: Instance): number =>
+  const rankOf = (instance: Instance): number =>
     4 * Number(isStale(observation, instance)) +
     2 * Number(!isUp(observation, instance)) +
     Number(instance === leaderOf(observation));
-  return observation.instances.filter(({ process }) => process?.reachable).sort((a, b) => demerits(a) - demerits(b))[0];
+  return observation.instances.filter(({ pod }) => pod?.reachable).sort((a, b) => rankOf(a) - rankOf(b))[0];
 }
 
 export const settingsTrial: Rule<AcceptSettings> = (observation) => {
@@ -52,7 +52,7 @@ function topologyOf(observation: Observation): Topology {
     .filter(isPromotable)
     .flatMap(({ volume }) => (volume?.capacityBytes ? Math.min(volume.requestedBytes, volume.capacityBytes) : []));
   // Patroni cannot be told which standbys to choose. So when it matters which, it is asked for all of them.
-  const maySync = instances.filter(({ group, process }) => group.synchronous || process?.member?.maySync);
+  const maySync = instances.filter(({ group, pod }) => group.synchronous || pod?.member?.maySync);
   const needsAll = cluster.status.switchover?.allSynchronous || maySync.some((instance) => !isPromotable(instance));
   // Strictness waits for a first standby, or an edit that adds both would block every commit until the clone ends.
   const hasStandby = instances.some((instance) => isPromotable(instance) && isFollowing(observation, instance));

@@ -5,17 +5,17 @@ import type { WriteStatus } from '../../../actors/postgres/write-status.ts';
 import { names } from '../../../api/postgres/names.ts';
 import { childOf } from '../../../observe/common/observation.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
-import type { Verdict } from '../../cluster/types.ts';
-import { announce, warn } from '../../common/decisions.ts';
+import type { Decision } from '../../cluster/types.ts';
+import { normalEvent, warningEvent } from '../../common/decisions.ts';
 import { writeStatus } from '../status/write-status.ts';
-import { follow, taskOn } from '../tasks/polling.ts';
-import { provide, scratchFailure } from '../tasks/scratch.ts';
+import { pollTask, lastTaskState } from '../tasks/polling.ts';
+import { ensureScratchPod, scratchFailure } from '../tasks/scratch.ts';
 import type { Rule } from '../types.ts';
 
 /** Deleting a cluster never hangs. What could not be removed is named, and left. */
-function keep(why: string): Verdict<WriteStatus> {
+function keep(why: string): Decision<WriteStatus> {
   const purge = `Backups may be left, and must be removed by hand. ${why}`;
-  return writeStatus(purge, { purge }, warn('BackupsKept', purge));
+  return writeStatus(purge, { purge }, warningEvent('BackupsKept', purge));
 }
 
 function isDue({ cluster: { spec, status } }: Observation): boolean {
@@ -28,26 +28,26 @@ function isDue({ cluster: { spec, status } }: Observation): boolean {
 }
 
 /** With the cluster's own copy of its credentials, since the user's Secrets are often deleted along with it. */
-export const purge: Rule<DeleteBackups | EnsureResource | RemoveResource | WriteStatus> = (observation, situation) => {
+export const purge: Rule<DeleteBackups | EnsureResource | RemoveResource | WriteStatus> = (observation, context) => {
   const { cluster } = observation;
   if (!isDue(observation)) return undefined;
-  const topic = { key: 'purge', of: cluster.uid };
-  const task = taskOn(observation, topic);
+  const poll = { key: 'purge', version: cluster.uid };
+  const task = lastTaskState(observation, poll);
   if (task.phase === 'succeeded')
-    return writeStatus(task.message, { purge: task.message }, announce('BackupsDeleted', task.message));
-  const failure = task.phase === 'failed' ? task.message : scratchFailure(situation, 'lifecycle', 'purge');
+    return writeStatus(task.message, { purge: task.message }, normalEvent('BackupsDeleted', task.message));
+  const failure = task.phase === 'failed' ? task.message : scratchFailure(context, 'lifecycle', 'purge');
   if (failure) return keep(failure);
   const gone = [names.remotesSecret(cluster.name), names.tlsSecret(cluster.name)].find(
     (name) => !childOf(observation, 'Secret', name),
   );
   if (gone && task.phase === 'absent') return keep(`The Secret ${gone} is gone`);
-  const missing = provide(observation, { purpose: 'purge', of: cluster.uid });
-  const question = {
+  const missing = ensureScratchPod(observation, { purpose: 'purge', of: cluster.uid });
+  const command = {
     type: 'DeleteBackups',
     instance: names.scratch(cluster.name, 'purge'),
     task: cluster.uid,
   } as const;
-  return missing.length > 0 ? missing : follow(observation, topic, question, 'Deleting the backups');
+  return missing.length > 0 ? missing : pollTask(observation, poll, command, 'Deleting the backups');
 };
 
 export const abandonPurge: Rule<WriteStatus> = (observation) =>

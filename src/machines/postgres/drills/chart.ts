@@ -9,7 +9,7 @@ import { defineGuard, opposite } from '../../cluster/guard.ts';
 import type { RegionParts } from '../../cluster/region.ts';
 import { stepState } from '../../cluster/step-state.ts';
 import { specIsAdmitted } from '../admission/guards.ts';
-import type { Situation } from '../types.ts';
+import type { Context } from '../types.ts';
 import { admitDrill, drillsHeld, runDrill } from './drills.ts';
 
 const awaitingDrill = defineStep({
@@ -35,9 +35,7 @@ const holdingDrills = defineStep({
   rules: [allow({ drillsHeld }, WriteOperation)],
 });
 
-const isDrilling = defineGuard('a drill is running', ({ observation }: Situation) =>
-  observation.drills.some(isRunning),
-);
+const isDrilling = defineGuard('a drill is running', ({ observation }: Context) => observation.drills.some(isRunning));
 
 export const drillsRegion: RegionParts = {
   working: {

@@ -10,7 +10,7 @@ import type { RegionParts } from '../../cluster/region.ts';
 import { stepState } from '../../cluster/step-state.ts';
 import { followWorkloads, keepFiles, keepVirtualIPs, reportContainers, restartStopped } from './containers.ts';
 import { awaitVoters, keepEtcd } from './etcd.ts';
-import { admitHosts, claimHosts, dismissHosts, reportFaults, reportHosts } from './membership.ts';
+import { admitHosts, claimHosts, dismissHosts, reportHostProblems, reportHosts } from './membership.ts';
 
 const asKubelet = allow({ followWorkloads }, RunContainer, StopContainer, DeleteVolume);
 
@@ -27,7 +27,7 @@ const hosting = defineStep({
     allow({ keepEtcd }, ChangeEtcd, ResetEtcd, RunContainer),
     allow({ keepVirtualIPs }, RunContainer, StopContainer),
     allow({ dismissHosts }, VacateHost, WriteStatus),
-    allow({ reportFaults, reportContainers, reportHosts, awaitVoters }),
+    allow({ reportHostProblems, reportContainers, reportHosts, awaitVoters }),
   ],
 });
 
@@ -35,7 +35,7 @@ const followingWorkloads = defineStep({
   name: 'followingWorkloads',
   region: 'hosts',
   description: 'Only starts and stops containers, as a kubelet does in a pause or a deletion too.',
-  rules: [asKubelet, allow({ reportFaults })],
+  rules: [asKubelet, allow({ reportHostProblems })],
 });
 
 export const hostsRegion: RegionParts = {

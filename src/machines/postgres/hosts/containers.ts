@@ -6,16 +6,16 @@ import { dataClaimOf, type Live } from '../../../api/common/objects.ts';
 import { instanceOn } from '../../../api/postgres/admitted-hosts.ts';
 import { VIP } from '../../../api/postgres/host-names.ts';
 import { names } from '../../../api/postgres/names.ts';
-import { heldIn } from '../../../builders/postgres/certificates/tls-secrets.ts';
+import { tlsSecretsOf } from '../../../builders/postgres/certificates/tls-secrets.ts';
 import { hashOf, podContainer, vipContainer } from '../../../builders/postgres/hosts/containers.ts';
 import { podOfWorkload } from '../../../builders/postgres/hosts/pods.ts';
 import { childOf } from '../../../observe/common/observation.ts';
-import type { Container, ContainerSpec, Survey } from '../../../observe/postgres/host-report.ts';
-import type { Verdict } from '../../cluster/types.ts';
-import { announce, troubled } from '../../common/decisions.ts';
-import { type Hosted, onHosts, provenImage, type Site } from './observation.ts';
+import type { Container, ContainerSpec, HostFacts } from '../../../observe/postgres/host-report.ts';
+import type { Decision } from '../../cluster/types.ts';
+import { normalEvent, transientProblem } from '../../common/decisions.ts';
+import { type HostedObservation, onHosts, provenImage, type OwnedHost } from './observation.ts';
 
-export function run({ address }: Site, container: ContainerSpec, replaces?: Container): Verdict<RunContainer> {
+export function run({ address }: OwnedHost, container: ContainerSpec, replaces?: Container): Decision<RunContainer> {
   return {
     reason: `${replaces ? 'Replacing' : 'Starting'} the container ${container.name} on ${address}`,
     command: {
@@ -28,7 +28,7 @@ export function run({ address }: Site, container: ContainerSpec, replaces?: Cont
   };
 }
 
-function stop({ address }: Site, { id, name }: Container): Verdict<StopContainer> {
+function stop({ address }: OwnedHost, { id, name }: Container): Decision<StopContainer> {
   return {
     reason: `Stopping the container ${name} on ${address}`,
     command: { type: 'StopContainer', subject: id, address, id },
@@ -41,31 +41,34 @@ const isStopped = ({ state, stopping }: Container): boolean => !stopping && !['r
 const claimOf = ({ pod }: Container): string | undefined => dataClaimOf((pod as Live<'Pod'> | undefined)?.spec);
 
 /** It cannot start, and is replaced when its instance is rebuilt. */
-function hasLostVolume(container: Container, { volumes }: Survey): boolean {
+function hasLostVolume(container: Container, { volumes }: HostFacts): boolean {
   const claim = claimOf(container);
   return !!claim && !volumes.includes(claim);
 }
 
-export const keepFiles = onHosts<WriteHostFiles>(({ sites, observation }) =>
-  sites.flatMap(({ address, hasFiles }): Verdict<WriteHostFiles>[] =>
-    hasFiles || !heldIn(observation).tls
+export const keepFiles = onHosts<WriteHostFiles>(({ ownedHosts, observation }) =>
+  ownedHosts.flatMap(({ address, hasFiles }): Decision<WriteHostFiles>[] =>
+    hasFiles || !tlsSecretsOf(observation).tls
       ? []
       : [{ reason: `Writing files on ${address}`, command: { type: 'WriteHostFiles', subject: address, address } }],
   ),
 );
 
-function memberOn({ observation, cluster }: Hosted, site: Site): Verdict<RunContainer | StopContainer>[] {
-  const instance = instanceOn(cluster, site.host);
+function memberOn(
+  { observation, cluster }: HostedObservation,
+  owned: OwnedHost,
+): Decision<RunContainer | StopContainer>[] {
+  const instance = instanceOn(cluster, owned.host);
   const workload = childOf(observation, 'StatefulSet', instance);
-  const container = site.container(names.pod(instance));
-  if (container) return workload?.spec?.replicas === 0 && !container.stopping ? [stop(site, container)] : [];
-  const isDue = workload && childOf(observation, 'Pod', names.pod(instance)) && 'host/host.json' in site.survey.files;
-  return isDue ? [run(site, podContainer(cluster, podOfWorkload(workload), site.address))] : [];
+  const container = owned.container(names.pod(instance));
+  if (container) return workload?.spec?.replicas === 0 && !container.stopping ? [stop(owned, container)] : [];
+  const isDue = workload && childOf(observation, 'Pod', names.pod(instance)) && 'host/host.json' in owned.facts.files;
+  return isDue ? [run(owned, podContainer(cluster, podOfWorkload(workload), owned.address))] : [];
 }
 
-function volumesOn({ address, survey }: Site): Verdict<DeleteVolume>[] {
-  const mounted = survey.containers.map(claimOf);
-  return survey.records
+function volumesOn({ address, facts }: OwnedHost): Decision<DeleteVolume>[] {
+  const mounted = facts.containers.map(claimOf);
+  return facts.records
     .filter(({ metadata }) => metadata.deletionTimestamp && !mounted.includes(metadata.name))
     .map(({ metadata: { name } }) => ({
       reason: `Deleting the volume ${name} on ${address}`,
@@ -75,52 +78,52 @@ function volumesOn({ address, survey }: Site): Verdict<DeleteVolume>[] {
 
 /** What a kubelet and a StatefulSet do, and so also in a pause. */
 export const followWorkloads = onHosts<DeleteVolume | RunContainer | StopContainer>((hosted) =>
-  hosted.sites.flatMap((site) => [
+  hosted.ownedHosts.flatMap((owned) => [
     // A reboot may have cut the stop short.
-    ...site.survey.containers
+    ...owned.facts.containers
       .filter(({ stopping, isBeingStopped }) => stopping && !isBeingStopped)
-      .map((each) => stop(site, each)),
-    ...volumesOn(site),
-    ...memberOn(hosted, site),
+      .map((each) => stop(owned, each)),
+    ...volumesOn(owned),
+    ...memberOn(hosted, owned),
   ]),
 );
 
-export const restartStopped = onHosts<StartContainer>(({ sites }) =>
-  sites.flatMap(({ address, survey, hasFiles }) =>
-    survey.containers
+export const restartStopped = onHosts<StartContainer>(({ ownedHosts }) =>
+  ownedHosts.flatMap(({ address, facts, hasFiles }) =>
+    facts.containers
       .filter((container) => hasFiles && isStopped(container) && !container.pod?.metadata.labels?.[labels.scratch])
-      .filter((container) => !hasLostVolume(container, survey))
-      .map(({ id, name }): Verdict<StartContainer> => {
+      .filter((container) => !hasLostVolume(container, facts))
+      .map(({ id, name }): Decision<StartContainer> => {
         const reason = `Starting the container ${name} on ${address}, which was stopped`;
         return {
           reason,
-          command: { type: 'StartContainer', subject: id, address, id, notices: announce('Repair', reason) },
+          command: { type: 'StartContainer', subject: id, address, id, events: normalEvent('Repair', reason) },
         };
       }),
   ),
 );
 
 export const keepVirtualIPs = onHosts<RunContainer | StopContainer>((hosted) =>
-  hosted.sites.flatMap((site): Verdict<RunContainer | StopContainer>[] => {
+  hosted.ownedHosts.flatMap((owned): Decision<RunContainer | StopContainer>[] => {
     const { cluster, observation } = hosted;
-    const container = site.container(VIP);
-    const hasInstance = observation.instances.some(({ name }) => name === instanceOn(cluster, site.host));
+    const container = owned.container(VIP);
+    const hasInstance = observation.instances.some(({ name }) => name === instanceOn(cluster, owned.host));
     if (container?.stopping) return [];
     if (Object.keys(cluster.spec.hosts.virtualIPs).length === 0 || !hasInstance)
-      return container ? [stop(site, container)] : [];
+      return container ? [stop(owned, container)] : [];
     const wanted = vipContainer(cluster, provenImage(hosted));
-    return 'host/host.json' in site.survey.files && container?.hash !== hashOf(wanted)
-      ? [run(site, wanted, container)]
+    return 'host/host.json' in owned.facts.files && container?.hash !== hashOf(wanted)
+      ? [run(owned, wanted, container)]
       : [];
   }),
 );
 
-export const reportContainers = onHosts(({ sites }) =>
-  sites.flatMap(({ address, survey }) =>
-    survey.containers
+export const reportContainers = onHosts(({ ownedHosts }) =>
+  ownedHosts.flatMap(({ address, facts }) =>
+    facts.containers
       .filter(({ pod, state, restarts }) => !pod && state === 'restarting' && restarts > 2)
       .map(({ name, lastWords }) =>
-        troubled('ContainerFails', `The container ${name} on ${address} keeps failing: ${lastWords}`),
+        transientProblem('ContainerFails', `The container ${name} on ${address} keeps failing: ${lastWords}`),
       ),
   ),
 );

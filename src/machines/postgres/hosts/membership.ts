@@ -7,54 +7,54 @@ import {
   type HostAddress,
   hostsToReach,
   instanceOn,
-  nextRoster,
+  nextAdmittedHosts,
 } from '../../../api/postgres/admitted-hosts.ts';
-import type { RosterEntry } from '../../../api/postgres/cluster-status.ts';
+import type { AdmittedHost } from '../../../api/postgres/cluster-status.ts';
 import { ETCD } from '../../../api/postgres/host-names.ts';
 import { canonical } from '../../../lib/digest.ts';
 import { SECOND } from '../../../lib/time.ts';
-import type { Verdict } from '../../cluster/types.ts';
-import { announce, stalled, troubled, warn } from '../../common/decisions.ts';
+import type { Decision } from '../../cluster/types.ts';
+import { normalEvent, stalled, transientProblem, warningEvent } from '../../common/decisions.ts';
 import { STALLED_AFTER_MS } from '../members/diagnosis.ts';
 import { instanceNamed, isPromotable, leaderOf, runsAsReplica } from '../members/health.ts';
 import { writeStatus } from '../status/write-status.ts';
 import { hasLostItsMark, portsInTheWay, problemsOf } from './check.ts';
-import { type Hosted, onHosts } from './observation.ts';
+import { type HostedObservation, onHosts } from './observation.ts';
 
 const DEAD_AFTER_MS = 30 * SECOND;
 const PASSING_CAUSES = ['Unreachable', 'SurveyFailed'];
 
-const joining = ({ cluster, roster }: Hosted): HostAddress[] =>
-  declaredHosts(cluster.spec.hosts).filter((host) => roster.every(({ address }) => address !== host.address));
+const joining = ({ cluster, admittedHosts }: HostedObservation): HostAddress[] =>
+  declaredHosts(cluster.spec.hosts).filter((host) => admittedHosts.every(({ address }) => address !== host.address));
 
-function passes(hosted: Hosted, host: HostAddress): boolean {
+function passes(hosted: HostedObservation, host: HostAddress): boolean {
   const report = hosted.reportOf(host.address);
-  return !!report?.survey && problemsOf(hosted, host, report).length === 0;
+  return !!report?.facts && problemsOf(hosted, host, report).length === 0;
 }
 
 /** To two digits, since some file systems never give the same size twice. */
-export function wantedRoster(hosted: Hosted): RosterEntry[] {
-  return nextRoster(hosted.cluster.spec.hosts, hosted.roster, (address) => {
-    const bytes = hosted.reportOf(address)?.survey?.diskBytes;
+export function wantedHosts(hosted: HostedObservation): AdmittedHost[] {
+  return nextAdmittedHosts(hosted.cluster.spec.hosts, hosted.admittedHosts, (address) => {
+    const bytes = hosted.reportOf(address)?.facts?.diskBytes;
     return bytes && Number(bytes.toPrecision(2));
   });
 }
 
-function hasPortsInTheWay(hosted: Hosted): boolean {
+function hasPortsInTheWay(hosted: HostedObservation): boolean {
   return declaredHosts(hosted.cluster.spec.hosts).some((host) => {
-    const site = hosted.sites.find(({ address }) => address === host.address);
-    return site && portsInTheWay(hosted, host, site.survey).length > 0;
+    const owned = hosted.ownedHosts.find(({ address }) => address === host.address);
+    return owned && portsInTheWay(hosted, host, owned.facts).length > 0;
   });
 }
 
 /** A member that takes another's name or address joins only once that one has gone, and the last instance never goes. */
-export function rosterObjection(hosted: Hosted): string | undefined {
-  return wantedRoster(hosted).some(({ role, leaving }) => role === 'instance' && !leaving)
+export function membersRefusal(hosted: HostedObservation): string | undefined {
+  return wantedHosts(hosted).some(({ role, leaving }) => role === 'instance' && !leaving)
     ? undefined
     : 'Every instance would have to leave before another could join. Give one of the new members both a new name and a new address';
 }
 
-export function votersWarning({ cluster }: Hosted): string | undefined {
+export function votersWarning({ cluster }: HostedObservation): string | undefined {
   return cluster.spec.hosts.members.length < 3
     ? 'With fewer than three members, etcd has one voter. While its host is down there is no failover, and the primary stops taking writes if another instance is down too. Add a witness'
     : undefined;
@@ -62,35 +62,36 @@ export function votersWarning({ cluster }: Hosted): string | undefined {
 
 /** Nothing is changed on any host, and no member is removed, until every new one has passed its check. */
 export const admitHosts = onHosts<WriteStatus>((hosted) => {
-  const { observation, cluster, roster } = hosted;
+  const { observation, cluster, admittedHosts } = hosted;
   if (observation.invalid || !observation.resource.metadata.finalizers?.includes(FINALIZER)) return undefined;
   if (!joining(hosted).every((host) => passes(hosted, host))) return undefined;
-  if (hasPortsInTheWay(hosted) || rosterObjection(hosted)) return undefined;
-  const [hosts, hostPort, hostWarning] = [wantedRoster(hosted), hosted.declaredPort, votersWarning(hosted)];
+  if (hasPortsInTheWay(hosted) || membersRefusal(hosted)) return undefined;
+  const [hosts, hostPort, hostWarning] = [wantedHosts(hosted), hosted.declaredPort, votersWarning(hosted)];
   const isWarned = hostWarning === cluster.status.hostWarning;
-  if (canonical(hosts) === canonical(roster) && hostPort === cluster.status.hostPort && isWarned) return undefined;
+  if (canonical(hosts) === canonical(admittedHosts) && hostPort === cluster.status.hostPort && isWarned)
+    return undefined;
   return writeStatus(
     'Noting the hosts',
     { hosts, hostPort, hostWarning },
-    hostWarning && !isWarned ? warn('OneVoter', hostWarning) : [],
+    hostWarning && !isWarned ? warningEvent('OneVoter', hostWarning) : [],
   );
 });
 
 export const claimHosts = onHosts<ClaimHost>((hosted) =>
-  hosted.roster.flatMap((host): Verdict<ClaimHost>[] => {
+  hosted.admittedHosts.flatMap((host): Decision<ClaimHost>[] => {
     const { address, leaving } = host;
-    const { survey } = hosted.reportOf(address) ?? {};
-    if (leaving || !survey || survey.owner?.uid === hosted.cluster.uid || !passes(hosted, host)) return [];
-    const onlyMark = hasLostItsMark(hosted.cluster, survey);
-    const command = { type: 'ClaimHost', subject: address, address, former: survey.owner, onlyMark } as const;
+    const { facts } = hosted.reportOf(address) ?? {};
+    if (leaving || !facts || facts.owner?.uid === hosted.cluster.uid || !passes(hosted, host)) return [];
+    const onlyMark = hasLostItsMark(hosted.cluster, facts);
+    const command = { type: 'ClaimHost', subject: address, address, former: facts.owner, onlyMark } as const;
     return [{ reason: `Setting up ${address}`, command }];
   }),
 );
 
-export const leftBehind = ({ cluster }: Hosted, addresses: string[]): string =>
+export const leftBehind = ({ cluster }: HostedObservation, addresses: string[]): string =>
   `Containers and data may be left on ${addresses.join(', ')}. Remove those labelled howdah.dev/data-path=${cluster.spec.hosts.dataPath}, and that directory if its data is not needed`;
 
-function mayHoldTheOnlyData({ observation, cluster }: Hosted, { role }: RosterEntry): boolean {
+function mayHoldTheOnlyData({ observation, cluster }: HostedObservation, { role }: AdmittedHost): boolean {
   // While none leads, a replica may lack the last commits.
   const leader = leaderOf(observation);
   const isKept =
@@ -101,21 +102,21 @@ function mayHoldTheOnlyData({ observation, cluster }: Hosted, { role }: RosterEn
 
 /** Once its instance has been removed, as any is, and it is no longer in etcd. */
 export const dismissHosts = onHosts<VacateHost | WriteStatus>((hosted) => {
-  const { observation, cluster, roster, sites, etcd } = hosted;
-  return roster.flatMap((host): Verdict<VacateHost | WriteStatus>[] => {
+  const { observation, cluster, admittedHosts, ownedHosts, etcd } = hosted;
+  return admittedHosts.flatMap((host): Decision<VacateHost | WriteStatus>[] => {
     const { address, leaving } = host;
     const isNeeded =
       instanceNamed(observation, instanceOn(cluster, host)) ?? etcd?.members.find((each) => each.address === address);
     if (!leaving || !etcd || isNeeded) return [];
-    if (sites.some((site) => site.host === host))
+    if (ownedHosts.some((owned) => owned.host === host))
       return [
         {
           reason: `Clearing ${address}`,
           command: { type: 'VacateHost', subject: address, address, keepVolumes: false },
         },
       ];
-    const { survey, since = observation.now } = hosted.reportOf(address) ?? {};
-    const isClear = survey && !survey.dockerProblem;
+    const { facts, since = observation.now } = hosted.reportOf(address) ?? {};
+    const isClear = facts && !facts.dockerProblem;
     if (!isClear && observation.now - since < DEAD_AFTER_MS) return [];
     if (!isClear && mayHoldTheOnlyData(hosted, host))
       return [
@@ -124,22 +125,22 @@ export const dismissHosts = onHosts<VacateHost | WriteStatus>((hosted) => {
           `${address} does not answer, and stays a member until another instance leads. Bring it back, fail over, or restore a backup`,
         ),
       ];
-    const notices = isClear
-      ? announce('HostRemoved', `${address} is no longer used`)
-      : warn('HostLeft', leftBehind(hosted, [address]));
-    return [writeStatus(`Forgetting ${address}`, { hosts: roster.filter((each) => each !== host) }, notices)];
+    const events = isClear
+      ? normalEvent('HostRemoved', `${address} is no longer used`)
+      : warningEvent('HostLeft', leftBehind(hosted, [address]));
+    return [writeStatus(`Forgetting ${address}`, { hosts: admittedHosts.filter((each) => each !== host) }, events)];
   });
 });
 
-export function hostProblems(hosted: Hosted, hosts: HostAddress[]): string[] {
+export function hostProblems(hosted: HostedObservation, hosts: HostAddress[]): string[] {
   return hosts.flatMap((host) => {
     const report = hosted.reportOf(host.address);
     return report ? problemsOf(hosted, host, report) : [];
   });
 }
 
-/** All together, so that one look shows what there is to mend. */
-export const reportFaults = onHosts((hosted) => {
+/** All together, so that one message shows what there is to mend. */
+export const reportHostProblems = onHosts((hosted) => {
   const { observation, cluster, reports } = hosted;
   const hosts = hostsToReach(cluster).filter(({ leaving }) => !leaving);
   const problems = hostProblems(hosted, hosts);
@@ -147,27 +148,27 @@ export const reportFaults = onHosts((hosted) => {
   const lasting = hosts.filter(
     ({ address }) => observation.now - (hosted.reportOf(address)?.since ?? Infinity) > STALLED_AFTER_MS,
   );
-  const objection = observation.invalid ? undefined : rosterObjection(hosted);
-  if (objection) return stalled('NoInstanceStays', [objection, ...problems].join('. '));
+  const refusal = observation.invalid ? undefined : membersRefusal(hosted);
+  if (refusal) return stalled('NoInstanceStays', [refusal, ...problems].join('. '));
   if (problems.length === 0) return undefined;
-  // A member's Docker may come back and its disk clear with no change. A new host's faults wait for the user.
+  // A member's Docker may come back and its disk clear with no change. A new host's problems wait for the user.
   const needsHelp = hostProblems(hosted, [...joining(hosted), ...lasting]).length > 0;
-  return (mayPass && !needsHelp ? troubled : stalled)('HostProblem', problems.join('. '));
+  return (mayPass && !needsHelp ? transientProblem : stalled)('HostProblem', problems.join('. '));
 });
 
 export const reportHosts = onHosts((hosted) => {
-  const { sites, etcd } = hosted;
-  const unpulled = sites.find(({ survey, container }) => survey.pullProblem && !container(ETCD) && !etcd);
+  const { ownedHosts, etcd } = hosted;
+  const unpulled = ownedHosts.find(({ facts, container }) => facts.pullProblem && !container(ETCD) && !etcd);
   if (unpulled)
-    return troubled(
+    return transientProblem(
       'ImageNotPulled',
-      `${unpulled.address} cannot pull the image: ${unpulled.survey.pullProblem?.message}`,
+      `${unpulled.address} cannot pull the image: ${unpulled.facts.pullProblem?.message}`,
     );
   if (hosted.cluster.status.dataID && hosted.observation.now - (hosted.etcdLostAt ?? Infinity) > DEAD_AFTER_MS)
-    return troubled('NoQuorum', 'etcd has no quorum, so there is no failover and the members are unknown');
+    return transientProblem('NoQuorum', 'etcd has no quorum, so there is no failover and the members are unknown');
   const [unchecked] = joining(hosted).filter((host) => !passes(hosted, host));
   if (unchecked) return { reason: `Checking ${unchecked.address}` };
-  const leaving = hosted.roster.find((host) => host.leaving);
+  const leaving = hosted.admittedHosts.find((host) => host.leaving);
   return etcd
     ? leaving && { reason: `Removing the host ${leaving.address}` }
     : { reason: 'Waiting for etcd to have a quorum' };

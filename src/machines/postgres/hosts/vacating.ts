@@ -1,39 +1,45 @@
 import type { VacateHost } from '../../../actors/postgres/hosts/vacate-host.ts';
 import type { WriteStatus } from '../../../actors/postgres/write-status.ts';
 import { labels } from '../../../api/common/names.ts';
-import type { Verdict } from '../../cluster/types.ts';
-import { warn } from '../../common/decisions.ts';
+import type { Decision } from '../../cluster/types.ts';
+import { warningEvent } from '../../common/decisions.ts';
 import { writeStatus } from '../status/write-status.ts';
 import { hasOwnContainers } from './check.ts';
 import { hostProblems, leftBehind } from './membership.ts';
-import { type Hosted, onHosts, type Site } from './observation.ts';
+import { type HostedObservation, onHosts, type OwnedHost } from './observation.ts';
 
 /** Volumes that this cluster found and never opened are not its to delete. */
-const hasOthersVolumes = ({ cluster }: Hosted, { survey }: Site): boolean =>
-  survey.records.some(({ metadata }) => metadata.labels?.[labels.clusterUID] !== cluster.uid);
+const hasOthersVolumes = ({ cluster }: HostedObservation, { facts }: OwnedHost): boolean =>
+  facts.records.some(({ metadata }) => metadata.labels?.[labels.clusterUID] !== cluster.uid);
 
-const keepsVolumes = (hosted: Hosted, site: Site): boolean =>
-  hosted.cluster.spec.deletionPolicy.volumes === 'Retain' || hasOthersVolumes(hosted, site);
+const keepsVolumes = (hosted: HostedObservation, owned: OwnedHost): boolean =>
+  hosted.cluster.spec.deletionPolicy.volumes === 'Retain' || hasOthersVolumes(hosted, owned);
 
-function occupied(hosted: Hosted): Site[] {
-  return hosted.sites.filter(
-    (site) => !keepsVolumes(hosted, site) || site.survey.containers.length > 0 || site.survey.entries.includes('files'),
+function occupied(hosted: HostedObservation): OwnedHost[] {
+  return hosted.ownedHosts.filter(
+    (owned) =>
+      !keepsVolumes(hosted, owned) || owned.facts.containers.length > 0 || owned.facts.entries.includes('files'),
   );
 }
 
 /** Or it runs our containers, but its `dataPath` is unmounted or no longer marked as ours, and so is not touched. */
-function silent(hosted: Hosted): Hosted['roster'] {
-  return hosted.roster.filter(({ address }) => {
-    const { survey } = hosted.reportOf(address) ?? {};
-    const isSite = hosted.sites.some((site) => site.address === address);
-    return !survey || survey.dockerProblem || (!isSite && hasOwnContainers(hosted.cluster, survey));
+function silent(hosted: HostedObservation): HostedObservation['admittedHosts'] {
+  return hosted.admittedHosts.filter(({ address }) => {
+    const { facts } = hosted.reportOf(address) ?? {};
+    const isOwned = hosted.ownedHosts.some((owned) => owned.address === address);
+    return !facts || facts.dockerProblem || (!isOwned && hasOwnContainers(hosted.cluster, facts));
   });
 }
 
 export const vacateHosts = onHosts<VacateHost>((hosted) => [
-  ...occupied(hosted).map((site): Verdict<VacateHost> => {
-    const { address } = site;
-    const command = { type: 'VacateHost', subject: address, address, keepVolumes: keepsVolumes(hosted, site) } as const;
+  ...occupied(hosted).map((owned): Decision<VacateHost> => {
+    const { address } = owned;
+    const command = {
+      type: 'VacateHost',
+      subject: address,
+      address,
+      keepVolumes: keepsVolumes(hosted, owned),
+    } as const;
     return { reason: `Clearing ${address}`, command };
   }),
   ...silent(hosted).map((host) => ({
@@ -46,6 +52,6 @@ export const abandonHosts = onHosts<WriteStatus>((hosted) => {
   const addresses = [...occupied(hosted), ...silent(hosted)].map(({ address }) => address);
   const hostWarning = leftBehind(hosted, addresses);
   return addresses.length > 0 && hosted.cluster.status.hostWarning !== hostWarning
-    ? writeStatus(hostWarning, { hostWarning }, warn('HostLeft', hostWarning))
+    ? writeStatus(hostWarning, { hostWarning }, warningEvent('HostLeft', hostWarning))
     : undefined;
 });

@@ -2,14 +2,14 @@ import { whereIs } from '../../../api/postgres/admitted-hosts.ts';
 import { MAX_ASYNCHRONOUS_LAG } from '../../../builders/postgres/configuration/patroni-dynamic.ts';
 import { describeBytes, MiB } from '../../../lib/quantity.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
-import type { Verdict } from '../../cluster/types.ts';
-import { stalled, troubled } from '../../common/decisions.ts';
+import type { Decision } from '../../cluster/types.ts';
+import { stalled, transientProblem } from '../../common/decisions.ts';
 import type { Rule } from '../types.ts';
-import { dataWouldNotFit } from '../volumes/size.ts';
+import { sizeRefusal } from '../volumes/size.ts';
 import { isPromotable, isUp, leaderOf, lockHolder, runsAsReplica } from './health.ts';
 
 /** Scheduling fails for a moment whenever a claim is new. */
-const TROUBLE_AFTER_MS = 5000;
+const PROBLEM_AFTER_MS = 5000;
 /** An autoscaler, a registry or a host gets this long. */
 export const STALLED_AFTER_MS = 5 * 60_000;
 
@@ -18,17 +18,17 @@ export const allVolumesEmpty = stalled(
   'Every volume is empty, though this cluster had data. A Restore operation brings a backup back. To start empty, delete it and make it again',
 );
 
-function storageProblem(observation: Observation, instance: Instance): Verdict | undefined {
+function storageProblem(observation: Observation, instance: Instance): Decision | undefined {
   const { platform } = observation;
-  const { name, wanted, volume, process } = instance;
-  const obstacle = wanted && !volume ? dataWouldNotFit(observation, instance) : undefined;
-  if (obstacle?.cause) return stalled(obstacle.cause, `${name} has no volume. ${obstacle.reason}`);
-  const probe = process?.probe;
+  const { name, wanted, volume, pod } = instance;
+  const refusal = wanted && !volume ? sizeRefusal(observation, instance) : undefined;
+  if (refusal?.cause) return stalled(refusal.cause, `${name} has no volume. ${refusal.reason}`);
+  const probe = pod?.probe;
   // PostgreSQL stops when it cannot make the next WAL segment.
   if (probe && !probe.server && probe.diskBytes - probe.usedBytes < 32 * MiB) {
-    return troubled('DiskFull', `The disk of ${name} is full: raise storage.size`);
+    return transientProblem('DiskFull', `The disk of ${name} is full: raise storage.size`);
   }
-  if (volume?.lost) return troubled('VolumeLost', `The volume of ${name} is gone`);
+  if (volume?.lost) return transientProblem('VolumeLost', `The volume of ${name} is gone`);
   if (!volume || volume.bound) return undefined;
   if (!volume.className)
     return stalled(
@@ -39,34 +39,35 @@ function storageProblem(observation: Observation, instance: Instance): Verdict |
   return stalled('NoStorageClass', `${name} has no volume: the storage class ${volume.className} does not exist`);
 }
 
-function podProblem({ now, cluster }: Observation, { name, process, workload }: Instance): Verdict | undefined {
-  if (process?.trouble) {
-    const { cause, message, since } = process.trouble;
-    if (now - since < TROUBLE_AFTER_MS) return undefined;
-    return (now - since > STALLED_AFTER_MS ? stalled : troubled)(cause, `${name} is down: ${message}`);
+function podProblem({ now, cluster }: Observation, { name, pod, workload }: Instance): Decision | undefined {
+  if (pod?.problem) {
+    const { cause, message, since } = pod.problem;
+    if (now - since < PROBLEM_AFTER_MS) return undefined;
+    return (now - since > STALLED_AFTER_MS ? stalled : transientProblem)(cause, `${name} is down: ${message}`);
   }
-  if (process?.member?.state === 'start failed') {
-    return troubled('StartFails', `PostgreSQL does not start on ${name}: ${whereIs(cluster, name).log} says why`);
+  if (pod?.member?.state === 'start failed') {
+    return transientProblem(
+      'StartFails',
+      `PostgreSQL does not start on ${name}: ${whereIs(cluster, name).log} says why`,
+    );
   }
   const { metadata, spec, status } = workload ?? {};
   const isRefused =
     spec?.replicas === 1 && status?.replicas === 0 && status.observedGeneration === metadata?.generation;
-  if (process || !isRefused || now - Date.parse(metadata?.creationTimestamp ?? '') < TROUBLE_AFTER_MS) return undefined;
-  return troubled('PodRefused', `${name} has no pod: kubectl describe statefulset ${name} says why`);
+  if (pod || !isRefused || now - Date.parse(metadata?.creationTimestamp ?? '') < PROBLEM_AFTER_MS) return undefined;
+  return transientProblem('PodRefused', `${name} has no pod: kubectl describe statefulset ${name} says why`);
 }
 
-function progressOf({ name, process }: Instance): string {
-  if (!process?.reachable) return `Waiting for the pod of ${name} to ${process?.terminating ? 'stop' : 'start'}`;
-  if (!process.steady) return `Waiting for the containers of ${name} to run steadily`;
-  if (!process.member) return `Waiting for ${name} to start`;
-  if (process.member.state !== 'running') return `Waiting for ${name}, where Patroni says "${process.member.state}"`;
-  return process.ready
-    ? `Waiting for ${name} to stream from the primary`
-    : `Waiting for the pod of ${name} to be ready`;
+function progressOf({ name, pod }: Instance): string {
+  if (!pod?.reachable) return `Waiting for the pod of ${name} to ${pod?.terminating ? 'stop' : 'start'}`;
+  if (!pod.steady) return `Waiting for the containers of ${name} to run steadily`;
+  if (!pod.member) return `Waiting for ${name} to start`;
+  if (pod.member.state !== 'running') return `Waiting for ${name}, where Patroni says "${pod.member.state}"`;
+  return pod.ready ? `Waiting for ${name} to stream from the primary` : `Waiting for the pod of ${name} to be ready`;
 }
 
 /** Says what is wrong with these instances, or else how far the first has come. */
-export function explain(observation: Observation, down: Instance[]): Verdict | undefined {
+export function explain(observation: Observation, down: Instance[]): Decision | undefined {
   const found = down.flatMap(
     (instance) => storageProblem(observation, instance) ?? podProblem(observation, instance) ?? [],
   );
@@ -79,7 +80,7 @@ export const awaitInstances: Rule = (observation) => {
   const first = down.filter(({ name }) => name === store.gate.first);
   const explanation = explain(observation, [...first, ...down]);
   if (!explanation || explanation.problem || leaderOf(observation) || !store.gate.open) return explanation;
-  if (instances.filter(isPromotable).every(({ process }) => process?.report?.holds === 'nothing')) {
+  if (instances.filter(isPromotable).every(({ pod }) => pod?.report?.holds === 'nothing')) {
     return allVolumesEmpty;
   }
   return { reason: 'There is no primary. Waiting for Patroni to elect one' };
@@ -97,11 +98,11 @@ export const awaitSynchronousStandbys: Rule = ({ instances, store }) => {
 };
 
 /** Patroni promotes no replica that may lack acknowledged commits. This says so, and names the way out. */
-export const nobodyMayLead: Rule = (observation) => {
+export const noSafeStandby: Rule = (observation) => {
   const { instances, store } = observation;
   const replicas = instances.filter((instance) => isPromotable(instance) && runsAsReplica(instance));
   const synchronous = !!store.config?.synchronous_mode;
-  const lag = ({ process }: Instance): number => (store.leaderLSN ?? 0) - (process?.member?.lsn ?? 0);
+  const lag = ({ pod }: Instance): number => (store.leaderLSN ?? 0) - (pod?.member?.lsn ?? 0);
   const mayLead = (instance: Instance): boolean =>
     synchronous
       ? !store.syncLeader || [store.syncLeader, ...store.syncStandbys].includes(instance.name)
@@ -112,7 +113,7 @@ export const nobodyMayLead: Rule = (observation) => {
     ? 'was not a synchronous standby, so it may lack acknowledged commits'
     : `is more than ${describeBytes(MAX_ASYNCHRONOUS_LAG)} behind`;
   const waysOut = `Bring back ${store.syncLeader ?? 'the primary'}, or accept the loss with a Failover operation`;
-  return troubled(
+  return transientProblem(
     'NoSafeStandby',
     `There is no primary, and no replica is promoted: the best, ${best.name}, ${why}. ${waysOut}`,
   );

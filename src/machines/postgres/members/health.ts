@@ -23,7 +23,7 @@ export function lockHolder(observation: Observation): Instance | undefined {
 /** The instance that holds the lock and runs as the primary. Clients reach it only if its pod is ready too. */
 export function leaderOf(observation: Observation): Instance | undefined {
   const holder = lockHolder(observation);
-  const { member, terminating } = holder?.process ?? {};
+  const { member, terminating } = holder?.pod ?? {};
   const leads = member?.role === 'primary' || member?.role === 'standby_leader';
   return !terminating && member?.state === 'running' && leads ? holder : undefined;
 }
@@ -31,29 +31,27 @@ export function leaderOf(observation: Observation): Instance | undefined {
 /** A standby cluster's leader takes no writes, and nor does it until its promotion is done. */
 export function writerOf(observation: Observation): Instance | undefined {
   const leader = leaderOf(observation);
-  return leader?.process?.member?.role === 'primary' ? leader : undefined;
+  return leader?.pod?.member?.role === 'primary' ? leader : undefined;
 }
 
 /** A failover may have lost the last change, and a restore any, so what was set by SQL is checked when this changes. */
 export function dataVersion(observation: Observation): unknown {
-  return [observation.store.systemID, writerOf(observation)?.process?.member?.timeline];
+  return [observation.store.systemID, writerOf(observation)?.pod?.member?.timeline];
 }
 
 export function primaryOf(observation: Observation): Instance | undefined {
   const leader = leaderOf(observation);
-  return leader?.process?.ready && leader.process.labelledPrimary ? leader : undefined;
+  return leader?.pod?.ready && leader.pod.labelledPrimary ? leader : undefined;
 }
 
-export function runsAsReplica({ process }: Instance): boolean {
-  return (
-    !!process?.ready && !process.terminating && process.member?.state === 'running' && process.member.role === 'replica'
-  );
+export function runsAsReplica({ pod }: Instance): boolean {
+  return !!pod?.ready && !pod.terminating && pod.member?.state === 'running' && pod.member.role === 'replica';
 }
 
 /** It streams from the primary, on the primary's timeline. */
 export function isFollowing(observation: Observation, instance: Instance): boolean {
-  const timeline = leaderOf(observation)?.process?.member?.timeline;
-  const member = instance.process?.member;
+  const timeline = leaderOf(observation)?.pod?.member?.timeline;
+  const member = instance.pod?.member;
   // A standby leader tells the timeline of its last checkpoint, which may be an older one.
   const isOnTimeline = timeline !== undefined && (member?.timeline === timeline || isStandby(observation.cluster));
   return runsAsReplica(instance) && !!member?.streaming && isOnTimeline;
@@ -61,30 +59,30 @@ export function isFollowing(observation: Observation, instance: Instance): boole
 
 /** After a restart, a delayed replica does not stream until it has replayed what it has. */
 export function isUp(observation: Observation, instance: Instance): boolean {
-  const replaysLate = instance.process?.object.metadata.labels?.[labels.delayed] === 'true' && runsAsReplica(instance);
+  const replaysLate = instance.pod?.object.metadata.labels?.[labels.delayed] === 'true' && runsAsReplica(instance);
   return instance === primaryOf(observation) || isFollowing(observation, instance) || replaysLate;
 }
 
 /** Down, and not for a moment only. Restarting it takes nothing away. */
-export function isBroken({ now }: Observation, { process }: Instance): boolean {
-  if (!process || process.ready || process.terminating) return false;
-  return !!process.trouble || !!process.report || now - process.readinessSince > BROKEN_AFTER_MS;
+export function isBroken({ now }: Observation, { pod }: Instance): boolean {
+  if (!pod || pod.ready || pod.terminating) return false;
+  return !!pod.problem || !!pod.report || now - pod.readinessSince > BROKEN_AFTER_MS;
 }
 
 /** A rewind or a crash recovery is under way, which a restart could ruin. A clone only starts again. */
-export function isRecovering({ now }: Observation, { process }: Instance): boolean {
-  return !!process?.probe?.busy && now - process.probe.at < BROKEN_AFTER_MS && process.member?.role !== 'uninitialized';
+export function isRecovering({ now }: Observation, { pod }: Instance): boolean {
+  return !!pod?.probe?.busy && now - pod.probe.at < BROKEN_AFTER_MS && pod.member?.role !== 'uninitialized';
 }
 
 /** An instance as status and the visualizer tell it. */
-export function standingOf(
+export function instanceStateOf(
   observation: Observation,
   instance: Instance,
 ): Pick<InstanceStatus, 'role' | 'ready' | 'lagBytes'> {
-  const [leader, member] = [leaderOf(observation), instance.process?.member];
+  const [leader, member] = [leaderOf(observation), instance.pod?.member];
   const isReplica = member?.state === 'running' && member.role === 'replica';
   const role = instance === leader ? 'primary' : isReplica ? 'replica' : 'unknown';
-  const [ahead, behind] = [leader?.process?.member?.lsn, member?.lsn];
+  const [ahead, behind] = [leader?.pod?.member?.lsn, member?.lsn];
   const lagBytes = ahead && behind && role !== 'unknown' ? Math.max(ahead - behind, 0) : undefined;
   return { role, ready: isUp(observation, instance), lagBytes };
 }

@@ -2,14 +2,14 @@ import type { StopInstance } from '../../../actors/common/stop-instance.ts';
 import type { SetGate } from '../../../actors/postgres/patroni/set-gate.ts';
 import { referenceTo } from '../../../api/common/objects.ts';
 import { type Instance, type Observation, OUT_OF_REACH } from '../../../observe/postgres/observation.ts';
-import type { Verdict } from '../../cluster/types.ts';
-import { announce } from '../../common/decisions.ts';
+import type { Decision } from '../../cluster/types.ts';
+import { normalEvent } from '../../common/decisions.ts';
 import { leaderOf } from './health.ts';
 
-export const AWAIT_STORE: Verdict = { reason: "Waiting for Patroni's store to answer" };
+export const AWAIT_STORE: Decision = { reason: "Waiting for Patroni's store to answer" };
 
-export function stop(instances: Instance[], why: string): Verdict<StopInstance>[] {
-  const commands = instances.flatMap(({ name, workload }): Verdict<StopInstance>[] => {
+export function stop(instances: Instance[], why: string): Decision<StopInstance>[] {
+  const commands = instances.flatMap(({ name, workload }): Decision<StopInstance>[] => {
     if (!workload || workload.spec?.replicas === 0) return [];
     const reason = `Stopping ${name} ${why}`;
     return [
@@ -20,12 +20,12 @@ export function stop(instances: Instance[], why: string): Verdict<StopInstance>[
           subject: name,
           instance: name,
           target: referenceTo(workload),
-          notices: announce('Stop', reason),
+          events: normalEvent('Stop', reason),
         },
       },
     ];
   });
-  const running = instances.find(({ process }) => process);
+  const running = instances.find(({ pod }) => pod);
   return [...commands, ...(running ? [{ reason: `Waiting for ${running.name} to stop` }] : [])];
 }
 
@@ -35,17 +35,17 @@ function lastToStop(observation: Observation): string | undefined {
 
 /** A pod on a dead node never ends. */
 function stoppable({ instances, now }: Observation): Instance[] {
-  return instances.filter(({ process }) => !(Date.parse(process?.object.metadata.deletionTimestamp ?? '') < now));
+  return instances.filter(({ pod }) => !(Date.parse(pod?.object.metadata.deletionTimestamp ?? '') < now));
 }
 
 /** The primary stops last and so has every commit. The gate has it start first, too. */
-export function stopReplicasFor(observation: Observation, why: string): Verdict<SetGate | StopInstance>[] {
+export function stopReplicasFor(observation: Observation, why: string): Decision<SetGate | StopInstance>[] {
   if (observation.store.unreadable) return [AWAIT_STORE];
   // Or the rest would be down for as long as that one cannot be told.
-  const deaf = observation.instances.find(
-    ({ process, workload }) => process?.trouble?.cause === OUT_OF_REACH && workload?.spec?.replicas,
+  const unreachable = observation.instances.find(
+    ({ pod, workload }) => pod?.problem?.cause === OUT_OF_REACH && workload?.spec?.replicas,
   );
-  if (deaf) return [{ reason: `Waiting to reach ${deaf.name}, before any instance is stopped ${why}` }];
+  if (unreachable) return [{ reason: `Waiting to reach ${unreachable.name}, before any instance is stopped ${why}` }];
   const last = lastToStop(observation);
   if (last && observation.store.gate.first !== last) {
     return [
@@ -62,12 +62,12 @@ export function stopReplicasFor(observation: Observation, why: string): Verdict<
 }
 
 /** Every workload is scaled down, but a pod on a dead node is not waited for. */
-export function stopNow(observation: Observation, why: string): Verdict<StopInstance>[] {
+export function stopNow(observation: Observation, why: string): Decision<StopInstance>[] {
   const commands = stop(observation.instances, why).filter(({ command }) => command);
   return commands.length > 0 ? commands : stop(stoppable(observation), why);
 }
 
-export function stopAll(observation: Observation, why: string): Verdict<SetGate | StopInstance>[] {
+export function stopAll(observation: Observation, why: string): Decision<SetGate | StopInstance>[] {
   const replicas = stopReplicasFor(observation, why);
   return replicas.length > 0 ? replicas : stopNow(observation, why);
 }

@@ -8,15 +8,15 @@ import { digest } from '../../../lib/digest.ts';
 import { MINUTE, SECOND } from '../../../lib/time.ts';
 import { childOf } from '../../../observe/common/observation.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
-import type { Finding } from '../../cluster/progress.ts';
-import type { Verdict } from '../../cluster/types.ts';
+import type { ReportedProblem } from '../../cluster/progress.ts';
+import type { Decision } from '../../cluster/types.ts';
 import { ensure, remove } from '../../common/child-objects.ts';
 import { dataVersion, leaderOf, writerOf } from '../members/health.ts';
-import { regularly } from '../tasks/polling.ts';
+import { pollEvery } from '../tasks/polling.ts';
 import type { Rule } from '../types.ts';
 
-const WELL_MS = MINUTE;
-const AILING_MS = 20 * SECOND;
+const HEALTHY_POLL_MS = MINUTE;
+const FAILING_POLL_MS = 20 * SECOND;
 
 function wantedVersion({ cluster }: Observation): string | undefined {
   const monitoring = monitoringOf(cluster);
@@ -34,24 +34,24 @@ export const exporterConfig: Rule<EnsureResource | RemoveResource> = (observatio
 export const keepMonitoring: Rule<EnsureMonitoring> = (observation) => {
   const { monitoring: known, accessVersion } = observation.cluster.status;
   const [leader, version] = [leaderOf(observation), wantedVersion(observation)];
-  if (!(version ?? known) || !leader?.process?.reachable) return undefined;
+  if (!(version ?? known) || !leader?.pod?.reachable) return undefined;
   // A query may need a database that has just been made.
-  const topic = { key: 'monitoring', of: digest([version, dataVersion(observation), accessVersion]) };
-  const everyMs = known?.problem || known?.failingQueries?.length ? AILING_MS : WELL_MS;
-  const question = { type: 'EnsureMonitoring', leader: leader.name, version } as const;
-  return regularly(observation, topic, everyMs, question, 'Checking the monitoring');
+  const poll = { key: 'monitoring', version: digest([version, dataVersion(observation), accessVersion]) };
+  const everyMs = known?.problem || known?.failingQueries?.length ? FAILING_POLL_MS : HEALTHY_POLL_MS;
+  const command = { type: 'EnsureMonitoring', leader: leader.name, version } as const;
+  return pollEvery(observation, poll, everyMs, command, 'Checking the monitoring');
 };
 
 export const keepLogTable: Rule<EnsureLogTable> = (observation) => {
   const { spec, status } = observation.cluster;
   const primary = writerOf(observation);
-  if (!(spec.logTables || status.logTable) || !primary?.process?.reachable) return undefined;
-  const topic = { key: 'log', of: digest([spec.logTables, dataVersion(observation)]) };
-  const question = { type: 'EnsureLogTable', primary: primary.name } as const;
-  return regularly(observation, topic, WELL_MS, question, 'Checking the log table');
+  if (!(spec.logTables || status.logTable) || !primary?.pod?.reachable) return undefined;
+  const poll = { key: 'log', version: digest([spec.logTables, dataVersion(observation)]) };
+  const command = { type: 'EnsureLogTable', primary: primary.name } as const;
+  return pollEvery(observation, poll, HEALTHY_POLL_MS, command, 'Checking the log table');
 };
 
-export function awaitMonitoring(observation: Observation): Verdict | undefined {
+export function awaitMonitoring(observation: Observation): Decision | undefined {
   const { spec, status } = observation.cluster;
   if (leaderOf(observation) && status.monitoring?.version !== wantedVersion(observation))
     return { reason: 'Setting up the monitoring' };
@@ -61,7 +61,7 @@ export function awaitMonitoring(observation: Observation): Verdict | undefined {
 }
 
 /** A failing query does not count: its table may come with an application that waits for Ready. */
-export function monitoringProblem({ cluster }: Observation): Finding | undefined {
+export function monitoringProblem({ cluster }: Observation): ReportedProblem | undefined {
   const problem = cluster.status.monitoring?.problem;
   return problem
     ? { cause: 'BadMonitoring', stalled: true, reason: `Monitoring is not in force: ${problem}` }

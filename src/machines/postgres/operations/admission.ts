@@ -3,7 +3,7 @@ import type { Operation, OperationStatus } from '../../../api/postgres/operation
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
 import { templateRefusal } from '../admission/admission.ts';
 import { instanceNamed, isPromotable, isUp, lockHolder, primaryOf } from '../members/health.ts';
-import { bestCandidate, unfitness } from '../switchover/candidates.ts';
+import { bestCandidate, candidateRefusal } from '../switchover/candidates.ts';
 
 /** What to record of an operation that may run, or why it may not. */
 type Admission = OperationStatus | string;
@@ -13,9 +13,9 @@ function admitSwitchover(observation: Observation, named?: Instance): Admission 
   if (!primary) return 'there is no primary to switch over from';
   if (named === primary) return `${primary.name} is the primary already`;
   const candidate = named ?? bestCandidate(observation);
-  if (candidate?.wanted) return unfitness(observation, candidate) ?? { from: primary.name, to: candidate.name };
+  if (candidate?.wanted) return candidateRefusal(observation, candidate) ?? { from: primary.name, to: candidate.name };
   const reasons = observation.instances.flatMap((instance) =>
-    instance === primary ? [] : (unfitness(observation, instance) ?? []),
+    instance === primary ? [] : (candidateRefusal(observation, instance) ?? []),
   );
   return `no standby can take over: ${reasons.join('; ') || 'the cluster has one instance'}`;
 }
@@ -24,7 +24,7 @@ function admitFailover(observation: Observation, instance: Instance): Admission 
   const holder = lockHolder(observation);
   if (holder) return `${holder.name} is still the primary. A Switchover moves it and loses nothing`;
   if (!isPromotable(instance)) return `${instance.name} is a read replica, and those are never promoted`;
-  const isRunning = instance.process?.ready && instance.process.member?.state === 'running';
+  const isRunning = instance.pod?.ready && instance.pod.member?.state === 'running';
   return isRunning ? { to: instance.name } : `PostgreSQL is not running on ${instance.name}`;
 }
 
@@ -49,7 +49,7 @@ function admitRestart(observation: Observation, named?: Instance): Admission {
   if (typeof handover === 'string') return handover;
   return (
     secondDown(observation, targets) ?? {
-      replaces: targets.flatMap(({ process }) => process?.object.metadata.uid ?? []),
+      replaces: targets.flatMap(({ pod }) => pod?.object.metadata.uid ?? []),
     }
   );
 }
@@ -64,7 +64,7 @@ function admitRebuild(observation: Observation, instance: Instance): Admission {
   );
 }
 
-export function dataIDObjection(
+export function dataIDRefusal(
   { cluster: { status } }: Observation,
   { dataID = status.dataID }: Operation['spec'],
 ): string | undefined {
@@ -74,8 +74,8 @@ export function dataIDObjection(
 export function admitOperation(observation: Observation, spec: Operation['spec']): Admission {
   const { cluster, instances } = observation;
   const { type, instance } = spec;
-  const objection = dataIDObjection(observation, spec);
-  if (objection) return objection;
+  const refusal = dataIDRefusal(observation, spec);
+  if (refusal) return refusal;
   if (type === 'Restore' && isStandby(cluster)) return 'a standby cluster only follows. Promote it first';
   if (type === 'Restore') return templateRefusal(observation)?.reason ?? {};
   const named = instanceNamed(observation, instance);

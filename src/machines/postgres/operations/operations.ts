@@ -3,12 +3,12 @@ import type { Operation } from '../../../api/postgres/operation.ts';
 import { MINUTE } from '../../../lib/time.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
 import { problemsIn } from '../../cluster/progress.ts';
-import type { Verdict } from '../../cluster/types.ts';
+import type { Decision } from '../../cluster/types.ts';
 import { instanceNamed, isUp, lockHolder, primaryOf } from '../members/health.ts';
-import type { Rule, Situation } from '../types.ts';
-import { isSound } from '../updating/one-at-a-time.ts';
+import type { Rule, Context } from '../types.ts';
+import { isHealthy } from '../updating/one-at-a-time.ts';
 import { admitOperation } from './admission.ts';
-import { begin, conclude, say } from './run-status.ts';
+import { beginRun, finishRun, updateMessage } from './run-status.ts';
 
 /** A switchover has succeeded by then, even if the old primary is not back. */
 const REJOIN_MS = MINUTE;
@@ -33,11 +33,11 @@ function endOfReplacement(observation: Observation, { spec, status }: Operation)
   const concerned = observation.instances.filter(({ name, wanted }) => wanted && name === (spec.instance ?? name));
   if (concerned.length === 0) return ['Failed', `${spec.instance} is no longer part of the cluster`];
   const isDone = (instance: Instance): boolean => {
-    const { process, volume } = instance;
-    const isOld = [process?.object, volume?.object].some((object) =>
+    const { pod, volume } = instance;
+    const isOld = [pod?.object, volume?.object].some((object) =>
       status?.replaces?.includes(object?.metadata.uid ?? ''),
     );
-    return !isOld && !volume?.rebuilding && isSound(observation, instance);
+    return !isOld && !volume?.rebuilding && isHealthy(observation, instance);
   };
   const listed = concerned.map(({ name }) => name).join(', ');
   return concerned.every(isDone)
@@ -53,8 +53,8 @@ function endOfRestore({ cluster: { status } }: Observation, { metadata }: Operat
     : ['Succeeded', [source?.message, ...(source?.warnings ?? [])].join('. ')];
 }
 
-function endOf(situation: Situation, operation: Operation): Ending {
-  const { observation, overdue } = situation;
+function endOf(context: Context, operation: Operation): Ending {
+  const { observation, overdue } = context;
   if (operation.status?.clusterUID !== observation.cluster.uid)
     return ['Failed', 'The cluster that it began on was deleted'];
   if (operation.spec.type === 'Restore') return endOfRestore(observation, operation);
@@ -65,7 +65,7 @@ function endOf(situation: Situation, operation: Operation): Ending {
   const isOwn =
     observation.now - Date.parse(operation.status.startedAt ?? '') > TAKE_UP_MS && !(isMove && primaryOf(observation));
   const blocker =
-    problemsIn(situation, ['lifecycle']).find(({ stalled }) => stalled)?.reason ??
+    problemsIn(context, ['lifecycle']).find(({ stalled }) => stalled)?.reason ??
     (overdue && `${overdue.reason}. ${overdue.waitedFor}`);
   if (isOwn && blocker) return ['Failed', blocker];
   const failover = observation.operations.find(({ spec }) => spec.type === 'Failover');
@@ -74,29 +74,29 @@ function endOf(situation: Situation, operation: Operation): Ending {
     : undefined;
 }
 
-function advance(situation: Situation, operation: Operation): Verdict<WriteOperation>[] {
-  const { observation, decisions } = situation;
+function advance(context: Context, operation: Operation): Decision<WriteOperation>[] {
+  const { observation, decisions } = context;
   const { cluster, pause } = observation;
   if (operation.status?.phase === 'Running') {
-    const end = endOf(situation, operation);
+    const end = endOf(context, operation);
     return end
-      ? [conclude(observation, operation, ...end)]
-      : say(operation, 'Running', decisions.lifecycle?.reason ?? operation.status.message ?? '');
+      ? [finishRun(observation, operation, ...end)]
+      : updateMessage(operation, 'Running', decisions.lifecycle?.reason ?? operation.status.message ?? '');
   }
-  if (pause) return say(operation, 'Pending', 'The cluster is paused');
+  if (pause) return updateMessage(operation, 'Pending', 'The cluster is paused');
   if (observation.invalid)
-    return say(operation, 'Pending', `The cluster's spec must be mended first: ${observation.invalid}`);
-  if (!cluster.status.dataID) return say(operation, 'Pending', 'The cluster is still being made');
-  if (cluster.status.switchover) return say(operation, 'Pending', 'A switchover is under way');
-  if (cluster.status.restore) return say(operation, 'Pending', 'A restore is under way');
+    return updateMessage(operation, 'Pending', `The cluster's spec must be mended first: ${observation.invalid}`);
+  if (!cluster.status.dataID) return updateMessage(operation, 'Pending', 'The cluster is still being made');
+  if (cluster.status.switchover) return updateMessage(operation, 'Pending', 'A switchover is under way');
+  if (cluster.status.restore) return updateMessage(operation, 'Pending', 'A restore is under way');
   const admitted = admitOperation(observation, operation.spec);
-  if (typeof admitted === 'string') return [conclude(observation, operation, 'Failed', `Refused: ${admitted}`)];
-  return [begin(observation, operation, admitted)];
+  if (typeof admitted === 'string') return [finishRun(observation, operation, 'Failed', `Refused: ${admitted}`)];
+  return [beginRun(observation, operation, admitted)];
 }
 
 /** This only admits and concludes. The lifecycle does the work, for which a running operation is one more need. */
-export const operations: Rule<WriteOperation> = ({ operations: [first, ...rest] }, situation) =>
+export const operations: Rule<WriteOperation> = ({ operations: [first, ...rest] }, context) =>
   first && [
-    ...advance(situation, first),
-    ...rest.flatMap((operation) => say(operation, 'Pending', `Waiting for ${first.metadata.name}`)),
+    ...advance(context, first),
+    ...rest.flatMap((operation) => updateMessage(operation, 'Pending', `Waiting for ${first.metadata.name}`)),
   ];

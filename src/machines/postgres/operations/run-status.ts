@@ -1,23 +1,23 @@
 import type { WriteBackup, WriteOperation } from '../../../actors/postgres/write-run.ts';
-import type { Notice } from '../../../api/common/events.ts';
+import type { KubeEvent } from '../../../api/common/events.ts';
 import { referenceTo } from '../../../api/common/objects.ts';
 import { isRunning, type Run, sequenceOf } from '../../../api/common/run.ts';
 import type { BackupStatus } from '../../../api/postgres/backup.ts';
 import type { Operation, OperationStatus } from '../../../api/postgres/operation.ts';
 import { timestamp } from '../../../lib/time.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
-import type { Verdict } from '../../cluster/types.ts';
+import type { Decision } from '../../cluster/types.ts';
 
 // The status of operations and backups.
 
 type Changes = OperationStatus & BackupStatus;
 
 /** The command that writes the status of that kind of run. */
-type Write<R extends Run> = Verdict<R extends Operation ? WriteOperation : WriteBackup>;
+type Write<R extends Run> = Decision<R extends Operation ? WriteOperation : WriteBackup>;
 
 const kindOf = ({ kind }: Run): 'Backup' | 'Operation' => (kind === 'PostgresBackup' ? 'Backup' : 'Operation');
 
-export function write<R extends Run>(run: R, changes: Changes, notices: Notice[] = []): Write<R> {
+export function updateRun<R extends Run>(run: R, changes: Changes, events: KubeEvent[] = []): Write<R> {
   const { name, resourceVersion } = run.metadata;
   return {
     reason: `The ${kindOf(run).toLowerCase()} ${name} is ${changes.phase}: ${changes.message}`,
@@ -26,13 +26,13 @@ export function write<R extends Run>(run: R, changes: Changes, notices: Notice[]
       subject: `${name} ${resourceVersion}`,
       target: referenceTo(run),
       changes: { sequence: sequenceOf(run), ...changes },
-      notices,
+      events,
     },
   } as Write<R>;
 }
 
-export function begin<R extends Run>({ cluster, now }: Observation, run: R, more: Changes = {}): Write<R> {
-  return write(run, {
+export function beginRun<R extends Run>({ cluster, now }: Observation, run: R, more: Changes = {}): Write<R> {
+  return updateRun(run, {
     ...more,
     phase: 'Running',
     message: 'Started',
@@ -41,28 +41,30 @@ export function begin<R extends Run>({ cluster, now }: Observation, run: R, more
   });
 }
 
-export function conclude<R extends Run>(
+export function finishRun<R extends Run>(
   { now }: Observation,
   run: R,
   phase: 'Succeeded' | 'Failed',
   message: string,
   more: Changes = {},
 ): Write<R> {
-  const notice: Notice = {
+  const event: KubeEvent = {
     type: phase === 'Failed' ? 'Warning' : 'Normal',
     reason: `${kindOf(run)}${phase}`,
     message: `${run.spec.type} ${run.metadata.name}: ${message}`,
   };
-  return write(run, { ...more, phase, message, finishedAt: timestamp(now) }, [notice]);
+  return updateRun(run, { ...more, phase, message, finishedAt: timestamp(now) }, [event]);
 }
 
-export function say<R extends Run>(run: R, phase: 'Pending' | 'Running', message: string): Write<R>[] {
-  return run.status?.phase === phase && run.status.message === message ? [] : [write(run, { phase, message })];
+export function updateMessage<R extends Run>(run: R, phase: 'Pending' | 'Running', message: string): Write<R>[] {
+  return run.status?.phase === phase && run.status.message === message ? [] : [updateRun(run, { phase, message })];
 }
 
-/** What is running goes on by itself, and is looked at again when the pause ends. */
+/** What is running goes on by itself, and is polled again when the pause ends. */
 export function heldByPause<R extends Run>(queue: R[]): Write<R>[] {
-  return queue.filter((run) => !isRunning(run)).flatMap((run) => say(run, 'Pending', 'The cluster is paused'));
+  return queue
+    .filter((run) => !isRunning(run))
+    .flatMap((run) => updateMessage(run, 'Pending', 'The cluster is paused'));
 }
 
 export function runningOperation({ operations: [first], cluster }: Observation): Operation | undefined {

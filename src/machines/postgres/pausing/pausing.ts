@@ -4,7 +4,7 @@ import type { ConfigurePatroni } from '../../../actors/postgres/patroni/configur
 import type { SetGate } from '../../../actors/postgres/patroni/set-gate.ts';
 import { stamped } from '../../../builders/postgres/configuration/patroni-dynamic.ts';
 import { remove } from '../../common/child-objects.ts';
-import { announce } from '../../common/decisions.ts';
+import { normalEvent } from '../../common/decisions.ts';
 import { AWAIT_STORE, stop, stopReplicasFor } from '../members/stopping.ts';
 import type { Rule } from '../types.ts';
 
@@ -22,11 +22,11 @@ export const setFailover: Rule<ConfigurePatroni> = ({ store, pause, instances })
         type: 'ConfigurePatroni',
         subject: 'pause',
         config,
-        notices: announce(off ? 'FailoverOff' : 'FailoverOn', reason),
+        events: normalEvent(off ? 'FailoverOff' : 'FailoverOn', reason),
       },
     };
   }
-  const late = instances.find(({ process }) => process?.ready && process.member && process.member.paused !== off);
+  const late = instances.find(({ pod }) => pod?.ready && pod.member && pod.member.paused !== off);
   return late && { reason: `${reason}: waiting for ${late.name}` };
 };
 

@@ -6,25 +6,25 @@ import type { EnsurePoolerCertificates } from '../../../actors/postgres/certific
 import { labels } from '../../../api/common/names.ts';
 import { referenceTo } from '../../../api/common/objects.ts';
 import { names } from '../../../api/postgres/names.ts';
-import { type Pooler, poolerObjection } from '../../../api/postgres/pooler-spec.ts';
+import { type Pooler, poolerRefusal } from '../../../api/postgres/pooler-spec.ts';
 import { isInForce, matchesSecret } from '../../../builders/common/drift.ts';
-import { heldIn } from '../../../builders/postgres/certificates/tls-secrets.ts';
+import { tlsSecretsOf } from '../../../builders/postgres/certificates/tls-secrets.ts';
 import { poolerDeployment, poolerSecret } from '../../../builders/postgres/pods/pooler.ts';
 import { poolerAccess } from '../../../builders/postgres/rbac.ts';
 import { digest } from '../../../lib/digest.ts';
 import { MINUTE } from '../../../lib/time.ts';
 import { childOf } from '../../../observe/common/observation.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
-import type { Finding } from '../../cluster/progress.ts';
-import type { Verdict } from '../../cluster/types.ts';
+import type { ReportedProblem } from '../../cluster/progress.ts';
+import type { Decision } from '../../cluster/types.ts';
 import { ensure, prune, remove } from '../../common/child-objects.ts';
 import { templateRefusal } from '../admission/admission.ts';
 import { dataVersion, writerOf } from '../members/health.ts';
-import { regularly } from '../tasks/polling.ts';
+import { pollEvery } from '../tasks/polling.ts';
 import type { Rule } from '../types.ts';
 
-function certificates(observation: Observation): Verdict<EnsurePoolerCertificates>[] {
-  const { tls } = heldIn(observation);
+function certificates(observation: Observation): Decision<EnsurePoolerCertificates>[] {
+  const { tls } = tlsSecretsOf(observation);
   const name = names.poolers(observation.cluster.name);
   if (!tls || matchesSecret(poolerSecret(observation.cluster, tls), childOf(observation, 'Secret', name))) return [];
   return [
@@ -52,17 +52,17 @@ export const poolers: Rule<EnsurePoolerCertificates | EnsureResource | RemoveRes
   ];
   const mayStart =
     needed.length === 0 && childOf(observation, 'Secret', names.poolers(cluster.name)) && !templateRefusal(observation);
-  const usable = mayStart ? all.filter((pooler) => !poolerObjection(pooler)) : [];
+  const usable = mayStart ? all.filter((pooler) => !poolerRefusal(pooler)) : [];
   return [...needed, ...pruned, ...usable.flatMap((pooler) => ensure(observation, poolerDeployment(cluster, pooler)))];
 };
 
 export const poolerLookup: Rule<EnsureLookup> = (observation) => {
   const primary = writerOf(observation);
-  if (observation.cluster.spec.poolers.length === 0 || !primary?.process?.reachable) return undefined;
-  const topic = { key: 'lookup', of: digest(dataVersion(observation)) };
-  return regularly(
+  if (observation.cluster.spec.poolers.length === 0 || !primary?.pod?.reachable) return undefined;
+  const poll = { key: 'lookup', version: digest(dataVersion(observation)) };
+  return pollEvery(
     observation,
-    topic,
+    poll,
     MINUTE,
     { type: 'EnsureLookup', primary: primary.name },
     "Checking the poolers' login",
@@ -77,29 +77,29 @@ function isRolledOut(observation: Observation, pooler: Pooler): boolean {
   return [replicas, updatedReplicas, readyReplicas].every((count) => count === pooler.instances);
 }
 
-function problemOf(observation: Observation, pooler: Pooler): Finding | undefined {
-  const objection = poolerObjection(pooler);
-  if (objection)
-    return { cause: 'BadPooler', stalled: true, reason: `The pooler ${pooler.name} is not applied: ${objection}` };
+function problemOf(observation: Observation, pooler: Pooler): ReportedProblem | undefined {
+  const refusal = poolerRefusal(pooler);
+  if (refusal)
+    return { cause: 'BadPooler', stalled: true, reason: `The pooler ${pooler.name} is not applied: ${refusal}` };
   if (isRolledOut(observation, pooler)) return undefined;
   const pods = observation.poolerPods.filter(({ object }) => object.metadata.labels?.[labels.pooler] === pooler.name);
   const deployment = childOf(observation, 'Deployment', names.service(observation.cluster.name, pooler.name));
-  const refusal = deployment?.status?.conditions?.find(
+  const failure = deployment?.status?.conditions?.find(
     ({ type, status }) => type === 'ReplicaFailure' && status === 'True',
   );
-  const trouble =
-    pods.find((pod) => pod.trouble)?.trouble ?? (refusal && { cause: 'PodRefused', message: refusal.message });
+  const problem =
+    pods.find((pod) => pod.problem)?.problem ?? (failure && { cause: 'PodRefused', message: failure.message });
   return (
-    trouble && {
-      cause: trouble.cause,
+    problem && {
+      cause: problem.cause,
       stalled: false,
-      reason: `A pod of the pooler ${pooler.name} is down: ${trouble.message}`,
+      reason: `A pod of the pooler ${pooler.name} is down: ${problem.message}`,
     }
   );
 }
 
 /** It keeps the cluster from being Ready, and holds up nothing. */
-export function poolerProblem(observation: Observation): Finding | undefined {
+export function poolerProblem(observation: Observation): ReportedProblem | undefined {
   return observation.cluster.spec.poolers.map((pooler) => problemOf(observation, pooler)).find(Boolean);
 }
 
@@ -112,7 +112,7 @@ export const awaitPoolers: Rule = (observation) => {
 
 /** As with an instance, that is drift, so upkeep starts them again when the pause ends. */
 export const stopPoolers: Rule<StopInstance> = (observation) =>
-  observation.children.flatMap(({ kind, metadata: { name } }): Verdict<StopInstance>[] => {
+  observation.children.flatMap(({ kind, metadata: { name } }): Decision<StopInstance>[] => {
     const live = kind === 'Deployment' ? childOf(observation, kind, name) : undefined;
     if (!live || live.spec?.replicas === 0) return [];
     return [

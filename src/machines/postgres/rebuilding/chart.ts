@@ -9,7 +9,7 @@ import type { Job } from '../../cluster/lifecycle.ts';
 import { stepState } from '../../cluster/step-state.ts';
 import { STALLED_AFTER_MS } from '../members/diagnosis.ts';
 import { repairBroken } from '../repairing/repairs.ts';
-import type { Situation } from '../types.ts';
+import type { Context } from '../types.ts';
 import { isRebuildUnderWay, mayBegin } from '../updating/due-change.ts';
 import { awaitClone, beginRebuild, moveToNewVolume, retireOldVolumes } from './rebuilding.ts';
 
@@ -44,10 +44,10 @@ const retiringOldVolume = defineStep({
   rules: [...cloning.rules, allow({ retireOldVolumes }, RemoveVolume, EnsureResource)],
 });
 
-const needsVolume = defineGuard('a member needs a new volume', ({ observation }: Situation) =>
+const needsVolume = defineGuard('a member needs a new volume', ({ observation }: Context) =>
   mayBegin(observation, 'rebuild'),
 );
-const hasVolume = defineGuard('a member has its new volume', ({ observation }: Situation) =>
+const hasVolume = defineGuard('a member has its new volume', ({ observation }: Context) =>
   isRebuildUnderWay(observation),
 );
 

@@ -6,19 +6,19 @@ import type { StartRebuild } from '../../../actors/postgres/members/start-rebuil
 import { dataClaimOf, referenceTo } from '../../../api/common/objects.ts';
 import { generationOf, names } from '../../../api/postgres/names.ts';
 import { ensure, remove } from '../../common/child-objects.ts';
-import { announce } from '../../common/decisions.ts';
+import { normalEvent } from '../../common/decisions.ts';
 import { explain } from '../members/diagnosis.ts';
 import { isUp, primaryOf } from '../members/health.ts';
 import { replace } from '../resources/workloads.ts';
 import type { Rule } from '../types.ts';
 import { type Change, nextChange } from '../updating/changes.ts';
 import { beingRebuilt } from '../updating/due-change.ts';
-import { disturbance, isSound, proofFor, proofOf } from '../updating/one-at-a-time.ts';
+import { waitBeforeChange, isHealthy, checkBefore, checkOf } from '../updating/one-at-a-time.ts';
 import { newClaim, sameClaim } from '../volumes/volumes.ts';
 
 export const beginRebuild: Rule<StartRebuild> = (observation) => {
   const [change, primary] = [nextChange(observation), primaryOf(observation)];
-  if (change?.kind !== 'rebuild' || !primary || disturbance(observation, change)) return undefined;
+  if (change?.kind !== 'rebuild' || !primary || waitBeforeChange(observation, change)) return undefined;
   const { instance, why } = change;
   const { name, volume, formerVolumes, workload } = instance;
   const mounted = dataClaimOf(workload?.spec?.template.spec);
@@ -26,7 +26,7 @@ export const beginRebuild: Rule<StartRebuild> = (observation) => {
   const generation = Math.max(...used.map((each) => (each ? generationOf(each) : 0))) + 1;
   const manifest = newClaim(observation, instance, names.volume(name, generation), why);
   const reason = `Cloning ${name} from ${primary.name} onto a new volume: ${why}`;
-  const proof = proofFor(observation, primary, change);
+  const check = checkBefore(observation, primary, change);
   return {
     reason,
     command: {
@@ -35,17 +35,17 @@ export const beginRebuild: Rule<StartRebuild> = (observation) => {
       instance: name,
       manifest,
       missing: volume ? undefined : mounted,
-      proof,
-      notices: announce('Rebuild', reason),
+      check,
+      events: normalEvent('Rebuild', reason),
     },
   };
 };
 
 export const moveToNewVolume: Rule<EnsureResource | RemoveResource | RestartInstance> = (observation) => {
   const [instance, primary] = [beingRebuilt(observation), primaryOf(observation)];
-  const process = instance?.process;
-  if (!instance || !primary || !process || process.volume === instance.volume?.name) return undefined;
-  if (process.terminating) return explain(observation, [instance]);
+  const pod = instance?.pod;
+  if (!instance || !primary || !pod || pod.volume === instance.volume?.name) return undefined;
+  if (pod.terminating) return explain(observation, [instance]);
   // A failover may have chosen it since the rebuild began. Its old volume is then the one to keep.
   if (instance === primary && instance.volume)
     return remove(instance.volume.object, `${instance.name} has become the primary`);
@@ -55,17 +55,17 @@ export const moveToNewVolume: Rule<EnsureResource | RemoveResource | RestartInst
     instance,
     why: 'it moves to its new volume',
     urgent: true,
-    careful: isUp(observation, instance),
+    needsOthersUp: isUp(observation, instance),
   };
   return (
-    disturbance(observation, change) ??
-    replace(observation, instance, change.why, proofFor(observation, primary, change))
+    waitBeforeChange(observation, change) ??
+    replace(observation, instance, change.why, checkBefore(observation, primary, change))
   );
 };
 
 export const awaitClone: Rule = (observation) => {
   const instance = beingRebuilt(observation);
-  return instance && !isSound(observation, instance) ? explain(observation, [instance]) : undefined;
+  return instance && !isHealthy(observation, instance) ? explain(observation, [instance]) : undefined;
 };
 
 /** Old data goes only once the primary has confirmed that the new copy follows it. */
@@ -74,14 +74,14 @@ export const retireOldVolumes: Rule<EnsureResource | RemoveVolume> = (observatio
   if (
     !instance?.volume ||
     !primary ||
-    instance.process?.volume !== instance.volume.name ||
-    !isSound(observation, instance)
+    instance.pod?.volume !== instance.volume.name ||
+    !isHealthy(observation, instance)
   )
     return undefined;
   const old = instance.formerVolumes.find(({ terminating }) => !terminating);
   if (!old) return ensure(observation, sameClaim(observation, instance, instance.volume, { rebuilding: undefined }));
   const reason = `Removing the old volume ${old.name}, now that ${instance.name} has caught up on ${instance.volume.name}`;
-  const [target, proof] = [referenceTo(old.object), proofOf(observation, primary, [instance])];
+  const [target, check] = [referenceTo(old.object), checkOf(observation, primary, [instance])];
   return {
     reason,
     command: {
@@ -89,8 +89,8 @@ export const retireOldVolumes: Rule<EnsureResource | RemoveVolume> = (observatio
       subject: old.name,
       instance: instance.name,
       target,
-      proof,
-      notices: announce('Rebuilt', reason),
+      check,
+      events: normalEvent('Rebuilt', reason),
     },
   };
 };

@@ -27,8 +27,8 @@ function compare(copy: VolumeReport, wal: PrimaryWAL, systemID?: string): string
 /** Evidence, from the replica's disk and the primary's, that waiting will not help. Silence alone is never enough. */
 export function whyItCannotRejoin(observation: Observation, instance: Instance): string | undefined {
   const primary = primaryOf(observation);
-  if (!primary?.process || instance === primary || isFollowing(observation, instance)) return undefined;
-  const [mine, { probe: theirs, member }] = [instance.process?.probe, primary.process];
+  if (!primary?.pod || instance === primary || isFollowing(observation, instance)) return undefined;
+  const [mine, { probe: theirs, member }] = [instance.pod?.probe, primary.pod];
   const wal = theirs?.server?.wal;
   if (!mine?.volume || !theirs || !wal || wal.timeline !== member?.timeline) return undefined;
   return hasLasted(mine, theirs, observation.now) ? compare(mine.volume, wal, observation.store.systemID) : undefined;

@@ -15,25 +15,25 @@ import { awaitStandby } from '../backups/standby.ts';
 import { awaitCertificate } from '../certificates/certificates.ts';
 import { slotProblems } from '../checking/slots.ts';
 import { awaitSettings } from '../configuration/loaded-settings.ts';
-import { awaitInstances, awaitSynchronousStandbys, nobodyMayLead } from '../members/diagnosis.ts';
+import { awaitInstances, awaitSynchronousStandbys, noSafeStandby } from '../members/diagnosis.ts';
 import { awaitMonitoring } from '../monitoring/monitoring.ts';
 import { awaitPoolers } from '../poolers/poolers.ts';
-import type { Situation } from '../types.ts';
-import { awaitFileSystem, obstacles } from '../updating/updating.ts';
-import { coldStart } from './first-start.ts';
+import type { Context } from '../types.ts';
+import { awaitFileSystem, refusedChanges } from '../updating/updating.ts';
+import { startInOrder } from './first-start.ts';
 import { recoverRecord } from './lost-records.ts';
-import { releaseDeletedClaims, removeUnborn, renewTokens, repairBroken, undoRebuild } from './repairs.ts';
+import { releaseDeletedClaims, removeEmptyInstances, renewTokens, repairBroken, undoRebuild } from './repairs.ts';
 
 /** They need no primary, so every step that waits for members has them. */
 export const repairs = [
   allow({ renewTokens }, RestartInstance),
   allow({ templateRefusal }),
-  allow({ removeUnborn, undoRebuild }, RemoveResource),
+  allow({ removeEmptyInstances, undoRebuild }, RemoveResource),
   allow({ repairBroken }, EnsureResource, RestartInstance),
   allow({ releaseDeletedClaims }, RemoveResource),
-  allow({ coldStart }, SetGate),
+  allow({ startInOrder }, SetGate),
   allow({ recoverRecord }, RecoverRecord),
-  allow({ nobodyMayLead }),
+  allow({ noSafeStandby }),
 ];
 
 export const repairing = defineStep({
@@ -44,7 +44,7 @@ export const repairing = defineStep({
   rules: [
     ...repairs,
     allow({
-      obstacles,
+      refusedChanges,
       awaitInstances,
       awaitStandby,
       awaitSynchronousStandbys,
@@ -65,10 +65,10 @@ const firstStart = defineStep({
   region: 'lifecycle',
   description: 'Reads every volume, and starts the one that is furthest ahead, or makes a new database.',
   requires: specIsAdmitted,
-  rules: [...repairs, allow({ obstacles, awaitInstances })],
+  rules: [...repairs, allow({ refusedChanges, awaitInstances })],
 });
 
-const gateIsOpen = defineGuard('the first member leads', ({ observation }: Situation) => !!observation.store.gate.open);
+const gateIsOpen = defineGuard('the first member leads', ({ observation }: Context) => !!observation.store.gate.open);
 
 export const creatingChart: StateConfig = {
   initial: firstStart.name,

@@ -4,8 +4,8 @@ import type { VolumeReport } from '../../../api/postgres/contract/gate.ts';
 import { initdbOptions } from '../../../builders/postgres/configuration/parameters.ts';
 import { furthestFirst } from '../../../observe/postgres/lsn.ts';
 import type { Gate, Instance, Observation } from '../../../observe/postgres/observation.ts';
-import type { Verdict } from '../../cluster/types.ts';
-import { announce, stalled } from '../../common/decisions.ts';
+import type { Decision } from '../../cluster/types.ts';
+import { normalEvent, stalled } from '../../common/decisions.ts';
 import { areSettingsAccepted, isConfigured } from '../configuration/patroni-config.ts';
 import { allVolumesEmpty } from '../members/diagnosis.ts';
 import { isPromotable, leaderOf } from '../members/health.ts';
@@ -13,11 +13,14 @@ import type { Rule } from '../types.ts';
 
 type Copy = Extract<VolumeReport, { holds: 'data' }> & { name: string; promotable: boolean };
 
-function setGate(gate: Gate, reason: string, event?: string): Verdict<SetGate> {
-  return { reason, command: { type: 'SetGate', subject: 'gate', gate, notices: event ? announce(event, reason) : [] } };
+function setGate(gate: Gate, reason: string, event?: string): Decision<SetGate> {
+  return {
+    reason,
+    command: { type: 'SetGate', subject: 'gate', gate, events: event ? normalEvent(event, reason) : [] },
+  };
 }
 
-function objection({ cluster, instances }: Observation, copies: Copy[]): Verdict | undefined {
+function startRefusal({ cluster, instances }: Observation, copies: Copy[]): Decision | undefined {
   const known = cluster.status.systemID;
   if (new Set([known, ...copies.map(({ systemID }) => systemID)].filter(Boolean)).size > 1) {
     const listed = copies.map(({ name, systemID }) => `${name} has ${systemID}`).join(', ');
@@ -54,30 +57,30 @@ function objection({ cluster, instances }: Observation, copies: Copy[]): Verdict
 function copiesOf(observation: Observation): Copy[] | undefined {
   const { instances } = observation;
   // A claim with no storage behind it yet holds nothing, so an instance that cannot be placed holds nobody up.
-  const isKnown = ({ volume, process, wanted }: Instance): boolean =>
-    volume ? !volume.terminating && (!volume.bound || volume.lost || !!process?.report) : !wanted;
+  const isKnown = ({ volume, pod, wanted }: Instance): boolean =>
+    volume ? !volume.terminating && (!volume.bound || volume.lost || !!pod?.report) : !wanted;
   if (!instances.every(isKnown) || !areSettingsAccepted(observation) || !isConfigured(observation)) return undefined;
-  const reports = instances.map(({ process }) => process?.report);
+  const reports = instances.map(({ pod }) => pod?.report);
   if (reports.some((report) => report?.holds === 'unreadable')) return undefined;
   return instances.flatMap((instance): Copy[] => {
-    const report = instance.process?.report;
+    const report = instance.pod?.report;
     return report?.holds === 'data' ? [{ ...report, name: instance.name, promotable: isPromotable(instance) }] : [];
   });
 }
 
 /** The instance that is to get the first data, once it is certain that the cluster has none. */
-export function founderOf(observation: Observation): Instance | undefined {
+export function firstInstanceOf(observation: Observation): Instance | undefined {
   const { instances, store } = observation;
-  if (store.gate.open || store.gate.first || instances.some(({ process }) => process?.member)) return undefined;
+  if (store.gate.open || store.gate.first || instances.some(({ pod }) => pod?.member)) return undefined;
   const copies = copiesOf(observation);
-  if (copies?.length !== 0 || objection(observation, copies)) return undefined;
-  return instances.find((instance) => instance.wanted && isPromotable(instance) && instance.process?.report);
+  if (copies?.length !== 0 || startRefusal(observation, copies)) return undefined;
+  return instances.find((instance) => instance.wanted && isPromotable(instance) && instance.pod?.report);
 }
 
-function found(observation: Observation): Verdict<SetGate> | undefined {
+function initialize(observation: Observation): Decision<SetGate> | undefined {
   const { spec, status } = observation.cluster;
-  const founder = founderOf(observation);
-  if (!founder) return undefined;
+  const firstInstance = firstInstanceOf(observation);
+  if (!firstInstance) return undefined;
   if (!spec.source && spec.standby?.enabled === false)
     return stalled(
       'NoSource',
@@ -85,22 +88,22 @@ function found(observation: Observation): Verdict<SetGate> | undefined {
     );
   if (!spec.source && !isStandby(observation.cluster))
     return setGate(
-      { first: founder.name, initdb: initdbOptions(spec) },
-      `Making a new database on ${founder.name}`,
+      { first: firstInstance.name, initdb: initdbOptions(spec) },
+      `Making a new database on ${firstInstance.name}`,
       'Initialising',
     );
   const { phase, cause = 'SourceFailed', message } = status.source ?? {};
   return phase === 'Failed' ? stalled(cause, `The data could not be fetched. ${message}`) : undefined;
 }
 
-function chooseFirst(observation: Observation): Verdict<SetGate> | undefined {
+function chooseFirst(observation: Observation): Decision<SetGate> | undefined {
   const copies = copiesOf(observation);
-  const refusal = copies && objection(observation, copies);
+  const refusal = copies && startRefusal(observation, copies);
   if (!copies || refusal) return refusal;
   const [best] = copies
     .filter(({ promotable }) => promotable)
     .sort((a, b) => furthestFirst(a, b) || Number(b.wasPrimary) - Number(a.wasPrimary));
-  if (!best) return found(observation);
+  if (!best) return initialize(observation);
   const { source, systemID } = observation.cluster.status;
   if (source && !systemID) return setGate({ first: best.name }, `Starting ${best.name} on its new data`);
   const reason = `Opening the kept volumes, ${best.name} first: it is furthest ahead, at ${best.lsn} on timeline ${best.timeline}`;
@@ -111,21 +114,20 @@ function chooseFirst(observation: Observation): Verdict<SetGate> | undefined {
  * With no leader state, whichever member starts first would win, even a stale or empty one. So pods wait at a gate
  * until every volume is known, the best one starts alone, and the others follow once it leads.
  */
-export const coldStart: Rule<SetGate> = (observation) => {
+export const startInOrder: Rule<SetGate> = (observation) => {
   const { instances, store } = observation;
   if (store.gate.open || store.unreadable) return undefined;
   const first = instances.find(({ name }) => name === store.gate.first);
   // Members that run with the gate shut mean that only the store was lost.
-  if (leaderOf(observation) || (!store.gate.first && instances.some(({ process }) => process?.member))) {
+  if (leaderOf(observation) || (!store.gate.first && instances.some(({ pod }) => pod?.member))) {
     return setGate({ open: true }, 'Letting the other instances start');
   }
-  const reports = instances.flatMap(({ name, process }) => (process?.report ? [{ ...process.report, name }] : []));
+  const reports = instances.flatMap(({ name, pod }) => (pod?.report ? [{ ...pod.report, name }] : []));
   for (const report of reports) {
     if (report.holds !== 'data' && report.problem)
       return stalled('CannotStart', `${report.name} cannot start: ${report.problem}`);
   }
   if (!store.gate.first) return chooseFirst(observation);
-  const isLost =
-    !first?.volume || first.volume.lost || (first.process?.report?.holds === 'nothing' && !store.gate.initdb);
+  const isLost = !first?.volume || first.volume.lost || (first.pod?.report?.holds === 'nothing' && !store.gate.initdb);
   return isLost ? setGate({}, `Choosing again, since ${store.gate.first} has lost its volume`) : undefined;
 };

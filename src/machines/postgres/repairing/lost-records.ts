@@ -7,9 +7,9 @@ import { isStandby } from '../../../api/postgres/cluster.ts';
 import { names, type StoreKey } from '../../../api/postgres/names.ts';
 import { childOf } from '../../../observe/common/observation.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
-import type { Verdict } from '../../cluster/types.ts';
+import type { Decision } from '../../cluster/types.ts';
 import { remove } from '../../common/child-objects.ts';
-import { troubled, warn } from '../../common/decisions.ts';
+import { transientProblem, warningEvent } from '../../common/decisions.ts';
 import { isPromotable, lockHolder } from '../members/health.ts';
 import type { Rule } from '../types.ts';
 
@@ -20,15 +20,15 @@ function configMapOf(observation: Observation, key: StoreKey): Live<'ConfigMap'>
   return childOf(observation, 'ConfigMap', names.store(observation.cluster.name, key));
 }
 
-function runsAsPrimary({ process }: Instance): boolean {
-  return !!process?.reachable && process.member?.role === 'primary';
+function runsAsPrimary({ pod }: Instance): boolean {
+  return !!pod?.reachable && pod.member?.role === 'primary';
 }
 
 /** New and restored data have had no primary, and a standby cluster acknowledges no commit. */
 function mayHoldCommits({ cluster, store, instances }: Observation): boolean {
   if (isStandby(cluster)) return false;
   if (store.gate.first) return !!cluster.status.systemID && cluster.status.restore?.stage !== 'starting';
-  return !!cluster.status.systemID || instances.some(({ process }) => process?.member);
+  return !!cluster.status.systemID || instances.some(({ pod }) => pod?.member);
 }
 
 /** These must not be made again empty. On hosts the records are in etcd, and the ConfigMaps hold none. */
@@ -48,8 +48,8 @@ export const recreateRecords: Rule<RecreateRecord | RemoveResource> = (observati
   if (lock && !(holder && runsAsPrimary(holder)))
     return remove(lock, 'no replica may take the lock by a record that was lost', exactReferenceTo(lock));
   const reason = `The ConfigMap ${names.store(observation.cluster.name, key)} was deleted, and is made again`;
-  const notices = warn('RecordLost', `${reason}. Patroni keeps its state there, so keep it from being pruned`);
-  return { reason, command: { type: 'RecreateRecord', subject: key, key, holder: holder?.name, notices } };
+  const events = warningEvent('RecordLost', `${reason}. Patroni keeps its state there, so keep it from being pruned`);
+  return { reason, command: { type: 'RecreateRecord', subject: key, key, holder: holder?.name, events } };
 };
 
 /** The record was emptied where it is. A primary that holds the lock writes it again by itself. */
@@ -59,23 +59,23 @@ export const markSyncStateLost: Rule<MarkSyncStateLost> = (observation) => {
   if (!isEmpty || !store.gate.open || !store.config?.synchronous_mode || lockHolder(observation)) return undefined;
   const sync = configMapOf(observation, 'sync');
   const reason = 'Barring every replica from being promoted, since Patroni has no record of the synchronous standbys';
-  const notices = warn('RecordLost', reason);
+  const events = warningEvent('RecordLost', reason);
   return (
-    sync && { reason, command: { type: 'MarkSyncStateLost', subject: 'sync', target: exactReferenceTo(sync), notices } }
+    sync && { reason, command: { type: 'MarkSyncStateLost', subject: 'sync', target: exactReferenceTo(sync), events } }
   );
 };
 
 /** The last primary has every commit. While one of them cannot be read, that may be the one. */
-export const recoverRecord: Rule<RecoverRecord> = (observation): Verdict<RecoverRecord>[] => {
+export const recoverRecord: Rule<RecoverRecord> = (observation): Decision<RecoverRecord>[] => {
   const { store, instances } = observation;
   const key = store.config?.synchronous_mode ? 'sync' : 'leader';
   const holder = lockHolder(observation);
   // The lock's holder writes its own position in each loop.
   if (!store.config || !store.lostRecords.includes(key) || (key === 'leader' && holder)) return [];
   const candidates = instances.filter(isPromotable);
-  const [primary, second] = candidates.filter((instance) => runsAsPrimary(instance) && instance.process?.ready);
-  const away = candidates.find(({ process }) => !process?.reachable);
-  const recovery: Verdict<RecoverRecord> = {
+  const [primary, second] = candidates.filter((instance) => runsAsPrimary(instance) && instance.pod?.ready);
+  const away = candidates.find(({ pod }) => !pod?.reachable);
+  const recovery: Decision<RecoverRecord> = {
     reason: 'Finding out which instances have every commit',
     command: {
       type: 'RecoverRecord',
@@ -87,7 +87,7 @@ export const recoverRecord: Rule<RecoverRecord> = (observation): Verdict<Recover
   };
   if (primary && !second) return [recovery];
   if (holder) return [];
-  const bar = troubled(
+  const bar = transientProblem(
     'NoSafeStandby',
     `There is no primary, and no replica is promoted: Patroni's record of how far the last one came was lost, so the data of every instance must be compared. Bring back ${away?.name ?? 'any that is down'}, or accept a loss with a Failover operation`,
   );

@@ -5,12 +5,12 @@ import { exactReferenceTo } from '../../../api/common/objects.ts';
 import { SECOND } from '../../../lib/time.ts';
 import { childOf } from '../../../observe/common/observation.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
-import type { Verdict } from '../../cluster/types.ts';
+import type { Decision } from '../../cluster/types.ts';
 import { remove } from '../../common/child-objects.ts';
 import { isBroken, isRecovering, lockHolder } from '../members/health.ts';
 import { isStale, replace, restart } from '../resources/workloads.ts';
 import type { Rule } from '../types.ts';
-import { podNeed } from '../updating/change-reasons.ts';
+import { whyNewPod } from '../updating/change-reasons.ts';
 
 // Repairs that need no primary.
 
@@ -22,12 +22,12 @@ export const repairBroken: Rule<EnsureResource | RestartInstance> = (observation
   // Without the store every member looks down, a primary that serves included.
   if (observation.store.unreadable) return undefined;
   const isTrying = (instance: Instance): boolean =>
-    !!instance.process && !isStale(observation, instance) && !instance.process.steady;
+    !!instance.pod && !isStale(observation, instance) && !instance.pod.steady;
   for (const instance of observation.instances) {
     const { volume, group } = instance;
     if (!volume || volume.terminating || !isBroken(observation, instance) || isRecovering(observation, instance))
       continue;
-    const need = podNeed(observation, instance);
+    const need = whyNewPod(observation, instance);
     const peers = observation.instances.filter((other) => other !== instance && other.group.name === group.name);
     const isUnproven = isStale(observation, instance) && !volume.rebuilding && peers.some(isTrying);
     if (need && !isUnproven) return replace(observation, instance, `it is down, and ${need.why}`);
@@ -36,16 +36,16 @@ export const repairBroken: Rule<EnsureResource | RestartInstance> = (observation
 };
 
 /** An instance that never got storage holds nothing, so it can go with no primary to prove anything. */
-export const removeUnborn: Rule<RemoveResource> = ({ instances }) =>
-  instances.flatMap(({ wanted, volume, formerVolumes, workload }): Verdict<RemoveResource>[] => {
+export const removeEmptyInstances: Rule<RemoveResource> = ({ instances }) =>
+  instances.flatMap(({ wanted, volume, formerVolumes, workload }): Decision<RemoveResource>[] => {
     if (wanted || volume?.bound || volume?.rebuilding || formerVolumes.length > 0) return [];
     const why = 'the spec no longer asks for it, and it holds no data';
     if (volume && !volume.terminating) return remove(volume.object, why, exactReferenceTo(volume.object));
     return workload ? remove(workload, why) : [];
   });
 
-function isStillEmpty({ volume, process }: Instance): boolean {
-  return !volume?.bound || process?.report?.holds === 'nothing' || process?.member?.role === 'uninitialized';
+function isStillEmpty({ volume, pod }: Instance): boolean {
+  return !volume?.bound || pod?.report?.holds === 'nothing' || pod?.member?.role === 'uninitialized';
 }
 
 function isLeaderless(observation: Observation): boolean {
@@ -67,8 +67,8 @@ export const undoRebuild: Rule<RemoveResource> = (observation) =>
 
 /** A pod that waits at the gate would hold a deleted claim for ever. */
 export const releaseDeletedClaims: Rule<RemoveResource> = ({ instances, store }) =>
-  instances.flatMap(({ volume, process }) =>
-    !store.gate.open && volume?.terminating && process?.report ? remove(process.object, 'its volume was deleted') : [],
+  instances.flatMap(({ volume, pod }) =>
+    !store.gate.open && volume?.terminating && pod?.report ? remove(pod.object, 'its volume was deleted') : [],
   );
 
 /**
@@ -78,8 +78,8 @@ export const releaseDeletedClaims: Rule<RemoveResource> = ({ instances, store })
 export const renewTokens: Rule<RestartInstance> = (observation) => {
   const account = childOf(observation, 'ServiceAccount', observation.cluster.name);
   const madeAt = Date.parse(account?.metadata.creationTimestamp ?? '');
-  return observation.instances.flatMap(({ name, process }): Verdict<RestartInstance>[] => {
-    if (!process || process.terminating || !(process.createdAt < madeAt)) return [];
-    return [restart(name, process, 'its ServiceAccount was deleted, and its token with it')];
+  return observation.instances.flatMap(({ name, pod }): Decision<RestartInstance>[] => {
+    if (!pod || pod.terminating || !(pod.createdAt < madeAt)) return [];
+    return [restart(name, pod, 'its ServiceAccount was deleted, and its token with it')];
   });
 };

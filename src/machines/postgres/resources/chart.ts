@@ -23,7 +23,7 @@ import { poolers } from '../poolers/poolers.ts';
 import { markSyncStateLost, recreateRecords } from '../repairing/lost-records.ts';
 import { resize, volumes } from '../volumes/volumes.ts';
 import { refreshMounts } from './mounts.ts';
-import { budgets, foundation, podMetadata } from './resources.ts';
+import { budgets, podPrerequisites, podMetadata } from './resources.ts';
 import { workloads } from './workloads.ts';
 
 const admitting = defineStep({
@@ -49,7 +49,7 @@ export const applyingSpec = defineStep({
     allow({ recreateRecords }, RecreateRecord, RemoveResource),
     allow({ markSyncStateLost }, MarkSyncStateLost),
     allow({ volumes }, EnsureResource, RemoveResource),
-    allow({ foundation }, EnsureResource),
+    allow({ podPrerequisites }, EnsureResource),
     allow({ certificates }, EnsureCertificates),
     allow({ exporterConfig }, EnsureResource, RemoveResource),
     allow({ workloads }, EnsureResource),

@@ -4,13 +4,13 @@ import { type LiveObject, referenceTo } from '../../../api/common/objects.ts';
 import { names } from '../../../api/postgres/names.ts';
 import { timestamp } from '../../../lib/time.ts';
 import { childOf } from '../../../observe/common/observation.ts';
-import type { Process } from '../../../observe/postgres/observation.ts';
-import type { Verdict } from '../../cluster/types.ts';
+import type { InstancePod } from '../../../observe/postgres/observation.ts';
+import type { Decision } from '../../cluster/types.ts';
 import type { Rule } from '../types.ts';
 
-function refresh(pods: Process[], mounted: (LiveObject | undefined)[]): Verdict<PatchMetadata>[] {
+function refresh(pods: InstancePod[], mounted: (LiveObject | undefined)[]): Decision<PatchMetadata>[] {
   const changedAt = Math.max(...mounted.map((object) => Date.parse(object?.appliedAt ?? '') || 0));
-  return pods.flatMap(({ object, createdAt, terminating }): Verdict<PatchMetadata>[] => {
+  return pods.flatMap(({ object, createdAt, terminating }): Decision<PatchMetadata>[] => {
     const { name, annotations: found = {} } = object.metadata;
     const refreshedAt = Date.parse(found[annotations.refreshedAt] ?? '') || createdAt;
     if (terminating || !(refreshedAt < changedAt)) return [];
@@ -28,7 +28,7 @@ export const refreshMounts: Rule<PatchMetadata> = (observation) => {
   const { cluster, instances, poolerPods } = observation;
   return [
     ...refresh(
-      instances.flatMap(({ process }) => process ?? []),
+      instances.flatMap(({ pod }) => pod ?? []),
       [
         childOf(observation, 'Secret', names.tlsSecret(cluster.name)),
         childOf(observation, 'ConfigMap', names.monitoring(cluster.name)),

@@ -13,32 +13,32 @@ import { storeConfigMaps } from '../../../builders/postgres/store.ts';
 import { memoize, memoizeLast } from '../../../lib/memoize.ts';
 import { childOf } from '../../../observe/common/observation.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
-import type { Verdict } from '../../cluster/types.ts';
+import type { Decision } from '../../cluster/types.ts';
 import { ensure, prune } from '../../common/child-objects.ts';
 import { deletedRecords } from '../repairing/lost-records.ts';
 import type { Rule } from '../types.ts';
 
-const foundationFor = memoizeLast((cluster: Cluster, instances: string[]): Manifest[] => [
+const prerequisitesFor = memoizeLast((cluster: Cluster, instances: string[]): Manifest[] => [
   ...access(cluster, instances),
   ...storeConfigMaps(cluster),
 ]);
 
-function foundationOf({ cluster, instances }: Observation): Manifest[] {
-  return foundationFor(
+function prerequisitesOf({ cluster, instances }: Observation): Manifest[] {
+  return prerequisitesFor(
     cluster,
     instances.map(({ name }) => name),
   );
 }
 
 /** What a pod needs in order to start. */
-export function hasFoundation(observation: Observation): boolean {
+export function hasPodPrerequisites(observation: Observation): boolean {
   const tls = childOf(observation, 'Secret', names.tlsSecret(observation.cluster.name));
-  return !!tls && foundationOf(observation).every(({ kind, metadata }) => childOf(observation, kind, metadata.name));
+  return !!tls && prerequisitesOf(observation).every(({ kind, metadata }) => childOf(observation, kind, metadata.name));
 }
 
-export const foundation: Rule<EnsureResource> = (observation) => {
+export const podPrerequisites: Rule<EnsureResource> = (observation) => {
   const deleted = deletedRecords(observation).map((key) => names.store(observation.cluster.name, key));
-  return foundationOf(observation)
+  return prerequisitesOf(observation)
     .filter(({ metadata }) => !deleted.includes(metadata.name))
     .flatMap((manifest) => ensure(observation, manifest));
 };
@@ -66,14 +66,14 @@ function changes(live: Strings, wanted: Strings, formerKeys: string[] = []): Rec
 
 /** Inherited metadata reaches running pods in place, with no restart. */
 export const podMetadata: Rule<PatchMetadata> = ({ cluster, instances }) => {
-  return instances.flatMap(({ name, group, process }): Verdict<PatchMetadata>[] => {
-    if (!process || process.terminating) return [];
+  return instances.flatMap(({ name, group, pod }): Decision<PatchMetadata>[] => {
+    if (!pod || pod.terminating) return [];
     const wanted = inheritedPodMetadata(cluster, group);
-    const live = process.object.metadata;
-    const labelChanges = changes(live.labels ?? {}, wanted.labels, process.inheritedKeys?.labels);
-    const annotationChanges = changes(live.annotations ?? {}, wanted.annotations, process.inheritedKeys?.annotations);
+    const live = pod.object.metadata;
+    const labelChanges = changes(live.labels ?? {}, wanted.labels, pod.inheritedKeys?.labels);
+    const annotationChanges = changes(live.annotations ?? {}, wanted.annotations, pod.inheritedKeys?.annotations);
     if (Object.keys({ ...labelChanges, ...annotationChanges }).length === 0) return [];
-    const target = referenceTo(process.object);
+    const target = referenceTo(pod.object);
     const command = {
       type: 'PatchMetadata' as const,
       subject: name,

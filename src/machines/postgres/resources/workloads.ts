@@ -6,14 +6,14 @@ import type { Cluster } from '../../../api/postgres/cluster.ts';
 import { podIntent, templateHash } from '../../../builders/postgres/pods/pod-intent.ts';
 import { statefulSet } from '../../../builders/postgres/pods/stateful-set.ts';
 import { memoizeLast } from '../../../lib/memoize.ts';
-import type { Instance, Observation, Process } from '../../../observe/postgres/observation.ts';
-import type { Proof } from '../../../postgres/replication-check.ts';
-import type { Verdict } from '../../cluster/types.ts';
+import type { Instance, Observation, InstancePod } from '../../../observe/postgres/observation.ts';
+import type { ReplicationCheck } from '../../../postgres/replication-check.ts';
+import type { Decision } from '../../cluster/types.ts';
 import { ensure } from '../../common/child-objects.ts';
-import { announce } from '../../common/decisions.ts';
+import { normalEvent } from '../../common/decisions.ts';
 import { templateRefusal } from '../admission/admission.ts';
 import type { Rule } from '../types.ts';
-import { hasFoundation } from './resources.ts';
+import { hasPodPrerequisites } from './resources.ts';
 
 function workloadOf({ cluster }: Observation, { name, volume }: Instance): Manifest {
   return statefulSet(cluster, name, volume?.name ?? name);
@@ -29,8 +29,8 @@ function isCurrent({ cluster }: Observation, { group, volume }: Instance, hash?:
 
 /** Its pod was made from another template, or for another volume, than it should now have. */
 export function isStale(observation: Observation, instance: Instance): boolean {
-  const { process } = instance;
-  return !!process && !isCurrent(observation, instance, process.templateHash, process.volume);
+  const { pod } = instance;
+  return !!pod && !isCurrent(observation, instance, pod.templateHash, pod.volume);
 }
 
 /**
@@ -38,19 +38,19 @@ export function isStale(observation: Observation, instance: Instance): boolean {
  * as it was, and not as a template that nothing has proven.
  */
 function awaitsItsTurn(observation: Observation, instance: Instance): boolean {
-  const { workload, process } = instance;
+  const { workload, pod } = instance;
   const { metadata, spec } = workload?.spec?.template ?? {};
   if (workload?.spec?.replicas !== 1) return false;
   if (isCurrent(observation, instance, metadata?.annotations?.[annotations.templateHash], dataClaimOf(spec)))
     return false;
   // With no pod, it is either between two of them or cannot make one.
-  return process ? isStale(observation, instance) : !!workload.status?.replicas;
+  return pod ? isStale(observation, instance) : !!workload.status?.replicas;
 }
 
-/** What each workload was last found right for. Building its template is most of the cost of a look. */
+/** What each workload was last found right for. Building its template is most of the cost of an observation. */
 const rightFor = new WeakMap<LiveObject, { cluster: Cluster; claim?: string }>();
 
-function keepWorkload(observation: Observation, instance: Instance): Verdict<EnsureResource>[] {
+function keepWorkload(observation: Observation, instance: Instance): Decision<EnsureResource>[] {
   const [{ cluster }, { workload, volume }] = [observation, instance];
   const known = workload && rightFor.get(workload);
   if (known?.cluster === cluster && known.claim === volume?.name) return [];
@@ -62,16 +62,21 @@ function keepWorkload(observation: Observation, instance: Instance): Verdict<Ens
 
 export const workloads: Rule<EnsureResource> = (observation) => {
   const isHeldDown = ['stopping', 'finishing', 'swapping'].includes(observation.cluster.status.restore?.stage ?? '');
-  if (isHeldDown || templateRefusal(observation) || !hasFoundation(observation)) return undefined;
+  if (isHeldDown || templateRefusal(observation) || !hasPodPrerequisites(observation)) return undefined;
   return observation.instances
     .filter(({ volume }) => volume && !volume.terminating)
     .flatMap((instance) => keepWorkload(observation, instance));
 };
 
-export function restart(instance: string, { object }: Process, why: string, proof?: Proof): Verdict<RestartInstance> {
+export function restart(
+  instance: string,
+  { object }: InstancePod,
+  why: string,
+  check?: ReplicationCheck,
+): Decision<RestartInstance> {
   const reason = `Restarting ${instance}: ${why}`;
-  const [target, notices] = [referenceTo(object), announce('Restart', reason)];
-  return { reason, command: { type: 'RestartInstance', subject: instance, instance, target, proof, notices } };
+  const [target, events] = [referenceTo(object), normalEvent('Restart', reason)];
+  return { reason, command: { type: 'RestartInstance', subject: instance, instance, target, check, events } };
 }
 
 /** Gives the workload the current template, and then has it replace its pod. */
@@ -79,14 +84,14 @@ export function replace(
   observation: Observation,
   instance: Instance,
   why: string,
-  proof?: Proof,
-): Verdict<EnsureResource | RestartInstance>[] {
-  const { name, workload, process } = instance;
+  check?: ReplicationCheck,
+): Decision<EnsureResource | RestartInstance>[] {
+  const { name, workload, pod } = instance;
   const update = ensure(observation, workloadOf(observation, instance));
-  if (update.length > 0 || !process) return update;
+  if (update.length > 0 || !pod) return update;
   // Its controller would otherwise make the next pod from the old template.
   if (workload?.status?.observedGeneration !== workload?.metadata.generation) {
     return [{ reason: `Waiting for the StatefulSet ${name} to take its template` }];
   }
-  return [restart(name, process, why, proof)];
+  return [restart(name, pod, why, check)];
 }

@@ -21,12 +21,12 @@ import { withoutWaits } from '../../common/decisions.ts';
 import { isAdmitted } from '../admission/admission.ts';
 import { STALLED_AFTER_MS } from '../members/diagnosis.ts';
 import { runningOperation } from '../operations/run-status.ts';
-import { coldStart } from '../repairing/first-start.ts';
+import { startInOrder } from '../repairing/first-start.ts';
 import { recoverRecord } from '../repairing/lost-records.ts';
 import { renewTokens, repairBroken } from '../repairing/repairs.ts';
-import type { Situation } from '../types.ts';
-import { isSeedDue, seed } from './from-source.ts';
-import { beginRestore, endRestore, fillVolume, finishRestore, stopMembers } from './restoring.ts';
+import type { Context } from '../types.ts';
+import { isSourceRestoreDue, restoreFromSource } from './from-source.ts';
+import { beginRestore, endRestore, restoreNewVolume, finishRestore, stopMembers } from './restoring.ts';
 import { startRestored, swapVolumes } from './swapping.ts';
 
 /** Status records the stage of a restore in place, so a restarted operator goes on where it was. Two come before that. */
@@ -37,14 +37,14 @@ const stageOf = memoize((observation: Observation): Stage | 'none' => {
   const { restore } = observation.cluster.status;
   if (restore) return restore.stage;
   if (runningOperation(observation)?.spec.type === 'Restore') return 'recording';
-  return isSeedDue(observation) ? 'fromSource' : 'none';
+  return isSourceRestoreDue(observation) ? 'fromSource' : 'none';
 });
 
 /** A restore goes on whatever the members are waiting for. */
 const repairsAlone = [
   allow({ renewTokens }, RestartInstance),
   allow({ repairBroken: withoutWaits(repairBroken) }, EnsureResource, RestartInstance),
-  allow({ coldStart: withoutWaits(coldStart) }, SetGate),
+  allow({ startInOrder: withoutWaits(startInOrder) }, SetGate),
   allow({ recoverRecord: withoutWaits(recoverRecord) }, RecoverRecord),
 ];
 
@@ -57,7 +57,7 @@ const stages: Record<Stage, Omit<Step, 'region'> & { begins: string; next: Stage
     name: 'fromSource',
     begins: 'a new cluster has a source',
     description: "Restores, imports or copies the source onto a new cluster's first volume.",
-    rules: [allow({ renewTokens }, RestartInstance), allow({ seed }, WriteStatus, CopyFromHost, Restore)],
+    rules: [allow({ renewTokens }, RestartInstance), allow({ restoreFromSource }, WriteStatus, CopyFromHost, Restore)],
     next: ['recording'],
   },
   recording: {
@@ -72,7 +72,7 @@ const stages: Record<Stage, Omit<Step, 'region'> & { begins: string; next: Stage
     name: 'restoringNewVolume',
     begins: 'the restore is recorded',
     description: 'Restores onto a new volume, while the cluster serves.',
-    rules: [...repairsAlone, allow({ fillVolume }, EnsureResource, RemoveResource, Restore, WriteStatus)],
+    rules: [...repairsAlone, allow({ restoreNewVolume }, EnsureResource, RemoveResource, Restore, WriteStatus)],
     next: ['stopping', 'ending'],
   },
   stopping: {
@@ -118,7 +118,7 @@ const stages: Record<Stage, Omit<Step, 'region'> & { begins: string; next: Stage
 
 function arrowTo(stage: Stage): { guard: Guard; target: string } {
   const { begins, name } = stages[stage];
-  return { guard: defineGuard(begins, ({ observation }: Situation) => stageOf(observation) === stage), target: name };
+  return { guard: defineGuard(begins, ({ observation }: Context) => stageOf(observation) === stage), target: name };
 }
 
 const stageStates = Object.values(stages).map((stage): [string, StateConfig] => [
@@ -127,7 +127,7 @@ const stageStates = Object.values(stages).map((stage): [string, StateConfig] => 
 ]);
 
 export const restoringJob: Job = {
-  isWanted: defineGuard('a restore is wanted', ({ observation }: Situation) => stageOf(observation) !== 'none'),
+  isWanted: defineGuard('a restore is wanted', ({ observation }: Context) => stageOf(observation) !== 'none'),
   chart: {
     initial: 'choosing',
     states: { choosing: { always: (Object.keys(stages) as Stage[]).map(arrowTo) }, ...Object.fromEntries(stageStates) },

@@ -1,7 +1,7 @@
 import type { CopyFromHost } from '../../../actors/postgres/restoring/copy-from-host.ts';
 import type { Restore } from '../../../actors/postgres/restoring/restore.ts';
 import type { WriteStatus } from '../../../actors/postgres/write-status.ts';
-import type { Notice } from '../../../api/common/events.ts';
+import type { KubeEvent } from '../../../api/common/events.ts';
 import type { SourceStatus } from '../../../api/postgres/backup-status.ts';
 import type { TaskState } from '../../../api/postgres/contract/tasks.ts';
 import type { SSHSource } from '../../../api/postgres/source-spec.ts';
@@ -9,18 +9,18 @@ import { digest } from '../../../lib/digest.ts';
 import { MINUTE, SECOND, timestamp } from '../../../lib/time.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
 import type { Origin } from '../../../observe/postgres/task.ts';
-import type { Verdict } from '../../cluster/types.ts';
-import { announce, warn } from '../../common/decisions.ts';
+import type { Decision } from '../../cluster/types.ts';
+import { normalEvent, warningEvent } from '../../common/decisions.ts';
 import { explain } from '../members/diagnosis.ts';
 import { instanceNamed } from '../members/health.ts';
-import { founderOf } from '../repairing/first-start.ts';
+import { firstInstanceOf } from '../repairing/first-start.ts';
 import { writeStatus } from '../status/write-status.ts';
-import { follow, taskOn } from '../tasks/polling.ts';
+import { pollTask, lastTaskState } from '../tasks/polling.ts';
 import type { Rule } from '../types.ts';
 
 // A new cluster's first volume is filled by a task in its own pod, which waits at the gate meanwhile.
 
-const LEAST_REST_MS = 20 * SECOND;
+const LEAST_BACKOFF_MS = 20 * SECOND;
 
 function originOf({ cluster: { spec } }: Observation): Origin | undefined {
   const { restore, import: dump, ssh } = spec.source ?? {};
@@ -37,34 +37,41 @@ function attemptOf(observation: Observation): SourceStatus | undefined {
 }
 
 /** What failed is tried again, since its cause may be gone. The longer it took, the later. */
-function isResting(observation: Observation): boolean {
+function isBackingOff(observation: Observation): boolean {
   const { startedAt = '', finishedAt = '' } = attemptOf(observation) ?? {};
-  const rest = Math.min(Math.max(4 * (Date.parse(finishedAt) - Date.parse(startedAt)), LEAST_REST_MS), 60 * MINUTE);
-  return observation.now < Date.parse(finishedAt) + rest;
+  const backoff = Math.min(
+    Math.max(4 * (Date.parse(finishedAt) - Date.parse(startedAt)), LEAST_BACKOFF_MS),
+    60 * MINUTE,
+  );
+  return observation.now < Date.parse(finishedAt) + backoff;
 }
 
-function filling(observation: Observation): Instance | undefined {
+function instanceBeingRestored(observation: Observation): Instance | undefined {
   const attempt = attemptOf(observation);
   const instance = attempt?.phase === 'Running' ? instanceNamed(observation, attempt.instance) : undefined;
   return instance?.wanted ? instance : undefined;
 }
 
-export function isSeedDue(observation: Observation): boolean {
+export function isSourceRestoreDue(observation: Observation): boolean {
   const { gate } = observation.store;
   if (gate.open || gate.first || !originOf(observation)) return false;
-  return !!filling(observation) || (!isResting(observation) && !!founderOf(observation));
+  return !!instanceBeingRestored(observation) || (!isBackingOff(observation) && !!firstInstanceOf(observation));
 }
 
 /** What status and Events say of data that has come. */
-export function arrivalOf({ message, result }: TaskState, startedAt: string, now: number): [SourceStatus, Notice[]] {
+export function sourceResultOf(
+  { message, result }: TaskState,
+  startedAt: string,
+  now: number,
+): [SourceStatus, KubeEvent[]] {
   const { archive, warnings = [] } = result ?? {};
   return [
     { phase: 'Succeeded', message, archive, warnings, startedAt, finishedAt: timestamp(now) },
-    [...announce('Restored', message), ...warnings.flatMap((warning) => warn('SourceWarning', warning))],
+    [...normalEvent('Restored', message), ...warnings.flatMap((warning) => warningEvent('SourceWarning', warning))],
   ];
 }
 
-function failed({ now }: Observation, attempt: SourceStatus, { cause, message }: TaskState): Verdict<WriteStatus> {
+function failed({ now }: Observation, attempt: SourceStatus, { cause, message }: TaskState): Decision<WriteStatus> {
   return writeStatus(message, { source: { ...attempt, phase: 'Failed', cause, message, finishedAt: timestamp(now) } });
 }
 
@@ -73,44 +80,55 @@ function copy(
   attempt: SourceStatus,
   instance: string,
   source: SSHSource,
-): Verdict<CopyFromHost | WriteStatus> {
-  const topic = { key: 'source', of: digest(attempt) };
-  const task = taskOn(observation, topic);
+): Decision<CopyFromHost | WriteStatus> {
+  const poll = { key: 'source', version: digest(attempt) };
+  const task = lastTaskState(observation, poll);
   if (task.phase === 'failed') return failed(observation, attempt, task);
   if (task.phase === 'succeeded') return writeStatus(task.message, { source: { ...attempt, copied: true } });
-  return follow(observation, topic, { type: 'CopyFromHost', instance, source }, `Filling ${instance}`, true);
+  return pollTask(observation, poll, { type: 'CopyFromHost', instance, source }, `Filling ${instance}`, true);
 }
 
-function fill(
+function restoreOnto(
   observation: Observation,
   attempt: SourceStatus,
   instance: string,
   origin: Origin,
-): Verdict<Restore | WriteStatus> {
-  const topic = { key: 'source', of: digest(attempt) };
-  const task = taskOn(observation, topic);
+): Decision<Restore | WriteStatus> {
+  const poll = { key: 'source', version: digest(attempt) };
+  const task = lastTaskState(observation, poll);
   if (task.phase === 'failed') return failed(observation, attempt, task);
   if (task.phase !== 'succeeded')
-    return follow(observation, topic, { type: 'Restore', instance, task: topic.of, origin }, `Filling ${instance}`);
-  const [arrival, notices] = arrivalOf(task, attempt.startedAt, observation.now);
-  return writeStatus(task.message, { source: { ...attempt, ...arrival } }, notices);
+    return pollTask(
+      observation,
+      poll,
+      { type: 'Restore', instance, task: poll.version, origin },
+      `Filling ${instance}`,
+    );
+  const [result, events] = sourceResultOf(task, attempt.startedAt, observation.now);
+  return writeStatus(task.message, { source: { ...attempt, ...result } }, events);
 }
 
-export const seed: Rule<CopyFromHost | Restore | WriteStatus> = (observation) => {
-  const [attempt, instance, origin] = [attemptOf(observation), filling(observation), originOf(observation)];
+export const restoreFromSource: Rule<CopyFromHost | Restore | WriteStatus> = (observation) => {
+  const [attempt, instance, origin] = [
+    attemptOf(observation),
+    instanceBeingRestored(observation),
+    originOf(observation),
+  ];
   if (!attempt || !instance || !origin) {
-    const founder = founderOf(observation)?.name;
-    const message = `Filling ${founder}`;
+    const firstInstance = firstInstanceOf(observation)?.name;
+    const message = `Filling ${firstInstance}`;
     const source = {
       phase: 'Running',
       message,
-      instance: founder,
+      instance: firstInstance,
       key: keyOf(observation),
       startedAt: timestamp(observation.now),
     } as const;
-    return founder ? writeStatus(message, { source }) : undefined;
+    return firstInstance ? writeStatus(message, { source }) : undefined;
   }
-  if (!instance.process?.reachable) return explain(observation, [instance]);
+  if (!instance.pod?.reachable) return explain(observation, [instance]);
   const ssh = attempt.copied ? undefined : observation.cluster.spec.source?.ssh;
-  return ssh ? copy(observation, attempt, instance.name, ssh) : fill(observation, attempt, instance.name, origin);
+  return ssh
+    ? copy(observation, attempt, instance.name, ssh)
+    : restoreOnto(observation, attempt, instance.name, origin);
 };

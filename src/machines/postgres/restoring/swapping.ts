@@ -12,18 +12,18 @@ import { amountOf } from '../../../lib/quantity.ts';
 import { MINUTE } from '../../../lib/time.ts';
 import { childOf } from '../../../observe/common/observation.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
-import type { Verdict } from '../../cluster/types.ts';
+import type { Decision } from '../../cluster/types.ts';
 import { ensure } from '../../common/child-objects.ts';
 import { awaitAccess } from '../access/roles.ts';
 import { awaitInstances, awaitSynchronousStandbys } from '../members/diagnosis.ts';
 import { instanceNamed, primaryOf } from '../members/health.ts';
 import { stopNow } from '../members/stopping.ts';
-import { coldStart } from '../repairing/first-start.ts';
-import { clearAway, scratchObjects } from '../tasks/scratch.ts';
-import type { Situation } from '../types.ts';
-import { proofOf } from '../updating/one-at-a-time.ts';
+import { startInOrder } from '../repairing/first-start.ts';
+import { removeAndWait, scratchObjects } from '../tasks/scratch.ts';
+import type { Context } from '../types.ts';
+import { checkOf } from '../updating/one-at-a-time.ts';
 import { sizeNearest } from '../volumes/size.ts';
-import { during, enter } from './restoring.ts';
+import { duringRestore, enterStage } from './restoring.ts';
 
 // A restore in place, from where there is no way back.
 
@@ -34,7 +34,7 @@ const CLONE_PATIENCE_MS = 2 * MINUTE;
 function newClaims(
   observation: Observation,
   { instance: first, generation }: RestoreStatus,
-): Verdict<EnsureResource>[] {
+): Decision<EnsureResource>[] {
   const { cluster, instances } = observation;
   const restored: Live<'PersistentVolumeClaim'> | undefined = childOf(
     observation,
@@ -58,54 +58,54 @@ function newClaims(
   });
 }
 
-export const swapVolumes = during<EnsureResource | RemoveResource | ResetStore | StopInstance | WriteStatus>(
+export const swapVolumes = duringRestore<EnsureResource | RemoveResource | ResetStore | StopInstance | WriteStatus>(
   (restore, observation) => {
     const { store } = observation;
     const pods = scratchObjects(observation, 'restore').filter(({ kind }) => kind === 'Pod');
     const left = [
       stopNow(observation, 'for the restore'),
-      clearAway(observation, pods, 'its volume is filled'),
+      removeAndWait(observation, pods, 'its volume is filled'),
       newClaims(observation, restore),
     ];
-    const next = left.find((verdicts) => verdicts.length > 0);
+    const next = left.find((decisions) => decisions.length > 0);
     if (next) return next;
     const remembers = store.systemID || store.leader || store.syncLeader || store.lostRecords.length > 0;
     if (remembers || store.gate.first !== restore.instance) {
       const reason = 'Having Patroni forget the old data';
       return { reason, command: { type: 'ResetStore', subject: 'store', first: restore.instance } };
     }
-    return enter(restore, 'starting', `Starting ${restore.instance} on the restored data`);
+    return enterStage(restore, 'starting', `Starting ${restore.instance} on the restored data`);
   },
 );
 
 /** Another restore is then the way out, and this one must not stand in its way. */
-function giveUpStarting(restore: RestoreStatus, situation: Situation): Verdict<WriteStatus> | undefined {
-  const { observation, overdue } = situation;
-  const stalled = [coldStart(observation, situation) ?? []].flat().find(({ problem }) => problem?.stalled);
+function giveUpStarting(restore: RestoreStatus, context: Context): Decision<WriteStatus> | undefined {
+  const { observation, overdue } = context;
+  const stalled = [startInOrder(observation, context) ?? []].flat().find(({ problem }) => problem?.stalled);
   const why = stalled?.reason ?? (overdue && `${overdue.reason}. ${overdue.waitedFor}`);
   const failure = `The restored data does not start: ${why}. The old volumes are kept`;
-  return why ? enter({ ...restore, failure }, 'ending', failure) : undefined;
+  return why ? enterStage({ ...restore, failure }, 'ending', failure) : undefined;
 }
 
-export const startRestored = during<RemoveVolume | WriteStatus>((restore, observation, situation) => {
+export const startRestored = duringRestore<RemoveVolume | WriteStatus>((restore, observation, context) => {
   const { instances, now } = observation;
   const primary = primaryOf(observation);
-  const wait = awaitInstances(observation, situation) ?? awaitSynchronousStandbys(observation, situation);
-  if (!primary?.process)
-    return giveUpStarting(restore, situation) ?? wait ?? { reason: 'Waiting for the restored data to serve' };
-  const logins = situation.overdue ? undefined : awaitAccess(observation);
+  const wait = awaitInstances(observation, context) ?? awaitSynchronousStandbys(observation, context);
+  if (!primary?.pod)
+    return giveUpStarting(restore, context) ?? wait ?? { reason: 'Waiting for the restored data to serve' };
+  const logins = context.overdue ? undefined : awaitAccess(observation);
   if (logins) return logins;
-  if (wait && now - primary.process.readinessSince < CLONE_PATIENCE_MS) return wait;
+  if (wait && now - primary.pod.readinessSince < CLONE_PATIENCE_MS) return wait;
   const removals = instances.flatMap(({ name, formerVolumes }) =>
     formerVolumes
       .filter(({ terminating }) => !terminating)
-      .map((old): Verdict<RemoveVolume | WriteStatus> => {
-        const [target, proof] = [referenceTo(old.object), proofOf(observation, primary, [])];
+      .map((old): Decision<RemoveVolume | WriteStatus> => {
+        const [target, check] = [referenceTo(old.object), checkOf(observation, primary, [])];
         return {
           reason: `Removing the old volume ${old.name}, now that the restored data serves`,
-          command: { type: 'RemoveVolume', subject: old.name, instance: name, target, proof },
+          command: { type: 'RemoveVolume', subject: old.name, instance: name, target, check },
         };
       }),
   );
-  return removals.length > 0 ? removals : enter(restore, 'ending', 'The restored data serves');
+  return removals.length > 0 ? removals : enterStage(restore, 'ending', 'The restored data serves');
 });

@@ -11,7 +11,7 @@ import { formerPrimaries, serviceObjects, servicesAsTheyWere } from './routing.t
 
 /** A former primary loses its label whatever the spec says, so only the other rules wait for that. */
 function onceAdmitted<C extends Command>(rule: Rule<C>): Rule<C> {
-  return (observation, situation) => (isAdmitted(observation) ? rule(observation, situation) : undefined);
+  return (observation, context) => (isAdmitted(observation) ? rule(observation, context) : undefined);
 }
 
 const routing = defineStep({

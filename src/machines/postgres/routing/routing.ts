@@ -6,17 +6,17 @@ import { exactReferenceTo, type Manifest } from '../../../api/common/objects.ts'
 import { metricsService, monitoringOf } from '../../../builders/postgres/monitoring.ts';
 import { services, standardServices } from '../../../builders/postgres/services.ts';
 import { childOf } from '../../../observe/common/observation.ts';
-import type { Verdict } from '../../cluster/types.ts';
+import type { Decision } from '../../cluster/types.ts';
 import { ensureService, prune } from '../../common/child-objects.ts';
-import { announce } from '../../common/decisions.ts';
+import { normalEvent } from '../../common/decisions.ts';
 import type { Rule } from '../types.ts';
 
 /** The new primary does this itself. The operator is the backstop. */
 export const formerPrimaries: Rule<UnlabelPrimary> = ({ instances, store }) =>
-  instances.flatMap(({ name, process }): Verdict<UnlabelPrimary>[] => {
-    if (!process?.labelledPrimary || !store.leader || store.leader === name) return [];
+  instances.flatMap(({ name, pod }): Decision<UnlabelPrimary>[] => {
+    if (!pod?.labelledPrimary || !store.leader || store.leader === name) return [];
     const reason = `Taking ${name} out of the primary's Service, since ${store.leader} leads`;
-    const target = exactReferenceTo(process.object);
+    const target = exactReferenceTo(pod.object);
     return [
       {
         reason,
@@ -25,7 +25,7 @@ export const formerPrimaries: Rule<UnlabelPrimary> = ({ instances, store }) =>
           subject: name,
           instance: name,
           target,
-          notices: announce('Rerouted', reason),
+          events: normalEvent('Rerouted', reason),
         },
       },
     ];

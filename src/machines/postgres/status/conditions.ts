@@ -4,11 +4,11 @@ import { standardServices } from '../../../builders/postgres/services.ts';
 import { timestamp } from '../../../lib/time.ts';
 import { childOf } from '../../../observe/common/observation.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
-import { activityOf, type Finding } from '../../cluster/progress.ts';
+import { activityOf, type ReportedProblem } from '../../cluster/progress.ts';
 import { statusOfRepository } from '../backups/archiving.ts';
 import { archivingProblem } from '../backups/problems.ts';
 import { isFollowing, isPromotable, primaryOf, writerOf } from '../members/health.ts';
-import type { Situation } from '../types.ts';
+import type { Context } from '../types.ts';
 import { pendingMaintenance } from './step-text.ts';
 
 type Answer = [holds: boolean, reason: string, message: string];
@@ -56,12 +56,12 @@ function archiving(observation: Observation): Answer {
   return [true, 'WALArchived', `WAL reaches ${repositories.map(({ name }) => name).join(' and ')}`];
 }
 
-export function conditionsOf(situation: Situation, step: string, problem?: Finding): Condition[] {
-  const { observation, state } = situation;
+export function conditionsOf(context: Context, step: string, problem?: ReportedProblem): Condition[] {
+  const { observation, state } = context;
   const { generation = 0 } = observation.resource.metadata;
   const isAvailable = available(observation);
-  const isSettled = state === 'Running' && !problem && !activityOf(situation);
-  const isResting = isSettled || (state === 'Paused' && !activityOf(situation));
+  const isSettled = state === 'Running' && !problem && !activityOf(context);
+  const isResting = isSettled || (state === 'Paused' && !activityOf(context));
   const pending = pendingMaintenance(observation);
   const cause = problem?.cause ?? (state === 'Running' ? 'Repairing' : state);
   const answers: Record<string, Answer> = {

@@ -1,13 +1,13 @@
 import type { WriteStatus } from '../../../actors/postgres/write-status.ts';
-import type { Notice } from '../../../api/common/events.ts';
+import type { KubeEvent } from '../../../api/common/events.ts';
 import { whereIs } from '../../../api/postgres/admitted-hosts.ts';
 import type { ClusterStatus, InstanceStatus } from '../../../api/postgres/cluster-status.ts';
 import { canonical } from '../../../lib/digest.ts';
 import { timestamp } from '../../../lib/time.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
-import type { Finding } from '../../cluster/progress.ts';
-import { leaderOf, standingOf } from '../members/health.ts';
-import type { Rule, Situation } from '../types.ts';
+import type { ReportedProblem } from '../../cluster/progress.ts';
+import { leaderOf, instanceStateOf } from '../members/health.ts';
+import type { Rule, Context } from '../types.ts';
 import { conditionsOf } from './conditions.ts';
 import { firstDataID } from './data-id.ts';
 import { stepOf, worstProblem } from './step-text.ts';
@@ -17,15 +17,15 @@ const MAX_STEP = 900;
 
 function instanceStatus(observation: Observation, instance: Instance): InstanceStatus {
   const { pod, host } = whereIs(observation.cluster, instance.name);
-  return { name: instance.name, pod, host, ...standingOf(observation, instance) };
+  return { name: instance.name, pod, host, ...instanceStateOf(observation, instance) };
 }
 
-function statusOf(situation: Situation, problem?: Finding): ClusterStatus {
-  const { observation, state } = situation;
+function statusOf(context: Context, problem?: ReportedProblem): ClusterStatus {
+  const { observation, state } = context;
   const { cluster, store, now } = observation;
   const instances = observation.instances.map((instance) => instanceStatus(observation, instance));
   const primary = leaderOf(observation)?.name;
-  const step = stepOf(situation, problem).replace(/\s+/g, ' ').slice(0, MAX_STEP);
+  const step = stepOf(context, problem).replace(/\s+/g, ' ').slice(0, MAX_STEP);
   const systemID = cluster.status.systemID ?? (primary && store.systemID);
   return {
     state,
@@ -38,19 +38,19 @@ function statusOf(situation: Situation, problem?: Finding): ClusterStatus {
     // Only while they are unset, or a write that was on its way could undo those of a restore.
     ...(systemID && !cluster.status.dataID && { systemID, dataID: firstDataID(observation, systemID) }),
     firstReadyAt: cluster.status.firstReadyAt ?? (state === 'Running' ? timestamp(now) : undefined),
-    conditions: conditionsOf(situation, step, problem),
+    conditions: conditionsOf(context, step, problem),
   };
 }
 
-function noticesOf(before: ClusterStatus, after: ClusterStatus, problem?: Finding): Notice[] {
-  const notices: Notice[] = [];
+function eventsOf(before: ClusterStatus, after: ClusterStatus, problem?: ReportedProblem): KubeEvent[] {
+  const events: KubeEvent[] = [];
   const { state = '', step = '', primary } = after;
   if (state !== before.state)
-    notices.push({ type: state === 'Failed' ? 'Warning' : 'Normal', reason: state, message: step });
+    events.push({ type: state === 'Failed' ? 'Warning' : 'Normal', reason: state, message: step });
   if (primary && primary !== before.primary)
-    notices.push({ type: 'Normal', reason: 'PrimaryChanged', message: `${primary} is the primary` });
-  if (problem && step !== before.step) notices.push({ type: 'Warning', reason: problem.cause, message: step });
-  return notices;
+    events.push({ type: 'Normal', reason: 'PrimaryChanged', message: `${primary} is the primary` });
+  if (problem && step !== before.step) events.push({ type: 'Warning', reason: problem.cause, message: step });
+  return events;
 }
 
 /** Under load the lag always differs, and alone it is not worth a write each time. */
@@ -65,16 +65,16 @@ function isWorthWriting(before: ClusterStatus, after: ClusterStatus, now: number
   return text(before, withLag) !== text(after, withLag);
 }
 
-export const report: Rule<WriteStatus> = (observation, situation) => {
+export const report: Rule<WriteStatus> = (observation, context) => {
   const before = observation.cluster.status;
-  const problem = worstProblem(situation);
-  const after = statusOf(situation, problem);
+  const problem = worstProblem(context);
+  const after = statusOf(context, problem);
   if (!isWorthWriting(before, after, observation.now)) return undefined;
   const changes = { ...after, updatedAt: timestamp(observation.now) };
   // Each write is a new command, or a busy cluster's status would be taken for one that keeps being undone.
   const subject = `status ${observation.resource.metadata.resourceVersion}`;
   return {
     reason: 'Writing status',
-    command: { type: 'WriteStatus', subject, changes, notices: noticesOf(before, after, problem) },
+    command: { type: 'WriteStatus', subject, changes, events: eventsOf(before, after, problem) },
   };
 };

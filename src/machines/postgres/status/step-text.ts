@@ -6,7 +6,7 @@ import { isStandby } from '../../../api/postgres/cluster.ts';
 import { timestamp } from '../../../lib/time.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
 import { runRules } from '../../cluster/define-step.ts';
-import { activityOf, type Finding, problemsIn } from '../../cluster/progress.ts';
+import { activityOf, type ReportedProblem, problemsIn } from '../../cluster/progress.ts';
 import { accessProblem } from '../access/roles.ts';
 import { protectionProblem } from '../backups/problems.ts';
 import { certificateProblem } from '../certificates/certificates.ts';
@@ -15,7 +15,7 @@ import { monitoringProblem } from '../monitoring/monitoring.ts';
 import { poolerProblem } from '../poolers/poolers.ts';
 import { applyingSpec } from '../resources/chart.ts';
 import { serviceObjects } from '../routing/routing.ts';
-import type { Situation } from '../types.ts';
+import type { Context } from '../types.ts';
 import { changesAhead, describeChange, waitsForWindow } from '../updating/changes.ts';
 
 const MAX_LISTED = 4;
@@ -44,12 +44,12 @@ export function pendingMaintenance(observation: Observation): string | undefined
 }
 
 /** What the rules would do, were it not for the pause. */
-function heldBack(situation: Situation): string[] {
-  const { observation } = situation;
+function heldBack(context: Context): string[] {
+  const { observation } = context;
   if (observation.invalid) return [observation.invalid];
   const repairs = [
-    runRules({ ...applyingSpec, requires: undefined }, situation),
-    serviceObjects(observation, situation) ?? [],
+    runRules({ ...applyingSpec, requires: undefined }, context),
+    serviceObjects(observation, context) ?? [],
   ].flat();
   return [
     ...observation.operations.map(({ metadata }) => `the operation ${metadata.name}`),
@@ -60,22 +60,22 @@ function heldBack(situation: Situation): string[] {
   ];
 }
 
-function describePause(situation: Situation, { mode, until }: Pause): string {
+function describePause(context: Context, { mode, until }: Pause): string {
   const what = {
     reconcile: 'Paused',
     maintenance: 'Paused for maintenance, with failover off',
     hibernate: 'Hibernating',
   }[mode];
-  const held = mode === 'hibernate' ? ['everything'] : heldBack(situation);
+  const held = mode === 'hibernate' ? ['everything'] : heldBack(context);
   return `${what}${until ? ` until ${timestamp(until)}` : ''}. Held back: ${listed(held) || 'nothing'}`;
 }
 
 /** Told only when there is nothing else to tell. */
-function lesserProblem(situation: Situation): Finding | undefined {
-  const { state, observation, decisions } = situation;
-  const [failing] = problemsIn(situation, ['access', 'archiving', 'backups']);
+function lesserProblem(context: Context): ReportedProblem | undefined {
+  const { state, observation, decisions } = context;
+  const [failing] = problemsIn(context, ['access', 'archiving', 'backups']);
   if (failing && WAITS_FOR_OTHER_REGIONS.includes(decisions.lifecycle?.rule ?? '')) return failing;
-  return state === 'Running' && !activityOf(situation)
+  return state === 'Running' && !activityOf(context)
     ? (LESSER_PROBLEMS.map((find) => find(observation)).find(Boolean) ?? failing)
     : undefined;
 }
@@ -93,40 +93,40 @@ function describeRunning(observation: Observation): (string | undefined)[] {
 }
 
 /** Whatever is wrong with the primary, that nobody will take over must be told too. */
-function firstProblem(situation: Situation): Finding | undefined {
-  const [first, ...rest] = problemsIn(situation);
+function firstProblem(context: Context): ReportedProblem | undefined {
+  const [first, ...rest] = problemsIn(context);
   const wayOut = rest.find(({ cause }) => cause === 'NoSafeStandby');
   return first && wayOut ? { ...first, reason: `${wayOut.reason}. ${first.reason}` } : first;
 }
 
-export function worstProblem(situation: Situation): Finding | undefined {
-  const { overdue, observation, state } = situation;
+export function worstProblem(context: Context): ReportedProblem | undefined {
+  const { overdue, observation, state } = context;
   const warning = state === 'Paused' ? observation.pause?.warning : undefined;
-  const problem = warning ? { cause: 'BadAnnotation', stalled: false, reason: warning } : firstProblem(situation);
-  if (!overdue) return problem ?? lesserProblem(situation);
-  const reason = `${overdue.reason}. ${problem?.reason ?? situation.decisions.lifecycle?.reason ?? overdue.waitedFor}`;
+  const problem = warning ? { cause: 'BadAnnotation', stalled: false, reason: warning } : firstProblem(context);
+  if (!overdue) return problem ?? lesserProblem(context);
+  const reason = `${overdue.reason}. ${problem?.reason ?? context.decisions.lifecycle?.reason ?? overdue.waitedFor}`;
   return { cause: problem?.cause ?? 'DeadlinePassed', stalled: true, reason };
 }
 
 /** A command that keeps failing is told, whatever its region. A write of status that works has ended that failure. */
-function failingCommand({ setbacks }: Situation, told: string): string | undefined {
-  const failing = Object.values(setbacks).find(
+function failingCommand({ backoffs }: Context, told: string): string | undefined {
+  const failing = Object.values(backoffs).find(
     ({ region, problem, reason }) => problem && region !== 'reporting' && !told.includes(reason),
   );
   return failing && `${failing.type} keeps failing: ${failing.reason}`;
 }
 
 /** `status.step`. */
-export function stepOf(situation: Situation, problem?: Finding): string {
-  const main = mainStepOf(situation, problem);
-  return [main, failingCommand(situation, main)].filter(Boolean).join('. ');
+export function stepOf(context: Context, problem?: ReportedProblem): string {
+  const main = mainStepOf(context, problem);
+  return [main, failingCommand(context, main)].filter(Boolean).join('. ');
 }
 
-function mainStepOf(situation: Situation, problem?: Finding): string {
-  const { observation, state } = situation;
-  const activity = activityOf(situation);
+function mainStepOf(context: Context, problem?: ReportedProblem): string {
+  const { observation, state } = context;
+  const activity = activityOf(context);
   if (state === 'Paused' && observation.pause) {
-    return [problem?.reason, activity ?? describePause(situation, observation.pause)].filter(Boolean).join('. ');
+    return [problem?.reason, activity ?? describePause(context, observation.pause)].filter(Boolean).join('. ');
   }
   const settled = state === 'Running' ? describeRunning(observation) : [state];
   return problem?.reason ?? activity ?? settled.filter(Boolean).join('. ');

@@ -2,55 +2,62 @@ import type { Command } from '../../../actors/common/actor.ts';
 import type { TaskState } from '../../../api/postgres/contract/tasks.ts';
 import { SECOND } from '../../../lib/time.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
-import type { Note } from '../../../observe/postgres/task.ts';
-import type { Verdict } from '../../cluster/types.ts';
+import type { PollResult } from '../../../observe/postgres/task.ts';
+import type { Decision } from '../../cluster/types.ts';
 
-/** Where a command's finding is noted, and what it must speak of to count. */
-export interface Topic {
+// What no watch tells is polled: a command runs again and again, and its last result is part of the observation.
+
+/** Where a command's result is kept. One of another `version` is of no use, as the command's inputs have changed. */
+export interface Poll {
   key: string;
-  of: string;
+  version: string;
 }
 
-/** A command without its subject, which is made from its topic. */
-type Question = Pick<Command, 'type'>;
-type Asking<Q extends Question> = Verdict<Q & { subject: string }>;
+/** A command without its subject, which is made from its poll. */
+type PolledCommand = Pick<Command, 'type'>;
+type Polling<C extends PolledCommand> = Decision<C & { subject: string }>;
 
-export function noteOn({ notes }: Observation, { key, of }: Topic): Note | undefined {
-  const note = notes.get(key);
-  return note?.of === of ? note : undefined;
+export function lastResultOf({ pollResults }: Observation, { key, version }: Poll): PollResult | undefined {
+  const result = pollResults.get(key);
+  return result?.version === version ? result : undefined;
 }
 
-function ask<Q extends Question>({ notes }: Observation, topic: Topic, question: Q, reason: string): Asking<Q> {
-  // Each answer makes the next a new command, and not one that keeps being undone.
-  return { reason, command: { ...question, subject: `${topic.key} ${notes.get(topic.key)?.at}`, note: topic } };
-}
-
-/** Asks at once about a new topic, and again every so often. It says nothing meanwhile: the next look is soon enough. */
-export function regularly<const Q extends Question>(
-  observation: Observation,
-  topic: Topic,
-  everyMs: number,
-  question: Q,
+function pollNow<C extends PolledCommand>(
+  { pollResults }: Observation,
+  poll: Poll,
+  command: C,
   reason: string,
-): Asking<Q>[] {
-  const isDue = (noteOn(observation, topic)?.at ?? 0) + everyMs <= observation.now;
-  return isDue ? [ask(observation, topic, question, reason)] : [];
+): Polling<C> {
+  // Each result makes the next a new command, and not one that keeps being undone.
+  return { reason, command: { ...command, subject: `${poll.key} ${pollResults.get(poll.key)?.at}`, poll } };
 }
 
-/** Follows a task, less often the longer it has run, and says what it says. */
-export function follow<const Q extends Question>(
+/** Polls at once for a new version, and again every so often. It says nothing meanwhile: the next observation is soon enough. */
+export function pollEvery<const C extends PolledCommand>(
   observation: Observation,
-  topic: Topic,
-  question: Q,
+  poll: Poll,
+  everyMs: number,
+  command: C,
+  reason: string,
+): Polling<C>[] {
+  const isDue = (lastResultOf(observation, poll)?.at ?? 0) + everyMs <= observation.now;
+  return isDue ? [pollNow(observation, poll, command, reason)] : [];
+}
+
+/** Polls a task, less often the longer it has run, and says what it says. */
+export function pollTask<const C extends PolledCommand>(
+  observation: Observation,
+  poll: Poll,
+  command: C,
   what: string,
   atOnce = false,
-): Asking<Q> {
-  const note = noteOn(observation, topic);
-  const reason = note?.task?.message ? `${what}: ${note.task.message}` : what;
-  const until = note && !atOnce ? note.at + Math.min(SECOND + (note.at - note.since) / 20, 10 * SECOND) : 0;
-  return until > observation.now ? { reason, until } : ask(observation, topic, question, reason);
+): Polling<C> {
+  const last = lastResultOf(observation, poll);
+  const reason = last?.task?.message ? `${what}: ${last.task.message}` : what;
+  const until = last && !atOnce ? last.at + Math.min(SECOND + (last.at - last.since) / 20, 10 * SECOND) : 0;
+  return until > observation.now ? { reason, until } : pollNow(observation, poll, command, reason);
 }
 
-export function taskOn(observation: Observation, topic: Topic): TaskState {
-  return noteOn(observation, topic)?.task ?? { phase: 'absent', message: '' };
+export function lastTaskState(observation: Observation, poll: Poll): TaskState {
+  return lastResultOf(observation, poll)?.task ?? { phase: 'absent', message: '' };
 }

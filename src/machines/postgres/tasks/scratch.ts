@@ -7,11 +7,11 @@ import { type Scratch, scratchPod } from '../../../builders/postgres/pods/scratc
 import { volumeClaim } from '../../../builders/postgres/volume-claim.ts';
 import { MINUTE } from '../../../lib/time.ts';
 import { childOf } from '../../../observe/common/observation.ts';
-import type { Observation, Process } from '../../../observe/postgres/observation.ts';
-import type { Region, Verdict } from '../../cluster/types.ts';
+import type { Observation, InstancePod } from '../../../observe/postgres/observation.ts';
+import type { Region, Decision } from '../../cluster/types.ts';
 import { ensure, remove } from '../../common/child-objects.ts';
 import { isPromotable } from '../members/health.ts';
-import type { Situation } from '../types.ts';
+import type { Context } from '../types.ts';
 import { sizeNearest } from '../volumes/size.ts';
 
 // A pod, and perhaps a volume, where a task runs apart from the members.
@@ -24,12 +24,12 @@ export function scratchObjects({ children }: Observation, purpose: ScratchPurpos
   return children.filter(({ metadata }) => metadata.labels?.[labels.scratch] === purpose);
 }
 
-function podOf({ scratchPods }: Observation, purpose: ScratchPurpose): Process | undefined {
+function podOf({ scratchPods }: Observation, purpose: ScratchPurpose): InstancePod | undefined {
   return scratchPods.find(({ object }) => object.metadata.labels?.[labels.scratch] === purpose);
 }
 
 /** Removes them and waits until they have gone, though not for those on a dead node. */
-export function clearAway({ now }: Observation, objects: LiveObject[], why: string): Verdict<RemoveResource>[] {
+export function removeAndWait({ now }: Observation, objects: LiveObject[], why: string): Decision<RemoveResource>[] {
   const staying = objects.find(({ metadata }) => !(Date.parse(metadata.deletionTimestamp ?? '') < now - MINUTE));
   const waits = staying ? [{ reason: `Waiting for ${staying.kind} ${staying.metadata.name} to go` }] : [];
   return [...objects.flatMap((object) => remove(object, why)), ...waits];
@@ -49,40 +49,40 @@ export function scratchClaim(observation: Observation, name: string, instance: s
 }
 
 /** Says nothing once commands can be run in the pod. Neither is ever edited, since that would undo the work. */
-export function provide(
+export function ensureScratchPod(
   observation: Observation,
   scratch: Scratch,
   claim?: Manifest,
-): Verdict<EnsureResource | RemoveResource>[] {
+): Decision<EnsureResource | RemoveResource>[] {
   const { purpose, of } = scratch;
   const pod = podOf(observation, purpose);
-  const isSpent = (object: LiveObject): boolean =>
+  const isUsedUp = (object: LiveObject): boolean =>
     object.metadata.annotations?.[annotations.scratchFor] !== of ||
     !!object.metadata.deletionTimestamp ||
     ['Failed', 'Succeeded'].includes((object as Live<'Pod'>).status?.phase ?? '');
-  const spent = clearAway(observation, scratchObjects(observation, purpose).filter(isSpent), 'its work is over');
-  if (spent.length > 0) return spent;
+  const usedUp = removeAndWait(observation, scratchObjects(observation, purpose).filter(isUsedUp), 'its work is over');
+  if (usedUp.length > 0) return usedUp;
   if (claim && !childOf(observation, claim.kind, claim.metadata.name)) return ensure(observation, claim);
-  if (!pod || isSpent(pod.object))
+  if (!pod || isUsedUp(pod.object))
     return ensure(observation, scratchPod(observation.cluster, scratch, claim?.metadata.name));
-  const why = pod.trouble ? `: ${pod.trouble.message}` : '';
+  const why = pod.problem ? `: ${pod.problem.message}` : '';
   return pod.reachable ? [] : [{ reason: `Waiting for the pod ${pod.object.metadata.name} to start${why}` }];
 }
 
 /** Why there will be no pod to work in. */
 export function scratchFailure(
-  { observation, setbacks }: Situation,
+  { observation, backoffs }: Context,
   region: Region,
   purpose: ScratchPurpose,
 ): string | undefined {
   const isOurs = (key: string): boolean =>
     ['Pod', 'PersistentVolumeClaim'].some((kind) => key.startsWith(`${region} EnsureResource ${kind} `));
-  const refused = Object.entries(setbacks).find(
+  const refused = Object.entries(backoffs).find(
     ([key, { problem, attempts }]) => isOurs(key) && problem && (problem.stalled || attempts >= MOST_ATTEMPTS),
   );
   if (refused) return `Its pod or volume could not be made: ${refused[1].reason}`;
   const pod = podOf(observation, purpose);
   if (!pod || pod.reachable || pod.terminating || observation.now - pod.readinessSince < START_MS) return undefined;
   const name = names.pod(names.scratch(observation.cluster.name, purpose));
-  return `The pod ${name} has not run for ${START_MS / MINUTE} minutes: ${pod.trouble?.message ?? 'kubectl describe says why'}`;
+  return `The pod ${name} has not run for ${START_MS / MINUTE} minutes: ${pod.problem?.message ?? 'kubectl describe says why'}`;
 }

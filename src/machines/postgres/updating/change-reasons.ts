@@ -9,11 +9,11 @@ import { runningOperation } from '../operations/run-status.ts';
 import { whyItCannotRejoin } from '../rebuilding/rejoin.ts';
 import { isStale } from '../resources/workloads.ts';
 import { excludesItsNode, strandedVolume } from '../volumes/placement.ts';
-import { dataWouldNotFit, type Obstacle } from '../volumes/size.ts';
-import { fullness, misfitOf } from '../volumes/volumes.ts';
+import { sizeRefusal, type ChangeRefusal } from '../volumes/size.ts';
+import { fullness, whyResizeCannotHelp } from '../volumes/volumes.ts';
 
 /** Something disruptive that an instance needs. */
-export interface Need {
+export interface ChangeReason {
   why: string;
   /** A repair, or something that was asked for. No maintenance window holds it. */
   urgent: boolean;
@@ -25,32 +25,30 @@ export interface Need {
 const ONLINE_RESIZE_MS = 90 * SECOND;
 const NEARLY_FULL = 0.9;
 
-function askedFor(observation: Observation, uid?: string): Need | undefined {
+function askedFor(observation: Observation, uid?: string): ChangeReason | undefined {
   const operation = runningOperation(observation);
   return uid && operation?.status?.replaces?.includes(uid)
     ? { why: `the operation ${operation.metadata.name} asks for it`, urgent: true }
     : undefined;
 }
 
-function remountNeed(observation: Observation, instance: Instance): Need | undefined {
-  const { volume, process, group } = instance;
-  if (!volume?.remountSince || !process || process.createdAt > volume.remountSince) return undefined;
-  const isDire = fullness(instance) >= NEARLY_FULL || isBroken(observation, instance);
-  if (!isDire && observation.now - volume.remountSince < ONLINE_RESIZE_MS) return undefined;
+function whyRemount(observation: Observation, instance: Instance): ChangeReason | undefined {
+  const { volume, pod, group } = instance;
+  if (!volume?.remountSince || !pod || pod.createdAt > volume.remountSince) return undefined;
+  const isUrgent = fullness(instance) >= NEARLY_FULL || isBroken(observation, instance);
+  if (!isUrgent && observation.now - volume.remountSince < ONLINE_RESIZE_MS) return undefined;
   return {
     why: 'its volume must be mounted again to grow',
-    urgent: isDire || volume.requestedBytes > amountOf(group.storage.size),
+    urgent: isUrgent || volume.requestedBytes > amountOf(group.storage.size),
   };
 }
 
 /** Why it needs a new pod. */
-export function podNeed(observation: Observation, instance: Instance): Need | undefined {
-  if (!instance.process || instance.process.terminating || templateRefusal(observation)) return undefined;
+export function whyNewPod(observation: Observation, instance: Instance): ChangeReason | undefined {
+  if (!instance.pod || instance.pod.terminating || templateRefusal(observation)) return undefined;
   const stale = isStale(observation, instance) ? { why: 'its pod template has changed', urgent: false } : undefined;
-  const remount = remountNeed(observation, instance);
-  return (
-    askedFor(observation, instance.process.object.metadata.uid) ?? (remount?.urgent ? remount : (stale ?? remount))
-  );
+  const remount = whyRemount(observation, instance);
+  return askedFor(observation, instance.pod.object.metadata.uid) ?? (remount?.urgent ? remount : (stale ?? remount));
 }
 
 export function isLowered(name: string, { from, to }: { from: string; to: string }): boolean {
@@ -58,9 +56,7 @@ export function isLowered(name: string, { from, to }: { from: string; to: string
 }
 
 function pendingOn(instance?: Instance): { all: string[]; lowered: string[] } {
-  const changes = Object.entries(
-    instance?.process?.terminating ? {} : (instance?.process?.member?.pendingRestart ?? {}),
-  );
+  const changes = Object.entries(instance?.pod?.terminating ? {} : (instance?.pod?.member?.pendingRestart ?? {}));
   const lowered = changes.filter((entry) => isLowered(...entry));
   return { all: changes.map(([name]) => name), lowered: lowered.map(([name]) => name) };
 }
@@ -71,7 +67,7 @@ export function lowersALimit(instance: Instance): boolean {
 }
 
 /** Why PostgreSQL must restart, as PostgreSQL itself says. */
-export function parameterNeed(observation: Observation, instance: Instance): Need | undefined {
+export function whyPostgresRestart(observation: Observation, instance: Instance): ChangeReason | undefined {
   const leader = leaderOf(observation);
   const { all, lowered } = pendingOn(instance);
   // A delayed replica would come back with the higher limit, which does no harm, and so restart for ever.
@@ -83,17 +79,17 @@ export function parameterNeed(observation: Observation, instance: Instance): Nee
 
 function damageOf(observation: Observation, instance: Instance): string | undefined {
   const { volume, workload } = instance;
-  if (!volume) return workload && !instance.process?.reachable ? 'its volume is gone' : undefined;
+  if (!volume) return workload && !instance.pod?.reachable ? 'its volume is gone' : undefined;
   if (volume.terminating || volume.lost) return 'its volume was deleted';
   // What is wrong with its pod says nothing of a volume that the pod has yet to move to.
-  if (instance.process?.volume !== volume.name) return undefined;
+  if (instance.pod?.volume !== volume.name) return undefined;
   return (
     strandedVolume(observation, instance, !isStale(observation, instance)) ?? whyItCannotRejoin(observation, instance)
   );
 }
 
 /** Why it needs a new volume. */
-export function rebuildNeed(observation: Observation, instance: Instance): Need | undefined {
+export function whyRebuild(observation: Observation, instance: Instance): ChangeReason | undefined {
   const { wanted, volume } = instance;
   if (!wanted || templateRefusal(observation)) return undefined;
   const damage = damageOf(observation, instance);
@@ -103,14 +99,16 @@ export function rebuildNeed(observation: Observation, instance: Instance): Need 
     isPromotable(instance) &&
     isStale(observation, instance) &&
     excludesItsNode(observation, instance);
-  const misfit =
-    (volume?.bound && misfitOf(instance, volume)) ||
+  const mismatch =
+    (volume?.bound && whyResizeCannotHelp(instance, volume)) ||
     (isLoneAndMisplaced && 'its template rules out the node that its volume is on');
-  return askedFor(observation, volume?.object.metadata.uid) ?? (misfit ? { why: misfit, urgent: false } : undefined);
+  return (
+    askedFor(observation, volume?.object.metadata.uid) ?? (mismatch ? { why: mismatch, urgent: false } : undefined)
+  );
 }
 
 /** Why a new volume for it would be of no use. */
-export function rebuildObstacle(observation: Observation, instance: Instance): Obstacle | undefined {
+export function rebuildRefusal(observation: Observation, instance: Instance): ChangeRefusal | undefined {
   const { className } = instance.group.storage;
   if (className && className !== instance.volume?.className && !observation.platform.storageClasses.has(className)) {
     return {
@@ -118,5 +116,5 @@ export function rebuildObstacle(observation: Observation, instance: Instance): O
       reason: `${instance.name} keeps its volume, since the storage class ${className} does not exist`,
     };
   }
-  return dataWouldNotFit(observation, instance);
+  return sizeRefusal(observation, instance);
 }

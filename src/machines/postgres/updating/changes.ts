@@ -6,24 +6,31 @@ import type { Instance, Observation } from '../../../observe/postgres/observatio
 import { instanceNamed, isBroken, isPromotable, isUp, lockHolder, primaryOf } from '../members/health.ts';
 import { runningOperation } from '../operations/run-status.ts';
 import { bestCandidate, isOnDrainedNode } from '../switchover/candidates.ts';
-import type { Obstacle } from '../volumes/size.ts';
-import { lowersALimit, type Need, parameterNeed, podNeed, rebuildNeed, rebuildObstacle } from './change-reasons.ts';
+import type { ChangeRefusal } from '../volumes/size.ts';
+import {
+  lowersALimit,
+  type ChangeReason,
+  whyPostgresRestart,
+  whyNewPod,
+  whyRebuild,
+  rebuildRefusal,
+} from './change-reasons.ts';
 
 /** One disruptive step that the cluster has ahead of it. */
-export interface Change extends Need {
+export interface Change extends ChangeReason {
   kind: 'failover' | 'switchover' | 'remove' | 'rebuild' | 'restart' | 'restartPostgres';
   /** What is restarted, rebuilt or removed. For a switchover, the primary; for a failover, the next one. */
   instance: Instance;
   /** It takes down something that works, so the other members must be up first. */
-  careful: boolean;
+  needsOthersUp: boolean;
   /** Why it cannot be done. */
-  obstacle?: Obstacle;
+  refusal?: ChangeRefusal;
 }
 
 function requestedMoves(observation: Observation): Change[] {
   const operation = runningOperation(observation);
   const [primary, next] = [primaryOf(observation), instanceNamed(observation, operation?.status?.to)];
-  const need = { why: `the operation ${operation?.metadata.name} asks for it`, urgent: true, careful: false };
+  const need = { why: `the operation ${operation?.metadata.name} asks for it`, urgent: true, needsOthersUp: false };
   if (operation?.spec.type === 'Failover' && next && !lockHolder(observation))
     return [{ ...need, kind: 'failover', instance: next }];
   const isAsked = operation?.spec.type === 'Switchover' && primary && primary.name === operation.status?.from;
@@ -32,8 +39,8 @@ function requestedMoves(observation: Observation): Change[] {
 
 function drain(observation: Observation, primary: Instance): Change[] {
   if (!isOnDrainedNode(observation, primary) || observation.cluster.spec.instances === 1) return [];
-  const why = `the node ${primary.process?.node} is being drained`;
-  const obstacle = {
+  const why = `the node ${primary.pod?.node} is being drained`;
+  const refusal = {
     cause: 'DrainBlocked',
     reason: `${primary.name} stays the primary though ${why}: no standby on another node can take over`,
   };
@@ -43,8 +50,8 @@ function drain(observation: Observation, primary: Instance): Change[] {
       instance: primary,
       why,
       urgent: true,
-      careful: false,
-      obstacle: bestCandidate(observation) ? undefined : obstacle,
+      needsOthersUp: false,
+      refusal: bestCandidate(observation) ? undefined : refusal,
     },
   ];
 }
@@ -55,9 +62,9 @@ function isGone(observation: Observation, instance: Instance): boolean {
   return isBroken(observation, instance) || (!isUp(observation, instance) && (!volume?.bound || volume.terminating));
 }
 
-function rebuildOf(observation: Observation, instance: Instance, need: Need): Change {
-  const careful = need.damaged ? isUp(observation, instance) : !isGone(observation, instance);
-  return { ...need, kind: 'rebuild', instance, careful, obstacle: rebuildObstacle(observation, instance) };
+function rebuildOf(observation: Observation, instance: Instance, need: ChangeReason): Change {
+  const needsOthersUp = need.damaged ? isUp(observation, instance) : !isGone(observation, instance);
+  return { ...need, kind: 'rebuild', instance, needsOthersUp, refusal: rebuildRefusal(observation, instance) };
 }
 
 function replicaChanges(observation: Observation, primary: Instance): Change[] {
@@ -66,8 +73,8 @@ function replicaChanges(observation: Observation, primary: Instance): Change[] {
   // A lone primary needs a second instance to hand over to, while it is rebuilt.
   const needsStandIn =
     observation.cluster.spec.instances === 1 &&
-    !!rebuildNeed(observation, primary) &&
-    !rebuildObstacle(observation, primary)?.cause;
+    !!whyRebuild(observation, primary) &&
+    !rebuildRefusal(observation, primary)?.cause;
   const removals = downFirst
     .filter((instance) => !instance.wanted && !(needsStandIn && isPromotable(instance)))
     .map(
@@ -76,19 +83,19 @@ function replicaChanges(observation: Observation, primary: Instance): Change[] {
         instance,
         why: 'the spec no longer asks for it',
         urgent: true,
-        careful: !isGone(observation, instance),
+        needsOthersUp: !isGone(observation, instance),
       }),
     );
   const others = downFirst.flatMap((instance): Change[] => {
-    const rebuild = rebuildNeed(observation, instance);
-    const restart = instance.wanted && (podNeed(observation, instance) ?? parameterNeed(observation, instance));
+    const rebuild = whyRebuild(observation, instance);
+    const restart = instance.wanted && (whyNewPod(observation, instance) ?? whyPostgresRestart(observation, instance));
     return [
       ...(rebuild ? [rebuildOf(observation, instance, rebuild)] : []),
-      ...(restart ? [{ ...restart, kind: 'restart' as const, instance, careful: true }] : []),
+      ...(restart ? [{ ...restart, kind: 'restart' as const, instance, needsOthersUp: true }] : []),
     ];
   });
   const all = [...removals, ...others];
-  return [...all.filter(({ careful }) => !careful), ...all.filter(({ careful }) => careful)];
+  return [...all.filter(({ needsOthersUp }) => !needsOthersUp), ...all.filter(({ needsOthersUp }) => needsOthersUp)];
 }
 
 function standIn(observation: Observation): Instance {
@@ -98,17 +105,24 @@ function standIn(observation: Observation): Instance {
 
 function primaryChanges(observation: Observation, primary: Instance): Change[] {
   const hasPeers = observation.instances.some((instance) => instance !== primary && isPromotable(instance));
-  const change = (kind: Change['kind'], need: Need): Change => ({ ...need, kind, instance: primary, careful: true });
+  const change = (kind: Change['kind'], need: ChangeReason): Change => ({
+    ...need,
+    kind,
+    instance: primary,
+    needsOthersUp: true,
+  });
   if (!primary.wanted)
     return [change('switchover', { why: `the spec no longer asks for ${primary.name}`, urgent: false })];
-  const [rebuild, pod, parameters] = [rebuildNeed, podNeed, parameterNeed].map((need) => need(observation, primary));
+  const [rebuild, pod, parameters] = [whyRebuild, whyNewPod, whyPostgresRestart].map((need) =>
+    need(observation, primary),
+  );
   const changes: Change[] = [];
   if (rebuild) {
     const why = hasPeers ? rebuild.why : `it stands in for ${primary.name}, where ${rebuild.why}`;
     const step = hasPeers
       ? change('switchover', rebuild)
       : { ...change('rebuild', rebuild), why, instance: standIn(observation) };
-    changes.push({ ...step, obstacle: rebuildObstacle(observation, primary) });
+    changes.push({ ...step, refusal: rebuildRefusal(observation, primary) });
   }
   if (pod) changes.push(change(hasPeers ? 'switchover' : 'restart', pod));
   if (parameters)
@@ -125,12 +139,12 @@ export const changesAhead = memoize((observation: Observation): Change[] => {
   return [...requestedMoves(observation), ...own];
 });
 
-export function waitsForWindow({ cluster, now }: Observation, { urgent, obstacle }: Change): boolean {
+export function waitsForWindow({ cluster, now }: Observation, { urgent, refusal }: Change): boolean {
   const windows = cluster.spec.maintenanceWindows;
   // A cluster that was never ready has no clients to spare.
   return (
     !urgent &&
-    !obstacle &&
+    !refusal &&
     !!cluster.status.firstReadyAt &&
     windows.length > 0 &&
     !windows.some((window) => isOpen(window, now))
@@ -139,10 +153,10 @@ export function waitsForWindow({ cluster, now }: Observation, { urgent, obstacle
 
 export function nextChange(observation: Observation): Change | undefined {
   const next = changesAhead(observation).find(
-    (change) => !change.obstacle?.cause && !waitsForWindow(observation, change),
+    (change) => !change.refusal?.cause && !waitsForWindow(observation, change),
   );
   // While it is not known whether it can be done, nothing jumps ahead of it.
-  return next?.obstacle ? undefined : next;
+  return next?.refusal ? undefined : next;
 }
 
 export function describeChange({ kind, instance: { name }, why }: Change): string {

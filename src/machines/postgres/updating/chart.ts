@@ -13,9 +13,9 @@ import { STALLED_AFTER_MS } from '../members/diagnosis.ts';
 import { primaryOf } from '../members/health.ts';
 import { repairs } from '../repairing/chart.ts';
 import { recordingSwitchover, switchoverChart } from '../switchover/chart.ts';
-import type { Situation } from '../types.ts';
+import type { Context } from '../types.ts';
 import { dueChange, isSwitchoverUnderWay, mayBegin } from './due-change.ts';
-import { isSound } from './one-at-a-time.ts';
+import { isHealthy } from './one-at-a-time.ts';
 import { awaitMembers, removeNext, restartNext } from './updating.ts';
 
 const awaitingMembers = defineStep({
@@ -43,28 +43,28 @@ const scalingDown = defineStep({
   rules: [allow({ removeNext }, RemoveVolume, RemoveResource)],
 });
 
-const switchoverIsUnderWay = defineGuard('status records a switchover', ({ observation }: Situation) =>
+const switchoverIsUnderWay = defineGuard('status records a switchover', ({ observation }: Context) =>
   isSwitchoverUnderWay(observation),
 );
-const primaryMustMove = defineGuard('another member must become the primary', ({ observation }: Situation) =>
+const primaryMustMove = defineGuard('another member must become the primary', ({ observation }: Context) =>
   mayBegin(observation, 'switchover', 'failover'),
 );
-const memberIsSurplus = defineGuard('the spec no longer asks for a member', ({ observation }: Situation) =>
+const memberIsSurplus = defineGuard('the spec no longer asks for a member', ({ observation }: Context) =>
   mayBegin(observation, 'remove'),
 );
 const replicaMustRestart = defineGuard(
   'a replica runs an old template or settings',
-  ({ observation }: Situation) =>
+  ({ observation }: Context) =>
     mayBegin(observation, 'restart') && dueChange(observation).instance !== primaryOf(observation),
 );
 const primaryMustRestart = defineGuard(
   'the primary must restart where it is',
-  ({ observation }: Situation) =>
+  ({ observation }: Context) =>
     mayBegin(observation, 'restart', 'restartPostgres') && dueChange(observation).instance === primaryOf(observation),
 );
 const changeWaits = defineGuard(
   'a change waits for a member',
-  ({ observation }: Situation) => !!dueChange(observation).waits,
+  ({ observation }: Context) => !!dueChange(observation).waits,
 );
 
 const toChanges = [
@@ -84,12 +84,13 @@ const isWanted = defineGuard(
 );
 const allAreUp = defineGuard(
   'every member is up, and no change is left',
-  (context: Situation) =>
-    !isWanted({ context }) && context.observation.instances.every((instance) => isSound(context.observation, instance)),
+  (context: Context) =>
+    !isWanted({ context }) &&
+    context.observation.instances.every((instance) => isHealthy(context.observation, instance)),
 );
 const isOverdueWithNoPrimary = defineGuard(
   'it is overdue, and no primary serves',
-  ({ overdue, observation }: Situation) => !!overdue && !primaryOf(observation),
+  ({ overdue, observation }: Context) => !!overdue && !primaryOf(observation),
 );
 
 const awaitingMembersState = stepState(awaitingMembers, {

@@ -3,7 +3,7 @@ import type { Instance, Observation } from '../../../observe/postgres/observatio
 import { isAdmitted } from '../admission/admission.ts';
 import { isUp, primaryOf } from '../members/health.ts';
 import { type Change, nextChange } from './changes.ts';
-import { disturbance } from './one-at-a-time.ts';
+import { waitBeforeChange } from './one-at-a-time.ts';
 
 // One change is under way at a time. A recorded switchover comes first, then a rebuild that has begun, then the next.
 
@@ -20,9 +20,9 @@ export function beingRebuilt(observation: Observation): Instance | undefined {
 }
 
 /** A rebuild can take hours. It gives way to what takes nothing more down, and to its own undoing. */
-function interrupts(observation: Observation, { kind, instance, careful }: Change, rebuilt: Instance): boolean {
+function interrupts(observation: Observation, { kind, instance, needsOthersUp }: Change, rebuilt: Instance): boolean {
   if (instance === rebuilt && (kind === 'rebuild' || kind === 'remove')) return true;
-  return !careful && (kind !== 'rebuild' || isUp(observation, rebuilt));
+  return !needsOthersUp && (kind !== 'rebuild' || isUp(observation, rebuilt));
 }
 
 export const isRebuildUnderWay = memoize((observation: Observation): boolean => {
@@ -37,7 +37,7 @@ export const isRebuildUnderWay = memoize((observation: Observation): boolean => 
 export const dueChange = memoize((observation: Observation): Partial<Change> & { waits?: boolean } => {
   const isFree = isAdmitted(observation) && !isSwitchoverUnderWay(observation) && !isRebuildUnderWay(observation);
   const change = isFree ? nextChange(observation) : undefined;
-  return change ? { ...change, waits: !!disturbance(observation, change) } : {};
+  return change ? { ...change, waits: !!waitBeforeChange(observation, change) } : {};
 });
 
 export function mayBegin(observation: Observation, ...kinds: Change['kind'][]): boolean {

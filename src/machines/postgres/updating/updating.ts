@@ -5,44 +5,44 @@ import type { RestartInstance } from '../../../actors/postgres/members/restart-i
 import type { RestartPostgres } from '../../../actors/postgres/members/restart-postgres.ts';
 import { referenceTo } from '../../../api/common/objects.ts';
 import { digest } from '../../../lib/digest.ts';
-import type { Verdict } from '../../cluster/types.ts';
+import type { Decision } from '../../cluster/types.ts';
 import { remove } from '../../common/child-objects.ts';
-import { announce, stalled, troubled } from '../../common/decisions.ts';
+import { normalEvent, stalled, transientProblem } from '../../common/decisions.ts';
 import { explain } from '../members/diagnosis.ts';
 import { primaryOf } from '../members/health.ts';
 import { replace } from '../resources/workloads.ts';
 import type { Rule } from '../types.ts';
-import { podNeed } from './change-reasons.ts';
+import { whyNewPod } from './change-reasons.ts';
 import { changesAhead, nextChange } from './changes.ts';
-import { disturbance, isSound, proofFor } from './one-at-a-time.ts';
+import { waitBeforeChange, isHealthy, checkBefore } from './one-at-a-time.ts';
 
 export const awaitMembers: Rule = (observation) => {
   const change = nextChange(observation);
   return change
-    ? disturbance(observation, change)
+    ? waitBeforeChange(observation, change)
     : explain(
         observation,
-        observation.instances.filter((instance) => !isSound(observation, instance)),
+        observation.instances.filter((instance) => !isHealthy(observation, instance)),
       );
 };
 
 export const restartNext: Rule<EnsureResource | RestartInstance | RestartPostgres> = (observation) => {
   const [change, primary] = [nextChange(observation), primaryOf(observation)];
-  if (!change || !primary || disturbance(observation, change)) return undefined;
+  if (!change || !primary || waitBeforeChange(observation, change)) return undefined;
   const { kind, instance, why } = change;
-  const proof = proofFor(observation, primary, change);
-  if (kind === 'restart') return replace(observation, instance, why, proof);
+  const check = checkBefore(observation, primary, change);
+  if (kind === 'restart') return replace(observation, instance, why, check);
   if (kind !== 'restartPostgres') return undefined;
   const reason = `Restarting PostgreSQL on the primary, ${instance.name}: ${why}`;
-  const occasion = digest([instance.process?.object.metadata.uid, observation.resource.metadata.generation, why]);
+  const occasion = digest([instance.pod?.object.metadata.uid, observation.resource.metadata.generation, why]);
   return {
     reason,
     command: {
       type: 'RestartPostgres',
       subject: instance.name,
       instance: instance.name,
-      proof,
-      notice: { type: 'Normal', reason: 'Restart', message: reason, occasion },
+      check,
+      event: { type: 'Normal', reason: 'Restart', message: reason, occasion },
     },
   };
 };
@@ -50,12 +50,12 @@ export const restartNext: Rule<EnsureResource | RestartInstance | RestartPostgre
 /** The claims go first. They last as long as the pod does, and keep upkeep from making the workload again. */
 export const removeNext: Rule<RemoveResource | RemoveVolume> = (observation) => {
   const [change, primary] = [nextChange(observation), primaryOf(observation)];
-  if (change?.kind !== 'remove' || !primary || disturbance(observation, change)) return undefined;
-  const { name, volume, formerVolumes, workload, process } = change.instance;
+  if (change?.kind !== 'remove' || !primary || waitBeforeChange(observation, change)) return undefined;
+  const { name, volume, formerVolumes, workload, pod } = change.instance;
   const claim = [...formerVolumes, ...(volume ? [volume] : [])].find(({ terminating }) => !terminating);
   if (claim) {
     const reason = `Removing ${name} and its volume ${claim.name}: ${change.why}`;
-    const [target, proof] = [referenceTo(claim.object), proofFor(observation, primary, change)];
+    const [target, check] = [referenceTo(claim.object), checkBefore(observation, primary, change)];
     return {
       reason,
       command: {
@@ -63,26 +63,26 @@ export const removeNext: Rule<RemoveResource | RemoveVolume> = (observation) => 
         subject: claim.name,
         instance: name,
         target,
-        proof,
-        notices: announce('ScaleDown', reason),
+        check,
+        events: normalEvent('ScaleDown', reason),
       },
     };
   }
-  const next = workload ?? process?.object;
+  const next = workload ?? pod?.object;
   return [...(next ? remove(next, change.why) : []), { reason: `Waiting for ${name} to stop` }];
 };
 
 /** Says why a change is not being made. */
-export const obstacles: Rule = (observation) =>
-  changesAhead(observation).flatMap(({ obstacle }): Verdict[] => {
-    if (!obstacle?.cause) return obstacle ? [obstacle] : [];
-    return [(obstacle.cause === 'DrainBlocked' ? troubled : stalled)(obstacle.cause, obstacle.reason)];
+export const refusedChanges: Rule = (observation) =>
+  changesAhead(observation).flatMap(({ refusal }): Decision[] => {
+    if (!refusal?.cause) return refusal ? [refusal] : [];
+    return [(refusal.cause === 'DrainBlocked' ? transientProblem : stalled)(refusal.cause, refusal.reason)];
   });
 
 /** Until it is clear whether the storage grows online. From then on, the restart is a change like any other. */
 export const awaitFileSystem: Rule = (observation) => {
   const volume = observation.instances.find(
-    (instance) => instance.volume?.remountSince && !podNeed(observation, instance),
+    (instance) => instance.volume?.remountSince && !whyNewPod(observation, instance),
   )?.volume;
   return volume && { reason: `Waiting for the file system of ${volume.name} to grow` };
 };

@@ -13,9 +13,9 @@ function meets(labels: Record<string, string>, { key, operator, values = [] }: V
  * Whether the template rules out the node that the volume was made for. With other instances to serve, the scheduler
  * is simply asked. A lone one would be down by the time that it answered.
  */
-export function excludesItsNode({ platform }: Observation, { volume, process, group }: Instance): boolean {
+export function excludesItsNode({ platform }: Observation, { volume, pod, group }: Instance): boolean {
   const labels = platform.nodes.get(volume?.node ?? '')?.metadata.labels;
-  if (!labels || process?.node !== volume?.node) return false;
+  if (!labels || pod?.node !== volume?.node) return false;
   const { nodeSelector, affinity } = (group.podTemplate?.spec ?? {}) as V1PodSpec;
   const terms = affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms;
   const isSelected = Object.entries(nodeSelector ?? {}).every(([key, value]) => labels[key] === value);
@@ -28,10 +28,10 @@ export function excludesItsNode({ platform }: Observation, { volume, process, gr
 /** The scheduler found a node that would do, were it not for the volume. */
 export function strandedVolume(
   { platform }: Observation,
-  { volume, process }: Instance,
+  { volume, pod }: Instance,
   isCurrent: boolean,
 ): string | undefined {
-  const said = process?.trouble?.cause === 'Unschedulable' ? process.trouble.message : '';
+  const said = pod?.problem?.cause === 'Unschedulable' ? pod.problem.message : '';
   if (!volume?.node || !/volume.*node affinity/i.test(said)) return undefined;
   const node = platform.nodes.get(volume.node);
   if (!node) return `its volume was on the node ${volume.node}, which is gone`;

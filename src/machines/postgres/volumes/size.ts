@@ -4,7 +4,7 @@ import type { Instance, Observation } from '../../../observe/postgres/observatio
 import { leaderOf, lockHolder } from '../members/health.ts';
 
 /** Why something cannot be done. With no `cause`, it is only not known yet whether it can. */
-export interface Obstacle {
+export interface ChangeRefusal {
   cause?: string;
   reason: string;
 }
@@ -30,9 +30,9 @@ export function wouldShrink(observation: Observation, instance: Instance): boole
   return [instance, lockHolder(observation)].some((each) => size < (each?.volume?.requestedBytes ?? 0));
 }
 
-export function dataWouldNotFit(observation: Observation, instance: Instance): Obstacle | undefined {
+export function sizeRefusal(observation: Observation, instance: Instance): ChangeRefusal | undefined {
   if (!wouldShrink(observation, instance)) return undefined;
-  const probe = leaderOf(observation)?.process?.probe;
+  const probe = leaderOf(observation)?.pod?.probe;
   if (!probe || observation.now - probe.at > MINUTE) return { reason: 'Measuring the data' };
   const [data, size] = [probe.usedBytes - probe.walBytes, sizeOfNewVolume(observation, instance)];
   // A fifth is for the WAL that slots may hold.

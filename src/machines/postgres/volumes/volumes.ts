@@ -5,11 +5,11 @@ import { dataClaimOf, exactReferenceTo, type Manifest, referenceTo } from '../..
 import { volumeClaim } from '../../../builders/postgres/volume-claim.ts';
 import { describeBytes, MiB } from '../../../lib/quantity.ts';
 import type { Instance, Observation, Volume } from '../../../observe/postgres/observation.ts';
-import type { Verdict } from '../../cluster/types.ts';
+import type { Decision } from '../../cluster/types.ts';
 import { ensure, remove } from '../../common/child-objects.ts';
-import { announce, stalled } from '../../common/decisions.ts';
+import { normalEvent, stalled } from '../../common/decisions.ts';
 import type { Rule } from '../types.ts';
-import { dataWouldNotFit, sizeOfNewVolume, sizeRange } from './size.ts';
+import { sizeRefusal, sizeOfNewVolume, sizeRange } from './size.ts';
 
 const GROW_AT = 0.7;
 const GROW_BY = 1.5;
@@ -41,7 +41,7 @@ export function sameClaim(
 }
 
 /** Why no resize can make the volume what the spec asks for. */
-export function misfitOf(
+export function whyResizeCannotHelp(
   instance: Instance,
   { className, requestedBytes, capacityBytes = Infinity }: Volume,
 ): string | undefined {
@@ -54,8 +54,8 @@ export function misfitOf(
     : undefined;
 }
 
-export function fullness({ process }: Instance): number {
-  return process?.probe ? process.probe.usedBytes / process.probe.diskBytes : 0;
+export function fullness({ pod }: Instance): number {
+  return pod?.probe ? pod.probe.usedBytes / pod.probe.diskBytes : 0;
 }
 
 export function mayGrow(instance: Instance): boolean {
@@ -67,7 +67,7 @@ export function mayGrow(instance: Instance): boolean {
 /** The size that the volume should be asked to grow to, if that is more than it has been. */
 export function growthOf(instance: Instance, { requestedBytes, capacityBytes = 0 }: Volume): number | undefined {
   const [least, most] = sizeRange(instance);
-  const probe = instance.process?.probe;
+  const probe = instance.pod?.probe;
   // The probe must have seen the last growth, or one full disk would be answered twice.
   const isFilling =
     fullness(instance) >= GROW_AT &&
@@ -90,21 +90,23 @@ function hasAbandonedClass(
   return !Object.entries(marks).some(([key, value]) => key.endsWith('/is-default-class') && value === 'true');
 }
 
-function volumeOf(observation: Observation, instance: Instance): Verdict<EnsureResource | RemoveResource>[] {
+function volumeOf(observation: Observation, instance: Instance): Decision<EnsureResource | RemoveResource>[] {
   const { store } = observation;
   const { name, wanted, volume, workload } = instance;
   if (!volume) {
     const claim = newClaim(observation, instance, dataClaimOf(workload?.spec?.template.spec) ?? name);
     // A claim that a running pod uses has only lost its label, which this puts back.
-    if (instance.process?.reachable) return ensure(observation, claim);
+    if (instance.pod?.reachable) return ensure(observation, claim);
     // One that a running cluster has really lost is a matter for Rebuilding.
-    const isDue = wanted && !(workload && store.gate.open) && !dataWouldNotFit(observation, instance);
+    const isDue = wanted && !(workload && store.gate.open) && !sizeRefusal(observation, instance);
     return isDue ? ensure(observation, claim) : [];
   }
   if (volume.terminating) return [];
   if (
     !volume.bound &&
-    (hasAbandonedClass(observation, instance, volume) || misfitOf(instance, volume) || growthOf(instance, volume))
+    (hasAbandonedClass(observation, instance, volume) ||
+      whyResizeCannotHelp(instance, volume) ||
+      growthOf(instance, volume))
   ) {
     return remove(volume.object, 'it never held data, and the spec asks for another', exactReferenceTo(volume.object));
   }
@@ -115,7 +117,7 @@ function volumeOf(observation: Observation, instance: Instance): Verdict<EnsureR
 export const volumes: Rule<EnsureResource | RemoveResource> = (observation) =>
   observation.instances.flatMap((instance) => volumeOf(observation, instance));
 
-function resizeOf(observation: Observation, instance: Instance, volume: Volume): Verdict<ResizePVC>[] {
+function resizeOf(observation: Observation, instance: Instance, volume: Volume): Decision<ResizePVC>[] {
   const bytes = growthOf(instance, volume);
   const { name, className = '', requestedBytes, capacityBytes = requestedBytes } = volume;
   if (!bytes) {
@@ -125,12 +127,12 @@ function resizeOf(observation: Observation, instance: Instance, volume: Volume):
   if (!observation.platform.storageClasses.get(className)?.allowVolumeExpansion) {
     const ways = `go back to ${describeBytes(requestedBytes)}, or name another storage.className`;
     const refusal = `The volume ${name} cannot grow to ${describeBytes(bytes)}, since its storage class ${className} does not allow expansion: ${ways}`;
-    return misfitOf(instance, volume) ? [] : [stalled('CannotExpand', refusal)];
+    return whyResizeCannotHelp(instance, volume) ? [] : [stalled('CannotExpand', refusal)];
   }
   const reason = `Growing the volume ${name} from ${describeBytes(requestedBytes)} to ${describeBytes(bytes)}`;
   const [manifest, target] = [sameClaim(observation, instance, volume, { bytes }), referenceTo(volume.object)];
   return [
-    { reason, command: { type: 'ResizePVC', subject: name, manifest, target, notices: announce('Resize', reason) } },
+    { reason, command: { type: 'ResizePVC', subject: name, manifest, target, events: normalEvent('Resize', reason) } },
   ];
 }
 

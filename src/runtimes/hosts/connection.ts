@@ -37,7 +37,7 @@ async function open(login: SSHLogin): Promise<Session> {
 export const wholeOrNothing = (lines: string): string => `{\nset -eu\numask 077\n${lines}\n} </dev/null\n`;
 
 /** One connection to a host, which is kept, and made again when it has dropped. Its commands run as root. */
-export class Link {
+export class HostConnection {
   readonly #login: SSHLogin;
   #session?: Promise<Session>;
 
