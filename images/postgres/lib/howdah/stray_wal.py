@@ -48,6 +48,8 @@ def _set_aside(catalog: Catalog, timeline: int) -> None:
         for name in repository.list(f"{archive}/{folder}"):
             if not _is_ours(name):
                 stored = repository.run("repo-get", "--raw", f"{archive}/{folder}/{name}")
+                if stored is None:
+                    continue
                 repository.run("repo-put", "--raw", f"{STRAY}wal/{catalog.archive_name}/{name}", given=stored)
                 repository.remove(f"{archive}/{folder}/{name}")
 

@@ -11,7 +11,7 @@ from howdah.files import Json
 Strays = dict[int, str]
 
 # The usual size comes first.
-SEGMENT_SIZES = [2**24, *(2**power for power in range(20, 31))]
+SEGMENT_SIZES: list[int] = [2**24, *(2**power for power in range(20, 31))]
 
 
 class Write(NamedTuple):
