@@ -1,13 +1,17 @@
 """A PostgresCluster, for which the operator's real builders and actors say what the image is given."""
 
 import json
+import os
+import shutil
 import socket
 import uuid
+from pathlib import Path
 
 from support import contract
-from support.instance import Instance
+from support.instance import DATA, Instance
 from support.repository import user_secrets, with_directories
 
+NEW_DATA = Path(f"/srv/new-data-{os.getpid()}")
 SMALL = {"storage": {"size": "1Gi"}, "resources": {"requests": {"memory": "64Mi"}}}
 
 
@@ -54,7 +58,12 @@ class Cluster:
     def primary(self, **options):
         """A running primary with the table `rows`, which has claimed its repositories."""
         primary = self.instance(**options)
-        primary.initdb()
+        # initdb takes a second, so all primaries begin as copies of the first, and share its system identifier.
+        if NEW_DATA.exists():
+            shutil.copytree(NEW_DATA, primary.path(DATA))
+        else:
+            primary.initdb()
+            shutil.copytree(primary.path(DATA), NEW_DATA)
         primary.start()
         for repository in self.spec["backup"]["repositories"]:
             assert primary.survey(repository["name"], "claim").get("problem") is None

@@ -1,6 +1,8 @@
 """Repositories, as a manifest names them."""
 
 import json
+import os
+import shutil
 import socket
 import threading
 import uuid
@@ -42,6 +44,18 @@ def in_s3(name="main", s3=None, **more):
 
 def directory_of(repository):
     return DIRECTORIES / repository["s3"]["path"]
+
+
+def copy_of(repository):
+    copy = in_directory()
+    shutil.copytree(directory_of(repository), directory_of(copy), dirs_exist_ok=True)
+    return copy
+
+
+def let_go_quiet(repository):
+    """As if no WAL had arrived for longer than a takeover waits."""
+    for file in directory_of(repository).glob("archive/db/*/*/*"):
+        os.utime(file, (0, file.stat().st_mtime - 91))
 
 
 def files_in(repository):

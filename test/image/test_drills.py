@@ -1,0 +1,86 @@
+import re
+from types import SimpleNamespace
+
+import pytest
+
+from support.instance import DATA, failure, succeeded
+from support.repository import copy_of, directory_of, files_in, in_directory, segment_in
+
+# An index that no longer agrees with its table, as after a change of collation.
+BAD_INDEX = """
+CREATE FUNCTION key(n int) RETURNS int IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN n; END';
+CREATE INDEX ON rows (key(n));
+CREATE OR REPLACE FUNCTION key(n int) RETURNS int IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN -n; END'
+"""
+
+
+@pytest.fixture(scope="module")
+def source(new_shared_cluster):
+    primary = new_shared_cluster(in_directory()).primary()
+    primary.back_up()
+    segments = []
+    for name in "abc":
+        primary.commit(name)
+        segments.append(primary.archive_wal())
+    primary.stop("immediate")
+    return SimpleNamespace(repository=primary.cluster.repository, segments=segments)
+
+
+@pytest.fixture
+def repository(source):
+    """A copy, which the test may damage."""
+    return copy_of(source.repository)
+
+
+@pytest.fixture
+def scratch(repository, new_cluster):
+    return new_cluster(repository).instance()
+
+
+def test_a_drill_checks_the_data_and_writes_nothing(scratch, repository):
+    before = files_in(repository)
+    state = succeeded(scratch.drill(query="SELECT count(*) = 3 FROM rows"))
+    assert re.match(r"Restored the backup \S+ .*up to the commit at .*the query passed", state["message"])
+    assert files_in(repository) == before
+    assert not scratch.path(DATA).exists()
+
+
+@pytest.mark.parametrize(
+    ("asked", "said"),
+    [
+        ({"query": "SELECT count(*) = 4 FROM rows"}, "The query answered false"),
+        ({"query": "SELECT max(n) > 0 FROM rows WHERE false"}, "The query answered null"),
+        ({"query": "TABLE rows", "database": "template1"}, 'The query failed: relation "rows" does not exist'),
+    ],
+)
+def test_a_drill_fails_on_its_query(scratch, asked, said):
+    assert failure(scratch.drill(**asked)) == f"QueryFailed: {said}"
+
+
+def test_missing_wal_fails_and_names_a_target_that_works(scratch, repository, source):
+    segment_in(repository, source.segments[1]).unlink()
+    said = failure(scratch.drill())
+    assert said.startswith(f"ArchiveGap: The WAL after {source.segments[0]} is missing or damaged")
+    succeeded(scratch.restore(target={"lsn": said.rpartition("lsn: ")[2]}))
+    assert scratch.open().rows() == ""
+
+
+def test_damaged_wal_is_not_taken_for_the_end_of_the_archive(scratch, repository, source):
+    segment_in(repository, source.segments[2]).write_bytes(b"garbage")
+    assert re.match("RepositoryError|ArchiveGap", failure(scratch.restore()))
+    assert not scratch.path(DATA).exists()
+
+
+def test_a_damaged_backup_fails(scratch, repository):
+    bundle = max(directory_of(repository).glob("backup/db/*F/bundle/*"), key=lambda file: file.stat().st_size)
+    with bundle.open("r+b") as file:
+        file.seek(2000)
+        file.write(b"\7" * 7000)
+    assert failure(scratch.drill({"target": {"endOfBackup": True}})).startswith("RepositoryError: Repository ")
+
+
+def test_a_corrupt_index_fails(primary):
+    primary.commit("a")
+    primary.sql(BAD_INDEX)
+    primary.back_up()
+    assert re.match("Corrupt: .*pg_amcheck found damage", failure(primary.cluster.instance().drill()))
