@@ -29,6 +29,11 @@ def _is_ours(stored_name: str) -> bool:
     name, _, suffix = stored_name.partition("-")
     if not (WAL / name).exists():
         return False
+    size = (WAL / name).stat().st_size
+    _, fork = wal.forks((WAL / wal.history_name(wal.timeline_of(name))).read_text())[-1]
+    # It ends before our timeline begins: pg_rewind leaves the stray one's first segment behind.
+    if wal.start_of(name, size) + size <= wal.parse_lsn(fork):
+        return False
     with (WAL / name).open("rb") as segment:
         return suffix.startswith(hashlib.file_digest(segment, "sha1").hexdigest())
 

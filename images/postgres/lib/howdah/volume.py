@@ -17,9 +17,15 @@ def control_data(directory: Path = DATA) -> dict[str, str]:
 
 def end_of_wal(control: dict[str, str]) -> tuple[int, str]:
     """The control file only knows the last checkpoint. Commits after it are in the WAL alone."""
-    newest = max(file.name for file in WAL.iterdir() if SEGMENT.fullmatch(file.name))
+    checkpointed = int(control["Latest checkpoint's TimeLineID"])
+    # pg_rewind leaves a segment of the timeline that it has undone, without its history.
+    newest = max(
+        name
+        for name in (file.name for file in WAL.iterdir() if SEGMENT.fullmatch(file.name))
+        if timeline_of(name) <= checkpointed or (WAL / history_name(timeline_of(name))).exists()
+    )
     timeline = timeline_of(newest)
-    has_forked = timeline > int(control["Latest checkpoint's TimeLineID"])
+    has_forked = timeline > checkpointed
     start = control["Latest checkpoint's REDO location"]
     if has_forked:
         start = forks((WAL / history_name(timeline)).read_text())[-1][1]
