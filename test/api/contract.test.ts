@@ -16,12 +16,15 @@ import { clusterOf, decide, live, NOW, world } from '../support/world.ts';
 
 // The image's side is checked by test/image.
 
-/** Parsing drops a field that the contract lacks, so the two would differ. */
-function fitting(value, name) {
-  const sent = JSON.parse(JSON.stringify(value));
-  return JSON.parse(JSON.stringify(messages[name].parse(sent)));
-}
-const expectToFit = (value, name) => expect(fitting(value, name)).toEqual(value);
+expect.extend({
+  /** Parsing drops a field that the contract lacks, so the two would differ. */
+  toFit(actual, name) {
+    const { data: expected, error } = messages[name].safeParse(actual);
+    const pass = this.equals(actual, expected);
+    return { pass, actual, expected, message: () => `this is no ${name}: ${error?.message ?? 'it has more fields'}` };
+  },
+});
+
 const howdahVariables = (all) => Object.fromEntries(Object.entries(all).filter(([name]) => name.startsWith('HOWDAH_')));
 
 const s3 = { endpoint: 'https://s3', bucket: 'b', credentialsSecret: 's3', caSecret: 'ca' };
@@ -46,7 +49,8 @@ test('the image states the version of the contract', () => {
 });
 
 test('a field that the contract lacks does not fit', () => {
-  expect(fitting({ open: true, undeclared: 1 }, 'gate')).toEqual({ open: true });
+  expect({ open: true, undeclared: 1 }).not.toFit('gate');
+  expect({ open: 'yes' }).not.toFit('gate');
 });
 
 test.each([
@@ -55,29 +59,29 @@ test.each([
   ['a host', onHosts, 'db-a'],
 ])('the environment of %s fits', (_, given, instance) => {
   const variables = howdahVariables(operator.environment(given, instance));
-  expectToFit(variables, 'instanceEnvironment');
-  expectToFit(JSON.parse(variables.HOWDAH_PATRONI), 'patroniConfig');
+  expect(variables).toFit('instanceEnvironment');
+  expect(JSON.parse(variables.HOWDAH_PATRONI)).toFit('patroniConfig');
 });
 
 test("what a host adds to a container's environment fits", () => {
   const script = runScript(clusterOf(onHosts.spec), { name: 'db-a-0', image: 'image', options: [], command: [] });
   const added = Object.fromEntries([...script.matchAll(/--env=(\w+)=([-\w]+)/g)].map((match) => match.slice(1)));
   expect(added).not.toEqual({});
-  expectToFit({ ...howdahVariables(operator.environment(onHosts, 'db-a')), ...added }, 'instanceEnvironment');
+  expect({ ...howdahVariables(operator.environment(onHosts, 'db-a')), ...added }).toFit('instanceEnvironment');
 });
 
 test("a pooler's environment fits", () => {
   const cluster = clusterOf({ poolers: [{ name: 'pool' }] });
   const [{ env }] = poolerDeployment(cluster, cluster.spec.poolers[0]).spec.template.spec.containers;
   const variables = Object.fromEntries(env.map(({ name, value }) => [name, value]));
-  expectToFit(variables, 'poolerEnvironment');
-  expectToFit(JSON.parse(variables.HOWDAH_POOLER), 'poolerConfig');
+  expect(variables).toFit('poolerEnvironment');
+  expect(JSON.parse(variables.HOWDAH_POOLER)).toFit('poolerConfig');
 });
 
 test("etcd's environment and host.json fit", () => {
   const { environment, hostFile } = operator.etcd(onHosts);
-  expectToFit(howdahVariables(environment), 'etcdEnvironment');
-  expectToFit(hostFile, 'hostFile');
+  expect(howdahVariables(environment)).toFit('etcdEnvironment');
+  expect(hostFile).toFit('hostFile');
 });
 
 test('the gate that the rules set fits', async () => {
@@ -85,8 +89,8 @@ test('the gate that the rules set fits', async () => {
   const [{ command }] = decide('repairing', world({ gate: {}, instances: { 'db-1': empty, 'db-2': empty } }));
   const sent = await operator.gate({}, command.gate);
   expect(sent).toHaveProperty('initdb');
-  expectToFit(sent, 'gate');
-  expectToFit(await operator.gate({}, { open: true }), 'gate');
+  expect(sent).toFit('gate');
+  expect(await operator.gate({}, { open: true })).toFit('gate');
 });
 
 test.each([
@@ -98,7 +102,7 @@ test.each([
   ],
   ['Secrets that are missing', { spec: { backup, standby: { enabled: true, repository, primary } } }],
 ])('remotes.json fits with %s', async (_, given) => {
-  expectToFit(JSON.parse((await operator.remotes(given))['remotes.json']), 'remotes');
+  expect(JSON.parse((await operator.remotes(given))['remotes.json'])).toFit('remotes');
 });
 
 const given = { spec: { backup }, secrets };
@@ -120,20 +124,20 @@ test.each([
   standbyOf({ primary }),
   { copied: 'old:/srv/data' },
 ])('the request to fill a volume fits: %j', async (origin) => {
-  expectToFit(await operator.request(given, { type: 'Restore', origin }), 'fillRequest');
+  expect(await operator.request(given, { type: 'Restore', origin })).toFit('fillRequest');
 });
 
 test('the timeline that the cluster served fits', async () => {
   const status = { systemID: '7', repositories: [{ name: 'main', key: 'key', strayTimelines: [3] }] };
   const sent = await operator.request({ ...given, status }, { type: 'Restore', origin: restoreOf({}) });
   expect(sent.served).toEqual({ timeline: 2, systemID: '7' });
-  expectToFit(sent, 'fillRequest');
+  expect(sent).toFit('fillRequest');
 });
 
 test('the requests of a drill and of a purge fit', async () => {
   const drill = { type: 'Drill', ...restoreOf({ target: { name: 'point' } }), query: 'SELECT', database: 'app' };
-  expectToFit(await operator.request(given, drill), 'drillRequest');
-  expectToFit(await operator.request(given, { type: 'DeleteBackups' }), 'purgeRequest');
+  expect(await operator.request(given, drill)).toFit('drillRequest');
+  expect(await operator.request(given, { type: 'DeleteBackups' })).toFit('purgeRequest');
 });
 
 const established = { firstReadyAt: '2030-01-01T00:00:00Z', dataID: '7', systemID: '7' };
@@ -160,7 +164,7 @@ test('the request for the backup that the rules ask for fits', async () => {
     pollResults: new Map([[poll.key, { ...poll, at: NOW }]]),
   });
   const { command } = decisions.find((decision) => decision.command?.type === 'Backup');
-  expectToFit(await operator.request(given, command), 'backupRequest');
+  expect(await operator.request(given, command)).toFit('backupRequest');
 });
 
 /** Runs an actor, and gives the image's commands that it ran, once each is known to fit. */
@@ -174,7 +178,7 @@ async function commandsOf(act, observation) {
       new RegExp(`^${pattern}$`).test(line),
     );
     const name = input.find((each) => messages[each].safeParse(JSON.parse(stdin)).success);
-    if (stdin) expectToFit(JSON.parse(stdin), name ?? input[0]);
+    if (stdin) expect(JSON.parse(stdin)).toFit(name ?? input[0]);
     ran.push(line);
     return JSON.stringify(answers[output] ?? { diskBytes: 0, usedBytes: 0, walBytes: 0, busy: false });
   };
@@ -201,10 +205,10 @@ test("the probe's and Patroni's commands fit", async () => {
 });
 
 test("the settings to check and the user's queries fit", async () => {
-  expectToFit(await operator.settingsToCheck({}), 'settingsToCheck');
+  expect(await operator.settingsToCheck({})).toFit('settingsToCheck');
   const observation = world({ spec: { monitoring: { queries: [{ name: 'rows', query: 'SELECT 1 AS n' }] } } });
   const { cluster } = observation;
-  expectToFit(JSON.parse(monitoringConfig(cluster, cluster.spec.monitoring).data['queries.json']), 'metricQueries');
+  expect(JSON.parse(monitoringConfig(cluster, cluster.spec.monitoring).data['queries.json'])).toFit('metricQueries');
   const ran = await commandsOf((tools) => EnsureMonitoring.run({ leader: 'db-1' }, tools), observation);
   expect(ran).toEqual(['howdah-metrics --try']);
 });
