@@ -6,6 +6,7 @@ import pytest
 
 from support.instance import DATA, failure, succeeded
 from support.repository import Link, in_s3
+from support.waiting import until
 
 
 @pytest.fixture(scope="module")
@@ -68,7 +69,8 @@ def test_archiving_names_what_is_wrong_and_goes_on_with_no_restart(primary, link
     cluster.use(repository)
     assert primary.survey()["problem"]["cause"] == "Unreachable"
     link.is_cut = False
-    assert "problem" not in primary.survey()
+    # A push that began earlier may still end in its failure.
+    until(lambda: "problem" not in primary.survey())
     assert primary.archive_wal() > segment
     assert primary.survey()["contents"]["gaps"] == []
     assert keys["AWS_SECRET_ACCESS_KEY"] not in primary.log()

@@ -48,7 +48,7 @@ def directory_of(repository):
 
 def copy_of(repository):
     copy = in_directory()
-    shutil.copytree(directory_of(repository), directory_of(copy), dirs_exist_ok=True)
+    shutil.copytree(directory_of(repository), directory_of(copy), symlinks=True, dirs_exist_ok=True)
     return copy
 
 
