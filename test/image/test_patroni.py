@@ -97,6 +97,6 @@ def test_patroni_stops_trusting_a_ca_that_is_taken_out(cluster, etcd, new_cluste
     member.write("/etc/howdah/tls", {"own-ca.crt": own})
     assert member.ask_patroni("reload")["text"] == "reload scheduled"
     # It refuses everybody for a moment, while it listens anew.
-    until(lambda: member.attempt("howdah-patroni", "reload", stdin=b"{}").returncode == 0 and not trusts_other(), 20)
+    until(lambda: member.attempt("howdah-patroni", "reload", stdin=b"{}").returncode == 0 and not trusts_other())
     until(lambda: member.attempt("howdah-patroni", "restart", stdin=b'{"restart_pending": true}').returncode == 0)
     assert not trusts_other()

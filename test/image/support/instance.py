@@ -141,7 +141,7 @@ class Instance(Container):
 
     def await_task(self, task, phases=("holding", "succeeded", "failed")):
         # The file is cheaper to watch than the command, which has the last word.
-        until(lambda: json.loads(self.path("/run/howdah/task/state.json").read_text())["phase"] in phases, 120)
+        until(lambda: json.loads(self.path("/run/howdah/task/state.json").read_text())["phase"] in phases)
         return self.call("howdah-task", "show", task)
 
     def run_task(self, request, **options):

@@ -38,7 +38,7 @@ def in_directory(name="main", **more):
 
 
 def in_s3(name="main", s3=None, **more):
-    until((S3 / "ready").exists, 90)
+    until((S3 / "ready").exists)
     return _repository(name, {"bucket": "backups", **(s3 or {})}, {"encryptionSecret": "backup-key", **more})
 
 

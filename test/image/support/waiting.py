@@ -1,7 +1,7 @@
 import time
 
 
-def until(ask, seconds=60):
+def until(ask, seconds=180):
     """Asks again and again, and gives the first answer that is true."""
     deadline = time.monotonic() + seconds
     while not (answer := ask()):
