@@ -178,7 +178,7 @@ async function commandsOf(act, observation) {
       new RegExp(`^${pattern}$`).test(line),
     );
     const name = input.find((each) => messages[each].safeParse(JSON.parse(stdin)).success);
-    if (stdin) expect(JSON.parse(stdin)).toFit(name ?? input[0]);
+    for (const text of stdin ? [stdin] : []) expect(JSON.parse(text)).toFit(name ?? input[0]);
     ran.push(line);
     return JSON.stringify(answers[output] ?? { diskBytes: 0, usedBytes: 0, walBytes: 0, busy: false });
   };

@@ -26,7 +26,7 @@ import { clusterOf, world } from '../../support/world.ts';
 const ADDRESS = '127.0.0.1';
 const TASKS = { Backup, Restore, Drill, DeleteBackups };
 
-const clusterFrom = ({ spec, secrets: _, ...identity }) => clusterOf(spec, identity);
+const clusterFrom = ({ spec, ...identity }) => clusterOf(spec, identity);
 
 /** An actor's tools, in which the user's Secrets are all that exists. */
 export function toolsFor(given, { run, ...kube }) {
