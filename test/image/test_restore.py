@@ -69,6 +69,14 @@ CASES = {
         lambda past: {"target": {"time": f"{past.second + timedelta(hours=5.5):%Y-%m-%d %H:%M:%S}.000001+05:30"}},
         "full diff incr time",
     ),
+    "a whole second in a zone to the east": (
+        lambda past: {"target": {"time": f"{past.second + timedelta(hours=5.5):%Y-%m-%dT%H:%M:%S}+05:30"}},
+        "full diff incr time",
+    ),
+    "a whole second in a zone to the west": (
+        lambda past: {"target": {"time": f"{past.second - timedelta(hours=1):%Y-%m-%d %H:%M:%S}-01"}},
+        "full diff incr time",
+    ),
     "a time after the last commit": (lambda past: {"target": {"time": past.quiet}}, EVERYTHING),
 }
 
