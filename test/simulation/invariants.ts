@@ -148,11 +148,20 @@ function nothingIsWrittenWhileAWatchIsBroken() {
 }
 
 function noRestartWithoutAChangeOfIntent({ world, user }) {
+  /** A rebuild that loses its primary is undone. Its instance goes back to the old volume, and later moves again. */
+  const moves = [];
   return {
     onWrite(write) {
+      if (isDeletionOf('PersistentVolumeClaim', write)) {
+        const { annotations, labels } = write.object.metadata;
+        if (annotations['howdah.dev/rebuilding']) moves.push(...Array(2).fill(labels['howdah.dev/volume-of']));
+      }
       const instance = disrupted(write, world);
       if (!world.instances().includes(instance) || mayStopAll(world)) return undefined;
-      return user.mayRestart.delete(instance) ? undefined : `${instance} was restarted, though nothing asks for it`;
+      if (user.mayRestart.delete(instance)) return undefined;
+      if (!moves.includes(instance)) return `${instance} was restarted, though nothing asks for it`;
+      moves.splice(moves.indexOf(instance), 1);
+      return undefined;
     },
   };
 }
