@@ -44,9 +44,9 @@ const machine = clusterMachine({
 });
 
 /** The chart alone, with rules and actors that the test writes. */
-function start(facts = [], decisions = {}) {
+function start(facts = [], rules = {}) {
   const clock = new SimulatedClock();
-  const chart = { facts: new Set(facts), decisions, current: true, tasks: [], looks: [], store: {} };
+  const chart = { facts: new Set(facts), rules, current: true, tasks: [], looks: [], store: {} };
   const ports = {
     observe() {
       const { current, store, facts: found } = chart;
@@ -54,7 +54,7 @@ function start(facts = [], decisions = {}) {
       const metadata = { generation: 1, deletionTimestamp: found.has('deleting') };
       return { now: clock.now(), current, store, facts: found, pause: found.has('paused'), resource: { metadata } };
     },
-    runRules: ({ name }) => chart.decisions[name] ?? [],
+    runRules: ({ name }) => chart.rules[name] ?? [],
     runCommand: (task, signal) =>
       new Promise((finish) => chart.tasks.push({ type: task.command.type, signal, finish })),
   };
@@ -144,7 +144,7 @@ test('a deletion aborts repairs, and does not wait for ever for pods to stop', (
 
 test('while a watch is broken it does nothing', () => {
   const chart = start();
-  Object.assign(chart, { current: false, decisions: { upkeep: act('EnsureResource') } });
+  Object.assign(chart, { current: false, rules: { upkeep: act('EnsureResource') } });
   chart.become();
   chart.wait(MINUTE);
   expect(chart.tasks).toEqual([]);
@@ -163,12 +163,12 @@ test('a region that waits follows every change of its decision, and still wakes 
     ['second', 2000],
     ['second', 2000],
   ]) {
-    chart.decisions.checking = wait(reason, until);
+    chart.rules.checking = wait(reason, until);
     chart.wait(100);
     chart.become();
     expect(chart.decisions().checking).toMatchObject({ reason, until });
   }
-  chart.decisions.checking = act('Probe');
+  chart.rules.checking = act('Probe');
   chart.wait(1599);
   expect(chart.tasks).toEqual([]);
   chart.wait(1);
