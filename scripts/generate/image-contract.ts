@@ -15,7 +15,7 @@ function closed(message: z.ZodType): object {
 export function contractSchema(): object {
   return {
     $schema: 'https://json-schema.org/draft/2020-12/schema',
-    $comment: 'Generated from src/api/contract by "npm run generate".',
+    $comment: 'Generated from src/api/postgres/contract by "npm run generate".',
     version: CONTRACT_VERSION,
     commands,
     $defs: Object.fromEntries(Object.entries(messages).map(([name, message]) => [name, closed(message)])),

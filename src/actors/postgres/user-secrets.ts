@@ -1,9 +1,9 @@
 import { secretText } from '../../api/common/objects.ts';
 import type { Repository } from '../../api/common/repository.ts';
+import type { DescribedRepository, Login } from '../../api/postgres/contract/files.ts';
 import { REPLICATION_ROLE } from '../../api/postgres/names.ts';
 import type { SSHSource, Standby } from '../../api/postgres/source-spec.ts';
-import { type DescribedRepository, describeRepository } from '../../builders/postgres/backups/pgbackrest.ts';
-import type { Login } from '../../builders/postgres/configuration/upstream-relay.ts';
+import { describeRepository } from '../../builders/postgres/backups/pgbackrest.ts';
 import type { SSHLogin } from '../../runtimes/hosts/ssh.ts';
 import { Refusal } from '../common/actor.ts';
 import type { Tools } from './actor.ts';

@@ -1,17 +1,13 @@
 import { z } from 'zod';
 import { annotations } from '../../api/common/names.ts';
 import type { LiveObject } from '../../api/common/objects.ts';
+import { gate } from '../../api/postgres/contract/gate.ts';
 import { LOST_RECORD, names, SETTINGS_VERSION, type StoreKey } from '../../api/postgres/names.ts';
 import { readJson } from '../../lib/read-json.ts';
 import { childOf } from '../common/observation.ts';
 import { leaseEnd } from './heartbeats.ts';
 import type { Store } from './observation.ts';
 
-const gate = z.object({
-  first: z.string().optional(),
-  initdb: z.array(z.string()).optional(),
-  open: z.boolean().optional(),
-});
 const accepted = z.object({
   parameters: z.record(z.string(), z.string()),
   hba: z.array(z.string()),

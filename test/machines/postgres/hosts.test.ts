@@ -118,8 +118,9 @@ test.each([
 ])('a member with %s stalls the cluster only once that has lasted', (_, facts) => {
   const world = { members: [member('a')], admittedHosts: [entry('a')], containers: { a: facts }, voters: ['a'] };
   const problemAfter = (minutes) =>
-    decide('hosting', hosted({ ...world, since: NOW - minutes * 60_000 })).find(({ rule }) => rule === 'reportHostProblems')
-      .problem;
+    decide('hosting', hosted({ ...world, since: NOW - minutes * 60_000 })).find(
+      ({ rule }) => rule === 'reportHostProblems',
+    ).problem;
   expect([problemAfter(4).stalled, problemAfter(6).stalled]).toEqual([false, true]);
 });
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import { failingQueries } from '../../../api/postgres/contract/commands.ts';
 import { MONITOR_ROLE, names } from '../../../api/postgres/names.ts';
 import { metricsEndpoints, monitoringOf, serviceMonitor } from '../../../builders/postgres/monitoring.ts';
 import { ApiError } from '../../../kube/connection.ts';
@@ -27,8 +27,6 @@ const ROLE = `
 
 const NO_ROLE = `a standby cluster has its source's roles: CREATE ROLE ${MONITOR_ROLE} LOGIN IN ROLE pg_monitor there`;
 
-const failures = z.array(z.object({ name: z.string(), problem: z.string() }));
-
 export type EnsureMonitoring = Command<'EnsureMonitoring', { leader: string; version?: string }>;
 
 /** The role that metrics are read as, the ServiceMonitor, and a trial of the user's queries. */
@@ -52,9 +50,9 @@ export const EnsureMonitoring: Actor<EnsureMonitoring> = {
     });
     const { queries } = monitoring;
     const tried = queries.length > 0 ? await run(leader, ['howdah-metrics', '--try'], JSON.stringify(queries)) : '[]';
-    const failingQueries = failures.parse(JSON.parse(tried));
+    const failing = failingQueries.parse(JSON.parse(tried));
     await updateStatus(
-      { monitoring: { version, problem, serviceMonitor: monitor?.metadata.name, failingQueries } },
+      { monitoring: { version, problem, serviceMonitor: monitor?.metadata.name, failingQueries: failing } },
       tools,
     );
     return done;

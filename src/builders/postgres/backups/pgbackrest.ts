@@ -1,6 +1,6 @@
 import { anchored, locationOf, type Repository } from '../../../api/common/repository.ts';
-import type { StatusProblem } from '../../../api/postgres/backup-status.ts';
 import type { Cluster } from '../../../api/postgres/cluster.ts';
+import type { DescribedRepository } from '../../../api/postgres/contract/files.ts';
 import { digest } from '../../../lib/digest.ts';
 
 /** What the user's Secrets hold for a repository. */
@@ -10,17 +10,6 @@ export interface RepositoryKeys {
   sessionToken?: string;
   passphrase?: string;
   ca?: string;
-}
-
-/** A repository, as the image's `repository.py` takes it. */
-export interface DescribedRepository {
-  id: string;
-  name?: string;
-  location: string;
-  options: Record<string, string | number>;
-  ca?: string;
-  /** Why it cannot be used. */
-  problem?: StatusProblem;
 }
 
 const KEY_TYPES = { key: 'shared', webIdentity: 'web-id', instanceProfile: 'auto' };

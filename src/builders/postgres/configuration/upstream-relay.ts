@@ -1,14 +1,5 @@
+import type { Login } from '../../../api/postgres/contract/files.ts';
 import { paths, UPSTREAM_PORT } from '../../../api/postgres/names.ts';
-
-/** How to log in to another PostgreSQL server, as the image's `remote.py` takes it. */
-export interface Login {
-  /** libpq's. */
-  parameters: Record<string, string | undefined>;
-  uri?: string;
-  ca?: string;
-  certificate?: string;
-  key?: string;
-}
 
 function quoted(value: string): string {
   if (/[\0\r\n]/.test(value)) throw new Error('a user name or password for streaming cannot hold a line break');
