@@ -9,7 +9,7 @@ import type { ClusterMachine } from '../machines/cluster/cluster-machine.ts';
 import { runRules } from '../machines/cluster/define-step.ts';
 import type { Ports } from '../machines/cluster/setup.ts';
 import type { Observation } from '../observe/postgres/observation.ts';
-import { clusterOf, observe } from '../observe/postgres/observe.ts';
+import { clusterOf } from '../observe/postgres/observe.ts';
 import type { ProbeResult } from '../observe/postgres/probe.ts';
 import type { PollResult } from '../observe/postgres/task.ts';
 import type { Runtime } from '../runtimes/runtime.ts';

@@ -23,7 +23,7 @@ const FILTERS = ['Trouble', ...BY_URGENCY];
 const keyOf = ({ namespace, name }: ClusterRow): string => `${namespace}/${name}`;
 
 /** 0 for a cluster with nothing wrong. */
-function problemOfPod({ state, problem, primary, ready, instances }: ClusterRow): number {
+function severityOf({ state, problem, primary, ready, instances }: ClusterRow): number {
   if (state === 'Failed' || (state === 'Running' && !primary)) return 3;
   if (problem?.stalled) return 2;
   return Number(!!problem || (state === 'Running' && ready < instances));
@@ -31,12 +31,12 @@ function problemOfPod({ state, problem, primary, ready, instances }: ClusterRow)
 
 const collator = new Intl.Collator('en', { numeric: true });
 const problemsFirst = (a: ClusterRow, b: ClusterRow): number =>
-  problemOfPod(b) - problemOfPod(a) ||
+  severityOf(b) - severityOf(a) ||
   BY_URGENCY.indexOf(a.state) - BY_URGENCY.indexOf(b.state) ||
   collator.compare(keyOf(a), keyOf(b));
 
 const passes = (row: ClusterRow, filter?: string): boolean =>
-  !filter || (filter === 'Trouble' ? problemOfPod(row) > 0 : row.state === filter);
+  !filter || (filter === 'Trouble' ? severityOf(row) > 0 : row.state === filter);
 
 function matches(row: ClusterRow, search: string): boolean {
   const text = [keyOf(row), row.state, row.primary, row.step, row.problem?.cause].join(' ').toLowerCase();
@@ -47,7 +47,7 @@ function Row({ row, inState }: { row: ClusterRow; inState: string }): JSX.Elemen
   return useMemo(
     () => (
       <li>
-        <a class="row" href={linkTo({ cluster: keyOf(row) })} data-trouble={problemOfPod(row)}>
+        <a class="row" href={linkTo({ cluster: keyOf(row) })} data-trouble={severityOf(row)}>
           <span class="name">
             <span class="muted">{row.namespace}/</span>
             {row.name}

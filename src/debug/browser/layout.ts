@@ -55,18 +55,16 @@ function sizeOf({ name, children, step }: GraphNode, graph: Graph): Size {
   return { width: Math.max(width + 12, 104, ...actors), height: 48 };
 }
 
-/** One condition to a line, and a long one over two. */
-function linesOf({ source, target, labels, alsoFrom }: Arrow, all: Arrow[]): string[] {
-  const wayIn = all.find((other) => other.source === target && other.target === source);
-  if (wayIn && labels.join() === `no ${wayIn.labels.join()}`) return ['no longer'];
+/** Each phrase begins a line, and a long one is wrapped between words. */
+function linesOf({ labels, alsoFrom }: Arrow): string[] {
   const lines = labels
     .map((label, index) => (index > 0 ? `or ${label}` : label))
-    .flatMap((label) => (label.length > 20 ? label.split(/(?<=[|,]) /) : label));
+    .flatMap((label) => label.match(/\S.{0,19}(?=\s|$)/g) ?? label);
   return alsoFrom.length > 0 ? [...lines, `also from ${alsoFrom.length} more`] : lines;
 }
 
-function edgeOf(arrow: Arrow, all: Arrow[], parent: string): PlacedEdge {
-  const lines = linesOf(arrow, all);
+function edgeOf(arrow: Arrow, parent: string): PlacedEdge {
+  const lines = linesOf(arrow);
   const width = Math.max(...lines.map((line) => widthOf(line, '12px'))) + 8;
   const layoutOptions = { 'elk.edgeLabels.inline': 'true' };
   const label = { text: lines.join('\n'), width, height: lines.length * LINE_HEIGHT + 2, layoutOptions };
@@ -100,7 +98,7 @@ function treeOf(request: LayoutRequest, node: GraphNode, directions: Direction[]
   return {
     id,
     children,
-    edges: arrows.map((arrow) => edgeOf(arrow, arrows, id)),
+    edges: arrows.map((arrow) => edgeOf(arrow, id)),
     layoutOptions: {
       'elk.algorithm': 'layered',
       'elk.direction': directions[0] ?? 'DOWN',

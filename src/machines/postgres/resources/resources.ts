@@ -1,7 +1,6 @@
 import type { EnsureResource } from '../../../actors/common/ensure-resource.ts';
 import type { PatchMetadata } from '../../../actors/common/patch-metadata.ts';
 import type { RemoveResource } from '../../../actors/common/remove-resource.ts';
-import { labels } from '../../../api/common/names.ts';
 import { type Manifest, referenceTo } from '../../../api/common/objects.ts';
 import type { Cluster } from '../../../api/postgres/cluster.ts';
 import { names } from '../../../api/postgres/names.ts';
