@@ -14,7 +14,7 @@ const current = JSON.parse(JSON.stringify(contractSchema()));
 function breaks(before, now, path = '', mayGrow = false) {
   if (typeof before !== 'object' || typeof now !== 'object') return before === now ? [] : [path];
   return Object.keys(mayGrow ? before : { ...before, ...now }).flatMap((key) => {
-    if (!mayGrow && ['description', 'version'].includes(key)) return [];
+    if (!mayGrow && ['description', 'version', '$comment'].includes(key)) return [];
     if (!mayGrow && key === 'required')
       return isDeepStrictEqual(new Set(before.required), new Set(now.required)) ? [] : [`${path}/required`];
     return breaks(

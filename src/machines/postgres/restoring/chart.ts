@@ -107,7 +107,7 @@ const stages: Record<Stage, Omit<Step, 'region'> & { begins: string; next: Stage
     next: ['ending'],
   },
   ending: {
-    name: 'ending',
+    name: 'endingRestore',
     begins: 'it has succeeded or failed',
     description: 'Takes the restore out of status. After a failure, the old data starts again.',
     deadline,
