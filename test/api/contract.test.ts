@@ -9,6 +9,7 @@ import { commands, CONTRACT_VERSION, messages } from '../../src/api/postgres/con
 import { repositoryKey } from '../../src/builders/postgres/backups/repository-status.ts';
 import { monitoringConfig } from '../../src/builders/postgres/monitoring.ts';
 import { poolerDeployment } from '../../src/builders/postgres/pods/pooler.ts';
+import { observeStore } from '../../src/observe/postgres/store.ts';
 import { storedBackupOf } from '../../src/observe/postgres/task.ts';
 import { runProbe } from '../../src/postgres/probe.ts';
 import { runScript } from '../../src/runtimes/hosts/scripts.ts';
@@ -127,11 +128,18 @@ test.each([
   expect(await operator.request(given, { type: 'Restore', origin })).toFit('fillRequest');
 });
 
-test('the timeline that the cluster served fits', async () => {
+test('the timeline that the cluster served fits, and is not guessed from a status that a failover has outdated', async () => {
   const status = { systemID: '7', repositories: [{ name: 'main', key: 'key', strayTimelines: [3] }] };
-  const sent = await operator.request({ ...given, status }, { type: 'Restore', origin: restoreOf({}) });
+  const requestAfter = (history) => {
+    const config = { kind: 'ConfigMap', metadata: { name: 'db.patroni-config', annotations: { history } } };
+    const observed = { store: observeStore('db', [config]) };
+    return operator.request({ ...given, status, observed }, { type: 'Restore', origin: restoreOf({}) });
+  };
+  const sent = await requestAfter('[[1,100,"no recovery target specified"]]');
   expect(sent.served).toEqual({ timeline: 2, systemID: '7' });
   expect(sent).toFit('fillRequest');
+  expect((await requestAfter('[[1,100,""],[2,200,""]]')).served).toBeUndefined();
+  expect((await requestAfter(undefined)).served).toBeUndefined();
 });
 
 test('the requests of a drill and of a purge fit', async () => {

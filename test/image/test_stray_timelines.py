@@ -3,6 +3,7 @@
 import shutil
 import ssl
 import threading
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from types import SimpleNamespace
 
@@ -99,7 +100,8 @@ def test_the_next_failover_sets_its_segments_aside(backed_up):
     successor.promote()
     successor.commit("c")
     successor.archive_wal()
-    assert any(name.startswith("howdah.stray.wal/") for name in files_in(successor.cluster.repository))
+    aside = [name for name in files_in(successor.cluster.repository) if name.startswith("howdah.stray.wal/")]
+    assert {name.endswith(".history") for name in aside} == {True, False}
     assert restored(successor.cluster.instance()) == ("a b c", [])
 
 
@@ -126,19 +128,39 @@ class NotTheLeader(BaseHTTPRequestHandler):
         self.send_error(503)
 
 
-def test_it_stays_out_of_the_archive_while_patroni_calls_the_member_a_replica(backed_up):
-    replica = backed_up.replica()
+@contextmanager
+def called_a_replica(instance):
+    """Stops the instance. Once it is started again, its Patroni says that it is not the leader."""
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(*(replica.path(f"/etc/howdah/tls/member.{each}") for each in ("crt", "key")))
+    tls.load_cert_chain(*(instance.path(f"/etc/howdah/tls/member.{each}") for each in ("crt", "key")))
     with HTTPServer(("127.0.0.1", 0), NotTheLeader) as patroni:
         patroni.socket = tls.wrap_socket(patroni.socket, server_side=True)
         threading.Thread(target=patroni.serve_forever, daemon=True).start()
-        replica.stop()
-        replica.environment["HOWDAH_PATRONI_PORT"] = str(patroni.server_address[1])
+        instance.stop()
+        instance.environment["HOWDAH_PATRONI_PORT"] = str(patroni.server_address[1])
+        yield
+        instance.close()
+        patroni.shutdown()
+
+
+def test_it_stays_out_of_the_archive_while_patroni_calls_the_member_a_replica(backed_up):
+    replica = backed_up.replica()
+    with called_a_replica(replica):
         replica.follow(backed_up).promote()
         until(lambda: replica.sql("SELECT failed_count FROM pg_stat_archiver"))
         assert "timeline 2 stays out" in replica.log()
-        replica.close()
-        patroni.shutdown()
     assert not any(directory_of(backed_up.cluster.repository).glob("archive/db/*/00000002*"))
     assert backed_up.survey()["contents"]["timelines"] == [1, 2]
+
+
+def test_a_former_primary_that_runs_on_does_not_make_its_successor_look_stray(backed_up):
+    successor = backed_up.replica()
+    successor.promote()
+    successor.commit("b")
+    successor.archive_wal()
+    with called_a_replica(backed_up):
+        backed_up.start()
+        backed_up.commit("lost")
+        segment = backed_up.switch_wal()
+        until(lambda: backed_up.path(f"/data/pgdata/pg_wal/archive_status/{segment}.done").exists())
+    assert restored(successor.cluster.instance()) == ("a b", [])

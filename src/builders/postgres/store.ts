@@ -11,9 +11,10 @@ export function storeConfigMaps(cluster: Cluster): Manifest[] {
 }
 
 /** It has no more than it needs, since a later manifest could not take any of it away. */
-export function lostRecordConfigMap(cluster: Cluster, key: 'leader' | 'sync'): Manifest {
+export function lostRecordConfigMap(cluster: Cluster, key: 'leader' | 'sync', now: number): Manifest {
   const { metadata, ...rest } = child(cluster, { kind: 'ConfigMap', name: names.store(cluster.name, key) });
-  const annotations: Record<string, string> =
-    key === 'sync' ? { leader: LOST_RECORD.leader } : { optime: LOST_RECORD.optime };
+  // Patroni takes two locks with the same annotations for one, and would carry an election over from the last.
+  const lock = { optime: LOST_RECORD.optime, acquireTime: new Date(now).toISOString() };
+  const annotations: Record<string, string> = key === 'sync' ? { leader: LOST_RECORD.leader } : lock;
   return { ...rest, metadata: { ...metadata, labels: memberLabels(cluster), annotations } };
 }

@@ -118,6 +118,8 @@ export interface Store {
   /** These hold `LOST_RECORD`, and `leaderLSN` or `syncLeader` is then unset. */
   lostRecords: ('leader' | 'sync')[];
   systemID?: string;
+  /** That of the last primary. */
+  timeline?: number;
   config?: Record<string, unknown>;
   /** That of `config`. */
   settingsVersion?: string;

@@ -16,6 +16,9 @@ const accepted = z.object({
 const config = z.record(z.string(), z.unknown());
 const versioned = z.object({ postgresql: z.object({ parameters: z.object({ [SETTINGS_VERSION]: z.string() }) }) });
 
+/** Each line of Patroni's history begins with a timeline that has ended. */
+const lastTimeline = z.array(z.tuple([z.number()], z.unknown())).transform((lines) => (lines.at(-1)?.[0] ?? 0) + 1);
+
 const instanceOf = (member: string): string => member.replace(/-0$/, '');
 
 export function storedIn(cluster: string, children: LiveObject[], key: StoreKey): Record<string, string | undefined> {
@@ -36,6 +39,7 @@ export function observeStore(cluster: string, children: LiveObject[]): Store {
     syncLeader: sync.leader && !isLost.sync ? instanceOf(sync.leader) : undefined,
     syncStandbys: sync.sync_standby ? sync.sync_standby.split(',').map(instanceOf) : [],
     systemID: shared.initialize || undefined,
+    timeline: readJson(lastTimeline, shared.history),
     config: readJson(config, shared.config),
     settingsVersion: readJson(versioned, shared.config)?.postgresql.parameters[SETTINGS_VERSION],
     gate: { ...found, first: found.first && instanceOf(found.first) },

@@ -20,7 +20,13 @@ export const storeKeyOf = (cluster: { name: string }, { kind, name }: Address): 
 export function storeAnnotations(key: StoreKey, etcd: EtcdState | undefined, lockSeenAt: number): Annotations {
   if (!etcd) return { [annotations.unreadable]: 'true' };
   const { keys } = etcd;
-  if (key === 'config') return { config: keys.config, initialize: keys.initialize, [annotations.gate]: keys[GATE_KEY] };
+  if (key === 'config')
+    return {
+      config: keys.config,
+      initialize: keys.initialize,
+      history: keys.history,
+      [annotations.gate]: keys[GATE_KEY],
+    };
   if (key === 'sync') {
     const { leader, sync_standby } = readJson(sync, keys.sync) ?? {};
     return { leader: leader ?? undefined, sync_standby: sync_standby ?? undefined };

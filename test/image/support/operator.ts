@@ -32,7 +32,7 @@ const clusterFrom = ({ spec, ...identity }) => clusterOf(spec, identity);
 export function toolsFor(given, { run, ...kube }) {
   const cluster = clusterFrom(given);
   const get = async ({ name }) => given.secrets?.[name] && secret(cluster, name, given.secrets[name]);
-  return { observation: { ...world({}), cluster }, kube: { get, ...kube }, run };
+  return { observation: { ...world({}), ...given.observed, cluster }, kube: { get, ...kube }, run };
 }
 
 export async function certificates(given) {
@@ -74,7 +74,7 @@ export async function request(given, command) {
   let sent;
   const run = async (_, [program, verb, script], stdin) => {
     if (script?.includes('HOWDAH_CONTRACT_VERSION')) return String(CONTRACT_VERSION);
-    // The other is awaitRemotes, which asks whether the pod has the latest remotes.json.
+    // The other is awaitCredentials, which asks whether the pod has the latest remotes.json.
     if (program !== 'howdah-task') return 'same';
     if (verb === 'start') sent = JSON.parse(stdin);
     return JSON.stringify({ phase: sent ? 'running' : 'absent' });

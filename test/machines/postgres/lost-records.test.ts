@@ -11,7 +11,7 @@ function after(observation, deleted, recreated = []) {
   const gone = [...deleted, ...recreated].map((key) => `db.patroni-${key}`);
   const children = [
     ...observation.children.filter(({ metadata }) => !gone.includes(metadata.name)),
-    ...recreated.map((key) => live(lostRecordConfigMap(observation.cluster, key))),
+    ...recreated.map((key) => live(lostRecordConfigMap(observation.cluster, key, observation.now))),
   ];
   return { ...observation, children, store: observeStore('db', children) };
 }
@@ -59,4 +59,11 @@ test('the record is worked out from a running primary, or from all instances, an
   expect(recovery({ 'db-1': { down: true }, 'db-2': {} })).toEqual([
     { rule: 'recoverRecord', reason: expect.stringContaining('Bring back db-1'), problem: expect.anything() },
   ]);
+});
+
+test('status says why the volumes cannot be compared', () => {
+  const backoffs = { last: { type: 'RecoverRecord', reason: 'the data of db-1 cannot be read' } };
+  const observation = after(established({ 'db-1': {}, 'db-2': {} }), [], ['sync', 'leader']);
+  const { reason } = decide('repairing', observation, { backoffs }).find(({ problem }) => problem);
+  expect(reason).toContain('the data of db-1 cannot be read');
 });

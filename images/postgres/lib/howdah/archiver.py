@@ -80,6 +80,8 @@ class Courier:
         if (DATA / "postmaster.pid").exists() and (
             is_last or time.time() - self.state.get("notedAt", 0) > PROGRESS_SECONDS
         ):
+            if stray_wal.has_successor(self._repository, name):
+                return
             self._repository.write(PROGRESS, {"wal": name, "closed": (WAL / name).stat().st_mtime})
             self.remember(notedAt=time.time())
 

@@ -5,7 +5,7 @@ import os
 from contextlib import suppress
 
 from howdah import wal
-from howdah.catalog import STRAY, Catalog
+from howdah.catalog import PROGRESS, STRAY, Catalog
 from howdah.paths import PATRONI_PORT, WAL
 from howdah.repository import STANZA, Repository
 
@@ -38,9 +38,17 @@ def _is_ours(stored_name: str) -> bool:
         return suffix.startswith(hashlib.file_digest(segment, "sha1").hexdigest())
 
 
+def _copy(repository: Repository, source: str, target: str) -> None:
+    if (stored := repository.run("repo-get", "--raw", source)) is not None:
+        repository.run("repo-put", "--raw", target, given=stored)
+
+
 def _set_aside(catalog: Catalog, timeline: int) -> None:
     """Another timeline of this number is there. Its segments would be taken for ours, and keep ours out."""
     repository, archive = catalog.repository, f"archive/{STANZA}/{catalog.archive_name}"
+    aside, history = f"{STRAY}wal/{catalog.archive_name}", wal.history_name(timeline)
+    if catalog.archive().history(timeline) not in ("", (WAL / history).read_text()):
+        _copy(repository, f"{archive}/{history}", f"{aside}/{history}")
     # That one was served after all, and a backup needs it.
     if any(
         each["archive"] == catalog.archive_name and wal.timeline_of(each["walTo"]) == timeline
@@ -52,11 +60,14 @@ def _set_aside(catalog: Catalog, timeline: int) -> None:
             continue
         for name in repository.list(f"{archive}/{folder}"):
             if not _is_ours(name):
-                stored = repository.run("repo-get", "--raw", f"{archive}/{folder}/{name}")
-                if stored is None:
-                    continue
-                repository.run("repo-put", "--raw", f"{STRAY}wal/{catalog.archive_name}/{name}", given=stored)
+                _copy(repository, f"{archive}/{folder}/{name}", f"{aside}/{name}")
                 repository.remove(f"{archive}/{folder}/{name}")
+
+
+def has_successor(repository: Repository, segment: str) -> bool:
+    """A primary that was frozen runs on for a moment. Were its WAL the newest, its successor's would look stray."""
+    newest = (repository.read(PROGRESS) or {}).get("wal", segment)
+    return bool(wal.timeline_of(newest) > wal.timeline_of(segment)) and _is_replica()
 
 
 def admit(repository: Repository, name: str) -> None:

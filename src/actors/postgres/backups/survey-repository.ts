@@ -5,6 +5,7 @@ import { type Survey, survey } from '../../../api/postgres/contract/backups.ts';
 import { isStrayWAL, repositoryStatusOf } from '../../../builders/postgres/backups/repository-status.ts';
 import { canonical } from '../../../lib/digest.ts';
 import type { Executor } from '../../../lib/executor.ts';
+import { timelineOf } from '../../../observe/postgres/lsn.ts';
 import { listTimelines } from '../../../postgres/first-image.ts';
 import { servedTimeline, switchWAL } from '../../../postgres/wal.ts';
 import { type Command, done } from '../../common/actor.ts';
@@ -22,6 +23,16 @@ async function strayTimelinesIn(
   // Asked last, so that a successor's timeline is not taken for a stray one.
   const served = await servedTimeline(run, primary);
   return timelines.filter((timeline) => served && timeline > served);
+}
+
+/**
+ * The archive shows which timeline is the cluster's by which has the newest WAL. A replica that was promoted by hand may
+ * have written last, or a former primary that was frozen. The primary must then write again, however idle it is.
+ */
+function endsOnOtherTimeline({ problem, contents }: Survey, strays: number[], known?: RepositoryStatus): boolean {
+  const last = contents?.progress?.wal;
+  if (problem || !last) return false;
+  return isStrayWAL(last, strays) || timelineOf(last) < timelineOf(known?.lastArchivedWAL ?? last);
 }
 
 function warningsOf(name: string, before?: RepositoryStatus, after?: RepositoryStatus): KubeEvent[] {
@@ -51,8 +62,8 @@ export const SurveyRepository: Actor<SurveyRepository> = {
       JSON.parse(await run(instance, ['howdah-pgbackrest', 'survey', name, mayClaim ? 'claim' : 'look'])),
     );
     const strays = await strayTimelinesIn(found, name, instance, run);
-    // The archive shows which timeline is the cluster's by which has the newest WAL.
-    if (mayClaim && isStrayWAL(found.contents?.progress?.wal, strays)) await switchWAL(run, instance);
+    const known = status.repositories?.find((entry) => entry.name === name);
+    if (mayClaim && endsOnOtherTimeline(found, strays, known)) await switchWAL(run, instance);
     const repositories = spec.backup.repositories.flatMap((each) => {
       const before = status.repositories?.find((entry) => entry.name === each.name);
       return (each.name === name ? repositoryStatusOf(each, found, before, status.dataID, strays) : before) ?? [];
@@ -61,8 +72,8 @@ export const SurveyRepository: Actor<SurveyRepository> = {
     const ends = repositories.flatMap(({ backups = [] }) => backups.map(({ finishedAt }) => finishedAt));
     await kube.patchStatus(referenceTo(observation.resource), { repositories, lastBackupAt: ends.sort().at(-1) });
 
-    const [before, after] = [status.repositories, repositories].map((all) => all?.find((entry) => entry.name === name));
-    for (const event of warningsOf(name, before, after)) await kube.postEvent(observation.resource, event);
+    const after = repositories.find((entry) => entry.name === name);
+    for (const event of warningsOf(name, known, after)) await kube.postEvent(observation.resource, event);
     return done;
   },
 };

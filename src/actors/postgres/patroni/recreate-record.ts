@@ -11,8 +11,8 @@ export type RecreateRecord = Command<'RecreateRecord', { key: 'leader' | 'sync';
 export const RecreateRecord: Actor<RecreateRecord> = {
   type: 'RecreateRecord',
   run: async ({ key, holder }, tools) => {
-    const { cluster } = tools.observation;
-    const manifest = lostRecordConfigMap(cluster, key);
+    const { cluster, now } = tools.observation;
+    const manifest = lostRecordConfigMap(cluster, key, now);
     const lockAddress = { ...addressOf(manifest), name: names.store(cluster.name, 'leader') };
     for (const address of [addressOf(manifest), lockAddress])
       if (await recoverLabel(address, tools)) return retry(`${address.name} is still there`, 200);

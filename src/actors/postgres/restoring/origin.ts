@@ -51,8 +51,9 @@ function servedTimelineIn(repository: Repository, { cluster, store, instances, n
   if (!own) return undefined;
   const { member } = instances.find(({ name }) => name === store.leader)?.pod ?? {};
   if (store.leaseExpires > now && member?.role === 'primary' && member.timeline) return member.timeline;
-  const [stray] = cluster.status.repositories?.find(({ name }) => name === own.name)?.strayTimelines ?? [];
-  return stray && stray - 1;
+  // With no primary, status may be from before a failover that gave the stray timeline's number to a real one.
+  const { strayTimelines = [] } = cluster.status.repositories?.find(({ name }) => name === own.name) ?? {};
+  return strayTimelines.some((stray) => stray > (store.timeline ?? Infinity)) ? store.timeline : undefined;
 }
 
 async function sourceOf(origin: Origin, tools: Tools): Promise<Request> {

@@ -66,7 +66,7 @@ export const markSyncStateLost: Rule<MarkSyncStateLost> = (observation) => {
 };
 
 /** The last primary has every commit. While one of them cannot be read, that may be the one. */
-export const recoverRecord: Rule<RecoverRecord> = (observation): Decision<RecoverRecord>[] => {
+export const recoverRecord: Rule<RecoverRecord> = (observation, { backoffs }): Decision<RecoverRecord>[] => {
   const { store, instances } = observation;
   const key = store.config?.synchronous_mode ? 'sync' : 'leader';
   const holder = lockHolder(observation);
@@ -87,9 +87,11 @@ export const recoverRecord: Rule<RecoverRecord> = (observation): Decision<Recove
   };
   if (primary && !second) return [recovery];
   if (holder) return [];
+  const lastTry = Object.values(backoffs).find(({ type }) => type === 'RecoverRecord');
+  const wayOut = away ? `Bring back ${away.name}` : `Wait for that${lastTry ? ` (${lastTry.reason})` : ''}`;
   const bar = transientProblem(
     'NoSafeStandby',
-    `There is no primary, and no replica is promoted: Patroni's record of how far the last one came was lost, so the data of every instance must be compared. Bring back ${away?.name ?? 'any that is down'}, or accept a loss with a Failover operation`,
+    `There is no primary, and no replica is promoted: Patroni's record of how far the last one came was lost, so the data of every instance must be compared. ${wayOut}, or accept a loss with a Failover operation`,
   );
   return away ? [bar] : [recovery, bar];
 };
