@@ -27,10 +27,10 @@ export const repairBroken: Rule<EnsureResource | RestartInstance> = (observation
     const { volume, group } = instance;
     if (!volume || volume.terminating || !isBroken(observation, instance) || isRecovering(observation, instance))
       continue;
-    const need = whyNewPod(observation, instance);
+    const reason = whyNewPod(observation, instance);
     const peers = observation.instances.filter((other) => other !== instance && other.group.name === group.name);
     const isUnproven = isStale(observation, instance) && !volume.rebuilding && peers.some(isTrying);
-    if (need && !isUnproven) return replace(observation, instance, `it is down, and ${need.why}`);
+    if (reason && !isUnproven) return replace(observation, instance, `it is down, and ${reason.why}`);
   }
   return undefined;
 };

@@ -41,7 +41,7 @@ const stageOf = memoize((observation: Observation): Stage | 'none' => {
 });
 
 /** A restore goes on whatever the members are waiting for. */
-const repairsAlone = [
+const repairsWithoutWaits = [
   allow({ renewTokens }, RestartInstance),
   allow({ repairBroken: withoutWaits(repairBroken) }, EnsureResource, RestartInstance),
   allow({ startInOrder: withoutWaits(startInOrder) }, SetGate),
@@ -72,7 +72,7 @@ const stages: Record<Stage, Omit<Step, 'region'> & { begins: string; next: Stage
     name: 'restoringNewVolume',
     begins: 'the restore is recorded',
     description: 'Restores onto a new volume, while the cluster serves.',
-    rules: [...repairsAlone, allow({ restoreNewVolume }, EnsureResource, RemoveResource, Restore, WriteStatus)],
+    rules: [...repairsWithoutWaits, allow({ restoreNewVolume }, EnsureResource, RemoveResource, Restore, WriteStatus)],
     next: ['stopping', 'ending'],
   },
   stopping: {
@@ -103,7 +103,7 @@ const stages: Record<Stage, Omit<Step, 'region'> & { begins: string; next: Stage
     begins: 'the new volumes are in place',
     description: 'Starts the members, and deletes the old volumes once the restored data serves.',
     deadline,
-    rules: [...repairsAlone, allow({ startRestored }, RemoveVolume, WriteStatus)],
+    rules: [...repairsWithoutWaits, allow({ startRestored }, RemoveVolume, WriteStatus)],
     next: ['ending'],
   },
   ending: {

@@ -6,26 +6,27 @@ import { isStandby } from '../../../api/postgres/cluster.ts';
 import { timestamp } from '../../../lib/time.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
 import { runRules } from '../../cluster/define-step.ts';
-import { activityOf, type ReportedProblem, problemsIn } from '../../cluster/progress.ts';
-import { accessProblem } from '../access/roles.ts';
+import { activityOf, problemsIn, type ReportedProblem } from '../../cluster/progress.ts';
+import { accessProblem, awaitAccess } from '../access/roles.ts';
+import { awaitFirstSurvey } from '../backups/archiving.ts';
 import { protectionProblem } from '../backups/problems.ts';
-import { certificateProblem } from '../certificates/certificates.ts';
+import { awaitCertificate, certificateProblem } from '../certificates/certificates.ts';
 import { leaderOf } from '../members/health.ts';
-import { monitoringProblem } from '../monitoring/monitoring.ts';
-import { poolerProblem } from '../poolers/poolers.ts';
+import { awaitMonitoring, monitoringProblem } from '../monitoring/monitoring.ts';
+import { awaitPoolers, poolerProblem } from '../poolers/poolers.ts';
 import { applyingSpec } from '../resources/chart.ts';
 import { serviceObjects } from '../routing/routing.ts';
 import type { Context } from '../types.ts';
 import { changesAhead, describeChange, waitsForWindow } from '../updating/changes.ts';
 
 const MAX_LISTED = 4;
-const WAITS_FOR_OTHER_REGIONS = [
-  'awaitAccess',
-  'awaitFirstSurvey',
-  'awaitPoolers',
-  'awaitMonitoring',
-  'awaitCertificate',
-];
+const WAITS_FOR_OTHER_REGIONS = Object.keys({
+  awaitAccess,
+  awaitFirstSurvey,
+  awaitPoolers,
+  awaitMonitoring,
+  awaitCertificate,
+});
 const LESSER_PROBLEMS = [protectionProblem, certificateProblem, accessProblem, poolerProblem, monitoringProblem];
 
 function listed(items: string[]): string {

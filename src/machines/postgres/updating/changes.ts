@@ -8,12 +8,12 @@ import { runningOperation } from '../operations/run-status.ts';
 import { bestCandidate, isOnDrainedNode } from '../switchover/candidates.ts';
 import type { ChangeRefusal } from '../volumes/size.ts';
 import {
-  lowersALimit,
   type ChangeReason,
-  whyPostgresRestart,
-  whyNewPod,
-  whyRebuild,
+  lowersALimit,
   rebuildRefusal,
+  whyNewPod,
+  whyPostgresRestart,
+  whyRebuild,
 } from './change-reasons.ts';
 
 /** One disruptive step that the cluster has ahead of it. */
@@ -30,11 +30,11 @@ export interface Change extends ChangeReason {
 function requestedMoves(observation: Observation): Change[] {
   const operation = runningOperation(observation);
   const [primary, next] = [primaryOf(observation), instanceNamed(observation, operation?.status?.to)];
-  const need = { why: `the operation ${operation?.metadata.name} asks for it`, urgent: true, needsOthersUp: false };
+  const reason = { why: `the operation ${operation?.metadata.name} asks for it`, urgent: true, needsOthersUp: false };
   if (operation?.spec.type === 'Failover' && next && !lockHolder(observation))
-    return [{ ...need, kind: 'failover', instance: next }];
+    return [{ ...reason, kind: 'failover', instance: next }];
   const isAsked = operation?.spec.type === 'Switchover' && primary && primary.name === operation.status?.from;
-  return isAsked && next ? [{ ...need, kind: 'switchover', instance: primary }] : [];
+  return isAsked && next ? [{ ...reason, kind: 'switchover', instance: primary }] : [];
 }
 
 function drain(observation: Observation, primary: Instance): Change[] {
@@ -62,9 +62,9 @@ function isGone(observation: Observation, instance: Instance): boolean {
   return isBroken(observation, instance) || (!isUp(observation, instance) && (!volume?.bound || volume.terminating));
 }
 
-function rebuildOf(observation: Observation, instance: Instance, need: ChangeReason): Change {
-  const needsOthersUp = need.damaged ? isUp(observation, instance) : !isGone(observation, instance);
-  return { ...need, kind: 'rebuild', instance, needsOthersUp, refusal: rebuildRefusal(observation, instance) };
+function rebuildOf(observation: Observation, instance: Instance, reason: ChangeReason): Change {
+  const needsOthersUp = reason.damaged ? isUp(observation, instance) : !isGone(observation, instance);
+  return { ...reason, kind: 'rebuild', instance, needsOthersUp, refusal: rebuildRefusal(observation, instance) };
 }
 
 function replicaChanges(observation: Observation, primary: Instance): Change[] {
@@ -105,16 +105,16 @@ function standIn(observation: Observation): Instance {
 
 function primaryChanges(observation: Observation, primary: Instance): Change[] {
   const hasPeers = observation.instances.some((instance) => instance !== primary && isPromotable(instance));
-  const change = (kind: Change['kind'], need: ChangeReason): Change => ({
-    ...need,
+  const change = (kind: Change['kind'], reason: ChangeReason): Change => ({
+    ...reason,
     kind,
     instance: primary,
     needsOthersUp: true,
   });
   if (!primary.wanted)
     return [change('switchover', { why: `the spec no longer asks for ${primary.name}`, urgent: false })];
-  const [rebuild, pod, parameters] = [whyRebuild, whyNewPod, whyPostgresRestart].map((need) =>
-    need(observation, primary),
+  const [rebuild, pod, parameters] = [whyRebuild, whyNewPod, whyPostgresRestart].map((why) =>
+    why(observation, primary),
   );
   const changes: Change[] = [];
   if (rebuild) {

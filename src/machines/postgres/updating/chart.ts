@@ -125,9 +125,12 @@ const chart: StateConfig = {
     rollingUpdate: {
       initial: 'restartingReplica',
       states: {
-        restartingReplica: stepState(restarting, until(replicaMustRestart, 'it is restarting', 'awaitingReturn')),
+        restartingReplica: stepState(
+          restarting,
+          until(replicaMustRestart, 'its restart is no longer due', 'awaitingReturn'),
+        ),
         restartingPrimary: {
-          ...stepState(restarting, until(primaryMustRestart, 'it is restarting', 'awaitingReturn')),
+          ...stepState(restarting, until(primaryMustRestart, 'its restart is no longer due', 'awaitingReturn')),
           description: 'Only with no standby to hand over to, or to lower a limit that standbys must hold as high.',
         },
         awaitingReturn: awaitingMembersState,

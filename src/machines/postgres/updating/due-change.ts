@@ -13,7 +13,7 @@ export function isSwitchoverUnderWay(observation: Observation): boolean {
   return !!switchover && (!!observation.store.gate.open || !switchover.from) && isAdmitted(observation);
 }
 
-/** The instance whose new volume is being filled, or whose old one has yet to go. */
+/** The instance whose new volume is being cloned onto, or whose old one has yet to go. */
 export function beingRebuilt(observation: Observation): Instance | undefined {
   const all = observation.instances.filter(({ volume }) => volume?.rebuilding && !volume.terminating);
   return all.find((instance) => !isUp(observation, instance)) ?? all[0];
