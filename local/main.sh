@@ -11,7 +11,8 @@ usage() {
 Usage: scripts/local COMMAND
 
   up [--no-operator]            Start or repair the cluster, and install the current operator
-     [--with EXTRA,...]         Also s3, hosts (four, with sshd and dockerd), ssh (one to copy from), old-postgres, prometheus or release
+     [--with EXTRA,...]         Also s3, hosts (four, with sshd and dockerd), ssh (one to copy from), old-postgres, prometheus,
+                                release (tools to test the packages) or past-releases (their images and commands)
   bare                          Replace the cluster with etcd and an API server alone, for the fleet benchmark
   down                          Remove the cluster and its data
   check                         Say whether this machine can host the cluster

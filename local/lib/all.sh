@@ -32,6 +32,8 @@ source "$ROOT/local/lib/storage.sh"
 source "$ROOT/local/lib/nodes.sh"
 # shellcheck source=hosts.sh
 source "$ROOT/local/lib/hosts.sh"
+# shellcheck source=past-releases.sh
+source "$ROOT/local/lib/past-releases.sh"
 # shellcheck source=operator.sh
 source "$ROOT/local/lib/operator.sh"
 # shellcheck source=environment.sh

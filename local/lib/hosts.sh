@@ -33,16 +33,16 @@ boot_host() {
   await 60 "Docker on $1; see scripts/local logs $1" on_host "$1" docker version
 }
 
-# From the layout that nodes load, with the manifest that Docker wants beside it.
+# load_host_image HOST NAME: from the layout that nodes load, with the manifest that Docker wants beside it.
 load_host_image() {
-  local host=$1 reference blobs
-  reference=$(image_reference postgres)
+  local host=$1 name=$2 reference blobs
+  reference=$(image_reference "$name")
   if on_host "$host" docker image inspect "$reference" &>/dev/null; then return; fi
-  mapfile -t blobs < <(image_blobs postgres | tail -n +2 | sed 's|^|blobs/sha256/|')
+  mapfile -t blobs < <(image_blobs "$name" | tail -n +2 | sed 's|^|blobs/sha256/|')
   mkdir -p "$STATE/$host/image"
   node --print 'const [tag, Config, ...Layers] = process.argv.slice(1); JSON.stringify([{ Config, RepoTags: [tag], Layers }])' \
     "$reference" "${blobs[@]}" >"$STATE/$host/image/manifest.json"
-  tar --create --directory "$STATE/$host/image" manifest.json --directory "$IMAGES/postgres" "${blobs[@]}" |
+  tar --create --directory "$STATE/$host/image" manifest.json --directory "$IMAGES/$name" "${blobs[@]}" |
     on_host "$host" docker load --quiet
 }
 
@@ -50,7 +50,7 @@ ensure_host() {
   mkdir -p "$STATE/$1"
   boot_host "$1"
   node_heal "$1"
-  load_host_image "$1"
+  load_host_image "$1" postgres
 }
 
 ensure_hosts() {

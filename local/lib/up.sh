@@ -1,10 +1,10 @@
 # shellcheck shell=bash
 # The order of `up`. Each step starts as soon as what it needs is there.
 
-# Sets WITH_OPERATOR, WITH_HOSTS and EXTRAS.
+# Sets WITH_OPERATOR, WITH_HOSTS, WITH_PAST_RELEASES and EXTRAS.
 parse_up_options() {
-  local extra usage="usage: scripts/local up [--no-operator] [--with s3,hosts,ssh,old-postgres,prometheus,release]"
-  WITH_OPERATOR=true WITH_HOSTS=false EXTRAS=()
+  local extra usage="usage: scripts/local up [--no-operator] [--with s3,hosts,ssh,old-postgres,prometheus,release,past-releases]"
+  WITH_OPERATOR=true WITH_HOSTS=false WITH_PAST_RELEASES=false EXTRAS=()
   while (($# > 0)); do
     case $1 in
       --no-operator) WITH_OPERATOR=false ;;
@@ -12,8 +12,12 @@ parse_up_options() {
       --with)
         [[ -n ${2:-} ]] || misuse "$usage"
         for extra in ${2//,/ }; do
-          [[ $extra =~ ^(s3|hosts|ssh|old-postgres|prometheus|release)$ ]] || misuse "there is no '$extra'; $usage"
-          if [[ $extra == hosts ]]; then WITH_HOSTS=true; else EXTRAS+=("$extra"); fi
+          case $extra in
+            hosts) WITH_HOSTS=true ;;
+            past-releases) WITH_PAST_RELEASES=true ;;
+            s3 | ssh | old-postgres | prometheus | release) EXTRAS+=("$extra") ;;
+            *) misuse "there is no '$extra'; $usage" ;;
+          esac
         done
         shift
         ;;
@@ -57,6 +61,7 @@ up() {
   if $with_operator; then step install "Operator" install_operator; fi
   if ((${#EXTRAS[@]} > 0)); then finish extras; fi
   if $WITH_HOSTS; then step hosts "Hosts and their image" ensure_hosts; fi
+  if $WITH_PAST_RELEASES; then step past-releases "Past releases and their images" ensure_past_releases; fi
   step services "Service routing" ensure_service_routing
   # shellcheck disable=SC2016
   progress 'The cluster is up. To use it: eval "$(scripts/local env)"'

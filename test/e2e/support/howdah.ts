@@ -51,8 +51,8 @@ export async function planAndApply(db, edit) {
 }
 
 /** Runs `howdah ui` until the test ends, and gives its address. */
-export async function forwardVisualizer(onTestFinished) {
-  const ui = spawn('howdah', ['ui', '--port', '0'], { stdio: ['ignore', 'pipe', 'inherit'] });
+export async function forwardVisualizer(onTestFinished, [program, ...first] = ['howdah']) {
+  const ui = spawn(program, [...first, 'ui', '--port', '0'], { stdio: ['ignore', 'pipe', 'inherit'] });
   onTestFinished(() => void ui.kill());
   for await (const line of createInterface(ui.stdout)) {
     const [address] = /http:\/\/127\.0\.0\.1:\d+\//.exec(line) ?? [];

@@ -10,7 +10,9 @@ export function run(program, args, input = '') {
   return new Promise((resolve, reject) => {
     const child = execFile(program, args, { maxBuffer: 2 ** 26 }, (error, stdout, stderr) =>
       error
-        ? reject(new Error(`${program} ${args.join(' ')}: ${stderr || stdout || error.message}`))
+        ? reject(
+            Object.assign(new Error(`${program} ${args.join(' ')}: ${stderr || stdout || error.message}`), { stdout }),
+          )
         : resolve(stdout.trim()),
     );
     child.stdin.on('error', () => undefined).end(input);

@@ -7,7 +7,7 @@ import { SYSTEM } from './operator.ts';
 import { s3Link } from './s3.ts';
 import { Writer } from './writer.ts';
 
-async function describeFailure(namespace) {
+export async function describeFailure(namespace) {
   const attempt = (...args) => kubectl('-n', namespace, ...args).catch(String);
   const operatorLog = await kubectl('-n', SYSTEM, 'logs', 'deployment/howdah').catch(String);
   const entries = operatorLog.split('\n').filter((line) => line.includes(`"${namespace}/`));
@@ -30,12 +30,18 @@ async function describeFailure(namespace) {
   console.log(parts.join('\n'));
 }
 
-/** Gives each test a namespace of its own, at the `restricted` Pod Security level. */
+/** At the `restricted` Pod Security level. */
+export async function createNamespace() {
+  const name = `test-${randomBytes(3).toString('hex')}`;
+  const labels = { 'pod-security.kubernetes.io/enforce': 'restricted' };
+  await api.json({ method: 'POST', path: '/api/v1/namespaces', body: { metadata: { name, labels } } });
+  return name;
+}
+
+/** Gives each test a namespace of its own. */
 export const test = base.extend({
   namespace: async ({ task }, use) => {
-    const name = `test-${randomBytes(3).toString('hex')}`;
-    const labels = { 'pod-security.kubernetes.io/enforce': 'restricted' };
-    await api.json({ method: 'POST', path: '/api/v1/namespaces', body: { metadata: { name, labels } } });
+    const name = await createNamespace();
     await use(name);
     if (task.result?.state === 'fail') await describeFailure(name);
     await api.json({ method: 'DELETE', path: `/api/v1/namespaces/${name}` });

@@ -1,0 +1,10 @@
+// All that the end-to-end tests take from src, so that a move there changes one file here.
+export { isRecord } from '../../../src/lib/digest.ts';
+export { isProgress, isRenewal } from '../../../src/observe/postgres/heartbeats.ts';
+export { CHILD_KINDS } from '../../../src/api/common/objects.ts';
+export { ownedParameters } from '../../../src/api/postgres/parameters.ts';
+export { shellWord } from '../../../src/lib/shell.ts';
+export { Connection, collectionPath, hasStatus, loadKubeConfig, objectPath } from '../../../src/kube/connection.ts';
+export { execInPod } from '../../../src/kube/exec.ts';
+export { Informer } from '../../../src/kube/informer.ts';
+export { createCA, issue } from '../../../src/lib/x509.ts';
