@@ -1,0 +1,107 @@
+import { describe, expect } from 'vitest';
+import { withEnv } from '../../support/database.ts';
+import { planAndApply } from '../../support/howdah.ts';
+import { eventually, list } from '../../support/kube.ts';
+import { test } from '../../support/sandbox.ts';
+
+const BULK = 'CREATE TABLE bulk (filler text); ALTER TABLE bulk ALTER filler SET STORAGE EXTERNAL';
+const TEN_MEGABYTES = "INSERT INTO bulk SELECT repeat('x', 1000000) FROM generate_series(1, 10)";
+const megabytes = async (db, instance, column) =>
+  Number((await db.exec(instance, ['df', '-m', `--output=${column}`, '/data'])).split('\n')[1]);
+
+describe.concurrent('disks', () => {
+  test('when they are full, a larger size is all that it takes', async ({ create }) => {
+    const db = await create({ storage: { size: '320Mi' } });
+    const { primary } = await db.ready();
+    await db.query(BULK);
+    let batches = 0;
+    const fill = async () => {
+      for (; batches < 40; batches++) await db.queryOnce(TEN_MEGABYTES);
+    };
+    await expect(fill()).rejects.toThrow(/No space left|terminated/);
+    // What is left goes to WAL, until PostgreSQL itself stops.
+    const moreWAL = "SELECT pg_logical_emit_message(true, 'x', repeat('x', 15000000));".repeat(12);
+    await db.exec(primary, ['bash', '-c', 'cat /dev/zero >/data/last-bytes; true']);
+    await expect(db.psql(primary, moreWAL)).rejects.toThrow(
+      /No space left|closed the connection|recovery|connection to server/,
+    );
+    await db.shows({ Ready: 'False', step: expect.stringMatching(/disk of db-\d is full/) });
+
+    await db.change({ storage: { size: '1Gi' } });
+    const [{ count }] = await db.query('SELECT count(*)::int FROM bulk');
+    expect(count).toBeGreaterThanOrEqual(batches * 10);
+    await db.query(TEN_MEGABYTES);
+  });
+
+  test('a size and a template that change together both finish, on storage that needs a remount', async ({
+    create,
+    startWriter,
+  }) => {
+    const db = await create({ storage: { size: '400Mi', className: 'local-remount' } });
+    await db.ready();
+    const writer = await startWriter(db);
+    await db.change({ storage: { size: '800Mi' }, ...withEnv('yes') });
+    expect(await db.volumes()).toEqual(['db-1 local-remount 800Mi', 'db-2 local-remount 800Mi']);
+    for (const name of ['db-1', 'db-2']) {
+      expect(await megabytes(db, name, 'size')).toBeGreaterThan(700);
+      expect(await db.exec(name, ['printenv', 'EDIT'])).toBe('yes');
+    }
+    const steps = await db.change({ storage: { size: '900Mi' } });
+    expect(steps.map((step) => step.split(' ')[0])).toEqual(['Restart', 'Switchover', 'Restart']);
+    expect(await db.volumes()).toEqual(['db-1 local-remount 900Mi', 'db-2 local-remount 900Mi']);
+    expect(await writer.lostRows()).toEqual([]);
+  });
+
+  test('growTo grows a disk before it fills, as far as it allows, and a new instance starts at that size', async ({
+    create,
+  }) => {
+    const db = await create({ instances: 1, storage: { size: '400Mi', growTo: '560Mi' } });
+    await db.ready();
+    await db.query(BULK);
+    const size = await megabytes(db, 'db-1', 'size');
+    while ((await megabytes(db, 'db-1', 'used')) < size * 0.75) await db.query(TEN_MEGABYTES);
+    await eventually(async () => expect(await db.volumes()).toEqual(['db-1 local 560Mi']));
+    while ((await megabytes(db, 'db-1', 'used')) < size + 10) await db.query(TEN_MEGABYTES);
+    expect(await db.change({ instances: 2 })).toEqual([]);
+    expect(await db.volumes()).toEqual(['db-1 local 560Mi', 'db-2 local 560Mi']);
+  });
+
+  test('a lone instance moves to a smaller volume through a stand-in', async ({ create, startWriter }) => {
+    const db = await create({ instances: 1, storage: { size: '1Gi' } });
+    await db.ready();
+    const writer = await startWriter(db);
+    const steps = await planAndApply(db, { storage: { size: '512Mi' } });
+    expect(steps).toEqual([
+      'Rebuild db-2',
+      'Switchover db-1',
+      'Rebuild db-1',
+      'Restart db-1',
+      'Switchover db-2',
+      'ScaleDown db-2',
+    ]);
+    expect(await db.volumes()).toEqual(['db-1.2 local 512Mi']);
+    expect(await writer.lostRows()).toEqual([]);
+  });
+
+  test('a placement that local volumes cannot follow rebuilds one instance at a time', async ({
+    create,
+    startWriter,
+  }) => {
+    const db = await create({ antiAffinity: { policy: 'preferred' } });
+    await db.ready();
+    const writer = await startWriter(db);
+    const nodes = async () => (await db.children('Pod')).map(({ spec }) => spec.nodeName);
+    const used = await nodes();
+    const free = (await list('Node')).map(({ metadata }) => metadata.name).find((name) => !used.includes(name));
+    const steps = await planAndApply(db, {
+      podTemplate: { spec: { nodeSelector: { 'kubernetes.io/hostname': free } } },
+    });
+    expect(steps.filter((step) => !step.startsWith('Restart')).map((step) => step.split(' ')[0])).toEqual([
+      'Rebuild',
+      'Switchover',
+      'Rebuild',
+    ]);
+    expect(await nodes()).toEqual([free, free]);
+    expect(await writer.lostRows()).toEqual([]);
+  });
+});

@@ -1,0 +1,171 @@
+import { readFile, rm, writeFile } from 'node:fs/promises';
+import pg from 'pg';
+import { describe, expect } from 'vitest';
+import { Database } from '../../support/database.ts';
+import { eventually, run } from '../../support/kube.ts';
+import { leaveOnHost, OLD_HOST } from '../../support/old-host.ts';
+import { commit, ROWS, rowsOf } from '../../support/rows.ts';
+import { archived, objectsUnder, protectedBy, repositoryIn } from '../../support/s3.ts';
+import { test } from '../../support/sandbox.ts';
+import { borrowSecrets, putSecret, secretTexts } from '../../support/secrets.ts';
+
+const fails = (db, message) => db.shows({ state: 'Failed', step: expect.stringMatching(message) });
+
+describe.concurrent('moving in', () => {
+  test('over SSH refuses an unknown host, a running server and another version, and warns of collations', async ({
+    create,
+    namespace,
+  }) => {
+    const db = await create({ instances: 1 });
+    await db.ready();
+    await commit(db, 'moved');
+    await db.query('CREATE TABLE bulk AS SELECT n, md5(n::text) FROM generate_series(1, 400000) n');
+    await db.psql(
+      'db-1',
+      "CREATE DATABASE sorted TEMPLATE template0 LOCALE 'en_US.UTF-8'; UPDATE pg_database SET datcollversion = '2.17' WHERE datname = 'sorted'",
+    );
+    const digest = "SELECT md5(string_agg(md5, '' ORDER BY n)) FROM bulk";
+    const expected = await db.query(digest);
+    const { there, here } = await leaveOnHost(db, 'db-1', 'pgdata');
+    await db.delete();
+
+    const copy = new Database(namespace, 'copy');
+    const login = await secretTexts('default', 'old-host-password');
+    const tryWith = async (name, secret, path = there) => {
+      await putSecret(namespace, name, { ...login, ...secret });
+      await copy.apply({ source: { ssh: { host: OLD_HOST, credentialsSecret: name, path } } });
+    };
+    await tryWith('unknown', { knownHosts: '' });
+    await fails(copy, /shows the host key SHA256:\S+, and knownHosts has none/);
+    await tryWith('changed', { knownHosts: `${OLD_HOST} ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAI${'A'.repeat(43)}` });
+    await fails(copy, /not the one that knownHosts trusts/);
+    await tryWith('wrong', { password: 'wrong' });
+    await fails(copy, /refuses the login of postgres/);
+    await tryWith('nowhere', {}, '/srv/nowhere');
+    await fails(copy, /PG_VERSION: No such file/);
+    await tryWith('older', {}, '/srv/old');
+    await fails(copy, /is of PostgreSQL 14, but spec.version is 17/);
+
+    await writeFile(`${here}/postmaster.pid`, '1\n');
+    await writeFile(`${here}.hosts`, `${login.knownHosts}\n`);
+    await run('ssh-keygen', ['-H', '-f', `${here}.hosts`]);
+    await tryWith('hashed', { knownHosts: (await readFile(`${here}.hosts`, 'utf8')).replace('\n', '\r\n') });
+    await fails(copy, /its server is running/);
+    await rm(`${here}/postmaster.pid`);
+    await copy.ready();
+    expect([await rowsOf(copy), await copy.query(digest)]).toEqual(['moved', expected]);
+    expect(await copy.psql('copy-2', 'SHOW data_checksums')).toBe('on');
+    await copy.warned(/The database sorted was sorted by collation version 2.17.*REINDEX/);
+  });
+
+  test('by dump takes the databases and roles of an older server', async ({ create, namespace }) => {
+    const { uri } = await secretTexts('default', 'old-database');
+    const name = namespace.replace('-', '_');
+    const onOld = async (database, ...statements) => {
+      const client = new pg.Client({ connectionString: uri.replace(/postgres$/, database) });
+      await client.connect();
+      for (const statement of statements) await client.query(statement);
+      await client.end();
+    };
+    await onOld('postgres', `CREATE ROLE ${name} LOGIN PASSWORD 'old secret'`, `CREATE DATABASE ${name} OWNER ${name}`);
+    await onOld(name, `SET ROLE ${name}`, "CREATE TABLE rows AS SELECT 1 AS n, 'née' AS name");
+
+    await putSecret(namespace, 'wrong', { host: OLD_HOST, username: 'postgres', password: 'wrong' });
+    await borrowSecrets(namespace, 'old-database');
+    const db = await create({ instances: 1, source: { import: { connectionSecret: 'wrong' } } });
+    await fails(db, /password authentication failed/);
+    await putSecret(namespace, 'unescaped', { uri: `postgresql://postgres:p@ssw0rd@${OLD_HOST}/postgres` });
+    await db.edit({ source: { import: { connectionSecret: 'unescaped' } } });
+    expect((await fails(db, /percent-encode the password/)).step).not.toContain('ssw0rd');
+    await db.edit({ source: { import: { connectionSecret: 'old-database', databases: ['absent'] } } });
+    await fails(db, /There is no database absent/);
+    await db.edit({ source: { import: { databases: [name] } } });
+    await db.ready();
+    await db.query('SELECT 1');
+    expect(await db.queryOnce(ROWS, 'rw', { user: name, password: 'old secret', database: name })).toEqual([
+      { names: 'née' },
+    ]);
+    const superuser = { user: 'postgres', password: new URL(uri).password };
+    await expect(db.queryOnce('SELECT 1', 'rw', superuser)).rejects.toThrow(/password authentication failed/);
+  });
+
+  test('as a standby follows an archive, switches over, and is promoted when the region is lost', async ({
+    create,
+    namespace,
+    link,
+  }) => {
+    const theirs = await repositoryIn(namespace, 'theirs', { s3: { endpoint: link.endpoint } });
+    const ours = await repositoryIn(namespace, 'ours');
+    const db = await create({ instances: 1, backup: { repositories: [theirs] }, parameters: { max_connections: 120 } });
+    await protectedBy(db);
+    await commit(db, 'a');
+    await archived(db, theirs);
+    const far = await create(
+      { standby: { enabled: true, repository: theirs }, backup: { repositories: [ours] } },
+      'far',
+    );
+    const { primary, replica } = await far.pair();
+    const hasEverywhere = (rows) =>
+      eventually(async () =>
+        expect([await far.psql(primary, ROWS), await far.psql(replica, ROWS)]).toEqual([rows, rows]),
+      );
+    await hasEverywhere('a');
+    await far.shows({ Available: 'True', Archiving: 'False', standby: { streaming: false, lagBytes: 0 } });
+    expect(await far.operate({ type: 'Switchover' })).toBe(`Succeeded: ${replica} is the primary`);
+    // A new timeline upstream is followed too.
+    expect(await db.operate({ type: 'Restart' })).toMatch(/^Succeeded/);
+    await commit(db, 'b');
+    await archived(db, theirs);
+    await hasEverywhere('a b');
+
+    await db.delete();
+    link.cut();
+    const before = await objectsUnder(theirs.s3.path);
+    await far.shows({ Ready: 'False', Available: 'True', step: expect.stringMatching(/unreachable/) });
+    await far.edit({ standby: { enabled: false } });
+    expect((await protectedBy(far)).standby).toBeUndefined();
+    await commit(far, 'c');
+    await far.shows({ Redundant: 'True' });
+    await hasEverywhere('a b c');
+    await archived(far, ours);
+    expect(await far.operate({ type: 'Drill', query: `SELECT (${ROWS}) = 'a b c'` })).toMatch(/^Succeeded/);
+    expect(await objectsUnder(theirs.s3.path)).toEqual(before);
+  });
+
+  test('as a standby streams by password, and catches up from the archive', async ({ create, namespace }) => {
+    const repository = await repositoryIn(namespace);
+    const hba = ['hostssl replication follower all scram-sha-256', 'hostssl all all all scram-sha-256'];
+    const db = await create({ instances: 1, hba, backup: { repositories: [repository] } });
+    await protectedBy(db);
+    await commit(db, 'a');
+    await db.psql('db-1', "CREATE ROLE follower LOGIN REPLICATION PASSWORD 'it''s = \\ odd'");
+    await putSecret(namespace, 'upstream', { username: 'follower', password: 'wrong' });
+    const primary = { host: `db-rw.${namespace}.svc`, credentialsSecret: 'upstream', caSecret: 'db-role-app' };
+    const far = await create({ instances: 1, standby: { enabled: true, repository, primary } }, 'far');
+    await far.shows({
+      Available: 'True',
+      Ready: 'False',
+      step: expect.stringMatching(/password authentication failed/),
+    });
+    await commit(db, 'b');
+    await archived(db, repository);
+    await eventually(async () => expect(await far.psql('far-1', ROWS)).toBe('a b'));
+
+    await putSecret(namespace, 'upstream', { username: 'follower', password: "it's = \\ odd" });
+    await far.shows({ Ready: 'True', standby: { streaming: true } });
+    await commit(db, 'c');
+    await eventually(async () => expect(await far.psql('far-1', ROWS)).toBe('a b c'));
+    const receiver = await far.psql('far-1', 'SELECT pid FROM pg_stat_wal_receiver');
+    await far.exec('far-1', ['bash', '-c', `kill -STOP ${receiver}`]);
+    await commit(db, 'd');
+    await eventually(async () => expect((await far.status()).standby.lagBytes).toBeGreaterThan(0));
+    await far.exec('far-1', ['bash', '-c', `kill -CONT ${receiver}`]);
+
+    const unborn = await create(
+      { instances: 1, standby: { enabled: true, primary: { ...primary, credentialsSecret: 'absent' } } },
+      'unborn',
+    );
+    await fails(unborn, /Secret absent does not exist/);
+    await expect(unborn.edit({ standby: { enabled: false } })).rejects.toThrow(/has no data yet cannot be promoted/);
+  });
+});
