@@ -5,3 +5,7 @@ omitStages: [RequestReceived]
 rules:
   - level: Metadata
     users: [system:serviceaccount:howdah-system:howdah]
+  # Tests install more operators, in namespaces that cannot be named here. No other account uses Howdah's own kinds.
+  - level: Metadata
+    userGroups: [system:serviceaccounts]
+    resources: [{group: howdah.dev}]

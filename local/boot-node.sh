@@ -79,6 +79,7 @@ imageGCHighThresholdPercent: 100
 evictionHard: {nodefs.available: "0%", imagefs.available: "0%", nodefs.inodesFree: "0%"}
 featureGates: {KubeletInUserNamespace: true}
 END
+  [[ $NODE != "$SPARE_NODE" ]] || echo 'registerWithTaints: [{key: howdah.local/spare, effect: NoSchedule}]' >>"$DISK/kubelet.yaml"
 }
 
 main() {

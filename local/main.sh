@@ -12,7 +12,7 @@ Usage: scripts/local COMMAND
 
   up [--no-operator]            Start or repair the cluster, and install the current operator
      [--with EXTRA,...]         Also s3, hosts (four, with sshd and dockerd), ssh (one to copy from), old-postgres, prometheus,
-                                release (tools to test the packages) or past-releases (their images and commands)
+                                spare-node (one to break), release (tools to test the packages) or past-releases (their images and commands)
   bare                          Replace the cluster with etcd and an API server alone, for the fleet benchmark
   down                          Remove the cluster and its data
   check                         Say whether this machine can host the cluster
@@ -93,7 +93,7 @@ main() {
     cut | heal | power-off | power-on)
       expect 1 "$command NODE" "$@"
       set -- "$(node_named "$1")"
-      is_node "$1" || is_host "$1" || misuse "unknown node '$1'; the nodes are ${NODES[*]}, and the hosts ${HOSTS[*]}"
+      is_node "$1" || is_host "$1" || misuse "unknown node '$1'; the nodes are $(present_nodes | xargs), and the hosts ${HOSTS[*]}"
       lock
       require_cluster
       "node_${command/-/_}" "$1"

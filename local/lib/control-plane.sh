@@ -64,7 +64,7 @@ start_client_proxy() {
 }
 
 api_start() {
-  local options=()
+  local options=(--enable-priority-and-fairness=false) # It takes CPU time, and only a fleet's load needs it.
   # A bare cluster's simulated kubelet speaks WebSocket, which would otherwise be translated to SPDY.
   [[ ! -f $STATE/bare ]] || options=(--feature-gates TranslateStreamCloseWebsocketRequests=false)
   if is_frozen api; then api_thaw; fi

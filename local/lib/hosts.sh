@@ -35,14 +35,17 @@ boot_host() {
 
 # load_host_image HOST NAME: from the layout that nodes load, with the manifest that Docker wants beside it.
 load_host_image() {
-  local host=$1 name=$2 reference blobs
+  local host=$1 name=$2 reference blobs missing
   reference=$(image_reference "$name")
   if on_host "$host" docker image inspect "$reference" &>/dev/null; then return; fi
   mapfile -t blobs < <(image_blobs "$name" | tail -n +2 | sed 's|^|blobs/sha256/|')
   mkdir -p "$STATE/$host/image"
   node --print 'const [tag, Config, ...Layers] = process.argv.slice(1); JSON.stringify([{ Config, RepoTags: [tag], Layers }])' \
     "$reference" "${blobs[@]}" >"$STATE/$host/image/manifest.json"
-  tar --create --directory "$STATE/$host/image" manifest.json --directory "$IMAGES/$name" "${blobs[@]}" |
+  # Docker reads no layer that it has, and it has those of the working tree's image before any other.
+  missing=("${blobs[@]}")
+  [[ $name == postgres ]] || mapfile -t missing < <(printf '%s\n' "${blobs[@]}" | grep -vFf <(image_blobs postgres))
+  tar --create --directory "$STATE/$host/image" manifest.json --directory "$IMAGES/$name" "${missing[@]}" |
     on_host "$host" docker load --quiet
 }
 
@@ -53,11 +56,25 @@ ensure_host() {
   load_host_image "$1" postgres
 }
 
+# Layers never change once unpacked, and Docker replaces its records whole, so new hosts can share the first one's.
+unpack_image_for_new_hosts() {
+  local first=${HOSTS[0]} host
+  ensure_host "$first"
+  for host in "${HOSTS[@]:1}"; do
+    [[ ! -d $STATE/$host ]] || continue
+    rm -rf "$STATE/$host.partial"
+    mkdir -p "$STATE/$host.partial/var/lib/docker"
+    cp --archive --link "$STATE/$first"/var/lib/docker/{image,overlay2} "$STATE/$host.partial/var/lib/docker"
+    mv "$STATE/$host.partial" "$STATE/$host"
+  done
+}
+
 ensure_hosts() {
   local host jobs=() job
   have sudo || install_debian sudo
   cached "$DEBIAN_HOST_ROOT" docker.io unpack_docker
   [[ -f $STATE/hosts/known_hosts ]] || create_host_credentials
+  [[ -d $STATE/${HOSTS[0]} ]] || unpack_image_for_new_hosts
   for host in "${HOSTS[@]}"; do
     ensure_host "$host" &
     jobs+=($!)

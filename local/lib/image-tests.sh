@@ -38,7 +38,8 @@ unpack_test_image() {
 run_image_tests() {
   local image new_root
   image=$(test_image_directory)
-  STATE=$CACHE/image-tests/run PKI=$CACHE/image-tests/run/pki
+  # shellcheck disable=SC2034 # The S3 server's functions go by these.
+  STATE=$CACHE/image-tests/run PKI=$CACHE/image-tests/run/pki IN_CONTROL=()
   new_root=$STATE/root
   umask 022
   mount --mkdir --types tmpfs tmpfs "$STATE"
@@ -70,13 +71,10 @@ mount_test_root() {
 
 # start_test_s3 DIRECTORY: it starts in the background, and the file s3/ready appears there once it serves.
 start_test_s3() {
-  # SeaweedFS reaches its own parts by sockets with fixed names in /tmp, which another server would replace.
-  # shellcheck disable=SC2016
-  IN_CONTROL=(unshare --mount sh -c 'mount --types tmpfs tmpfs /tmp && exec "$@"' -)
   create_authority
   create_s3_credentials
   install -D --mode 644 --target-directory "$1/s3" "$PKI/ca.crt" "$STATE/s3/secret-key"
-  serve_s3 127.0.0.1 "${IN_CONTROL[@]}" &
+  serve_s3 127.0.0.1 exec &
   { await 90 "the S3 server" has_bucket && await 90 "the S3 server's volumes" stores_objects && touch "$1/s3/ready"; } &
 }
 

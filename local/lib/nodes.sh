@@ -1,20 +1,30 @@
 # shellcheck shell=bash
 # The nodes. Each is one process tree in its own namespaces, with its disk in $STATE/NAME.
 
-is_node() { [[ $1 != *' '* && " ${NODES[*]} " == *" $1 "* ]]; }
+# The spare node is there from the first `up` that asks for it.
+present_nodes() {
+  local node
+  for node in "${NODES[@]}"; do
+    if [[ $node != "$SPARE_NODE" || -d $STATE/$node ]]; then echo "$node"; fi
+  done
+}
+
+is_node() { [[ $1 != *' '* && " $(present_nodes | xargs) " == *" $1 "* ]]; }
 
 # ensure_nodes IMAGE...
 ensure_nodes() {
-  local node jobs=() job
-  for node in "${NODES[@]}"; do
+  local node nodes jobs=() job
+  if $WITH_SPARE_NODE; then mkdir -p "$STATE/$SPARE_NODE"; fi
+  mapfile -t nodes < <(present_nodes)
+  for node in "${nodes[@]}"; do
     [[ -d $STATE/$node/containerd ]] || fill_image_store "$@"
   done
-  for node in "${NODES[@]}"; do
+  for node in "${nodes[@]}"; do
     ensure_node "$node" "$@" &
     jobs+=($!)
   done
   for job in "${jobs[@]}"; do wait "$job"; done
-  kube uncordon "${NODES[@]}"
+  kube uncordon "${nodes[@]}"
   await 120 "the nodes to take pods" nodes_take_pods
   await 60 "the default ServiceAccount" kube get serviceaccount default
 }

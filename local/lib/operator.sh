@@ -14,7 +14,8 @@ install_operator() {
   "$CONDA_BIN/helm" upgrade howdah "$ROOT/charts/howdah" --kubeconfig "$ADMIN_KUBECONFIG" "${in_namespace[@]}" \
     --install --create-namespace --take-ownership --reset-values --server-side true --force-conflicts --history-max 3 \
     --set-string "image.repository=${image%:*},image.tag=${image##*:},image.pullPolicy=IfNotPresent" \
-    --set-string "settings.defaultImage=$(image_reference postgres)"
+    --set-string "settings.defaultImage=$(image_reference postgres)" \
+    --set-string settings.clusterLabels.howdah-test= # A test may bring its own operator for clusters with this label.
   kube wait --for condition=Established --filename "$ROOT/crds"
   if ! kube rollout status deployment/howdah "${in_namespace[@]}" --timeout 120s; then
     kube get pods "${in_namespace[@]}"

@@ -50,7 +50,7 @@ build_past_releases() {
 load_past_releases() {
   local commit name
   for commit in $(release_commits); do
-    for name in "${NODES[@]}"; do load_images "$STATE/$name" "postgres-$commit" "operator-$commit"; done
+    for name in $(present_nodes); do load_images "$STATE/$name" "postgres-$commit" "operator-$commit"; done
     for name in "${HOSTS[@]}"; do
       if is_running "$name"; then load_host_image "$name" "postgres-$commit"; fi
     done

@@ -39,7 +39,7 @@ start_process() {
     pid=$BASHPID
     identity_of "$pid" >"$RUN/pids/$name"
     cd /
-    exec setsid env --ignore-environment --default-signal PATH="$SYSTEM_PATH" HOWDAH_CACHE="$CACHE" "$@"
+    exec setsid env --ignore-environment --default-signal PATH="$SYSTEM_PATH" HOWDAH_CACHE="$CACHE" GOGC="$GO_GARBAGE_PERCENT" "$@"
   ) </dev/null >>"$LOGS/$name.log" 2>&1 &
   disown
   await 10 "$name to start" test -s "$RUN/pids/$name"

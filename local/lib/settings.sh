@@ -25,7 +25,8 @@ DEBIAN_ROOT=$CACHE/debian-programs
 DEBIAN_HOST_ROOT=$CACHE/host-programs
 CLIENT_BIN=$CACHE/bin
 
-NODES=(n1 n2 n3)
+NODES=(n1 n2 n3 n4)
+SPARE_NODE=n4 # For tests to break. It runs only if asked for, and has a taint.
 HOSTS=(h1 h2 h3 h4)
 CONTROL_NETNS=howdah-control
 CONTROL_IP=10.77.0.1
@@ -37,4 +38,6 @@ API_PORT=16443
 PKI=$STATE/pki
 ADMIN_KUBECONFIG=$STATE/kubeconfig
 OPERATOR_NAMESPACE=howdah-system
+# Kubernetes and the runtimes take a third of the tests' CPU time. This buys some of it back with memory.
+GO_GARBAGE_PERCENT=400
 SYSTEM_PATH=$DEBIAN_ROOT/usr/bin:$DEBIAN_ROOT/usr/sbin:/usr/sbin:/usr/bin:/sbin:/bin

@@ -17,7 +17,7 @@ state_of() {
 
 show_status() {
   local name
-  for name in etcd api api-relay controllers scheduler dns proxy storage "${NODES[@]}" $(process_names | grep -Ex 'h[0-9]|forward-[0-9]+'); do
+  for name in etcd api api-relay controllers scheduler dns proxy storage $(present_nodes) $(process_names | grep -Ex 'h[0-9]|forward-[0-9]+'); do
     printf '%-14s %s\n' "$name" "$(state_of "$name")"
   done
   [[ $(state_of api) == running ]] || return 0

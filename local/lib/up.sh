@@ -1,10 +1,10 @@
 # shellcheck shell=bash
 # The order of `up`. Each step starts as soon as what it needs is there.
 
-# Sets WITH_OPERATOR, WITH_HOSTS, WITH_PAST_RELEASES and EXTRAS.
+# Sets WITH_OPERATOR, WITH_HOSTS, WITH_SPARE_NODE, WITH_PAST_RELEASES and EXTRAS.
 parse_up_options() {
-  local extra usage="usage: scripts/local up [--no-operator] [--with s3,hosts,ssh,old-postgres,prometheus,release,past-releases]"
-  WITH_OPERATOR=true WITH_HOSTS=false WITH_PAST_RELEASES=false EXTRAS=()
+  local extra usage="usage: scripts/local up [--no-operator] [--with s3,hosts,spare-node,ssh,old-postgres,prometheus,release,past-releases]"
+  WITH_OPERATOR=true WITH_HOSTS=false WITH_SPARE_NODE=false WITH_PAST_RELEASES=false EXTRAS=()
   while (($# > 0)); do
     case $1 in
       --no-operator) WITH_OPERATOR=false ;;
@@ -14,6 +14,7 @@ parse_up_options() {
         for extra in ${2//,/ }; do
           case $extra in
             hosts) WITH_HOSTS=true ;;
+            spare-node) WITH_SPARE_NODE=true ;;
             past-releases) WITH_PAST_RELEASES=true ;;
             s3 | ssh | old-postgres | prometheus | release) EXTRAS+=("$extra") ;;
             *) misuse "there is no '$extra'; $usage" ;;
@@ -77,6 +78,7 @@ bare() {
 }
 
 start_bare_control_plane() {
+  GO_GARBAGE_PERCENT=100 # Go's default, since a large fleet needs the memory.
   create_cluster
   relay api-relay "$API_PORT" "127.0.0.1:$API_PORT"
   touch "$STATE/bare"
