@@ -1,4 +1,5 @@
 import { defineConfig } from 'vitest/config';
+import { LongestFirst } from './test/e2e/support/sequencer.ts';
 
 const MINUTE = 60_000;
 const ALONE = 'test/e2e/**/*.alone.test.ts';
@@ -7,6 +8,7 @@ const slow = { testTimeout: 20 * MINUTE, hookTimeout: 5 * MINUTE, chaiConfig: { 
 
 export default defineConfig({
   test: {
+    sequence: { sequencer: LongestFirst },
     projects: [
       {
         test: {
@@ -18,20 +20,21 @@ export default defineConfig({
       },
       { test: { name: 'simulation', include: ['test/simulation/*.test.ts'], testTimeout: MINUTE } },
       {
-        // These mostly wait for Patroni's loop, so four databases share the local cluster at a time.
+        // These disturb the API server, the CRDs or the installed operator, and so every other test.
+        test: { ...slow, name: 'e2e-alone', include: [ALONE], fileParallelism: false, sequence: { groupOrder: 1 } },
+      },
+      {
+        // A file mostly waits for Patroni or the kubelet, so it takes several to keep a core busy.
         test: {
           ...slow,
           name: 'e2e',
           include: ['test/e2e/**/*.test.ts'],
           exclude: [ALONE, LAST],
-          maxWorkers: 2,
-          maxConcurrency: 2,
-          sequence: { groupOrder: 1 },
+          maxWorkers: 4,
+          // The Kubernetes client takes seconds to load.
+          isolate: false,
+          sequence: { groupOrder: 2 },
         },
-      },
-      {
-        // These disturb a node, the API server or the operator, and so every other test.
-        test: { ...slow, name: 'e2e-alone', include: [ALONE], fileParallelism: false, sequence: { groupOrder: 2 } },
       },
       // These read what all the others have left.
       { test: { ...slow, name: 'e2e-last', include: [LAST], sequence: { groupOrder: 3 } } },

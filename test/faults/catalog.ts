@@ -1,7 +1,7 @@
 import { nodeIsReady } from '../e2e/support/faults.ts';
 import { ADDRESSES, onHost } from '../e2e/support/hosted.ts';
 import { eventually, local, remove } from '../e2e/support/kube.ts';
-import { leaderPod, SYSTEM } from '../e2e/support/operator.ts';
+import { SYSTEM, systemOperator } from '../e2e/support/operator.ts';
 
 // Each fault strikes an instance, or what it depends on, and gives what ends the fault if it does not end by itself.
 
@@ -47,7 +47,7 @@ const everywhere = {
   'kill PostgreSQL': kill(POSTGRES),
   'kill Patroni': kill(PATRONI),
   'kill the operator': async () => {
-    await remove('Pod', SYSTEM, (await leaderPod()).metadata.name, { gracePeriodSeconds: 0 });
+    await remove('Pod', SYSTEM, (await systemOperator.leader()).metadata.name, { gracePeriodSeconds: 0 });
   },
   'freeze PostgreSQL': freeze(ALL_OF_POSTGRES),
   'freeze Patroni': freeze(PATRONI),

@@ -1,8 +1,7 @@
-import { afterAll, beforeAll, expect } from 'vitest';
-import { CHILD_KINDS } from '../../src/api/common/objects.ts';
+import { expect } from 'vitest';
 import { Database, withEnv } from '../e2e/support/database.ts';
 import { eventually } from '../e2e/support/kube.ts';
-import { upgradeOperator } from '../e2e/support/operator.ts';
+import { CHILD_KINDS } from '../e2e/support/product.ts';
 import { commit, rowsOf } from '../e2e/support/rows.ts';
 import { objectsUnder, protectedBy, repositoryIn } from '../e2e/support/s3.ts';
 import { test } from '../e2e/support/sandbox.ts';
@@ -53,12 +52,6 @@ async function outcomeOf(db) {
   const [timeline, volumes, rows] = [await db.timeline(), await db.volumes(), await rowsOf(db)];
   return { primary, readyInstances, switchover, restore, timeline, volumes, rows, children: await children() };
 }
-
-let undo;
-beforeAll(async () => {
-  undo = await upgradeOperator({ settings: { clusterLabels: { 'howdah-test': '' } } });
-});
-afterAll(() => undo());
 
 test('killed after each of its writes, the operator ends every job as an undisturbed one does', async ({
   namespace,

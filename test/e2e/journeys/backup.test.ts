@@ -8,7 +8,7 @@ import { archived, objectsUnder, protectedBy, repositoryIn } from '../support/s3
 import { test } from '../support/sandbox.ts';
 import { borrowSecrets, secretTexts } from '../support/secrets.ts';
 
-describe.concurrent('backups', () => {
+describe('backups', () => {
   test('are turned on with no restart, drilled, and bring a dropped table back in place', async ({
     create,
     namespace,
@@ -102,8 +102,9 @@ describe.concurrent('backups', () => {
       /Restore the latest backup[^]*Stop every instance[^]*Clients will notice/,
     );
 
-    await db.edit({ deletionPolicy: { backups: 'Delete' } });
+    await db.edit({ deletionPolicy: { backups: 'Delete', volumes: 'Delete' } });
     await db.delete();
+    await eventually(async () => expect(await db.volumes()).toEqual([]));
     expect(await objectsUnder(repository.s3.path)).toEqual({});
     expect(await list('PostgresBackup', namespace)).toHaveLength(3);
   });

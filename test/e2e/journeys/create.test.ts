@@ -3,12 +3,12 @@ import { readdirSync } from 'node:fs';
 import { request } from 'node:https';
 import { text } from 'node:stream/consumers';
 import { describe, expect } from 'vitest';
-import { CHILD_KINDS } from '../../../src/api/common/objects.ts';
 import { eventually, kubectl, patch, remove, run } from '../support/kube.ts';
-import { leaderPod, operatorLog, scrape } from '../support/operator.ts';
+import { scrape, systemOperator } from '../support/operator.ts';
+import { CHILD_KINDS } from '../support/product.ts';
 import { test } from '../support/sandbox.ts';
 
-describe.concurrent('a new cluster', () => {
+describe('a new cluster', () => {
   test('replicates, is secured, and serves a real workload', async ({ create }) => {
     const db = await create({
       instances: 3,
@@ -33,6 +33,7 @@ describe.concurrent('a new cluster', () => {
       readyInstances: '3/3',
     });
     expect(status.roles).toMatchObject([{ name: 'app', secret: 'db-role-app' }]);
+    expect(status.instances.map(({ pod }) => pod)).toEqual(['db-1-0', 'db-2-0', 'db-3-0']);
     expect(status.dataID).toBeTruthy();
     expect(new Set((await db.children('Pod')).map(({ spec }) => spec.nodeName)).size).toBe(3);
     expect(await kubectl('-n', db.namespace, 'get', 'pgc')).toMatch(new RegExp(`db +Running +3/3 +${status.primary}`));
@@ -96,7 +97,7 @@ describe.concurrent('a new cluster', () => {
     expect((await db.events()).map(({ reason }) => reason)).toEqual(
       expect.arrayContaining(['Creating', 'PrimaryChanged', 'Running']),
     );
-    const log = await operatorLog();
+    const log = await systemOperator.log();
     expect(log).toContainEqual(
       expect.objectContaining({ cluster: `${db.namespace}/db`, state: 'Creating', command: 'EnsureService' }),
     );
@@ -107,7 +108,7 @@ describe.concurrent('a new cluster', () => {
       await kubectl('-n', db.namespace, 'logs', `${status.primary}-0`),
     ]);
     for (const secret of [password, 'PRIVATE KEY', 'SCRAM-SHA-256$']) expect(everything).not.toContain(secret);
-    expect((await scrape(await leaderPod())).text).toMatch(/howdah_clusters{state="Running"} [1-9]/);
+    expect((await scrape(await systemOperator.leader())).text).toMatch(/howdah_clusters{state="Running"} [1-9]/);
   });
 
   test('gets back each child that is deleted or edited, and is deleted with its volumes', async ({
@@ -177,7 +178,7 @@ describe.concurrent('a new cluster', () => {
     await eventually(async () =>
       expect((await Promise.all(CHILD_KINDS.map((kind) => db.children(kind)))).flat()).toEqual([]),
     );
-    expect(await operatorLog()).not.toContainEqual(
+    expect(await systemOperator.log()).not.toContainEqual(
       expect.objectContaining({ cluster: `${db.namespace}/db`, command: 'SetFinalizer', level: 'warn' }),
     );
   });

@@ -1,7 +1,7 @@
 import { describe, expect } from 'vitest';
-import { ownedParameters } from '../../../src/api/postgres/parameters.ts';
 import { manifestOf } from '../support/database.ts';
 import { apply } from '../support/kube.ts';
+import { ownedParameters } from '../support/product.ts';
 import { test } from '../support/sandbox.ts';
 
 const storage = { size: '1Gi' };

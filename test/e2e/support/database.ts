@@ -1,8 +1,7 @@
 import pg from 'pg';
 import { expect } from 'vitest';
-import { collectionPath } from '../../../src/kube/connection.ts';
-import { execInPod } from '../../../src/kube/exec.ts';
 import { api, apply, eventually, get, list, patch, remove } from './kube.ts';
+import { collectionPath, execInPod } from './product.ts';
 import { secretTexts } from './secrets.ts';
 
 export function manifestOf(name, namespace, spec, metadata = {}) {
@@ -23,13 +22,16 @@ export const withEnv = (value) => ({
 
 /** A PostgresCluster, as its user sees it. */
 export class Database {
+  /** Those that choose its operator. */
+  labels;
+
   constructor(namespace, name) {
     this.namespace = namespace;
     this.name = name;
   }
 
   async apply(spec, metadata) {
-    await apply(manifestOf(this.name, this.namespace, { ...SMALL, ...spec }, metadata));
+    await apply(manifestOf(this.name, this.namespace, { ...SMALL, ...spec }, { labels: this.labels, ...metadata }));
     return this;
   }
 
@@ -163,6 +165,12 @@ export class Database {
 
   pod(instance) {
     return this.get('Pod', `${instance}-0`);
+  }
+
+  /** The name of its volume's claim, which changes with each rebuild. */
+  async claimOf(instance) {
+    const { volumes } = (await this.pod(instance)).spec;
+    return volumes.find((volume) => volume.persistentVolumeClaim).persistentVolumeClaim.claimName;
   }
 
   /** Changes whenever any pod or container restarts. */

@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { moveOperatorOff, withBrokenNode } from './faults.ts';
+import { instanceOnSpareNode, withBrokenNode } from './faults.ts';
 import { eventually, remove } from './kube.ts';
 
 /** From Patroni's own store, since the operator may be stopped. */
@@ -48,14 +48,14 @@ async function startStrandedClient(db, instance) {
   };
 }
 
+/** The primary must be on the spare node. */
 export async function cutOffPrimary(db, writer, operator) {
   const { primary } = await allStream(db);
-  const node = (await db.pod(primary)).spec.nodeName;
-  if (operator === 'up') await moveOperatorOff(node);
+  expect(primary).toBe(await instanceOnSpareNode(db));
   const strandedCommits = await startStrandedClient(db, primary);
   const [since, before] = [Date.now(), writer.server];
 
-  await withBrokenNode(node, 'cut', async () => {
+  await withBrokenNode('cut', async () => {
     await writer.progresses(before);
     console.log(
       `Primary's node cut off, operator ${operator}: writes resumed after ${writer.longestGap(since).toFixed(1)} s`,

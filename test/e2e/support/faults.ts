@@ -1,40 +1,56 @@
 import { expect } from 'vitest';
 import { eventually, get, kubectl, local } from './kube.ts';
-import { leaderPod, restartOperator } from './operator.ts';
 
-/** By a taint, since a cordon would also have primaries leave the node. */
-export async function keepingPodsOff(node, during) {
-  await kubectl('taint', 'node', node, 'example.org/test=:NoSchedule');
-  try {
-    await during();
-  } finally {
-    await kubectl('taint', 'node', node, 'example.org/test-');
-  }
+/** The node that tests break, one at a time. Its taint keeps every other test's pods off it. */
+export const SPARE_NODE = 'n4';
+const SPARE_TAINT = 'howdah.local/spare';
+
+/** For a pod's spec. With a required anti-affinity, exactly one of the pods is on the spare node. */
+export const PREFERS_SPARE_NODE = {
+  tolerations: [{ key: SPARE_TAINT, operator: 'Exists' }],
+  affinity: {
+    nodeAffinity: {
+      preferredDuringSchedulingIgnoredDuringExecution: [
+        { weight: 100, preference: { matchFields: [{ key: 'metadata.name', operator: 'In', values: [SPARE_NODE] }] } },
+      ],
+    },
+  },
+};
+
+/** For a cluster's spec. */
+export const ONE_ON_SPARE_NODE = { antiAffinity: { policy: 'required' }, podTemplate: { spec: PREFERS_SPARE_NODE } };
+
+export async function instanceOnSpareNode(db) {
+  const pods = (await db.children('Pod')).filter(({ spec }) => spec.nodeName === SPARE_NODE);
+  expect(pods).toHaveLength(1);
+  return pods[0].metadata.labels['howdah.dev/instance'];
 }
 
-/** Keeps the operator off a node that a test is about to break, so that "with the operator up" is true. */
-export async function moveOperatorOff(node) {
-  if ((await leaderPod())?.spec.nodeName !== node) return;
-  await keepingPodsOff(node, restartOperator);
+/** Gives the primary, and one replica. */
+export async function putPrimaryOnSpareNode(db) {
+  const [{ primary }, instance] = [await db.ready(), await instanceOnSpareNode(db)];
+  if (primary !== instance) expect(await db.operate({ type: 'Switchover', instance })).toMatch(/^Succeeded/);
+  await db.shows({ Ready: 'True', Redundant: 'True', primary: instance });
+  return db.pair();
 }
 
 export function nodeIsReady(node) {
   return eventually(async () => {
     const { spec, status } = await get('Node', undefined, node);
     expect(status.conditions.find(({ type }) => type === 'Ready').status).toBe('True');
-    expect(spec.taints ?? []).toEqual([]);
+    expect((spec.taints ?? []).filter(({ key }) => key !== SPARE_TAINT)).toEqual([]);
     // Its Ready may be from before the fault.
     expect(await kubectl('get', '--raw', `/api/v1/nodes/${node}/proxy/healthz`, '--request-timeout=3s')).toBe('ok');
   });
 }
 
-/** Runs `during` with the node cut off or powered off, and mends it whatever happens. */
-export async function withBrokenNode(node, fault, during) {
-  await local(fault, node);
+/** Runs `during` with the spare node cut off or powered off, and mends it whatever happens. */
+export async function withBrokenNode(fault, during) {
+  await local(fault, SPARE_NODE);
   try {
     await during();
   } finally {
-    await local(fault === 'cut' ? 'heal' : 'power-on', node);
-    await nodeIsReady(node);
+    await local(fault === 'cut' ? 'heal' : 'power-on', SPARE_NODE);
+    await nodeIsReady(SPARE_NODE);
   }
 }

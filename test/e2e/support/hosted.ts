@@ -1,14 +1,31 @@
 import { expect } from 'vitest';
-import { shellWord } from '../../../src/lib/shell.ts';
 import { Database, manifestOf, SMALL } from './database.ts';
-import { apply, eventually, run } from './kube.ts';
+import { apply, eventually, local, run } from './kube.ts';
+import { shellWord } from './product.ts';
 import { borrowSecrets } from './secrets.ts';
 
 export const ADDRESSES = { a: '10.77.0.21', b: '10.77.0.22', c: '10.77.0.23', d: '10.77.0.24' };
 export const member = (name, more) => ({ name, address: ADDRESSES[name], ...more });
 
+const HOME = `${process.env.HOWDAH_LOCAL_STATE}/hosts`;
+/** As `scripts/local ssh`, with the key exchange that takes the least time. */
+const SSH = [
+  '-F',
+  'none',
+  '-i',
+  `${HOME}/client-key`,
+  `-oUserKnownHostsFile=${HOME}/known_hosts`,
+  '-oGlobalKnownHostsFile=none',
+  '-oBatchMode=yes',
+  '-oConnectTimeout=3',
+  '-oKexAlgorithms=curve25519-sha256',
+];
+
 /** Runs a line of shell there, as root. */
-export const onHost = (name, line, stdin) => run('scripts/local', ['ssh', ADDRESSES[name], line], stdin);
+export const onHost = (name, line, stdin) => run('ssh', [...SSH, `root@${ADDRESSES[name]}`, line], stdin);
+
+/** Cuts, heals, powers off or powers on each of them. */
+export const onEachHost = (verb, names) => Promise.all(names.map((name) => local(verb, ADDRESSES[name])));
 
 /** A PostgresCluster on the local hosts. Clusters that run at the same time need different `slot`s. */
 export class HostedDatabase extends Database {
@@ -35,7 +52,7 @@ export class HostedDatabase extends Database {
 
   async apply(spec, metadata) {
     if (!(await this.get('Secret', 'hosts'))) await borrowSecrets(this.namespace, 'hosts', 'hosts-password');
-    await apply(manifestOf(this.name, this.namespace, this.specOf(spec), metadata));
+    await apply(manifestOf(this.name, this.namespace, this.specOf(spec), { labels: this.labels, ...metadata }));
     return this;
   }
 

@@ -1,9 +1,9 @@
 import { execFile, spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import { expect } from 'vitest';
-import { isRecord } from '../../../src/lib/digest.ts';
 import { manifestOf } from './database.ts';
 import { apply } from './kube.ts';
+import { isRecord } from './product.ts';
 
 /** Runs the command, and gives its exit code and output. */
 export function attempt(args, { input = '', env = {} } = {}) {

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Connection, collectionPath, hasStatus, loadKubeConfig, objectPath } from '../../../src/kube/connection.ts';
+import { Connection, collectionPath, hasStatus, loadKubeConfig, objectPath } from './product.ts';
 
 export { sleep };
 
@@ -45,15 +45,19 @@ export function remove(kind, namespace, name, options = {}) {
   return api.json({ method: 'DELETE', path: objectPath({ kind, namespace, name }), body: options });
 }
 
+/** A check that took long, as one that runs a command in a pod does, is made less often: it takes CPU from the product. */
+const restAfter = (startedAt) => sleep(Math.min(500 + 4 * (Date.now() - startedAt), 2000));
+
 /** Runs the assertions until they hold. The limit only ends a test that would otherwise hang. */
 export async function eventually(assertions, seconds = 240) {
   const deadline = Date.now() + seconds * 1000;
   for (;;) {
+    const startedAt = Date.now();
     try {
       return await assertions();
     } catch (error) {
       if (Date.now() > deadline) throw error;
-      await sleep(600);
+      await restAfter(startedAt);
     }
   }
 }
@@ -62,7 +66,9 @@ export async function eventually(assertions, seconds = 240) {
 export async function throughout(seconds, assertions) {
   const end = Date.now() + seconds * 1000;
   do {
+    const startedAt = Date.now();
     await assertions();
-    await sleep(500);
+    await restAfter(startedAt);
   } while (Date.now() < end);
+  await assertions();
 }

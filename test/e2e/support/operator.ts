@@ -1,55 +1,97 @@
 import { expect } from 'vitest';
-import { api, eventually, get, kubectl, list, run } from './kube.ts';
+import { eventually, get, kubectl, list, patch, remove, run } from './kube.ts';
 
 export const SYSTEM = 'howdah-system';
 
-export const operatorPods = () => list('Pod', SYSTEM, 'app.kubernetes.io/name=howdah');
-
-export async function leaderPod() {
-  const holder = (await get('Lease', SYSTEM, 'howdah')).spec.holderIdentity;
-  return (await operatorPods()).find(({ metadata }) => holder?.startsWith(`${metadata.name}_`));
-}
+/** The operator that `scripts/local up` installs leaves a cluster with this label to another. */
+export const SHARD = 'howdah-test';
 
 export async function scrape(pod, path = '/metrics') {
   const response = await fetch(`http://${pod.status.podIP}:8080${path}`, { signal: AbortSignal.timeout(5000) });
   return { status: response.status, text: await response.text() };
 }
 
-async function settled(replicas) {
-  await eventually(async () => {
-    const deployment = await api.json({ path: `/apis/apps/v1/namespaces/${SYSTEM}/deployments/howdah` });
-    expect(deployment.status.observedGeneration).toBe(deployment.metadata.generation);
-    expect([deployment.status.updatedReplicas ?? 0, deployment.status.readyReplicas ?? 0]).toEqual([
-      replicas,
-      replicas,
-    ]);
-    expect(await operatorPods()).toHaveLength(replicas);
-    if (replicas > 0) expect((await scrape(await leaderPod())).text).toContain('howdah_leader 1');
-  });
-}
-
-export async function scaleOperator(replicas) {
-  await kubectl('-n', SYSTEM, 'scale', 'deployment/howdah', `--replicas=${replicas}`);
-  await settled(replicas);
-}
-
-export async function restartOperator() {
-  await kubectl('-n', SYSTEM, 'delete', 'pod', '-l', 'app.kubernetes.io/name=howdah');
-  await settled(1);
-}
-
-/** Changes the chart's values, and returns what undoes that. */
-export async function upgradeOperator(values) {
-  const before = await run('helm', ['-n', SYSTEM, 'get', 'values', 'howdah', '-o', 'json']);
-  const upgrade = async (mode, text) => {
-    await run('helm', ['-n', SYSTEM, 'upgrade', 'howdah', 'charts/howdah', mode, '--force-conflicts', '-f', '-'], text);
-    await settled(1);
-  };
-  await upgrade('--reuse-values', JSON.stringify(values));
-  return () => upgrade('--reset-values', before);
-}
-
-export async function operatorLog() {
-  const text = await kubectl('-n', SYSTEM, 'logs', (await leaderPod()).metadata.name);
+export async function logOf({ metadata }) {
+  const text = await kubectl('-n', metadata.namespace, 'logs', metadata.name);
   return text.split('\n').map((line) => JSON.parse(line));
 }
+
+/** An installation of the chart. */
+export class Operator {
+  #base;
+
+  constructor(namespace) {
+    this.namespace = namespace;
+  }
+
+  /** A second one, for the clusters of `watched` that are labelled for it. `configure` installs it. */
+  static async secondFor(watched) {
+    const operator = new Operator(`${watched}-operator`);
+    const { image, settings } = JSON.parse(await systemOperator.values());
+    operator.#base = {
+      image,
+      crds: { install: false },
+      settings: { ...settings, namespaces: [watched], clusterLabels: { [SHARD]: watched } },
+    };
+    return operator;
+  }
+
+  helm = (args, input) => run('helm', ['--namespace', this.namespace, ...args], input);
+
+  values = () => this.helm(['get', 'values', 'howdah', '--output', 'json']);
+
+  pods = () => list('Pod', this.namespace, 'app.kubernetes.io/name=howdah');
+
+  async leader() {
+    const holder = (await get('Lease', this.namespace, 'howdah')).spec.holderIdentity;
+    return (await this.pods()).find(({ metadata }) => holder?.startsWith(`${metadata.name}_`));
+  }
+
+  async log() {
+    return logOf(await this.leader());
+  }
+
+  /** Waits until it has that many replicas, all of the latest template, and one of them leads. */
+  settled(replicas = 1) {
+    return eventually(async () => {
+      const { metadata, status } = await get('Deployment', this.namespace, 'howdah');
+      expect(status.observedGeneration).toBe(metadata.generation);
+      expect([status.updatedReplicas ?? 0, status.readyReplicas ?? 0]).toEqual([replicas, replicas]);
+      const pods = await this.pods();
+      expect(pods.map((pod) => pod.metadata.deletionTimestamp)).toEqual(Array(replicas).fill(undefined));
+      if (replicas > 0) expect((await scrape(await this.leader())).text).toContain('howdah_leader 1');
+    });
+  }
+
+  async scale(replicas) {
+    await patch('Deployment', this.namespace, 'howdah', { spec: { replicas } });
+    await this.settled(replicas);
+  }
+
+  async restart() {
+    for (const { metadata } of await this.pods()) await remove('Pod', this.namespace, metadata.name);
+    await this.settled();
+  }
+
+  /** Gives a second installation these values, in place of the last that it was given. */
+  async configure(values = {}) {
+    const all = { ...this.#base, ...values, settings: { ...this.#base.settings, ...values.settings } };
+    const options = ['--install', '--create-namespace', '--force-conflicts', '--values', '-'];
+    await this.helm(['upgrade', 'howdah', 'charts/howdah', ...options], JSON.stringify(all));
+    await this.settled();
+  }
+
+  uninstall() {
+    return this.helm(['uninstall', 'howdah', '--ignore-not-found']);
+  }
+
+  /** Installs the working tree's chart with the values, whatever is there now. */
+  async reinstall(values) {
+    const options = ['--install', '--reset-values', '--take-ownership', '--force-conflicts', '--values', '-'];
+    await this.helm(['upgrade', 'howdah', 'charts/howdah', ...options], values);
+    await this.settled();
+  }
+}
+
+/** It runs the clusters of all tests, so only a test that runs alone may disturb it. */
+export const systemOperator = new Operator(SYSTEM);

@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { text } from 'node:stream/consumers';
+import pg from 'pg';
 import { list } from './kube.ts';
 
 /** The role `app`, with a Secret that names the pooler. */
@@ -26,4 +27,12 @@ export async function startPgbench(db, instance) {
     bench.kill('SIGALRM');
     return (await report).join('');
   };
+}
+
+/** A connection that stays open until the test ends. */
+export async function sessionOn(db, onTestFinished) {
+  const session = new pg.Client(await db.connectionOptions()).on('error', () => undefined);
+  await session.connect();
+  onTestFinished(() => session.connection.stream.destroy());
+  return session;
 }

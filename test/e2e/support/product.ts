@@ -3,6 +3,7 @@ export { isRecord } from '../../../src/lib/digest.ts';
 export { isProgress, isRenewal } from '../../../src/observe/postgres/heartbeats.ts';
 export { CHILD_KINDS } from '../../../src/api/common/objects.ts';
 export { ownedParameters } from '../../../src/api/postgres/parameters.ts';
+export { DAY } from '../../../src/lib/time.ts';
 export { shellWord } from '../../../src/lib/shell.ts';
 export { Connection, collectionPath, hasStatus, loadKubeConfig, objectPath } from '../../../src/kube/connection.ts';
 export { execInPod } from '../../../src/kube/exec.ts';

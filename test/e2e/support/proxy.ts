@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { createServer } from 'node:https';
 import { buffer } from 'node:stream/consumers';
 import { WebSocket, WebSocketServer } from 'ws';
-import { createCA, issue } from '../../../src/lib/x509.ts';
 import { api } from './kube.ts';
+import { createCA, issue } from './product.ts';
 
 const STATUS_CHANNEL = 3;
 

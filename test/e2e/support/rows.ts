@@ -10,3 +10,6 @@ export const ROWS = "SELECT string_agg(name, ' ' ORDER BY n) AS names FROM rows"
 export async function rowsOf(db) {
   return (await db.query(ROWS))[0].names;
 }
+
+/** SQL for a table `t`. Each round fills one WAL segment of 16 MB. */
+export const churn = (rounds) => 'INSERT INTO t VALUES (0); SELECT pg_switch_wal(); CHECKPOINT;'.repeat(rounds);

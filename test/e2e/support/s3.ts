@@ -105,9 +105,20 @@ export async function archived(db, { s3: { path } }) {
   );
 }
 
-export async function backedUp(create, namespace, spec = {}) {
-  const repository = await repositoryIn(namespace);
+/** A cluster whose first backup is in `db.repository`. */
+export async function backedUp({ create, namespace }, spec = {}, more = {}) {
+  const repository = await repositoryIn(namespace, 'main', more);
   const db = await create({ instances: 1, backup: { repositories: [repository] }, ...spec });
   await protectedBy(db);
-  return { db, repository };
+  return Object.assign(db, { repository });
 }
+
+/** Waits until the condition Archiving is false for that reason. */
+export const notArchiving = (db, reason, message) =>
+  eventually(async () =>
+    expect((await db.status()).conditions.find(({ type }) => type === 'Archiving')).toMatchObject({
+      status: 'False',
+      reason,
+      message: expect.stringMatching(message),
+    }),
+  );

@@ -1,52 +1,105 @@
 import { randomBytes } from 'node:crypto';
 import { test as base } from 'vitest';
 import { Database } from './database.ts';
+import { describeFailure } from './describe-failure.ts';
 import { HostedDatabase } from './hosted.ts';
-import { api, kubectl } from './kube.ts';
-import { SYSTEM } from './operator.ts';
+import { api, list, patch, remove } from './kube.ts';
+import { lock } from './locks.ts';
+import { Operator, SHARD, SYSTEM } from './operator.ts';
+import { collectionPath } from './product.ts';
 import { s3Link } from './s3.ts';
 import { Writer } from './writer.ts';
 
-export async function describeFailure(namespace) {
-  const attempt = (...args) => kubectl('-n', namespace, ...args).catch(String);
-  const operatorLog = await kubectl('-n', SYSTEM, 'logs', 'deployment/howdah').catch(String);
-  const entries = operatorLog.split('\n').filter((line) => line.includes(`"${namespace}/`));
-  const podLog = await attempt('logs', '-l', 'howdah.dev/instance', '--prefix', '--tail=1000', '--request-timeout=10s');
-  const parts = [
-    await attempt('get', 'howdah,pods,pvc', '-o', 'wide'),
-    ...entries.slice(-15).map((line) => Object.values(JSON.parse(line)).slice(1).join(' ')),
-    ...podLog
-      .split('\n')
-      .filter(
-        (line) =>
-          /ERROR|FATAL|PANIC|WARNING| howdah: /.test(line) && !/Connection refused|database system is/.test(line),
-      )
-      .slice(-15),
-    // Why a primary stepped down is in the lines just before, which later noise would push out.
-    ...podLog
-      .split('\n')
-      .flatMap((line, index, lines) => (/demot/i.test(line) ? lines.slice(Math.max(index - 12, 0), index + 1) : [])),
-  ];
-  console.log(parts.join('\n'));
+/** A namespace at the `restricted` Pod Security level, and whatever else its tests take and must give back. */
+export class Sandbox {
+  namespace = `test-${randomBytes(3).toString('hex')}`;
+  /** Its own, once `installOperator` has run. */
+  operator;
+  #hosted = [];
+  #held = [];
+  #link;
+
+  static async open() {
+    const sandbox = new Sandbox();
+    const metadata = { name: sandbox.namespace, labels: { 'pod-security.kubernetes.io/enforce': 'restricted' } };
+    await api.json({ method: 'POST', path: '/api/v1/namespaces', body: { metadata } });
+    return sandbox;
+  }
+
+  #withLabels(db) {
+    return Object.assign(db, { labels: this.operator && { [SHARD]: this.namespace } });
+  }
+
+  create = (spec = {}, name = 'db', metadata = {}) =>
+    this.#withLabels(new Database(this.namespace, name)).apply(spec, metadata);
+
+  createOn = async (runtime, slot, spec = {}, name = 'db') => {
+    if (runtime === 'pods') return this.create(spec, name);
+    await this.useHosts();
+    const db = this.#withLabels(new HostedDatabase(this.namespace, name, slot));
+    this.#hosted.push(db);
+    return db.apply(spec);
+  };
+
+  /** An operator for the clusters that are created from now on, which a test may stop or configure as it likes. */
+  async installOperator(values) {
+    this.operator = await Operator.secondFor(this.namespace);
+    await this.operator.configure(values);
+    return this.operator;
+  }
+
+  /** Waits until no other test has the spare node. */
+  async takeSpareNode() {
+    this.#held.push(await lock('spare-node', 'exclusive'));
+  }
+
+  /** Waits until no other test breaks a host. */
+  async useHosts() {
+    this.#held.push(await lock('hosts', 'shared'));
+  }
+
+  link() {
+    this.#link ??= s3Link();
+    return this.#link;
+  }
+
+  async describe() {
+    await describeFailure(this.namespace, this.operator?.namespace ?? SYSTEM);
+    if (this.#hosted[0]) console.log(await this.#hosted[0].describe());
+  }
+
+  /** The clusters' finalizers need an operator, so they go back to the one that stays. */
+  async #removeOperator() {
+    await this.operator.uninstall();
+    await api.json({ method: 'DELETE', path: `/api/v1/namespaces/${this.operator.namespace}` });
+    for (const { metadata } of await list('PostgresCluster', this.namespace)) {
+      await patch('PostgresCluster', this.namespace, metadata.name, { metadata: { labels: { [SHARD]: null } } });
+      await remove('PostgresCluster', this.namespace, metadata.name);
+    }
+  }
+
+  async close() {
+    try {
+      if (this.operator) await this.#removeOperator();
+      for (const db of this.#hosted) await db.clear();
+      // A namespace loses its pods first, which the operator and the StatefulSets would keep trying to bring back.
+      await api.json({ method: 'DELETE', path: collectionPath('PostgresCluster', this.namespace) });
+      await api.json({ method: 'DELETE', path: `/api/v1/namespaces/${this.namespace}` });
+    } finally {
+      (await this.#link)?.close();
+      for (const release of this.#held) release();
+    }
+  }
 }
 
-/** At the `restricted` Pod Security level. */
-export async function createNamespace() {
-  const name = `test-${randomBytes(3).toString('hex')}`;
-  const labels = { 'pod-security.kubernetes.io/enforce': 'restricted' };
-  await api.json({ method: 'POST', path: '/api/v1/namespaces', body: { metadata: { name, labels } } });
-  return name;
-}
+// oxlint-disable no-empty-pattern -- Vitest reads a fixture's dependencies from its pattern
 
-/** Gives each test a namespace of its own. */
-export const test = base.extend({
-  namespace: async ({ task }, use) => {
-    const name = await createNamespace();
-    await use(name);
-    if (task.result?.state === 'fail') await describeFailure(name);
-    await api.json({ method: 'DELETE', path: `/api/v1/namespaces/${name}` });
-  },
-  // oxlint-disable-next-line no-empty-pattern -- Vitest reads a fixture's dependencies from this pattern
+const fromSandbox = {
+  namespace: ({ sandbox }, use) => use(sandbox.namespace),
+  create: ({ sandbox }, use) => use(sandbox.create),
+  createOn: ({ sandbox }, use) => use(sandbox.createOn),
+  link: async ({ sandbox }, use) => use(await sandbox.link()),
+  operator: async ({ sandbox }, use) => use(sandbox.operator ?? (await sandbox.installOperator())),
   startWriter: async ({}, use) => {
     const writers = [];
     await use(async (...args) => {
@@ -55,26 +108,43 @@ export const test = base.extend({
     });
     await Promise.all(writers.map((writer) => writer.stop()));
   },
-  // oxlint-disable-next-line no-empty-pattern -- as above
-  link: async ({}, use) => {
-    const link = await s3Link();
-    await use(link);
-    link.close();
+};
+
+/** Gives each test a sandbox of its own. */
+export const test = base.extend({
+  sandbox: async ({ task }, use) => {
+    const sandbox = await Sandbox.open();
+    await use(sandbox);
+    if (task.result?.state === 'fail') await sandbox.describe().catch(console.log);
+    await sandbox.close();
   },
-  createOn: async ({ namespace, create, task }, use) => {
-    const hosted = [];
-    await use((runtime, slot, spec = {}, name = 'db') => {
-      if (runtime === 'pods') return create(spec, name);
-      hosted.push(new HostedDatabase(namespace, name, slot));
-      return hosted.at(-1).apply(spec);
-    });
-    if (task.result?.state === 'fail' && hosted[0]) {
-      await describeFailure(namespace);
-      console.log(await hosted[0].describe());
-    }
-    for (const db of hosted) await db.clear();
-  },
-  create: async ({ namespace }, use) => {
-    await use((spec = {}, name = 'db', metadata = {}) => new Database(namespace, name).apply(spec, metadata));
-  },
+  ...fromSandbox,
 });
+
+/**
+ * A `test` whose tests take turns on the one cluster that `createIn(sandbox)` makes, as `db`. Each finds it ready, with
+ * neither of the tables `rows` and `ledger`. Each must leave it fit for the next, and pass when it is run by itself.
+ */
+export function sharing(createIn) {
+  const setUp = async ({}, use) => {
+    const sandbox = await Sandbox.open();
+    // A failure is thrown in each test, where the sandbox is described.
+    const created = createIn(sandbox);
+    await created.catch(() => undefined);
+    await use(Object.assign(sandbox, { created }));
+    await sandbox.close();
+  };
+  return base.extend({
+    shared: [setUp, { scope: 'file' }],
+    sandbox: async ({ shared, task }, use) => {
+      await use(shared);
+      if (task.result?.state === 'fail') await shared.describe().catch(console.log);
+    },
+    db: async ({ sandbox }, use) => {
+      const db = await sandbox.created;
+      await db.psql((await db.ready()).primary, 'DROP TABLE IF EXISTS rows, ledger');
+      await use(db);
+    },
+    ...fromSandbox,
+  });
+}

@@ -1,7 +1,14 @@
-import { apply, get } from './kube.ts';
+import { api, get } from './kube.ts';
+import { objectPath } from './product.ts';
 
 export const putSecret = (namespace, name, stringData) =>
-  apply({ apiVersion: 'v1', kind: 'Secret', metadata: { name, namespace }, stringData });
+  api.json({
+    method: 'PATCH',
+    path: objectPath({ kind: 'Secret', namespace, name }),
+    query: { fieldManager: 'test', force: 'true' },
+    contentType: 'application/apply-patch+yaml',
+    body: { apiVersion: 'v1', kind: 'Secret', metadata: { name }, stringData },
+  });
 
 export async function secretTexts(namespace, name) {
   const { data } = await get('Secret', namespace, name);

@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { createServer } from 'node:https';
 import { json } from 'node:stream/consumers';
 import { expect } from 'vitest';
-import { createCA, issue } from '../../../src/lib/x509.ts';
 import { api, apply, eventually, kubectl } from './kube.ts';
+import { createCA, issue } from './product.ts';
 
 /** A real mutating webhook for one namespace, with a JSON patch for each StatefulSet or Pod. */
 export async function withWebhook(namespace, patches, during) {

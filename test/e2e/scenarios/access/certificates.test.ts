@@ -2,17 +2,16 @@ import { once } from 'node:events';
 import { request } from 'node:https';
 import { Certificate } from '@kubernetes-models/cert-manager/cert-manager.io/v1/Certificate';
 import { describe, expect } from 'vitest';
-import { DAY } from '../../../../src/lib/time.ts';
-import { createCA } from '../../../../src/lib/x509.ts';
 import { authority } from '../../../support/pki.ts';
 import { allServe, endWait, servedTo, trustedBy } from '../../support/certificates.ts';
 import { installKind, removeKind } from '../../support/foreign-kinds.ts';
 import { apply, eventually, patch } from '../../support/kube.ts';
 import { PATIENT, POOLED } from '../../support/pooled.ts';
+import { createCA, DAY } from '../../support/product.ts';
 import { test } from '../../support/sandbox.ts';
 import { secretTexts } from '../../support/secrets.ts';
 
-describe.concurrent('certificates', () => {
+describe('certificates', () => {
   test('a CA that is about to expire is replaced, and no login that verifies in full fails', async ({
     create,
     namespace,

@@ -38,7 +38,7 @@ const textOf = (...more) => fc.string({ unit: fc.constantFrom(...AWKWARD, ...mor
 const hex = (text) => Buffer.from(text).toString('hex');
 const inHex = (expression) => `encode(convert_to(${expression}, 'UTF8'), 'hex')`;
 
-describe.concurrent('roles', () => {
+describe('roles', () => {
   test('take any text as a name, a password or a setting, and then are left alone', async ({ create, namespace }) => {
     const sample = fc.sample(fc.record({ name: textOf('\n'), password: textOf('\n'), setting: textOf() }), {
       ...SEED,

@@ -2,7 +2,7 @@ import { describe, expect } from 'vitest';
 import { eventually, remove, throughout } from '../../support/kube.ts';
 import { test } from '../../support/sandbox.ts';
 
-describe.concurrent('other ways in', () => {
+describe('other ways in', () => {
   test('read replicas have their own shape, may be synchronous or delayed, and are never promoted', async ({
     create,
   }) => {
@@ -99,41 +99,5 @@ describe.concurrent('other ways in', () => {
     expect((await service({ spec: { type: 'NodePort' } })).spec.ports[0].nodePort).toBeGreaterThan(0);
     await db.change({ services: null });
     expect((await db.children('Service')).map(({ metadata }) => metadata.name)).toEqual(['db-ro', 'db-rw']);
-  });
-
-  test('a logical consumer misses no change across a switchover and a failover', async ({ create, startWriter }) => {
-    const db = await create();
-    await db.ready();
-    await db.edit({ replication: { slots: [{ name: 'cdc', database: 'nowhere' }] } });
-    await db.shows({ step: expect.stringMatching(/slot cdc cannot be made: there is no database nowhere/) });
-    await db.change({ replication: { slots: [{ name: 'cdc', database: 'app', plugin: 'test_decoding' }] } });
-    const writer = await startWriter(db);
-    const seen = new Set();
-    const consume = async () => {
-      const changes = await db.psql(
-        (await db.ready()).primary,
-        "SELECT data FROM pg_logical_slot_get_changes('cdc', NULL, NULL)",
-      );
-      for (const [, id] of changes.matchAll(/ledger: INSERT: id\[integer\]:(\d+)/g)) seen.add(Number(id));
-    };
-
-    await consume();
-    await writer.progresses();
-    expect(await db.operate({ type: 'Switchover' })).toMatch(/^Succeeded/);
-    await consume();
-    const { primary, replica } = await db.pair();
-    await writer.progresses();
-    await remove('Pod', db.namespace, `${primary}-0`);
-    await db.shows({ primary: replica });
-    await writer.progresses();
-    await writer.stop();
-    await consume();
-    expect(new Set(writer.acknowledged.map(({ by }) => by)).size).toBeGreaterThanOrEqual(2);
-    expect(writer.acknowledged.filter(({ id }) => !seen.has(id))).toEqual([]);
-
-    await db.change({ replication: { slots: null } });
-    await eventually(async () =>
-      expect(await db.psql(replica, "SELECT count(*) FROM pg_replication_slots WHERE slot_name = 'cdc'")).toBe('0'),
-    );
   });
 });

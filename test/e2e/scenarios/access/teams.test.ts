@@ -2,9 +2,8 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import pg from 'pg';
 import { expect } from 'vitest';
-import { apply, eventually, kubectl } from '../../support/kube.ts';
+import { apply, eventually } from '../../support/kube.ts';
 import { asRole, publishedFor } from '../../support/logins.ts';
-import { SYSTEM, upgradeOperator } from '../../support/operator.ts';
 import { test } from '../../support/sandbox.ts';
 import { putSecret } from '../../support/secrets.ts';
 
@@ -14,6 +13,7 @@ const LOGINS =
 test("the operator's roles and teams reach a cluster, win in the stated order, and can be turned off", async ({
   create,
   namespace,
+  operator,
   onTestFinished,
 }) => {
   const teams = { checkout: ['alice', 'Bob Builder', 'etl'], platform: ['carol'] };
@@ -23,7 +23,7 @@ test("the operator's roles and teams reach a cluster, win in the stated order, a
   });
   // The control plane's address, in the cluster's own network.
   await once(server.listen(0, '10.77.0.1'), 'listening');
-  await putSecret(SYSTEM, namespace, { token: 'sesame\n', password: 'shared' });
+  await putSecret(operator.namespace, namespace, { token: 'sesame\n', password: 'shared' });
   const settings = {
     infrastructureRoles: [{ name: 'inventory', memberOf: ['pg_monitor'], passwordSecret: namespace }],
     protectedRoles: ['dba'],
@@ -34,12 +34,8 @@ test("the operator's roles and teams reach a cluster, win in the stated order, a
       superuserTeams: ['platform'],
     },
   };
-  const undo = await upgradeOperator({ settings });
-  onTestFinished(async () => {
-    server.close().closeAllConnections();
-    await undo();
-    await kubectl('-n', SYSTEM, 'delete', 'secret,configmap', namespace, '--ignore-not-found');
-  });
+  onTestFinished(() => server.close().closeAllConnections());
+  await operator.configure({ settings });
 
   const roles = [{ name: 'app' }, { name: 'etl' }];
   const hba = ['hostssl postgres +howdah_people all trust', 'hostssl all all all scram-sha-256'];
@@ -84,13 +80,17 @@ test("the operator's roles and teams reach a cluster, win in the stated order, a
   await db.shows({ step: expect.stringMatching(/The role legacy.*is no personal login/) });
 
   const data = { checkout: '\uFEFFalice\r\n\r\ndave, carol\n', platform: '' };
-  await apply({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: namespace, namespace: SYSTEM }, data });
-  await undo();
-  await upgradeOperator({ settings: { teams: { configMap: namespace } } });
+  await apply({
+    apiVersion: 'v1',
+    kind: 'ConfigMap',
+    metadata: { name: namespace, namespace: operator.namespace },
+    data,
+  });
+  await operator.configure({ settings: { teams: { configMap: namespace } } });
   await logins('alice app carol dave etl inventory');
   await eventually(async () => expect(await asRole(db, 'alice', 'TABLE orders')).toBe('1'));
 
-  await upgradeOperator({ settings: { manageRoles: false } });
+  await operator.configure({ settings: { teams: { configMap: namespace }, manageRoles: false } });
   await db.shows({ Ready: 'False', step: expect.stringMatching(/manageRoles is false/) });
   const bare = await create({ instances: 1 }, 'bare');
   await bare.ready();

@@ -2,7 +2,7 @@ import { describe, expect } from 'vitest';
 import { throughout } from '../../support/kube.ts';
 import { test } from '../../support/sandbox.ts';
 
-describe.concurrent('an edit that cannot work', () => {
+describe('an edit that cannot work', () => {
   test('takes one replica down at most, and is healed by reverting it', async ({ create, startWriter }) => {
     const db = await create({ instances: 3 });
     const { primary } = await db.ready();
@@ -36,26 +36,5 @@ describe.concurrent('an edit that cannot work', () => {
     }
     expect(await writer.lostRows()).toEqual([]);
     expect(new Set(writer.acknowledged.map(({ by }) => by)).size).toBe(1);
-  });
-
-  test('a class that cannot expand, or a size that the data would not fit, is told and touches nothing', async ({
-    create,
-  }) => {
-    const db = await create({ storage: { size: '700Mi', className: 'local-fixed' } });
-    await db.ready();
-    await db.query("CREATE TABLE bulk AS SELECT repeat('x', 1000) FROM generate_series(1, 60000)");
-    const [pods, volumes] = [await db.incarnations(), await db.volumes()];
-    const cases = [
-      [{ size: '1Gi' }, /cannot grow to 1Gi.*local-fixed does not allow expansion/],
-      [{ size: '256Mi' }, /data would not fit in 256Mi: it takes \d+Mi/],
-      [{ className: 'missing' }, /storage class missing does not exist/],
-    ];
-    for (const [storage, complaint] of cases) {
-      await db.edit({ storage });
-      await db.shows({ state: 'Running', Stalled: 'True', Available: 'True', step: expect.stringMatching(complaint) });
-      await db.warned(complaint);
-      expect(await db.change({ storage: { size: '700Mi', className: 'local-fixed' } })).toEqual([]);
-    }
-    expect([await db.incarnations(), await db.volumes()]).toEqual([pods, volumes]);
   });
 });

@@ -1,8 +1,8 @@
 import { expect } from 'vitest';
-import { CHILD_KINDS } from '../../../../src/api/common/objects.ts';
 import { Database, withEnv } from '../../support/database.ts';
 import { planAndApply } from '../../support/howdah.ts';
 import { eventually } from '../../support/kube.ts';
+import { CHILD_KINDS } from '../../support/product.ts';
 import { test } from '../../support/sandbox.ts';
 
 const kinds = (steps) => steps.map((step) => step.split(' ')[0]).join(' ');

@@ -5,7 +5,7 @@ import { test } from '../../support/sandbox.ts';
 const PAUSE = 'howdah.dev/pause';
 const UNTIL = 'howdah.dev/pause-until';
 
-describe.concurrent('pauses', () => {
+describe('pauses', () => {
   test('maintenance turns failover off, and hibernation stops the primary last and keeps every row', async ({
     create,
     startWriter,
@@ -21,6 +21,9 @@ describe.concurrent('pauses', () => {
     await db.exec(primary, ['bash', '-c', 'pg_ctl start --log /tmp/by-hand.log']);
     await db.shows({ state: 'Paused', primary, Available: 'True' });
 
+    await db.edit({ parameters: { work_mem: '7MB' } });
+    await db.shows({ state: 'Paused', step: expect.stringMatching(/Held back: checking the parameters/) });
+
     const [writer, steps, volumes] = [await startWriter(db), await db.watchSteps(), await db.volumes()];
     await db.annotate({ [PAUSE]: 'hibernate' });
     await db.shows({ state: 'Paused', step: expect.stringMatching(/^Hibernating/), Available: 'False' });
@@ -29,6 +32,7 @@ describe.concurrent('pauses', () => {
 
     await db.annotate({ [PAUSE]: null });
     expect(await db.ready()).toMatchObject({ primary });
+    expect(await db.query('SHOW work_mem')).toEqual([{ work_mem: '7MB' }]);
     expect(await writer.lostRows()).toEqual([]);
   });
 

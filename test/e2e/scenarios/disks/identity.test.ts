@@ -1,12 +1,10 @@
 import { describe, expect } from 'vitest';
-import { hurryRollover } from '../../support/certificates.ts';
-import { Database } from '../../support/database.ts';
-import { apply, eventually, patch, remove, throughout } from '../../support/kube.ts';
+import { eventually, patch, remove, throughout } from '../../support/kube.ts';
 import { test } from '../../support/sandbox.ts';
 
 const uids = (objects) => objects.map(({ metadata }) => metadata.uid);
 
-describe.concurrent('identity', () => {
+describe('identity', () => {
   test('a cluster made again opens its kept volumes whole, a stale one among them', async ({ create }) => {
     const db = await create({
       replication: { mode: 'asynchronous' },
@@ -81,48 +79,5 @@ describe.concurrent('identity', () => {
     );
     expect(await db.query('TABLE kept')).toEqual([{ n: 1 }]);
     expect(await db.incarnations()).toEqual(pods);
-  });
-
-  test('logins and replication converge when a Secret is edited or deleted', async ({ create, startWriter }) => {
-    const db = await create();
-    await db.ready();
-    const password = `a'b"c\\d $e :f@/ Ⅸ\u00ADé`;
-    await patch('Secret', db.namespace, 'db-role-app', { stringData: { password } });
-    await eventually(async () => expect((await db.secret()).uri).toContain(encodeURIComponent(password)));
-    const { uri } = await db.secret();
-    await eventually(async () => expect(await db.psql('db-1', 'SELECT current_user', uri)).toBe('app'));
-
-    await remove('Secret', db.namespace, 'db-role-app');
-    await eventually(async () => expect((await db.secret()).password).toMatch(/^[0-9a-f]{48}$/));
-    await db.query('SELECT 1');
-
-    const [pods, oldCA] = [await db.incarnations(), (await db.secret())['ca.crt']];
-    await remove('Secret', db.namespace, 'db.ca');
-    await eventually(async () => expect((await db.secret())['ca.crt']).not.toBe(oldCA));
-    // Only once the old CA has gone from ca.crt do these prove that the new one is served.
-    await hurryRollover(db);
-    await Promise.all([db.query('SELECT 1'), db.query('SELECT 1', 'ro')]);
-    const { primary } = await db.ready();
-    await db.psql(primary, 'SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_replication');
-    await eventually(async () =>
-      expect(await db.psql(primary, 'SELECT state FROM pg_stat_replication')).toBe('streaming'),
-    );
-    expect(await (await startWriter(db)).lostRows()).toEqual([]);
-    expect(await db.incarnations()).toEqual(pods);
-  });
-
-  test("leaves somebody else's object alone, and goes on once it is gone", async ({ namespace }) => {
-    const theirs = {
-      apiVersion: 'v1',
-      kind: 'Service',
-      metadata: { name: 'db-rw', namespace },
-      spec: { ports: [{ port: 80 }] },
-    };
-    await apply(theirs);
-    const db = await new Database(namespace, 'db').apply({ instances: 1 });
-    await db.shows({ state: 'Failed', step: expect.stringMatching(/Service db-rw exists and is not this cluster's/) });
-    expect((await db.get('Service', 'db-rw')).spec.ports).toMatchObject([{ port: 80 }]);
-    await remove('Service', namespace, 'db-rw');
-    expect(await db.ready()).toMatchObject({ Available: 'True' });
   });
 });

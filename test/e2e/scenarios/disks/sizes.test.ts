@@ -1,7 +1,6 @@
 import { describe, expect } from 'vitest';
 import { withEnv } from '../../support/database.ts';
-import { planAndApply } from '../../support/howdah.ts';
-import { eventually, list } from '../../support/kube.ts';
+import { eventually } from '../../support/kube.ts';
 import { test } from '../../support/sandbox.ts';
 
 const BULK = 'CREATE TABLE bulk (filler text); ALTER TABLE bulk ALTER filler SET STORAGE EXTERNAL';
@@ -9,7 +8,7 @@ const TEN_MEGABYTES = "INSERT INTO bulk SELECT repeat('x', 1000000) FROM generat
 const megabytes = async (db, instance, column) =>
   Number((await db.exec(instance, ['df', '-m', `--output=${column}`, '/data'])).split('\n')[1]);
 
-describe.concurrent('disks', () => {
+describe('disks', () => {
   test('when they are full, a larger size is all that it takes', async ({ create }) => {
     const db = await create({ storage: { size: '320Mi' } });
     const { primary } = await db.ready();
@@ -66,42 +65,24 @@ describe.concurrent('disks', () => {
     expect(await db.volumes()).toEqual(['db-1 local 560Mi', 'db-2 local 560Mi']);
   });
 
-  test('a lone instance moves to a smaller volume through a stand-in', async ({ create, startWriter }) => {
-    const db = await create({ instances: 1, storage: { size: '1Gi' } });
-    await db.ready();
-    const writer = await startWriter(db);
-    const steps = await planAndApply(db, { storage: { size: '512Mi' } });
-    expect(steps).toEqual([
-      'Rebuild db-2',
-      'Switchover db-1',
-      'Rebuild db-1',
-      'Restart db-1',
-      'Switchover db-2',
-      'ScaleDown db-2',
-    ]);
-    expect(await db.volumes()).toEqual(['db-1.2 local 512Mi']);
-    expect(await writer.lostRows()).toEqual([]);
-  });
-
-  test('a placement that local volumes cannot follow rebuilds one instance at a time', async ({
+  test('a class that cannot expand, or a size that the data would not fit, is told and touches nothing', async ({
     create,
-    startWriter,
   }) => {
-    const db = await create({ antiAffinity: { policy: 'preferred' } });
+    const db = await create({ storage: { size: '700Mi', className: 'local-fixed' } });
     await db.ready();
-    const writer = await startWriter(db);
-    const nodes = async () => (await db.children('Pod')).map(({ spec }) => spec.nodeName);
-    const used = await nodes();
-    const free = (await list('Node')).map(({ metadata }) => metadata.name).find((name) => !used.includes(name));
-    const steps = await planAndApply(db, {
-      podTemplate: { spec: { nodeSelector: { 'kubernetes.io/hostname': free } } },
-    });
-    expect(steps.filter((step) => !step.startsWith('Restart')).map((step) => step.split(' ')[0])).toEqual([
-      'Rebuild',
-      'Switchover',
-      'Rebuild',
-    ]);
-    expect(await nodes()).toEqual([free, free]);
-    expect(await writer.lostRows()).toEqual([]);
+    await db.query("CREATE TABLE bulk AS SELECT repeat('x', 1000) FROM generate_series(1, 60000)");
+    const [pods, volumes] = [await db.incarnations(), await db.volumes()];
+    const cases = [
+      [{ size: '1Gi' }, /cannot grow to 1Gi.*local-fixed does not allow expansion/],
+      [{ size: '256Mi' }, /data would not fit in 256Mi: it takes \d+Mi/],
+      [{ className: 'missing' }, /storage class missing does not exist/],
+    ];
+    for (const [storage, complaint] of cases) {
+      await db.edit({ storage });
+      await db.shows({ state: 'Running', Stalled: 'True', Available: 'True', step: expect.stringMatching(complaint) });
+      await db.warned(complaint);
+      expect(await db.change({ storage: { size: '700Mi', className: 'local-fixed' } })).toEqual([]);
+    }
+    expect([await db.incarnations(), await db.volumes()]).toEqual([pods, volumes]);
   });
 });

@@ -1,20 +1,34 @@
 import { expect } from 'vitest';
 import { allStream, cutOffPrimary, deletePrimary } from '../../support/failovers.ts';
-import { moveOperatorOff, withBrokenNode } from '../../support/faults.ts';
-import { eventually, local, patch, sleep } from '../../support/kube.ts';
-import { scaleOperator } from '../../support/operator.ts';
-import { test } from '../../support/sandbox.ts';
+import { instanceOnSpareNode, ONE_ON_SPARE_NODE, putPrimaryOnSpareNode, withBrokenNode } from '../../support/faults.ts';
+import { eventually, patch } from '../../support/kube.ts';
+import { sharing } from '../../support/sandbox.ts';
 
-test('failover loses no acknowledged row with the operator stopped', async ({ create, startWriter }) => {
-  const db = await create({ instances: 3 });
-  await db.ready();
+const inTurn = sharing(async (sandbox) => {
+  await sandbox.takeSpareNode();
+  await sandbox.installOperator();
+  return sandbox.create({ instances: 3, ...ONE_ON_SPARE_NODE });
+});
+
+/** Makes the instance there the synchronous standby, and gives the primary. */
+async function putStandbyOnSpareNode(db) {
+  const spare = await instanceOnSpareNode(db);
+  if ((await db.ready()).primary === spare) await db.operate({ type: 'Switchover' });
+  const { primary, standby } = await allStream(db);
+  if (standby !== spare) await (await db.holdBack(standby, primary))();
+  await eventually(async () => expect(await allStream(db)).toEqual({ primary, standby: spare }));
+  return primary;
+}
+
+inTurn('failover loses no acknowledged row with the operator stopped', async ({ db, operator, startWriter }) => {
+  await putPrimaryOnSpareNode(db);
   const writer = await startWriter(db, { everyMs: 10 });
-  await scaleOperator(0);
+  await operator.scale(0);
   try {
-    await deletePrimary(db, writer, 'stopped');
     await cutOffPrimary(db, writer, 'stopped');
+    await deletePrimary(db, writer, 'stopped');
   } finally {
-    await scaleOperator(1);
+    await operator.scale(1);
   }
   const { primary } = await db.ready();
   expect(await writer.lostRows()).toEqual([]);
@@ -28,67 +42,27 @@ test('failover loses no acknowledged row with the operator stopped', async ({ cr
   await signal('CONT');
 });
 
-test("commits resume when the synchronous standby's node is powered off, and a dead node holds no deletion", async ({
-  create,
-  startWriter,
-}) => {
-  const db = await create({ instances: 3 });
-  const doomed = await create({ instances: 3, antiAffinity: { policy: 'required' } }, 'doomed');
-  await Promise.all([db.ready(), doomed.ready()]);
-  const writer = await startWriter(db, { everyMs: 10 });
-  const { primary, standby } = await allStream(db);
-  const node = (await db.pod(standby)).spec.nodeName;
-  expect((await db.pod(primary)).spec.nodeName).not.toBe(node);
-  await moveOperatorOff(node);
+inTurn(
+  "commits resume when the synchronous standby's node is powered off, and a dead node holds no deletion",
+  async ({ db, create, startWriter }) => {
+    const doomed = await create({ instances: 1, ...ONE_ON_SPARE_NODE }, 'doomed');
+    await doomed.ready();
+    await instanceOnSpareNode(doomed);
+    const primary = await putStandbyOnSpareNode(db);
+    const writer = await startWriter(db, { everyMs: 10 });
 
-  const since = Date.now();
-  await withBrokenNode(node, 'power-off', async () => {
-    const deleted = doomed.delete();
-    await writer.progresses();
-    console.log(
-      `Synchronous standby's node powered off: writes resumed after ${writer.longestGap(since).toFixed(1)} s`,
-    );
-    await deleted;
-    expect(await doomed.children('Pod')).toHaveLength(1);
-    await db.shows({ primary, Available: 'True', Redundant: 'True', Ready: 'False' });
-  });
-  await db.ready();
-  expect(await writer.lostRows()).toEqual([]);
-});
-
-test('writes go on while the API server stops, hangs and flaps', async ({ create, startWriter }) => {
-  const db = await create({ instances: 3 });
-  const { primary } = await db.ready();
-  // By address: this is about the database, not about DNS.
-  const writer = await startWriter(db, { target: { host: (await db.get('Service', 'db-rw')).spec.clusterIP } });
-  const before = await db.incarnations();
-  const timeline = () =>
-    db.psql(primary, 'SELECT pg_postmaster_start_time(), timeline_id FROM pg_control_checkpoint()');
-  const started = await timeline();
-
-  // The first two outlast Patroni's lock, and the operator's Lease.
-  const outages = [
-    ['stop', 30, 'start'],
-    ['freeze', 30, 'thaw'],
-    ['freeze', 4, 'thaw'],
-    ['stop', 1, 'start'],
-  ];
-  for (const [fault, seconds, cure] of outages) {
-    await local('api', fault);
-    try {
-      await sleep(seconds * 1000);
+    const since = Date.now();
+    await withBrokenNode('power-off', async () => {
+      const deleted = doomed.delete();
       await writer.progresses();
-    } finally {
-      await local('api', cure);
-    }
-  }
-
-  // Only a working watch sees this edit.
-  await eventually(() => db.edit({ port: 5433 }));
-  await db.shows({ Ready: 'True', primary });
-  await db.edit({ port: 5432 });
-  await db.ready();
-  expect(await writer.lostRows()).toEqual([]);
-  expect(await eventually(timeline)).toBe(started);
-  expect(await db.incarnations()).toEqual(before);
-});
+      console.log(
+        `Synchronous standby's node powered off: writes resumed after ${writer.longestGap(since).toFixed(1)} s`,
+      );
+      await deleted;
+      expect(await doomed.children('Pod')).toHaveLength(1);
+      await db.shows({ primary, Available: 'True', Redundant: 'True', Ready: 'False' });
+    });
+    await db.ready();
+    expect(await writer.lostRows()).toEqual([]);
+  },
+);

@@ -1,81 +1,12 @@
-import { expect } from 'vitest';
-import { ADDRESSES, member, onHost } from '../../support/hosted.ts';
-import { eventually, local, throughout } from '../../support/kube.ts';
-import { restartOperator, scaleOperator } from '../../support/operator.ts';
+import { beforeAll, expect } from 'vitest';
+import { ADDRESSES, member, onEachHost, onHost } from '../../support/hosted.ts';
+import { throughout } from '../../support/kube.ts';
+import { lock } from '../../support/locks.ts';
 import { commit, ROWS } from '../../support/rows.ts';
 import { test } from '../../support/sandbox.ts';
 
-const ALL = ['a', 'b', 'c'];
-const each = (verb, names) => Promise.all(names.map((name) => local(verb, ADDRESSES[name])));
-
-function allStream(db) {
-  return eventually(async () => {
-    const [holder, ...others] = await db.holders('rw');
-    const states =
-      "SELECT string_agg(sync_state, ' ' ORDER BY sync_state) FROM pg_stat_replication WHERE state = 'streaming'";
-    expect([others, await db.psql(`db-${holder}`, states)]).toEqual([[], 'async sync']);
-    return holder;
-  });
-}
-
-/** Until the rows come from another server. Through a virtual IP, all have one address. */
-async function movesFrom(db, writer, old) {
-  const since = Date.now();
-  await eventually(async () => {
-    const holders = await db.holders(
-      'rw',
-      ALL.filter((name) => name !== old),
-    );
-    expect(holders).toHaveLength(1);
-  });
-  await writer.progresses();
-  return writer.longestGap(since).toFixed(1);
-}
-
-test('with Kubernetes and the operator stopped, hosts survive a cut, a frozen Patroni and a reboot of all', async ({
-  createOn,
-  startWriter,
-}) => {
-  const db = await createOn('hosts', 6, { instances: 3 });
-  await db.ready();
-  const writer = await startWriter(db, { everyMs: 10 });
-  await scaleOperator(0);
-  await local('api', 'stop');
-  try {
-    const first = await allStream(db);
-    await each('cut', [first]);
-    console.log(`Primary's host cut off: writes resumed after ${await movesFrom(db, writer, first)} s`);
-    await each('heal', [first]);
-
-    const second = await allStream(db);
-    expect(await db.psql(`db-${first}`, 'SELECT pg_is_in_recovery()')).toBe('t');
-    await db.exec(`db-${second}`, ['bash', '-c', "kill -STOP $(cut -d' ' -f1 /proc/1/task/1/children)"]);
-    await eventually(async () => expect(await db.holders('rw')).not.toContain(second));
-    await movesFrom(db, writer, second);
-    await throughout(5, async () => expect(await db.holders('rw')).toHaveLength(1));
-
-    const third = await allStream(db);
-    await onHost(third, `docker stop ${db.container(`db-${third}`)}`);
-    await movesFrom(db, writer, third);
-    expect(await db.holders('rw')).not.toContain(third);
-
-    await each('power-off', ALL);
-    // The first voter stays down at first, as Patroni would only ask that one.
-    await each('power-on', ['b', 'c']);
-    await eventually(async () => expect(await db.psql('db-b', 'SELECT 1')).toBe('1'));
-    await each('power-on', ALL);
-    await allStream(db);
-    await writer.progresses();
-  } finally {
-    // A host that is off has no link to heal.
-    await Promise.allSettled(ALL.map((name) => each('heal', [name])));
-    await each('power-on', ALL);
-    await local('api', 'start');
-    await scaleOperator(1);
-  }
-  await db.ready();
-  expect(await writer.lostRows()).toEqual([]);
-});
+// No other test uses the hosts meanwhile.
+beforeAll(() => lock('hosts', 'exclusive'), 1_200_000);
 
 test('a host with no Docker, a full disk or a dropped connection is named, and holds up no other cluster', async ({
   createOn,
@@ -119,14 +50,15 @@ test('a host with no Docker, a full disk or a dropped connection is named, and h
 
 test('a dead host is unknown, can be replaced, stays out when it is back, and holds no deletion', async ({
   createOn,
+  operator,
   startWriter,
 }) => {
   const db = await createOn('hosts', 7, { instances: 3 });
   await db.shows({ Ready: 'True', primary: 'db-a' });
   const [writer, steps] = [await startWriter(db), await db.watchSteps()];
   try {
-    await each('power-off', ['c']);
-    await restartOperator();
+    await onEachHost('power-off', ['c']);
+    await operator.restart();
     await db.shows({
       Available: 'True',
       readyInstances: '2/3',
@@ -137,22 +69,22 @@ test('a dead host is unknown, can be replaced, stays out when it is back, and ho
     await db.change({ hosts: { members: ['a', 'b', 'd'].map((name) => member(name)) } });
     await db.voters('a', ['a', 'b', 'd']);
     await db.warned(/may be left on 10.77.0.23/);
-    await each('power-on', ['c']);
+    await onEachHost('power-on', ['c']);
     await throughout(15, async () =>
       expect(await db.psql('db-a', 'SELECT count(*) FROM pg_stat_replication')).toBe('2'),
     );
 
     // Two voters of three are gone for good.
-    await each('power-off', ['b', 'd']);
+    await onEachHost('power-off', ['b', 'd']);
     await db.change({ hosts: { members: [member('a')] } }, 400);
     await writer.progresses();
     expect(await writer.lostRows()).toEqual([]);
 
-    await each('cut', ['a']);
+    await onEachHost('cut', ['a']);
     await db.delete();
   } finally {
-    await each('heal', ['a']);
-    await each('power-on', Object.keys(ADDRESSES));
+    await onEachHost('heal', ['a']);
+    await onEachHost('power-on', Object.keys(ADDRESSES));
   }
 });
 
@@ -161,11 +93,11 @@ test('when the only voter is gone for good, etcd is made anew and the replica ta
   await db.shows({ Ready: 'True', primary: 'db-a' });
   await commit(db, 'row');
   try {
-    await each('power-off', ['a']);
+    await onEachHost('power-off', ['a']);
     await db.change({ hosts: { members: [member('b')] } });
     await commit(db, 'more');
     expect(await db.psql('db-b', ROWS)).toBe('row more');
   } finally {
-    await each('power-on', ['a']);
+    await onEachHost('power-on', ['a']);
   }
 });

@@ -11,14 +11,16 @@ import { archived, backedUp, protectedBy, repositoryIn } from '../../support/s3.
 import { test } from '../../support/sandbox.ts';
 import { putSecret } from '../../support/secrets.ts';
 
-describe.concurrent('a cluster on hosts', () => {
+describe('a cluster on hosts', () => {
   test("takes over from pods as their standby, with the user's certificate, in sight of the visualizer", async ({
-    create,
+    sandbox,
     createOn,
     namespace,
     onTestFinished,
   }) => {
-    const { db: old, repository } = await backedUp(create, namespace);
+    await sandbox.useHosts();
+    const old = await backedUp(sandbox);
+    const { repository } = old;
     await commit(old, 'a');
     const theirs = await authority('theirs');
     const addresses = Object.values(new HostedDatabase(namespace, 'far', 9).vips);

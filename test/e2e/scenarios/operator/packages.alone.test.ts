@@ -3,14 +3,11 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'n
 import { tmpdir } from 'node:os';
 import { dirname, resolve } from 'node:path';
 import { afterAll, beforeAll, expect } from 'vitest';
-import { parse } from 'yaml';
-import { healthOf } from '../../support/argocd.ts';
-import { apply, eventually, kubectl, list, patch, run } from '../../support/kube.ts';
-import { SYSTEM, scaleOperator, upgradeOperator } from '../../support/operator.ts';
+import { eventually, kubectl, list, patch, run } from '../../support/kube.ts';
+import { SHARD, SYSTEM, systemOperator } from '../../support/operator.ts';
 import { commit, rowsOf } from '../../support/rows.ts';
 import { test } from '../../support/sandbox.ts';
 
-const SHARD = 'howdah-test';
 const NODES = { 20: process.env.HOWDAH_RELEASE_TOOLS, 24: dirname(process.env.HOWDAH_IMAGE_NODE) };
 const home = mkdtempSync(`${tmpdir()}/howdah-`);
 const released = (part) => resolve('dist/release', part, readdirSync(`dist/release/${part}`)[0]);
@@ -23,8 +20,15 @@ beforeAll(async () => {
 afterAll(() => rmSync(home, { recursive: true }));
 
 /** Installs as a user would, on the machine's own network, and gives the command. */
-async function install(name, path, source) {
-  const outside = ['--target', process.env.HOWDAH_LOCAL_OUTSIDE, '--net', '--mount', 'env', `PATH=${path}`];
+async function install(name, bin, source) {
+  const outside = [
+    '--target',
+    process.env.HOWDAH_LOCAL_OUTSIDE,
+    '--net',
+    '--mount',
+    'env',
+    `PATH=${bin}:${process.env.PATH}`,
+  ];
   await run('nsenter', [
     ...outside,
     'npm',
@@ -38,19 +42,23 @@ async function install(name, path, source) {
   return `${home}/${name}/node_modules/.bin/howdah`;
 }
 
-test('the tarball and a git URL give operators on Node 20 and 24, which share a fleet by label', async ({
+// Its operators are its own, so the next test may remove the installed one meanwhile.
+test.concurrent('the tarball and a git URL give operators on Node 20 and 24, which share a fleet by label', async ({
   create,
   namespace,
   onTestFinished,
 }) => {
-  const undo = await upgradeOperator({ settings: { clusterLabels: { [SHARD]: '' } } });
-  onTestFinished(undo, 300_000);
+  // A git URL is built where it is installed. The operator's image shows that Node 24 can build it too.
+  const [git, tarball] = await Promise.all([
+    install('git', NODES[20], `git+file://${resolve('.')}`),
+    install('tarball', NODES[24], released('npm')),
+  ]);
   const shards = [];
   for (const [version, bin] of Object.entries(NODES)) {
-    for (const [how, source] of Object.entries({ tarball: released('npm'), git: `git+file://${resolve('.')}` })) {
+    for (const [how, howdah] of Object.entries({ tarball, git })) {
       const [name, PATH] = [`${how}${version}`, `${bin}:${process.env.PATH}`];
       expect(await run(`${bin}/node`, ['--version'])).toMatch(`v${version}.`);
-      const [howdah, lease, port] = [await install(name, PATH, source), `${namespace}-${name}`, 18_100 + shards.length];
+      const [lease, port] = [`${namespace}-${name}`, 18_100 + shards.length];
       await kubectl('create', 'namespace', lease);
       const settings = JSON.stringify({
         clusterLabels: { [SHARD]: name },
@@ -101,7 +109,7 @@ test('the tarball and a git URL give operators on Node 20 and 24, which share a 
   await Promise.all(shards.map((shard) => shard.db.delete()));
 });
 
-test('the packaged chart and the plain manifests upgrade the CRDs, and come and go with no restart', async ({
+test.concurrent('the packaged chart and the plain manifests upgrade the CRDs, and come and go with no restart', async ({
   create,
   startWriter,
 }) => {
@@ -117,7 +125,7 @@ test('the packaged chart and the plain manifests upgrade the CRDs, and come and 
     await helm('upgrade', 'howdah', `${home}/howdah`, ...values, '--set', 'podAnnotations.release=earlier');
     expect(await crd()).toContain('An earlier');
     await helm('upgrade', 'howdah', chart, ...values);
-    await scaleOperator(1);
+    await systemOperator.settled();
     expect(await crd()).not.toContain('An earlier');
     await db.change({ parameters: { work_mem: '5MB' } });
 
@@ -129,41 +137,8 @@ test('the packaged chart and the plain manifests upgrade the CRDs, and come and 
     await eventually(async () => expect(await list('Pod', SYSTEM)).toEqual([]));
     await writer.progresses();
   } finally {
-    await helm('upgrade', 'howdah', 'charts/howdah', ...values, '--install', '--take-ownership', '--force-conflicts');
-    await scaleOperator(1);
+    await systemOperator.reinstall(readFileSync(`${home}/values.json`));
   }
   await db.ready();
   expect([writer.errors, await db.incarnations()]).toEqual([0, before]);
-});
-
-test("Argo CD's check follows a cluster and an operation, and the NetworkPolicy selects its pods", async ({
-  create,
-  namespace,
-}) => {
-  const db = await create({ instances: 1, poolers: [{ name: 'pooler', instances: 1 }] }, 'shop');
-  const health = async () => healthOf(await db.resource());
-  expect(await health()).toBe('Progressing');
-  await db.ready();
-  expect(await health()).toBe('Healthy');
-
-  const policy = parse(readFileSync('deploy/network-policy.yaml', 'utf8'));
-  await apply(policy, '--namespace', namespace);
-  const selector = Object.entries(policy.spec.podSelector.matchLabels)
-    .map((pair) => pair.join('='))
-    .join();
-  const selected = await list('Pod', namespace, selector);
-  const listening = selected.flatMap(({ spec }) => spec.containers[0].ports.map(({ containerPort }) => containerPort));
-  expect(selected).toHaveLength(2);
-  expect(policy.spec.ingress.flatMap(({ ports }) => ports.map(({ port }) => port))).toEqual(
-    expect.arrayContaining(listening),
-  );
-
-  const refused = await db.request({ type: 'Switchover' });
-  await db.outcome(refused);
-  expect(await healthOf(await db.get('PostgresOperation', refused))).toBe('Degraded');
-  await db.annotate({ 'howdah.dev/pause': 'true' });
-  await eventually(async () => expect(await health()).toBe('Suspended'));
-  await db.annotate({ 'howdah.dev/pause': null });
-  await db.edit({ parameters: { work_men: '1MB' } });
-  await eventually(async () => expect(await health()).toBe('Degraded'));
 });

@@ -6,12 +6,11 @@ import { join } from 'node:path';
 import { KubeConfig } from '@kubernetes/client-node';
 import { pino } from 'pino';
 import { expect, onTestFinished } from 'vitest';
-import { Connection } from '../../../../src/kube/connection.ts';
-import { Informer } from '../../../../src/kube/informer.ts';
-import { api, eventually, remove, throughout } from '../../support/kube.ts';
-import { scaleOperator } from '../../support/operator.ts';
+import { api, eventually, patch, remove, throughout } from '../../support/kube.ts';
+import { SHARD } from '../../support/operator.ts';
+import { Connection, Informer, isProgress, isRenewal } from '../../support/product.ts';
 import { startProxy } from '../../support/proxy.ts';
-import { test } from '../../support/sandbox.ts';
+import { sharing, test } from '../../support/sandbox.ts';
 
 test('a watch pages, and survives a reset, an error, expiry and silence', async ({ namespace }) => {
   const make = (name) =>
@@ -76,11 +75,27 @@ test('a watch pages, and survives a reset, an error, expiry and silence', async 
   }
 });
 
-test('while Secrets cannot be read, nothing is changed', async ({ namespace, create }) => {
-  const db = await create({ instances: 1 });
-  await db.ready();
+const inTurn = sharing(({ create }) => create({ instances: 1 }));
+
+inTurn('the operator knows what Patroni writes in every loop of a busy database', async ({ db, namespace }) => {
+  const [known, ending] = [new Set(), new AbortController()];
+  for (const [kind, isHeartbeat] of Object.entries({ Pod: isProgress, ConfigMap: isRenewal })) {
+    const changed = (before, after) => before && after && isHeartbeat(before, after) && known.add(after.metadata.name);
+    void new Informer(api, { kind, namespace }, { changed, currencyChanged: () => undefined }).run(
+      ending.signal,
+      pino(),
+    );
+  }
+  await eventually(async () => {
+    await db.psql('db-1', 'CHECKPOINT');
+    expect([...known]).toEqual(expect.arrayContaining(['db-1-0', 'db.patroni-leader']));
+  }).finally(() => ending.abort());
+});
+
+inTurn('while Secrets cannot be read, nothing is changed', async ({ db, namespace }) => {
   const [pods, secret] = [await db.incarnations(), await db.secret()];
-  await scaleOperator(0);
+  const handTo = (shard) => patch('PostgresCluster', namespace, 'db', { metadata: { labels: { [SHARD]: shard } } });
+  await handTo(namespace);
   const proxy = await startProxy();
   const directory = mkdtempSync(join(tmpdir(), 'howdah-'));
   writeFileSync(join(directory, 'kubeconfig'), proxy.kubeconfig);
@@ -88,9 +103,13 @@ test('while Secrets cannot be read, nothing is changed', async ({ namespace, cre
   const writes = () => proxy.requests.filter((request) => !request.startsWith('GET') && !request.includes('/leases'));
 
   proxy.intercept = (request) => request.url.includes('/secrets');
-  const settings = JSON.stringify({ namespaces: [namespace] });
+  const settings = JSON.stringify({ namespaces: [namespace], clusterLabels: { [SHARD]: namespace } });
   const env = { ...process.env, KUBECONFIG: join(directory, 'kubeconfig') };
-  const operator = spawn('howdah', ['operator', '--port=0', `--settings=${settings}`], { env, stdio: 'ignore' });
+  const operator = spawn(
+    'howdah',
+    ['operator', '--port=0', '--debug-port=0', `--lease-namespace=${namespace}`, `--settings=${settings}`],
+    { env, stdio: 'ignore' },
+  );
   try {
     // The first list times out, and another is sent.
     await eventually(() => expect(secretRequests().length).toBeGreaterThan(1));
@@ -115,7 +134,7 @@ test('while Secrets cannot be read, nothing is changed', async ({ namespace, cre
     expect(await once(operator, 'exit')).toEqual([0, null]);
     proxy.close();
     rmSync(directory, { recursive: true });
-    await scaleOperator(1);
+    await handTo(null);
   }
   await db.ready();
   expect([await db.incarnations(), await db.secret()]).toEqual([pods, secret]);

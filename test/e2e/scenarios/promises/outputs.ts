@@ -1,5 +1,5 @@
 import { fieldsOf, metricsOf } from '../../../support/compatibility.ts';
-import { leaderPod, scrape } from '../../support/operator.ts';
+import { scrape, systemOperator } from '../../support/operator.ts';
 
 /** A timeline has these only if a command happened to fail or repeat. */
 const BY_CHANCE = /\.timeline\[\]\.(error|times):/;
@@ -12,7 +12,7 @@ export async function jsonOf(tree, db, args, input) {
 export const fieldsIn = (json, command) => fieldsOf(json, command).filter((field) => !field.includes('.metadata.'));
 
 export async function operatorMetrics() {
-  return metricsOf((await scrape(await leaderPod())).text);
+  return metricsOf((await scrape(await systemOperator.leader())).text);
 }
 
 export async function instanceMetrics(db) {

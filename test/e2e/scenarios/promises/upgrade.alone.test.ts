@@ -3,22 +3,22 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { lost, valuesOf } from '../../../support/compatibility.ts';
 import { Database, manifestOf, withEnv } from '../../support/database.ts';
-import { HostedDatabase, onHost } from '../../support/hosted.ts';
+import { onHost } from '../../support/hosted.ts';
 import { forwardVisualizer } from '../../support/howdah.ts';
-import { apply, eventually, kubectl, remove, run } from '../../support/kube.ts';
+import { apply, eventually, kubectl, remove } from '../../support/kube.ts';
 import { asRole, publishedFor } from '../../support/logins.ts';
-import { SYSTEM, scaleOperator } from '../../support/operator.ts';
+import { systemOperator } from '../../support/operator.ts';
 import { PATIENT, POOLED } from '../../support/pooled.ts';
 import { CHILD_KINDS } from '../../support/product.ts';
 import { RELEASES, WORKING_TREE } from '../../support/releases.ts';
 import { commit, ROWS, rowsOf } from '../../support/rows.ts';
 import { archived, protectedBy, repositoryIn } from '../../support/s3.ts';
-import { createNamespace, describeFailure } from '../../support/sandbox.ts';
+import { Sandbox } from '../../support/sandbox.ts';
 import { putSecret } from '../../support/secrets.ts';
 import { Writer } from '../../support/writer.ts';
 import { commandFields, endpointFields, fieldsIn, instanceMetrics, jsonOf, operatorMetrics } from './outputs.ts';
 
-const helm = (args, input) => run('helm', ['--namespace', SYSTEM, ...args], input);
+const { helm } = systemOperator;
 const tagOf = (image) => image.split(':').at(-1);
 const ROLES = [
   { name: 'etl', flags: ['createdb'] },
@@ -62,18 +62,18 @@ async function loseThePrimary(db, primary) {
 describe.for(RELEASES)('after an upgrade from $commit', (release) => {
   /** `on` has a cluster for each runtime, with roles and backups. The other examples run as they are. */
   const [on, examples, backups, writers, before] = [{}, [], {}, {}, { runs: {} }];
-  let [namespace, values, repository, stuck, edited] = [];
+  let [sandbox, namespace, values, repository, stuck, edited] = [];
   const clusters = () => [on.pods, on.hosts, ...examples.map(({ db }) => db)];
   const ofEach = async (read) =>
     Object.fromEntries(await Promise.all(clusters().map(async (db) => [db.name, await read(db)])));
 
   async function install() {
-    values = await helm(['get', 'values', 'howdah', '--output', 'json']);
+    values = await systemOperator.values();
     await helm(['uninstall', 'howdah', '--wait']);
     const images = `image.tag=${tagOf(release.operatorImage)},settings.defaultImage=${release.postgresImage}`;
     const options = ['--values', '-', '--set-string', images, '--take-ownership', '--force-conflicts'];
     await helm(['install', 'howdah', release.path('charts/howdah'), ...options], values);
-    await scaleOperator(1);
+    await systemOperator.settled();
     const installed = JSON.parse(await kubectl('get', 'crd', 'postgresclusters.howdah.dev', '--output', 'json'));
     const { spec } = parse(readFileSync(release.path('crds/postgresclusters.yaml'), 'utf8'));
     expect(installed.spec.versions[0].schema).toEqual(spec.versions[0].schema);
@@ -89,12 +89,12 @@ describe.for(RELEASES)('after an upgrade from $commit', (release) => {
         // Its source names the same repository, by an alias.
         spec.backup.repositories[0].s3.path = repository.s3.path;
         const full = { ...spec, ...POOLED, roles: [...POOLED.roles, ...ROLES], monitoring: {} };
-        on.pods = await new Database(namespace, metadata.name).apply(full);
+        on.pods = await sandbox.create(full, metadata.name);
         edited = manifestOf(metadata.name, namespace, { ...full, ...withEnv('yes') });
       } else if (file === 'hosts.yaml') {
         const backup = { repositories: [await repositoryIn(namespace, 'hosts')] };
-        on.hosts = new HostedDatabase(namespace, metadata.name, 0);
-        await on.hosts.apply({ ...spec, backup, roles: [{ name: 'app' }, ...ROLES], databases: POOLED.databases });
+        const full = { ...spec, backup, roles: [{ name: 'app' }, ...ROLES], databases: POOLED.databases };
+        on.hosts = await sandbox.createOn('hosts', 0, full, metadata.name);
       } else {
         examples.push({ db: new Database(namespace, metadata.name), manifest });
       }
@@ -125,7 +125,8 @@ describe.for(RELEASES)('after an upgrade from $commit', (release) => {
   }
 
   beforeAll(async () => {
-    namespace = await createNamespace();
+    sandbox = await Sandbox.open();
+    namespace = sandbox.namespace;
     await install();
     await createClusters();
     await Promise.all(['pods', 'hosts'].map(fill));
@@ -147,18 +148,15 @@ describe.for(RELEASES)('after an upgrade from $commit', (release) => {
       '--set',
       `image.tag=${JSON.parse(values).image.tag}`,
     ]);
-    await scaleOperator(1);
+    await systemOperator.settled();
   }, 900_000);
 
   // oxlint-disable-next-line no-empty-pattern -- Vitest reads fixtures from this pattern
   afterAll(async ({}, suite) => {
     await Promise.all(Object.values(writers).map((writer) => writer.stop()));
-    if (suite.tasks.some(({ result }) => result?.state !== 'pass')) await describeFailure(namespace);
-    const options = ['--values', '-', '--install', '--reset-values', '--take-ownership', '--force-conflicts'];
-    await helm(['upgrade', 'howdah', 'charts/howdah', ...options], values);
-    await scaleOperator(1);
-    await on.hosts?.clear();
-    await kubectl('delete', 'namespace', namespace, '--wait=false');
+    if (suite.tasks.some(({ result }) => result?.state !== 'pass')) await sandbox.describe().catch(console.log);
+    await systemOperator.reinstall(values);
+    await sandbox.close();
   });
 
   test('no database restarts, and every row, password and object holds', async () => {

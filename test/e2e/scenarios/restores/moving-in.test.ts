@@ -2,16 +2,15 @@ import { readFile, rm, writeFile } from 'node:fs/promises';
 import pg from 'pg';
 import { describe, expect } from 'vitest';
 import { Database } from '../../support/database.ts';
-import { eventually, run } from '../../support/kube.ts';
+import { run } from '../../support/kube.ts';
 import { leaveOnHost, OLD_HOST } from '../../support/old-host.ts';
 import { commit, ROWS, rowsOf } from '../../support/rows.ts';
-import { archived, objectsUnder, protectedBy, repositoryIn } from '../../support/s3.ts';
 import { test } from '../../support/sandbox.ts';
 import { borrowSecrets, putSecret, secretTexts } from '../../support/secrets.ts';
 
 const fails = (db, message) => db.shows({ state: 'Failed', step: expect.stringMatching(message) });
 
-describe.concurrent('moving in', () => {
+describe('moving in', () => {
   test('over SSH refuses an unknown host, a running server and another version, and warns of collations', async ({
     create,
     namespace,
@@ -87,85 +86,5 @@ describe.concurrent('moving in', () => {
     ]);
     const superuser = { user: 'postgres', password: new URL(uri).password };
     await expect(db.queryOnce('SELECT 1', 'rw', superuser)).rejects.toThrow(/password authentication failed/);
-  });
-
-  test('as a standby follows an archive, switches over, and is promoted when the region is lost', async ({
-    create,
-    namespace,
-    link,
-  }) => {
-    const theirs = await repositoryIn(namespace, 'theirs', { s3: { endpoint: link.endpoint } });
-    const ours = await repositoryIn(namespace, 'ours');
-    const db = await create({ instances: 1, backup: { repositories: [theirs] }, parameters: { max_connections: 120 } });
-    await protectedBy(db);
-    await commit(db, 'a');
-    await archived(db, theirs);
-    const far = await create(
-      { standby: { enabled: true, repository: theirs }, backup: { repositories: [ours] } },
-      'far',
-    );
-    const { primary, replica } = await far.pair();
-    const hasEverywhere = (rows) =>
-      eventually(async () =>
-        expect([await far.psql(primary, ROWS), await far.psql(replica, ROWS)]).toEqual([rows, rows]),
-      );
-    await hasEverywhere('a');
-    await far.shows({ Available: 'True', Archiving: 'False', standby: { streaming: false, lagBytes: 0 } });
-    expect(await far.operate({ type: 'Switchover' })).toBe(`Succeeded: ${replica} is the primary`);
-    // A new timeline upstream is followed too.
-    expect(await db.operate({ type: 'Restart' })).toMatch(/^Succeeded/);
-    await commit(db, 'b');
-    await archived(db, theirs);
-    await hasEverywhere('a b');
-
-    await db.delete();
-    link.cut();
-    const before = await objectsUnder(theirs.s3.path);
-    await far.shows({ Ready: 'False', Available: 'True', step: expect.stringMatching(/unreachable/) });
-    await far.edit({ standby: { enabled: false } });
-    expect((await protectedBy(far)).standby).toBeUndefined();
-    await commit(far, 'c');
-    await far.shows({ Redundant: 'True' });
-    await hasEverywhere('a b c');
-    await archived(far, ours);
-    expect(await far.operate({ type: 'Drill', query: `SELECT (${ROWS}) = 'a b c'` })).toMatch(/^Succeeded/);
-    expect(await objectsUnder(theirs.s3.path)).toEqual(before);
-  });
-
-  test('as a standby streams by password, and catches up from the archive', async ({ create, namespace }) => {
-    const repository = await repositoryIn(namespace);
-    const hba = ['hostssl replication follower all scram-sha-256', 'hostssl all all all scram-sha-256'];
-    const db = await create({ instances: 1, hba, backup: { repositories: [repository] } });
-    await protectedBy(db);
-    await commit(db, 'a');
-    await db.psql('db-1', "CREATE ROLE follower LOGIN REPLICATION PASSWORD 'it''s = \\ odd'");
-    await putSecret(namespace, 'upstream', { username: 'follower', password: 'wrong' });
-    const primary = { host: `db-rw.${namespace}.svc`, credentialsSecret: 'upstream', caSecret: 'db-role-app' };
-    const far = await create({ instances: 1, standby: { enabled: true, repository, primary } }, 'far');
-    await far.shows({
-      Available: 'True',
-      Ready: 'False',
-      step: expect.stringMatching(/password authentication failed/),
-    });
-    await commit(db, 'b');
-    await archived(db, repository);
-    await eventually(async () => expect(await far.psql('far-1', ROWS)).toBe('a b'));
-
-    await putSecret(namespace, 'upstream', { username: 'follower', password: "it's = \\ odd" });
-    await far.shows({ Ready: 'True', standby: { streaming: true } });
-    await commit(db, 'c');
-    await eventually(async () => expect(await far.psql('far-1', ROWS)).toBe('a b c'));
-    const receiver = await far.psql('far-1', 'SELECT pid FROM pg_stat_wal_receiver');
-    await far.exec('far-1', ['bash', '-c', `kill -STOP ${receiver}`]);
-    await commit(db, 'd');
-    await eventually(async () => expect((await far.status()).standby.lagBytes).toBeGreaterThan(0));
-    await far.exec('far-1', ['bash', '-c', `kill -CONT ${receiver}`]);
-
-    const unborn = await create(
-      { instances: 1, standby: { enabled: true, primary: { ...primary, credentialsSecret: 'absent' } } },
-      'unborn',
-    );
-    await fails(unborn, /Secret absent does not exist/);
-    await expect(unborn.edit({ standby: { enabled: false } })).rejects.toThrow(/has no data yet cannot be promoted/);
   });
 });

@@ -7,14 +7,12 @@ import { test } from '../support/sandbox.ts';
 
 const PAUSE = 'howdah.dev/pause';
 
-// What a user does, and what they then see, is the same on both.
-describe.concurrent.for(['pods', 'hosts'])('on %s, a cluster', (runtime) => {
+// The other journeys do the same on pods.
+describe.concurrent('a cluster on hosts', () => {
   test('is created and changed, as planned', async ({ createOn, namespace, startWriter }) => {
-    const db = await createOn(runtime, 1, { instances: 3 });
+    const db = await createOn('hosts', 1, { instances: 3 });
     const { primary, instances } = await db.shows({ Ready: 'True', Redundant: 'True', readyInstances: '3/3' });
-    expect(instances.map((each) => Object.keys(each))).toEqual(
-      Array(3).fill(expect.arrayContaining([runtime.slice(0, -1)])),
-    );
+    expect(instances.map((each) => Object.keys(each))).toEqual(Array(3).fill(expect.arrayContaining(['host'])));
     expect(await db.query('SELECT pg_is_in_recovery() AS replica', 'ro')).toEqual([{ replica: true }]);
     expect(await run('psql', [(await db.secret()).uri, '-XAtc', 'SELECT system_user'])).toBe('scram-sha-256:app');
     expect(await attempt(['-n', namespace, 'psql', 'db', '--', '-At'], { input: 'SELECT user' })).toMatchObject({
@@ -45,7 +43,7 @@ describe.concurrent.for(['pods', 'hosts'])('on %s, a cluster', (runtime) => {
 
   test('is paused in each way, backed up, drilled and restored', async ({ createOn, namespace }) => {
     const repository = await repositoryIn(namespace);
-    const db = await createOn(runtime, 2, { backup: { repositories: [repository] } });
+    const db = await createOn('hosts', 2, { backup: { repositories: [repository] } });
     await protectedBy(db);
     const { primary, replica } = await db.pair();
     await commit(db, 'first');

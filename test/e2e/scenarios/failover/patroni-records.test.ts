@@ -1,7 +1,8 @@
 import { describe, expect } from 'vitest';
-import { onHost } from '../support/hosted.ts';
-import { eventually, kubectl, remove, throughout } from '../support/kube.ts';
-import { test } from '../support/sandbox.ts';
+import { onHost } from '../../support/hosted.ts';
+import { eventually, kubectl, remove, sleep, throughout } from '../../support/kube.ts';
+import { releasedImage } from '../../support/releases.ts';
+import { sharing, test } from '../../support/sandbox.ts';
 
 const ALL = ['config', 'failover', 'leader', 'sync'];
 const COUNT = 'SELECT count(*) FROM marks';
@@ -32,15 +33,10 @@ async function keepsRowsWithout(db, keys, moreWAL = '') {
   expect([await db.psql(primary, COUNT), await db.psql(replica, COUNT)]).toEqual(['50', '50']);
 }
 
-describe.concurrent("case 64: Patroni's records are deleted", () => {
-  test('a standby that lacks commits is not promoted', async ({ create }) => {
-    const db = await create();
-    await keepsRowsWithout(db, ['sync']);
-    await keepsRowsWithout(db, ALL);
-  });
+const inTurn = sharing(({ create }) => create());
 
-  test('a healthy primary keeps its role, and does not restart', async ({ create, startWriter }) => {
-    const db = await create();
+describe("case 64: Patroni's records are deleted", () => {
+  inTurn('a healthy primary keeps its role, and does not restart', async ({ db, startWriter }) => {
     const { primary } = await db.pair();
     const writer = await startWriter(db, { timeoutMs: 60_000 });
     const [server, volumes] = [await db.psql(primary, SERVER), await db.volumes()];
@@ -56,8 +52,7 @@ describe.concurrent("case 64: Patroni's records are deleted", () => {
     await db.warned(/db.patroni-sync was deleted/);
   });
 
-  test('it does so too while nothing makes them again', async ({ create, startWriter }) => {
-    const db = await create();
+  inTurn('it does so too while nothing makes them again', async ({ db, startWriter }) => {
     const { primary } = await db.pair();
     const writer = await startWriter(db, { timeoutMs: 60_000 });
     const server = await db.psql(primary, SERVER);
@@ -72,13 +67,20 @@ describe.concurrent("case 64: Patroni's records are deleted", () => {
     expect([await db.psql(primary, SERVER), writer.errors]).toEqual([server, 0]);
   });
 
-  test('in asynchronous mode, a replica that is far behind is not promoted', async ({ create }) => {
-    const db = await create({ replication: { mode: 'asynchronous' } });
-    await keepsRowsWithout(db, ['leader'], 'SELECT pg_switch_wal(); CHECKPOINT; SELECT pg_switch_wal()');
+  inTurn('a standby that lacks commits is not promoted', async ({ db }) => {
+    await keepsRowsWithout(db, ['sync']);
+    await keepsRowsWithout(db, ALL);
   });
 
-  test('while the last primary stays away, status says why, and a Failover is the way out', async ({ create }) => {
-    const db = await create();
+  inTurn('in asynchronous mode, a replica that is far behind is not promoted', async ({ db }) => {
+    await db.change({ replication: { mode: 'asynchronous' } });
+    await keepsRowsWithout(db, ['leader'], 'SELECT pg_switch_wal(); CHECKPOINT; SELECT pg_switch_wal()');
+    await db.change({ replication: null });
+    await db.shows({ Redundant: 'True' });
+  });
+
+  // It damages a volume, and so is the last on this cluster.
+  inTurn('while the last primary stays away, status says why, and a Failover is the way out', async ({ db }) => {
     const { primary, replica, release } = await leaveStandbyBehind(db);
     // Its volume can no longer be read, so nothing shows how far it came.
     await db.exec(primary, ['mv', '/data/pgdata/PG_VERSION', '/data/PG_VERSION']);
@@ -91,6 +93,17 @@ describe.concurrent("case 64: Patroni's records are deleted", () => {
     expect(await db.operate({ type: 'Failover', instance: replica, dataID, acceptDataLoss: true })).toMatch(
       /^Succeeded/,
     );
+  });
+
+  test('on the released image, no commit is lost and the primary gets its role back', async ({ create }) => {
+    const db = await create({ image: releasedImage() });
+    await keepsRowsWithout(db, ['sync']);
+    await keepsRowsWithout(db, ALL);
+    const [{ primary }, volumes] = [await db.pair(), await db.volumes()];
+    await deleteRecords(db, ALL);
+    await sleep(15_000);
+    await db.shows({ Ready: 'True', Redundant: 'True', primary });
+    expect(await db.volumes()).toEqual(volumes);
   });
 
   test('on hosts, a standby that lacks commits is not promoted', async ({ createOn }) => {

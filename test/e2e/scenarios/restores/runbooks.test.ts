@@ -1,0 +1,91 @@
+import { describe, expect } from 'vitest';
+import { attempt } from '../../support/howdah.ts';
+import { eventually, remove, run } from '../../support/kube.ts';
+import { commit, rowsOf } from '../../support/rows.ts';
+import { archived, backedUp, protectedBy } from '../../support/s3.ts';
+import { sharing, test } from '../../support/sandbox.ts';
+import { withWebhook } from '../../support/webhook.ts';
+
+/** So that a test can act while the instance is stopping. */
+const SLOW_STOP = { name: 'postgres', lifecycle: { preStop: { sleep: { seconds: 8 } } } };
+const inTurn = sharing((sandbox) => backedUp(sandbox, { podTemplate: { spec: { containers: [SLOW_STOP] } } }));
+
+describe('a restore', () => {
+  inTurn('in place is undone while the instances stop', async ({ db, namespace }) => {
+    await commit(db, 'kept');
+    const { dataID } = await db.status();
+    const operation = await db.request({ type: 'Restore', dataID, restore: { target: { endOfBackup: true } } });
+    await eventually(async () => expect((await db.pod('db-1')).metadata.deletionTimestamp).toBeDefined());
+    await remove('PostgresOperation', namespace, operation);
+    expect(await db.ready()).toMatchObject({ dataID });
+    expect(await rowsOf(db)).toBe('kept');
+  });
+
+  inTurn(
+    'beside the cluster gives a dropped table back, as the runbook says, and in place survives the loss of every volume',
+    async ({ db, create, namespace }) => {
+      const { repository } = db;
+      await commit(db, 'dropped');
+      const time = await db.psql('db-1', 'SELECT clock_timestamp()');
+      await db.query('DROP TABLE rows; CREATE TABLE later AS SELECT 1 AS n');
+      await archived(db, repository);
+      const drill = await attempt([
+        '-n',
+        namespace,
+        'drill',
+        'db',
+        '--time',
+        time,
+        '--query',
+        'SELECT count(*) > 0 FROM rows',
+      ]);
+      expect(drill, drill.stdout).toMatchObject({ code: 0 });
+      const rescue = await create({ instances: 1, source: { restore: { repository, target: { time } } } }, 'rescue');
+      await rescue.ready();
+      const copy = `kubectl -n ${namespace} exec rescue-1-0 -- pg_dump --dbname app --table rows |
+      howdah -n ${namespace} psql db -- --dbname app --single-transaction --file -`;
+      await run('bash', ['-o', 'pipefail', '-c', copy]);
+      await rescue.delete();
+      expect([await rowsOf(db), await db.query('TABLE later')]).toEqual(['dropped', [{ n: 1 }]]);
+
+      await archived(db, repository);
+      await db.annotate({ 'howdah.dev/pause': 'hibernate' });
+      await db.shows({ step: expect.stringMatching(/^Hibernating/) });
+      await remove('PersistentVolumeClaim', namespace, 'db-1');
+      await eventually(async () => expect(await db.get('PersistentVolumeClaim', 'db-1')).toBeUndefined());
+      await db.annotate({ 'howdah.dev/pause': null });
+      await db.shows({ state: 'Failed', step: expect.stringMatching(/Every volume is empty/) });
+      expect(await db.restore({})).toMatch(/^Succeeded/);
+      expect(await rowsOf(db)).toBe('dropped');
+    },
+  );
+
+  test('and a backup and a drill finish beside a sidecar that never exits, under any UID', async ({
+    sandbox,
+    namespace,
+  }) => {
+    const sidecar = {
+      name: 'mesh',
+      image: process.env.HOWDAH_POSTGRES_IMAGE,
+      args: ['sleep', 'infinity'],
+      securityContext: { allowPrivilegeEscalation: false, capabilities: { drop: ['ALL'] } },
+    };
+    const securityContext = { runAsUser: 1000650000, runAsGroup: 0, fsGroup: 1000650000 };
+    const podTemplate = { spec: { securityContext } };
+    const patches = { Pod: [{ op: 'add', path: '/spec/containers/0', value: sidecar }] };
+    await withWebhook(namespace, patches, async () => {
+      const db = await backedUp(sandbox, { podTemplate });
+      expect((await db.pod('db-1')).spec.containers[0].name).toBe('mesh');
+      await commit(db, 'dumped');
+      const { id } = await db.backUp({ type: 'logical' });
+      expect(await db.operate({ type: 'Drill' })).toMatch(/^Succeeded/);
+      await commit(db, 'later');
+
+      // Other data, with a system identifier of its own, which the same repository then takes.
+      const { systemID } = await db.status();
+      expect(await db.restore({ backup: id })).toMatch(/^Succeeded/);
+      expect((await protectedBy(db)).systemID).not.toBe(systemID);
+      expect(await rowsOf(db)).toBe('dumped');
+    });
+  });
+});
