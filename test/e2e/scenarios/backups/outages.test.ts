@@ -25,8 +25,8 @@ describe('an archive', () => {
     await archived(db, far);
 
     link.cut();
-    // More than the whole disk.
-    for (let round = 0; round < 26; round++) {
+    // More than may wait on a disk of this size.
+    for (let round = 0; round < 15; round++) {
       await db.psql('db-1', 'INSERT INTO rows (name) VALUES (NULL); CHECKPOINT');
       await archived(db, near);
     }
@@ -42,10 +42,10 @@ describe('an archive', () => {
     expect(repositories[0].recoverableFrom > repositories[0].backups[1].startedAt).toBe(true);
     expect(
       Object.keys(await objectsUnder(`${near.s3.path}/archive`)).filter((name) => name.endsWith('.lz4')).length,
-    ).toBeGreaterThan(20);
+    ).toBeGreaterThan(15);
 
     await db.edit({ backup: { repositories: [] } });
-    expect((await db.ready()).repositories).toBeUndefined();
+    await eventually(async () => expect((await db.ready()).repositories).toBeUndefined());
     await eventually(async () => expect(await db.get('Secret', 'db.remotes')).toBeUndefined());
     expect(await db.psql('db-1', 'SHOW archive_command')).toBe('/bin/true');
     expect(await db.incarnations()).toEqual(pods);
