@@ -4,6 +4,7 @@
 # The spare node is there from the first `up` that asks for it.
 present_nodes() {
   local node
+  # shellcheck disable=SC2153 # settings.sh sets it.
   for node in "${NODES[@]}"; do
     if [[ $node != "$SPARE_NODE" || -d $STATE/$node ]]; then echo "$node"; fi
   done

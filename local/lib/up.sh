@@ -2,6 +2,7 @@
 # The order of `up`. Each step starts as soon as what it needs is there.
 
 # Sets WITH_OPERATOR, WITH_HOSTS, WITH_SPARE_NODE, WITH_PAST_RELEASES and EXTRAS.
+# shellcheck disable=SC2034
 parse_up_options() {
   local extra usage="usage: scripts/local up [--no-operator] [--with s3,hosts,spare-node,ssh,old-postgres,prometheus,release,past-releases]"
   WITH_OPERATOR=true WITH_HOSTS=false WITH_SPARE_NODE=false WITH_PAST_RELEASES=false EXTRAS=()
@@ -78,6 +79,7 @@ bare() {
 }
 
 start_bare_control_plane() {
+  # shellcheck disable=SC2034
   GO_GARBAGE_PERCENT=100 # Go's default, since a large fleet needs the memory.
   create_cluster
   relay api-relay "$API_PORT" "127.0.0.1:$API_PORT"
