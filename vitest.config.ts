@@ -16,6 +16,8 @@ export default defineConfig({
           include: ['test/**/*.test.ts'],
           exclude: ['test/e2e/**', 'test/faults/**', 'test/simulation/**'],
           testTimeout: MINUTE,
+          // Loading the operator for each file would take longer than the tests do.
+          isolate: false,
         },
       },
       { test: { name: 'simulation', include: ['test/simulation/*.test.ts'], testTimeout: MINUTE } },

@@ -1,4 +1,3 @@
-import { syncBuiltinESMExports } from 'node:module';
 import { vi } from 'vitest';
 import { SimulatedClock } from 'xstate';
 
@@ -15,8 +14,6 @@ export class Clock {
 
   constructor(random) {
     vi.useFakeTimers({ now: START, toFake: ['Date', 'setTimeout', 'clearTimeout', 'setInterval', 'clearInterval'] });
-    // For those who import from node:timers/promises.
-    syncBuiltinESMExports();
     vi.spyOn(Math, 'random').mockImplementation(() => random.next());
     // Certificates are made on other threads, in real time. The clock waits for them, or no run could be repeated.
     for (const method of CRYPTO) {
@@ -41,7 +38,6 @@ export class Clock {
 
   restore() {
     vi.useRealTimers();
-    syncBuiltinESMExports();
     vi.restoreAllMocks();
   }
 }

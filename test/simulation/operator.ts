@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { pino } from 'pino';
+import { vi } from 'vitest';
 import { settingsSchema } from '../../src/api/operator/settings.ts';
 import { Fleet } from '../../src/debug/fleet.ts';
 import { Cache } from '../../src/kube/cache.ts';
@@ -9,6 +10,11 @@ import { Metrics } from '../../src/operator/metrics.ts';
 import { Supervisor } from '../../src/operator/supervisor.ts';
 
 // The only file of the simulation that imports from src.
+
+// Vitest gives importers a copy of a built-in module's exports, which fake timers never reach.
+vi.mock('node:timers/promises', () => ({
+  setTimeout: (...args) => process.getBuiltinModule('node:timers/promises').setTimeout(...args),
+}));
 
 const settings = settingsSchema.parse({ defaultImage: 'howdah-postgres:17' });
 const metrics = new Metrics();

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { runChart } from '../../support/run-chart.ts';
 import { decide, world } from '../../support/world.ts';
 
-test.each(['preparingCandidate', 'requestingSwitchover'])(
+test.each(['preparingCandidate', 'requesting'])(
   'in %s, a candidate that has stopped being synchronous is made so again',
   (step) => {
     const switchover = { from: 'db-1', to: 'db-3', reason: 'a test', allSynchronous: false };
