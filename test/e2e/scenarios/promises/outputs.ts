@@ -30,7 +30,9 @@ export async function endpointFields(address, clusters) {
   const fields = [];
   for (const path of paths) {
     const route = path.replace(/clusters\/.*/, 'clusters/NAME');
-    fields.push(...fieldsOf(await (await fetch(`${address}${path}`)).json(), route));
+    const { nodes, ...rest } = await (await fetch(`${address}${path}`)).json();
+    // The chart's nodes go by the names of inner states, which are display text.
+    fields.push(...fieldsOf({ ...rest, nodes: Object.values(nodes ?? {}) }, route));
   }
   // The present moment has the shape of those in the timeline, and which parts it has depends on when it is read.
   return fields

@@ -193,13 +193,14 @@ describe.for(RELEASES)('after an upgrade from $commit', (release) => {
       const { primary } = await db.shows({ Ready: 'True', Redundant: 'True' });
       await loseThePrimary(db, primary);
       await eventually(async () => expect((await db.ready()).primary).not.toBe(primary));
-      const rebuilt = await jsonOf(WORKING_TREE, db, ['rebuild', db.name, primary, '--yes']);
+      await jsonOf(WORKING_TREE, db, ['rebuild', db.name, primary, '--yes']);
       expect(await db.psql(primary, ROWS)).toBe('old later');
+      const switched = await jsonOf(WORKING_TREE, db, ['switchover', db.name]);
       await writer.progresses();
       expect(await writer.lostRows()).toEqual([]);
       const taken = await jsonOf(WORKING_TREE, db, ['backup', db.name, '--type', 'incremental']);
       expect(await db.operate({ type: 'Drill', query: `SELECT (${ROWS}) = 'old later'` })).toMatch(/^Succeeded/);
-      const fields = [...fieldsIn(taken, 'backup'), ...fieldsIn(rebuilt, 'operation')];
+      const fields = [...fieldsIn(taken, 'backup'), ...fieldsIn(switched, 'operation')];
       expect(lost(before.runs[runtime], fields)).toEqual([]);
     });
 
