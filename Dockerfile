@@ -7,7 +7,7 @@ RUN npm ci --ignore-scripts
 COPY tsconfig.json ./
 COPY scripts/build.mjs scripts/
 COPY src src
-RUN npm run build
+RUN npm run build && chmod -R a+rX dist
 
 FROM ${BASE}
 COPY --from=build /build/dist /opt/howdah

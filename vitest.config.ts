@@ -18,9 +18,10 @@ export default defineConfig({
           testTimeout: MINUTE,
           // Loading the operator for each file would take longer than the tests do.
           isolate: false,
+          maxWorkers: '100%',
         },
       },
-      { test: { name: 'simulation', include: ['test/simulation/*.test.ts'], testTimeout: MINUTE } },
+      { test: { name: 'simulation', include: ['test/simulation/*.test.ts'], testTimeout: MINUTE, maxWorkers: '100%' } },
       {
         // These disturb the API server, the CRDs or the installed operator, and so every other test.
         test: { ...slow, name: 'e2e-alone', include: [ALONE], fileParallelism: false, sequence: { groupOrder: 1 } },

@@ -86,6 +86,9 @@ spec:
                 - rule: "!has(self.hosts) || !has(self.antiAffinity)"
                   fieldPath: .antiAffinity
                   message: antiAffinity is for pods, and cannot be given with hosts
+                - rule: "!has(self.hosts) || !has(self.disruptionBudget)"
+                  fieldPath: .disruptionBudget
+                  message: disruptionBudget is for pods, and cannot be given with hosts
                 - rule: "!has(self.hosts) || !has(self.services)"
                   fieldPath: .services
                   message: services is for pods, and cannot be given with hosts
@@ -289,12 +292,9 @@ spec:
                   maxLength: 512
                   pattern: ^\S+$
                 initdb:
-                  description: How the data is first made. It cannot be changed. Checksums are always on.
+                  description: How the data is first made. It cannot be changed once there is data. Checksums are always on.
                   default: {}
                   type: object
-                  x-kubernetes-validations:
-                    - rule: self == oldSelf
-                      message: initdb is fixed once the cluster is made
                   properties:
                     encoding:
                       default: UTF8
@@ -304,7 +304,7 @@ spec:
                       pattern: ^[A-Za-z0-9_-]+$
                     locale:
                       default: C.UTF-8
-                      description: A locale that the image has. The default image has `C`, `C.UTF-8` and `en_US.UTF-8`.
+                      description: A locale that the image has. The default image has `C`, `C.UTF-8` and `en_US.UTF-8`. With an encoding other than UTF8, the default acts as `C`.
                       type: string
                       maxLength: 64
                       pattern: ^[A-Za-z0-9_.@-]+$
@@ -357,6 +357,9 @@ spec:
                         type: string
                         maxLength: 24
                         pattern: ^([0-9]{1,6}[smhd]){1,4}$
+                        x-kubernetes-validations:
+                          - rule: self.findAll('[0-9]+s').map(part, int(part.replace('s', ''))).sum() * 1 + self.findAll('[0-9]+m').map(part, int(part.replace('m', ''))).sum() * 60 + self.findAll('[0-9]+h').map(part, int(part.replace('h', ''))).sum() * 3600 + self.findAll('[0-9]+d').map(part, int(part.replace('d', ''))).sum() * 86400 <= 2147483
+                            message: PostgreSQL allows 24 days at most
                       storage:
                         description: In place of the cluster's.
                         type: object
@@ -371,8 +374,11 @@ spec:
                             description: The size of each volume, 256Mi or more. It holds the data and the WAL.
                             x-kubernetes-int-or-string: true
                             maxLength: 32
+                            maximum: 9007199254740991
                             x-kubernetes-validations:
                               - rule: "type(self) == int ? self >= 268435456 : isQuantity(self) && !quantity(self).isLessThan(quantity('256Mi'))"
+                                message: must be a quantity of 256Mi or more, such as 10Gi
+                              - rule: type(self) == int || !isQuantity(self) || self.matches('^([0-9]+|[0-9]*[.][0-9]+)(m|k|M|G|T|P|Ki|Mi|Gi|Ti|Pi|e[0-9]{1,2})?$')
                                 message: must be a quantity of 256Mi or more, such as 10Gi
                           className:
                             description: "The storage class. Default: Kubernetes's default class."
@@ -383,8 +389,11 @@ spec:
                             description: A volume that is 70% full grows by half, up to this. `size` is then a floor.
                             x-kubernetes-int-or-string: true
                             maxLength: 32
+                            maximum: 9007199254740991
                             x-kubernetes-validations:
                               - rule: "type(self) == int ? self >= 268435456 : isQuantity(self) && !quantity(self).isLessThan(quantity('256Mi'))"
+                                message: must be a quantity of 256Mi or more, such as 10Gi
+                              - rule: type(self) == int || !isQuantity(self) || self.matches('^([0-9]+|[0-9]*[.][0-9]+)(m|k|M|G|T|P|Ki|Mi|Gi|Ti|Pi|e[0-9]{1,2})?$')
                                 message: must be a quantity of 256Mi or more, such as 10Gi
                       resources:
                         description: In place of the cluster's.
@@ -396,22 +405,34 @@ spec:
                             maxProperties: 16
                             additionalProperties:
                               x-kubernetes-preserve-unknown-fields: true
+                              minItems: 1
                               maxItems: 0
+                              minProperties: 1
                               maxProperties: 0
                               maxLength: 32
                               pattern: ^([0-9]+|[0-9]*\.[0-9]+)(m|k|M|G|T|P|Ki|Mi|Gi|Ti|Pi|e[0-9]{1,2})?$
                               minimum: 0
+                              not:
+                                enum:
+                                  - true
+                                  - false
                           limits:
                             description: As in a container.
                             type: object
                             maxProperties: 16
                             additionalProperties:
                               x-kubernetes-preserve-unknown-fields: true
+                              minItems: 1
                               maxItems: 0
+                              minProperties: 1
                               maxProperties: 0
                               maxLength: 32
                               pattern: ^([0-9]+|[0-9]*\.[0-9]+)(m|k|M|G|T|P|Ki|Mi|Gi|Ti|Pi|e[0-9]{1,2})?$
                               minimum: 0
+                              not:
+                                enum:
+                                  - true
+                                  - false
                       podTemplate:
                         description: In place of the cluster's.
                         type: object
@@ -430,8 +451,11 @@ spec:
                       description: The size of each volume, 256Mi or more. It holds the data and the WAL.
                       x-kubernetes-int-or-string: true
                       maxLength: 32
+                      maximum: 9007199254740991
                       x-kubernetes-validations:
                         - rule: "type(self) == int ? self >= 268435456 : isQuantity(self) && !quantity(self).isLessThan(quantity('256Mi'))"
+                          message: must be a quantity of 256Mi or more, such as 10Gi
+                        - rule: type(self) == int || !isQuantity(self) || self.matches('^([0-9]+|[0-9]*[.][0-9]+)(m|k|M|G|T|P|Ki|Mi|Gi|Ti|Pi|e[0-9]{1,2})?$')
                           message: must be a quantity of 256Mi or more, such as 10Gi
                     className:
                       description: "The storage class. Default: Kubernetes's default class."
@@ -442,8 +466,11 @@ spec:
                       description: A volume that is 70% full grows by half, up to this. `size` is then a floor.
                       x-kubernetes-int-or-string: true
                       maxLength: 32
+                      maximum: 9007199254740991
                       x-kubernetes-validations:
                         - rule: "type(self) == int ? self >= 268435456 : isQuantity(self) && !quantity(self).isLessThan(quantity('256Mi'))"
+                          message: must be a quantity of 256Mi or more, such as 10Gi
+                        - rule: type(self) == int || !isQuantity(self) || self.matches('^([0-9]+|[0-9]*[.][0-9]+)(m|k|M|G|T|P|Ki|Mi|Gi|Ti|Pi|e[0-9]{1,2})?$')
                           message: must be a quantity of 256Mi or more, such as 10Gi
                 resources:
                   description: "The `postgres` container's resources, from which memory settings default. Default: requests of 100m and 512Mi."
@@ -455,22 +482,34 @@ spec:
                       maxProperties: 16
                       additionalProperties:
                         x-kubernetes-preserve-unknown-fields: true
+                        minItems: 1
                         maxItems: 0
+                        minProperties: 1
                         maxProperties: 0
                         maxLength: 32
                         pattern: ^([0-9]+|[0-9]*\.[0-9]+)(m|k|M|G|T|P|Ki|Mi|Gi|Ti|Pi|e[0-9]{1,2})?$
                         minimum: 0
+                        not:
+                          enum:
+                            - true
+                            - false
                     limits:
                       description: As in a container.
                       type: object
                       maxProperties: 16
                       additionalProperties:
                         x-kubernetes-preserve-unknown-fields: true
+                        minItems: 1
                         maxItems: 0
+                        minProperties: 1
                         maxProperties: 0
                         maxLength: 32
                         pattern: ^([0-9]+|[0-9]*\.[0-9]+)(m|k|M|G|T|P|Ki|Mi|Gi|Ti|Pi|e[0-9]{1,2})?$
                         minimum: 0
+                        not:
+                          enum:
+                            - true
+                            - false
                 podTemplate:
                   description: A pod template, merged by name over the generated one. The database container is `postgres`.
                   type: object
@@ -494,7 +533,7 @@ spec:
                         pattern: ^([A-Za-z0-9]([-_.A-Za-z0-9]*[A-Za-z0-9])?)?$
                     annotations:
                       default: {}
-                      description: Annotations.
+                      description: Annotations. Kubernetes allows an object 256 KiB of them, Howdah's own included.
                       type: object
                       maxProperties: 64
                       x-kubernetes-validations:
@@ -540,6 +579,18 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 317
+                disruptionBudget:
+                  description: The PodDisruptionBudgets.
+                  type: object
+                  properties:
+                    enabled:
+                      default: true
+                      description: With `false`, neither instances nor poolers have one.
+                      type: boolean
+                    protectPrimary:
+                      default: true
+                      description: The primary is evicted only after a switchover. With `false`, any one instance may be evicted at a time.
+                      type: boolean
                 replication:
                   description: What a commit waits for.
                   default: {}
@@ -561,7 +612,7 @@ spec:
                       maximum: 15
                     slots:
                       default: []
-                      description: Logical replication slots, kept across switchovers and failovers. Any other slot is dropped.
+                      description: Logical replication slots, kept across switchovers and failovers. Removing an entry drops its slot.
                       maxItems: 16
                       type: array
                       x-kubernetes-list-type: map
@@ -595,12 +646,14 @@ spec:
                             pattern: ^[A-Za-z0-9_-]+$
                 parameters:
                   default: {}
-                  description: PostgreSQL's parameters, but for those that Howdah owns.
+                  description: PostgreSQL's parameters, but for those that Howdah owns. With `hba`, they may take 480 KiB as JSON.
                   type: object
                   maxProperties: 200
                   additionalProperties:
                     x-kubernetes-preserve-unknown-fields: true
+                    minItems: 1
                     maxItems: 0
+                    minProperties: 1
                     maxProperties: 0
                     maxLength: 1024
                     pattern: ^[^\x00-\x08\x0a-\x1f\x7f]*$
@@ -665,6 +718,8 @@ spec:
                         x-kubernetes-validations:
                           - rule: timestamp('2000-01-01T00:00:00Z').getHours(self) >= 0
                             message: must be a time zone such as UTC or Europe/Berlin
+                          - rule: "!self.matches('^(Local$|Factory$|posix|right/|localtime$)') && (!self.contains(':') || self.matches('^[-+]([01][0-9]|2[0-3]):[0-5][0-9]$'))"
+                            message: must be a time zone such as UTC or Europe/Berlin
                 roles:
                   default: []
                   description: With neither roles nor databases, a new cluster gets `app`. Removing an entry drops nothing.
@@ -710,7 +765,9 @@ spec:
                         maxProperties: 200
                         additionalProperties:
                           x-kubernetes-preserve-unknown-fields: true
+                          minItems: 1
                           maxItems: 0
+                          minProperties: 1
                           maxProperties: 0
                           maxLength: 1024
                           pattern: ^[^\x00-\x08\x0a-\x1f\x7f]*$
@@ -937,7 +994,9 @@ spec:
                         maxProperties: 200
                         additionalProperties:
                           x-kubernetes-preserve-unknown-fields: true
+                          minItems: 1
                           maxItems: 0
+                          minProperties: 1
                           maxProperties: 0
                           maxLength: 1024
                           pattern: ^[^\x00-\x08\x0a-\x1f\x7f]*$
@@ -951,22 +1010,34 @@ spec:
                             maxProperties: 16
                             additionalProperties:
                               x-kubernetes-preserve-unknown-fields: true
+                              minItems: 1
                               maxItems: 0
+                              minProperties: 1
                               maxProperties: 0
                               maxLength: 32
                               pattern: ^([0-9]+|[0-9]*\.[0-9]+)(m|k|M|G|T|P|Ki|Mi|Gi|Ti|Pi|e[0-9]{1,2})?$
                               minimum: 0
+                              not:
+                                enum:
+                                  - true
+                                  - false
                           limits:
                             description: As in a container.
                             type: object
                             maxProperties: 16
                             additionalProperties:
                               x-kubernetes-preserve-unknown-fields: true
+                              minItems: 1
                               maxItems: 0
+                              minProperties: 1
                               maxProperties: 0
                               maxLength: 32
                               pattern: ^([0-9]+|[0-9]*\.[0-9]+)(m|k|M|G|T|P|Ki|Mi|Gi|Ti|Pi|e[0-9]{1,2})?$
                               minimum: 0
+                              not:
+                                enum:
+                                  - true
+                                  - false
                       podTemplate:
                         description: Merged by name over the generated one. The container is `pgbouncer`.
                         type: object
@@ -1279,6 +1350,8 @@ spec:
                             maxLength: 64
                             x-kubernetes-validations:
                               - rule: timestamp('2000-01-01T00:00:00Z').getHours(self) >= 0
+                                message: must be a time zone such as UTC or Europe/Berlin
+                              - rule: "!self.matches('^(Local$|Factory$|posix|right/|localtime$)') && (!self.contains(':') || self.matches('^[-+]([01][0-9]|2[0-3]):[0-5][0-9]$'))"
                                 message: must be a time zone such as UTC or Europe/Berlin
                           type:
                             default: full
@@ -2240,9 +2313,74 @@ spec:
                     operation:
                       description: The UID of the operation that asked for it.
                       type: string
+                    startedAt:
+                      description: When it was recorded.
+                      type: string
                     allSynchronous:
                       type: boolean
                       description: Every standby is synchronous meanwhile, so that the next primary is.
+                failedSwitchover:
+                  description: The last that a change needed, if it was given up. It is tried again.
+                  type: object
+                  required:
+                    - from
+                    - generation
+                    - message
+                  properties:
+                    from:
+                      type: string
+                      description: The primary that stayed.
+                    generation:
+                      type: integer
+                      minimum: -9007199254740991
+                      maximum: 9007199254740991
+                      description: That of the spec which needs it.
+                    message:
+                      type: string
+                      description: Why it was given up.
+                deadline:
+                  description: The wait of the present step, if that has a time limit.
+                  type: object
+                  required:
+                    - name
+                    - since
+                  properties:
+                    name:
+                      type: string
+                      description: What it waits for.
+                    since:
+                      type: string
+                      description: When the wait began.
+                progress:
+                  description: While anything is under way. With no progress for 5 minutes, it is `Stalled`.
+                  type: object
+                  required:
+                    - at
+                    - seen
+                  properties:
+                    at:
+                      type: string
+                      description: When it last came to something new.
+                    seen:
+                      type: array
+                      description: Hashes of its latest steps, by which going round in a circle is told from progress.
+                      items:
+                        type: string
+                slots:
+                  description: Those of `replication.slots`, and removed ones until they are dropped.
+                  type: array
+                  items:
+                    type: string
+                replacedVolumes:
+                  description: The UIDs of the claims that the last failed restore kept. They are deleted if its data starts after all.
+                  type: array
+                  items:
+                    type: string
+                md5Roles:
+                  description: Up to ten roles that no pooler can log in, since they have MD5 passwords.
+                  type: array
+                  items:
+                    type: string
                 settingsVersion:
                   description: The configuration that every running instance has loaded.
                   type: string
@@ -2564,7 +2702,8 @@ spec:
                       lastTransitionTime:
                         type: string
                         description: When `status` last changed.
-              default: {}
+              default:
+                observedGeneration: -1
           x-kubernetes-validations:
             - rule: size(self.metadata.name) <= 40
               message: "metadata.name is too long: it may have 40 characters, which leaves room for the names of its children"
@@ -2573,6 +2712,9 @@ spec:
             - rule: "!has(self.spec.readReplicas) || self.spec.readReplicas.all(group, size(self.metadata.name) + size(group.name) <= 47)"
               fieldPath: .spec.readReplicas
               message: a group's name and the cluster's may have 47 characters together
+            - rule: self.spec.initdb == oldSelf.spec.initdb || !has(oldSelf.status) || !has(oldSelf.status.dataID)
+              fieldPath: .spec.initdb
+              message: initdb is fixed once the cluster has data
             - rule: "!has(oldSelf.spec.standby) || !oldSelf.spec.standby.enabled || !has(self.spec.standby) || self.spec.standby.enabled || (has(oldSelf.status) && has(oldSelf.status.dataID))"
               fieldPath: .spec.standby
               message: "a standby cluster that has no data yet cannot be promoted: wait until it is Available, or make a new cluster with source.restore"

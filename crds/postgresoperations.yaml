@@ -315,6 +315,9 @@ spec:
                 clusterUID:
                   description: The cluster that it began on.
                   type: string
+                queuedBehind:
+                  description: The UID of the operation that it last waited for.
+                  type: string
                 from:
                   description: The primary when it began.
                   type: string

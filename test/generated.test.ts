@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { chartValuesSchema } from '../scripts/generate/chart-values.ts';
@@ -14,6 +14,8 @@ import { mermaidOf } from '../src/machines/graph/mermaid.ts';
 test.each(customKinds)('the CRD of $kind is that of the schema', async (custom) => {
   const text = `# Generated from src/api by "npm run generate".\n${stringify(crdOf(custom), { lineWidth: 0, aliasDuplicateObjects: false, version: '1.1' })}`;
   await expect(text).toMatchFileSnapshot(`../crds/${custom.plural}.yaml`);
+  // A copy, since Flux drops symbolic links from a git source.
+  await expect(text).toMatchFileSnapshot(`../charts/howdah/definitions/${custom.plural}.yaml`);
 });
 
 test('the field reference is that of the schema', async () => {
@@ -36,4 +38,10 @@ test("the architecture page's chart is that of the machine", async () => {
   expect(page).toMatch(between);
   const chart = `\`\`\`mermaid\n${mermaidOf(postgres.graph, { regions: ['lifecycle'] })}\`\`\`\n`;
   await expect(page.replace(between, () => chart)).toMatchFileSnapshot('../docs/architecture.md');
+});
+
+test('case 55: the chart has no symbolic link, which Flux would drop', () => {
+  const entries = readdirSync('charts', { recursive: true, withFileTypes: true });
+  expect(entries.map(({ name }) => name)).toContain('postgresclusters.yaml');
+  expect(entries.filter((entry) => entry.isSymbolicLink())).toEqual([]);
 });

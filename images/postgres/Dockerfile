@@ -22,7 +22,12 @@ RUN set -eu; \
 
 COPY lib /usr/local/lib
 COPY bin /usr/local/bin
-RUN python3 -m compileall -q /usr/local/lib/howdah
+# A checkout may have been made with umask 077, or with CRLF line ends.
+RUN set -eu; \
+    sed -i 's/\r$//' /usr/local/bin/howdah-*; \
+    python3 -m compileall -q /usr/local/lib/howdah; \
+    chmod -R a+rX /usr/local/lib /usr/local/bin; \
+    chmod 755 /usr/local/bin/howdah-*
 
 # The contract is what passes between the operator and this image: see contract.schema.json.
 ENV PATH=/usr/lib/postgresql/${PG_MAJOR}/bin:/usr/local/bin:/usr/bin:/bin \

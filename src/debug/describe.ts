@@ -3,8 +3,7 @@ import { postgres } from '../engines/postgres.ts';
 import type { ClusterMachine } from '../machines/cluster/cluster-machine.ts';
 import type { ChartContext } from '../machines/cluster/setup.ts';
 import type { CommonContext } from '../machines/cluster/types.ts';
-import { timerName } from '../machines/graph/graph-of.ts';
-import { isFollowing, leaderOf, instanceStateOf } from '../machines/postgres/members/health.ts';
+import { instanceStateOf, isFollowing, leaderOf } from '../machines/postgres/members/health.ts';
 import { stepOf, worstProblem } from '../machines/postgres/status/step-text.ts';
 import type { Context } from '../machines/postgres/types.ts';
 import type { Instance, Observation } from '../observe/postgres/observation.ts';
@@ -79,7 +78,7 @@ function ownerOf(actor: ClusterActor, event: string): Pick<TimerView, 'node' | '
   const [, name, stateID] = timerOwners.has(event) ? [] : (/^xstate\.after\.([^.]+)\.(.+)$/.exec(event) ?? []);
   if (name && stateID) {
     const { path } = actor.getSnapshot().machine.getStateNodeById(stateID);
-    timerOwners.set(event, { node: path.join('.'), name: timerName(name) });
+    timerOwners.set(event, { node: path.join('.'), name });
   }
   return timerOwners.get(event);
 }

@@ -30,7 +30,7 @@ import type { Runtime } from '../runtimes/runtime.ts';
 
 /** With `onChange`, it watches what Kubernetes does not. */
 function runtimeOf(cluster: Cluster, connection: Connection, onChange?: () => void): Runtime {
-  if (!isHosted(cluster)) return podRuntime(connection.config, cluster.namespace);
+  if (!isHosted(cluster)) return podRuntime(connection, cluster.namespace);
   const reader = {
     observation: { cluster },
     kube: { get: ((address) => getObject(connection, address)) as Kube['get'] },

@@ -5,7 +5,7 @@ import { isRun } from '../api/common/run.ts';
 import type { ClusterResource } from '../api/postgres/cluster.ts';
 import { canonical } from '../lib/digest.ts';
 import type { Platform } from '../observe/common/observation.ts';
-import { isProgress, isRenewal } from '../observe/postgres/heartbeats.ts';
+import { isProgress, isRenewal, withRenewalTime } from '../observe/postgres/heartbeats.ts';
 import type { Connection } from './connection.ts';
 import { Informer, type Scope } from './informer.ts';
 
@@ -31,6 +31,7 @@ export class Cache {
   readonly platform = {
     storageClasses: new Map<string, Live<'StorageClass'>>(),
     nodes: new Map<string, Live<'Node'>>(),
+    persistentVolumes: new Map<string, Live<'PersistentVolume'>>(),
   } satisfies Platform;
   readonly #informers: Informer[];
   readonly #byCluster = new Map<string, Map<string, LiveObject>>();
@@ -39,6 +40,7 @@ export class Cache {
     const scopes: Scope[] = [
       { kind: 'StorageClass' },
       { kind: 'Node' },
+      { kind: 'PersistentVolume' },
       ...(namespaces.length > 0 ? namespaces : [undefined]).flatMap((namespace): Scope[] => [
         { kind: 'PostgresCluster', namespace },
         { kind: 'PostgresOperation', namespace },
@@ -90,6 +92,8 @@ export class Cache {
     if (!object) return;
     const { kind, metadata } = object;
     if (kind === 'Node' || kind === 'StorageClass') return this.#keepPlatform(object, before, after, isWatched);
+    // Only a cluster with a change ahead of it reads these, and that is observed every few seconds anyway.
+    if (kind === 'PersistentVolume') return this.#keepPlatform(object, before, after, false);
     const id = `${kind}/${metadata.name}`;
     const [from, to] = [before && clusterKeyOf(before), after && clusterKeyOf(after)];
     if (from && from !== to) {
@@ -98,7 +102,8 @@ export class Cache {
       this.onChange(from);
     }
     if (to && after) {
-      this.#byCluster.set(to, (this.#byCluster.get(to) ?? new Map<string, LiveObject>()).set(id, after));
+      const objects = this.#byCluster.get(to) ?? new Map<string, LiveObject>();
+      this.#byCluster.set(to, objects.set(id, withRenewalTime(after, objects.get(id), Date.now())));
       if (isWatched) this.#tell(to, before, after);
     }
   }
@@ -114,7 +119,9 @@ export class Cache {
     after: LiveObject | undefined,
     isWatched: boolean,
   ): void {
-    const all: Map<string, LiveObject> = kind === 'Node' ? this.platform.nodes : this.platform.storageClasses;
+    const { nodes, storageClasses, persistentVolumes } = this.platform;
+    const all: Map<string, LiveObject> =
+      kind === 'Node' ? nodes : kind === 'StorageClass' ? storageClasses : persistentVolumes;
     if (after) all.set(metadata.name, after);
     else all.delete(metadata.name);
     if (isWatched && withoutVersion(before) !== withoutVersion(after)) this.onChangeOfAny();

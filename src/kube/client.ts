@@ -48,6 +48,14 @@ export class Client {
     return getObject(this.#connection, address, this.#signal);
   }
 
+  /** The warnings among its Events, the latest last. */
+  async warningsAbout({ namespace, uid }: Reference): Promise<KubeEvent[]> {
+    const query = { fieldSelector: `involvedObject.uid=${uid},type=Warning` };
+    const call = { path: collectionPath('Event', namespace), query, signal: this.#signal };
+    const { items } = await this.#connection.json<{ items: (LiveObject & KubeEvent)[] }>(call);
+    return items.sort((a, b) => Number(BigInt(a.metadata.resourceVersion) - BigInt(b.metadata.resourceVersion)));
+  }
+
   /** Whether Kubernetes has a kind that comes with another operator. */
   async serves(kind: Kind): Promise<boolean> {
     const call = { path: dirname(collectionPath(kind)), signal: this.#signal };

@@ -1,11 +1,13 @@
 import type { IncomingMessage } from 'node:http';
 import { Agent, type RequestOptions, request } from 'node:https';
 import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { KubeConfig } from '@kubernetes/client-node';
 import { type Address, type Kind, kinds } from '../api/common/objects.ts';
 import { messageOf } from '../lib/message.ts';
 
 const REQUEST_DEADLINE_MS = 15_000;
+const LONGEST_RETRY_AFTER_MS = 300_000;
 
 export class ApiError extends Error {
   readonly status: number;
@@ -65,6 +67,8 @@ export interface Call {
 export class Connection {
   readonly config: KubeConfig;
   readonly #agent = new Agent({ keepAlive: true, timeout: 30_000 });
+  /** An API server that is overloaded says when to come back, and no request is sent before then. */
+  #quietUntil = 0;
 
   constructor(config: KubeConfig) {
     this.config = config;
@@ -72,6 +76,8 @@ export class Connection {
 
   /** The response, with its body unread. The deadline covers the body too. */
   async open(call: Call): Promise<IncomingMessage> {
+    while (performance.now() < this.#quietUntil)
+      await sleep(this.#quietUntil - performance.now(), undefined, { signal: call.signal });
     const cluster = this.config.getCurrentCluster();
     const options: RequestOptions = {
       method: call.method ?? 'GET',
@@ -100,6 +106,9 @@ export class Connection {
     });
     const status = response.statusCode ?? 0;
     if (status < 300) return response;
+    const retryAfterMs = status === 429 ? Number(response.headers['retry-after']) * 1000 : 0;
+    if (retryAfterMs > 0)
+      this.#quietUntil = Math.max(this.#quietUntil, performance.now() + Math.min(retryAfterMs, LONGEST_RETRY_AFTER_MS));
     const body = await text(response);
     const isJson = response.headers['content-type']?.includes('json');
     throw new ApiError(status, isJson ? (JSON.parse(body) as { message: string }).message : `${status} ${body}`);

@@ -9,8 +9,15 @@ function node(object: LiveObject): LiveObject {
   return { ...object, metadata: { name, uid, resourceVersion, labels }, status: undefined };
 }
 
+function persistentVolume(object: LiveObject): LiveObject {
+  const { apiVersion, kind, metadata, spec } = object as Live<'PersistentVolume'>;
+  const { name, uid, resourceVersion } = metadata;
+  return { apiVersion, kind, metadata: { name, uid, resourceVersion }, spec: { nodeAffinity: spec?.nodeAffinity } };
+}
+
 function placement(spec?: Plain<V1PodSpec>): object {
-  return { nodeName: spec?.nodeName, volumes: onlyData(spec?.volumes) };
+  const initContainers = spec?.initContainers?.map(({ name }) => ({ name }));
+  return { nodeName: spec?.nodeName, volumes: onlyData(spec?.volumes), initContainers };
 }
 
 function pod(object: LiveObject): LiveObject {
@@ -32,6 +39,7 @@ function statefulSet(object: LiveObject): LiveObject {
 
 const trimmers: Partial<Record<Kind, (object: LiveObject) => LiveObject>> = {
   Node: node,
+  PersistentVolume: persistentVolume,
   Pod: pod,
   StatefulSet: statefulSet,
 };

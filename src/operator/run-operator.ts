@@ -40,7 +40,12 @@ export async function runOperator(
   const connection = new Connection(loadKubeConfig());
   const cache = new Cache(connection, settings.namespaces);
   const identity = `${hostname()}_${randomUUID()}`;
-  const lease = new Lease(connection, { namespace: leaseNamespace, name: OPERATOR.lease, identity }, log);
+  // The API server gives leader election a queue of its own, so the Lease does not wait when the rest is told to.
+  const lease = new Lease(
+    new Connection(connection.config),
+    { namespace: leaseNamespace, name: OPERATOR.lease, identity },
+    log,
+  );
   const hooks: ClientHooks = {
     assertLeading: () => {
       if (!lease.held) throw new Error('this replica is no longer the leader');

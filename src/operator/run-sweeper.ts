@@ -1,6 +1,6 @@
-import { labels } from '../api/common/names.ts';
+import { annotations, labels } from '../api/common/names.ts';
 import { referenceTo } from '../api/common/objects.ts';
-import { isFinished, isRun, type Run } from '../api/common/run.ts';
+import { isFinished, isRun, resultOf, type Run, withEarlierResult } from '../api/common/run.ts';
 import { Client } from '../kube/client.ts';
 import { messageOf } from '../lib/message.ts';
 import { millisecondsOf, SECOND, timestamp } from '../lib/time.ts';
@@ -10,18 +10,35 @@ export const SWEEP_EVERY_MS = 5 * SECOND;
 /** A run and its cluster may be applied together, in either order. */
 const GRACE_MS = 10 * SECOND;
 
-async function sweep(run: Run, hasCluster: boolean, kube: Client, { settings }: Shared): Promise<void> {
-  const { spec, status, metadata } = run;
-  const age = (since = ''): number => Date.now() - Date.parse(since);
-  if (isFinished(run)) {
-    // A backup stands for what it stored, and a schedule keeps its own runs.
-    const isKept = run.kind === 'PostgresBackup' || (hasCluster && metadata.labels?.[labels.schedule]);
-    if (!isKept && age(status?.finishedAt) > millisecondsOf(settings.keepFinishedOperations))
-      await kube.remove(referenceTo(run));
+const age = (since = ''): number => Date.now() - Date.parse(since);
+
+/** The cache may not have seen it yet. */
+async function lacksCluster({ metadata, spec }: Run, isCached: boolean, kube: Client): Promise<boolean> {
+  return !isCached && !(await kube.get({ kind: 'PostgresCluster', namespace: metadata.namespace, name: spec.cluster }));
+}
+
+async function sweepFinished(run: Run, hasCluster: boolean, kube: Client, { settings }: Shared): Promise<void> {
+  const { status = {}, metadata } = run;
+  // One that ended under an earlier release.
+  if (!metadata.annotations?.[annotations.result]) {
+    const marks = { [annotations.result]: resultOf(referenceTo(run), status) };
+    await kube.patch(referenceTo(run), { metadata: { annotations: marks } });
+  }
+  // A backup stands for what it stored, and a schedule keeps its own runs.
+  const isKept = run.kind === 'PostgresBackup' || (hasCluster && metadata.labels?.[labels.schedule]);
+  if (isKept || !(age(status.finishedAt) > millisecondsOf(settings.keepFinishedOperations))) return;
+  if (hasCluster || (await lacksCluster(run, hasCluster, kube))) await kube.remove(referenceTo(run));
+}
+
+async function sweep(run: Run, hasCluster: boolean, kube: Client, shared: Shared): Promise<void> {
+  const { spec, metadata } = run;
+  if (isFinished(run)) return sweepFinished(run, hasCluster, kube, shared);
+  const copy = withEarlierResult(run);
+  if (copy !== run) {
+    await kube.patchStatus(referenceTo(run), copy.status ?? {});
     return;
   }
-  if (hasCluster || age(metadata.creationTimestamp) < GRACE_MS) return;
-  if (await kube.get({ kind: 'PostgresCluster', namespace: metadata.namespace, name: spec.cluster })) return;
+  if (age(metadata.creationTimestamp) < GRACE_MS || !(await lacksCluster(run, hasCluster, kube))) return;
   const message = `Refused: there is no cluster ${spec.cluster} in the namespace ${metadata.namespace}`;
   await kube.patchStatus(referenceTo(run), { phase: 'Failed', message, finishedAt: timestamp(Date.now()) });
   await kube.postEvent(run, { type: 'Warning', reason: `${run.kind.replace('Postgres', '')}Failed`, message });
@@ -33,7 +50,7 @@ export async function sweepRuns(shared: Shared): Promise<void> {
   const kube = new Client(connection, hooks, new AbortController().signal);
   for (const key of cache.clusterKeys()) {
     const cluster = cache.cluster(key);
-    if (cluster && !isOurs(settings, cluster)) continue;
+    if (!cache.isCurrent(key.split('/')[0] ?? '') || (cluster && !isOurs(settings, cluster))) continue;
     for (const run of cache.objectsOf(key).filter(isRun)) {
       await sweep(run, !!cluster, kube, shared).catch((error: unknown) =>
         log.warn({ cluster: key, name: run.metadata.name, error: messageOf(error) }, `Could not tidy up a ${run.kind}`),

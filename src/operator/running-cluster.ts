@@ -109,7 +109,8 @@ export class RunningCluster {
     this.#runtime.stop();
   }
 
-  #remember({ poll }: Command, { probed, task }: Outcome & { result: 'done' }): void {
+  #remember({ poll }: Command, outcome: Outcome & { result: 'done' }): void {
+    const { result: _, probed, ...findings } = outcome;
     if (probed) this.#probes.set(probed.instance, probed.probe);
     if (!poll) return;
     const [before, at] = [this.#pollResults.get(poll.key), Date.now()];
@@ -117,7 +118,7 @@ export class RunningCluster {
       at,
       version: poll.version,
       since: before?.version === poll.version ? before.since : at,
-      task,
+      ...findings,
     });
   }
 

@@ -1,7 +1,6 @@
 import type { ClusterSpec } from '../api/postgres/cluster-spec.ts';
 import type { Cluster } from '../api/postgres/cluster.ts';
-import { wantedDatabases, wantedRoles } from '../builders/postgres/access/wanted-access.ts';
-import { canonical } from '../lib/digest.ts';
+import { unappliedEntries, wantedDatabases, wantedRoles } from '../builders/postgres/access/wanted-access.ts';
 import type { Plan } from './plan.ts';
 
 /** By the entries that differ from those of the spec before. What PostgreSQL will say to each is not asked. */
@@ -14,8 +13,7 @@ export function planAccess(plan: Plan, cluster: Cluster, before: Partial<Cluster
   }
   const wanted = { roles: wantedRoles(cluster, { members: [], superusers: [] }), databases: wantedDatabases(cluster) };
   for (const kind of ['roles', 'databases'] as const) {
-    const earlier = (before[kind] ?? []).map(canonical);
-    for (const entry of spec[kind].filter((each) => !earlier.includes(canonical(each)))) {
+    for (const entry of unappliedEntries(cluster, before, kind)) {
       const what = `the ${kind.slice(0, -1)} ${entry.name}`;
       const problem = wanted[kind].find(({ name, origin }) => name === entry.name && origin === 'manifest')?.problem;
       if (problem) plan.refusals.push(`${what}: ${problem}`);

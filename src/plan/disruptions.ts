@@ -2,8 +2,8 @@ import { holdsClients } from '../api/postgres/pooler-spec.ts';
 import { isPromotable, isUp, primaryOf } from '../machines/postgres/members/health.ts';
 import { bestCandidate } from '../machines/postgres/switchover/candidates.ts';
 import { type Change, changesAhead, describeChange, nextChange } from '../machines/postgres/updating/changes.ts';
-import { excludesItsNode } from '../machines/postgres/volumes/placement.ts';
-import type { Instance, Observation } from '../observe/postgres/observation.ts';
+import { excludesItsVolume } from '../machines/postgres/volumes/placement.ts';
+import type { Observation } from '../observe/postgres/observation.ts';
 import { afterClone, afterNewPod, afterSwitchover, withMember } from './effects.ts';
 import type { Plan, PlanStep } from './plan.ts';
 
@@ -45,8 +45,8 @@ function withoutWindows(observation: Observation): Observation {
   return { ...observation, cluster: { ...cluster, spec: { ...cluster.spec, maintenanceWindows: [] } } };
 }
 
-/** Asks the operator's rules for the next change, imagines it done, and asks again. `pinned` names local volumes. */
-export function planDisruptions(plan: Plan, start: Observation, pinned: ReadonlySet<string>): void {
+/** Asks the operator's rules for the next change, imagines it done, and asks again. */
+export function planDisruptions(plan: Plan, start: Observation): void {
   let observation = start;
   let waitsFor: PlanStep['waitsFor'];
   const take = (change: Change): Observation | undefined => {
@@ -60,9 +60,6 @@ export function planDisruptions(plan: Plan, start: Observation, pinned: Readonly
     });
     return after(observation, change);
   };
-  // The operator learns this from the scheduler, after the restart.
-  const strands = (instance: Instance): boolean =>
-    pinned.has(instance.volume?.name ?? '') && excludesItsNode(observation, instance);
 
   for (let count = 0; count < MAX_STEPS; count++) {
     const change = nextChange(observation);
@@ -76,7 +73,8 @@ export function planDisruptions(plan: Plan, start: Observation, pinned: Readonly
       plan.notes.push(`It would stop there, until a standby can take over from ${change.instance.name}.`);
       break;
     }
-    if (change.kind === 'restart' && strands(change.instance)) {
+    // The operator learns this from the scheduler, after the restart.
+    if (change.kind === 'restart' && excludesItsVolume(observation, change.instance)) {
       const instance = { ...change.instance, pod: undefined };
       observation =
         take({ ...change, kind: 'rebuild', instance, why: 'its volume cannot follow it to where it must run' }) ?? next;

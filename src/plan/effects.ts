@@ -55,6 +55,7 @@ export function afterNewPod(observation: Observation, instance: Instance): Obser
     volume: instance.volume?.name,
     createdAt: now,
     readinessSince: now,
+    initializing: false,
     member,
     probe: leader?.pod?.probe,
   };
@@ -69,6 +70,7 @@ export function afterClone(observation: Observation, instance: Instance): Observ
     bound: true,
     terminating: false,
     lost: false,
+    rebuildAttempt: 1,
     object: imagined('PersistentVolumeClaim', name),
     name,
     className: instance.group.storage.className,

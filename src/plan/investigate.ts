@@ -14,12 +14,14 @@ import { areSettingsAccepted, trialInstance } from '../machines/postgres/configu
 import { wantedHosts } from '../machines/postgres/hosts/membership.ts';
 import { hostedOf } from '../machines/postgres/hosts/observation.ts';
 import { isUp, leaderOf } from '../machines/postgres/members/health.ts';
-import { excludesItsNode } from '../machines/postgres/volumes/placement.ts';
 import { wouldShrink } from '../machines/postgres/volumes/size.ts';
+import type { Platform } from '../observe/common/observation.ts';
+import { lastAppliedSpec } from '../observe/postgres/applied-spec.ts';
+import { withRenewalTime } from '../observe/postgres/heartbeats.ts';
 import type { Observation } from '../observe/postgres/observation.ts';
 import { clusterOf, observe, type Sources } from '../observe/postgres/observe.ts';
 import type { ProbeResult } from '../observe/postgres/probe.ts';
-import { runProbe } from '../postgres/probe.ts';
+import { measureData, runProbe } from '../postgres/probe.ts';
 import { settingsRefusalOf } from '../postgres/settings-trial.ts';
 import { dryRun } from './dry-run.ts';
 import type { PlanInputs } from './make-plan.ts';
@@ -27,20 +29,30 @@ import { readRestartOnly } from './restarts.ts';
 
 const EXEC_DEADLINE_MS = 120_000;
 
-async function pinnedClaims(connection: Connection, observation: Observation): Promise<Set<string>> {
-  const pinned = new Set<string>();
-  for (const { volume } of observation.instances.filter((instance) => excludesItsNode(observation, instance))) {
-    const name = (volume?.object as Live<'PersistentVolumeClaim'> | undefined)?.spec?.volumeName;
-    const found = name ? await getObject(connection, { kind: 'PersistentVolume', name }) : undefined;
-    if (volume && JSON.stringify(found?.spec?.nodeAffinity ?? {}).includes(`"${volume.node}"`)) pinned.add(volume.name);
-  }
-  return pinned;
+/** Only if the template says where pods may run, since few users may read these. */
+async function persistentVolumesOf(
+  connection: Connection,
+  { instances }: Observation,
+): Promise<Platform['persistentVolumes']> {
+  const placed = instances.filter(({ group }) =>
+    /"node(Selector|Affinity)"/.test(JSON.stringify(group.podTemplate ?? {})),
+  );
+  const found = await Promise.all(
+    placed
+      .flatMap(({ volume }) => (volume?.object as Live<'PersistentVolumeClaim'> | undefined)?.spec?.volumeName ?? [])
+      .map((name) =>
+        getObject(connection, { kind: 'PersistentVolume', name }).catch((error: unknown) => {
+          if (!hasStatus(error, 403)) throw error;
+        }),
+      ),
+  );
+  return new Map(found.flatMap((each) => (each ? [[each.metadata.name, each]] : [])));
 }
 
 async function measure(run: Executor, observation: Observation): Promise<Map<string, ProbeResult>> {
   const leader = leaderOf(observation);
   if (!leader?.pod || !observation.instances.some((instance) => wouldShrink(observation, instance))) return new Map();
-  const found = await runProbe(run, leader.name);
+  const found = { ...(await runProbe(run, leader.name)), dataBytes: await measureData(run, leader.name) };
   const { now } = observation;
   return new Map([[leader.name, { ...found, at: now, unchangedSince: now, podUID: leader.pod.object.metadata.uid }]]);
 }
@@ -72,12 +84,13 @@ export async function investigate(
     ...kinds.map((kind) => listObjects(connection, kind, namespace, `${labels.cluster}=${name}`)),
   ]);
   const platform = {
+    persistentVolumes: new Map(),
     nodes: new Map(nodes.map((node) => [node.metadata.name, node])),
     storageClasses: new Map([...classes, ...inFile('StorageClass')].map((each) => [each.metadata.name, each])),
   };
   const sources = {
     resource,
-    objects: children.flat().map(slim),
+    objects: children.flat().map((child) => withRenewalTime(slim(child), undefined, Date.now())),
     platform,
     settings,
     now: Date.now(),
@@ -114,17 +127,22 @@ async function ask(
   run: Executor,
   live?: ClusterResource,
 ): Promise<PlanInputs> {
-  const observation = observe({ ...sources, probes: await measure(run, observe(sources)) });
+  const [probes, persistentVolumes] = await Promise.all([
+    measure(run, observe(sources)),
+    persistentVolumesOf(connection, observe(sources)),
+  ]);
+  const observation = observe({ ...sources, probes, platform: { ...sources.platform, persistentVolumes } });
   const changesSettings = !observation.invalid && !areSettingsAccepted(observation);
   const asked = changesSettings ? observation.instances.filter((instance) => isUp(observation, instance)) : [];
-  const [settingsRefusal, pinned, servers] = await Promise.all([
+  const [settingsRefusal, servers] = await Promise.all([
     changesSettings ? settingsRefusalOf(run, observation.cluster.spec, trialInstance(observation)?.name) : undefined,
-    pinnedClaims(connection, observation),
+
     Promise.all(asked.map(async (instance) => [instance.name, await readRestartOnly(run, instance.name)] as const)),
   ]);
   const before = live && {
     pause: pauseOf(live.metadata.annotations ?? {}, observation.now),
-    spec: clusterSpec.safeParse(live.spec).data,
+    // In a pause, or after an invalid edit, the spec that is in force is an earlier one.
+    spec: lastAppliedSpec(live, observation.children) ?? clusterSpec.safeParse(live.spec).data,
   };
-  return { observation, before, settingsRefusal, pinned, servers: new Map(servers) };
+  return { observation, before, settingsRefusal, servers: new Map(servers) };
 }

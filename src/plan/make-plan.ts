@@ -25,8 +25,6 @@ export interface PlanInputs {
   before?: { pause?: Pause; spec?: ClusterSpec };
   servers: ReadonlyMap<string, RestartOnly>;
   settingsRefusal?: string;
-  /** Claims whose volume is tied to one node. */
-  pinned: ReadonlySet<string>;
 }
 
 function creation({ cluster, instances }: Observation): PlanStep {
@@ -58,13 +56,13 @@ function pauseSteps(before?: Pause, after?: Pause): PlanStep[] {
   ];
 }
 
-function planEdit(plan: Plan, { observation: seen, servers, settingsRefusal, pinned }: PlanInputs): void {
+function planEdit(plan: Plan, { observation: seen, servers, settingsRefusal }: PlanInputs): void {
   const accepted = settingsRefusal ? seen.store.accepted : userSettings(seen.cluster.spec, seen.store.accepted);
   // Operations are somebody's request, and no effect of this file.
   const start: Observation = { ...seen, operations: [], store: { ...seen.store, accepted } };
   planObjects(plan, start);
   const grown = planNewInstances(plan, planResizes(plan, start));
-  planDisruptions(plan, planSettings(plan, grown, servers), pinned);
+  planDisruptions(plan, planSettings(plan, grown, servers));
 
   const down = seen.instances.filter((instance) => instance.workload && !isUp(seen, instance)).map(({ name }) => name);
   if (!primaryOf(seen)) plan.notes.push('There is no primary now, so restarts and rebuilds cannot be foreseen.');
@@ -77,7 +75,8 @@ function planEdit(plan: Plan, { observation: seen, servers, settingsRefusal, pin
 
 export function makePlan(inputs: PlanInputs): Plan {
   const { observation, before, settingsRefusal } = inputs;
-  const { cluster, invalid, pause } = observation;
+  const { cluster, pause } = observation;
+  const invalid = observation.invalid ?? observation.invalidEdit;
   const refusals = [invalid, settingsRefusal, templateRefusal(observation)?.reason].filter(
     (refusal) => refusal !== undefined,
   );

@@ -21,6 +21,8 @@ export interface FoundRole {
 export interface Catalog {
   roles: FoundRole[];
   databases: { name: string; owner: string }[];
+  /** Names that are stored in the server's own encoding, which no client that sends UTF-8 can log in with. */
+  converted?: string[];
 }
 
 const CATALOG = `
@@ -38,8 +40,13 @@ const CATALOG = `
         SELECT FROM pg_shdepend WHERE refclassid = 'pg_authid'::regclass AND refobjid = r.oid
           AND (dbid = d.oid OR (classid = 'pg_database'::regclass AND objid = d.oid)))))
       FROM pg_authid r),
-    'databases', ARRAY(SELECT json_build_object('name', datname, 'owner', pg_get_userbyid(datdba)) FROM pg_database))`;
+    'databases', ARRAY(SELECT json_build_object('name', datname, 'owner', pg_get_userbyid(datdba)) FROM pg_database),
+  'converted', ARRAY(SELECT encode(convert_to(name, 'UTF8'), 'hex')
+    FROM (SELECT rolname::text FROM pg_authid UNION SELECT datname::text FROM pg_database) names (name)
+    WHERE CASE WHEN current_setting('server_encoding') ~ '^LATIN[1259]$'
+      THEN convert_to(name, 'UTF8') <> convert_to(name, current_setting('server_encoding')) END))`;
 
 export async function readCatalog(run: Executor, primary: string): Promise<Catalog> {
-  return JSON.parse(await runSQL(run, primary, CATALOG)) as Catalog;
+  const catalog = JSON.parse(await runSQL(run, primary, CATALOG)) as Catalog;
+  return { ...catalog, converted: catalog.converted?.map((hex) => Buffer.from(hex, 'hex').toString()) };
 }

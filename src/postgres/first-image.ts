@@ -1,8 +1,10 @@
 import { z } from 'zod';
+import type { TaskState } from '../api/postgres/contract/tasks.ts';
 import type { Executor } from '../lib/executor.ts';
+import { withOwnSettings } from './session.ts';
 
-// Clusters keep their image, and that of contract version 1 knows nothing of stray timelines. These scripts add to
-// it from outside. They may lean on its internals, since a released image never changes.
+// Clusters keep their image, and that of contract version 1 lacks what later ones have. What is here adds to
+// it from outside, and may lean on its internals, since a released image never changes.
 
 const LIST_TIMELINES = `
 import sys
@@ -43,15 +45,28 @@ export async function listTimelines(run: Executor, instance: string, repository:
   return z.array(z.number()).parse(JSON.parse(await run(instance, ['python3', '-c', LIST_TIMELINES, repository])));
 }
 
+export async function isFirstImage(run: Executor, instance: string): Promise<boolean> {
+  return Number(await run(instance, ['sh', '-c', 'echo ${HOWDAH_CONTRACT_VERSION:-1}'])) < 2;
+}
+
 /** What starts this task in that container. */
 export async function taskProgram(
   run: Executor,
   instance: string,
-  { served }: { served?: { timeline: number; systemID: string } },
+  { kind, served }: { kind?: string; served?: { timeline: number; systemID: string } },
 ): Promise<string[]> {
-  if (!served) return ['howdah-task'];
-  const version = await run(instance, ['sh', '-c', 'echo ${HOWDAH_CONTRACT_VERSION:-1}']);
-  return Number(version) > 1
-    ? ['howdah-task']
-    : ['python3', '-c', TASK_ON_SERVED_TIMELINE, `${served.timeline}`, served.systemID];
+  // The first image's pgBackRest inherits them.
+  if (kind === 'backup') return withOwnSettings(['howdah-task']);
+  return served && (await isFirstImage(run, instance))
+    ? ['python3', '-c', TASK_ON_SERVED_TIMELINE, `${served.timeline}`, served.systemID]
+    : ['howdah-task'];
+}
+
+/** It calls the backup corrupt whenever pg_amcheck fails, even if that could not begin. */
+export function correctDrillResult(task: TaskState): TaskState {
+  const message = task.message.replace(
+    /found damage: (?=pg_amcheck: error:)/,
+    'could not run, so the backup is unchecked: ',
+  );
+  return message === task.message ? task : { ...task, cause: 'CheckFailed', message };
 }

@@ -1,4 +1,5 @@
 import type { Executor } from '../lib/executor.ts';
+import { NO_CONVERSION, withOwnSettings } from './session.ts';
 
 function withoutNul(text: string): string {
   if (text.includes('\0')) throw new Error('PostgreSQL cannot hold a NUL character');
@@ -14,25 +15,21 @@ export function literal(text: string): string {
   return `E'${withoutNul(text).replaceAll('\\', '\\\\').replaceAll("'", "''")}'`;
 }
 
-// Whatever the user's parameters say: no statement reaches the log, waits for a standby, or finds a user's function.
-const SESSION = [
-  'log_statement=none',
-  'log_min_error_statement=panic',
-  'log_min_duration_statement=-1',
-  'log_min_duration_sample=-1',
-  'log_transaction_sample_rate=0',
-  'pg_stat_statements.track_utility=off',
-  'pgaudit.log=none',
-  'synchronous_commit=local',
-  'default_transaction_read_only=off',
-  'statement_timeout=25s',
-  'search_path=pg_catalog',
-  'client_encoding=UTF8',
-];
+// No statement reaches the log, waits for a standby, or outlasts its actor.
+const SESSION = {
+  log_min_error_statement: 'panic',
+  log_min_duration_statement: '-1',
+  log_min_duration_sample: '-1',
+  log_transaction_sample_rate: '0',
+  'pg_stat_statements.track_utility': 'off',
+  'pgaudit.log': 'none',
+  synchronous_commit: 'local',
+  statement_timeout: '25s',
+  ...NO_CONVERSION,
+};
 
 /** Runs a script as the superuser. */
 export function runSQL(run: Executor, instance: string, script: string, database = 'postgres'): Promise<string> {
-  const options = `PGOPTIONS=${SESSION.map((setting) => `-c ${setting}`).join(' ')}`;
   // Terse errors do not quote the statement.
   const psql = [
     'psql',
@@ -43,7 +40,11 @@ export function runSQL(run: Executor, instance: string, script: string, database
     '--set=ON_ERROR_STOP=1',
     '--set=VERBOSITY=terse',
   ];
-  return run(instance, ['env', options, `PGDATABASE=${database}`, ...psql], script);
+  return run(
+    instance,
+    withOwnSettings(['env', `PGDATABASE=${database}`, 'PGCONNECT_TIMEOUT=10', ...psql], SESSION),
+    script,
+  );
 }
 
 export interface Statement {

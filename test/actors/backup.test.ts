@@ -7,7 +7,8 @@ test.each([
   ['same', 'done', ['start']],
 ])('a backup waits until its pod has the latest settings: %j', async (comparison, result, started) => {
   const verbs = [];
-  const run = async (_, [program, verb]) => {
+  const run = async (_, command) => {
+    const [program, verb] = command.slice(-3);
     if (program !== 'howdah-task') return comparison;
     verbs.push(verb);
     return JSON.stringify({ phase: verb === 'show' ? 'absent' : 'running', message: '' });

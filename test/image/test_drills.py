@@ -84,3 +84,24 @@ def test_a_corrupt_index_fails(primary):
     primary.sql(BAD_INDEX)
     primary.back_up()
     assert re.match("Corrupt: .*pg_amcheck found damage", failure(primary.cluster.instance().drill()))
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "SELECT pg_read_file('/etc/howdah/remotes/remotes.json') IS NOT NULL",
+        "SELECT pg_read_binary_file('/proc/self/environ') IS NOT NULL",
+        "COPY (SELECT) TO PROGRAM 'true'",
+        "RESET SESSION AUTHORIZATION; SET ROLE postgres",
+    ],
+)
+def test_case_39_the_query_cannot_reach_the_credentials(scratch, query):
+    assert re.match("QueryFailed: .*permission denied", failure(scratch.drill(query=query)))
+
+
+def test_case_54_a_check_that_could_not_run_is_no_damage(primary):
+    # amcheck cannot be installed beside a function that has the name of one of its own.
+    primary.sql("CREATE FUNCTION pg_catalog.bt_index_check(regclass) RETURNS void LANGUAGE sql AS ''")
+    primary.back_up()
+    said = failure(primary.cluster.instance().drill())
+    assert re.match("CheckFailed: .*could not run, so the backup is unchecked.*bt_index_check", said, re.S)

@@ -6,7 +6,9 @@ import psycopg2
 import pytest
 
 from support.instance import DATA, failure, succeeded
+from support.patroni import IS_PRIMARY, Etcd, Member, on_hosts
 from support.repository import directory_of, in_directory
+from support.waiting import until
 
 ODD = "a=b 'c"
 
@@ -114,3 +116,45 @@ def test_a_dump_that_is_cut_off_is_neither_listed_nor_loaded(primary):
     file = folder / whole["id"] / f"{whole['databases'].index('postgres')}.dump"
     file.write_bytes(file.read_bytes()[:-40])
     assert failure(primary.cluster.instance().restore(backup=whole["id"])).startswith("LoadFailed")
+
+
+def test_case_39_memberships_are_kept_whoever_granted_them(new_cluster, copy):
+    source = new_cluster().primary()
+    source.sql("""ALTER ROLE postgres PASSWORD 'p@ssw0rd'; CREATE ROLE readers; CREATE ROLE ann; CREATE ROLE bob;
+        CREATE ROLE lead; GRANT readers TO lead WITH ADMIN true; GRANT readers TO ann GRANTED BY lead;
+        GRANT readers TO bob; CREATE ROLE other SUPERUSER LOGIN PASSWORD 'p@ssw0rd'""")
+    # As on a provider's server, whose first superuser has another name.
+    source.sql("SET SESSION AUTHORIZATION other; ALTER ROLE postgres RENAME TO rdsadmin")
+    state = succeeded(import_live(copy, login_to(source, username="other")))
+    assert state["result"]["warnings"] == []
+    members = "SELECT array_agg(member::regrole::text) FROM pg_auth_members WHERE roleid = 'readers'::regrole"
+    assert sorted(copy.open().sql(members)) == ["ann", "bob", "lead"]
+
+
+def test_case_39_plain_text_is_used_only_when_it_is_asked_for(new_cluster, copy):
+    source = new_cluster(hba=["host all all all scram-sha-256"]).primary()
+    source.sql("ALTER ROLE postgres PASSWORD 'p@ssw0rd'")
+    source.stop()
+    source.start(ssl="off")
+    assert re.search("does not support SSL.*set sslmode to disable", failure(import_live(copy, login_to(source))), re.S)
+    succeeded(import_live(copy, login_to(source, sslmode="disable")))
+
+
+def test_case_66_every_row_arrives_and_what_will_not_work_is_named(new_cluster):
+    source = new_cluster().primary()
+    source.sql("""ALTER ROLE postgres PASSWORD 'p@ssw0rd'; CREATE EXTENSION pg_stat_statements;
+        CREATE UNLOGGED TABLE cache AS SELECT generate_series(1, 5) AS n;
+        CREATE TABLE parts (n int) PARTITION BY RANGE (n); CREATE TABLE part PARTITION OF parts DEFAULT;
+        INSERT INTO parts VALUES (1); SET password_encryption = md5; CREATE ROLE old LOGIN PASSWORD 'secret'""")
+    cluster = new_cluster(name="copy", **on_hosts())
+    etcd, copy = cluster.instance(Etcd).start(), cluster.instance(Member)
+    warnings = " ".join(succeeded(import_live(copy, login_to(source)))["result"]["warnings"])
+    assert re.search(
+        "unlogged tables postgres.public.cache.*roles old have MD5.*extensions pg_stat_statements", warnings
+    )
+
+    etcd.set_gate(first=copy.name)
+    copy.boot()
+    until(lambda: copy.holds(IS_PRIMARY))
+    assert copy.sql("SELECT count(*) FROM cache") == 5
+    assert copy.sql("SELECT count(*) FROM pg_stats WHERE tablename = 'parts'") == 1

@@ -3,15 +3,14 @@
 import http.client
 import os
 import ssl
+import time
 
 import pytest
 
 from support.contract import fitting
 from support.instance import DATA
-from support.patroni import Etcd, Member, on_hosts
+from support.patroni import IS_PRIMARY, Etcd, Member, first_primary, on_hosts
 from support.waiting import until
-
-IS_PRIMARY = "NOT pg_is_in_recovery()"
 
 
 @pytest.fixture
@@ -22,12 +21,6 @@ def cluster(new_cluster):
 @pytest.fixture
 def etcd(cluster):
     return cluster.instance(Etcd).start()
-
-
-def first_primary(etcd, member):
-    etcd.set_gate(first=member.name, initdb=member.cluster.operator("settings")["initdb"])
-    until(lambda: member.holds(IS_PRIMARY))
-    return member
 
 
 def test_the_first_member_makes_the_data_the_next_clones_it_and_they_switch_over(cluster, etcd):
@@ -63,11 +56,13 @@ def test_members_with_data_wait_at_a_shut_gate_and_say_why_they_cannot_start(clu
     assert until(other_version.boot().report) == {"holds": "unreadable", "problem": problem}
 
 
-def test_an_initdb_that_fails_is_reported(cluster, etcd):
+def test_case_74_an_initdb_that_fails_is_reported_and_can_be_corrected(cluster, etcd):
     member = cluster.instance(Member).boot()
     etcd.set_gate(first=member.name, initdb=["--locale=nowhere"])
     assert 'invalid locale name "nowhere"' in until(lambda: (member.report() or {}).get("problem"))
     assert not member.path(DATA).exists()
+    cluster.spec["initdb"] = {"encoding": "LATIN1"}
+    assert first_primary(etcd, member).sql("SHOW server_encoding") == "LATIN1"
 
 
 def test_etcd_does_not_start_anew_once_its_data_is_gone(cluster):
@@ -100,3 +95,13 @@ def test_patroni_stops_trusting_a_ca_that_is_taken_out(cluster, etcd, new_cluste
     until(lambda: member.attempt("howdah-patroni", "reload", stdin=b"{}").returncode == 0 and not trusts_other())
     until(lambda: member.attempt("howdah-patroni", "restart", stdin=b'{"restart_pending": true}').returncode == 0)
     assert not trusts_other()
+
+
+def test_case_35_a_volume_that_something_else_is_filling_is_neither_empty_nor_started(cluster, etcd):
+    member = cluster.instance(Member).boot()
+    assert until(member.report) == {"holds": "nothing"}
+    member.write(DATA, {"PG_VERSION": "17\n"})
+    until(lambda: member.report() == {"holds": "unreadable"})
+    etcd.set_gate(first=member.name, initdb=[])
+    time.sleep(2)
+    assert [file.name for file in member.path(DATA).iterdir()] == ["PG_VERSION"]

@@ -1,4 +1,6 @@
+import hashlib
 import json
+from configparser import ConfigParser
 from contextlib import closing
 
 from support.instance import succeeded
@@ -6,6 +8,7 @@ from support.repository import directory_of, in_directory
 from support.waiting import until
 
 DAY = 86400
+COMPACT = (",", ":")
 
 
 def retain(primary, **retention):
@@ -35,6 +38,32 @@ def test_a_count_keeps_that_many_full_backups_with_what_depends_on_them(primary)
     ids += take(primary, "incremental")
     assert listed(primary) == ids[-2:]
     succeeded(primary.cluster.instance().drill(query="SELECT name = 'last' FROM rows"))
+
+
+def backdate(repository, days_by_id):
+    """Edits pgBackRest's list of backups, which carries a checksum of all its entries."""
+    for file in directory_of(repository).glob("backup/db/backup.info*"):
+        info = ConfigParser(interpolation=None, strict=False)
+        info.optionxform = str
+        info.read(file)
+        for name, days in days_by_id.items():
+            backup = json.loads(info["backup:current"][name])
+            moved = {key: backup[key] - days * DAY for key in ("backup-timestamp-start", "backup-timestamp-stop")}
+            info["backup:current"][name] = json.dumps(backup | moved, separators=COMPACT)
+        del info["backrest"]["backrest-checksum"]
+        entries = {name: {key: json.loads(text) for key, text in info[name].items()} for name in info.sections()}
+        checksum = hashlib.sha1(json.dumps(entries, separators=COMPACT).encode()).hexdigest()
+        info["backrest"]["backrest-checksum"] = json.dumps(checksum)
+        with file.open("w") as output:
+            info.write(output, space_around_delimiters=False)
+
+
+def test_days_keep_the_newest_full_backup_from_before_them_and_all_later_ones(primary):
+    retain(primary, days=2)
+    ids = take(primary, "full", "full", "full")
+    backdate(primary.cluster.repository, dict(zip(ids, (4, 3, 1), strict=True)))
+    ids += take(primary, "full")
+    assert listed(primary) == ids[1:]
 
 
 def test_dumps_are_counted_for_each_schedule(new_cluster):

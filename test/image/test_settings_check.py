@@ -26,3 +26,18 @@ def test_good_settings_pass_under_any_uid(new_cluster):
 )
 def test_bad_settings_get_the_objection_of_postgresql(new_cluster, spec, said):
     assert re.search(said, objections(new_cluster, **spec))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "ldapserver=ldap.example ldapbasedn=dc=example ldapbinddn=me ldapbindpasswd=s3cr,3tw0rd",
+        "ldapurl=ldap://me:s3cr3tw0rd@ldap.example:port/dc=example",
+        'ldapserver=ldap.example ldapbindpasswd="s3cr" 3tw0rd',
+    ],
+)
+def test_case_76_no_part_of_a_password_in_a_rejected_line_is_quoted(new_cluster, options):
+    cluster = new_cluster(hba=["hostssl all all all cert", f"hostssl all all all ldap {options}"])
+    refusal = cluster.act("TrySettings", instance=cluster.instance().name)["refusal"]
+    assert re.search(r"spec.hba\[1\]|could not parse LDAP URL", refusal)
+    assert not re.search("s3cr|3tw0rd", refusal)

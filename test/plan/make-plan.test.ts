@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { makePlan } from '../../src/plan/make-plan.ts';
-import { clusterOf, NOW, world } from '../support/world.ts';
+import { clusterOf, NOW, nodeOf, world } from '../support/world.ts';
 
 const bigger = { resources: { limits: { memory: '2Gi' } } };
 const server = {
@@ -9,7 +9,7 @@ const server = {
 };
 
 /** The plan for applying `spec` to a settled cluster of two instances, or of `count`. */
-function planOf(spec, { count = 2, annotations, pinned = [], before } = {}) {
+function planOf(spec, { count = 2, annotations, before } = {}) {
   const madeFrom = { instances: count };
   const instances = Object.fromEntries(
     Array.from({ length: count }, (_, index) => [`db-${index + 1}`, { primary: index === 0, madeFrom }]),
@@ -17,7 +17,7 @@ function planOf(spec, { count = 2, annotations, pinned = [], before } = {}) {
   const common = {
     instances,
     status: { firstReadyAt: new Date(NOW).toISOString() },
-    nodes: [{ metadata: { name: 'n1', labels: {} } }],
+    nodes: [nodeOf('n1')],
   };
   const { store } = world({ ...common, spec: madeFrom });
   const observation = { ...world({ ...common, spec: { ...madeFrom, ...spec }, metadata: { annotations } }), store };
@@ -26,7 +26,6 @@ function planOf(spec, { count = 2, annotations, pinned = [], before } = {}) {
     observation,
     before: { spec: before && clusterOf(before).spec },
     servers,
-    pinned: new Set(pinned),
   });
 }
 
@@ -63,7 +62,7 @@ test('what waits for a window, or for the end of a pause, says so', () => {
 });
 
 test('a local volume that cannot follow its pod is rebuilt', () => {
-  const plan = planOf({ podTemplate: { spec: { nodeSelector: { disk: 'fast' } } } }, { pinned: ['db-1', 'db-2'] });
+  const plan = planOf({ podTemplate: { spec: { nodeSelector: { disk: 'fast' } } } });
   expect(outline(plan)).toEqual(['restart db-2', 'rebuild db-2', 'switchover db-1', 'restart db-1', 'rebuild db-1']);
 });
 

@@ -30,6 +30,19 @@ function deleteConfigMaps({ world, random }) {
   for (const key of keys) world.api.delete('ConfigMap', `${world.name}.patroni-${key}`);
 }
 
+function deleteAppliedSpec({ world }) {
+  world.trace('FAULT', 'the record of the last valid spec is deleted');
+  world.api.delete('ConfigMap', `${world.name}.spec`);
+}
+
+/** As if it had been restored from a copy that was made before the cluster had data. */
+function stripClaim({ world, random }) {
+  const claim = random.pick(world.api.list('PersistentVolumeClaim'));
+  if (!claim) return;
+  world.trace('FAULT', `the claim ${claim.metadata.name} loses its system identifier`);
+  world.api.patch(claim.kind, claim.metadata.name, { metadata: { annotations: { 'howdah.dev/system-id': null } } });
+}
+
 /** What a seeded run picks from. Each ends by itself, and none may cost an acknowledged row. */
 export const faults = [
   lasting('writes fail', 10),
@@ -46,5 +59,7 @@ export const faults = [
   onAContainer('is deleted', ({ name }, { api }) => api.delete('Pod', name)),
   onAContainer('crashes', (container) => container.crash()),
   deleteConfigMaps,
+  deleteAppliedSpec,
+  stripClaim,
   (simulation) => simulation.killOperator(simulation.random.between(0, 20)),
 ];

@@ -7,6 +7,10 @@ const PATH = /^\/(?:api\/v1|apis\/[^/]+\/[^/]+)(?:\/namespaces\/[^/]+)?\/([^/]+)
 
 const throughJson = (value) => value && JSON.parse(JSON.stringify(value));
 const matches = (object, label) => !!object && (!label || object.metadata.labels?.[label] !== undefined);
+const hasFields = (object, selector) =>
+  (selector?.split(',') ?? [])
+    .map((term) => term.split('='))
+    .every(([path, value]) => path.split('.').reduce((inner, key) => inner?.[key], object) === value);
 
 function parse({ path, query = {}, body, ...call }) {
   const [, plural, name] = PATH.exec(path);
@@ -77,6 +81,11 @@ export class Network {
     return this.#send(this.#travel(answer, 'commands'), signal);
   }
 
+  log(instance, signal) {
+    const answer = () => this.#world.containers.get(`${instance}-0`)?.log ?? '';
+    return this.#send(this.#travel(answer, 'commands'), signal);
+  }
+
   #send(journey, signal) {
     return new Promise((resolve, reject) => {
       if (this.#isClosed) return;
@@ -116,11 +125,13 @@ export class Network {
     return this.#world.suffers(`the watch of ${plural} is broken`);
   }
 
-  #list({ plural, labelSelector }) {
+  #list({ plural, labelSelector, fieldSelector }) {
     const { api } = this.#world;
     if (this.#isBroken(plural)) throw new Failure('the server is unavailable', 503);
     this.brokenSince.delete(plural);
-    const items = [...api.collection(plural).values()].filter((object) => matches(object, labelSelector));
+    const items = [...api.collection(plural).values()].filter(
+      (object) => matches(object, labelSelector) && hasFields(object, fieldSelector),
+    );
     return { metadata: { resourceVersion: String(api.changes.length) }, items };
   }
 

@@ -21,7 +21,7 @@ const metrics = new Metrics();
 
 const asApiError = (error) => Promise.reject(error.status ? new ApiError(error.status, error.message) : error);
 
-/** Starts the real operator, from its watches to its actors, on `network`. Gives a function that ends it. */
+/** Starts the real operator, from its watches to its actors, on `network`. */
 export function startOperator({ network, clock, onLog }) {
   const log = pino({ level: 'debug', base: null, timestamp: false }, { write: onLog });
   const connection = {
@@ -32,9 +32,11 @@ export function startOperator({ network, clock, onLog }) {
     report: (_, objects) => ({ objects }),
     client: (kube) => kube,
     executor: (signal) => (instance, command, stdin) => network.exec({ instance, command, stdin }, signal),
+    log: (instance, _, signal) => network.log(instance, signal),
     stop: () => undefined,
   };
   const cache = new Cache(connection, settings.namespaces);
+  const fleet = new Fleet(log);
   const supervisor = new Supervisor({
     connection,
     cache,
@@ -45,15 +47,22 @@ export function startOperator({ network, clock, onLog }) {
     settings,
     operatorNamespace: 'howdah-system',
     metrics,
-    fleet: new Fleet(log),
+    fleet,
     log,
   });
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
   void cache.run(stopping.signal, log);
   supervisor.start();
-  return () => {
-    stopping.abort();
-    void supervisor.stop();
+  return {
+    stop() {
+      stopping.abort();
+      void supervisor.stop();
+    },
+    /** The names of the steps that the cluster's chart is in. */
+    steps({ metadata: { namespace, name, uid } }) {
+      const states = fleet.recorderFor(`${namespace}/${name}`, uid).actor?.getSnapshot().getMeta() ?? {};
+      return Object.values(states).flatMap((meta) => meta?.step?.name ?? []);
+    },
   };
 }

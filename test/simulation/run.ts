@@ -10,7 +10,7 @@ const QUIET_SECONDS = 25;
 function endStateOf({ world, user }) {
   const { api, promotions } = world;
   const { state, readyInstances, conditions, systemID } = user.status;
-  const objects = api.all().filter(({ kind }) => kind !== 'Event' && kind !== 'PostgresBackup');
+  const objects = api.all().filter(({ kind }) => !['Event', 'PostgresBackup', 'PersistentVolume'].includes(kind));
   const made = api.changes.filter(({ plural, before }) => !before && /^(pods|persistentvolumeclaims)$/.test(plural));
   const nameOf = ({ kind, metadata }) => `${kind} ${metadata.name}`;
   return {
@@ -23,7 +23,7 @@ function endStateOf({ world, user }) {
 }
 
 /** With the faults over, the cluster must become ready without help, stay so, and hold every row on every member. */
-async function comeToRest(simulation) {
+export async function comeToRest(simulation) {
   const { world, user } = simulation;
   simulation.faultsLeft = 0;
   await simulation.until('no fault lasts', () => !world.isTroubled);
@@ -65,11 +65,8 @@ async function creationOf(spec) {
   return creations.get(key);
 }
 
-/**
- * Runs a scenario. Its cluster is made undisturbed. After that `mortal` has the operator die after each write, and
- * `faults` strikes at random. Gives the end state and the trace.
- */
-export async function run({ name, given, when, afterwards }, { seed = 0, mortal = false, faults = false } = {}) {
+/** Runs `work` on a cluster of the spec `given`, which is made undisturbed, or with no cluster if there is no spec. */
+export async function withCluster(given, work, seed = 0) {
   const creation = given && (await creationOf(given));
   return simulate(seed, async (simulation) => {
     if (creation) {
@@ -77,6 +74,16 @@ export async function run({ name, given, when, afterwards }, { seed = 0, mortal 
       simulation.replay(creation);
       await simulation.wait(1);
     }
+    return work(simulation);
+  });
+}
+
+/**
+ * Runs a scenario. `mortal` has the operator die after each write, and `faults` strikes at random. Gives the end state
+ * and the trace.
+ */
+export function run({ name, given, when, afterwards }, { seed = 0, mortal = false, faults = false } = {}) {
+  const play = async (simulation) => {
     simulation.random.reseed(`${seed} ${name}`);
     simulation.isOperatorMortal = mortal;
     if (faults) simulation.startFaults();
@@ -84,5 +91,6 @@ export async function run({ name, given, when, afterwards }, { seed = 0, mortal 
     await comeToRest(simulation);
     afterwards?.(simulation, result);
     return { endState: endStateOf(simulation), trace: simulation.lines, operatorStarts: simulation.operatorStarts };
-  });
+  };
+  return withCluster(given, play, seed);
 }

@@ -1,11 +1,10 @@
 import { expect } from 'vitest';
 import { rowsOf } from './model/data.ts';
+import { claimsOf, replicaOf } from './story.ts';
 import { WITH_BACKUPS } from './user.ts';
 
 const namesOf = ({ api }, kind) => api.list(kind).map(({ metadata }) => metadata.name);
-const claimsOf = (world) => namesOf(world, 'PersistentVolumeClaim').sort();
 const passwordOf = ({ api }) => api.get('Secret', 'db-role-app').data.password;
-const replicaOf = ({ world, user }) => world.instances().findLast((instance) => instance !== user.status.primary);
 
 /**
  * `given` is the spec of a cluster that is ready when the scenario begins. `when` acts on it. `afterwards` gets what

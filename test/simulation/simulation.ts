@@ -28,6 +28,10 @@ export class Simulation {
   /** Whether random faults strike in this run. */
   isFaulty = false;
   faultsLeft = 0;
+  /** Time passes in coarser ticks where a test only waits for a deadline. */
+  tickMs = TICK_MS;
+  /** Called before each of the operator's calls is answered, with the steps that it is in. */
+  onSteps;
   #clock;
   #checks;
   #violation;
@@ -79,8 +83,8 @@ export class Simulation {
   }
 
   /** Lets time pass until `holds` gives something, and gives that. */
-  async until(what, holds) {
-    const deadline = Date.now() + PATIENCE_MS;
+  async until(what, holds, patienceMs = PATIENCE_MS) {
+    const deadline = Date.now() + patienceMs;
     for (;;) {
       const found = holds();
       if (found) return found;
@@ -91,7 +95,7 @@ export class Simulation {
 
   async wait(seconds) {
     const end = Date.now() + seconds * SECOND;
-    await this.until(`${seconds} s have passed`, () => Date.now() >= end);
+    await this.until(`${seconds} s have passed`, () => Date.now() >= end, Infinity);
   }
 
   async end() {
@@ -111,9 +115,10 @@ export class Simulation {
 
   async #tick() {
     if (!this.#operator && Date.now() >= this.#operatorDueAt) this.#startOperator();
-    this.#clock.advance(TICK_MS);
+    this.#clock.advance(this.tickMs);
     await this.#clock.settle();
     for (let round = 0; round < CALLS_PER_TICK && [...this.#networks].some(({ isIdle }) => !isIdle); round++) {
+      this.#tellSteps();
       for (const network of this.#networks) network.answerCalls();
       await this.#clock.settle();
     }
@@ -124,8 +129,13 @@ export class Simulation {
     await this.#clock.settle();
   }
 
+  #tellSteps() {
+    if (this.#operator && this.world.cluster) this.onSteps?.(this.#operator.steps(this.world.cluster));
+  }
+
   #endTick() {
-    if (++this.#ticks % TICKS_PER_STEP === 0) {
+    this.#tellSteps();
+    if (++this.#ticks % TICKS_PER_STEP === 0 || this.tickMs > TICK_MS) {
       this.world.step();
       this.#check('afterStep');
       this.#perhapsFault(FAULT_CHANCE.perStep);
@@ -139,8 +149,8 @@ export class Simulation {
       arrived: (call) => this.#calls.push({ ...call, tick: this.#ticks }),
       commandLine: (text) => this.#check('onText', text),
     });
-    const stop = startOperator({ network, clock: this.#clock.chart, onLog: (line) => this.#logged(line) });
-    this.#operator = { network, stop };
+    const onLog = (line) => this.#logged(line);
+    this.#operator = { network, ...startOperator({ network, clock: this.#clock.chart, onLog }) };
     this.#networks.add(network);
     this.operatorStarts++;
   }

@@ -72,6 +72,14 @@ export class User {
     this.#world.api.delete(kind, name);
   }
 
+  /** Makes a PostgresOperation or a PostgresBackup, and gives a function that reads its status. */
+  request(spec, kind = 'PostgresOperation', metadata = { name: `run-${++this.#runs}` }) {
+    const { api, name: cluster } = this.#world;
+    this.#say(`creates the ${kind} ${metadata.name}: ${JSON.stringify(spec)}`);
+    api.create({ apiVersion: API_VERSION, kind, metadata, spec: { cluster, ...spec }, status: {} });
+    return () => api.get(kind, metadata.name).status;
+  }
+
   /** Runs a PostgresOperation until it has succeeded, and gives its spec. `choose` picks the instance for each attempt. */
   operate(given, choose) {
     const { type, restore } = given;
@@ -109,15 +117,13 @@ export class User {
 
   /** Faults can make it fail. It is then asked for again. */
   async #run(kind, specOf) {
-    const { api, name: cluster } = this.#world;
     for (let attempt = 1; ; attempt++) {
-      const [name, spec] = [`run-${++this.#runs}`, specOf()];
-      this.#say(`creates the ${kind} ${name}: ${JSON.stringify(spec)}`);
-      api.create({ apiVersion: API_VERSION, kind, metadata: { name }, spec: { cluster, ...spec }, status: {} });
-      await this.#simulation.until(`${name} has ended`, () => api.get(kind, name).status.finishedAt);
-      const { status } = api.get(kind, name);
-      if (status.phase === 'Succeeded') return spec;
-      if (!this.#simulation.isFaulty || attempt === MOST_ATTEMPTS) throw new Error(`${name} failed: ${status.message}`);
+      const spec = specOf();
+      const statusOf = this.request(spec, kind);
+      await this.#simulation.until(`the ${kind} has ended`, () => statusOf().finishedAt);
+      const { phase, message } = statusOf();
+      if (phase === 'Succeeded') return spec;
+      if (!this.#simulation.isFaulty || attempt === MOST_ATTEMPTS) throw new Error(`The ${kind} failed: ${message}`);
       await this.#simulation.until('no fault lasts', () => !this.#world.isTroubled);
       await this.ready();
     }

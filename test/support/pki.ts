@@ -46,5 +46,5 @@ export async function authority(name) {
     const leaf = await certificate(subject, { issuer, dnsNames, ...more });
     return { 'tls.crt': leaf.certificate + issuer.certificate, 'tls.key': leaf.key, 'ca.crt': root.certificate };
   };
-  return { root, secretFor };
+  return { root, issuer, secretFor };
 }

@@ -55,6 +55,7 @@ function podOf(workload, { primary, down, terminating, report, member = {}, node
     timeline: 2,
     xlog_location: 1000,
     replication_state: primary ? undefined : 'streaming',
+    writeCheck: {},
     ...member,
   };
   const published = report
@@ -120,6 +121,19 @@ function objectsOf(cluster, name, state) {
   ];
 }
 
+function persistentVolume(affinity) {
+  const matchExpressions = Object.entries(affinity).map(([key, value]) => ({ key, operator: 'In', values: [value] }));
+  return {
+    spec:
+      matchExpressions.length > 0 ? { nodeAffinity: { required: { nodeSelectorTerms: [{ matchExpressions }] } } } : {},
+  };
+}
+
+export const nodeOf = (name, marks = {}, spec = {}) => ({
+  metadata: { name, labels: { 'kubernetes.io/hostname': name, ...marks } },
+  spec,
+});
+
 export function operationOf(spec, status) {
   const running = { phase: 'Running', clusterUID: 'uid', startedAt: new Date(NOW).toISOString(), ...status };
   return live({
@@ -140,6 +154,7 @@ export function world({
   metadata = {},
   extra = [],
   nodes = [],
+  volumeAffinity = { 'kubernetes.io/hostname': 'n1' },
 }) {
   const cluster = clusterOf(spec, { status: { image: 'postgres:17', ...status } });
   const leader = Object.keys(instances).find((name) => instances[name].primary);
@@ -193,6 +208,7 @@ export function world({
         ],
       ]),
       nodes: new Map(nodes.map((node) => [node.metadata.name, node])),
+      persistentVolumes: new Map(Object.keys(instances).map((name) => [name, persistentVolume(volumeAffinity)])),
     },
     probes: new Map(
       Object.entries(instances).flatMap(([name, { probe }]) =>

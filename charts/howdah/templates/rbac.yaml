@@ -32,7 +32,7 @@ kind: ClusterRole
 metadata: {name: {{ $name }}.platform}
 rules:
   - {apiGroups: [storage.k8s.io], resources: [storageclasses], verbs: [list, watch]}
-  - {apiGroups: [""], resources: [nodes], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [nodes, persistentvolumes], verbs: [list, watch]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -64,8 +64,11 @@ rules:
     resources: [pods/exec]
     verbs: [get, create]
   - apiGroups: [""]
+    resources: [pods/log]
+    verbs: [get]
+  - apiGroups: [""]
     resources: [events]
-    verbs: [create]
+    verbs: [create, list]
   - apiGroups: [apps]
     resources: [statefulsets, deployments]
     verbs: [get, list, watch, create, patch, delete]

@@ -1,6 +1,6 @@
-import type { TaskState } from '../../api/postgres/contract/tasks.ts';
 import type { Observation } from '../../observe/postgres/observation.ts';
 import type { ProbeResult } from '../../observe/postgres/probe.ts';
+import type { Findings } from '../../observe/postgres/task.ts';
 import type { Runtime } from '../../runtimes/runtime.ts';
 import type { Command, CommonActor, CommonOutcome, CommonTools } from '../common/actor.ts';
 
@@ -10,9 +10,8 @@ export interface Tools extends CommonTools {
 }
 
 /** What an actor may find out. Later observations hold it. */
-interface Found {
+interface Found extends Findings {
   probed?: { instance: string; probe: ProbeResult };
-  task?: TaskState;
 }
 
 export type Outcome = CommonOutcome<Found>;

@@ -65,7 +65,7 @@ export async function readConnection(tools: Tools, name: string): Promise<Login>
   const secret = await readSecret(tools, name);
   const ca = secret.optional('ca.crt');
   const uri = secret.optional('host') ? undefined : secret.optional('uri');
-  const sslmode = sslmodeOf(secret, ca ? 'verify-full' : 'prefer');
+  const sslmode = sslmodeOf(secret, ca ? 'verify-full' : 'require');
   if (uri) return { uri, ca, parameters: { sslmode } };
   const [port, password, dbname] = ['port', 'password', 'dbname'].map((key) => secret.optional(key));
   return {

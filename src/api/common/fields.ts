@@ -21,14 +21,16 @@ export function inCRD(schema: Record<string, unknown>, typeName: string): Record
 // oxlint-disable-next-line no-control-regex -- a line break in a value would start a line of its own in a config file
 export const ONE_LINE = /^[^\x00-\x08\x0a-\x1f\x7f]*$/;
 export const UNTYPED = { 'x-kubernetes-preserve-unknown-fields': true } as const;
-/** With no `type`, each keyword binds only its own kind of value, and lists and objects are shut out by size. */
-export const SCALAR = { ...UNTYPED, maxItems: 0, maxProperties: 0 } as const;
+/** With no `type`, each keyword binds only its own kind of value. No list or object has a size that fits these. */
+export const SCALAR = { ...UNTYPED, minItems: 1, maxItems: 0, minProperties: 1, maxProperties: 0 } as const;
 
 const NOT_A_QUANTITY = 'must be a quantity such as 500m, 2 or 10Gi';
 
 export const quantity = z
   .union([z.string().max(32).regex(QUANTITY, NOT_A_QUANTITY), z.number().nonnegative()], NOT_A_QUANTITY)
-  .meta(inCRD({ ...SCALAR, maxLength: 32, pattern: QUANTITY.source, minimum: 0 }, 'quantity'));
+  .meta(
+    inCRD({ ...SCALAR, maxLength: 32, pattern: QUANTITY.source, minimum: 0, not: { enum: [true, false] } }, 'quantity'),
+  );
 
 const NOT_A_SIZE = 'must be a quantity of 256Mi or more, such as 10Gi';
 
@@ -40,10 +42,18 @@ export const diskSize = z
       {
         'x-kubernetes-int-or-string': true,
         maxLength: 32,
-        ...cel({
-          rule: "type(self) == int ? self >= 268435456 : isQuantity(self) && !quantity(self).isLessThan(quantity('256Mi'))",
-          message: NOT_A_SIZE,
-        }),
+        maximum: Number.MAX_SAFE_INTEGER,
+        ...cel(
+          {
+            rule: "type(self) == int ? self >= 268435456 : isQuantity(self) && !quantity(self).isLessThan(quantity('256Mi'))",
+            message: NOT_A_SIZE,
+          },
+          // Kubernetes knows a few forms that the operator does not, such as +1Gi.
+          {
+            rule: `type(self) == int || !isQuantity(self) || self.matches('${QUANTITY.source.replace('\\.', '[.]')}')`,
+            message: NOT_A_SIZE,
+          },
+        ),
       },
       'quantity',
     ),

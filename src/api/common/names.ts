@@ -36,6 +36,14 @@ export const annotations = {
   pauseUntil: `${GROUP}/pause-until`,
   /** On a volume that is being filled in place of another, with the reason. */
   rebuilding: `${GROUP}/rebuilding`,
+  /** Beside it, from the second volume that one rebuild tries. */
+  rebuildAttempt: `${GROUP}/rebuild-attempt`,
+  /** On a claim that has held data. A copy of it that comes up empty is then not taken for a new one. */
+  systemID: `${GROUP}/system-id`,
+  /** On a claim: the largest size that the spec allowed. It tells a spec that has shrunk from a claim grown by hand. */
+  allowedBytes: `${GROUP}/allowed-bytes`,
+  /** On a backup or an operation that has ended, so that a copy of it does not run again. */
+  result: `${GROUP}/result`,
   /** Of the manifest that was last applied. */
   appliedHash: `${GROUP}/applied-hash`,
   /** Of the part of the spec that a pod must restart for. */

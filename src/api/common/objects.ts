@@ -65,6 +65,8 @@ export interface LiveObject extends Manifest {
   ownedFields?: string;
   /** When Howdah last changed them. */
   appliedAt?: string;
+  /** On Patroni's lock: when the cache saw it renewed. */
+  renewedAt?: number;
 }
 
 interface Bodies {

@@ -1,5 +1,9 @@
 import { z } from 'zod';
-import type { LiveObject } from './objects.ts';
+import { canonical } from '../../lib/digest.ts';
+import { memoize } from '../../lib/memoize.ts';
+import { readJson } from '../../lib/read-json.ts';
+import { annotations } from './names.ts';
+import type { LiveObject, Reference } from './objects.ts';
 
 /** The status that operations and backups share. */
 export const runStatus = z.object({
@@ -42,3 +46,17 @@ export function queueOf<T extends Run>(runs: T[]): T[] {
 }
 
 export const isRunning = ({ status }: Run): boolean => status?.phase === 'Running';
+
+const earlierResult = z.object({ uid: z.string(), name: z.string(), status: runStatus.loose() });
+
+/** For `annotations.result`. A backup tool keeps annotations, where status is lost. */
+export const resultOf = ({ uid, name }: Reference, status: object): string => canonical({ uid, name, status });
+
+/** One that was saved after its end, and made again under its name, has ended already. */
+export const withEarlierResult = memoize((run: Run): Run => {
+  const { uid, name, annotations: marks } = run.metadata;
+  const earlier = isFinished(run) ? undefined : readJson(earlierResult, marks?.[annotations.result]);
+  if (earlier?.name !== name || earlier.uid === uid) return run;
+  const message = `It was made again, and so does not run again. Its result was: ${earlier.status.message}`;
+  return { ...run, status: { ...earlier.status, message } };
+});

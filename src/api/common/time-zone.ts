@@ -26,5 +26,14 @@ export const timeZoneName = z
   .min(1)
   .max(64)
   .refine(isTimeZone, NOT_A_ZONE)
-  .meta(cel({ rule: "timestamp('2000-01-01T00:00:00Z').getHours(self) >= 0", message: NOT_A_ZONE }))
+  .meta(
+    cel(
+      { rule: "timestamp('2000-01-01T00:00:00Z').getHours(self) >= 0", message: NOT_A_ZONE },
+      // Only the API server would take these for zones.
+      {
+        rule: "!self.matches('^(Local$|Factory$|posix|right/|localtime$)') && (!self.contains(':') || self.matches('^[-+]([01][0-9]|2[0-3]):[0-5][0-9]$'))",
+        message: NOT_A_ZONE,
+      },
+    ),
+  )
   .default('UTC');

@@ -18,6 +18,8 @@ export interface CustomKind {
   rules: CelRule[];
   /** Fields of the spec whose defaults only the operator fills in. */
   undefaulted?: string[];
+  /** Until the operator has written one. */
+  firstStatus?: object;
   columns: Record<string, string>;
   wideColumn: { name: string; jsonPath: string };
 }
@@ -31,6 +33,8 @@ export const customKinds: CustomKind[] = [
     spec: clusterSpec,
     status: clusterStatus,
     undefaulted: POD_ONLY_FIELDS,
+    // Helm and Flux take an object with no status for one that is ready.
+    firstStatus: { observedGeneration: -1 },
     rules: [
       {
         rule: `size(self.metadata.name) <= ${MAX_CLUSTER_NAME}`,
@@ -44,6 +48,11 @@ export const customKinds: CustomKind[] = [
         rule: `!has(self.spec.readReplicas) || self.spec.readReplicas.all(group, size(self.metadata.name) + size(group.name) <= ${MAX_CLUSTER_AND_GROUP_NAME})`,
         fieldPath: '.spec.readReplicas',
         message: `a group's name and the cluster's may have ${MAX_CLUSTER_AND_GROUP_NAME} characters together`,
+      },
+      {
+        rule: 'self.spec.initdb == oldSelf.spec.initdb || !has(oldSelf.status) || !has(oldSelf.status.dataID)',
+        fieldPath: '.spec.initdb',
+        message: 'initdb is fixed once the cluster has data',
       },
       {
         rule: '!has(oldSelf.spec.standby) || !oldSelf.spec.standby.enabled || !has(self.spec.standby) || self.spec.standby.enabled || (has(oldSelf.status) && has(oldSelf.status.dataID))',
@@ -123,8 +132,8 @@ export function openAPISchemaOf(custom: CustomKind): Schema {
     required: ['spec'],
     properties: {
       spec: withoutDefaults(structural(jsonSchemaOf(custom.spec)), custom.undefaulted),
-      // The default lets a JSON patch, which can test the UID, add to it.
-      status: { ...structural(jsonSchemaOf(custom.status)), default: {} },
+      // A default lets a JSON patch, which can test the UID, add to it.
+      status: { ...structural(jsonSchemaOf(custom.status)), default: custom.firstStatus ?? {} },
     },
     ...(rules.length > 0 ? cel(...rules) : {}),
   };

@@ -27,22 +27,22 @@ import { databaseEntries, roleEntries } from './role-spec.ts';
 import { SERVICE_TARGETS, serviceEntries } from './service-spec.ts';
 import { source, standby, standbyRules } from './source-spec.ts';
 
-const initdb = z
-  .strictObject({
-    encoding: z
-      .string()
-      .regex(/^[A-Za-z0-9_-]+$/)
-      .max(32)
-      .default('UTF8')
-      .describe('The encoding of new databases.'),
-    locale: z
-      .string()
-      .regex(/^[A-Za-z0-9_.@-]+$/)
-      .max(64)
-      .default('C.UTF-8')
-      .describe('A locale that the image has. The default image has `C`, `C.UTF-8` and `en_US.UTF-8`.'),
-  })
-  .meta(cel({ rule: 'self == oldSelf', message: 'initdb is fixed once the cluster is made' }));
+const initdb = z.strictObject({
+  encoding: z
+    .string()
+    .regex(/^[A-Za-z0-9_-]+$/)
+    .max(32)
+    .default('UTF8')
+    .describe('The encoding of new databases.'),
+  locale: z
+    .string()
+    .regex(/^[A-Za-z0-9_.@-]+$/)
+    .max(64)
+    .default('C.UTF-8')
+    .describe(
+      'A locale that the image has. The default image has `C`, `C.UTF-8` and `en_US.UTF-8`. With an encoding other than UTF8, the default acts as `C`.',
+    ),
+});
 
 const storage = z
   .strictObject({
@@ -60,13 +60,22 @@ const storage = z
     }),
   );
 
+const TOO_LATE = 'PostgreSQL allows 24 days at most';
+/** CEL's own durations have no days. */
+const DELAY_IN_SECONDS = Object.entries({ s: 1, m: 60, h: 3600, d: 86400 })
+  .map(
+    ([unit, seconds]) => `self.findAll('[0-9]+${unit}').map(part, int(part.replace('${unit}', ''))).sum() * ${seconds}`,
+  )
+  .join(' + ');
+
 const readReplicaGroup = z
   .strictObject({
     name: entryName(22).describe('Its instances are `CLUSTER-NAME-r1` and so on.'),
     instances: z.int().min(0).max(8).default(1).describe('How many.'),
     synchronous: z.boolean().default(false).describe('Commits then wait for these, and for every standby too.'),
     applyDelay: duration
-      .refine((delay) => millisecondsOf(delay) < 2 ** 31, 'PostgreSQL allows 24 days at most')
+      .refine((delay) => millisecondsOf(delay) < 2 ** 31, TOO_LATE)
+      .meta(cel({ rule: `${DELAY_IN_SECONDS} <= 2147483`, message: TOO_LATE }))
       .optional()
       .describe('They apply commits this much later, as in `1h`, and are left out of `-ro`.'),
     storage: storage.optional().describe("In place of the cluster's."),
@@ -129,7 +138,7 @@ const replication = z.strictObject({
     .default(1)
     .describe('How many standbys confirm each commit, as far as there are that many.'),
   slots: namedList(slot, 16).describe(
-    'Logical replication slots, kept across switchovers and failovers. Any other slot is dropped.',
+    'Logical replication slots, kept across switchovers and failovers. Removing an entry drops its slot.',
   ),
 });
 
@@ -148,7 +157,9 @@ export const clusterSpec = z
       .max(512)
       .optional()
       .describe("An image built from `images/postgres`. Default: the operator's, pinned in `status.image`."),
-    initdb: initdb.prefault({}).describe('How the data is first made. It cannot be changed. Checksums are always on.'),
+    initdb: initdb
+      .prefault({})
+      .describe('How the data is first made. It cannot be changed once there is data. Checksums are always on.'),
     port: portNumber.default(POSTGRES_PORT).describe("The Services' port, or on hosts, PostgreSQL's."),
     instances: z.int().min(1).max(16).default(2).describe('How many instances may become primary.'),
     readReplicas: namedList(readReplicaGroup, 4).describe('Groups of replicas that are never promoted.'),
@@ -164,7 +175,12 @@ export const clusterSpec = z
       .optional()
       .describe('A pod template, merged by name over the generated one. The database container is `postgres`.'),
     inheritedMetadata: z
-      .strictObject({ labels: labelMap.describe('Labels.'), annotations: annotationMap.describe('Annotations.') })
+      .strictObject({
+        labels: labelMap.describe('Labels.'),
+        annotations: annotationMap.describe(
+          "Annotations. Kubernetes allows an object 256 KiB of them, Howdah's own included.",
+        ),
+      })
       .prefault({})
       .describe("Put on every child object. The cluster's own labels and annotations are never copied."),
     serviceAccount: z
@@ -172,8 +188,22 @@ export const clusterSpec = z
       .prefault({})
       .describe("The pods' ServiceAccount, which is named after the cluster."),
     antiAffinity: antiAffinity.prefault({}).describe('How instances are spread.'),
+    disruptionBudget: z
+      .strictObject({
+        enabled: z.boolean().default(true).describe('With `false`, neither instances nor poolers have one.'),
+        protectPrimary: z
+          .boolean()
+          .default(true)
+          .describe(
+            'The primary is evicted only after a switchover. With `false`, any one instance may be evicted at a time.',
+          ),
+      })
+      .prefault({})
+      .describe('The PodDisruptionBudgets.'),
     replication: replication.prefault({}).describe('What a commit waits for.'),
-    parameters: parameters.default({}).describe("PostgreSQL's parameters, but for those that Howdah owns."),
+    parameters: parameters
+      .default({})
+      .describe("PostgreSQL's parameters, but for those that Howdah owns. With `hba`, they may take 480 KiB as JSON."),
     hba: z
       .array(z.string().max(512).regex(ONE_LINE))
       .max(256)

@@ -58,9 +58,29 @@ const switchover = z.object({
   to: z.string().describe('The next primary.'),
   reason: z.string().describe('Why.'),
   operation: z.string().optional().describe('The UID of the operation that asked for it.'),
+  startedAt: z.string().optional().describe('When it was recorded.'),
   allSynchronous: z.boolean().describe('Every standby is synchronous meanwhile, so that the next primary is.'),
 });
 export type SwitchoverStatus = z.output<typeof switchover>;
+
+const failedSwitchover = z.object({
+  from: z.string().describe('The primary that stayed.'),
+  generation: z.int().describe('That of the spec which needs it.'),
+  message: z.string().describe('Why it was given up.'),
+});
+
+const deadline = z.object({
+  name: z.string().describe('What it waits for.'),
+  since: z.string().describe('When the wait began.'),
+});
+
+const progress = z.object({
+  at: z.string().describe('When it last came to something new.'),
+  seen: z
+    .array(z.string())
+    .describe('Hashes of its latest steps, by which going round in a circle is told from progress.'),
+});
+export type ProgressStatus = z.output<typeof progress>;
 
 const certificate = z.object({
   version: z.string().optional().describe('The spec that this speaks of.'),
@@ -108,6 +128,27 @@ export const clusterStatus = z.object({
   dataID: z.string().optional().describe('Changes whenever the data is replaced.'),
   firstReadyAt: z.string().optional().describe('When creation ended.'),
   switchover: switchover.optional().describe('The switchover that is under way.'),
+  failedSwitchover: failedSwitchover
+    .optional()
+    .describe('The last that a change needed, if it was given up. It is tried again.'),
+  deadline: deadline.optional().describe('The wait of the present step, if that has a time limit.'),
+  progress: progress
+    .optional()
+    .describe('While anything is under way. With no progress for 5 minutes, it is `Stalled`.'),
+  slots: z
+    .array(z.string())
+    .optional()
+    .describe('Those of `replication.slots`, and removed ones until they are dropped.'),
+  replacedVolumes: z
+    .array(z.string())
+    .optional()
+    .describe(
+      'The UIDs of the claims that the last failed restore kept. They are deleted if its data starts after all.',
+    ),
+  md5Roles: z
+    .array(z.string())
+    .optional()
+    .describe('Up to ten roles that no pooler can log in, since they have MD5 passwords.'),
   settingsVersion: z.string().optional().describe('The configuration that every running instance has loaded.'),
   lastBackupAt: z.string().optional().describe('When the newest backup in any repository ended.'),
   repositories: z.array(repositoryStatus).optional().describe('What each repository holds. Refreshed every 30 s.'),

@@ -20,3 +20,7 @@ export interface Cluster {
 
 /** It follows another cluster, and takes no writes. */
 export const isStandby = ({ spec }: Pick<Cluster, 'spec'>): boolean => !!spec.standby?.enabled;
+
+/** Matches the slot of any instance that this cluster has or has had, in PostgreSQL and in JavaScript. */
+export const instanceSlotPattern = ({ name, spec }: Cluster): string =>
+  `^${name.replaceAll('-', '_')}_${spec.hosts ? '[a-z][a-z0-9_]*' : '([a-z][a-z0-9_]*_r)?[0-9]+'}_0$`;

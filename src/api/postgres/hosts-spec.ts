@@ -118,6 +118,7 @@ export const POD_ONLY_FIELDS = [
   'podTemplate',
   'serviceAccount',
   'antiAffinity',
+  'disruptionBudget',
   'services',
   'poolers',
 ];

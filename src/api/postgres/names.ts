@@ -4,6 +4,8 @@ export const CONTAINER = 'postgres';
 export const POSTGRES_PORT = 5432;
 export const PATRONI_PORT = 8008;
 export const METRICS_PORT = 9187;
+/** A pooler's, where the primary asks it to hold its clients. */
+export const HOLD_PORT = 8009;
 /** Names the Unix socket through which a standby cluster streams. */
 export const UPSTREAM_PORT = 6543;
 export const REPLICATION_ROLE = 'howdah_replication';
@@ -55,6 +57,10 @@ export const names = {
   /** The poolers' Secret, ServiceAccount, Role and RoleBinding. */
   poolers: (cluster: string): string => `${cluster}.poolers`,
   remotesSecret: (cluster: string): string => `${cluster}.remotes`,
+  /** The ConfigMap with the last valid spec. */
+  appliedSpec: (cluster: string): string => `${cluster}.spec`,
+  /** No entry of `services` begins with a dash, so none has this name. */
+  headlessService: (cluster: string): string => `${cluster}--pods`,
   scratch: (cluster: string, purpose: ScratchPurpose): string => `${cluster}.${purpose}`,
   scope: (cluster: string): string => `${cluster}.patroni`,
   store: (cluster: string, key: StoreKey): string => `${cluster}.patroni-${key}`,

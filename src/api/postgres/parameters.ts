@@ -89,6 +89,10 @@ export const STANDBY_FLOORS = [
 
 const MAX_PARAMETERS = 200;
 const MAX_VALUE = 1024;
+/** `parameters` and `hba` as JSON. A ConfigMap of 1 MiB holds them twice. */
+export const MAX_SETTINGS_BYTES = 480 * 1024;
+/** Its Patroni reads them from an annotation only. */
+export const MAX_SETTINGS_BYTES_OF_FIRST_IMAGE = 240 * 1024;
 
 function refusal(name: string, value: unknown, all: string[]): string | undefined {
   if (!/^[a-z_][a-z0-9_]{0,62}(\.[a-z_][a-z0-9_]{0,62}){0,3}$/.test(name)) return 'is not the name of a parameter';

@@ -2,7 +2,7 @@ import { labels } from '../../api/common/names.ts';
 import type { Manifest } from '../../api/common/objects.ts';
 import type { Cluster } from '../../api/postgres/cluster.ts';
 import { wantedInstances } from '../../api/postgres/groups.ts';
-import { names, POSTGRES_PORT } from '../../api/postgres/names.ts';
+import { HOLD_PORT, names, PATRONI_PORT, POSTGRES_PORT } from '../../api/postgres/names.ts';
 import type { ServiceEntry } from '../../api/postgres/service-spec.ts';
 import { memoize } from '../../lib/memoize.ts';
 import { child, clusterLabels } from './child.ts';
@@ -59,4 +59,20 @@ export const services = memoize((cluster: Cluster): Manifest[] => {
     });
   const pooled = cluster.spec.poolers.map(({ name }) => service(cluster, name, { [labels.pooler]: name }));
   return [...standardServices(cluster), ...further, ...pooled];
+});
+
+/** Members and poolers reach each other by address. A service mesh only knows those of a headless Service's ports. */
+export const headlessServices = memoize((cluster: Cluster): Manifest[] => {
+  const numbers = { postgres: POSTGRES_PORT, patroni: PATRONI_PORT, hold: HOLD_PORT };
+  const ports = Object.entries(numbers).map(([name, port]) => ({
+    name: `tcp-${name}`,
+    protocol: 'TCP',
+    appProtocol: 'tcp',
+    port,
+    targetPort: port,
+  }));
+  const spec = { clusterIP: 'None', publishNotReadyAddresses: true, selector: clusterLabels(cluster), ports };
+  return cluster.spec.hosts
+    ? []
+    : [child(cluster, { kind: 'Service', name: names.headlessService(cluster.name), body: { spec } })];
 });

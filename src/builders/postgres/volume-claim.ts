@@ -12,13 +12,27 @@ export interface Claim {
   bytes: number;
   /** Why it takes another's place, while it is being filled. */
   rebuilding?: string;
+  rebuildAttempt?: number;
   dataID?: string;
+  systemID?: string;
+  allowedBytes?: number;
   /** It is no instance's, or not yet. */
   scratch?: Scratch;
 }
 
 export function volumeClaim(cluster: Cluster, claim: Claim): Manifest {
-  const { name, instance, className, bytes, rebuilding, dataID, scratch } = claim;
+  const {
+    name,
+    instance,
+    className,
+    bytes,
+    rebuilding,
+    rebuildAttempt = 1,
+    dataID,
+    systemID,
+    allowedBytes,
+    scratch,
+  } = claim;
   const spec = {
     accessModes: ['ReadWriteOnce'],
     storageClassName: className,
@@ -32,6 +46,9 @@ export function volumeClaim(cluster: Cluster, claim: Claim): Manifest {
     annotations: {
       ...(rebuilding && { [annotations.rebuilding]: rebuilding }),
       ...(dataID && { [annotations.dataID]: dataID }),
+      ...(rebuilding && rebuildAttempt > 1 && { [annotations.rebuildAttempt]: `${rebuildAttempt}` }),
+      ...(systemID && { [annotations.systemID]: systemID }),
+      ...(allowedBytes && { [annotations.allowedBytes]: `${allowedBytes}` }),
       ...(scratch && { [annotations.scratchFor]: scratch.of }),
     },
     disposable: !!scratch,

@@ -20,7 +20,15 @@ const environment = new Environment()
   .registerType('Quantity', Quantity)
   .registerFunction('quantity(string): Quantity', (text: string) => new Quantity(text))
   .registerFunction('isQuantity(string): bool', (text: string) => !Number.isNaN(amountOf(text)))
-  .registerFunction('Quantity.isLessThan(Quantity): bool', (a: Quantity, b: Quantity) => a.amount < b.amount);
+  .registerFunction('Quantity.isLessThan(Quantity): bool', (a: Quantity, b: Quantity) => a.amount < b.amount)
+  .registerFunction(
+    'string.findAll(string): list<string>',
+    (text: string, pattern: string) => text.match(new RegExp(pattern, 'g')) ?? [],
+  )
+  .registerFunction('string.replace(string, string): string', (text: string, from: string, to: string) =>
+    text.replaceAll(from, to),
+  )
+  .registerFunction('list<int>.sum(): int', (numbers: bigint[]) => numbers.reduce((sum, each) => sum + each, 0n));
 
 /** Kubernetes escapes a field whose name CEL reserves. */
 const escaped = (key: string): string => (key === 'import' ? '__import__' : key);

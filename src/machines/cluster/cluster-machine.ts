@@ -50,13 +50,17 @@ export function clusterMachine<O>(parts: ChartParts<O>) {
       type: 'parallel',
       // Guards that disagree would otherwise spin, and take every other cluster's machine with them.
       options: { maxIterations: 500 },
-      context: ({ input: ports }) => ({
-        ports,
-        observation: ports.observe(),
-        state: 'Creating',
-        decisions: {},
-        backoffs: {},
-      }),
+      context: ({ input: ports }) => {
+        const observation = ports.observe();
+        return {
+          ports,
+          observation,
+          state: 'Creating',
+          decisions: {},
+          backoffs: {},
+          inheritedDeadline: observation.deadline,
+        };
+      },
       states: {
         watch: watchState(parts.isQuiet),
         ...regionStates(parts.beforeLifecycle),

@@ -1,5 +1,6 @@
 import type { State } from '../../api/common/states.ts';
 import { MINUTE } from '../../lib/time.ts';
+import { withDeadline } from './deadline.ts';
 import type { Step } from './define-step.ts';
 import { defineGuard, type Guard, isDeleting, isPaused, isResumed, opposite } from './guard.ts';
 import { markOverdue, type StateConfig } from './setup.ts';
@@ -42,7 +43,7 @@ const isEdited = defineGuard(
 const topState = (state: State, config: StateConfig): StateConfig => ({
   ...config,
   id: state,
-  entry: { type: 'become', params: state },
+  entry: [{ type: 'become', params: state }, ...[config.entry ?? []].flat()],
 });
 
 export function lifecycleState(parts: LifecycleParts): StateConfig {
@@ -69,17 +70,19 @@ export function lifecycleState(parts: LifecycleParts): StateConfig {
           { guard: opposite(isEstablished, 'it has never been running'), target: 'Creating' },
         ],
       },
-      Creating: topState('Creating', {
-        ...parts.creating,
-        always: [...toJobs, toFailed, { guard: isComplete, target: 'Running' }],
-        after: {
-          [CREATION_DEADLINE_MS]: {
+      Creating: topState(
+        'Creating',
+        withDeadline(
+          { ...parts.creating, always: [...toJobs, toFailed, { guard: isComplete, target: 'Running' }] },
+          'creation',
+          CREATION_DEADLINE_MS,
+          {
             guard: isNotServing,
             target: '#Failed.overdue',
             actions: markOverdue('No primary after', CREATION_DEADLINE_MS),
           },
-        },
-      }),
+        ),
+      ),
       Restoring: topState('Restoring', {
         ...restoring.chart,
         always: [toDeleting, toPaused, resumeWhen(opposite(restoring.isWanted, 'the restore has ended'))],
@@ -89,16 +92,15 @@ export function lifecycleState(parts: LifecycleParts): StateConfig {
         always: [...toJobs, toFailed],
         states: {
           serving: stepState(repairing, { always: { guard: isNotServing, target: 'awaitingFailover' } }),
-          awaitingFailover: {
-            ...stepState(repairing, { always: { guard: isServing, target: 'serving' } }),
-            description: 'The members elect the next primary. Howdah only repairs and explains.',
-            after: {
-              [FAILOVER_DEADLINE_MS]: {
-                target: '#Failed.overdue',
-                actions: markOverdue('No primary for', FAILOVER_DEADLINE_MS),
-              },
+          awaitingFailover: withDeadline(
+            {
+              ...stepState(repairing, { always: { guard: isServing, target: 'serving' } }),
+              description: 'The members elect the next primary. Howdah only repairs and explains.',
             },
-          },
+            'failover',
+            FAILOVER_DEADLINE_MS,
+            { target: '#Failed.overdue', actions: markOverdue('No primary for', FAILOVER_DEADLINE_MS) },
+          ),
         },
       }),
       Updating: topState('Updating', { ...updating.chart, always: [toDeleting, toPaused, toRestoring, toRebuilding] }),

@@ -1,4 +1,4 @@
-import type { CommonContext, Problem, Region } from './types.ts';
+import type { CommonContext, Problem, Region, RuleDecision } from './types.ts';
 
 const WORKING_REGIONS: Region[] = ['lifecycle', 'hosts', 'upkeep', 'routing'];
 
@@ -19,7 +19,9 @@ export function problemsIn(
 }
 
 /** What it is doing or waiting for, if anything. A command says more than a wait. */
-export function activityOf({ decisions }: CommonContext): string | undefined {
+export function activeDecisionOf({ decisions }: CommonContext): RuleDecision | undefined {
   const all = WORKING_REGIONS.flatMap((region) => decisions[region] ?? []);
-  return (all.find(({ command }) => command) ?? all[0])?.reason;
+  return all.find(({ command }) => command) ?? all[0];
 }
+
+export const activityOf = (context: CommonContext): string | undefined => activeDecisionOf(context)?.reason;

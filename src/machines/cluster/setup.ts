@@ -66,8 +66,20 @@ export function decisionChanged(choice: Choice, region: Region, { decisions, bac
 export const chart = setup({
   types: { context: {} as ChartContext, events: {} as ChartEvent, input: {} as Ports },
   actors: { runCommand },
-  delays: { ...delays, ...wakeDelays },
+  delays: {
+    ...delays,
+    ...wakeDelays,
+    deadline: ({ context: { deadline, observation } }) =>
+      deadline ? Math.max(Date.parse(deadline.since) + deadline.afterMs - observation.now, 0) : 0,
+  },
   actions: {
+    startDeadline: assign(({ context }, { name, afterMs }: { name: string; afterMs: number }) => {
+      const { inheritedDeadline: inherited, observation } = context;
+      const goesOn = inherited?.name === name && inherited.since === observation.deadline?.since;
+      const since = goesOn ? inherited.since : new Date(observation.now).toISOString();
+      return { deadline: { name, since, afterMs, isRunning: true }, inheritedDeadline: goesOn ? undefined : inherited };
+    }),
+    stopDeadline: assign(({ context: { deadline } }) => ({ deadline: deadline && { ...deadline, isRunning: false } })),
     observe: enqueueActions(({ context, enqueue }) => {
       const observation = context.ports.observe();
       // An edit may be the cure, so it ends every back-off.

@@ -1,5 +1,6 @@
 import type { AnyActor, CommonOutcome } from '../../actors/common/actor.ts';
 import { SECOND } from '../../lib/time.ts';
+import { withDeadline } from './deadline.ts';
 import { actorsOf, type Step } from './define-step.ts';
 import { defineGuard, type Guard, isCacheStale, opposite } from './guard.ts';
 import { type ChartContext, choiceOf, decisionChanged, delays, markOverdue, type StateConfig } from './setup.ts';
@@ -59,11 +60,14 @@ function onObservation(step: Step): StateConfig['on'] {
   return { OBSERVED: { guard: ALWAYS_DECIDING.includes(step.region) ? undefined : guard, target: 'deciding' } };
 }
 
-function deadlineOf({ deadline }: Step, onDeadline?: string): StateConfig {
-  if (!deadline) return {};
+function withItsDeadline(state: StateConfig, { name, deadline }: Step, onDeadline?: string): StateConfig {
+  if (!deadline) return state;
   const { afterMs, reason = 'No progress in' } = deadline;
-  if (onDeadline) return { after: { [afterMs]: onDeadline } };
-  return { exit: 'clearOverdue', after: { [afterMs]: { actions: [markOverdue(reason, afterMs), 'observe'] } } };
+  return onDeadline
+    ? withDeadline(state, name, afterMs, onDeadline)
+    : withDeadline({ ...state, exit: 'clearOverdue' }, name, afterMs, {
+        actions: [markOverdue(reason, afterMs), 'observe'],
+      });
 }
 
 /** The ways out of a step. */
@@ -82,8 +86,7 @@ export function stepState(step: Step, { always, onDone, onDeadline }: Exits = {}
   const on = onObservation(step);
   const wait: StateConfig = { on, after: { [`${region}Wake`]: { target: 'deciding', actions: 'observe' as const } } };
   const mustWait = defineGuard('a rule says to wait', ({ decisions }) => !!decisions[region]);
-  return {
-    ...deadlineOf(step, onDeadline),
+  const state: StateConfig = {
     description,
     always,
     onDone,
@@ -111,6 +114,7 @@ export function stepState(step: Step, { always, onDone, onDeadline }: Exits = {}
       ...(onDone ? { done: { type: 'final' } } : { idle: { on } }),
     },
   };
+  return withItsDeadline(state, step, onDeadline);
 }
 
 /** Status follows the other regions' decisions, a moment behind, so that a burst of them is one write. */

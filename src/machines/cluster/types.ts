@@ -1,6 +1,6 @@
 import type { Command } from '../../actors/common/actor.ts';
 import type { State } from '../../api/common/states.ts';
-import type { CommonObservation } from '../../observe/common/observation.ts';
+import type { CommonObservation, Deadline } from '../../observe/common/observation.ts';
 
 /** The chart's parallel regions that run commands. Each runs one at a time. */
 export const REGIONS = [
@@ -32,6 +32,8 @@ export interface Decision<C extends Command = never> {
   /** When to decide again, if nothing else happens. */
   until?: number;
   problem?: Problem;
+  /** It takes as long as the data is large, and `reason` says how far it has come. */
+  isLengthy?: boolean;
 }
 
 /** With the rule that made it. */
@@ -62,6 +64,10 @@ export interface CommonContext<O = CommonObservation> {
   state: State;
   decisions: Partial<Record<Region, RuleDecision>>;
   backoffs: Record<string, Backoff>;
+  /** The lifecycle's last deadline. It has one at a time. */
+  deadline?: Deadline & { afterMs: number; isRunning: boolean };
+  /** The one that was running when the last operator stopped, until the chart is back in its state. */
+  inheritedDeadline?: Deadline;
   /** A deadline that has passed, and the generation that it passed for. */
   overdue?: { reason: string; waitedFor?: string; generation?: number };
 }

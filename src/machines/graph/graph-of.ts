@@ -10,14 +10,13 @@ const namedDelays: Partial<Record<string, number>> = delays;
 
 const idOf = ({ path }: AnyStateNode): string => path.join('.');
 
-/** A state's deadline is known to XState by its length alone. */
-export const timerName = (delay: string): string => (Number(delay) ? 'deadline' : delay);
-
-const lengthOf = (delay: string): number | undefined => Number(delay) || namedDelays[delay];
+function lengthOf(delay: string, { meta }: AnyStateNode): number | undefined {
+  return delay === 'deadline' ? (meta as { deadlineMs: number }).deadlineMs : namedDelays[delay];
+}
 
 function triggerInWords(transition: AnyTransitionDefinition): string {
   if ('delay' in transition) {
-    const ms = lengthOf(String(transition.delay));
+    const ms = lengthOf(String(transition.delay), transition.source);
     if (ms === undefined) return 'its time has come';
     return ms < MINUTE ? `after ${ms / SECOND} s` : `after ${ms / MINUTE} min`;
   }
@@ -42,8 +41,8 @@ function describe(node: AnyStateNode): GraphNode {
     step: step?.name,
     actor: actor?.type,
     deadlines: Object.keys(node.config.after ?? {}).flatMap((delay) => {
-      const ms = lengthOf(delay);
-      return ms === undefined ? [] : [{ name: timerName(delay), ms }];
+      const ms = lengthOf(delay, node);
+      return ms === undefined ? [] : [{ name: delay, ms }];
     }),
   };
 }

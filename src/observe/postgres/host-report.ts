@@ -33,6 +33,8 @@ export interface HostFacts {
   diskBytes: number;
   freeBytes: number;
   listening: number[];
+  /** Those on its own interfaces. */
+  addresses: string[];
   /** What is in `dataPath`. */
   entries: string[];
   owner?: { namespace: string; name: string; uid: string };
@@ -50,6 +52,9 @@ export interface HostFacts {
 }
 
 export const isFull = ({ freeBytes }: HostFacts): boolean => freeBytes < 32 * MiB;
+
+export const isBehindNAT = (address: string, { addresses }: HostFacts): boolean =>
+  addresses.length > 0 && !addresses.includes(address);
 
 export const MOST_SKEW_SECONDS = 5;
 export const isSkewed = ({ skewMs }: HostFacts): boolean => Math.abs(skewMs) > MOST_SKEW_SECONDS * 1000;

@@ -9,9 +9,11 @@ import type { Instance, Volume } from './observation.ts';
 import { observePod } from './pod.ts';
 import type { ProbeResult } from './probe.ts';
 
-function observeVolume(claim: Live<'PersistentVolumeClaim'>): Volume {
+export function observeVolume(claim: Live<'PersistentVolumeClaim'>): Volume {
   const { metadata, spec = {}, status = {} } = claim;
   const capacity = status.capacity?.storage;
+  const marks = metadata.annotations ?? {};
+  const systemID = marks[annotations.systemID];
   const remount = status.conditions?.find(
     ({ type, status }) => type === 'FileSystemResizePending' && status === 'True',
   );
@@ -21,13 +23,19 @@ function observeVolume(claim: Live<'PersistentVolumeClaim'>): Volume {
     className: spec.storageClassName,
     requestedBytes: amountOf(spec.resources?.requests?.storage ?? 0),
     capacityBytes: capacity ? amountOf(capacity) : undefined,
-    bound: !!(spec.volumeName ?? spec.dataSource ?? spec.dataSourceRef),
+    // A data mover binds the claim, by its selector, once it has filled a volume.
+    bound: !!(spec.volumeName ?? spec.dataSource ?? spec.dataSourceRef ?? spec.selector ?? systemID),
+    systemID,
+    allowedBytes: Number(marks[annotations.allowedBytes]) || undefined,
+    resizeError: status.conditions?.find(({ type, status }) => type.endsWith('ResizeError') && status === 'True')
+      ?.message,
+    rebuildAttempt: Number(marks[annotations.rebuildAttempt]) || 1,
     terminating: !!metadata.deletionTimestamp,
     lost: status.phase === 'Lost',
-    node: metadata.annotations?.['volume.kubernetes.io/selected-node'],
+    node: marks['volume.kubernetes.io/selected-node'],
     remountSince: remount && Date.parse(remount.lastTransitionTime ?? ''),
-    rebuilding: metadata.annotations?.[annotations.rebuilding],
-    dataID: metadata.annotations?.[annotations.dataID],
+    rebuilding: marks[annotations.rebuilding],
+    dataID: marks[annotations.dataID],
   };
 }
 

@@ -3,6 +3,7 @@ import type { Live, LiveObject } from '../../api/common/objects.ts';
 import type { PostgresBackup } from '../../api/postgres/backup.ts';
 import { type Cluster, type ClusterResource, isStandby } from '../../api/postgres/cluster.ts';
 import type { VolumeReport } from '../../api/postgres/contract/gate.ts';
+import type { WriteCheck } from '../../api/postgres/contract/write-check.ts';
 import type { Group } from '../../api/postgres/groups.ts';
 import type { Operation } from '../../api/postgres/operation.ts';
 import type { Standby } from '../../api/postgres/source-spec.ts';
@@ -16,6 +17,8 @@ export interface Gate {
   first?: string;
   initdb?: string[];
   open?: boolean;
+  /** The cluster hibernates, and a replica has every commit that `first` acknowledged. */
+  replicated?: boolean;
 }
 
 /** The user's part of the configuration, once PostgreSQL has accepted it. */
@@ -38,6 +41,8 @@ export interface Member {
   lsn?: number;
   /** Parameters that PostgreSQL must restart for. */
   pendingRestart: Record<string, { from: string; to: string }>;
+  /** The first image publishes none. */
+  writeCheck?: WriteCheck;
 }
 
 /** The cause of the problem of an instance that cannot even be told to stop. */
@@ -69,6 +74,8 @@ export interface InstancePod {
   inheritedKeys?: { labels: string[]; annotations: string[] };
   problem?: PodProblem;
   report?: VolumeReport;
+  /** It has init containers, and they have not all ended. */
+  initializing: boolean;
   member?: Member;
   probe?: ProbeResult;
 }
@@ -79,8 +86,14 @@ export interface Volume {
   className?: string;
   requestedBytes: number;
   capacityBytes?: number;
-  /** Storage, or a snapshot to fill it from, stands behind it. So it may hold data. */
+  /** Storage, or something to fill it from, stands behind it. So it may hold data. */
   bound: boolean;
+  /** That of the data which it has held, as its claim says. */
+  systemID?: string;
+  /** The most that the spec allowed when the claim last fitted it, or was grown past it by hand. */
+  allowedBytes?: number;
+  /** What the storage driver said when it could not grow it. */
+  resizeError?: string;
   terminating: boolean;
   /** The storage behind it is gone. */
   lost: boolean;
@@ -90,6 +103,8 @@ export interface Volume {
   remountSince?: number;
   /** Why it is being filled in place of another, until that is done. */
   rebuilding?: string;
+  /** Counts the volumes that this rebuild has tried. */
+  rebuildAttempt: number;
   dataID?: string;
 }
 
@@ -131,14 +146,17 @@ export interface Store {
 export interface Observation extends CommonObservation {
   resource: ClusterResource;
   cluster: Cluster;
-  /** Why the spec cannot be used. `cluster.spec` then has only its deletion policy, instances and hosts. */
+  /** Why the spec cannot be used, if no earlier one can. `cluster.spec` then has only what a deletion needs. */
   invalid?: string;
+  /** The same, if `cluster.spec` is the last valid one. */
+  invalidEdit?: string;
   /** Objects of an earlier cluster of this name. */
   leftovers: LiveObject[];
   instances: Instance[];
   store: Store;
   /** Unfinished ones, in their order, less the drills. */
   operations: Operation[];
+  endedOperations: Operation[];
   /** Finished ones too. */
   drills: Operation[];
   backups: PostgresBackup[];

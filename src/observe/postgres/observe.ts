@@ -2,15 +2,16 @@ import { describeIssues } from '../../api/common/fields.ts';
 import { labels } from '../../api/common/names.ts';
 import { CHILD_KINDS, isKeptKind, type Kind, type LiveObject } from '../../api/common/objects.ts';
 import { pauseOf } from '../../api/common/pause.ts';
-import { queueOf } from '../../api/common/run.ts';
+import { isFinished, isRun, queueOf, withEarlierResult } from '../../api/common/run.ts';
 import type { Settings } from '../../api/operator/settings.ts';
 import { withAdmittedHosts } from '../../api/postgres/admitted-hosts.ts';
 import type { PostgresBackup } from '../../api/postgres/backup.ts';
 import { type ClusterSpec, clusterSpec } from '../../api/postgres/cluster-spec.ts';
 import type { Cluster, ClusterResource } from '../../api/postgres/cluster.ts';
 import type { Operation } from '../../api/postgres/operation.ts';
-import { memoize } from '../../lib/memoize.ts';
+import { memoize, memoizeLast } from '../../lib/memoize.ts';
 import type { Platform } from '../common/observation.ts';
+import { lastAppliedSpec } from './applied-spec.ts';
 import type { HostsView } from './host-report.ts';
 import { observeInstances } from './instances.ts';
 import type { Observation } from './observation.ts';
@@ -43,8 +44,11 @@ function readSpec({ spec }: ClusterResource): { spec: ClusterSpec; invalid?: str
   const parsed = clusterSpec.safeParse(spec);
   if (parsed.success) return { spec: parsed.data };
   // A cluster whose spec is unusable can still be deleted.
-  const { deletionPolicy, instances, hosts } = spec as Partial<ClusterSpec>;
-  const stub = clusterSpec.parse({ deletionPolicy, instances, hosts });
+  const { deletionPolicy, instances, hosts, backup } = spec as Partial<ClusterSpec>;
+  const { repositories } = backup ?? {};
+  const stub =
+    clusterSpec.safeParse({ deletionPolicy, instances, hosts, backup: { repositories } }).data ??
+    clusterSpec.parse({ deletionPolicy, instances, hosts });
   return { spec: stub, invalid: describeIssues(parsed.error, 'spec') };
 }
 
@@ -64,6 +68,24 @@ const readers = memoize((settings: Settings) =>
 /** The same object for as long as the resource is, so that what was derived from it can be kept. */
 export const clusterOf = (resource: ClusterResource, settings: Settings): Read => readers(settings)(resource);
 
+const withSpec = memoizeLast(
+  (stub: Cluster, spec: ClusterSpec): Cluster => ({
+    ...stub,
+    spec: withAdmittedHosts({ ...spec, deletionPolicy: stub.spec.deletionPolicy }, stub.status),
+  }),
+);
+
+/** An invalid edit stops only itself. All else goes on by the last valid spec. */
+function usableCluster(
+  resource: ClusterResource,
+  settings: Settings,
+  cached: LiveObject[],
+): Read & { invalidEdit?: string } {
+  const read = clusterOf(resource, settings);
+  const earlier = read.invalid && lastAppliedSpec(resource, cached);
+  return earlier ? { cluster: withSpec(read.cluster, earlier), invalidEdit: read.invalid } : read;
+}
+
 export function observe({
   resource,
   objects: cached,
@@ -75,7 +97,7 @@ export function observe({
   settings,
   now,
 }: Sources): Observation {
-  const { cluster, invalid } = clusterOf(resource, settings);
+  const { cluster, invalid, invalidEdit } = usableCluster(resource, settings, cached);
   const { name, uid } = cluster;
   const { objects, hosts, pending } = runtime?.report(cluster, cached, now) ?? { objects: cached };
   const isLeftover = ({ kind, metadata }: LiveObject): boolean =>
@@ -84,7 +106,8 @@ export function observe({
     !metadata.ownerReferences?.some((owner) => owner.uid === uid);
   const related = objects.filter(({ kind }) => (CHILD_KINDS as readonly Kind[]).includes(kind));
   const children = related.filter((object) => !isLeftover(object));
-  const operations = objects.filter(({ kind }) => kind === 'PostgresOperation') as Operation[];
+  const runs = objects.filter(isRun).map(withEarlierResult);
+  const operations = runs.filter(({ kind }) => kind === 'PostgresOperation') as Operation[];
   const isScratch = ({ metadata }: LiveObject): boolean => !!metadata.labels?.[labels.scratch];
   return {
     now,
@@ -92,6 +115,9 @@ export function observe({
     resource,
     cluster,
     invalid,
+    invalidEdit,
+    // An edit may be the cure, so it starts the wait anew.
+    deadline: cluster.status.observedGeneration === resource.metadata.generation ? cluster.status.deadline : undefined,
     children,
     leftovers: related.filter(isLeftover),
     instances: observeInstances(
@@ -103,7 +129,8 @@ export function observe({
     store: observeStore(name, children),
     operations: queueOf(operations.filter(({ spec }) => spec.type !== 'Drill')),
     drills: operations.filter(({ spec }) => spec.type === 'Drill'),
-    backups: objects.filter(({ kind }) => kind === 'PostgresBackup') as PostgresBackup[],
+    endedOperations: operations.filter(isFinished),
+    backups: runs.filter(({ kind }) => kind === 'PostgresBackup') as PostgresBackup[],
     scratchPods: children
       .filter((child) => child.kind === 'Pod' && isScratch(child))
       .map((pod) => observePod(pod, now)),

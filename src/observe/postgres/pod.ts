@@ -3,9 +3,10 @@ import { z } from 'zod';
 import { annotations, labels } from '../../api/common/names.ts';
 import { dataClaimOf, type Live, type Plain } from '../../api/common/objects.ts';
 import { volumeReport } from '../../api/postgres/contract/gate.ts';
+import { writeCheck } from '../../api/postgres/contract/write-check.ts';
 import { CONTAINER } from '../../api/postgres/names.ts';
 import { readJson } from '../../lib/read-json.ts';
-import type { Member, InstancePod, PodProblem } from './observation.ts';
+import type { InstancePod, Member, PodProblem } from './observation.ts';
 import type { ProbeResult } from './probe.ts';
 
 type Container = Plain<V1ContainerStatus>;
@@ -28,6 +29,7 @@ const member = z
     timeline: z.number().optional(),
     xlog_location: z.number().optional(),
     pending_restart_reason: z.record(z.string(), change).default({}),
+    writeCheck: writeCheck.optional(),
   })
   .transform(
     (said): Member => ({
@@ -39,6 +41,7 @@ const member = z
       timeline: said.timeline,
       lsn: said.xlog_location,
       pendingRestart: said.pending_restart_reason,
+      writeCheck: said.writeCheck,
     }),
   );
 
@@ -99,6 +102,7 @@ export function observePod(pod: Live<'Pod'>, now: number, probe?: ProbeResult): 
     inheritedKeys: readJson(inheritedKeys, metadata.annotations?.[annotations.inheritedKeys]),
     problem: problemOfPod(pod, ready ? now : readinessSince),
     report: readJson(volumeReport, metadata.annotations?.[annotations.volumeReport]),
+    initializing: !!spec?.initContainers?.length && (status?.phase ?? 'Pending') === 'Pending',
     member: readJson(member, metadata.annotations?.status),
     probe: probe?.podUID === metadata.uid ? probe : undefined,
   };

@@ -7,4 +7,8 @@ export interface ProbeResult extends ProbeOutput {
   unchangedSince: number;
   /** Since when probes have found the server on other settings than Patroni was given. */
   behindSince?: number;
+  /** Since when probes have found no server, though Patroni says that it runs. */
+  silentSince?: number;
+  /** What the volume's own files take. `usedBytes` is that of the file system, which may be the node's. */
+  dataBytes?: number;
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { annotations } from '../../api/common/names.ts';
-import type { LiveObject } from '../../api/common/objects.ts';
+import type { Live, LiveObject } from '../../api/common/objects.ts';
 import { gate } from '../../api/postgres/contract/gate.ts';
 import { LOST_RECORD, names, SETTINGS_VERSION, type StoreKey } from '../../api/postgres/names.ts';
 import { readJson } from '../../lib/read-json.ts';
@@ -28,21 +28,25 @@ export function storedIn(cluster: string, children: LiveObject[], key: StoreKey)
 export function observeStore(cluster: string, children: LiveObject[]): Store {
   const read = (key: StoreKey): Record<string, string | undefined> => storedIn(cluster, children, key);
   const [shared, lock, sync] = [read('config'), read('leader'), read('sync')];
+  const configMapOf = (key: StoreKey): Live<'ConfigMap'> | undefined =>
+    childOf({ children }, 'ConfigMap', names.store(cluster, key));
+  const { data = {} } = configMapOf('config') ?? {};
+  const configText = data.config ?? shared.config;
   const found = readJson(gate, shared[annotations.gate]) ?? {};
   const isLost = { leader: lock.optime === LOST_RECORD.optime, sync: sync.leader === LOST_RECORD.leader };
   return {
     unreadable: !!shared[annotations.unreadable],
     leader: lock.leader ? instanceOf(lock.leader) : undefined,
-    leaseExpires: leaseEnd(lock),
+    leaseExpires: leaseEnd(lock, configMapOf('leader')?.renewedAt),
     leaderLSN: (!isLost.leader && Number(lock.optime)) || undefined,
     lostRecords: (['leader', 'sync'] as const).filter((key) => isLost[key]),
     syncLeader: sync.leader && !isLost.sync ? instanceOf(sync.leader) : undefined,
     syncStandbys: sync.sync_standby ? sync.sync_standby.split(',').map(instanceOf) : [],
     systemID: shared.initialize || undefined,
     timeline: readJson(lastTimeline, shared.history),
-    config: readJson(config, shared.config),
-    settingsVersion: readJson(versioned, shared.config)?.postgresql.parameters[SETTINGS_VERSION],
+    config: readJson(config, configText),
+    settingsVersion: readJson(versioned, configText)?.postgresql.parameters[SETTINGS_VERSION],
     gate: { ...found, first: found.first && instanceOf(found.first) },
-    accepted: readJson(accepted, childOf({ children }, 'ConfigMap', names.store(cluster, 'config'))?.data?.accepted),
+    accepted: readJson(accepted, data.accepted),
   };
 }

@@ -20,8 +20,24 @@ export interface TaskAddress {
 /** Where data comes from. */
 export type Origin = { restore: RestoreSpec } | { import: Import } | { standby: Standby } | { copied: string };
 
+/** Why an instance is not as it should be, in the words of whatever fails. */
+export interface Diagnosis {
+  /** Kubernetes's last warning about its pod, workload or claim. */
+  warning?: { reason: string; message: string };
+  /** The last error in its log. */
+  logged?: string;
+}
+
+/** What a command that is polled may find out. */
+export interface Findings {
+  task?: TaskState;
+  diagnosis?: Diagnosis;
+  /** How a replica's WAL differs from its primary's. */
+  divergence?: string;
+}
+
 /** The last result of a command that is polled. It is not saved: a restarted operator polls again. */
-export interface PollResult {
+export interface PollResult extends Findings {
   at: number;
   /** Of the command's inputs. */
   version: string;
@@ -29,5 +45,4 @@ export interface PollResult {
   since: number;
   /** The command has been run again, and has not succeeded. */
   isPolledAgain?: boolean;
-  task?: TaskState;
 }

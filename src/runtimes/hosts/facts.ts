@@ -18,6 +18,7 @@ export function factsScript(dataPath: string): string {
     nearest=${word(dataPath)}
     while [ ! -d "$nearest" ]; do nearest=$(dirname "$nearest"); done
     df -Pk "$nearest" | tail -n 1 | sed 's/^/disk /'
+sed -n '/32 host LOCAL/{x;s/.* /address /p;x;};h' /proc/net/fib_trie
     cat /proc/net/tcp /proc/net/tcp6 2>/dev/null | sed -n 's/^ *[0-9]*: [0-9A-F]*:\\([0-9A-F]*\\) [0-9A-F:]* 0A .*/port \\1/p'
     if ids=$(timeout 10 docker ps --all --quiet --no-trunc --filter ${filter} 2>&1); then
       # One may be removed meanwhile.
@@ -104,6 +105,7 @@ export function parseFacts(output: string, sentAt: number, now: number): HostFac
     freeBytes: Number(free) * 1024,
     listening: all('port').map((hex) => Number.parseInt(hex, 16)),
     entries: all('entry'),
+    addresses: [...new Set(all('address'))],
     owner: readJson(owner, said),
     dockerProblem: all('docker')[0]?.slice(0, 200),
     containers,

@@ -55,6 +55,8 @@ export class HostClient implements Kube {
 
   serves = (kind: Kind): Promise<boolean> => this.#kube.serves(kind);
   permit = (): AbortSignal => this.#kube.permit();
+  /** Kubernetes knows nothing of what is on hosts. */
+  warningsAbout = (): Promise<KubeEvent[]> => Promise.resolve([]);
   create = (manifest: Manifest): Promise<LiveObject> => this.#kube.create(manifest);
   rehearse = (manifest: Manifest): Promise<void> => this.#kube.rehearse(manifest);
   patchStatus = (target: Reference, changes: object): Promise<LiveObject> => this.#kube.patchStatus(target, changes);

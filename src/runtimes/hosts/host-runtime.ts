@@ -8,6 +8,7 @@ import type { Client } from '../../kube/client.ts';
 import { ApiError } from '../../kube/connection.ts';
 import { digest } from '../../lib/digest.ts';
 import type { Executor, Terminal } from '../../lib/executor.ts';
+import { MiB } from '../../lib/quantity.ts';
 import { SECOND, timestamp } from '../../lib/time.ts';
 import type { EtcdState, HostsView } from '../../observe/postgres/host-report.ts';
 import type { RuntimeReport } from '../../observe/postgres/observe.ts';
@@ -87,6 +88,12 @@ export class HostRuntime implements Runtime {
   executor(signal: AbortSignal): Executor {
     return async (instance, command, stdin) =>
       this.#connectionOf(instance).run([...this.#inContainer(instance), ...command], stdin, signal);
+  }
+
+  async log(instance: string, lines: number, signal: AbortSignal): Promise<string> {
+    const container = containerName(this.#cluster, names.pod(instance));
+    const both = `docker logs --tail ${lines} "$0" 2>&1 | tail -c ${MiB}`;
+    return this.#connectionOf(instance).run(['sh', '-c', both, container], '', signal);
   }
 
   attach(instance: string, command: string[], terminal: Terminal): Promise<number> {

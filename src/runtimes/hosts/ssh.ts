@@ -49,7 +49,7 @@ function keyRefusal(host: string, known: HostKey[], key: Buffer): HostRefusal | 
 }
 
 export async function connect({ knownHosts, ...login }: SSHLogin, signal: AbortSignal): Promise<ssh2.Client> {
-  const { host, port, username, privateKey } = login;
+  const { host, port, username, privateKey, password } = login;
   if (privateKey && ssh2.utils.parseKey(privateKey) instanceof Error) {
     const remedy = 'it must have no passphrase, and be in the format of OpenSSH, which ssh-keygen -p writes';
     throw new HostRefusal('BadSecret', `The privateKey for ${host} cannot be read: ${remedy}`);
@@ -58,8 +58,13 @@ export async function connect({ knownHosts, ...login }: SSHLogin, signal: AbortS
   let refusal: HostRefusal | undefined;
   // An error that nobody listens for would end the process. Commands see it as a dropped connection.
   const client = new ssh2.Client().on('error', () => undefined);
+  // Some servers ask for the password only this way. What is asked with an echo is something else.
+  client.on('keyboard-interactive', (_name, _instructions, _language, prompts, answer) =>
+    answer(prompts.map(({ echo }) => (echo ? '' : (password ?? '')))),
+  );
   client.connect({
     ...login,
+    tryKeyboard: !!password,
     readyTimeout: 10 * SECOND,
     keepaliveInterval: 5 * SECOND,
     algorithms: { serverHostKey: knownFirst(known) },

@@ -38,6 +38,17 @@ class Cluster:
         assert "error" not in answer, answer["error"]
         return with_directories(answer["value"])
 
+    def act(self, actor, **arguments):
+        """Runs one of the operator's actors on this cluster's instances. See actors.ts."""
+        answers = []
+        while "next" in (outcome := self.operator("act", {"type": actor, **arguments}, answers)):
+            [instance] = (each for each in self.containers if each.name == outcome["next"]["instance"])
+            done = instance.attempt(*outcome["next"]["line"], stdin=outcome["next"]["stdin"].encode())
+            answers.append(
+                {"ok": not done.returncode, "text": (done.stderr if done.returncode else done.stdout).decode()}
+            )
+        return outcome
+
     def remotes(self):
         files = self.operator("remotes")
         remotes = contract.fitting(with_directories(json.loads(files["remotes.json"])), "remotes")

@@ -9,6 +9,7 @@ from contextlib import closing
 import psycopg2
 from psycopg2.extensions import make_dsn
 
+from howdah.session import superuser_options
 from support import contract
 from support.container import Container
 from support.waiting import until
@@ -58,7 +59,9 @@ class Instance(Container):
 
     def connect(self, database="postgres"):
         socket = str(self.path("/run/howdah"))
-        connection = psycopg2.connect(host=socket, port=self.port, dbname=database, user="postgres")
+        login = {"host": socket, "port": self.port, "dbname": database, "user": "postgres"}
+        # The tests' own sessions must work under the settings that they give Howdah to cope with.
+        connection = psycopg2.connect(**login, options=superuser_options(search_path="public"))
         connection.autocommit = True
         return connection
 

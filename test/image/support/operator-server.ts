@@ -1,10 +1,11 @@
 import { createServer } from 'node:net';
 import { createInterface } from 'node:readline';
+import { act } from './actors.ts';
 import * as operator from './operator.ts';
 
 // The image has no Node.js, so pytest calls operator.ts through a Unix socket: one line of JSON for each connection.
 
-const functions = { ...operator };
+const functions = { ...operator, act };
 
 createServer((connection) => {
   createInterface(connection).once('line', (line) => {

@@ -72,7 +72,8 @@ export async function remotes(given) {
 /** The standard input of `howdah-task start`, for a command that starts a task. */
 export async function request(given, command) {
   let sent;
-  const run = async (_, [program, verb, script], stdin) => {
+  const run = async (_, line, stdin) => {
+    const [program, verb, script] = line.slice(-3);
     if (script?.includes('HOWDAH_CONTRACT_VERSION')) return String(CONTRACT_VERSION);
     // The other is awaitCredentials, which asks whether the pod has the latest remotes.json.
     if (program !== 'howdah-task') return 'same';
@@ -96,7 +97,7 @@ export function etcd(given) {
   const { cluster } = observation;
   const { options, firstOptions } = etcdContainer(cluster, ADDRESS, { image: '', trust: 'trust', isFresh: true });
   const variables = [...options, ...firstOptions].flatMap((option) => [...option.matchAll(/^--env=(\w+)=(.*)/g)]);
-  const hosts = { etcd: { members: [{ address: ADDRESS }] } };
+  const hosts = { reports: [], etcd: { members: [{ address: ADDRESS }] } };
   return {
     environment: Object.fromEntries(variables.map(([, name, value]) => [name, value])),
     hostFile: JSON.parse(hostFiles(cluster, { ...observation, hosts }, { address: ADDRESS })['host/host.json']),

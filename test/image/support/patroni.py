@@ -10,6 +10,8 @@ from support.container import Container
 from support.instance import Instance, ports
 from support.waiting import until
 
+IS_PRIMARY = "NOT pg_is_in_recovery()"
+
 
 def on_hosts():
     """Options for a Cluster."""
@@ -31,6 +33,10 @@ class Etcd(Container):
         self.put("config", self.cluster.operator("settings")["patroni"] | {"loop_wait": 1})
         return self
 
+    def write_check_of(self, member):
+        record = self.run("etcdctl", "get", "--print-value-only", f"/howdah/patroni/members/{member.pod}")
+        return contract.fitting(json.loads(record or "{}").get("writeCheck", {}), "writeCheck")
+
     def put(self, key, value):
         until(lambda: self.attempt("etcdctl", "put", f"/howdah/patroni/{key}", json.dumps(value)).returncode == 0)
 
@@ -39,8 +45,8 @@ class Etcd(Container):
 
 
 class Member(Instance):
-    def __init__(self, cluster, name):
-        super().__init__(cluster, name)
+    def __init__(self, cluster, name, **options):
+        super().__init__(cluster, name, **options)
         self.pod, self.patroni_port = self.environment["HOWDAH_POD"], next(ports)
         self.environment |= {"HOWDAH_PATRONI_PORT": str(self.patroni_port), "HOWDAH_INCARNATION": uuid.uuid4().hex}
         host = contract.fitting(cluster.operator("etcd")["hostFile"], "hostFile")
@@ -65,3 +71,9 @@ class Member(Instance):
 
     def ask_patroni(self, action, **body):
         return self.call("howdah-patroni", action, stdin=body)
+
+
+def first_primary(etcd, member):
+    etcd.set_gate(first=member.name, initdb=member.cluster.operator("settings")["initdb"])
+    until(lambda: member.holds(IS_PRIMARY))
+    return member

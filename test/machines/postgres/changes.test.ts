@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { wantedConfig } from '../../../src/machines/postgres/configuration/patroni-config.ts';
 import { changesAhead, describeChange } from '../../../src/machines/postgres/updating/changes.ts';
 import { runChart } from '../../support/run-chart.ts';
-import { decide, NOW, operationOf, world } from '../../support/world.ts';
+import { decide, NOW, nodeOf, operationOf, world } from '../../support/world.ts';
 
 const status = { firstReadyAt: new Date(NOW).toISOString(), dataID: '7' };
 const stale = { madeFrom: { resources: { limits: { cpu: 1 } } } };
@@ -73,7 +73,7 @@ test("a lone primary's stand-in is kept while the data has yet to be measured", 
 
 test('a lone primary whose template rules out its node gets a stand-in, and not a restart', () => {
   const spec = { podTemplate: { spec: { nodeSelector: { disk: 'fast' } } } };
-  const on = (labels) => ahead(cluster(spec, [{ madeFrom: {} }], { nodes: [{ metadata: { name: 'n1', labels } }] }))[0];
+  const on = (labels) => ahead(cluster(spec, [{ madeFrom: {} }], { nodes: [nodeOf('n1', labels)] }))[0];
   expect([on({}), on({ disk: 'fast' })]).toEqual(['rebuild db-2', 'restart db-1']);
 });
 
@@ -102,7 +102,7 @@ test("the primary is probed again once a replica has come back, and that replica
     const probe = { at: NOW - 11_000, server: { slots: [{ name: 'db_2_0', lost }] } };
     const observation = world({ instances: { 'db-1': { primary: true, probe }, 'db-2': {} } });
     observation.instances[1].pod.readinessSince = readySince;
-    return decide('checking', observation).flatMap(({ command }) => command?.type ?? []);
+    return decide('checking', observation).flatMap(({ command }) => command?.type.match(/Probe|DropLostSlot/) ?? []);
   };
   expect(checks(false, NOW - 60_000)).toEqual([]);
   expect(checks(false, NOW - 5000)).toEqual(['Probe']);

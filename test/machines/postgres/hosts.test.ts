@@ -28,6 +28,7 @@ const EMPTY = {
   diskBytes: 1e10,
   freeBytes: 1e10,
   listening: [],
+  addresses: [],
   entries: [],
   containers: [],
   records: [],

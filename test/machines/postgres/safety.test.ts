@@ -51,7 +51,9 @@ const worlds = fc
       maintenanceWindows: windows,
     };
     const stateOf = ({ health, origin, restart, volume, node }, isPrimary) => ({
-      ...(isPrimary ? { primary: true, probe: { diskBytes: 2 ** 30, usedBytes: 2 ** 27, walBytes: 0 } } : health),
+      ...(isPrimary
+        ? { primary: true, probe: { diskBytes: 2 ** 30, usedBytes: 2 ** 27, dataBytes: 2 ** 27, walBytes: 0 } }
+        : health),
       ...volume,
       node,
       member: { ...restart, ...(isPrimary ? {} : health.member) },
@@ -150,7 +152,7 @@ test('a pause allows only status and routing, and what that pause is for', () =>
   const allowed = {
     reconcile: always,
     maintenance: [...always, 'ConfigurePatroni'],
-    hibernate: [...always, 'SetGate', 'StopInstance'],
+    hibernate: [...always, 'ConfigurePatroni', 'NoteLastPrimary', 'SetGate', 'StopInstance'],
   };
   for (const [index, { observation, commands, state }] of runs.entries()) {
     if (!observation.pause) continue;

@@ -13,6 +13,7 @@ export class Container {
   answeredAt = 0;
   isTerminating = false;
   hasEnded = false;
+  log = '';
   patroni;
   task;
   /** `remotes.json`, as the kubelet last mounted it. */

@@ -46,6 +46,7 @@ export function rewind(data, onto) {
 /** As the image's `volume.py` tells it. */
 export function reportOn(data) {
   if (!data) return { holds: 'nothing' };
+  if (data.isCorrupt) return { holds: 'unreadable' };
   const { systemID, timeline, wasPrimary, wal } = data;
   return { holds: 'data', version: 17, systemID, timeline, wasPrimary, lsn: formatLSN(lsnAfter(wal.length - 1)) };
 }

@@ -4,6 +4,16 @@ import { timestamp } from './time.ts';
 // Kubernetes's controllers and the kubelet. Each looks at the objects once a step.
 
 const UNREADY_AFTER_MS = 6000;
+export const ZONE = 'topology.kubernetes.io/zone';
+const IN_ZONE_A = {
+  required: { nodeSelectorTerms: [{ matchExpressions: [{ key: ZONE, operator: 'In', values: ['a'] }] }] },
+};
+
+function warn({ api }, { metadata: { uid } }, reason, message) {
+  const name = `${uid}.${reason}`;
+  if (!api.get('Event', name))
+    api.create({ kind: 'Event', metadata: { name }, type: 'Warning', involvedObject: { uid }, reason, message });
+}
 
 export const claimNameOf = (pod) =>
   pod.spec.volumes.find(({ name }) => name === 'data').persistentVolumeClaim?.claimName;
@@ -15,11 +25,19 @@ function collectGarbage({ api }) {
   }
 }
 
-function runStatefulSets({ api }) {
+function runStatefulSets(world) {
+  const { api } = world;
   for (const { metadata, spec, status } of api.list('StatefulSet')) {
     const { name, uid, generation } = metadata;
     const podName = `${name}-0`;
     if (spec.replicas === 0) api.delete('Pod', podName);
+    else if (!api.get('Pod', podName) && world.suffers('the quota is used up'))
+      warn(
+        world,
+        { metadata },
+        'FailedCreate',
+        `pods "${podName}" is forbidden: exceeded quota: team, requested: requests.memory=512Mi`,
+      );
     else if (!api.get('Pod', podName)) {
       const ownerReferences = [{ kind: 'StatefulSet', name, uid }];
       const podMetadata = { ...spec.template.metadata, name: podName, ownerReferences };
@@ -31,13 +49,16 @@ function runStatefulSets({ api }) {
   }
 }
 
-function runClaims({ api, volumes }) {
+function runClaims(world) {
+  const { api, volumes } = world;
   for (const { metadata, spec, status } of api.list('PersistentVolumeClaim')) {
     const { name, uid, deletionTimestamp } = metadata;
     const patch = (changes) => api.patch('PersistentVolumeClaim', name, changes);
     const { storage } = spec.resources.requests;
-    if (spec.volumeName && status?.capacity.storage !== storage)
-      patch({ status: { phase: 'Bound', capacity: { storage } } });
+    const isToGrow = spec.volumeName && status?.capacity.storage !== storage;
+    if (isToGrow && status && world.suffers('the driver refuses to resize'))
+      warn(world, { metadata }, 'VolumeResizeFailed', 'rpc error: the modification limit has been reached');
+    else if (isToGrow) patch({ status: { phase: 'Bound', capacity: { storage } } });
     if (!deletionTimestamp || api.list('Pod').some((pod) => pod.spec.nodeName && claimNameOf(pod) === name)) continue;
     patch({ metadata: { finalizers: null } });
     volumes.delete(uid);
@@ -54,8 +75,22 @@ function schedule(world, pod) {
     api.patch('Pod', name, { status: { conditions: [{ type: 'PodScheduled', status: 'False', message }] } });
     return;
   }
+  if (claim?.spec.volumeName && world.suffers('the zone has no room')) {
+    const message = '0/2 nodes are available: 1 Insufficient cpu, 1 node(s) had volume node affinity conflict';
+    const [same] = pod.status?.conditions ?? [];
+    const condition = {
+      type: 'PodScheduled',
+      status: 'False',
+      reason: 'Unschedulable',
+      message,
+      lastTransitionTime: timestamp(),
+    };
+    api.patch('Pod', name, { status: { phase: 'Pending', conditions: [same ?? condition] } });
+    return;
+  }
   if (claim && !claim.spec.volumeName) {
     volumes.set(claim.metadata.uid, { name: claimName });
+    api.create({ kind: 'PersistentVolume', metadata: { name: claim.metadata.uid }, spec: { nodeAffinity: IN_ZONE_A } });
     const annotations = { 'volume.kubernetes.io/selected-node': 'node' };
     api.patch(claim.kind, claimName, { metadata: { annotations }, spec: { volumeName: claim.metadata.uid } });
   }
@@ -94,7 +129,9 @@ function runKubelet(world) {
       continue;
     }
     if (deletionTimestamp) container.terminate();
-    container.step();
+    if (!container.startedAt && !deletionTimestamp && world.suffers('volumes do not attach'))
+      warn(world, pod, 'FailedAttachVolume', 'Multi-Attach error: the volume is in use on another node');
+    else container.step();
     reportStatus(world, pod, container);
     if (!container.hasEnded) continue;
     containers.delete(name);

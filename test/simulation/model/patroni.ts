@@ -91,14 +91,20 @@ export class Patroni {
     this.isBusy = true;
     yield* this.container.work(6 * SECOND);
     this.isBusy = false;
+    const isCorrupt = this.world.suffers('clones are corrupt');
     if (source === this.world.leader() && source.isPrimary)
-      this.container.volume.data = { ...copyOf(source.data), wasPrimary: false };
+      this.container.volume.data = { ...copyOf(source.data), wasPrimary: false, isCorrupt };
   }
 
   /** It comes up as a primary only while it holds the lock. */
   *#start() {
     const isForeign = () => (this.world.stored('config').initialize || this.data.systemID) !== this.data.systemID;
     yield* waitUntil(() => !isForeign());
+    if (this.data.isCorrupt) {
+      this.container.log += 'FATAL:  incorrect checksum in control file\n';
+      this.#become('start failed', 'replica');
+      yield* waitUntil(() => !this.data.isCorrupt);
+    }
     this.#become('starting', 'replica');
     yield* this.container.work(SECOND);
     this.#startedWith = this.parameters;
@@ -152,7 +158,7 @@ export class Patroni {
 
   *#lead() {
     const { world, data } = this;
-    const lock = { leader: this.name, ttl: String(this.config.ttl), renewTime: new Date().toISOString() };
+    const lock = { leader: this.name, ttl: String(this.config.ttl), renewTime: world.renewTime() };
     world.store('leader', { ...lock, optime: String(lsnOf(data)) });
     // Patroni changes nothing that it cannot record.
     if (this.config.synchronous_mode && !world.hasStore('sync')) return;
@@ -161,7 +167,7 @@ export class Patroni {
     world.store('config', { initialize: data.systemID, history });
     this.#chooseSynchronous();
     const request = world.stored('failover');
-    if (!request.member) return;
+    if (!request.member || world.suffers('Patroni puts requests off')) return;
     if (request.leader === this.name && this.standbys().some(({ name }) => name === request.member))
       yield* this.#demote();
     else world.store('failover', { leader: null, member: null });
@@ -247,7 +253,7 @@ export class Patroni {
       replication_state: this.isStreaming ? 'streaming' : undefined,
       pending_restart_reason: Object.fromEntries(reasons),
     };
-    const status = JSON.stringify({ state, role, pause: this.config.pause, ...running });
+    const status = JSON.stringify({ state, role, pause: this.config.pause, writeCheck: {}, ...running });
     this.container.publish({ status }, running ? role : null);
   }
 }

@@ -1,4 +1,4 @@
-import { append, formatLSN, lsnAfter, lsnOf, reportOn, segmentOf } from './data.ts';
+import { append, formatLSN, hasAllOf, lsnAfter, lsnOf, reportOn, segmentOf } from './data.ts';
 import { Failure } from './failure.ts';
 import { Task } from './tasks.ts';
 import { SECOND, waitUntil } from './time.ts';
@@ -112,6 +112,12 @@ function switchWAL(member) {
 
 /** Each is known by a word that it holds. The first that fits answers. */
 const queries = {
+  pg_use_reserved_connections: () => '',
+  pg_drop_replication_slot: () => '',
+  'application_name NOT IN': ({ world }) => (world.suffers('a subscriber is attached') ? 'f' : 't'),
+  "query = 'CHECKPOINT'": () => 'f',
+  'SELECT pg_last_wal_replay_lsn()': ({ isPrimary, data }) => (isPrimary ? '' : formatLSN(lsnOf(data))),
+  pg_current_wal_flush_lsn: ({ isPrimary, data }) => (isPrimary ? `${formatLSN(lsnOf(data))}|${segmentOf(data)}` : ''),
   pg_stat_replication: standbys,
   'FROM pg_authid': catalog,
   'SCRAM-SHA-256': setPassword,
@@ -127,7 +133,18 @@ function psql({ container: { patroni }, stdin, wrote }) {
   return query(patroni, stdin, wrote);
 }
 
-function shell({ container, args: [, script], stdin }) {
+/** Records of different histories are taken to differ in length. */
+function dumpWAL({ world, volume }, [timeline, lsn]) {
+  const endsThere = ({ data }) => data?.timeline === Number(timeline) && formatLSN(lsnOf(data)) === lsn;
+  const replicas = world.members().filter(endsThere);
+  return replicas.length > 0 && !replicas.some(({ data }) => hasAllOf(volume.data, data))
+    ? 'skipping over 64 bytes'
+    : '';
+}
+
+function shell({ container, args: [, script, ...more], stdin }) {
+  if (script.startsWith('du ')) return `${2 ** 26}`;
+  if (script.startsWith('pg_waldump')) return dumpWAL(container, more);
   if (script.includes('HOWDAH_CONTRACT_VERSION')) return '2';
   if (script.includes('remotes.json')) return container.remotes === stdin ? 'same' : '';
   throw new Error(`The model does not know this script: ${script}`);

@@ -1,6 +1,6 @@
 import { ApiServer } from './api-server.ts';
 import { Client } from './client.ts';
-import { controllers } from './kubernetes.ts';
+import { controllers, ZONE } from './kubernetes.ts';
 import { Repository } from './repository.ts';
 import { SECOND } from './time.ts';
 
@@ -18,6 +18,10 @@ export class World {
   /** The last record of each segment that `pg_switch_wal` closed. */
   closedSegments = new Map();
   promotions = 0;
+  /** How far the clocks of the members are off. */
+  skewMs = 0;
+  /** Nothing moves any more, but the lock is renewed. */
+  isStuck = false;
   #systemIDs = 0;
   #troubles = new Map();
 
@@ -27,10 +31,14 @@ export class World {
     const annotations = { 'storageclass.kubernetes.io/is-default-class': 'true' };
     this.api.create({ kind: 'StorageClass', metadata: { name: 'standard', annotations }, allowVolumeExpansion: true });
     this.api.create({ kind: 'StorageClass', metadata: { name: 'fast' }, allowVolumeExpansion: true });
-    this.api.create({ kind: 'Node', metadata: { name: 'node' }, spec: {} });
+    this.api.create({ kind: 'Node', metadata: { name: 'node', labels: { [ZONE]: 'a' } }, spec: {} });
   }
 
   step() {
+    if (this.isStuck) {
+      if (this.stored('leader').leader) this.store('leader', { renewTime: this.renewTime() });
+      return;
+    }
     for (const controller of controllers) controller(this);
     this.repository.step();
     this.client.step();
@@ -40,6 +48,11 @@ export class World {
   afflict(trouble, seconds) {
     this.trace('FAULT', `${trouble}, for ${Math.round(seconds)} s`);
     this.#troubles.set(trouble, Date.now() + seconds * SECOND);
+  }
+
+  cure(trouble) {
+    this.trace('FAULT', `ends: ${trouble}`);
+    this.#troubles.delete(trouble);
   }
 
   suffers(trouble) {
@@ -102,7 +115,11 @@ export class World {
   /** The name in a lock that has not expired. */
   lockHolder() {
     const { leader, renewTime, ttl } = this.stored('leader');
-    return leader && Date.parse(renewTime) + ttl * SECOND > Date.now() ? leader : undefined;
+    return leader && Date.parse(renewTime) - this.skewMs + ttl * SECOND > Date.now() ? leader : undefined;
+  }
+
+  renewTime() {
+    return new Date(Date.now() + this.skewMs).toISOString();
   }
 
   /** The member that holds the lock or, while there is no lock to read, the primary. */

@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, suppress
 from typing import IO
 
 from howdah.catalog import LOGICAL, Catalog
+from howdah.database_names import AS_BYTES, NAME_IN_HEX, from_hex
 from howdah.failure import Failure
 from howdah.files import Json
 from howdah.programs import output_of
@@ -27,7 +28,7 @@ def _store(repository: Repository, path: str, command: list[str], database: str,
     part = min(max(size // 2000, 8 * MIB), 1024 * MIB)
     with output_of(command, environment, f"The database {database}") as dump:
         upload = repository.start(
-            "repo-put", path, stdin=dump, io_timeout=SILENCE, repo1_storage_upload_chunk_size=part
+            "repo-put", path, stdin=dump, is_lengthy=True, io_timeout=SILENCE, repo1_storage_upload_chunk_size=part
         )
         _, said = upload.communicate()
         if upload.returncode:
@@ -42,12 +43,13 @@ def take(repository: Repository, request: Json, task: Task) -> None:
     while (name := time.strftime("%Y%m%d-%H%M%SL", time.gmtime())) in whole:
         time.sleep(1)
     started, folder = int(time.time()), f"{LOGICAL}/{name}"
-    databases = query(
-        "SELECT datname, pg_database_size(oid) FROM pg_database WHERE datallowconn AND datconnlimit <> -2"
+    listed = query(
+        f"SELECT {NAME_IN_HEX}, pg_database_size(oid) FROM pg_database WHERE datallowconn AND datconnlimit <> -2"
     )
+    databases = [(from_hex(name), size) for name, size in listed]
     compression = COMPRESSION[repository.described["options"]["compress-type"]]
     try:
-        _store(repository, f"{folder}/roles", ["pg_dumpall", "--roles-only"], "postgres", 0)
+        _store(repository, f"{folder}/roles", ["pg_dumpall", "--roles-only", AS_BYTES], "postgres", 0)
         for index, (database, size) in enumerate(databases):
             task.say(f"Dumping the database {database}, {index + 1} of {len(databases)}")
             command = ["pg_dump", "--format=custom", f"--compress={compression}"]

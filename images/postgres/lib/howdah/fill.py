@@ -2,11 +2,11 @@
 
 import shutil
 
-from howdah import loader, restore, volume
+from howdah import arrival, loader, restore, tablespaces, volume
 from howdah.failure import Failure
 from howdah.files import Json, read_json, write_json
 from howdah.initdb import REPLICATION_ROLE
-from howdah.paths import DATA, INCOMING_DATA, UNFINISHED_DATA
+from howdah.paths import DATA, FILLED, HAS_UNLOGGED_ROWS, INCOMING_DATA, UNFINISHED_DATA
 from howdah.programs import run
 from howdah.remote import LiveDump, Remote
 from howdah.replay import IMMEDIATE
@@ -45,6 +45,7 @@ def _adopt(request: Json, task: Task) -> Json:
 def _clone(request: Json, task: Task) -> Json:
     remote = Remote(request["primary"])
     task.say(f"Cloning {remote.name}")
+    tablespaces.remove_leftovers()
     remote.run(["pg_basebackup", f"--pgdata={UNFINISHED_DATA}", "--checkpoint=fast", "--no-manifest", "--no-sync"])
     restore.forget_origin()
     # Patroni would take a copy that was never shut down for a crashed primary, and write WAL of its own to it.
@@ -65,12 +66,12 @@ def _obtain(request: Json, task: Task) -> Json:
     return _clone(request, task) if "primary" in request else _adopt(request, task)
 
 
-def _make_ours(request: Json) -> list[str]:
+def _make_ours(request: Json, is_physical_backup: bool) -> list[str]:
     with Scratch(request).running(archive_mode="on") as server:
         if not server.query("SELECT FROM pg_database WHERE datname = 'postgres'", "template1"):
             server.query("CREATE DATABASE postgres", "template1")
         server.query(";".join(REPLICATION_ROLE.splitlines()))
-        return [
+        return ([] if is_physical_backup else arrival.look_over(server)) + [
             f"The database {name} was sorted by collation version {old}, and this image has {new}, so its indexes on "
             "text may be wrong. Run REINDEX DATABASE, then ALTER DATABASE ... REFRESH COLLATION VERSION"
             for name, old, new in server.query(OTHER_COLLATION)
@@ -84,12 +85,13 @@ def fill(request: Json, task: Task) -> Json:
             return result
         raise Failure("NotEmpty", "The volume holds data already, which is left as it is")
     shutil.rmtree(UNFINISHED_DATA, ignore_errors=True)
+    HAS_UNLOGGED_ROWS.unlink(missing_ok=True)
     result = _obtain(request, task)
     if request.get("standby"):
         (UNFINISHED_DATA / "recovery.signal").unlink(missing_ok=True)
         (UNFINISHED_DATA / "standby.signal").touch()
     else:
-        result["warnings"] = [*result.get("warnings", []), *_make_ours(request)]
+        result["warnings"] = [*result.get("warnings", []), *_make_ours(request, "archive" in result)]
     # Patroni writes them anew, but first keeps a copy. Debian's packages have them elsewhere.
     for name in ("postgresql.conf", "pg_hba.conf", "pg_ident.conf"):
         (UNFINISHED_DATA / name).touch()
@@ -98,5 +100,6 @@ def fill(request: Json, task: Task) -> Json:
         task.hold()
     write_json(ORIGIN, result)
     run(["sync", "--file-system", str(UNFINISHED_DATA)])
+    FILLED.touch()
     UNFINISHED_DATA.rename(DATA)
     return result

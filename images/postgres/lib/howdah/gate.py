@@ -13,6 +13,7 @@ from howdah.files import Json
 from howdah.host import Etcd
 from howdah.initdb import create_data
 from howdah.kube import Kube
+from howdah.outside_fill import OutsideFill
 
 
 class Gate:
@@ -22,6 +23,7 @@ class Gate:
         self._version = version
         self._report: Json | None = None
         self._published: Json | None = None
+        self._outside_fill = OutsideFill()
 
     def wait(self) -> None:
         started = time.monotonic()
@@ -41,8 +43,14 @@ class Gate:
             return False
         gate = self._store.gate()
         is_first = gate.get("first") == self._pod
+        # A pod that is let in at once has had no time to see a change.
+        if (self._published or not gate.get("open")) and self._outside_fill.is_under_way():
+            self._report = None
+            self._publish({"holds": "unreadable"})
+            return False
         if is_first and "initdb" in gate and self._report == {"holds": "nothing"}:
             self._initialise(gate["initdb"])
+            return not volume.is_empty()
         if volume.is_empty():
             # An empty member can only clone, and Patroni would sleep a whole loop between tries.
             if gate.get("open") and self._store.has_primary():
@@ -64,9 +72,9 @@ class Gate:
         except subprocess.CalledProcessError as error:
             self._report = {"holds": "nothing", "problem": f"initdb failed: {error.stderr.strip()[:500]}"}
             self._publish(self._report)
-            # The container's restart tries again, with Kubernetes's back-off.
-            time.sleep(10)
-            raise
+            # A restart of the container would have the corrected options wait for Kubernetes's back-off.
+            time.sleep(5)
+            self._report = {"holds": "nothing"}
 
     def _publish(self, report: Json | None) -> None:
         if report and report == self._published:

@@ -3,6 +3,7 @@
 import os
 import re
 
+from howdah.arrival import databases_of
 from howdah.dumps import StoredDump
 from howdah.failure import Failure
 from howdah.files import Json
@@ -13,14 +14,24 @@ from howdah.scratch import Scratch
 from howdah.task import Task
 
 BUILT_IN = ("postgres", "template1")
+GRANTOR = re.compile(rb'^(GRANT .*) GRANTED BY (?:"(?:[^"]|"")*"|[^ ";]+);$')
+
+
+def _failing_lines(server: Scratch, script: bytes) -> dict[int, str]:
+    # Not stopping at an error: a provider's grants and settings may mean nothing here.
+    said = server.client(["psql", "--no-psqlrc", "--quiet", "--file=-"], input=script).stderr.decode(errors="replace")
+    return {int(line) - 1: error for line, error in re.findall(r"^psql:<stdin>:(\d+): ERROR:  (.*)", said, re.M)}
 
 
 def _load_roles(server: Scratch, script: bytes) -> list[str]:
-    # Not stopping at an error: a provider's grants and settings may mean nothing here.
-    said = server.client(["psql", "--no-psqlrc", "--quiet"], input=script).stderr.decode(errors="replace")
+    lines, failed = script.split(b"\n"), _failing_lines(server, script)
+    # Whoever granted a membership there may have no right to here, as the source's first superuser has not.
+    grants = {index: found[1] + b";" for index in failed if (found := GRANTOR.match(lines[index]))}
+    again = _failing_lines(server, b"\n".join([b"SET client_encoding = SQL_ASCII;", *grants.values()]))
+    said = [*(error for index, error in failed.items() if index not in grants), *again.values()]
     # A provider's postgres is no superuser, and its password should not open one.
     server.query("ALTER ROLE postgres LOGIN PASSWORD NULL CONNECTION LIMIT -1; ALTER ROLE postgres RESET ALL")
-    errors = [each for each in re.findall(r"ERROR:  (.*)", said) if "already exists" not in each]
+    errors = [each for each in said if "already exists" not in each]
     return [f"{len(errors)} statements about roles failed, the first with: {errors[0]}"] if errors else []
 
 
@@ -47,5 +58,7 @@ def load(source: LiveDump | StoredDump, request: Json, task: Task) -> Json:
                 # pg_restore may stop short of the very end.
                 dump.read()
         task.say("Gathering statistics")
-        server.client(["vacuumdb", "--all", "--analyze-only"])
+        for database in databases_of(server):
+            # vacuumdb would pass over partitioned tables, and so does autovacuum.
+            server.client(["psql", "--no-psqlrc", "--command=ANALYZE"], database)
     return {"message": f"Loaded {', '.join(databases)} from {source.name}", "warnings": source.warnings + warnings}

@@ -7,10 +7,16 @@ DATA = Path(os.environ["PGDATA"])
 # Filled here and then renamed, so that a half-made data directory is never taken for a whole one.
 UNFINISHED_DATA = DATA.with_name("unfinished")
 INCOMING_DATA = DATA.with_name("incoming")
+# It exists from an import that brought unlogged tables until the first start.
+HAS_UNLOGGED_ROWS = DATA.with_name("has-unlogged-rows")
 RUN = Path("/run/howdah")
+# A task of this pod has filled the volume, and its data appears whole.
+FILLED = RUN / "filled"
 TLS = Path("/etc/howdah/tls")
 PATRONI_CONFIG = RUN / "patroni.yaml"
 DEFAULT_PARAMETERS = RUN / "defaults.conf"
+# Behind NAT, a host may not reach itself by its own address.
+LOOPBACK = "::1" if ":" in os.environ.get("HOWDAH_ADDRESS", "") else "127.0.0.1"
 POSTGRES_PORT = int(os.environ.get("PGPORT", 5432))
 PATRONI_PORT = int(os.environ.get("HOWDAH_PATRONI_PORT", 8008))
 METRICS_PORT = int(os.environ.get("HOWDAH_METRICS_PORT", 9187))

@@ -88,7 +88,8 @@ class Router:
         with self._turn:
             former = self._bouncer.hosts and writable_since(self._bouncer.hosts[0])
             if not former:
-                return holding.set()
+                # With no server yet, its clients wait anyway.
+                return None if self._bouncer.hosts else holding.set()
             deadline = time.monotonic() + HOLD_SECONDS
             # PAUSE takes a login that it cuts short for a failed one, and then turns clients away for a second.
             for _ in range(50):

@@ -9,10 +9,12 @@ from typing import IO
 import psycopg2
 from psycopg2.extensions import parse_dsn
 
+from howdah.database_names import AS_BYTES, NAME_IN_HEX, from_hex
 from howdah.failure import Failure
 from howdah.files import Json, write_whole
 from howdah.paths import RUN
 from howdah.programs import output_of
+from howdah.session import reader_options
 
 FILES = {"ca": "PGSSLROOTCERT", "certificate": "PGSSLCERT", "key": "PGSSLKEY"}
 # A provider's own, which its customers cannot read.
@@ -47,7 +49,10 @@ class Remote:
     def run(self, command: list[str]) -> bytes:
         done = subprocess.run([*command, "--no-password"], env=self.environment, capture_output=True)
         if done.returncode:
-            raise Failure("SourceRefuses", f"Could not read from {self.name}: {done.stderr.decode(errors='replace')}")
+            said = done.stderr.decode(errors="replace")
+            if "server does not support SSL" in said:
+                said += ". To allow plain text, set sslmode to disable in the Secret"
+            raise Failure("SourceRefuses", f"Could not read from {self.name}: {said}")
         return done.stdout
 
     def rows(self, sql: str, *options: str) -> list[str]:
@@ -66,14 +71,18 @@ class LiveDump(Remote):
     def __init__(self, login: Json) -> None:
         super().__init__(login)
         self.environment["PGCLIENTENCODING"] = "UTF8"
-        self.version = int(self.rows("SHOW server_version_num")[0]) // 10000
-        self.databases = self.rows(
-            f"SELECT datname FROM pg_database WHERE datallowconn AND datname NOT IN ({PROVIDERS})"
-        )
+        self.version = int(self.run(["psql", "--no-psqlrc", r"--command=\echo :SERVER_VERSION_NUM"])) // 10000
+        options = f"{reader_options(self.version)} -c search_path=pg_catalog {self.environment.get('PGOPTIONS', '')}"
+        trial = ["psql", "--no-psqlrc", "--no-password", "--command="]
+        # A pooler in front of the server may refuse them.
+        if not subprocess.run(trial, env=self.environment | {"PGOPTIONS": options}, capture_output=True).returncode:
+            self.environment["PGOPTIONS"] = options
+        listed = f"SELECT {NAME_IN_HEX} FROM pg_database WHERE datallowconn AND datname NOT IN ({PROVIDERS})"
+        self.databases = [from_hex(name) for name in self.rows(listed)]
         self.warnings: list[str] = []
 
     def roles(self) -> bytes:
-        command = ["pg_dumpall", "--roles-only", f"--database={self.environment['PGDATABASE']}"]
+        command = ["pg_dumpall", "--roles-only", f"--database={self.environment['PGDATABASE']}", AS_BYTES]
         if self.rows("SELECT has_table_privilege('pg_authid', 'SELECT')") == ["t"]:
             return self.run(command)
         self.warnings.append("The roles came without their passwords, which only a superuser may read")
@@ -81,4 +90,6 @@ class LiveDump(Remote):
 
     def dump(self, database: str) -> AbstractContextManager[IO[bytes]]:
         command = ["pg_dump", "--format=custom", "--compress=none", "--no-password"]
-        return output_of(command, {**self.environment, "PGDATABASE": database}, f"The database {database}")
+        # In the database's own encoding, so that its name comes through as the bytes that it is.
+        environment = {name: value for name, value in self.environment.items() if name != "PGCLIENTENCODING"}
+        return output_of(command, {**environment, "PGDATABASE": database}, f"The database {database}")

@@ -3,7 +3,7 @@
 import re
 from datetime import datetime
 
-from howdah import choice, timelines, volume, wal
+from howdah import choice, tablespaces, timelines, volume, wal
 from howdah.catalog import PROGRESS, Catalog
 from howdah.failure import Failure
 from howdah.files import Json, read_json, write_json
@@ -113,6 +113,8 @@ class Replay:
             self._last_commit = commit[1]
         if is_up or "shutdown at recovery target" in log:
             return True
+        if tablespaces.make_missing_directory(log):
+            return self._run(settings)
         if NOT_REACHED in log:
             return False
         if TOO_EARLY in log:

@@ -13,11 +13,13 @@ from collections.abc import Callable
 from howdah.failure import Failure
 from howdah.files import Json, read_json, write_whole
 from howdah.paths import DATA, POSTGRES_PORT, REMOTES, RUN
+from howdah.session import superuser_options
 
 STANZA = "db"
 OWNER = "howdah.owner"
 # These take as long as the repository is large.
 UNBOUNDED = ("expire", "repo-rm")
+SECRET_OPTIONS = ("repo1-s3-key", "repo1-s3-key-secret", "repo1-s3-token", "repo1-cipher-pass")
 UNTRUSTED = "its certificate is not trusted, so check endpoint and caSecret"
 # What pgBackRest says, the cause, and the same in the manifest's terms.
 CAUSES = [
@@ -55,6 +57,7 @@ class Repository:
         self.location: str = described["location"]
         self.patience = patience
         self.home = RUN / "repositories" / described["id"]
+        self._given = described["options"]
 
     @classmethod
     def named(cls, name: str) -> "Repository":
@@ -67,15 +70,22 @@ class Repository:
         return Failure(cause, f"Repository {self.location}: {why}")
 
     def explain(self, said: str) -> Failure:
+        # An S3 server's answer may quote the request.
+        for secret in filter(None, map(self._given.get, SECRET_OPTIONS)):
+            said = re.sub(rf"(?<![\w./-]){re.escape(secret)}(?![\w.-])", "<redacted>", said)
         for pattern, cause, why in CAUSES:
             if found := re.search(pattern, said, re.DOTALL):
                 return self.failure(cause, why.format(said=found[0]))
         error = re.search(r"ERROR: \[\d+\]: (.*?)(\*\*\*|HINT:|\[RETRY|$)", said, re.DOTALL)
         return self.failure("RepositoryError", error[1] if error else said[-500:])
 
-    def environment(self, **more: object) -> dict[str, str]:
+    def environment(self, is_lengthy: bool = False, **more: object) -> dict[str, str]:
         if problem := self.described.get("problem"):
             raise self.failure(problem["cause"], problem["message"])
+        if self.described["options"].get("repo1-s3-key-type") == "web-id":
+            from howdah.web_identity import credentials
+
+            self._given = self.described["options"] | credentials(self, is_lengthy)
         options = {
             "stanza": STANZA,
             "pg1-path": DATA,
@@ -89,13 +99,13 @@ class Repository:
             "log-level-console": "off",
             "log-level-stderr": "warn",
             "log-timestamp": "n",
-            **self.described["options"],
+            **self._given,
             **more,
         }
         if ca := self.described.get("ca"):
             options["repo1-storage-ca-file"] = write_whole(self.home / "ca.crt", ca)
         named = {f"PGBACKREST_{name.upper().replace('-', '_')}": str(value) for name, value in options.items()}
-        return {**os.environ, **named}
+        return {**os.environ, **named, "PGOPTIONS": superuser_options()}
 
     def start(
         self, *arguments: str, stdin: object = None, stdout: object = None, **options: object
@@ -138,7 +148,7 @@ class Repository:
     def transfer(self, *arguments: str, progress: Callable[[str], None], **options: object) -> None:
         """A backup or a restore, which tells how much of it is done."""
         said = ""
-        with self.start(*arguments, log_level_stderr="detail", process_max=2, **options) as process:
+        with self.start(*arguments, is_lengthy=True, log_level_stderr="detail", process_max=2, **options) as process:
             for line in (raw.decode(errors="replace") for raw in process.stderr or []):
                 if done := re.search(r"DETAIL: .*, (\d+)\.\d+%\)", line):
                     progress(f"{done[1]}%")

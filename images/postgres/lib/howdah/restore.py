@@ -5,7 +5,7 @@ import os
 import shutil
 import time
 
-from howdah import choice, loader, ownership, timelines
+from howdah import choice, loader, ownership, tablespaces, timelines
 from howdah.catalog import Catalog
 from howdah.dumps import StoredDump
 from howdah.failure import Failure
@@ -49,6 +49,7 @@ def _shares_a_members_disk() -> bool:
 
 def _copy(repository: Repository, backup: Json, task: Task) -> None:
     shutil.rmtree(UNFINISHED_DATA, ignore_errors=True)
+    tablespaces.remove_leftovers()
     UNFINISHED_DATA.mkdir(mode=0o700)
     size, free = f"{backup['sizeBytes'] // 2**20}Mi", shutil.disk_usage(UNFINISHED_DATA).free
     if _shares_a_members_disk() and backup["sizeBytes"] * 1.25 + MEMBERS_ROOM > free:

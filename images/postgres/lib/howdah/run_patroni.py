@@ -8,6 +8,6 @@ from howdah.paths import PATRONI_CONFIG
 # Each start of PostgreSQL loads this file again in a new process, which should not wait for Patroni to be imported.
 if __name__ == "__main__":
     store = "etcd" if "etcd3" in json.loads(PATRONI_CONFIG.read_text()) else "kubernetes"
-    for mends in (store, "member", "pace", "lost_records"):
+    for mends in (store, "member", "pace", "lost_records", "session", "write_check", "unlogged", "large_config"):
         import_module(f"howdah.mends.{mends}")
     import_module("patroni.__main__").main()

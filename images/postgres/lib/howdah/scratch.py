@@ -98,6 +98,6 @@ class Scratch:
     def query(self, sql: str, database: str = "postgres") -> list[tuple[Any, ...]]:
         return query(sql, database, SCRATCH)
 
-    def client(self, command: list[str], **streams: object) -> subprocess.CompletedProcess:
-        environment = {**os.environ, "PGHOST": str(SCRATCH), "PGOPTIONS": SESSION}
+    def client(self, command: list[str], database: str = "postgres", **streams: object) -> subprocess.CompletedProcess:
+        environment = {**os.environ, "PGHOST": str(SCRATCH), "PGOPTIONS": SESSION, "PGDATABASE": database}
         return subprocess.run(command, env=environment, capture_output=True, **streams)

@@ -7,12 +7,14 @@ from typing import Any
 import psycopg2
 
 from howdah.paths import RUN
+from howdah.session import superuser_options
 
-SESSION = "-c statement_timeout=0 -c lock_timeout=0 -c default_transaction_read_only=off -c log_statement=none"
+SESSION = superuser_options()
 
 
 def query(sql: str, database: str = "postgres", socket: Path = RUN) -> list[tuple[Any, ...]]:
-    with closing(psycopg2.connect(host=str(socket), dbname=database, connect_timeout=5, options=SESSION)) as connection:
+    login = {"host": str(socket), "dbname": database, "options": SESSION, "client_encoding": "UTF8"}
+    with closing(psycopg2.connect(**login, connect_timeout=5)) as connection:
         connection.autocommit = True
         cursor = connection.cursor()
         cursor.execute(sql)

@@ -1,12 +1,11 @@
 """Keeps a timeline that the cluster did not serve out of the archive, and out of the way of one that it does."""
 
 import hashlib
-import os
 from contextlib import suppress
 
 from howdah import wal
 from howdah.catalog import PROGRESS, STRAY, Catalog
-from howdah.paths import PATRONI_PORT, WAL
+from howdah.paths import LOOPBACK, PATRONI_PORT, WAL
 from howdah.repository import STANZA, Repository
 
 
@@ -18,7 +17,7 @@ def _is_replica() -> bool:
     from howdah.tls import as_member
 
     with suppress(ConnectionRefusedError):
-        api = http.client.HTTPSConnection(os.environ["HOWDAH_ADDRESS"], PATRONI_PORT, context=as_member(), timeout=8)
+        api = http.client.HTTPSConnection(LOOPBACK, PATRONI_PORT, context=as_member(), timeout=8)
         api.request("GET", "/leader")
         return api.getresponse().status != http.client.OK
     return False

@@ -32,6 +32,12 @@ function guarded(role: WantedRole, catalog: Catalog): WantedRole {
   return isTaken ? { ...role, problem: role.problem ?? 'a role of that name exists, and is no personal login' } : role;
 }
 
+/** A second one, with the name in UTF-8, would take its clients to an empty database. */
+function unlessConverted<T extends WantedRole | WantedDatabase>(wanted: T, { converted }: Catalog): T {
+  const problem = "its name is stored in the server's encoding, where no client that sends UTF-8 finds it. Rename it";
+  return converted?.includes(wanted.name) ? { ...wanted, problem: wanted.problem ?? problem } : wanted;
+}
+
 async function publishAll(roles: WantedRole[], tools: Tools, hasPrimary: boolean): Promise<PublishedRole[]> {
   const published: PublishedRole[] = [];
   for (const role of roles) published.push(await publishRole(role, tools, hasPrimary));
@@ -94,11 +100,12 @@ export const EnsureAccess: Actor<EnsureAccess> = {
     );
     const [people, catalog] = await Promise.all([readPeople(tools), reading]);
     const roles = await publishAll(
-      wantedRoles(cluster, people).map((role) => guarded(role, catalog)),
+      wantedRoles(cluster, people).map((role) => unlessConverted(guarded(role, catalog), catalog)),
       tools,
       true,
     );
-    const access = { roles, databases: wantedDatabases(cluster), knowsEveryone: !people.problem };
+    const databases = wantedDatabases(cluster).map((database) => unlessConverted(database, catalog));
+    const access = { roles, databases, knowsEveryone: !people.problem };
     const errors = await apply(access, catalog, primary, tools);
     await withdrawSecrets(access, errors, tools);
 

@@ -2,6 +2,7 @@ import { POOLER_ROLE } from '../../../api/postgres/names.ts';
 import { literal, runSQL } from '../../../postgres/sql.ts';
 import { type Command, done } from '../../common/actor.ts';
 import type { Actor } from '../actor.ts';
+import { updateStatus } from '../write-status.ts';
 
 const BODY = literal(`
   SELECT rolname::text, rolpassword FROM pg_authid
@@ -30,15 +31,17 @@ const SCRIPT = `
     GRANT USAGE ON SCHEMA howdah TO ${POOLER_ROLE};
     GRANT EXECUTE ON FUNCTION howdah.lookup(text) TO ${POOLER_ROLE};
     COMMIT;
-  \\endif`;
+  \\endif
+SELECT to_json(ARRAY(SELECT rolname FROM pg_authid WHERE rolcanlogin AND rolpassword LIKE 'md5%' ORDER BY 1 LIMIT 10));`;
 
 export type EnsureLookup = Command<'EnsureLookup', { primary: string }>;
 
-/** The role that poolers log in as, and the one function by which it learns a client's verifier. */
+/** The role that poolers log in as, and the one function by which it learns a client's verifier. It notes whom that fails. */
 export const EnsureLookup: Actor<EnsureLookup> = {
   type: 'EnsureLookup',
-  run: async ({ primary }, { run }) => {
-    await runSQL(run, primary, SCRIPT);
+  run: async ({ primary }, tools) => {
+    const md5Roles = JSON.parse(await runSQL(tools.run, primary, SCRIPT)) as string[];
+    await updateStatus({ md5Roles: md5Roles.length > 0 ? md5Roles : undefined }, tools);
     return done;
   },
 };

@@ -58,7 +58,9 @@ export const EnsureRemotes: Actor<EnsureRemotes> = {
   run: async (_, tools) => {
     const { cluster } = tools.observation;
     const name = names.remotesSecret(cluster.name);
-    await writeSecret(secret(cluster, name, await filesOf(tools), { disposable: true }), tools);
+    // A deletion in the foreground takes whatever has an owner at once, and the purge needs this.
+    const disposable = cluster.spec.deletionPolicy.backups !== 'Delete';
+    await writeSecret(secret(cluster, name, await filesOf(tools), { disposable }), tools);
     return done;
   },
 };

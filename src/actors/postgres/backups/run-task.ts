@@ -1,6 +1,6 @@
 import { taskState } from '../../../api/postgres/contract/tasks.ts';
 import type { TaskAddress } from '../../../observe/postgres/task.ts';
-import { taskProgram } from '../../../postgres/first-image.ts';
+import { correctDrillResult, taskProgram } from '../../../postgres/first-image.ts';
 import { HostRefusal } from '../../../runtimes/hosts/ssh.ts';
 import { Refusal } from '../../common/actor.ts';
 import type { Outcome, Tools } from '../actor.ts';
@@ -30,7 +30,7 @@ export async function runTask(
     program = ['howdah-task'],
   ): Promise<Outcome & { result: 'done' }> => ({
     result: 'done',
-    task: taskState.parse(JSON.parse(await run(instance, [...program, verb, id], stdin))),
+    task: correctDrillResult(taskState.parse(JSON.parse(await run(instance, [...program, verb, id], stdin)))),
   });
   // Only the request may be refused. A command that fails is tried again.
   const start = (): Promise<Outcome> =>

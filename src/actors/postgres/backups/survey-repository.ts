@@ -7,6 +7,7 @@ import { canonical } from '../../../lib/digest.ts';
 import type { Executor } from '../../../lib/executor.ts';
 import { timelineOf } from '../../../observe/postgres/lsn.ts';
 import { listTimelines } from '../../../postgres/first-image.ts';
+import { withOwnSettings } from '../../../postgres/session.ts';
 import { servedTimeline, switchWAL } from '../../../postgres/wal.ts';
 import { type Command, done } from '../../common/actor.ts';
 import type { Actor } from '../actor.ts';
@@ -59,7 +60,9 @@ export const SurveyRepository: Actor<SurveyRepository> = {
     const waiting = await awaitCredentials(instance, tools);
     if (waiting) return waiting;
     const found = survey.parse(
-      JSON.parse(await run(instance, ['howdah-pgbackrest', 'survey', name, mayClaim ? 'claim' : 'look'])),
+      JSON.parse(
+        await run(instance, withOwnSettings(['howdah-pgbackrest', 'survey', name, mayClaim ? 'claim' : 'look'])),
+      ),
     );
     const strays = await strayTimelinesIn(found, name, instance, run);
     const known = status.repositories?.find((entry) => entry.name === name);

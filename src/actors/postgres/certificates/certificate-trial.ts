@@ -18,8 +18,18 @@ const REASONS: Record<string, string> = {
 };
 const UNTRUSTED = /^UNABLE_TO_(GET|VERIFY)|SELF_SIGNED/;
 
-function inWords({ code = '', message }: NodeJS.ErrnoException): string {
-  if (UNTRUSTED.test(code)) return 'tls.crt and its intermediates do not lead to a root in ca.crt';
+function whyUntrusted(ca?: string): string {
+  if (!ca) return 'it has no ca.crt, and tls.crt does not lead to a public CA. Add the root certificate as ca.crt';
+  const hasRoot = pemsIn(ca)
+    .map((pem) => new X509Certificate(pem))
+    .some(({ subject, issuer }) => subject === issuer);
+  return hasRoot || pemsIn(ca).length === 0
+    ? 'tls.crt and its intermediates do not lead to a root in ca.crt'
+    : "ca.crt holds only an intermediate, which PostgreSQL's clients do not trust alone. Add its root to ca.crt";
+}
+
+function inWords({ code = '', message }: NodeJS.ErrnoException, ca?: string): string {
+  if (UNTRUSTED.test(code)) return whyUntrusted(ca);
   return REASONS[code] ?? message.replace(/^error:.*::/, '');
 }
 
@@ -71,6 +81,6 @@ export async function tryCertificate(pair: KeyPair, ca?: string): Promise<Proven
     await handshake({ certificate: chain.join(''), key: pair.key }, String(root));
     return { chain, root };
   } catch (error) {
-    throw new Error(inWords(error as NodeJS.ErrnoException));
+    throw new Error(inWords(error as NodeJS.ErrnoException, ca));
   }
 }

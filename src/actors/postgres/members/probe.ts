@@ -1,13 +1,13 @@
 import { canonical } from '../../../lib/digest.ts';
-import { runProbe } from '../../../postgres/probe.ts';
+import { measureData, runProbe } from '../../../postgres/probe.ts';
 import { type Command, retry } from '../../common/actor.ts';
 import type { Actor } from '../actor.ts';
 
-export type Probe = Command<'Probe', { instance: string; readVolume: boolean }>;
+export type Probe = Command<'Probe', { instance: string; readVolume: boolean; measure: boolean }>;
 
 export const Probe: Actor<Probe> = {
   type: 'Probe',
-  run: async ({ instance, readVolume }, { observation, run }) => {
+  run: async ({ instance, readVolume, measure }, { observation, run }) => {
     const pod = observation.instances.find(({ name }) => name === instance)?.pod;
     if (!pod) return retry(`${instance} has no pod`);
     const found = await runProbe(run, instance, readVolume);
@@ -16,9 +16,17 @@ export const Probe: Actor<Probe> = {
     const unchangedSince = isUnchanged ? before.unchangedSince : at;
     const isBehind = found.server && found.server.settingsVersion !== observation.store.settingsVersion;
     const behindSince = isBehind ? (before?.behindSince ?? at) : undefined;
-    return {
-      result: 'done',
-      probed: { instance, probe: { ...found, at, unchangedSince, behindSince, podUID: pod.object.metadata.uid } },
+    const silentSince = !found.server && pod.member?.state === 'running' ? (before?.silentSince ?? at) : undefined;
+    const dataBytes = measure ? await measureData(run, instance) : undefined;
+    const probe = {
+      ...found,
+      at,
+      unchangedSince,
+      behindSince,
+      silentSince,
+      dataBytes,
+      podUID: pod.object.metadata.uid,
     };
+    return { result: 'done', probed: { instance, probe } };
   },
 };

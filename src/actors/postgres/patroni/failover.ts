@@ -1,5 +1,5 @@
 import { names } from '../../../api/postgres/names.ts';
-import { leaseEnd } from '../../../observe/postgres/heartbeats.ts';
+import { storedIn } from '../../../observe/postgres/store.ts';
 import { askPatroni } from '../../../postgres/patroni.ts';
 import { type Command, done, retry } from '../../common/actor.ts';
 import type { Actor } from '../actor.ts';
@@ -12,7 +12,9 @@ export const Failover: Actor<Failover> = {
   type: 'Failover',
   run: async ({ to }, { observation, kube, run }) => {
     const lock = (await kube.get(storeReference(observation, 'leader')))?.metadata.annotations ?? {};
-    if (lock.leader && leaseEnd(lock) > Date.now()) return retry(`${lock.leader} holds the lock`);
+    const seen = storedIn(observation.cluster.name, observation.children, 'leader');
+    const isHeld = lock.renewTime !== seen.renewTime || observation.store.leaseExpires > Date.now();
+    if (lock.leader && isHeld) return retry(`${lock.leader} holds the lock`);
     const { ok, text } = await askPatroni(run, to, 'failover', { candidate: names.pod(to) });
     return ok ? done : retry(`Patroni says: ${text}`, 2000);
   },

@@ -5,6 +5,10 @@ export const gate = z.object({
   first: z.string().optional().describe('This pod may start while the gate is shut.'),
   initdb: z.array(z.string()).optional().describe('With these options, the first pod makes new data if it has none.'),
   open: z.boolean().optional(),
+  replicated: z
+    .boolean()
+    .optional()
+    .describe('Since version 2, and for the operator alone. A replica has every commit.'),
 });
 
 /** What an instance found on its volume. It is the annotation howdah.dev/volume-report, and on hosts a file. */

@@ -13,6 +13,7 @@ import { etcdEnvironment, instanceEnvironment, patroniConfig, poolerConfig, pool
 import { hostFile, metricQueries, remotes } from './files.ts';
 import { admittedHosts, gate, volumeReport } from './gate.ts';
 import { backupRequest, drillRequest, fillRequest, proceedRequest, purgeRequest, taskState } from './tasks.ts';
+import { writeCheck } from './write-check.ts';
 
 /**
  * The image states the same in HOWDAH_CONTRACT_VERSION, and one that states none has version 1. Clusters keep their
@@ -29,6 +30,7 @@ export const messages = {
   poolerConfig,
   gate,
   volumeReport,
+  writeCheck,
   admittedHosts,
   remotes,
   hostFile,

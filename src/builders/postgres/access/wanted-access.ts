@@ -1,7 +1,9 @@
+import type { ClusterSpec } from '../../../api/postgres/cluster-spec.ts';
 import type { RoleStatus } from '../../../api/postgres/cluster-status.ts';
 import type { Cluster } from '../../../api/postgres/cluster.ts';
 import { DEFAULT_ROLE, PEOPLE_ROLE } from '../../../api/postgres/names.ts';
 import { type Database, nameRefusal, type Role, roleRefusal } from '../../../api/postgres/role-spec.ts';
+import { canonical } from '../../../lib/digest.ts';
 
 interface Wanted {
   origin: RoleStatus['origin'];
@@ -96,4 +98,18 @@ export function wantedRoles(cluster: Cluster, people: People): WantedRole[] {
       return [{ ...role, problem: roleRefusal(role) ?? guardRefusal(cluster, role) }];
     return role.origin === 'manifest' ? [{ ...role, problem: "the operator's settings define it, and they win" }] : [];
   });
+}
+
+/** The entries that differ from those of the spec that was in force, or that are to be dropped and still exist. */
+export function unappliedEntries(
+  { spec, status, settings }: Cluster,
+  before: Partial<ClusterSpec>,
+  kind: 'roles' | 'databases',
+): (Role | Database)[] {
+  const earlier = (before[kind] ?? []).map(canonical);
+  const isStillThere = ({ name, ensure }: Role | Database): boolean =>
+    ensure === 'absent' && !!status[kind]?.some((each) => each.name === name);
+  return settings.manageRoles
+    ? spec[kind].filter((each) => !earlier.includes(canonical(each)) || isStillThere(each))
+    : [];
 }

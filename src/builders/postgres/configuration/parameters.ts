@@ -22,6 +22,14 @@ export function memoryDefaults({ limits = {}, requests = {} }: Resources): Param
   };
 }
 
+/**
+ * For poolers, the exporter and pg_rewind, when applications have taken every other connection. It only changes at a
+ * restart, so it comes with the pod, and an upgrade of the operator restarts nothing for it.
+ */
+export function connectionDefaults({ parameters }: ClusterSpec): Parameters {
+  return 'superuser_reserved_connections' in settingsOf(parameters) ? {} : { reserved_connections: '4' };
+}
+
 /** WAL shares the volume with the data, so a replica that stays away may hold only a part of it. */
 function walDefaults(diskBytes: number): Parameters {
   return {
@@ -109,6 +117,8 @@ export function clusterParameters(spec: ClusterSpec, user: UserSettings, diskByt
   return { archive_timeout: '60s', ...all, archive_command: 'howdah-pgbackrest push %f' };
 }
 
-export function initdbOptions({ initdb }: ClusterSpec): string[] {
-  return [`--encoding=${initdb.encoding}`, `--locale=${initdb.locale}`];
+export function initdbOptions({ initdb: { encoding, locale } }: ClusterSpec): string[] {
+  // The default locale goes with no other encoding, and C sorts as it does.
+  const isMismatch = locale === 'C.UTF-8' && !/^(UTF-?8|UNICODE|SQL_ASCII)$/i.test(encoding);
+  return [`--encoding=${encoding}`, `--locale=${isMismatch ? 'C' : locale}`];
 }

@@ -63,7 +63,8 @@ export function patroniDynamicConfig(
     synchronous_node_count: topology.standbys,
     // The limit would also rule out a synchronous standby that holds every acknowledged row.
     maximum_lag_on_failover: synchronous ? Number.MAX_SAFE_INTEGER : MAX_ASYNCHRONOUS_LAG,
-    // A declared slot outlives its pod, and with no grace period it goes as soon as its instance does.
+    // Patroni would drop every slot that is not declared, a subscriber's included. Howdah drops its own.
+    ignore_slots: [{ type: 'logical' }, { type: 'physical' }],
     member_slots_ttl: 0,
     slots: Object.fromEntries([
       ...topology.instances.map((instance) => [names.slot(instance), { type: 'physical' }]),

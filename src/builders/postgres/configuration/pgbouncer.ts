@@ -4,7 +4,6 @@ import type { Pooler } from '../../../api/postgres/pooler-spec.ts';
 const DEFAULTS = {
   max_client_conn: 1000,
   max_prepared_statements: 200,
-  ignore_startup_parameters: 'extra_float_digits',
   log_connections: 0,
   log_disconnections: 0,
   log_stats: 0,
@@ -16,6 +15,12 @@ const DEFAULTS = {
   server_login_retry: 1,
 };
 
+/** JDBC sends `extra_float_digits`, so it stays ignored whatever else is. */
+function withDefaultIgnored(given: unknown): string {
+  const listed = typeof given === 'string' ? given : '';
+  return /\bextra_float_digits\b/i.test(listed) ? listed : ['extra_float_digits', listed].filter(Boolean).join(',');
+}
+
 /** All of pgbouncer.ini but the servers, which the pod finds for itself. */
 export function pgbouncerSettings({ mode, parameters }: Pooler): string {
   const given = Object.entries(parameters).map(([name, value]) => [
@@ -25,6 +30,7 @@ export function pgbouncerSettings({ mode, parameters }: Pooler): string {
   const settings: Record<string, unknown> = {
     ...DEFAULTS,
     ...Object.fromEntries(given),
+    ignore_startup_parameters: withDefaultIgnored(Object.fromEntries(given).ignore_startup_parameters),
     pool_mode: mode,
     listen_addr: '*',
     listen_port: POSTGRES_PORT,

@@ -83,20 +83,29 @@ export function podContainer(cluster: HostedCluster, pod: Manifest, address: str
 export const peerURL = ({ spec }: HostedCluster, address: string): string =>
   `https://${address}:${spec.hosts.ports.etcdPeer}`;
 
+interface EtcdOptions {
+  image: string;
+  trust: string;
+  members?: EtcdMember[];
+  isFresh: boolean;
+  isBehindNAT?: boolean;
+}
+
 /** With no `members` it founds a new etcd. `trust` changes with the CAs, which etcd only reads when it starts. */
 export function etcdContainer(
   cluster: HostedCluster,
   address: string,
-  { image, trust, members, isFresh }: { image: string; trust: string; members?: EtcdMember[]; isFresh: boolean },
+  { image, trust, members, isFresh, isBehindNAT }: EtcdOptions,
 ): ContainerSpec {
   const [client, peer] = [`https://${address}:${cluster.spec.hosts.ports.etcd}`, peerURL(cluster, address)];
+  const onHostItself = (url: string, name: string): string => (isBehindNAT ? url.replace(address, name) : url);
   const tls = { CERT_FILE: 'member.crt', KEY_FILE: 'member.key', TRUSTED_CA_FILE: 'own-ca.crt' };
   const settings: Record<string, string | number | boolean> = {
     ETCD_NAME: address,
     ETCD_DATA_DIR: '/etcd/data',
-    ETCD_LISTEN_CLIENT_URLS: client,
+    ETCD_LISTEN_CLIENT_URLS: onHostItself(client, '0.0.0.0'),
     ETCD_ADVERTISE_CLIENT_URLS: client,
-    ETCD_LISTEN_PEER_URLS: peer,
+    ETCD_LISTEN_PEER_URLS: onHostItself(peer, '0.0.0.0'),
     ETCD_INITIAL_ADVERTISE_PEER_URLS: peer,
     ETCD_INITIAL_CLUSTER_TOKEN: cluster.uid,
     ETCD_AUTO_COMPACTION_RETENTION: '1h',
@@ -108,7 +117,7 @@ export function etcdContainer(
         ...Object.entries(tls).map(([name, file]) => [side + name, `${paths.tls}/${file}`]),
       ]),
     ),
-    ETCDCTL_ENDPOINTS: client,
+    ETCDCTL_ENDPOINTS: onHostItself(client, 'localhost'),
     ETCDCTL_CACERT: `${paths.tls}/own-ca.crt`,
     ETCDCTL_CERT: `${paths.tls}/member.crt`,
     ETCDCTL_KEY: `${paths.tls}/member.key`,

@@ -5,7 +5,7 @@ import type { VirtualIP } from '../../../api/postgres/hosts-spec.ts';
 import { names } from '../../../api/postgres/names.ts';
 import { canonical } from '../../../lib/digest.ts';
 import { childOf } from '../../../observe/common/observation.ts';
-import type { EtcdMember, HostFacts } from '../../../observe/postgres/host-report.ts';
+import { type EtcdMember, type HostFacts, isBehindNAT } from '../../../observe/postgres/host-report.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
 import { type Texts, textsOf } from '../certificates/tls-secrets.ts';
 
@@ -27,13 +27,16 @@ function virtualIPs({ spec }: HostedCluster): object[] {
 }
 
 /** What changes while containers run. See `host.py` in the image. */
-function hostFile(cluster: HostedCluster, { address }: HostAddress, etcd: EtcdMember[]): string {
+function hostFile(cluster: HostedCluster, { address }: HostAddress, etcd: EtcdMember[], facts?: HostFacts): string {
   const { ports } = cluster.spec.hosts;
+  // Not every NAT lets a host reach itself by its outer address.
+  const nameOf = (voter: string): string =>
+    voter === address && facts && isBehindNAT(address, facts) ? 'localhost' : voter;
   const peers = (cluster.status.hosts ?? []).filter((host) => host.role !== 'witness' && host.address !== address);
   return canonical({
     address,
     patroniPort: ports.patroni,
-    etcd: etcd.flatMap((member) => (member.learner ? [] : `${member.address}:${ports.etcd}`)).sort(),
+    etcd: etcd.flatMap((member) => (member.learner ? [] : `${nameOf(member.address)}:${ports.etcd}`)).sort(),
     peers: peers.map((host) => host.address).sort(),
     virtualIPs: virtualIPs(cluster),
   });
@@ -51,11 +54,12 @@ export function hostFiles(cluster: HostedCluster, observation: Observation, host
     host.role === 'witness' && !observation.instances.some(({ name }) => name === instanceOn(cluster, host));
   if (holdsNothing) return under('tls', secret(names.tlsSecret(cluster.name), FOR_ETCD));
   const members = observation.hosts?.etcd?.members;
+  const { facts } = observation.hosts?.reports.find(({ address }) => address === host.address) ?? {};
   return {
     ...under('tls', secret(names.tlsSecret(cluster.name))),
     ...under('remotes', secret(names.remotesSecret(cluster.name))),
     ...under('monitoring', childOf(observation, 'ConfigMap', names.monitoring(cluster.name))?.data ?? {}),
-    ...(members && { 'host/host.json': hostFile(cluster, host, members) }),
+    ...(members && { 'host/host.json': hostFile(cluster, host, members, facts) }),
   };
 }
 

@@ -5,12 +5,14 @@ import { CONTAINER, METRICS_PORT, names, paths, PATRONI_PORT, POSTGRES_PORT } fr
 import { canonical } from '../../../lib/digest.ts';
 import { mergeByName } from '../../../lib/merge-by-name.ts';
 import { clusterLabels, memberLabels } from '../child.ts';
-import { memoryDefaults } from '../configuration/parameters.ts';
+import { connectionDefaults, memoryDefaults } from '../configuration/parameters.ts';
 import { patroniLocalConfig } from '../configuration/patroni-local.ts';
 import { postgresqlConf } from '../configuration/postgresql-conf.ts';
 import { type PodIntent, podIntent, templateHash } from './pod-intent.ts';
 
 type Json = Record<string, unknown>;
+
+export const SAFE_TO_EVICT = 'cluster-autoscaler.kubernetes.io/safe-to-evict';
 
 export const CONTAINER_SECURITY = {
   allowPrivilegeEscalation: false,
@@ -45,7 +47,10 @@ function container(cluster: Cluster, intent: PodIntent): Json {
       { name: 'HOWDAH_ADDRESS', valueFrom: field('status.podIP') },
       { name: 'HOWDAH_VERSION', value: String(cluster.spec.version) },
       { name: 'HOWDAH_PATRONI', value: canonical(patroniLocalConfig(cluster, intent)) },
-      { name: 'HOWDAH_DEFAULTS', value: postgresqlConf(memoryDefaults(intent.resources)) },
+      {
+        name: 'HOWDAH_DEFAULTS',
+        value: postgresqlConf({ ...memoryDefaults(intent.resources), ...connectionDefaults(cluster.spec) }),
+      },
       ...portsOnHosts(cluster),
     ],
     ports: [
@@ -95,8 +100,13 @@ export function inheritedPodMetadata(
   group: Group,
 ): Record<'labels' | 'annotations', Record<string, string>> {
   const own = (group.podTemplate?.metadata ?? {}) as Record<string, Json | undefined>;
+  const { inheritedMetadata: given, instances, hosts } = cluster.spec;
+  // Cluster Autoscaler would never choose a node whose pod has a budget that allows no eviction. With this it taints the
+  // node, for which Howdah switches over, and its eviction still waits for the budget.
+  const evictable = !hosts && (instances > 1 || group.name) ? { [SAFE_TO_EVICT]: 'true' } : undefined;
+  const all = { labels: given.labels, annotations: { ...evictable, ...given.annotations } };
   const inherited = (part: 'labels' | 'annotations'): Record<string, string> =>
-    Object.fromEntries(Object.entries(cluster.spec.inheritedMetadata[part]).filter(([key]) => !own[part]?.[key]));
+    Object.fromEntries(Object.entries(all[part]).filter(([key]) => !own[part]?.[key]));
   const keys = {
     labels: Object.keys(inherited('labels')).sort(),
     annotations: Object.keys(inherited('annotations')).sort(),

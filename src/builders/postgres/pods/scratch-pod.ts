@@ -5,7 +5,7 @@ import { groupOf } from '../../../api/postgres/groups.ts';
 import { CONTAINER, names, type ScratchPurpose } from '../../../api/postgres/names.ts';
 import { mergeByName } from '../../../lib/merge-by-name.ts';
 import { child } from '../child.ts';
-import { basePod } from './pod-template.ts';
+import { basePod, SAFE_TO_EVICT } from './pod-template.ts';
 
 export interface Scratch {
   purpose: ScratchPurpose;
@@ -25,7 +25,10 @@ export function scratchPod(cluster: Cluster, { purpose, of }: Scratch, claimName
     lifecycle: null,
   };
   const { metadata, spec } = mergeByName(basePod(cluster, group, data, false), {
-    metadata: { labels: { [labels.scratch]: purpose }, annotations: { [annotations.scratchFor]: of } },
+    metadata: {
+      labels: { [labels.scratch]: purpose },
+      annotations: { [annotations.scratchFor]: of, [SAFE_TO_EVICT]: null },
+    },
     spec: {
       hostname: purpose,
       containers: [{ name: CONTAINER, ...sleeper }],

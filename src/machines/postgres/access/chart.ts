@@ -1,5 +1,6 @@
 import { EnsureAccess } from '../../../actors/postgres/access/ensure-access.ts';
 import { EnsureLookup } from '../../../actors/postgres/access/ensure-lookup.ts';
+import { EnsureOwnRoles } from '../../../actors/postgres/access/ensure-own-roles.ts';
 import { FetchCertificate } from '../../../actors/postgres/certificates/fetch-certificate.ts';
 import { EnsureLogTable } from '../../../actors/postgres/monitoring/ensure-log-table.ts';
 import { EnsureMonitoring } from '../../../actors/postgres/monitoring/ensure-monitoring.ts';
@@ -11,6 +12,7 @@ import { specIsAdmitted } from '../admission/guards.ts';
 import { givenCertificate } from '../certificates/certificates.ts';
 import { keepLogTable, keepMonitoring } from '../monitoring/monitoring.ts';
 import { poolerLookup } from '../poolers/poolers.ts';
+import { keepOwnRoles } from './own-roles.ts';
 import { keepAccess } from './roles.ts';
 
 const keepingAccess = defineStep({
@@ -21,6 +23,7 @@ const keepingAccess = defineStep({
   rules: [
     allow({ givenCertificate }, FetchCertificate),
     allow({ keepAccess }, EnsureAccess, WriteStatus),
+    allow({ keepOwnRoles }, EnsureOwnRoles),
     allow({ poolerLookup }, EnsureLookup),
     allow({ keepMonitoring }, EnsureMonitoring),
     allow({ keepLogTable }, EnsureLogTable),

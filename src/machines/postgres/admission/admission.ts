@@ -1,13 +1,21 @@
+import type { EnsureResource } from '../../../actors/common/ensure-resource.ts';
 import type { RemoveResource } from '../../../actors/common/remove-resource.ts';
 import type { SetFinalizer } from '../../../actors/common/set-finalizer.ts';
 import type { WriteStatus } from '../../../actors/postgres/write-status.ts';
 import { FINALIZER } from '../../../api/common/names.ts';
-import { CONTAINER } from '../../../api/postgres/names.ts';
+import type { LiveObject, Manifest } from '../../../api/common/objects.ts';
+import type { Cluster } from '../../../api/postgres/cluster.ts';
+import { CONTAINER, names } from '../../../api/postgres/names.ts';
+import { child } from '../../../builders/postgres/child.ts';
 import { containersIn } from '../../../builders/postgres/pods/pod-intent.ts';
 import { POOLER_CONTAINER } from '../../../builders/postgres/pods/pooler.ts';
+import { canonical } from '../../../lib/digest.ts';
+import { memoizeLast } from '../../../lib/memoize.ts';
+import { MiB } from '../../../lib/quantity.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
+import { observePod } from '../../../observe/postgres/pod.ts';
 import type { Decision } from '../../cluster/types.ts';
-import { remove } from '../../common/child-objects.ts';
+import { ensure, remove } from '../../common/child-objects.ts';
 import { stalled } from '../../common/decisions.ts';
 import type { Rule } from '../types.ts';
 
@@ -25,7 +33,29 @@ export function isAdmitted(observation: Observation): boolean {
   );
 }
 
-export const refuseInvalidSpec: Rule = ({ invalid }) => (invalid ? stalled('InvalidSpec', invalid) : undefined);
+export const refuseInvalidSpec: Rule = ({ invalid, invalidEdit }) => {
+  if (invalidEdit)
+    return stalled('InvalidSpec', `${invalidEdit}. The last valid spec stays in force until that is corrected`);
+  return invalid ? stalled('InvalidSpec', invalid) : undefined;
+};
+
+const appliedSpecOf = memoizeLast((cluster: Cluster, spec: unknown): Manifest => {
+  const text = canonical(spec);
+  // A ConfigMap holds no more.
+  const data = Buffer.byteLength(text) < MiB ? { spec: text } : {};
+  return child(cluster, { kind: 'ConfigMap', name: names.appliedSpec(cluster.name), body: { data } });
+});
+
+export const noteAppliedSpec: Rule<EnsureResource> = (observation) =>
+  observation.invalidEdit
+    ? undefined
+    : ensure(observation, appliedSpecOf(observation.cluster, observation.resource.spec));
+
+/** A backup tool may have restored the pod with an init container, which holds it while its volume is filled. */
+function isBeingFilled(object: LiveObject, now: number): boolean {
+  const pod = object.kind === 'Pod' ? observePod(object, now) : undefined;
+  return !!pod?.volume && pod.initializing && !pod.terminating;
+}
 
 export const admit: Rule<RemoveResource | SetFinalizer | WriteStatus> = (observation) => {
   const { leftovers, cluster } = observation;
@@ -45,8 +75,16 @@ export const admit: Rule<RemoveResource | SetFinalizer | WriteStatus> = (observa
   const workloadsFirst = leftovers.toSorted(
     (a, b) => Number(b.apiVersion === 'apps/v1') - Number(a.apiVersion === 'apps/v1'),
   );
+  const removals = (objects: LiveObject[]): Decision<RemoveResource>[] =>
+    objects.flatMap((object) => remove(object, 'it belongs to an earlier cluster of this name'));
+  const filling = leftovers.find((object) => isBeingFilled(object, observation.now));
+  if (filling) {
+    const reason = `Waiting for the init containers of ${filling.metadata.name}, which may be filling its volume. If they are not, delete that pod`;
+    // With no gate to read, a pod that is filled first cannot start by records that are out of date.
+    return [...removals(leftovers.filter(({ kind }) => kind === 'ConfigMap')), { reason, isLengthy: true }];
+  }
   return [
-    ...workloadsFirst.flatMap((object) => remove(object, 'it belongs to an earlier cluster of this name')),
+    ...removals(workloadsFirst),
     { reason: `Waiting for ${first.kind} ${first.metadata.name}, of an earlier cluster of this name, to go` },
   ];
 };

@@ -42,6 +42,7 @@ const credentialsPoll = memoize((observation: Observation): Poll => {
     dumpsToKeep(spec.backup.schedules),
     followed(observation),
     spec.inheritedMetadata,
+    spec.deletionPolicy.backups,
     status.source?.archive,
     !status.source,
   ];

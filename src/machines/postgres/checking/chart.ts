@@ -1,4 +1,9 @@
+import { CompareWAL } from '../../../actors/postgres/members/compare-wal.ts';
+import { Diagnose } from '../../../actors/postgres/members/diagnose.ts';
 import { DropLostSlot } from '../../../actors/postgres/members/drop-lost-slot.ts';
+import { DropSlots } from '../../../actors/postgres/members/drop-slots.ts';
+import { KillHungPostmaster } from '../../../actors/postgres/members/kill-hung-postmaster.ts';
+import { MakeDirectory } from '../../../actors/postgres/members/make-directory.ts';
 import { Probe } from '../../../actors/postgres/members/probe.ts';
 import { ReloadSettings } from '../../../actors/postgres/patroni/reload-settings.ts';
 import { WriteStatus } from '../../../actors/postgres/write-status.ts';
@@ -7,18 +12,27 @@ import type { RegionParts } from '../../cluster/region.ts';
 import { stepState } from '../../cluster/step-state.ts';
 import { specIsAdmitted } from '../admission/guards.ts';
 import { confirmSettings, reloadLateMembers } from '../configuration/loaded-settings.ts';
+import { killHungPostmasters } from '../members/writes.ts';
+import { compareWAL } from '../rebuilding/divergence.ts';
+import { diagnoses, makeTablespaceDirectories } from './diagnoses.ts';
 import { probes } from './probes.ts';
-import { renewLostSlots } from './slots.ts';
+import { dropRetiredSlots, renewLostSlots } from './slots.ts';
 
 const checking = defineStep({
   name: 'checking',
   region: 'checking',
-  description: 'Probes instances for what Patroni does not publish: loaded settings, disk use and lost slots.',
+  description:
+    'Asks instances for what Patroni does not publish: loaded settings, disk use, slots, and why one is down.',
   requires: specIsAdmitted,
   rules: [
     allow({ confirmSettings }, WriteStatus),
     allow({ reloadLateMembers }, ReloadSettings),
     allow({ renewLostSlots }, DropLostSlot),
+    allow({ dropRetiredSlots }, DropSlots, WriteStatus),
+    allow({ killHungPostmasters }, KillHungPostmaster),
+    allow({ makeTablespaceDirectories }, MakeDirectory),
+    allow({ diagnoses }, Diagnose),
+    allow({ compareWAL }, CompareWAL),
     allow({ probes }, Probe),
   ],
 });

@@ -18,6 +18,12 @@ function isNotStreaming(observation: Observation, instance: Instance): boolean {
   return observation.now - pod.createdAt > 15 * SECOND;
 }
 
+function mayShrink(observation: Observation): boolean {
+  return observation.instances.some(
+    (each) => wouldShrink(observation, each) && (!each.volume || !!whyRebuild(observation, each)),
+  );
+}
+
 /** How often an instance should be probed, in seconds. */
 function intervalOf(observation: Observation, instance: Instance): number {
   const { instances, cluster } = observation;
@@ -26,8 +32,8 @@ function intervalOf(observation: Observation, instance: Instance): number {
   const isUnconfirmed =
     isConfigured(observation) && !isConfirmed(observation) && runningMembers(observation).includes(instance);
 
-  const needsMeasuring = (each: Instance): boolean =>
-    wouldShrink(observation, each) && (!each.volume || !!whyRebuild(observation, each));
+  const { member, probe } = instance.pod ?? {};
+  const checksItself = !member || !!member.writeCheck;
   const wishes: [boolean, number][] = [
     [isUnconfirmed && !!notLoaded(observation, instance), 2],
     [
@@ -36,7 +42,9 @@ function intervalOf(observation: Observation, instance: Instance): number {
     ],
     [!!instance.volume?.remountSince, 10],
     [mayGrow(instance), fullness(instance) > 0.4 ? 5 : 30],
-    [isLeader && instances.some(needsMeasuring), 30],
+    [isLeader && mayShrink(observation), 30],
+    [isLeader && !checksItself, 15],
+    [!checksItself && !!probe?.silentSince, 3],
     [isLeader && cluster.spec.replication.slots.length > 0, 60],
     [isLeader && lostInstanceSlots(observation).length > 0, 2],
     // A replica that was away may have left its slot invalid at the last moment, and still streams through it.
@@ -59,9 +67,11 @@ export const probes: Rule<Probe> = (observation) => {
     const { name, pod } = instance;
     if (due > observation.now) return { reason: `Waiting to probe ${name}`, until: due };
     const readVolume = isNotStreaming(observation, instance) && !!leaderOf(observation);
+    const measure =
+      (instance === leaderOf(observation) && mayShrink(observation)) || (mayGrow(instance) && fullness(instance) > 0.4);
     return {
       reason: `Probing ${name}`,
-      command: { type: 'Probe', subject: `${name} ${pod?.probe?.at ?? ''}`, instance: name, readVolume },
+      command: { type: 'Probe', subject: `${name} ${pod?.probe?.at ?? ''}`, instance: name, readVolume, measure },
     };
   });
 };

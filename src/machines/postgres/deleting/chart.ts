@@ -2,6 +2,7 @@ import { EnsureResource } from '../../../actors/common/ensure-resource.ts';
 import { RemoveResource } from '../../../actors/common/remove-resource.ts';
 import { SetFinalizer } from '../../../actors/common/set-finalizer.ts';
 import { DeleteBackups } from '../../../actors/postgres/backups/delete-backups.ts';
+import { EnsureRemotes } from '../../../actors/postgres/backups/ensure-remotes.ts';
 import { VacateHost } from '../../../actors/postgres/hosts/vacate-host.ts';
 import { WriteStatus } from '../../../actors/postgres/write-status.ts';
 import { MINUTE, SECOND } from '../../../lib/time.ts';
@@ -26,7 +27,7 @@ const purging = defineStep({
   region: 'lifecycle',
   description: 'Deletes the backups, if deletionPolicy says so.',
   deadline: { afterMs: 60 * MINUTE },
-  rules: [allow({ purge }, EnsureResource, RemoveResource, DeleteBackups, WriteStatus)],
+  rules: [allow({ purge }, EnsureRemotes, EnsureResource, RemoveResource, DeleteBackups, WriteStatus)],
 });
 
 const abandoningPurge = defineStep({

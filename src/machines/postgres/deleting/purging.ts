@@ -1,14 +1,17 @@
 import type { EnsureResource } from '../../../actors/common/ensure-resource.ts';
 import type { RemoveResource } from '../../../actors/common/remove-resource.ts';
 import type { DeleteBackups } from '../../../actors/postgres/backups/delete-backups.ts';
+import type { EnsureRemotes } from '../../../actors/postgres/backups/ensure-remotes.ts';
 import type { WriteStatus } from '../../../actors/postgres/write-status.ts';
 import { names } from '../../../api/postgres/names.ts';
+import { access } from '../../../builders/postgres/rbac.ts';
 import { childOf } from '../../../observe/common/observation.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
 import type { Decision } from '../../cluster/types.ts';
+import { ensure } from '../../common/child-objects.ts';
 import { normalEvent, warningEvent } from '../../common/decisions.ts';
 import { writeStatus } from '../status/write-status.ts';
-import { pollTask, lastTaskState } from '../tasks/polling.ts';
+import { lastTaskState, pollTask } from '../tasks/polling.ts';
 import { ensureScratchPod, scratchFailure } from '../tasks/scratch.ts';
 import type { Rule } from '../types.ts';
 
@@ -28,7 +31,10 @@ function isDue({ cluster: { spec, status } }: Observation): boolean {
 }
 
 /** With the cluster's own copy of its credentials, since the user's Secrets are often deleted along with it. */
-export const purge: Rule<DeleteBackups | EnsureResource | RemoveResource | WriteStatus> = (observation, context) => {
+export const purge: Rule<DeleteBackups | EnsureRemotes | EnsureResource | RemoveResource | WriteStatus> = (
+  observation,
+  context,
+) => {
   const { cluster } = observation;
   if (!isDue(observation)) return undefined;
   const poll = { key: 'purge', version: cluster.uid };
@@ -37,11 +43,21 @@ export const purge: Rule<DeleteBackups | EnsureResource | RemoveResource | Write
     return writeStatus(task.message, { purge: task.message }, normalEvent('BackupsDeleted', task.message));
   const failure = task.phase === 'failed' ? task.message : scratchFailure(context, 'lifecycle', 'purge');
   if (failure) return keep(failure);
-  const gone = [names.remotesSecret(cluster.name), names.tlsSecret(cluster.name)].find(
-    (name) => !childOf(observation, 'Secret', name),
-  );
-  if (gone && task.phase === 'absent') return keep(`The Secret ${gone} is gone`);
-  const missing = ensureScratchPod(observation, { purpose: 'purge', of: cluster.uid });
+  // Until then, Kubernetes would delete the pod and its ServiceAccount as soon as they were made.
+  if (observation.resource.metadata.finalizers?.includes('foregroundDeletion'))
+    return { reason: "Waiting for Kubernetes to delete the cluster's objects" };
+  // The policy may have been edited just before the deletion. The user's own Secrets then stand in, if they are left.
+  if (!childOf(observation, 'Secret', names.remotesSecret(cluster.name)))
+    return {
+      reason: 'Reading the Secrets that the spec names',
+      command: { type: 'EnsureRemotes', subject: 'remotes' },
+    };
+  const tls = names.tlsSecret(cluster.name);
+  if (!childOf(observation, 'Secret', tls) && task.phase === 'absent') return keep(`The Secret ${tls} is gone`);
+  const account = access(cluster, [])
+    .filter(({ kind }) => kind === 'ServiceAccount')
+    .flatMap((manifest) => ensure(observation, manifest));
+  const missing = account.length > 0 ? account : ensureScratchPod(observation, { purpose: 'purge', of: cluster.uid });
   const command = {
     type: 'DeleteBackups',
     instance: names.scratch(cluster.name, 'purge'),

@@ -2,6 +2,8 @@ import type { RemoveResource } from '../../../actors/common/remove-resource.ts';
 import type { SetFinalizer } from '../../../actors/common/set-finalizer.ts';
 import { FINALIZER, labels } from '../../../api/common/names.ts';
 import { exactReferenceTo, isKeptKind } from '../../../api/common/objects.ts';
+import { names } from '../../../api/postgres/names.ts';
+import { publishedSecrets } from '../../../observe/postgres/observation.ts';
 import { remove } from '../../common/child-objects.ts';
 import type { Rule } from '../types.ts';
 
@@ -18,7 +20,8 @@ export const stopInstances: Rule<RemoveResource> = ({ instances }) => {
 };
 
 /** Kubernetes collects the other children, through their owner references. */
-export const release: Rule<RemoveResource | SetFinalizer> = ({ cluster, children, resource }) => {
+export const release: Rule<RemoveResource | SetFinalizer> = (observation) => {
+  const { cluster, children, resource } = observation;
   const deletesVolumes = cluster.spec.deletionPolicy.volumes === 'Delete';
   // By UID: volumes that this cluster found and refused are not its to delete.
   const own = children.filter(
@@ -26,10 +29,13 @@ export const release: Rule<RemoveResource | SetFinalizer> = ({ cluster, children
   );
   const hasOthersVolumes = children.some((child) => child.kind === 'PersistentVolumeClaim' && !own.includes(child));
   // The Secrets stay for as long as any data that they open does.
-  const toDelete = own.filter(({ kind }) => kind !== 'Secret' || !hasOthersVolumes);
-  const removals = deletesVolumes
-    ? toDelete.flatMap((object) => remove(object, 'deletionPolicy says Delete', exactReferenceTo(object)))
-    : [];
+  // Those of roles that only an earlier cluster of this name declared open the same data.
+  const earlier = publishedSecrets(observation).filter((secret) => !own.includes(secret));
+  const toDelete = [...own, ...earlier].filter(({ kind }) => kind !== 'Secret' || !hasOthersVolumes);
+  const credentials = own.filter(({ metadata }) => metadata.name === names.remotesSecret(cluster.name));
+  const removals = [...new Set([...credentials, ...(deletesVolumes ? toDelete : [])])].flatMap((object) =>
+    remove(object, 'the cluster is being deleted', exactReferenceTo(object)),
+  );
   if (removals.length > 0) return removals;
   if (!resource.metadata.finalizers?.includes(FINALIZER)) return undefined;
   return { reason: 'Removing the finalizer', command: { type: 'SetFinalizer', subject: 'finalizer', present: false } };

@@ -5,11 +5,12 @@ import { names } from '../../../api/postgres/names.ts';
 import { monitoringOf } from '../../../builders/postgres/monitoring.ts';
 import { describeBytes, MiB } from '../../../lib/quantity.ts';
 import {
+  type HostFacts,
   type HostReport,
+  isBehindNAT,
   isFull,
   isSkewed,
   MOST_SKEW_SECONDS,
-  type HostFacts,
 } from '../../../observe/postgres/host-report.ts';
 import type { HostedObservation } from './observation.ts';
 
@@ -78,6 +79,10 @@ export function problemsOf(hosted: HostedObservation, host: HostAddress, { facts
       : isFull(facts) && 'the disk is full',
     isSkewed(facts) && `the clock is more than ${MOST_SKEW_SECONDS} s ${skewMs > 0 ? 'ahead' : 'behind'}`,
     isNew && dataPathProblem(cluster, facts),
+    isBehindNAT(host.address, facts) &&
+      host.role !== 'witness' &&
+      Object.keys(cluster.spec.hosts.virtualIPs).length > 0 &&
+      'no interface has that address, so virtualIPs cannot work',
   ].filter(Boolean);
   return found.length > 0 ? [`On ${host.address}, ${found.join('; ')}`] : [];
 }

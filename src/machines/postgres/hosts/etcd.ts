@@ -7,11 +7,17 @@ import { names } from '../../../api/postgres/names.ts';
 import { etcdContainer, hashOf } from '../../../builders/postgres/hosts/containers.ts';
 import { canonical, digest } from '../../../lib/digest.ts';
 import { MINUTE, SECOND } from '../../../lib/time.ts';
-import type { ContainerSpec, EtcdChange, EtcdMember, EtcdState } from '../../../observe/postgres/host-report.ts';
+import {
+  type ContainerSpec,
+  type EtcdChange,
+  type EtcdMember,
+  type EtcdState,
+  isBehindNAT,
+} from '../../../observe/postgres/host-report.ts';
 import type { Decision } from '../../cluster/types.ts';
 import { normalEvent, warningEvent } from '../../common/decisions.ts';
 import { run } from './containers.ts';
-import { type HostedObservation, onHosts, provenImage, type OwnedHost } from './observation.ts';
+import { type HostedObservation, onHosts, type OwnedHost, provenImage } from './observation.ts';
 
 // etcd is founded on one host. Every other member joins as a learner, which takes nothing from the quorum if it fails.
 
@@ -37,7 +43,13 @@ function wantedVoters({ cluster, admittedHosts, etcd }: HostedObservation): stri
 
 function containerFor(hosted: HostedObservation, owned: OwnedHost, members?: EtcdMember[]): ContainerSpec {
   const [image, trust] = [provenImage(hosted), digest(owned.facts.files['tls/own-ca.crt'] ?? '')];
-  return etcdContainer(hosted.cluster, owned.address, { image, trust, members, isFresh: !owned.facts.hasEtcdData });
+  return etcdContainer(hosted.cluster, owned.address, {
+    image,
+    trust,
+    members,
+    isFresh: !owned.facts.hasEtcdData,
+    isBehindNAT: isBehindNAT(owned.address, owned.facts),
+  });
 }
 
 const hasEtcd = (owned: OwnedHost): boolean => owned.facts.hasEtcdData || !!owned.container(ETCD);

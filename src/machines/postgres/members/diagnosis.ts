@@ -4,9 +4,12 @@ import { describeBytes, MiB } from '../../../lib/quantity.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
 import type { Decision } from '../../cluster/types.ts';
 import { stalled, transientProblem } from '../../common/decisions.ts';
+import { diagnosisOf } from '../checking/diagnoses.ts';
+import { remedyFor } from '../status/remedies.ts';
 import type { Rule } from '../types.ts';
 import { sizeRefusal } from '../volumes/size.ts';
 import { isPromotable, isUp, leaderOf, lockHolder, runsAsReplica } from './health.ts';
+import { describeFullDisk } from './writes.ts';
 
 /** Scheduling fails for a moment whenever a claim is new. */
 const PROBLEM_AFTER_MS = 5000;
@@ -15,7 +18,7 @@ export const STALLED_AFTER_MS = 5 * 60_000;
 
 export const allVolumesEmpty = stalled(
   'DataLost',
-  'Every volume is empty, though this cluster had data. A Restore operation brings a backup back. To start empty, delete it and make it again',
+  'Every volume is empty, though this cluster had data. A Restore operation brings a backup back. To start empty, delete the cluster and its claims, and make it again',
 );
 
 function storageProblem(observation: Observation, instance: Instance): Decision | undefined {
@@ -26,7 +29,7 @@ function storageProblem(observation: Observation, instance: Instance): Decision 
   const probe = pod?.probe;
   // PostgreSQL stops when it cannot make the next WAL segment.
   if (probe && !probe.server && probe.diskBytes - probe.usedBytes < 32 * MiB) {
-    return transientProblem('DiskFull', `The disk of ${name} is full: raise storage.size`);
+    return transientProblem('DiskFull', describeFullDisk(observation, instance));
   }
   if (volume?.lost) return transientProblem('VolumeLost', `The volume of ${name} is gone`);
   if (!volume || volume.bound) return undefined;
@@ -39,23 +42,35 @@ function storageProblem(observation: Observation, instance: Instance): Decision 
   return stalled('NoStorageClass', `${name} has no volume: the storage class ${volume.className} does not exist`);
 }
 
-function podProblem({ now, cluster }: Observation, { name, pod, workload }: Instance): Decision | undefined {
+/** What Kubernetes has warned of. The pod's own status says nothing of these. */
+function warnedProblem(observation: Observation, instance: Instance): Decision | undefined {
+  const { name, pod, group } = instance;
+  const { reason = '', message } = diagnosisOf(observation, instance).warning ?? {};
+  if (reason === 'FailedCreate' && !pod) {
+    const isByDefault = !group.resources && /\b(cpu|memory)\b/.test(message ?? '');
+    const why = isByDefault
+      ? ". The spec has no resources, so the pod has Howdah's default requests of 100m and 512Mi"
+      : '';
+    return transientProblem('PodRefused', `${name} has no pod: ${message}${why}`);
+  }
+  if (pod?.reachable || !reason) return undefined;
+  const isOfVolume = /Mount|Attach|Provisioning|Volume|Binding/.test(reason);
+  return isOfVolume ? transientProblem('VolumeFails', `A volume of ${name} cannot be used: ${message}`) : undefined;
+}
+
+function podProblem(observation: Observation, instance: Instance): Decision | undefined {
+  const [{ now, cluster }, { name, pod }] = [observation, instance];
   if (pod?.problem) {
     const { cause, message, since } = pod.problem;
     if (now - since < PROBLEM_AFTER_MS) return undefined;
-    return (now - since > STALLED_AFTER_MS ? stalled : transientProblem)(cause, `${name} is down: ${message}`);
+    const reason = `${name} is down: ${message}`;
+    return now - since > STALLED_AFTER_MS
+      ? stalled(cause, `${reason}. ${remedyFor(cause)}`)
+      : transientProblem(cause, reason);
   }
-  if (pod?.member?.state === 'start failed') {
-    return transientProblem(
-      'StartFails',
-      `PostgreSQL does not start on ${name}: ${whereIs(cluster, name).log} says why`,
-    );
-  }
-  const { metadata, spec, status } = workload ?? {};
-  const isRefused =
-    spec?.replicas === 1 && status?.replicas === 0 && status.observedGeneration === metadata?.generation;
-  if (pod || !isRefused || now - Date.parse(metadata?.creationTimestamp ?? '') < PROBLEM_AFTER_MS) return undefined;
-  return transientProblem('PodRefused', `${name} has no pod: kubectl describe statefulset ${name} says why`);
+  if (pod?.member?.state !== 'start failed') return undefined;
+  const why = diagnosisOf(observation, instance).logged ?? `${whereIs(cluster, name).log} says why`;
+  return transientProblem('StartFails', `PostgreSQL does not start on ${name}: ${why}`);
 }
 
 function progressOf({ name, pod }: Instance): string {
@@ -66,12 +81,25 @@ function progressOf({ name, pod }: Instance): string {
   return pod.ready ? `Waiting for ${name} to stream from the primary` : `Waiting for the pod of ${name} to be ready`;
 }
 
+function waitFor(observation: Observation, instance: Instance): Decision {
+  const { warning, logged } = diagnosisOf(observation, instance);
+  const [said, { probe, member } = {}] = [logged ?? warning?.message, instance.pod];
+  if (said) return { reason: `${progressOf(instance)}: ${said}` };
+  const written = probe?.busy ? `, with ${describeBytes(probe.usedBytes)} on its disk` : '';
+  // A clone, a rewind or a replay.
+  return { reason: progressOf(instance) + written, isLengthy: !!probe?.busy || member?.state === 'starting' };
+}
+
 /** Says what is wrong with these instances, or else how far the first has come. */
 export function explain(observation: Observation, down: Instance[]): Decision | undefined {
   const found = down.flatMap(
-    (instance) => storageProblem(observation, instance) ?? podProblem(observation, instance) ?? [],
+    (instance) =>
+      storageProblem(observation, instance) ??
+      warnedProblem(observation, instance) ??
+      podProblem(observation, instance) ??
+      [],
   );
-  return found.find(({ problem }) => problem) ?? found[0] ?? (down[0] && { reason: progressOf(down[0]) });
+  return found.find(({ problem }) => problem) ?? found[0] ?? (down[0] && waitFor(observation, down[0]));
 }
 
 export const awaitInstances: Rule = (observation) => {
@@ -83,7 +111,8 @@ export const awaitInstances: Rule = (observation) => {
   if (instances.filter(isPromotable).every(({ pod }) => pod?.report?.holds === 'nothing')) {
     return allVolumesEmpty;
   }
-  return { reason: 'There is no primary. Waiting for Patroni to elect one' };
+  const [said] = down.flatMap((instance) => diagnosisOf(observation, instance).logged ?? []);
+  return { reason: `There is no primary. Waiting for Patroni to elect one${said ? `: ${said}` : ''}` };
 };
 
 /** Until Patroni has named them, no standby may take over. */
@@ -110,7 +139,7 @@ export const noSafeStandby: Rule = (observation) => {
   const [best] = replicas.sort((a, b) => lag(a) - lag(b));
   if (!best || lockHolder(observation) || replicas.some(mayLead)) return undefined;
   const why = synchronous
-    ? 'was not a synchronous standby, so it may lack acknowledged commits'
+    ? `was not a synchronous standby, so it may lack acknowledged commits${lag(best) > 0 ? `, in the last ${lag(best)} bytes of WAL` : ''}`
     : `is more than ${describeBytes(MAX_ASYNCHRONOUS_LAG)} behind`;
   const waysOut = `Bring back ${store.syncLeader ?? 'the primary'}, or accept the loss with a Failover operation`;
   return transientProblem(

@@ -5,10 +5,10 @@ import type { Instance, Observation } from '../../../observe/postgres/observatio
 import { problemsIn } from '../../cluster/progress.ts';
 import type { Decision } from '../../cluster/types.ts';
 import { instanceNamed, isUp, lockHolder, primaryOf } from '../members/health.ts';
-import type { Rule, Context } from '../types.ts';
+import type { Context, Rule } from '../types.ts';
 import { isHealthy } from '../updating/one-at-a-time.ts';
 import { admitOperation } from './admission.ts';
-import { beginRun, finishRun, updateMessage } from './run-status.ts';
+import { beginRun, finishRun, updateMessage, updateRun } from './run-status.ts';
 
 /** A switchover has succeeded by then, even if the old primary is not back. */
 const REJOIN_MS = MINUTE;
@@ -90,13 +90,26 @@ function advance(context: Context, operation: Operation): Decision<WriteOperatio
   if (cluster.status.switchover) return updateMessage(operation, 'Pending', 'A switchover is under way');
   if (cluster.status.restore) return updateMessage(operation, 'Pending', 'A restore is under way');
   const admitted = admitOperation(observation, operation.spec);
-  if (typeof admitted === 'string') return [finishRun(observation, operation, 'Failed', `Refused: ${admitted}`)];
-  return [beginRun(observation, operation, admitted)];
+  if (typeof admitted !== 'string') return [beginRun(observation, operation, admitted)];
+  return awaitsEffects(observation, operation)
+    ? updateMessage(operation, 'Pending', 'Waiting for the end of what a deleted operation began')
+    : [finishRun(observation, operation, 'Failed', `Refused: ${admitted}`)];
+}
+
+/** The one before it was deleted in the middle of its work, and a member is still down or being rebuilt for that. */
+function awaitsEffects(observation: Observation, { status }: Operation): boolean {
+  const { cluster, instances, endedOperations } = observation;
+  const wasDeleted =
+    !!status?.queuedBehind && endedOperations.every(({ metadata }) => metadata.uid !== status.queuedBehind);
+  const isStalled = cluster.status.conditions?.some(({ type, status }) => type === 'Stalled' && status === 'True');
+  return wasDeleted && !isStalled && instances.some((each) => !isHealthy(observation, each) || each.volume?.rebuilding);
+}
+
+function queueBehind({ metadata }: Operation, operation: Operation): Decision<WriteOperation>[] {
+  const changes = { phase: 'Pending', message: `Waiting for ${metadata.name}`, queuedBehind: metadata.uid } as const;
+  return operation.status?.queuedBehind === metadata.uid ? [] : [updateRun(operation, changes)];
 }
 
 /** This only admits and concludes. The lifecycle does the work, for which a running operation is one more need. */
 export const operations: Rule<WriteOperation> = ({ operations: [first, ...rest] }, context) =>
-  first && [
-    ...advance(context, first),
-    ...rest.flatMap((operation) => updateMessage(operation, 'Pending', `Waiting for ${first.metadata.name}`)),
-  ];
+  first && [...advance(context, first), ...rest.flatMap((operation) => queueBehind(first, operation))];

@@ -1,20 +1,30 @@
 import { RemoveResource } from '../../../actors/common/remove-resource.ts';
 import { StopInstance } from '../../../actors/common/stop-instance.ts';
 import { ConfigurePatroni } from '../../../actors/postgres/patroni/configure-patroni.ts';
+import { NoteLastPrimary } from '../../../actors/postgres/patroni/note-last-primary.ts';
 import { SetGate } from '../../../actors/postgres/patroni/set-gate.ts';
 import { PAUSE_MODES, type PauseMode } from '../../../api/common/pause.ts';
+import { SECOND } from '../../../lib/time.ts';
 import { allow, defineStep } from '../../cluster/define-step.ts';
 import { defineGuard, type Guard, opposite } from '../../cluster/guard.ts';
 import type { StateConfig } from '../../cluster/setup.ts';
 import { stepState } from '../../cluster/step-state.ts';
 import { stopPoolers } from '../poolers/poolers.ts';
-import { setFailover, stopPrimary, stopReplicas } from './pausing.ts';
+import { requireStandby, setFailover, stopPrimary, stopReplicas } from './pausing.ts';
 
 const settingFailover = defineStep({
   name: 'settingFailover',
   region: 'lifecycle',
   description: 'Turns failover off for maintenance, and on for any other pause.',
   rules: [allow({ setFailover }, ConfigurePatroni)],
+});
+
+const requiringStandby = defineStep({
+  name: 'requiringStandby',
+  region: 'lifecycle',
+  description: "Has every commit wait for a standby, so that the cluster can wake without the primary's volume.",
+  deadline: { afterMs: 20 * SECOND },
+  rules: [allow({ requireStandby }, ConfigurePatroni, NoteLastPrimary)],
 });
 
 const stoppingReplicas = defineStep({
@@ -56,7 +66,11 @@ export const pausedChart: StateConfig = {
       initial: 'turningFailoverOn',
       states: {
         // A paused Patroni neither stops PostgreSQL nor starts it again.
-        turningFailoverOn: stepState(settingFailover, { onDone: stoppingReplicas.name }),
+        turningFailoverOn: stepState(settingFailover, { onDone: requiringStandby.name }),
+        [requiringStandby.name]: stepState(requiringStandby, {
+          onDone: stoppingReplicas.name,
+          onDeadline: stoppingReplicas.name,
+        }),
         [stoppingReplicas.name]: stepState(stoppingReplicas, { onDone: stoppingPrimary.name }),
         [stoppingPrimary.name]: stepState(stoppingPrimary, { onDone: 'asleep' }),
         asleep: stepState(stoppingPrimary),

@@ -122,3 +122,8 @@ export const stopPoolers: Rule<StopInstance> = (observation) =>
       },
     ];
   });
+
+export function describeMD5Roles({ cluster: { spec, status } }: Observation): string | undefined {
+  const roles = spec.poolers.length > 0 ? status.md5Roles?.join(', ') : undefined;
+  return roles && `No pooler can log in the roles ${roles}, which have MD5 passwords: set each password again`;
+}

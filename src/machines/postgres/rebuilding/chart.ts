@@ -11,7 +11,14 @@ import { STALLED_AFTER_MS } from '../members/diagnosis.ts';
 import { repairBroken } from '../repairing/repairs.ts';
 import type { Context } from '../types.ts';
 import { isRebuildUnderWay, mayBegin } from '../updating/due-change.ts';
-import { awaitClone, beginRebuild, moveToNewVolume, retireOldVolumes } from './rebuilding.ts';
+import {
+  awaitClone,
+  beginRebuild,
+  failedRebuild,
+  moveToNewVolume,
+  removeFailedAttempts,
+  retireOldVolumes,
+} from './rebuilding.ts';
 
 const makingVolume = defineStep({
   name: 'makingVolume',
@@ -21,7 +28,12 @@ const makingVolume = defineStep({
   rules: [allow({ beginRebuild }, StartRebuild)],
 });
 
-const moving = allow({ repairBroken, moveToNewVolume }, EnsureResource, RestartInstance, RemoveResource);
+const moving = allow(
+  { removeFailedAttempts, repairBroken, moveToNewVolume },
+  EnsureResource,
+  RestartInstance,
+  RemoveResource,
+);
 
 const movingToNewVolume = defineStep({
   name: 'movingToNewVolume',
@@ -33,8 +45,8 @@ const movingToNewVolume = defineStep({
 const cloning = defineStep({
   name: 'cloning',
   region: 'lifecycle',
-  description: 'Waits for the clone. That takes as long as the data is large, so it has no deadline.',
-  rules: [moving, allow({ awaitClone })],
+  description: 'Waits for the clone. That takes as long as the data is large, so only a lack of progress stalls it.',
+  rules: [moving, allow({ failedRebuild, awaitClone })],
 });
 
 const retiringOldVolume = defineStep({

@@ -5,15 +5,17 @@ import type { RestartInstance } from '../../../actors/postgres/members/restart-i
 import type { StartRebuild } from '../../../actors/postgres/members/start-rebuild.ts';
 import { dataClaimOf, referenceTo } from '../../../api/common/objects.ts';
 import { generationOf, names } from '../../../api/postgres/names.ts';
+import type { Decision } from '../../cluster/types.ts';
 import { ensure, remove } from '../../common/child-objects.ts';
-import { normalEvent } from '../../common/decisions.ts';
+import { normalEvent, stalled } from '../../common/decisions.ts';
 import { explain } from '../members/diagnosis.ts';
 import { isUp, primaryOf } from '../members/health.ts';
 import { replace } from '../resources/workloads.ts';
 import type { Rule } from '../types.ts';
+import { rebuildRefusal, whyRebuild } from '../updating/change-reasons.ts';
 import { type Change, nextChange } from '../updating/changes.ts';
 import { beingRebuilt } from '../updating/due-change.ts';
-import { waitBeforeChange, isHealthy, checkBefore, checkOf } from '../updating/one-at-a-time.ts';
+import { checkBefore, checkOf, isHealthy, waitBeforeChange } from '../updating/one-at-a-time.ts';
 import { newClaim, sameClaim } from '../volumes/volumes.ts';
 
 export const beginRebuild: Rule<StartRebuild> = (observation) => {
@@ -24,7 +26,8 @@ export const beginRebuild: Rule<StartRebuild> = (observation) => {
   const mounted = dataClaimOf(workload?.spec?.template.spec);
   const used = [volume?.name, mounted, ...formerVolumes.map((former) => former.name)];
   const generation = Math.max(...used.map((each) => (each ? generationOf(each) : 0))) + 1;
-  const manifest = newClaim(observation, instance, names.volume(name, generation), why);
+  const rebuildAttempt = change.damaged && volume?.rebuilding ? volume.rebuildAttempt + 1 : 1;
+  const manifest = newClaim(observation, instance, names.volume(name, generation), { rebuilding: why, rebuildAttempt });
   const reason = `Cloning ${name} from ${primary.name} onto a new volume: ${why}`;
   const check = checkBefore(observation, primary, change);
   return {
@@ -93,4 +96,53 @@ export const retireOldVolumes: Rule<EnsureResource | RemoveVolume> = (observatio
       events: normalEvent('Rebuilt', reason),
     },
   };
+};
+
+/** A volume that was tried and given up holds nothing of its own, so long as an older one stays. */
+export const removeFailedAttempts: Rule<RemoveResource> = (observation) =>
+  observation.instances.flatMap(({ formerVolumes, pod }) => {
+    const former = formerVolumes.filter(({ terminating }) => !terminating);
+    return former
+      .filter(
+        ({ name, rebuilding }) =>
+          rebuilding &&
+          name !== pod?.volume &&
+          former.some((older) => !older.rebuilding && generationOf(older.name) < generationOf(name)),
+      )
+      .flatMap(({ object }) => remove(object, 'the copy on it did not work'));
+  });
+
+/** Those that a restore left, since its data started only after it was given up. */
+export const retireReplacedVolumes: Rule<RemoveVolume> = (observation) => {
+  const primary = primaryOf(observation);
+  return observation.instances.flatMap((instance): Decision<RemoveVolume>[] => {
+    const { name, volume, formerVolumes, pod } = instance;
+    const { replacedVolumes = [] } = observation.cluster.status;
+    const old = formerVolumes.find(
+      ({ terminating, object }) => !terminating && replacedVolumes.includes(object.metadata.uid),
+    );
+    const isProven = volume && !volume.rebuilding && pod?.volume === volume.name && isHealthy(observation, instance);
+    if (!primary || !old || !isProven) return [];
+    const reason = `Removing the old volume ${old.name}, now that ${name} works on ${volume.name}`;
+    const [target, check] = [referenceTo(old.object), checkOf(observation, primary, [instance])];
+    return [
+      {
+        reason,
+        command: {
+          type: 'RemoveVolume',
+          subject: old.name,
+          instance: name,
+          target,
+          check,
+          events: normalEvent('Rebuilt', reason),
+        },
+      },
+    ];
+  });
+};
+
+export const failedRebuild: Rule = (observation) => {
+  const instance = beingRebuilt(observation);
+  const refusal = instance && whyRebuild(observation, instance) && rebuildRefusal(observation, instance);
+  return refusal && refusal.cause === 'RebuildFailed' ? stalled(refusal.cause, refusal.reason) : undefined;
 };

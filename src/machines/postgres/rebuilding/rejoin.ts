@@ -31,5 +31,7 @@ export function whyItCannotRejoin(observation: Observation, instance: Instance):
   const [mine, { probe: theirs, member }] = [instance.pod?.probe, primary.pod];
   const wal = theirs?.server?.wal;
   if (!mine?.volume || !theirs || !wal || wal.timeline !== member?.timeline) return undefined;
+  // Patroni may still tell the timeline from before a rewind. And the files of a running server change as they are read.
+  if (instance.pod?.member?.streaming || (mine.server && mine.volume.holds === 'unreadable')) return undefined;
   return hasLasted(mine, theirs, observation.now) ? compare(mine.volume, wal, observation.store.systemID) : undefined;
 }

@@ -1,6 +1,8 @@
 import { EnsureResource } from '../../../actors/common/ensure-resource.ts';
 import { RemoveResource } from '../../../actors/common/remove-resource.ts';
+import { RemoveVolume } from '../../../actors/postgres/members/remove-volume.ts';
 import { RestartInstance } from '../../../actors/postgres/members/restart-instance.ts';
+import { NameStandbys } from '../../../actors/postgres/patroni/name-standbys.ts';
 import { RecoverRecord } from '../../../actors/postgres/patroni/recover-record.ts';
 import { SetGate } from '../../../actors/postgres/patroni/set-gate.ts';
 import { allow, defineStep } from '../../cluster/define-step.ts';
@@ -16,8 +18,12 @@ import { awaitCertificate } from '../certificates/certificates.ts';
 import { slotProblems } from '../checking/slots.ts';
 import { awaitSettings } from '../configuration/loaded-settings.ts';
 import { awaitInstances, awaitSynchronousStandbys, noSafeStandby } from '../members/diagnosis.ts';
+import { refusedWrites } from '../members/writes.ts';
 import { awaitMonitoring } from '../monitoring/monitoring.ts';
+import { wakeWithoutLastPrimary } from '../pausing/waking.ts';
 import { awaitPoolers } from '../poolers/poolers.ts';
+import { divergedReplicas } from '../rebuilding/divergence.ts';
+import { retireReplacedVolumes } from '../rebuilding/rebuilding.ts';
 import type { Context } from '../types.ts';
 import { awaitFileSystem, refusedChanges } from '../updating/updating.ts';
 import { startInOrder } from './first-start.ts';
@@ -31,6 +37,7 @@ export const repairs = [
   allow({ removeEmptyInstances, undoRebuild }, RemoveResource),
   allow({ repairBroken }, EnsureResource, RestartInstance),
   allow({ releaseDeletedClaims }, RemoveResource),
+  allow({ wakeWithoutLastPrimary }, SetGate, NameStandbys),
   allow({ startInOrder }, SetGate),
   allow({ recoverRecord }, RecoverRecord),
   allow({ noSafeStandby }),
@@ -43,7 +50,10 @@ export const repairing = defineStep({
   requires: specIsAdmitted,
   rules: [
     ...repairs,
+    allow({ retireReplacedVolumes }, RemoveVolume),
     allow({
+      refusedWrites,
+      divergedReplicas,
       refusedChanges,
       awaitInstances,
       awaitStandby,

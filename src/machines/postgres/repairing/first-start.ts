@@ -2,6 +2,7 @@ import type { SetGate } from '../../../actors/postgres/patroni/set-gate.ts';
 import { isStandby } from '../../../api/postgres/cluster.ts';
 import type { VolumeReport } from '../../../api/postgres/contract/gate.ts';
 import { initdbOptions } from '../../../builders/postgres/configuration/parameters.ts';
+import { canonical } from '../../../lib/digest.ts';
 import { furthestFirst } from '../../../observe/postgres/lsn.ts';
 import type { Gate, Instance, Observation } from '../../../observe/postgres/observation.ts';
 import type { Decision } from '../../cluster/types.ts';
@@ -13,7 +14,7 @@ import type { Rule } from '../types.ts';
 
 type Copy = Extract<VolumeReport, { holds: 'data' }> & { name: string; promotable: boolean };
 
-function setGate(gate: Gate, reason: string, event?: string): Decision<SetGate> {
+export function setGate(gate: Gate, reason: string, event?: string): Decision<SetGate> {
   return {
     reason,
     command: { type: 'SetGate', subject: 'gate', gate, events: event ? normalEvent(event, reason) : [] },
@@ -50,7 +51,9 @@ function startRefusal({ cluster, instances }: Observation, copies: Copy[]): Deci
       `No instance that may become primary has data, but ${survivor.name} may, so no new database is made`,
     );
   }
-  return known && copies.length === 0 ? allVolumesEmpty : undefined;
+  // A backup tool may bring claims back before their data, and the cluster without its status.
+  const hadData = known ?? instances.find(({ volume }) => volume?.systemID);
+  return hadData && copies.length === 0 ? allVolumesEmpty : undefined;
 }
 
 /** What the volumes hold, once that is known of all. */
@@ -110,6 +113,23 @@ function chooseFirst(observation: Observation): Decision<SetGate> | undefined {
   return setGate({ first: best.name }, reason, 'VolumesOpened');
 }
 
+function reportedProblem({ instances, store }: Observation): Decision | undefined {
+  for (const { name, pod } of instances) {
+    const report = pod?.report;
+    // What initdb said is of the options that the gate had then.
+    const isOld = report?.holds === 'nothing' && !store.gate.initdb;
+    if (report && report.holds !== 'data' && report.problem && !isOld)
+      return stalled('CannotStart', `${name} cannot start: ${report.problem}`);
+  }
+  return undefined;
+}
+
+/** The options were corrected, or the gate is an old copy from before the cluster had data. */
+function isInitdbOutdated({ cluster, store }: Observation, first?: Instance): boolean {
+  if (!store.gate.initdb || (first?.pod && !first.pod.report)) return false;
+  return !!cluster.status.systemID || canonical(store.gate.initdb) !== canonical(initdbOptions(cluster.spec));
+}
+
 /**
  * With no leader state, whichever member starts first would win, even a stale or empty one. So pods wait at a gate
  * until every volume is known, the best one starts alone, and the others follow once it leads.
@@ -122,12 +142,14 @@ export const startInOrder: Rule<SetGate> = (observation) => {
   if (leaderOf(observation) || (!store.gate.first && instances.some(({ pod }) => pod?.member))) {
     return setGate({ open: true }, 'Letting the other instances start');
   }
-  const reports = instances.flatMap(({ name, pod }) => (pod?.report ? [{ ...pod.report, name }] : []));
-  for (const report of reports) {
-    if (report.holds !== 'data' && report.problem)
-      return stalled('CannotStart', `${report.name} cannot start: ${report.problem}`);
-  }
+  if (isInitdbOutdated(observation, first))
+    return setGate({}, 'Choosing again, since initdb is no longer wanted as it was');
+  const refusal = reportedProblem(observation);
+  if (refusal) return refusal;
   if (!store.gate.first) return chooseFirst(observation);
   const isLost = !first?.volume || first.volume.lost || (first.pod?.report?.holds === 'nothing' && !store.gate.initdb);
-  return isLost ? setGate({}, `Choosing again, since ${store.gate.first} has lost its volume`) : undefined;
+  // Patroni's records outlast a hibernation, and they decide then.
+  return isLost && !store.systemID
+    ? setGate({}, `Choosing again, since ${store.gate.first} has lost its volume`)
+    : undefined;
 };

@@ -13,7 +13,7 @@ import { WriteStatus } from '../../../actors/postgres/write-status.ts';
 import { allow, defineStep } from '../../cluster/define-step.ts';
 import type { RegionParts } from '../../cluster/region.ts';
 import { stepState } from '../../cluster/step-state.ts';
-import { admit, refuseInvalidSpec } from '../admission/admission.ts';
+import { admit, noteAppliedSpec, refuseInvalidSpec } from '../admission/admission.ts';
 import { specAwaitsAdmission, specIsAdmitted, specIsInvalid } from '../admission/guards.ts';
 import { certificates } from '../certificates/certificates.ts';
 import { patroniConfig, settingsTrial } from '../configuration/patroni-config.ts';
@@ -23,7 +23,7 @@ import { poolers } from '../poolers/poolers.ts';
 import { markSyncStateLost, recreateRecords } from '../repairing/lost-records.ts';
 import { resize, volumes } from '../volumes/volumes.ts';
 import { refreshMounts } from './mounts.ts';
-import { budgets, podPrerequisites, podMetadata } from './resources.ts';
+import { budgets, podMetadata, podPrerequisites } from './resources.ts';
 import { workloads } from './workloads.ts';
 
 const admitting = defineStep({
@@ -36,7 +36,7 @@ const admitting = defineStep({
 const invalidSpec = defineStep({
   name: 'invalidSpec',
   region: 'upkeep',
-  description: 'Says what is wrong with the spec. Nothing is made or changed until that is mended.',
+  description: 'Says what is wrong with a spec that has no valid one before it. Nothing is made until that is mended.',
   rules: [allow({ setFailover }, ConfigurePatroni), allow({ refuseInvalidSpec })],
 });
 
@@ -58,8 +58,10 @@ export const applyingSpec = defineStep({
     allow({ budgets }, EnsureResource, RemoveResource),
     allow({ poolers }, EnsureResource, RemoveResource, EnsurePoolerCertificates),
     allow({ podMetadata, refreshMounts }, PatchMetadata),
-    // It may wait, and so comes last.
+    allow({ noteAppliedSpec }, EnsureResource),
+    // These may wait, and so come last.
     allow({ resize }, ResizePVC),
+    allow({ refuseInvalidSpec }),
   ],
 });
 

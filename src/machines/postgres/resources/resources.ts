@@ -48,7 +48,7 @@ const budgetsOf = memoize((cluster: Cluster): Manifest[] => [
 ]);
 
 export const budgets: Rule<EnsureResource | RemoveResource> = (observation) => {
-  const wanted = budgetsOf(observation.cluster);
+  const wanted = observation.cluster.spec.disruptionBudget.enabled ? budgetsOf(observation.cluster) : [];
   return [
     ...wanted.flatMap((manifest) => ensure(observation, manifest)),
     ...prune(observation, 'PodDisruptionBudget', wanted),

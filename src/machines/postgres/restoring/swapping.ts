@@ -15,14 +15,15 @@ import type { Observation } from '../../../observe/postgres/observation.ts';
 import type { Decision } from '../../cluster/types.ts';
 import { ensure } from '../../common/child-objects.ts';
 import { awaitAccess } from '../access/roles.ts';
-import { awaitInstances, awaitSynchronousStandbys } from '../members/diagnosis.ts';
+import { awaitInstances, awaitSynchronousStandbys, explain } from '../members/diagnosis.ts';
 import { instanceNamed, primaryOf } from '../members/health.ts';
 import { stopNow } from '../members/stopping.ts';
 import { startInOrder } from '../repairing/first-start.ts';
+import { writeStatus } from '../status/write-status.ts';
 import { removeAndWait, scratchObjects } from '../tasks/scratch.ts';
 import type { Context } from '../types.ts';
 import { checkOf } from '../updating/one-at-a-time.ts';
-import { sizeNearest } from '../volumes/size.ts';
+import { sizeByHand, sizeNearest, sizeRange } from '../volumes/size.ts';
 import { duringRestore, enterStage } from './restoring.ts';
 
 // A restore in place, from where there is no way back.
@@ -43,18 +44,23 @@ function newClaims(
   );
   const bytes = amountOf(restored?.spec?.resources?.requests?.storage ?? 0);
   const { dataID } = cluster.status;
-  if (instanceNamed(observation, first)?.volume?.name !== restored?.metadata.name && restored) {
-    const className = restored.spec?.storageClassName;
+  const owner = instanceNamed(observation, first);
+  if (owner?.volume?.name !== restored?.metadata.name && restored) {
+    const [className, allowedBytes] = [restored.spec?.storageClassName, owner && sizeRange(owner)[1]];
     return ensure(
       observation,
-      volumeClaim(cluster, { name: restored.metadata.name, instance: first, className, bytes, dataID }),
+      volumeClaim(cluster, { name: restored.metadata.name, instance: first, className, bytes, allowedBytes, dataID }),
     );
   }
   return instances.flatMap((instance) => {
     const name = names.volume(instance.name, generation);
     if (childOf(observation, 'PersistentVolumeClaim', name)) return [];
     const claim = { name, instance: instance.name, className: instance.group.storage.className, dataID };
-    return ensure(observation, volumeClaim(cluster, { ...claim, bytes: sizeNearest(instance, bytes) }));
+    const size = {
+      bytes: Math.max(sizeNearest(instance, bytes), sizeByHand(instance)),
+      allowedBytes: sizeRange(instance)[1],
+    };
+    return ensure(observation, volumeClaim(cluster, { ...claim, ...size }));
   });
 }
 
@@ -82,9 +88,23 @@ export const swapVolumes = duringRestore<EnsureResource | RemoveResource | Reset
 function giveUpStarting(restore: RestoreStatus, context: Context): Decision<WriteStatus> | undefined {
   const { observation, overdue } = context;
   const stalled = [startInOrder(observation, context) ?? []].flat().find(({ problem }) => problem?.stalled);
-  const why = stalled?.reason ?? (overdue && `${overdue.reason}. ${overdue.waitedFor}`);
-  const failure = `The restored data does not start: ${why}. The old volumes are kept`;
-  return why ? enterStage({ ...restore, failure }, 'ending', failure) : undefined;
+  const why =
+    stalled?.reason ??
+    (overdue &&
+      `${overdue.reason}. ${
+        explain(
+          observation,
+          observation.instances.filter(({ name }) => name === restore.instance),
+        )?.reason
+      }`);
+  const failure = `The restored data does not start: ${why}. The old volumes are kept until it does`;
+  if (!why) return undefined;
+  const replacedVolumes = observation.instances.flatMap(({ formerVolumes }) =>
+    formerVolumes.map(({ object }) => object.metadata.uid),
+  );
+  return replacedVolumes.every((uid) => observation.cluster.status.replacedVolumes?.includes(uid))
+    ? enterStage({ ...restore, failure }, 'ending', failure)
+    : writeStatus('Noting the volumes that the restore replaces', { replacedVolumes });
 }
 
 export const startRestored = duringRestore<RemoveVolume | WriteStatus>((restore, observation, context) => {

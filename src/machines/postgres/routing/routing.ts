@@ -4,7 +4,7 @@ import type { UnlabelPrimary } from '../../../actors/postgres/members/unlabel-pr
 import { annotations } from '../../../api/common/names.ts';
 import { exactReferenceTo, type Manifest } from '../../../api/common/objects.ts';
 import { metricsService, monitoringOf } from '../../../builders/postgres/monitoring.ts';
-import { services, standardServices } from '../../../builders/postgres/services.ts';
+import { headlessServices, services, standardServices } from '../../../builders/postgres/services.ts';
 import { childOf } from '../../../observe/common/observation.ts';
 import type { Decision } from '../../cluster/types.ts';
 import { ensureService, prune } from '../../common/child-objects.ts';
@@ -34,7 +34,11 @@ export const formerPrimaries: Rule<UnlabelPrimary> = ({ instances, store }) =>
 export const serviceObjects: Rule<EnsureService | RemoveResource> = (observation) => {
   const { cluster } = observation;
   const monitoring = monitoringOf(cluster);
-  const wanted = [...services(cluster), ...(monitoring ? [metricsService(cluster, monitoring)] : [])];
+  const wanted = [
+    ...services(cluster),
+    ...headlessServices(cluster),
+    ...(monitoring ? [metricsService(cluster, monitoring)] : []),
+  ];
   // Removals come first, since they may free a node port.
   return [
     ...prune(observation, 'Service', wanted),

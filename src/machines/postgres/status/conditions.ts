@@ -8,6 +8,8 @@ import { activityOf, type ReportedProblem } from '../../cluster/progress.ts';
 import { statusOfRepository } from '../backups/archiving.ts';
 import { archivingProblem } from '../backups/problems.ts';
 import { isFollowing, isPromotable, primaryOf, writerOf } from '../members/health.ts';
+import { writeRefusal } from '../members/writes.ts';
+import { divergenceOf } from '../rebuilding/divergence.ts';
 import type { Context } from '../types.ts';
 import { pendingMaintenance } from './step-text.ts';
 
@@ -23,6 +25,9 @@ function available(observation: Observation): Answer {
   if (store.config?.synchronous_mode_strict && store.syncStandbys.length === 0) {
     return [false, 'NoStandby', 'Commits wait for a standby, since replication is strict'];
   }
+  const refusal = writeRefusal(observation);
+  const stillReads = isStandby(cluster) && refusal?.cause.startsWith('Disk');
+  if (refusal && !stillReads) return [false, refusal.cause, refusal.message];
   if (isStandby(cluster)) return [true, 'StandbyServes', `${primary.name} takes reads`];
   if (!writerOf(observation)) return [false, 'Promoting', `${primary.name} is being promoted`];
   return [true, 'PrimaryServes', `${primary.name} takes writes`];
@@ -38,7 +43,10 @@ function redundant(observation: Observation): Answer {
   }
   const standbys = instances.filter(
     (instance) =>
-      store.syncStandbys.includes(instance.name) && isPromotable(instance) && isFollowing(observation, instance),
+      store.syncStandbys.includes(instance.name) &&
+      isPromotable(instance) &&
+      isFollowing(observation, instance) &&
+      !divergenceOf(observation, instance),
   );
   if (standbys.length === 0 || store.syncLeader !== store.leader)
     return [false, 'NoSynchronousStandby', 'No standby confirms commits'];

@@ -5,15 +5,18 @@ import type { ClusterStatus, InstanceStatus } from '../../../api/postgres/cluste
 import { canonical } from '../../../lib/digest.ts';
 import { timestamp } from '../../../lib/time.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
+import { deadlineOf } from '../../cluster/deadline.ts';
 import type { ReportedProblem } from '../../cluster/progress.ts';
-import { leaderOf, instanceStateOf } from '../members/health.ts';
-import type { Rule, Context } from '../types.ts';
+import { instanceStateOf, leaderOf } from '../members/health.ts';
+import { switchoverProblem } from '../switchover/switchover.ts';
+import type { Context, Rule } from '../types.ts';
 import { conditionsOf } from './conditions.ts';
 import { firstDataID } from './data-id.ts';
+import { watchProgress } from './stalling.ts';
 import { stepOf, worstProblem } from './step-text.ts';
 
 const LAG_REFRESH_MS = 30_000;
-const MAX_STEP = 900;
+const MAX_STEP = 1500;
 
 function instanceStatus(observation: Observation, instance: Instance): InstanceStatus {
   const { pod, host } = whereIs(observation.cluster, instance.name);
@@ -38,6 +41,10 @@ function statusOf(context: Context, problem?: ReportedProblem): ClusterStatus {
     // Only while they are unset, or a write that was on its way could undo those of a restore.
     ...(systemID && !cluster.status.dataID && { systemID, dataID: firstDataID(observation, systemID) }),
     firstReadyAt: cluster.status.firstReadyAt ?? (state === 'Running' ? timestamp(now) : undefined),
+    deadline: deadlineOf(context),
+    ...(cluster.status.failedSwitchover &&
+      primary &&
+      !switchoverProblem(observation) && { failedSwitchover: undefined }),
     conditions: conditionsOf(context, step, problem),
   };
 }
@@ -67,8 +74,8 @@ function isWorthWriting(before: ClusterStatus, after: ClusterStatus, now: number
 
 export const report: Rule<WriteStatus> = (observation, context) => {
   const before = observation.cluster.status;
-  const problem = worstProblem(context);
-  const after = statusOf(context, problem);
+  const { problem, progress } = watchProgress(context, worstProblem(context));
+  const after = { ...statusOf(context, problem), progress };
   if (!isWorthWriting(before, after, observation.now)) return undefined;
   const changes = { ...after, updatedAt: timestamp(observation.now) };
   // Each write is a new command, or a busy cluster's status would be taken for one that keeps being undone.

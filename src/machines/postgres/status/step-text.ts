@@ -11,15 +11,19 @@ import { accessProblem, awaitAccess } from '../access/roles.ts';
 import { awaitFirstSurvey } from '../backups/archiving.ts';
 import { protectionProblem } from '../backups/problems.ts';
 import { awaitCertificate, certificateProblem } from '../certificates/certificates.ts';
+import { describeUndeclaredSlots } from '../checking/slots.ts';
 import { leaderOf } from '../members/health.ts';
 import { awaitMonitoring, monitoringProblem } from '../monitoring/monitoring.ts';
-import { awaitPoolers, poolerProblem } from '../poolers/poolers.ts';
+import { unappliedEdits } from '../pausing/unapplied-edits.ts';
+import { awaitPoolers, describeMD5Roles, poolerProblem } from '../poolers/poolers.ts';
 import { applyingSpec } from '../resources/chart.ts';
 import { serviceObjects } from '../routing/routing.ts';
+import { switchoverProblem } from '../switchover/switchover.ts';
 import type { Context } from '../types.ts';
 import { changesAhead, describeChange, waitsForWindow } from '../updating/changes.ts';
+import { remedyFor } from './remedies.ts';
 
-const MAX_LISTED = 4;
+const MAX_LISTED = 8;
 const WAITS_FOR_OTHER_REGIONS = Object.keys({
   awaitAccess,
   awaitFirstSurvey,
@@ -47,16 +51,18 @@ export function pendingMaintenance(observation: Observation): string | undefined
 /** What the rules would do, were it not for the pause. */
 function heldBack(context: Context): string[] {
   const { observation } = context;
-  if (observation.invalid) return [observation.invalid];
+  const invalid = observation.invalid ?? observation.invalidEdit;
+  if (invalid) return [invalid];
   const repairs = [
     runRules({ ...applyingSpec, requires: undefined }, context),
     serviceObjects(observation, context) ?? [],
   ].flat();
   return [
+    ...unappliedEdits(observation),
     ...observation.operations.map(({ metadata }) => `the operation ${metadata.name}`),
     ...changesAhead(observation).map(describeChange),
     ...repairs
-      .filter(({ command }) => command)
+      .filter((decision) => decision.command && !('rule' in decision && decision.rule === 'noteAppliedSpec'))
       .map(({ reason }) => reason.replace(/^./, (first) => first.toLowerCase())),
   ];
 }
@@ -87,6 +93,8 @@ function describeRunning(observation: Observation): (string | undefined)[] {
     `Serving ${isStandby(observation.cluster) ? 'reads, as a standby cluster, ' : ''}from ${leaderOf(observation)?.name}`,
     backup && `Backing up: ${backup.status?.message}`,
     pendingMaintenance(observation),
+    describeUndeclaredSlots(observation),
+    describeMD5Roles(observation),
     ...(observation.cluster.status.repositories ?? []).flatMap(({ name, strayTimelines = [] }) =>
       strayTimelines.map((timeline) => describeStrayTimeline(name, timeline)),
     ),
@@ -104,8 +112,10 @@ export function worstProblem(context: Context): ReportedProblem | undefined {
   const { overdue, observation, state } = context;
   const warning = state === 'Paused' ? observation.pause?.warning : undefined;
   const problem = warning ? { cause: 'BadAnnotation', stalled: false, reason: warning } : firstProblem(context);
-  if (!overdue) return problem ?? lesserProblem(context);
-  const reason = `${overdue.reason}. ${problem?.reason ?? context.decisions.lifecycle?.reason ?? overdue.waitedFor}`;
+  if (!overdue)
+    return problem ?? (state === 'Paused' ? undefined : switchoverProblem(observation)) ?? lesserProblem(context);
+  const why = problem?.reason ?? context.decisions.lifecycle?.reason ?? overdue.waitedFor;
+  const reason = `${overdue.reason}. ${why}${problem?.stalled ? '' : `. ${remedyFor(problem?.cause)}`}`;
   return { cause: problem?.cause ?? 'DeadlinePassed', stalled: true, reason };
 }
 
@@ -127,7 +137,8 @@ function mainStepOf(context: Context, problem?: ReportedProblem): string {
   const { observation, state } = context;
   const activity = activityOf(context);
   if (state === 'Paused' && observation.pause) {
-    return [problem?.reason, activity ?? describePause(context, observation.pause)].filter(Boolean).join('. ');
+    const doing = activity ?? describePause(context, observation.pause);
+    return problem?.reason.includes(doing) ? problem.reason : [problem?.reason, doing].filter(Boolean).join('. ');
   }
   const settled = state === 'Running' ? describeRunning(observation) : [state];
   return problem?.reason ?? activity ?? settled.filter(Boolean).join('. ');

@@ -1,6 +1,7 @@
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
 import { isFollowing, isPromotable, leaderOf } from '../members/health.ts';
-import { whyPostgresRestart, whyNewPod, whyRebuild } from '../updating/change-reasons.ts';
+import { divergenceOf } from '../rebuilding/divergence.ts';
+import { whyNewPod, whyPostgresRestart, whyRebuild } from '../updating/change-reasons.ts';
 
 /** Autoscalers mark a node so before they evict its pods, and do not cordon it. */
 const LEAVING = new Set(['ToBeDeletedByClusterAutoscaler', 'karpenter.sh/disrupted']);
@@ -15,6 +16,7 @@ export function candidateRefusal(observation: Observation, instance: Instance): 
   const { name, volume, pod } = instance;
   if (!isPromotable(instance)) return `${name} is a read replica, and those are never promoted`;
   if (!isFollowing(observation, instance) || !pod?.steady) return `${name} is not streaming from the primary`;
+  if (divergenceOf(observation, instance)) return `${name} has diverged from the primary`;
   if (!volume || volume.terminating || volume.rebuilding) return `${name} is losing its volume, or being rebuilt`;
   return isOnDrainedNode(observation, instance) ? `${name} is on a node that is being drained` : undefined;
 }

@@ -1,8 +1,11 @@
 import { Failover } from '../../../actors/postgres/patroni/failover.ts';
+import { ReportUnheldPoolers } from '../../../actors/postgres/patroni/report-unheld-poolers.ts';
 import { Switchover } from '../../../actors/postgres/patroni/switchover.ts';
+import { WithdrawSwitchover } from '../../../actors/postgres/patroni/withdraw-switchover.ts';
 import { WriteOperation } from '../../../actors/postgres/write-run.ts';
 import { WriteStatus } from '../../../actors/postgres/write-status.ts';
 import { MINUTE } from '../../../lib/time.ts';
+import { withDeadline } from '../../cluster/deadline.ts';
 import { allow, defineStep } from '../../cluster/define-step.ts';
 import { markOverdue, type StateConfig } from '../../cluster/setup.ts';
 import { stepState } from '../../cluster/step-state.ts';
@@ -13,7 +16,9 @@ import {
   beginSwitchover,
   endSwitchover,
   prepareCandidate,
+  reportUnheldPoolers,
   requestSwitchover,
+  withdrawSwitchover,
 } from './switchover.ts';
 
 const SWITCHOVER_DEADLINE_MS = 2 * MINUTE;
@@ -51,31 +56,38 @@ const ending = defineStep({
   name: 'ending',
   region: 'lifecycle',
   description: 'Takes the finished switchover out of status.',
-  rules: [allow({ endSwitchover }, WriteStatus)],
+  rules: [allow({ reportUnheldPoolers }, ReportUnheldPoolers), allow({ endSwitchover }, WriteStatus)],
+});
+
+const withdrawing = defineStep({
+  name: 'withdrawing',
+  region: 'lifecycle',
+  description: 'Takes the request back from Patroni, and makes sure that it is not being acted on.',
+  rules: [allow({ withdrawSwitchover }, WithdrawSwitchover)],
 });
 
 const abandoning = defineStep({
   name: 'abandoning',
   region: 'lifecycle',
-  description: 'Gives the switchover up, and fails the operation that asked for it.',
+  description: 'Fails the operation that asked for the switchover, or notes that a change is held up.',
   rules: [allow({ abandonSwitchover }, WriteOperation, WriteStatus)],
 });
 
-/** Entered when status records a switchover. After a restart, the steps that are done already fall through. */
-export const switchoverChart: StateConfig = {
+const steps: StateConfig = {
   initial: preparingCandidate.name,
   exit: 'clearOverdue',
-  after: {
-    [SWITCHOVER_DEADLINE_MS]: {
-      target: `.${abandoning.name}`,
-      actions: markOverdue('No switchover within', SWITCHOVER_DEADLINE_MS),
-    },
-  },
   states: {
     [preparingCandidate.name]: stepState(preparingCandidate, { onDone: requesting.name }),
     [requesting.name]: stepState(requesting, { onDone: confirming.name }),
     [confirming.name]: stepState(confirming, { onDone: ending.name }),
     [ending.name]: stepState(ending),
+    [withdrawing.name]: stepState(withdrawing, { onDone: abandoning.name }),
     [abandoning.name]: stepState(abandoning),
   },
 };
+
+/** Entered when status records a switchover. After a restart, the steps that are done already fall through. */
+export const switchoverChart = withDeadline(steps, 'switchover', SWITCHOVER_DEADLINE_MS, {
+  target: `.${withdrawing.name}`,
+  actions: markOverdue('No switchover within', SWITCHOVER_DEADLINE_MS),
+});

@@ -1,18 +1,27 @@
 import type { Failover } from '../../../actors/postgres/patroni/failover.ts';
+import type { ReportUnheldPoolers } from '../../../actors/postgres/patroni/report-unheld-poolers.ts';
 import type { Switchover } from '../../../actors/postgres/patroni/switchover.ts';
+import type { WithdrawSwitchover } from '../../../actors/postgres/patroni/withdraw-switchover.ts';
 import type { WriteOperation } from '../../../actors/postgres/write-run.ts';
 import type { WriteStatus } from '../../../actors/postgres/write-status.ts';
 import type { KubeEvent } from '../../../api/common/events.ts';
-import type { SwitchoverStatus } from '../../../api/postgres/cluster-status.ts';
+import type { ClusterStatus, SwitchoverStatus } from '../../../api/postgres/cluster-status.ts';
 import { isStandby } from '../../../api/postgres/cluster.ts';
 import type { Operation } from '../../../api/postgres/operation.ts';
+import { holdsClients } from '../../../api/postgres/pooler-spec.ts';
+import { LOOP_SECONDS } from '../../../builders/postgres/configuration/patroni-dynamic.ts';
+import { digest } from '../../../lib/digest.ts';
+import { SECOND, timestamp } from '../../../lib/time.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
+import type { ReportedProblem } from '../../cluster/progress.ts';
 import type { Decision } from '../../cluster/types.ts';
 import { normalEvent, transientProblem } from '../../common/decisions.ts';
-import { instanceNamed, leaderOf, primaryOf } from '../members/health.ts';
+import { instanceNamed, leaderOf, lockHolder, primaryOf } from '../members/health.ts';
 import { finishRun, runningOperation } from '../operations/run-status.ts';
+import { remedyFor } from '../status/remedies.ts';
+import { lastResultOf, pollEvery } from '../tasks/polling.ts';
 import type { Rule } from '../types.ts';
-import { nextChange } from '../updating/changes.ts';
+import { changesAhead, nextChange } from '../updating/changes.ts';
 import { waitBeforeChange } from '../updating/one-at-a-time.ts';
 import { bestCandidate, candidateRefusal } from './candidates.ts';
 
@@ -20,13 +29,14 @@ function record(
   switchover: SwitchoverStatus | undefined,
   reason: string,
   events: KubeEvent[] = [],
+  more: ClusterStatus = {},
 ): Decision<WriteStatus> {
   return {
     reason,
     command: {
       type: 'WriteStatus',
       subject: `switchover ${switchover?.to ?? 'ended'}`,
-      changes: { switchover },
+      changes: { switchover, ...more },
       events,
     },
   };
@@ -50,7 +60,11 @@ export const beginSwitchover: Rule<WriteStatus> = (observation) => {
   const allSynchronous = !!from && !!store.config?.synchronous_mode && !store.syncStandbys.includes(to);
   const reason = `${from ? `Switching over from ${from}` : 'Failing over'} to ${to}: ${change.why}`;
   const switchover = { from, to, reason: change.why, operation: operation?.metadata.uid, allSynchronous };
-  return record(switchover, reason, normalEvent(from ? 'Switchover' : 'Failover', reason));
+  return record(
+    { ...switchover, startedAt: timestamp(observation.now) },
+    reason,
+    normalEvent(from ? 'Switchover' : 'Failover', reason),
+  );
 };
 
 /** The recorded switchover, until the lock has moved. */
@@ -92,13 +106,63 @@ export const awaitNewPrimary: Rule = (observation) =>
     ? undefined
     : { reason: `Waiting for ${observation.cluster.status.switchover?.to} to take writes` };
 
+export const reportUnheldPoolers: Rule<ReportUnheldPoolers> = (observation) => {
+  const { spec, status } = observation.cluster;
+  const poll = { key: 'poolers held', version: digest(status.switchover ?? '') };
+  const former = spec.poolers.some(holdsClients) && !lastResultOf(observation, poll) && status.switchover?.from;
+  return former
+    ? pollEvery(
+        observation,
+        poll,
+        0,
+        { type: 'ReportUnheldPoolers', former },
+        'Finding out whether the poolers held their clients',
+      )
+    : undefined;
+};
+
 export const endSwitchover: Rule<WriteStatus> = (observation) =>
   record(undefined, `${primaryOf(observation)?.name} is the primary`);
 
-export const abandonSwitchover: Rule<WriteOperation | WriteStatus> = (observation, { overdue }) => {
+/** Nothing is called Failed while it could still happen. Patroni may have read the request in the loop before it went. */
+export const withdrawSwitchover: Rule<WithdrawSwitchover> = (observation) => {
   const { switchover } = observation.cluster.status;
-  const message = `${overdue?.reason}. ${overdue?.waitedFor}`;
-  const operation = observation.operations.find(({ metadata }) => metadata.uid === switchover?.operation);
-  if (operation) return finishRun(observation, operation, 'Failed', message);
-  return record(undefined, 'Giving up the switchover');
+  const [holder, leader] = [lockHolder(observation), leaderOf(observation)];
+  if (holder && holder.name === switchover?.to) return undefined;
+  const poll = { key: 'withdrawal', version: digest(switchover ?? '') };
+  const { at = 0, since = 0 } = lastResultOf(observation, poll) ?? {};
+  if (at - since > LOOP_SECONDS * SECOND)
+    return holder && !leader ? { reason: `Waiting to see whether ${holder.name} steps down` } : undefined;
+  const reason = 'Withdrawing the request to switch over';
+  const command = { type: 'WithdrawSwitchover', primary: leader?.pod?.reachable ? leader.name : undefined } as const;
+  return [
+    ...pollEvery(observation, poll, 3 * SECOND, command, reason),
+    { reason, until: Math.max(at, observation.now) + 3 * SECOND },
+  ];
 };
+
+export const abandonSwitchover: Rule<WriteOperation | WriteStatus> = (observation, { overdue }) => {
+  const { from, to, operation: uid } = observation.cluster.status.switchover ?? {};
+  // It has happened after all, and its operation ends as any other does.
+  if (to && lockHolder(observation)?.name === to) return record(undefined, `${to} has the lock`);
+  const message = `${overdue?.reason}. ${overdue?.waitedFor}`;
+  const operation = observation.operations.find(({ metadata }) => metadata.uid === uid);
+  if (operation) return finishRun(observation, operation, 'Failed', message);
+  const { generation = 0 } = observation.resource.metadata;
+  return record(
+    undefined,
+    'Giving up the switchover',
+    [],
+    from && !uid ? { failedSwitchover: { from, generation, message } } : {},
+  );
+};
+
+/** One that a change needs is tried again and again. From its first failure on, the cluster is Stalled. */
+export function switchoverProblem(observation: Observation): ReportedProblem | undefined {
+  const { from, generation, message } = observation.cluster.status.failedSwitchover ?? {};
+  const change =
+    from && changesAhead(observation).find(({ kind, instance }) => kind === 'switchover' && instance.name === from);
+  if (!change || generation !== observation.resource.metadata.generation) return undefined;
+  const reason = `${from} stays the primary, though ${change.why}. ${message}. ${remedyFor()}`;
+  return { cause: 'SwitchoverFails', stalled: true, reason };
+}

@@ -7,12 +7,13 @@ import { type Scratch, scratchPod } from '../../../builders/postgres/pods/scratc
 import { volumeClaim } from '../../../builders/postgres/volume-claim.ts';
 import { MINUTE } from '../../../lib/time.ts';
 import { childOf } from '../../../observe/common/observation.ts';
-import type { Observation, InstancePod } from '../../../observe/postgres/observation.ts';
-import type { Region, Decision } from '../../cluster/types.ts';
+import type { InstancePod, Observation } from '../../../observe/postgres/observation.ts';
+import type { Decision, Region } from '../../cluster/types.ts';
 import { ensure, remove } from '../../common/child-objects.ts';
+import { diagnosisOf, scratchSubject } from '../checking/diagnoses.ts';
 import { isPromotable } from '../members/health.ts';
 import type { Context } from '../types.ts';
-import { sizeNearest } from '../volumes/size.ts';
+import { sizeByHand, sizeNearest } from '../volumes/size.ts';
 
 // A pod, and perhaps a volume, where a task runs apart from the members.
 
@@ -28,6 +29,11 @@ function podOf({ scratchPods }: Observation, purpose: ScratchPurpose): InstanceP
   return scratchPods.find(({ object }) => object.metadata.labels?.[labels.scratch] === purpose);
 }
 
+function whyNotRunning(observation: Observation, pod: InstancePod): string {
+  const why = diagnosisOf(observation, scratchSubject(observation, pod)).warning?.message ?? pod.problem?.message;
+  return why ? `: ${why}` : '';
+}
+
 /** Removes them and waits until they have gone, though not for those on a dead node. */
 export function removeAndWait({ now }: Observation, objects: LiveObject[], why: string): Decision<RemoveResource>[] {
   const staying = objects.find(({ metadata }) => !(Date.parse(metadata.deletionTimestamp ?? '') < now - MINUTE));
@@ -38,7 +44,9 @@ export function removeAndWait({ now }: Observation, objects: LiveObject[], why: 
 /** As large as the members' have grown. */
 export function scratchClaim(observation: Observation, name: string, instance: string, scratch: Scratch): Manifest {
   const { cluster, instances } = observation;
-  const sizes = instances.filter(isPromotable).map((each) => sizeNearest(each, each.volume?.requestedBytes));
+  const sizes = instances
+    .filter(isPromotable)
+    .map((each) => Math.max(sizeNearest(each, each.volume?.requestedBytes), sizeByHand(each)));
   return volumeClaim(cluster, {
     name,
     instance,
@@ -65,7 +73,7 @@ export function ensureScratchPod(
   if (claim && !childOf(observation, claim.kind, claim.metadata.name)) return ensure(observation, claim);
   if (!pod || isUsedUp(pod.object))
     return ensure(observation, scratchPod(observation.cluster, scratch, claim?.metadata.name));
-  const why = pod.problem ? `: ${pod.problem.message}` : '';
+  const why = whyNotRunning(observation, pod);
   return pod.reachable ? [] : [{ reason: `Waiting for the pod ${pod.object.metadata.name} to start${why}` }];
 }
 
@@ -84,5 +92,5 @@ export function scratchFailure(
   const pod = podOf(observation, purpose);
   if (!pod || pod.reachable || pod.terminating || observation.now - pod.readinessSince < START_MS) return undefined;
   const name = names.pod(names.scratch(observation.cluster.name, purpose));
-  return `The pod ${name} has not run for ${START_MS / MINUTE} minutes: ${pod.problem?.message ?? 'kubectl describe says why'}`;
+  return `The pod ${name} has not run for ${START_MS / MINUTE} minutes${whyNotRunning(observation, pod)}`;
 }

@@ -4,12 +4,13 @@ import { amountOf } from '../../../lib/quantity.ts';
 import { SECOND } from '../../../lib/time.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
 import { templateRefusal } from '../admission/admission.ts';
+import { diagnosisOf } from '../checking/diagnoses.ts';
 import { isBroken, isDelayed, isPromotable, leaderOf } from '../members/health.ts';
 import { runningOperation } from '../operations/run-status.ts';
 import { whyItCannotRejoin } from '../rebuilding/rejoin.ts';
 import { isStale } from '../resources/workloads.ts';
-import { excludesItsNode, strandedVolume } from '../volumes/placement.ts';
-import { sizeRefusal, type ChangeRefusal } from '../volumes/size.ts';
+import { excludesItsVolume, strandedVolume } from '../volumes/placement.ts';
+import { type ChangeRefusal, sizeRefusal } from '../volumes/size.ts';
 import { fullness, whyResizeCannotHelp } from '../volumes/volumes.ts';
 
 /** Something disruptive that an instance needs. */
@@ -24,6 +25,7 @@ export interface ChangeReason {
 /** Storage that grows online also says that it waits for a remount, until its kubelet gets round to it. */
 const ONLINE_RESIZE_MS = 90 * SECOND;
 const NEARLY_FULL = 0.9;
+const MOST_REBUILD_ATTEMPTS = 3;
 
 function askedFor(observation: Observation, uid?: string): ChangeReason | undefined {
   const operation = runningOperation(observation);
@@ -92,23 +94,29 @@ function damageOf(observation: Observation, instance: Instance): string | undefi
 export function whyRebuild(observation: Observation, instance: Instance): ChangeReason | undefined {
   const { wanted, volume } = instance;
   if (!wanted || templateRefusal(observation)) return undefined;
-  const damage = damageOf(observation, instance);
+  const [damage, asked] = [damageOf(observation, instance), askedFor(observation, volume?.object.metadata.uid)];
   if (damage) return { why: damage, urgent: true, damaged: true };
   const isLoneAndMisplaced =
     observation.cluster.spec.instances === 1 &&
     isPromotable(instance) &&
     isStale(observation, instance) &&
-    excludesItsNode(observation, instance);
+    excludesItsVolume(observation, instance);
   const mismatch =
     (volume?.bound && whyResizeCannotHelp(instance, volume)) ||
     (isLoneAndMisplaced && 'its template rules out the node that its volume is on');
-  return (
-    askedFor(observation, volume?.object.metadata.uid) ?? (mismatch ? { why: mismatch, urgent: false } : undefined)
-  );
+  return asked ?? (mismatch ? { why: mismatch, urgent: false } : undefined);
 }
 
 /** Why a new volume for it would be of no use. */
 export function rebuildRefusal(observation: Observation, instance: Instance): ChangeRefusal | undefined {
+  const { name, volume } = instance;
+  const damage =
+    volume?.rebuilding && volume.rebuildAttempt >= MOST_REBUILD_ATTEMPTS && damageOf(observation, instance);
+  if (damage && !askedFor(observation, volume.object.metadata.uid)) {
+    const said = diagnosisOf(observation, instance).logged;
+    const why = `Cloning ${name} has failed ${volume.rebuildAttempt} times, and is given up: ${damage}${said ? ` (${said})` : ''}`;
+    return { cause: 'RebuildFailed', reason: `${why}. Mend that, and try again with a Rebuild operation` };
+  }
   const { className } = instance.group.storage;
   if (className && className !== instance.volume?.className && !observation.platform.storageClasses.has(className)) {
     return {

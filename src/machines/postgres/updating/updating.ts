@@ -84,5 +84,6 @@ export const awaitFileSystem: Rule = (observation) => {
   const volume = observation.instances.find(
     (instance) => instance.volume?.remountSince && !whyNewPod(observation, instance),
   )?.volume;
-  return volume && { reason: `Waiting for the file system of ${volume.name} to grow` };
+  const said = volume?.resizeError ? `: ${volume.resizeError}` : '';
+  return volume && { reason: `Waiting for the file system of ${volume.name} to grow${said}` };
 };

@@ -2,21 +2,35 @@ import type { EnsureResource } from '../../../actors/common/ensure-resource.ts';
 import type { RemoveResource } from '../../../actors/common/remove-resource.ts';
 import type { ResizePVC } from '../../../actors/common/resize-pvc.ts';
 import { dataClaimOf, exactReferenceTo, type Manifest, referenceTo } from '../../../api/common/objects.ts';
-import { volumeClaim } from '../../../builders/postgres/volume-claim.ts';
+import { type Claim, volumeClaim } from '../../../builders/postgres/volume-claim.ts';
 import { describeBytes, MiB } from '../../../lib/quantity.ts';
 import type { Instance, Observation, Volume } from '../../../observe/postgres/observation.ts';
 import type { Decision } from '../../cluster/types.ts';
 import { ensure, remove } from '../../common/child-objects.ts';
-import { normalEvent, stalled } from '../../common/decisions.ts';
+import { normalEvent, stalled, transientProblem } from '../../common/decisions.ts';
+import { diagnosisOf } from '../checking/diagnoses.ts';
 import type { Rule } from '../types.ts';
-import { sizeRefusal, sizeOfNewVolume, sizeRange } from './size.ts';
+import { isOnSharedDisk, isToShrink, sizeOfNewVolume, sizeRange, sizeRefusal } from './size.ts';
 
 const GROW_AT = 0.7;
 const GROW_BY = 1.5;
 
-export function newClaim(observation: Observation, instance: Instance, name: string, rebuilding?: string): Manifest {
+export function newClaim(
+  observation: Observation,
+  instance: Instance,
+  name: string,
+  rebuild: Pick<Claim, 'rebuilding' | 'rebuildAttempt'> = {},
+): Manifest {
   const [className, bytes] = [instance.group.storage.className, sizeOfNewVolume(observation, instance)];
-  return volumeClaim(observation.cluster, { name, instance: instance.name, className, bytes, rebuilding });
+  const allowedBytes = sizeRange(instance)[1];
+  return volumeClaim(observation.cluster, {
+    name,
+    instance: instance.name,
+    className,
+    bytes,
+    allowedBytes,
+    ...rebuild,
+  });
 }
 
 /** The claim as it is, but for these changes. */
@@ -26,7 +40,7 @@ export function sameClaim(
   volume: Volume,
   changes: { bytes?: number; rebuilding?: undefined } = {},
 ): Manifest {
-  const { name, className, requestedBytes, rebuilding } = volume;
+  const { name, className, requestedBytes, rebuilding, rebuildAttempt } = volume;
   const dataID = (cluster.status.restore ? undefined : cluster.status.dataID) ?? volume.dataID;
   return volumeClaim(cluster, {
     name,
@@ -34,6 +48,9 @@ export function sameClaim(
     className,
     bytes: requestedBytes,
     rebuilding,
+    rebuildAttempt,
+    allowedBytes: isToShrink(instance, volume) ? volume.allowedBytes : sizeRange(instance)[1],
+    systemID: volume.bound ? (cluster.status.systemID ?? volume.systemID) : undefined,
     // Data that was never replaced is known by its system identifier alone.
     dataID: dataID === cluster.status.systemID ? undefined : dataID,
     ...changes,
@@ -41,16 +58,11 @@ export function sameClaim(
 }
 
 /** Why no resize can make the volume what the spec asks for. */
-export function whyResizeCannotHelp(
-  instance: Instance,
-  { className, requestedBytes, capacityBytes = Infinity }: Volume,
-): string | undefined {
-  const wantedClass = instance.group.storage.className ?? className;
-  const [, most] = sizeRange(instance);
-  if (wantedClass !== className) return `the spec asks for the storage class ${wantedClass}`;
-  // A resize that never came about leaves the request above the capacity. Going back from it needs nothing.
-  return most < Math.min(requestedBytes, capacityBytes)
-    ? `the spec asks for a smaller volume, of ${describeBytes(most)}`
+export function whyResizeCannotHelp(instance: Instance, volume: Volume): string | undefined {
+  const wantedClass = instance.group.storage.className ?? volume.className;
+  if (wantedClass !== volume.className) return `the spec asks for the storage class ${wantedClass}`;
+  return isToShrink(instance, volume)
+    ? `the spec asks for a smaller volume, of ${describeBytes(sizeRange(instance)[1])}`
     : undefined;
 }
 
@@ -71,8 +83,10 @@ export function growthOf(instance: Instance, { requestedBytes, capacityBytes = 0
   // The probe must have seen the last growth, or one full disk would be answered twice.
   const isFilling =
     fullness(instance) >= GROW_AT &&
+    !!probe?.dataBytes &&
+    !isOnSharedDisk(instance) &&
     capacityBytes >= requestedBytes &&
-    (probe?.diskBytes ?? 0) > requestedBytes / GROW_BY;
+    probe.diskBytes > requestedBytes / GROW_BY;
   const grown = isFilling ? Math.min(Math.ceil((requestedBytes * GROW_BY) / MiB) * MiB, most) : 0;
   const bytes = Math.max(least, grown);
   return bytes > requestedBytes ? bytes : undefined;
@@ -122,7 +136,15 @@ function resizeOf(observation: Observation, instance: Instance, volume: Volume):
   const { name, className = '', requestedBytes, capacityBytes = requestedBytes } = volume;
   if (!bytes) {
     const isGrowing = capacityBytes < requestedBytes && capacityBytes < sizeRange(instance)[1] && !volume.remountSince;
-    return isGrowing ? [{ reason: `Waiting for the volume ${name} to grow to ${describeBytes(requestedBytes)}` }] : [];
+    if (!isGrowing) return [];
+    const { warning } = diagnosisOf(observation, instance);
+    const said = volume.resizeError ?? (warning?.reason.includes('ResizeFailed') ? warning.message : undefined);
+    const size = describeBytes(requestedBytes);
+    return [
+      said
+        ? transientProblem('ResizeFails', `The volume ${name} does not grow to ${size}: ${said}`)
+        : { reason: `Waiting for the volume ${name} to grow to ${size}` },
+    ];
   }
   if (!observation.platform.storageClasses.get(className)?.allowVolumeExpansion) {
     const ways = `go back to ${describeBytes(requestedBytes)}, or name another storage.className`;

@@ -1,0 +1,37 @@
+import { EnsureAccess } from '../../../src/actors/postgres/access/ensure-access.ts';
+import { EnsureLookup } from '../../../src/actors/postgres/access/ensure-lookup.ts';
+import { EnsureOwnRoles } from '../../../src/actors/postgres/access/ensure-own-roles.ts';
+import { CompareWAL } from '../../../src/actors/postgres/members/compare-wal.ts';
+import { DropSlots } from '../../../src/actors/postgres/members/drop-slots.ts';
+import { KillHungPostmaster } from '../../../src/actors/postgres/members/kill-hung-postmaster.ts';
+import { settingsRefusalOf } from '../../../src/postgres/settings-trial.ts';
+import { spec, toolsFor } from './operator.ts';
+
+const TrySettings = {
+  run: async ({ instance }, { run, given }) => ({ refusal: await settingsRefusalOf(run, spec(given), instance) }),
+};
+const ACTORS = { CompareWAL, DropSlots, EnsureAccess, EnsureLookup, EnsureOwnRoles, KillHungPostmaster, TrySettings };
+
+/**
+ * Runs a real actor as far as `answers` reach, which are those of the commands that it has run in instances so far.
+ * Gives the next such command, or else its outcome, with the status and Events that it wrote.
+ */
+export function act(given, command, answers) {
+  return new Promise((resolve, reject) => {
+    const [status, events] = [{}, []];
+    const run = (instance, line, stdin = '') => {
+      const answer = answers.shift();
+      if (answer) return answer.ok ? Promise.resolve(answer.text) : Promise.reject(new Error(answer.text));
+      return new Promise(() => resolve({ next: { instance, line, stdin } }));
+    };
+    const kube = {
+      apply: async (manifest) => manifest,
+      create: async (manifest) => manifest,
+      patchStatus: async (_, changes) => Object.assign(status, changes),
+      postEvent: async (_, { message }) => events.push(message),
+    };
+    ACTORS[command.type]
+      .run(command, { ...toolsFor(given, { run, ...kube }), given })
+      .then((outcome) => resolve({ ...outcome, status, events }), reject);
+  });
+}

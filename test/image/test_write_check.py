@@ -1,0 +1,74 @@
+"""What a member publishes about whether a new connection could commit."""
+
+import time
+
+import pytest
+
+from support.instance import DATA
+from support.patroni import IS_PRIMARY, Etcd, Member, first_primary, on_hosts
+from support.waiting import until
+
+# The waits of a real member would only be sat out.
+QUICK = """
+import sys
+if "howdah.run_patroni" in sys.orig_argv:
+    import howdah.mends.etcd, howdah.mends.member
+    from howdah import write_check
+    from howdah.mends import write_check as mend
+    mend.EVERY_SECONDS, mend.HUNG_SECONDS, write_check.PATIENCE_SECONDS = 0.5, 6, 2
+"""
+
+
+@pytest.fixture
+def etcd(new_cluster):
+    return new_cluster(parameters={"allow_alter_system": "on"}, **on_hosts()).instance(Etcd).start()
+
+
+@pytest.fixture
+def primary(etcd):
+    member = etcd.cluster.instance(Member, volume="200M")
+    member.write("/tmp/site", {"sitecustomize.py": QUICK})
+    member.environment["PYTHONPATH"] += ":/tmp/site"
+    first_primary(etcd, member.boot())
+    until(lambda: etcd.write_check_of(member) == {"slots": []})
+    return member
+
+
+def refusal_of(etcd, member):
+    return etcd.write_check_of(member).get("refusal", {}).get("cause")
+
+
+def postmaster_of(instance):
+    return instance.path(f"{DATA}/postmaster.pid").read_text().split()[0]
+
+
+def test_case_67_a_postmaster_that_hangs_is_reported_and_replaced_with_no_commit_lost(etcd, primary):
+    primary.sql("CREATE TABLE rows AS SELECT 1 AS n, 'a' AS name")
+    hung = postmaster_of(primary)
+    primary.signal(hung, "STOP")
+    until(lambda: refusal_of(etcd, primary) == "NotAnswering")
+    until(lambda: "killing PostgreSQL" in primary.log())
+    until(lambda: primary.holds(IS_PRIMARY) and not refusal_of(etcd, primary))
+    assert (primary.rows(), postmaster_of(primary) == hung) == ("a", False)
+
+
+def test_case_67_a_server_that_is_only_slow_is_reported_and_left_running(etcd, primary):
+    before = postmaster_of(primary)
+    session = primary.connect()
+    session.cursor().execute("ALTER SYSTEM SET pre_auth_delay = 4")
+    session.cursor().execute("SELECT pg_reload_conf()")
+    until(lambda: refusal_of(etcd, primary) == "NotAnswering")
+    time.sleep(9)
+    session.cursor().execute("ALTER SYSTEM RESET pre_auth_delay")
+    session.cursor().execute("SELECT pg_reload_conf()")
+    until(lambda: not refusal_of(etcd, primary))
+    assert postmaster_of(primary) == before
+
+
+def test_case_68_a_full_disk_is_named_and_the_check_itself_writes_nothing(etcd, primary):
+    before = (postmaster_of(primary), primary.sql("SELECT pg_snapshot_xmax(pg_current_snapshot())"))
+    primary.attempt("sh", "-c", "cat /dev/zero >/data/filler")
+    until(lambda: refusal_of(etcd, primary) == "DiskFull")
+    primary.path("/data/filler").unlink()
+    until(lambda: not refusal_of(etcd, primary))
+    assert (postmaster_of(primary), primary.sql("SELECT pg_snapshot_xmax(pg_current_snapshot())")) == before
