@@ -43,6 +43,12 @@ test('a schema may not lose a field, a choice or a default, nor demand more', ()
   expect(lostBy(offeredBy, before, after)).toEqual(['.mode may be a', '.mode is "a" by default', '.sizes[]: integer']);
   expect(newDemands(before, after)).toEqual(['.sizes is required', '.sizes has maxItems 3']);
   expect(newDemands(before, before)).toEqual([]);
+  const rules = [{ rule: "self != ''", message: 'it is empty' }];
+  expect(newDemands({}, { pattern: 'a', enum: ['a'], 'x-kubernetes-validations': rules })).toEqual([
+    ' has another pattern',
+    ' has only some choices',
+    ' has the rule: it is empty',
+  ]);
 });
 
 test('help gives the commands, and each flag with its choices, default and variable', () => {

@@ -43,6 +43,8 @@ export function offeredBy(schema) {
   ]);
 }
 
+const rulesOf = (field) => field['x-kubernetes-validations'] ?? [];
+
 /** What the later schema demands of a value that the earlier one accepts. */
 export function newDemands(earlier, later) {
   const fields = new Map(eachField(earlier));
@@ -56,11 +58,19 @@ export function newDemands(earlier, later) {
       ...['maximum', 'maxLength', 'maxItems', 'maxProperties'].filter(
         (limit) => field[limit] < (old[limit] ?? Infinity),
       ),
-      ...['minimum', 'minLength', 'minItems'].filter((limit) => field[limit] > (old[limit] ?? -Infinity)),
+      ...['minimum', 'minLength'].filter((limit) => field[limit] > (old[limit] ?? -Infinity)),
+      // A field that allowed no items was never a list.
+      ...(old.maxItems !== 0 && field.minItems > (old.minItems ?? -Infinity) ? ['minItems'] : []),
     ];
     return [
       ...needed.map((key) => `${path}.${key} is required`),
       ...tighter.map((limit) => `${path} has ${limit} ${field[limit]}`),
+      ...(field.pattern && field.pattern !== old.pattern ? [`${path} has another pattern`] : []),
+      ...(field.enum && !old.enum ? [`${path} has only some choices`] : []),
+      ...(field.not && !old.not ? [`${path} rules some values out`] : []),
+      ...rulesOf(field)
+        .filter(({ rule }) => rulesOf(old).every((each) => each.rule !== rule))
+        .map(({ message }) => `${path} has the rule: ${message}`),
     ];
   });
 }

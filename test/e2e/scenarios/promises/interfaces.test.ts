@@ -7,6 +7,16 @@ import { RELEASES, WORKING_TREE } from '../../support/releases.ts';
 
 const read = (tree, file) => parse(readFileSync(tree.path(file), 'utf8'));
 
+/** New rules that refuse only a new field, or what the API server or the operator refused before. */
+const HARMLESS = [
+  /has the rule: disruptionBudget is for pods/,
+  /has the rule: initdb is fixed once the cluster has data/,
+  /applyDelay has the rule: PostgreSQL allows 24 days at most/,
+  /timeZone has the rule: must be a time zone/,
+  /(size|growTo) has (maximum 9007199254740991|the rule: must be a quantity)/,
+  /(requests|limits)\.\* rules some values out/,
+];
+
 /** Something other than the default for each of the chart's values. A test checks that none is left out. */
 const EVERY_VALUE = {
   image: { repository: 'example.org/operator', tag: 'tag', pullPolicy: 'Always' },
@@ -75,7 +85,8 @@ describe.for(RELEASES)('what was written for $commit', (release) => {
       for (const { name, schema, additionalPrinterColumns } of old.versions) {
         const version = now.versions.find((each) => each.name === name && each.served);
         const schemas = [schema.openAPIV3Schema, version.schema.openAPIV3Schema];
-        expect([...lost(...schemas.map(offeredBy)), ...newDemands(...schemas)], file).toEqual([]);
+        const demands = newDemands(...schemas).filter((demand) => !HARMLESS.some((each) => each.test(demand)));
+        expect([...lost(...schemas.map(offeredBy)), ...demands], file).toEqual([]);
         expect(lost(valuesOf(additionalPrinterColumns), valuesOf(version.additionalPrinterColumns)), file).toEqual([]);
       }
     }
@@ -86,6 +97,7 @@ describe.for(RELEASES)('what was written for $commit', (release) => {
     expect([...lost(...schemas.map(offeredBy)), ...newDemands(...schemas)]).toEqual([]);
 
     const defaults = read(release, 'charts/howdah/values.yaml');
+    expect(lost(valuesOf(defaults), valuesOf(read(WORKING_TREE, 'charts/howdah/values.yaml')))).toEqual([]);
     const keysOf = (values) => [...Object.keys(values), ...Object.keys(values.settings)];
     expect(lost(keysOf(defaults), keysOf(EVERY_VALUE))).toEqual([]);
     const [plain, changed] = [await rendered(release, defaults), await rendered(release, EVERY_VALUE)];

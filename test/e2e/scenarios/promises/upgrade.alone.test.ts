@@ -54,9 +54,14 @@ async function objectsOf(db) {
   return facts;
 }
 
+/** On pods it shuts down in order. On hosts it is killed, and stays down until another leads. */
 async function loseThePrimary(db, primary) {
-  if (db.dataPath) await onHost(db.memberOf(primary), `docker stop ${db.container(primary)}`);
-  else await remove('Pod', db.namespace, `${primary}-0`);
+  if (!db.dataPath) return remove('Pod', db.namespace, `${primary}-0`);
+  await db.annotate({ 'howdah.dev/pause': 'reconcile' });
+  await db.shows({ state: 'Paused' });
+  await onHost(db.memberOf(primary), `docker kill ${db.container(primary)}`);
+  await db.shows({ Available: 'True', primary: expect.not.stringMatching(primary) });
+  return db.annotate({ 'howdah.dev/pause': null });
 }
 
 describe.for(RELEASES)('after an upgrade from $commit', (release) => {
@@ -146,7 +151,7 @@ describe.for(RELEASES)('after an upgrade from $commit', (release) => {
       'charts/howdah',
       '--reset-then-reuse-values',
       '--set',
-      `image.tag=${JSON.parse(values).image.tag}`,
+      `image.tag=${JSON.parse(values).image.tag},settings.defaultImage=${JSON.parse(values).settings.defaultImage}`,
     ]);
     await systemOperator.settled();
   }, 900_000);
@@ -193,7 +198,9 @@ describe.for(RELEASES)('after an upgrade from $commit', (release) => {
       const { primary } = await db.shows({ Ready: 'True', Redundant: 'True' });
       await loseThePrimary(db, primary);
       await eventually(async () => expect((await db.ready()).primary).not.toBe(primary));
+      const volumes = await db.volumes();
       await jsonOf(WORKING_TREE, db, ['rebuild', db.name, primary, '--yes']);
+      expect(lost(await db.volumes(), volumes)).toHaveLength(1);
       expect(await db.psql(primary, ROWS)).toBe('old later');
       const switched = await jsonOf(WORKING_TREE, db, ['switchover', db.name]);
       await writer.progresses();
