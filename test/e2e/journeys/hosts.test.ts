@@ -50,7 +50,7 @@ describe.concurrent('a cluster on hosts', () => {
 
     await db.annotate({ [PAUSE]: 'reconcile' });
     await db.edit({ parameters: { work_mem: '7MB' } });
-    await db.shows({ state: 'Paused', step: expect.stringMatching(/Held back: checking the parameters/) });
+    await db.shows({ state: 'Paused', step: expect.stringMatching(/Held back: the edit of parameters/) });
     await db.annotate({ [PAUSE]: 'maintenance' });
     await db.shows({ step: expect.stringMatching(/^Paused for maintenance/) });
     await db.exec(replica, ['pg_ctl', 'stop']);

@@ -13,6 +13,7 @@ const FOR_PODS = {
   podTemplate: {},
   serviceAccount: {},
   antiAffinity: {},
+  disruptionBudget: {},
   services: [],
   poolers: [],
 };
@@ -54,6 +55,11 @@ describe('kubectl apply', () => {
       /timeZone.*Mars\/Olympus/,
     ],
     ['a malformed delay', { readReplicas: [{ name: 'late', applyDelay: 'soon' }] }, /applyDelay.*"soon"/],
+    [
+      'a delay that is too long',
+      { readReplicas: [{ name: 'late', applyDelay: '30d' }] },
+      /applyDelay.*24 days at most/,
+    ],
     ['two groups of one name', { readReplicas: [{ name: 'a' }, { name: 'a' }] }, /readReplicas\[1\].*Duplicate/],
     ['growTo below size', { storage: { size: '2Gi', growTo: '1Gi' } }, /growTo.*less than size/],
     ['an unknown target', { services: [{ name: 'x', target: 'reports' }] }, /spec\.services.*read-replica group/],
@@ -107,16 +113,32 @@ describe('kubectl apply', () => {
     await expect(apply(operation, '--dry-run=server')).rejects.toThrow(message);
   });
 
+  test('takes each form of a restore target, and refuses exclusive with a name', async () => {
+    const restoreTo = (target) => {
+      const spec = { cluster: 'db', type: 'Restore', dataID: '1', restore: { target } };
+      return apply({ ...manifestOf('op', 'default', spec), kind: 'PostgresOperation' }, '--dry-run=server');
+    };
+    const times = ['2030-06-05 12:00:00-01', '2030-06-05T12:00:00.000001+05:30'].map((time) => ({ time }));
+    const others = [
+      { xid: 745 },
+      { xid: '745', exclusive: true, timeline: 'current' },
+      { lsn: '0/3000060', timeline: 2 },
+    ];
+    for (const target of [...times, ...others]) expect(await restoreTo(target)).toMatch(/created/);
+    await expect(restoreTo({ name: 'point', exclusive: true })).rejects.toThrow(/exclusive/);
+  });
+
   test('refuses a name that its children could not have', async () => {
     await expect(attempt({}, 'a'.repeat(41))).rejects.toThrow(/metadata\.name is too long.*40/);
     await expect(attempt({}, 'a.b')).rejects.toThrow(/metadata\.name must start with a letter and have no dots/);
     expect(await attempt({}, 'a'.repeat(40))).toMatch(/created/);
   });
 
-  test('refuses an edit of version or initdb, also where they were left to their defaults', async ({ create }) => {
+  test('refuses an edit of version, also where it was left to its default, but not yet one of initdb', async ({
+    create,
+  }) => {
     const db = await create({ storage: { size: '1Gi', className: 'missing' } });
     await expect(db.edit({ version: 18 })).rejects.toThrow(/spec\.version.*cannot be changed/);
-    await expect(db.edit({ initdb: { locale: 'C' } })).rejects.toThrow(/spec\.initdb.*fixed once/);
-    await db.edit({ version: 17, initdb: { encoding: 'UTF8' } });
+    await db.edit({ version: 17, initdb: { locale: 'C' } });
   });
 });

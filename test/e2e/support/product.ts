@@ -9,3 +9,4 @@ export { Connection, collectionPath, hasStatus, loadKubeConfig, objectPath } fro
 export { execInPod } from '../../../src/kube/exec.ts';
 export { Informer } from '../../../src/kube/informer.ts';
 export { createCA, issue } from '../../../src/lib/x509.ts';
+export { clusterSpec } from '../../../src/api/postgres/cluster-spec.ts';

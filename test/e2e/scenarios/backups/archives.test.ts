@@ -48,6 +48,9 @@ describe('an archive', () => {
     await protectedBy(db);
     await use({ ...repository, s3: { ...repository.s3, bucket: 'nowhere' } });
     await notArchiving(db, 'NoSuchBucket', /bucket does not exist/);
+    await putSecret(namespace, 'other', { passphrase: 'another passphrase' });
+    await use({ ...repository, encryptionSecret: 'other' });
+    await notArchiving(db, 'WrongPassphrase', /passphrase|encryptionSecret/);
     await use(repository);
     await protectedBy(db);
     expect(await db.operate({ type: 'Drill', query: `SELECT (${ROWS}) = 'meanwhile'` })).toMatch(/^Succeeded/);

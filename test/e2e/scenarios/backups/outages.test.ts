@@ -1,7 +1,7 @@
 import { describe, expect } from 'vitest';
-import { eventually } from '../../support/kube.ts';
-import { commit } from '../../support/rows.ts';
-import { archived, notArchiving, objectsUnder, protectedBy, repositoryIn } from '../../support/s3.ts';
+import { eventually, remove } from '../../support/kube.ts';
+import { commit, ROWS } from '../../support/rows.ts';
+import { archived, notArchiving, objectsUnder, protectedBy, repositoryIn, switchWAL } from '../../support/s3.ts';
 import { test } from '../../support/sandbox.ts';
 
 describe('an archive', () => {
@@ -44,6 +44,12 @@ describe('an archive', () => {
       Object.keys(await objectsUnder(`${near.s3.path}/archive`)).filter((name) => name.endsWith('.lz4')).length,
     ).toBeGreaterThan(15);
 
+    const query = 'SELECT count(*) = 17 FROM rows';
+    await archived(db, near);
+    expect(
+      await db.operate({ type: 'Drill', restore: { repository: { name: 'near' }, backup: 'oldest' }, query }),
+    ).toMatch(/^Succeeded/);
+
     await db.edit({ backup: { repositories: [] } });
     await eventually(async () => expect((await db.ready()).repositories).toBeUndefined());
     await eventually(async () => expect(await db.get('Secret', 'db.remotes')).toBeUndefined());
@@ -51,13 +57,17 @@ describe('an archive', () => {
     expect(await db.incarnations()).toEqual(pods);
   });
 
-  test('gets a backup that a switchover cut short', async ({ create, namespace, link }) => {
+  test('gets a backup that a switchover cut short, and the WAL that a lost primary never sent', async ({
+    create,
+    namespace,
+    link,
+  }) => {
     const repository = await repositoryIn(namespace, 'main', { s3: { endpoint: link.endpoint } });
     const db = await create({ backup: { repositories: [repository] }, storage: { size: '1Gi' } });
     await protectedBy(db);
     await db.query('CREATE TABLE bulk AS SELECT gen_random_uuid() FROM generate_series(1, 500000)');
     await archived(db, repository);
-    const { replica } = await db.pair();
+    const { primary, replica } = await db.pair();
     link.state = 'slow';
     const name = await db.request({}, 'PostgresBackup');
     await db.shows({ step: expect.stringMatching(/Backing up: (Waiting for a checkpoint|Copied)/) });
@@ -66,6 +76,17 @@ describe('an archive', () => {
     link.state = 'up';
     expect(await db.outcome(switchover)).toMatchObject({ phase: 'Succeeded' });
     expect(await db.outcome(name, 'PostgresBackup')).toMatchObject({ phase: 'Succeeded', instance: replica });
+
+    await db.shows({ Redundant: 'True' });
+    link.cut();
+    await commit(db, 'unsent');
+    await switchWAL(db);
+    await remove('PersistentVolumeClaim', namespace, replica);
+    await remove('Pod', namespace, `${replica}-0`, { gracePeriodSeconds: 1 });
+    await db.shows({ primary });
+    link.state = 'up';
     expect((await protectedBy(db)).repositories[0].gaps).toEqual([]);
+    await archived(db, repository);
+    expect(await db.operate({ type: 'Drill', query: `SELECT (${ROWS}) = 'unsent'` })).toMatch(/^Succeeded/);
   });
 });

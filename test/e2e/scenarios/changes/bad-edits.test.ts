@@ -19,7 +19,7 @@ describe('an edit that cannot work', () => {
       [{ parameters: { shared_preload_libraries: 'no_such_library' } }, { parameters: null }, /no_such_library/, 0],
       [{ resources: { requests: { cpu: 1000 } } }, { resources: { requests: { cpu: '10m' } } }, /Insufficient cpu/, 1],
       // Pod Security refuses this one, so there is no pod at all.
-      [{ podTemplate: { spec: { hostPID: true } } }, { podTemplate: null }, /has no pod/, 1],
+      [{ podTemplate: { spec: { hostPID: true } } }, { podTemplate: null }, /has no pod: .*violates PodSecurity/, 1],
     ];
     for (const [edit, revert, complaint, victims] of cases) {
       const before = await db.incarnations();

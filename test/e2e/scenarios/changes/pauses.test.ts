@@ -22,7 +22,7 @@ describe('pauses', () => {
     await db.shows({ state: 'Paused', primary, Available: 'True' });
 
     await db.edit({ parameters: { work_mem: '7MB' } });
-    await db.shows({ state: 'Paused', step: expect.stringMatching(/Held back: checking the parameters/) });
+    await db.shows({ state: 'Paused', step: expect.stringMatching(/Held back: the edit of parameters/) });
 
     const [writer, steps, volumes] = [await startWriter(db), await db.watchSteps(), await db.volumes()];
     await db.annotate({ [PAUSE]: 'hibernate' });

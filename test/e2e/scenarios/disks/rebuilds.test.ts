@@ -70,10 +70,10 @@ describe('a replica that cannot rejoin', () => {
     },
   );
 
-  // No rewind works after it, and so it comes last.
   inTurn('is rebuilt when it has diverged and the rewind fails', async ({ db }) => {
     const { primary, replica } = await db.pair();
-    await db.psql(primary, 'REVOKE ALL ON FUNCTION pg_read_binary_file(text) FROM howdah_replication', 'postgres');
+    // pg_rewind stops at a directory that it cannot read.
+    await db.exec(replica, ['mkdir', '--mode=0', '/data/pgdata/locked']);
     await db.psql(replica, 'SELECT pg_promote()');
     await rebuiltBecause(db, /diverged/);
     expect(await db.ready()).toMatchObject({ primary });

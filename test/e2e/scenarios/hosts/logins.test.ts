@@ -85,11 +85,7 @@ describe('hosts', () => {
     await db.shows({ step: expect.stringMatching(/^Hibernating/) });
     await onHost('a', `rm -r ${db.dataPath}/volumes/db-a`);
     await db.annotate({ 'howdah.dev/pause': null });
-    // The replicas stopped first, so Patroni cannot know that they have everything.
-    const { dataID, step } = await db.shows({ step: expect.stringMatching(/accept the loss with a Failover/) });
-    const [, instance] = /the best, (\S+),/.exec(step);
-    expect(await db.operate({ type: 'Failover', instance, dataID, acceptDataLoss: true })).toMatch(/^Succeeded/);
-    await db.shows({ Ready: 'True', readyInstances: '3/3', primary: instance });
+    await db.shows({ Ready: 'True', readyInstances: '3/3', primary: expect.stringMatching(/db-[bc]/) });
     expect(await rowsOf(db)).toBe('row');
 
     await db.annotate({ 'howdah.dev/pause': 'true' });

@@ -131,6 +131,8 @@ test.concurrent('the packaged chart and the plain manifests upgrade the CRDs, an
 
     await helm('uninstall', 'howdah', '--wait');
     await writer.progresses();
+    // So that the next operator starts as a first one does.
+    await kubectl('delete', 'lease', 'howdah', '--namespace', SYSTEM);
     await kubectl('apply', '--server-side', '--force-conflicts', '--filename', 'dist/release/manifests');
     await db.change({ parameters: { work_mem: '6MB' } });
     await kubectl('delete', '--filename', 'dist/release/manifests/operator.yaml');

@@ -77,6 +77,19 @@ test('a watch pages, and survives a reset, an error, expiry and silence', async 
 
 const inTurn = sharing(({ create }) => create({ instances: 1 }));
 
+test('case 61: after a 429, nothing is sent until Retry-After has passed', async () => {
+  const proxy = await startProxy();
+  onTestFinished(() => proxy.close());
+  const config = new KubeConfig();
+  config.loadFromString(proxy.kubeconfig);
+  const [connection, times] = [new Connection(config), []];
+  proxy.intercept = (_, response) =>
+    times.push(Date.now()) === 1 && !!response.writeHead(429, { 'retry-after': '2' }).end();
+  await expect(connection.json({ path: '/version' })).rejects.toMatchObject({ status: 429 });
+  await connection.json({ path: '/version' });
+  expect(times[1] - times[0]).toBeGreaterThanOrEqual(2000);
+});
+
 inTurn('the operator knows what Patroni writes in every loop of a busy database', async ({ db, namespace }) => {
   const [known, ending] = [new Set(), new AbortController()];
   for (const [kind, isHeartbeat] of Object.entries({ Pod: isProgress, ConfigMap: isRenewal })) {

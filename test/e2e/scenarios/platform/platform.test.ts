@@ -68,7 +68,9 @@ describe('the platform', () => {
     }
     await made[0].edit({ podTemplate: null });
     await made[1].edit({ image: null });
-    await Promise.all([made[0].ready(), made[1].ready(), made[4].delete()]);
+    await made[3].edit({ initdb: { locale: null, encoding: 'LATIN1' } });
+    await Promise.all([made[0].ready(), made[1].ready(), made[3].ready(), made[4].delete()]);
+    await expect(made[3].edit({ initdb: { encoding: 'UTF8' } })).rejects.toThrow(/fixed once the cluster has data/);
   });
 
   test("leaves somebody else's object alone, and goes on once it is gone", async ({ namespace }) => {

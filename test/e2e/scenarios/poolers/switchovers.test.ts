@@ -1,7 +1,8 @@
+import pg from 'pg';
 import { describe, expect } from 'vitest';
 import { hurryRollover } from '../../support/certificates.ts';
 import { withEnv } from '../../support/database.ts';
-import { eventually, remove } from '../../support/kube.ts';
+import { eventually, kubectl, remove } from '../../support/kube.ts';
 import { PATIENT, POOLED, poolerPods, sessionOn, startPgbench } from '../../support/pooled.ts';
 import { sharing } from '../../support/sandbox.ts';
 
@@ -43,6 +44,53 @@ describe('a pooler', () => {
       expect([await writer.lostRows(), writer.errors]).toEqual([[], 0]);
     },
   );
+
+  inTurn('case 52: logs in from a new pod while applications have every connection', async ({ db, namespace }) => {
+    const { primary } = await db.ready();
+    const [{ metadata }] = await poolerPods(db);
+    const login = { ...(await db.connectionOptions()), host: (await db.pod(primary)).status.podIP };
+    const sessions = [];
+    const takeAll = async () => {
+      while (sessions.length < 200) {
+        sessions.push(new pg.Client({ ...login, connectionTimeoutMillis: 20_000 }).on('error', () => undefined));
+        await sessions.at(-1).connect();
+      }
+    };
+    try {
+      await expect(takeAll()).rejects.toThrow(/reserved for/);
+      await remove('Pod', namespace, metadata.name);
+      await eventually(async () => {
+        const pods = await poolerPods(db);
+        expect(pods.map((pod) => pod.metadata.name)).not.toContain(metadata.name);
+        expect(pods.flatMap(({ status }) => status.containerStatuses ?? []).map(({ ready }) => ready)).toEqual([
+          true,
+          true,
+        ]);
+      });
+    } finally {
+      for (const session of sessions) session.connection.stream.destroy();
+    }
+    expect(await db.ready()).toMatchObject({ primary });
+  });
+
+  inTurn('case 72: that could not be paused for a switchover is named in an Event', async ({ db, namespace }) => {
+    const [{ metadata }] = await poolerPods(db);
+    const signal = (name) =>
+      kubectl(
+        '-n',
+        namespace,
+        'exec',
+        metadata.name,
+        '--',
+        'bash',
+        '-c',
+        `kill -${name} $(grep -lx pgbouncer /proc/*/comm | cut -d/ -f3)`,
+      );
+    await signal('STOP');
+    expect(await db.operate({ type: 'Switchover' })).toMatch(/^Succeeded/);
+    await remove('Pod', namespace, metadata.name, { gracePeriodSeconds: 1 });
+    await db.warned(new RegExp(`Clients may have got errors in the switchover.*${metadata.name}`));
+  });
 
   inTurn(
     'cuts off only a long transaction, and follows a failover and a new certificate',

@@ -49,6 +49,9 @@ describe('a restore', () => {
     expect(await db.volumes()).toHaveLength(2);
     // That was too early. The timeline that it left is still there.
     await commit(db, 'astray');
-    expect(await db.restore({ target: { time } })).toMatch(/^Succeeded.*give timeline: \d+$/);
+    const [, timeline] = /^Succeeded.*give timeline: (\d+)$/.exec(await db.restore({ target: { time } }));
+    await protectedBy(db);
+    expect(await db.restore({ target: { time, timeline: Number(timeline) } })).toMatch(/^Succeeded/);
+    expect(await rowsOf(db)).toBe('a b');
   });
 });

@@ -2,7 +2,8 @@ import { readFile, rm, writeFile } from 'node:fs/promises';
 import pg from 'pg';
 import { describe, expect } from 'vitest';
 import { Database } from '../../support/database.ts';
-import { run } from '../../support/kube.ts';
+import { ADDRESSES, onHost } from '../../support/hosted.ts';
+import { eventually, remove, run } from '../../support/kube.ts';
 import { leaveOnHost, OLD_HOST } from '../../support/old-host.ts';
 import { commit, ROWS, rowsOf } from '../../support/rows.ts';
 import { test } from '../../support/sandbox.ts';
@@ -57,6 +58,46 @@ describe('moving in', () => {
     await copy.warned(/The database sorted was sorted by collation version 2.17.*REINDEX/);
   });
 
+  test('over SSH uses sudo for files that the login cannot read, and goes on where a lost pod left off', async ({
+    sandbox,
+    create,
+    namespace,
+    onTestFinished,
+  }) => {
+    const db = await create({ instances: 1 });
+    await commit(db, 'moved');
+    const { here } = await leaveOnHost(db, 'db-1', 'pgdata');
+    await Promise.all([db.delete(), sandbox.useHosts()]);
+    const path = `/srv/${namespace}`;
+    onTestFinished(() => onHost('d', `rm -rf ${path} ${path}.reads /usr/local/bin/tar`));
+    await run('tar', ['--create', `--file=${here}.tar`, `--directory=${here}`, '.']);
+    await onHost(
+      'd',
+      `mkdir ${path} && tar -x -C ${path} && chown -R root ${path} && chmod 700 ${path}`,
+      await readFile(`${here}.tar`),
+    );
+    // This tar notes the first file of each piece, and holds the second piece back.
+    const tar = `#!/bin/bash
+      [[ $PWD == ${path} ]] || exec /usr/bin/tar "$@"
+      tee >(head -zn 1 | tr '\\0' '\\n' >>${path}.reads; cat >/dev/null) | /usr/bin/tar "$@"
+      (($(wc -l <${path}.reads) != 2)) || sleep 10`;
+    await onHost('d', 'install --mode 755 /dev/stdin /usr/local/bin/tar', tar);
+    const reads = async () => (await onHost('d', `cat ${path}.reads`)).split('\n');
+
+    const { privateKey, knownHosts } = await secretTexts('default', 'hosts');
+    await putSecret(namespace, 'deploy', { username: 'deploy', privateKey, knownHosts });
+    const copy = await create(
+      { instances: 1, source: { ssh: { host: ADDRESSES.d, credentialsSecret: 'deploy', path } } },
+      'copy',
+    );
+    await eventually(async () => expect((await reads()).length).toBeGreaterThan(1));
+    await remove('Pod', namespace, 'copy-1-0', { gracePeriodSeconds: 1 });
+    await copy.ready();
+    expect(await rowsOf(copy)).toBe('moved');
+    const [first, ...later] = await reads();
+    expect(later).not.toContain(first);
+  });
+
   test('by dump takes the databases and roles of an older server', async ({ create, namespace }) => {
     const { uri } = await secretTexts('default', 'old-database');
     const name = namespace.replace('-', '_');
@@ -69,14 +110,22 @@ describe('moving in', () => {
     await onOld('postgres', `CREATE ROLE ${name} LOGIN PASSWORD 'old secret'`, `CREATE DATABASE ${name} OWNER ${name}`);
     await onOld(name, `SET ROLE ${name}`, "CREATE TABLE rows AS SELECT 1 AS n, 'née' AS name");
 
-    await putSecret(namespace, 'wrong', { host: OLD_HOST, username: 'postgres', password: 'wrong' });
+    await putSecret(namespace, 'wrong', {
+      host: OLD_HOST,
+      username: 'postgres',
+      password: 'wrong',
+      sslmode: 'disable',
+    });
     await borrowSecrets(namespace, 'old-database');
     const db = await create({ instances: 1, source: { import: { connectionSecret: 'wrong' } } });
     await fails(db, /password authentication failed/);
     await putSecret(namespace, 'unescaped', { uri: `postgresql://postgres:p@ssw0rd@${OLD_HOST}/postgres` });
     await db.edit({ source: { import: { connectionSecret: 'unescaped' } } });
     expect((await fails(db, /percent-encode the password/)).step).not.toContain('ssw0rd');
-    await db.edit({ source: { import: { connectionSecret: 'old-database', databases: ['absent'] } } });
+    await db.edit({ source: { import: { connectionSecret: 'old-database' } } });
+    await fails(db, /does not support SSL.*set sslmode to disable/);
+    await putSecret(namespace, 'plain', { uri: `${uri}?sslmode=disable` });
+    await db.edit({ source: { import: { connectionSecret: 'plain', databases: ['absent'] } } });
     await fails(db, /There is no database absent/);
     await db.edit({ source: { import: { databases: [name] } } });
     await db.ready();
