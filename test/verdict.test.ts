@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { lostAgainst, overlappingReigns } from './faults/verdict.ts';
+import { longestUntruth, lostAgainst, overlappingReigns } from './faults/verdict.ts';
 
 const commit = (reign, sentAt, at = sentAt + 1) => ({ id: `${reign}${sentAt}`, reign, sentAt, at });
 
@@ -18,4 +18,11 @@ test.each([
   const commits = [commit('a', 0), commit('a', 10), commit('b', 20), commit('b', 30)];
   const present = new Set(commits.map(({ id }) => id).filter((id) => id !== missing));
   expect(lostAgainst(mode, commits, present).map(({ id }) => id)).toEqual(expected);
+});
+
+test('status is untrue only while it keeps saying the opposite of what a client finds', () => {
+  const untruth = (...pairs) =>
+    longestUntruth(pairs.map(([said, commits], index) => ({ at: index * 1000, said, commits })));
+  expect(untruth([true, true], [true, false], [true, false], [true, false], [false, false])).toBe(2);
+  expect(untruth([true, false], [undefined, false], [true, false], [false, true], [false, true])).toBe(1);
 });

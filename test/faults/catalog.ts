@@ -43,6 +43,9 @@ const stop = (server) => async () => {
   return () => local(server, 'start');
 };
 
+/** It strikes only replicas, and whatever is written there afterwards is given up. */
+export const PROMOTION = 'promote a replica by hand';
+
 const everywhere = {
   'kill PostgreSQL': kill(POSTGRES),
   'kill Patroni': kill(PATRONI),
@@ -51,6 +54,13 @@ const everywhere = {
   },
   'freeze PostgreSQL': freeze(ALL_OF_POSTGRES),
   'freeze Patroni': freeze(PATRONI),
+  'hang the postmaster': freeze(POSTGRES),
+  [PROMOTION]: async (db, instance) => {
+    const stray =
+      "SET synchronous_commit = local; INSERT INTO ledger VALUES ('stray ' || now()); SELECT pg_switch_wal()";
+    // Patroni may have begun to demote it again before the rest has run.
+    await db.psql(instance, `SELECT pg_promote(); ${stray}`).catch(() => undefined);
+  },
   'cut the node': breakNode('cut', 'heal'),
   'power off the node': breakNode('power-off', 'power-on'),
   'stop the API server': stop('api'),
@@ -62,6 +72,10 @@ export const FAULTS = {
     ...everywhere,
     'kill the pod': async (db, instance) => {
       await eventually(() => remove('Pod', db.namespace, `${instance}-0`, { gracePeriodSeconds: 1 }));
+    },
+    "delete Patroni's records": async (db) => {
+      for (const key of ['sync', 'leader', 'failover', 'config'])
+        await eventually(() => remove('ConfigMap', db.namespace, `${db.name}.patroni-${key}`));
     },
     'fill the disk': async (db, instance) => {
       await inside(
@@ -75,6 +89,10 @@ export const FAULTS = {
   // The local hosts share the machine's disk, so none is filled.
   hosts: {
     ...everywhere,
+    "delete Patroni's records": async (db, instance) => {
+      const erase = (key) => `docker exec howdah.${db.namespace}.${db.name}.etcd etcdctl del /howdah/patroni/${key}`;
+      await eventually(() => onHost(db.memberOf(instance), ['sync', 'leader'].map(erase).join(' && ')));
+    },
     'kill the container': async (db, instance) => {
       await eventually(() => onHost(db.memberOf(instance), `docker kill ${db.container(instance)}`));
     },

@@ -9,6 +9,8 @@ const insert = (id) => `INSERT INTO ledger VALUES (${id}) RETURNING ${REIGN} AS 
 /** Several writers, and every commit that any was told of. One uses the published Secret, and one goes to each member. */
 export class Ledger {
   commits = [];
+  /** The member whose own writer has a break. */
+  spared;
   #db;
   #stopped = false;
   #loops;
@@ -33,6 +35,7 @@ export class Ledger {
     let client;
     for (let count = 0; !this.#stopped && Date.now() < end; count++) {
       const id = `${writer} ${count}`;
+      while (this.spared === writer && !this.#stopped) await sleep(500);
       try {
         if (!client) {
           client = new pg.Client({ ...(await login()), query_timeout: 3000 }).on('error', () => undefined);

@@ -4,9 +4,10 @@ import { ADDRESSES } from '../e2e/support/hosted.ts';
 import { eventually, list, sleep } from '../e2e/support/kube.ts';
 import { protectedBy, repositoryIn } from '../e2e/support/s3.ts';
 import { test } from '../e2e/support/sandbox.ts';
-import { ACTIVITIES, FAULTS, ISOLATING } from './catalog.ts';
+import { ACTIVITIES, FAULTS, ISOLATING, PROMOTION } from './catalog.ts';
 import { Ledger } from './ledger.ts';
-import { lostAgainst, overlappingReigns } from './verdict.ts';
+import { watchStatus } from './status-watch.ts';
+import { longestUntruth, lostAgainst, overlappingReigns } from './verdict.ts';
 
 const { FAULTS_SEED, FAULTS_COUNT, FAULTS_MODE: mode } = process.env;
 const seed = Number(FAULTS_SEED);
@@ -26,6 +27,7 @@ function roundsOf(faults, count) {
   const deposing = { target: 'primary', activity: 'nothing', seconds: 35, deposes: true };
   return draw(circumstances, count).map((each, index) => {
     const fault = order[index];
+    if (fault === PROMOTION) return { ...each, fault, target: 'replica 1', activity: 'nothing' };
     return { ...each, fault, ...(index < faults.length && ISOLATING.includes(fault) && deposing) };
   });
 }
@@ -50,6 +52,7 @@ async function strike(db, ledger, faults, { fault, activity, target, afterMs, se
   const replicas = instances.map(({ name }) => name).filter((name) => name !== primary);
   const instance = { primary, 'replica 1': replicas[0], 'replica 2': replicas[1] }[target];
   const collect = ISOLATING.includes(fault) && (await ledger.startInsider(instance, seconds + 15));
+  ledger.spared = fault === PROMOTION ? instance : undefined;
   await ACTIVITIES[activity](db, round);
   await sleep(deposes ? 2000 : afterMs);
   const end = await faults[fault](db, instance);
@@ -76,6 +79,8 @@ test.for([
     runtime === 'pods' ? (await db.pod(name)).status.podIP.trim() : ADDRESSES[db.memberOf(name)];
   const ledger = await Ledger.start(db, addressOf);
   onTestFinished(() => ledger.stop());
+  const watch = await watchStatus(db);
+  onTestFinished(watch.stop);
 
   const rounds = roundsOf(Object.keys(FAULTS[runtime]), Number(FAULTS_COUNT || usualCount));
   for (const [index, round] of rounds.entries()) {
@@ -86,9 +91,10 @@ test.for([
     await strike(db, ledger, FAULTS[runtime], round, index);
     expect(lostAgainst(mode, ...(await ledger.against(db))), 'lost rows').toEqual([]);
     expect(mode === 'asynchronous' ? [] : overlappingReigns(ledger.commits), 'two primaries').toEqual([]);
+    expect(longestUntruth(watch.samples), 'seconds for which status was untrue').toBeLessThan(30);
   }
 
-  await ledger.stop();
+  await Promise.all([ledger.stop(), watch.stop()]);
   const [, rows] = await ledger.against(db);
   await db.psql((await db.status()).primary, 'SELECT pg_switch_wal()');
   await eventually(async () =>
@@ -106,8 +112,12 @@ test.for([
     [...rows].filter((id) => !restored.has(id)),
     'rows that the last backup does not bring back',
   ).toEqual([]);
+  expect(
+    [...restored].filter((id) => !rows.has(id)),
+    'rows that the cluster does not have',
+  ).toEqual([]);
   const reigns = new Set(ledger.commits.map(({ reign }) => reign)).size;
   console.log(
-    `Seed ${seed}: ${rounds.length} faults, ${ledger.commits.length} commits, ${reigns} primaries in turn. ${source.message}`,
+    `Seed ${seed}: ${rounds.length} faults, ${ledger.commits.length} commits, ${reigns} primaries in turn, status untrue for ${longestUntruth(watch.samples)} s at most. ${source.message}`,
   );
 });

@@ -34,3 +34,13 @@ export function lostAgainst(mode, commits, present) {
   const lastReign = commits.reduce((a, b) => (b.sentAt > a.sentAt ? b : a), commits[0])?.reign;
   return lost.filter(({ reign, at }) => reign === lastReign || at < lastKept.get(reign));
 }
+
+/** The longest time, in seconds, for which status `said` one thing without a break and a client found the other. */
+export function longestUntruth(samples) {
+  let [since, longest] = [undefined, 0];
+  for (const { at, said, commits } of samples) {
+    since = said === !commits ? (since?.said === said ? since : { at, said }) : undefined;
+    if (since) longest = Math.max(longest, at - since.at);
+  }
+  return longest / 1000;
+}

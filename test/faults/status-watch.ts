@@ -1,0 +1,32 @@
+import { sleep } from '../e2e/support/kube.ts';
+import { scrape, systemOperator } from '../e2e/support/operator.ts';
+
+const MOST_HOURS = 6;
+
+/** What status says, or nothing while the operator or the API server is down and it cannot be kept true. */
+async function saysAvailable(db) {
+  const { status } = await scrape(await systemOperator.leader(), '/readyz');
+  return status === 200 ? (await db.status()).Available === 'True' : undefined;
+}
+
+/** Notes again and again whether status says Available, and whether a new connection commits. */
+export async function watchStatus(db) {
+  await db.query('CREATE TABLE attempts (at timestamptz)');
+  const [samples, end] = [[], Date.now() + MOST_HOURS * 3600_000];
+  const state = { isStopped: false };
+  const loop = async () => {
+    while (!state.isStopped && Date.now() < end) {
+      const [said, commits] = await Promise.all([
+        saysAvailable(db).catch(() => undefined),
+        db.queryOnce('INSERT INTO attempts VALUES (now())', 'rw', { query_timeout: 3000 }).then(
+          () => true,
+          () => false,
+        ),
+      ]);
+      samples.push({ at: Date.now(), said, commits });
+      await sleep(1000);
+    }
+  };
+  const running = loop();
+  return { samples, stop: () => Object.assign(state, { isStopped: true }) && running };
+}
