@@ -98,6 +98,6 @@ describe('other ways in', () => {
     expect((await service({ spec: { clusterIP: 'None' } })).spec.clusterIP).toBe('None');
     expect((await service({ spec: { type: 'NodePort' } })).spec.ports[0].nodePort).toBeGreaterThan(0);
     await db.change({ services: null });
-    expect((await db.children('Service')).map(({ metadata }) => metadata.name)).toEqual(['db-ro', 'db-rw']);
+    expect((await db.children('Service')).map(({ metadata }) => metadata.name)).toEqual(['db--pods', 'db-ro', 'db-rw']);
   });
 });
