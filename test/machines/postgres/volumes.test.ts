@@ -64,3 +64,24 @@ test('case 73: a replica that streams after a rewind is not rebuilt for what a p
   expect(ahead({ timeline: 1 })).toEqual([]);
   expect(ahead({ timeline: 1, replication_state: undefined })).toHaveLength(1);
 });
+
+test('a rewound replica whose disk looks current is rebuilt once the primary refuses it the WAL that it starts from', () => {
+  const server = { wal: { timeline: 2, history: { 1: '0/5000' }, oldest: 0x8000 }, slots: [] };
+  const probe = { volume: { holds: 'data', systemID: '7', timeline: 2, lsn: '0/9000' }, unchangedSince: NOW - 30_000 };
+  const member = { state: 'starting', replication_state: undefined };
+  const aheadAfter = (logged) => {
+    const observation = world({
+      status,
+      instances: { 'db-1': { primary: true, probe: { server } }, 'db-2': { probe, member } },
+    });
+    Object.assign(observation.instances[1].pod, { ready: false, readinessSince: NOW - 60_000 });
+    const { key, version } = decide('checking', observation).find(({ command }) => command?.type === 'Diagnose').command
+      .poll;
+    const pollResults = new Map([[key, { at: NOW, since: NOW, version, diagnosis: { logged } }]]);
+    return changesAhead({ ...observation, pollResults }).map(({ why }) => why);
+  };
+  expect(aheadAfter('FATAL: could not connect to the primary server')).toEqual([]);
+  expect(aheadAfter('FATAL: ERROR: requested WAL segment 000000020000000000000007 has already been removed')).toEqual([
+    'the primary no longer has the WAL that it needs',
+  ]);
+});

@@ -4,11 +4,13 @@ import { SECOND } from '../../../lib/time.ts';
 import { parseLSN } from '../../../observe/postgres/lsn.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
 import type { ProbeResult } from '../../../observe/postgres/probe.ts';
+import { diagnosisOf } from '../checking/diagnoses.ts';
 import { isFollowing, primaryOf } from '../members/health.ts';
 
 /** Patroni gets this long to rewind or reconnect it. */
 const PATIENCE_MS = 20 * SECOND;
 const FRESH_MS = 60 * SECOND;
+const WAL_IS_GONE = 'the primary no longer has the WAL that it needs';
 
 function hasLasted(mine: ProbeResult, theirs: ProbeResult, now: number): boolean {
   return mine.at - mine.unchangedSince >= PATIENCE_MS && now - Math.min(mine.at, theirs.at) <= FRESH_MS;
@@ -21,7 +23,16 @@ function compare(copy: VolumeReport, wal: PrimaryWAL, systemID?: string): string
   const [position, fork] = [parseLSN(copy.lsn), wal.history[copy.timeline]];
   const hasDiverged = copy.timeline !== wal.timeline && (!fork || position >= parseLSN(fork));
   if (hasDiverged) return 'it has diverged from the primary, and could not be rewound';
-  return position < wal.oldest ? 'the primary no longer has the WAL that it needs' : undefined;
+  return position < wal.oldest ? WAL_IS_GONE : undefined;
+}
+
+/** A rewind copies the primary's latest WAL, so the disk looks current even if WAL from before that is missing. */
+function refusedWAL(observation: Observation, instance: Instance, copy: VolumeReport): string | undefined {
+  const isOurs = copy.holds === 'data' && copy.systemID === observation.store.systemID;
+  const isRefused = /requested WAL segment \w+ has already been removed/.test(
+    diagnosisOf(observation, instance).logged ?? '',
+  );
+  return isOurs && isRefused && instance.pod?.member?.state === 'starting' ? WAL_IS_GONE : undefined;
 }
 
 /** Evidence, from the replica's disk and the primary's, that waiting will not help. Silence alone is never enough. */
@@ -33,5 +44,6 @@ export function whyItCannotRejoin(observation: Observation, instance: Instance):
   if (!mine?.volume || !theirs || !wal || wal.timeline !== member?.timeline) return undefined;
   // Patroni may still tell the timeline from before a rewind. And the files of a running server change as they are read.
   if (instance.pod?.member?.streaming || (mine.server && mine.volume.holds === 'unreadable')) return undefined;
-  return hasLasted(mine, theirs, observation.now) ? compare(mine.volume, wal, observation.store.systemID) : undefined;
+  if (!hasLasted(mine, theirs, observation.now)) return undefined;
+  return compare(mine.volume, wal, observation.store.systemID) ?? refusedWAL(observation, instance, mine.volume);
 }
