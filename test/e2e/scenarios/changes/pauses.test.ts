@@ -56,7 +56,9 @@ describe('pauses', () => {
     await remove('PodDisruptionBudget', db.namespace, 'db.primary');
     const operation = await db.request({ type: 'Restart', instance: primary });
     await db.shows({
-      step: expect.stringMatching(/Held back: the operation.*PodDisruptionBudget db.primary.*Service db-rw/),
+      step: expect.stringMatching(
+        /Held back: the edit of port; the operation.*PodDisruptionBudget db.primary.*Service db-rw/,
+      ),
     });
     await remove('Pod', db.namespace, `${primary}-0`);
     await db.shows({ state: 'Paused', primary: replica, readyInstances: '2/2' });
