@@ -78,7 +78,7 @@ test('a second operator has its own settings, namespaces and Lease, and its remo
     await sidecar.shows({ state: 'Failed', step: expect.stringMatching(/sidecar extra.*allowSidecars/) });
     await init.shows({ state: 'Failed', step: expect.stringMatching(/init container extra.*allowInitContainers/) });
     expect([...(await sidecar.children('Pod')), ...(await init.children('Pod'))]).toEqual([]);
-    expect((await elsewhere.resource()).status).toEqual({});
+    expect((await elsewhere.resource()).status).toEqual({ observedGeneration: -1 });
     await expect(
       kubectl(
         'auth',
