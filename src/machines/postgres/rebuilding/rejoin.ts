@@ -12,6 +12,11 @@ const PATIENCE_MS = 20 * SECOND;
 const FRESH_MS = 60 * SECOND;
 const WAL_IS_GONE = 'the primary no longer has the WAL that it needs';
 
+/** Patroni may still tell the timeline from before a rewind. And the files of a running server change as they are read. */
+function isAtWork({ pod }: Instance, { server, volume }: ProbeResult): boolean {
+  return !!pod?.member?.streaming || (!!server && volume?.holds === 'unreadable');
+}
+
 function hasLasted(mine: ProbeResult, theirs: ProbeResult, now: number): boolean {
   return mine.at - mine.unchangedSince >= PATIENCE_MS && now - Math.min(mine.at, theirs.at) <= FRESH_MS;
 }
@@ -42,8 +47,6 @@ export function whyItCannotRejoin(observation: Observation, instance: Instance):
   const [mine, { probe: theirs, member }] = [instance.pod?.probe, primary.pod];
   const wal = theirs?.server?.wal;
   if (!mine?.volume || !theirs || !wal || wal.timeline !== member?.timeline) return undefined;
-  // Patroni may still tell the timeline from before a rewind. And the files of a running server change as they are read.
-  if (instance.pod?.member?.streaming || (mine.server && mine.volume.holds === 'unreadable')) return undefined;
-  if (!hasLasted(mine, theirs, observation.now)) return undefined;
+  if (isAtWork(instance, mine) || !hasLasted(mine, theirs, observation.now)) return undefined;
   return compare(mine.volume, wal, observation.store.systemID) ?? refusedWAL(observation, instance, mine.volume);
 }
