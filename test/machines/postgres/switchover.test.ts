@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { runChart } from '../../support/run-chart.ts';
-import { decide, world } from '../../support/world.ts';
+import { decide, operationOf, world } from '../../support/world.ts';
 
 test.each(['preparingCandidate', 'requesting'])(
   'in %s, a candidate that has stopped being synchronous is made so again',
@@ -30,4 +30,17 @@ test('the chart records that, and Patroni is then told to make every replica syn
   expect(before.commands.map(({ changes }) => changes?.switchover?.allSynchronous)).toContain(true);
   const after = await commandsWith(true);
   expect([before, after].map(({ config }) => config.synchronous_node_count)).toEqual([1, 2]);
+});
+
+test.each([
+  ['follows the new primary', {}, 'Succeeded'],
+  ['is still on the old timeline', { member: { timeline: 1 } }, 'Running'],
+  ['does not stream yet', { member: { replication_state: undefined } }, 'Running'],
+  ['has no pod', { noPod: true }, 'Succeeded'],
+  ['has long been down', { down: true }, 'Succeeded'],
+])('after a switchover, the operation waits only for a member that is coming back: one that %s', (_, third, phase) => {
+  const operation = operationOf({ type: 'Switchover' }, { from: 'db-1', to: 'db-2' });
+  const instances = { 'db-1': {}, 'db-2': { primary: true }, 'db-3': third };
+  const [decision] = decide('queueingOperations', world({ spec: { instances: 3 }, instances, extra: [operation] }));
+  expect(decision.command.changes.phase).toBe(phase);
 });

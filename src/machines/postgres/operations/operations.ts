@@ -4,13 +4,13 @@ import { MINUTE } from '../../../lib/time.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
 import { problemsIn } from '../../cluster/progress.ts';
 import type { Decision } from '../../cluster/types.ts';
-import { instanceNamed, isUp, lockHolder, primaryOf } from '../members/health.ts';
+import { instanceNamed, isBroken, isUp, lockHolder, primaryOf } from '../members/health.ts';
 import type { Context, Rule } from '../types.ts';
 import { isHealthy } from '../updating/one-at-a-time.ts';
 import { admitOperation } from './admission.ts';
 import { beginRun, finishRun, updateMessage, updateRun } from './run-status.ts';
 
-/** A switchover has succeeded by then, even if the old primary is not back. */
+/** A switchover has succeeded by then, even if a member does not follow the new primary yet. */
 const REJOIN_MS = MINUTE;
 const TAKE_UP_MS = MINUTE;
 
@@ -22,10 +22,12 @@ function endOfMove(observation: Observation, { status = {} }: Operation): Ending
   if (!instanceNamed(observation, status.to)) return ['Failed', `${status.to} is gone`];
   if (!primary || primary.name === status.from) return undefined;
   if (primary.name !== status.to) return ['Failed', `${primary.name} became the primary instead`];
-  // The next operation may well need the old primary.
-  const former = instanceNamed(observation, status.from);
+  // The next operation may well need the old primary, and the replicas, which take a moment to follow the new one.
+  const isAwaited = (instance: Instance): boolean =>
+    instance.name === status.from || (!!status.from && !!instance.pod && !isBroken(observation, instance));
   const isSettled =
-    !former || isUp(observation, former) || observation.now - Date.parse(status.startedAt ?? '') > REJOIN_MS;
+    observation.instances.filter(isAwaited).every((instance) => isUp(observation, instance)) ||
+    observation.now - Date.parse(status.startedAt ?? '') > REJOIN_MS;
   return isSettled ? ['Succeeded', `${primary.name} is the primary`] : undefined;
 }
 
