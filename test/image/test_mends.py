@@ -153,14 +153,20 @@ def test_patroni_polls_often_in_the_first_second_only(clock):
         (False, Thing(candidate="other", leader=None), None, False),
     ],
 )
-def test_with_no_record_of_standbys_a_replica_stands_only_if_it_is_named(
-    monkeypatch, has_record, request_to_fail_over, first, may_stand
+@pytest.mark.parametrize("is_synchronous", [True, False])
+def test_with_no_record_a_replica_stands_only_if_it_is_named(
+    monkeypatch, is_synchronous, has_record, request_to_fail_over, first, may_stand
 ):
     monkeypatch.setattr(lost_records, "is_healthiest_node", lambda _: True)
     monkeypatch.setattr(lost_records, "starts_first", lambda name: name == first)
     ha = Thing(
-        is_synchronous_mode=lambda: True,
-        cluster=Thing(sync=Thing(is_empty=not has_record), failover=request_to_fail_over),
+        is_synchronous_mode=lambda: is_synchronous,
+        is_standby_cluster=lambda: False,
+        cluster=Thing(
+            sync=Thing(is_empty=not (has_record and is_synchronous)),
+            status=Thing(last_lsn=1000 if has_record or is_synchronous else 0),
+            failover=request_to_fail_over,
+        ),
         state_handler=Thing(name="me", is_primary=lambda: False),
     )
     assert Ha.is_healthiest_node(ha) == may_stand

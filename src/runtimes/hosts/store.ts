@@ -57,6 +57,7 @@ const KEYS: Record<StoreKey, Record<string, string[]>> = {
 
 export function etcdWrites(key: StoreKey, changes: Record<string, string | null>): [string, string | null][] {
   if (key === 'sync' && changes.leader) return [['sync', JSON.stringify(changes)]];
+  if (key === 'leader' && changes.optime) return [['status', JSON.stringify({ optime: Number(changes.optime) })]];
   return Object.entries(changes).flatMap(([name, value]) =>
     (KEYS[key][name] ?? []).map((each): [string, string | null] => [each, value]),
   );

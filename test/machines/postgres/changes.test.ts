@@ -108,3 +108,11 @@ test("the primary is probed again once a replica has come back, and that replica
   expect(checks(false, NOW - 5000)).toEqual(['Probe']);
   expect(checks(true, NOW - 60_000)).toEqual(['DropLostSlot', 'Probe']);
 });
+
+test.each(['ToBeDeletedByClusterAutoscaler', 'karpenter.sh/disrupted'])(
+  'case 57: the primary leaves a node with the taint %s',
+  (key) => {
+    const nodes = [nodeOf('n1', {}, { taints: [{ key, effect: 'NoSchedule' }] }), nodeOf('n2')];
+    expect(ahead(cluster({}, [{}, { node: 'n2' }], { nodes }))).toEqual(['switch over from db-1']);
+  },
+);

@@ -43,7 +43,10 @@ test('a new cluster gets empty records', () => {
 });
 
 test('a record that was emptied while there is no primary bars every replica', () => {
-  expect(storeCommands(established({ 'db-1': { down: true }, 'db-2': {} }))).toEqual(['MarkSyncStateLost sync']);
+  const instances = { 'db-1': { down: true }, 'db-2': {} };
+  expect(storeCommands(established(instances))).toEqual(['MarkRecordLost sync']);
+  const spec = { replication: { mode: 'asynchronous' } };
+  expect(storeCommands(established(instances, { spec }))).toEqual(['MarkRecordLost leader']);
 });
 
 test('the record is worked out from a running primary, or from all instances, and never from some', () => {

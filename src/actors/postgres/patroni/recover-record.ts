@@ -30,6 +30,9 @@ async function compareVolumes(candidates: string[], { run, observation }: Tools)
   const [best] = copies;
   const unread = candidates.find((name) => !copies.some((copy) => copy.name === name));
   if (unread || !best) return `the data of ${unread} cannot be read`;
+  // A replica that was promoted by hand looks furthest ahead until Patroni has rewound it.
+  if (best.timeline > (observation.store.timeline ?? 1) && copies.some(({ timeline }) => timeline < best.timeline))
+    return `${best.name} is on timeline ${best.timeline}, and nothing shows that the cluster served it`;
   return {
     instances: copies.filter((copy) => furthestFirst(copy, best) === 0).map(({ name }) => name),
     lsn: parseLSN(best.lsn),

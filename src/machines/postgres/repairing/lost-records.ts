@@ -1,5 +1,5 @@
 import type { RemoveResource } from '../../../actors/common/remove-resource.ts';
-import type { MarkSyncStateLost } from '../../../actors/postgres/patroni/mark-sync-state-lost.ts';
+import type { MarkRecordLost } from '../../../actors/postgres/patroni/mark-record-lost.ts';
 import type { RecoverRecord } from '../../../actors/postgres/patroni/recover-record.ts';
 import type { RecreateRecord } from '../../../actors/postgres/patroni/recreate-record.ts';
 import { exactReferenceTo, type Live } from '../../../api/common/objects.ts';
@@ -52,23 +52,32 @@ export const recreateRecords: Rule<RecreateRecord | RemoveResource> = (observati
   return { reason, command: { type: 'RecreateRecord', subject: key, key, holder: holder?.name, events } };
 };
 
+/** The one of the two that decides who may be promoted. */
+const electionRecord = ({ store }: Observation): 'sync' | 'leader' =>
+  store.config?.synchronous_mode ? 'sync' : 'leader';
+
 /** The record was emptied where it is. A primary that holds the lock writes it again by itself. */
-export const markSyncStateLost: Rule<MarkSyncStateLost> = (observation) => {
-  const { store } = observation;
-  const isEmpty = !store.syncLeader && !store.lostRecords.includes('sync');
-  if (!isEmpty || !store.gate.open || !store.config?.synchronous_mode || lockHolder(observation)) return undefined;
-  const sync = configMapOf(observation, 'sync');
-  const reason = 'Barring every replica from being promoted, since Patroni has no record of the synchronous standbys';
+export const markRecordLost: Rule<MarkRecordLost> = (observation) => {
+  const { store, cluster } = observation;
+  const key = electionRecord(observation);
+  const isEmpty = !(key === 'sync' ? store.syncLeader : store.leaderLSN) && !store.lostRecords.includes(key);
+  if (!isEmpty || !store.gate.open || !store.config || isStandby(cluster) || lockHolder(observation)) return undefined;
+  const record = configMapOf(observation, key);
+  const subject = key === 'sync' ? 'the synchronous standbys' : 'how far the last primary came';
+  const reason = `Barring every replica from being promoted, since Patroni has no record of ${subject}`;
   const events = warningEvent('RecordLost', reason);
   return (
-    sync && { reason, command: { type: 'MarkSyncStateLost', subject: 'sync', target: exactReferenceTo(sync), events } }
+    record && {
+      reason,
+      command: { type: 'MarkRecordLost', subject: key, key, target: exactReferenceTo(record), events },
+    }
   );
 };
 
 /** The last primary has every commit. While one of them cannot be read, that may be the one. */
 export const recoverRecord: Rule<RecoverRecord> = (observation, { backoffs }): Decision<RecoverRecord>[] => {
   const { store, instances } = observation;
-  const key = store.config?.synchronous_mode ? 'sync' : 'leader';
+  const key = electionRecord(observation);
   const holder = lockHolder(observation);
   // The lock's holder writes its own position in each loop.
   if (!store.config || !store.lostRecords.includes(key) || (key === 'leader' && holder)) return [];

@@ -7,7 +7,7 @@ import { EnsureCertificates } from '../../../actors/postgres/certificates/ensure
 import { EnsurePoolerCertificates } from '../../../actors/postgres/certificates/ensure-pooler-certificates.ts';
 import { AcceptSettings } from '../../../actors/postgres/patroni/accept-settings.ts';
 import { ConfigurePatroni } from '../../../actors/postgres/patroni/configure-patroni.ts';
-import { MarkSyncStateLost } from '../../../actors/postgres/patroni/mark-sync-state-lost.ts';
+import { MarkRecordLost } from '../../../actors/postgres/patroni/mark-record-lost.ts';
 import { RecreateRecord } from '../../../actors/postgres/patroni/recreate-record.ts';
 import { WriteStatus } from '../../../actors/postgres/write-status.ts';
 import { allow, defineStep } from '../../cluster/define-step.ts';
@@ -20,7 +20,7 @@ import { patroniConfig, settingsTrial } from '../configuration/patroni-config.ts
 import { exporterConfig } from '../monitoring/monitoring.ts';
 import { setFailover } from '../pausing/pausing.ts';
 import { poolers } from '../poolers/poolers.ts';
-import { markSyncStateLost, recreateRecords } from '../repairing/lost-records.ts';
+import { markRecordLost, recreateRecords } from '../repairing/lost-records.ts';
 import { resize, volumes } from '../volumes/volumes.ts';
 import { refreshMounts } from './mounts.ts';
 import { budgets, podMetadata, podPrerequisites } from './resources.ts';
@@ -47,7 +47,7 @@ export const applyingSpec = defineStep({
   requires: specIsAdmitted,
   rules: [
     allow({ recreateRecords }, RecreateRecord, RemoveResource),
-    allow({ markSyncStateLost }, MarkSyncStateLost),
+    allow({ markRecordLost }, MarkRecordLost),
     allow({ volumes }, EnsureResource, RemoveResource),
     allow({ podPrerequisites }, EnsureResource),
     allow({ certificates }, EnsureCertificates),

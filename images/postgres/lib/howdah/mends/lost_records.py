@@ -28,9 +28,16 @@ def starts_first(member: str) -> bool:
         return False
 
 
+def lacks_record(ha: Ha) -> bool:
+    """Of the synchronous standbys or, with none, of how far the last primary came."""
+    if ha.is_standby_cluster():
+        return False
+    return bool(ha.cluster.sync.is_empty if ha.is_synchronous_mode() else not ha.cluster.status.last_lsn)
+
+
 def is_healthiest_by_record(ha: Ha) -> bool:
-    """With no record of the synchronous standbys, Patroni would let any replica stand for election."""
-    if ha.is_synchronous_mode() and ha.cluster.sync.is_empty and not ha.state_handler.is_primary():
+    """With no record to go by, Patroni would let any replica stand for election."""
+    if lacks_record(ha) and not ha.state_handler.is_primary():
         request, member = ha.cluster.failover, ha.state_handler.name
         is_loss_accepted = request and request.candidate == member and not request.leader
         if not is_loss_accepted and not starts_first(member):
