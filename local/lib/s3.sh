@@ -27,7 +27,7 @@ serve_s3() {
   "${@:2}" unshare --mount sh -c 'mount --types tmpfs tmpfs /tmp && exec "$@"' - \
     "$CACHE/s3/bin/weed" server -dir "$STATE/s3/data" -ip 127.0.0.1 -ip.bind 127.0.0.1 \
     -master.telemetry=false -master.volumeSizeLimitMB 1024 -volume.max 64 -filer -s3 -s3.config "$STATE/s3/identities.json" \
-    -s3.ip.bind "$1" -s3.port 443 -s3.key.file "$PKI/s3.key" -s3.cert.file "$PKI/s3.crt"
+    -s3.domainName "$S3_NAME" -s3.ip.bind "$1" -s3.port 443 -s3.key.file "$PKI/s3.key" -s3.cert.file "$PKI/s3.crt"
 }
 
 start_s3() {

@@ -38,7 +38,9 @@ test("the path defaults to the cluster's own, and the style of URI to what the s
   expect(optionsOf({ auth })).toMatchObject({ 'repo1-path': '/shop/db', 'repo1-s3-uri-style': 'host' });
   expect(optionsOf({ auth, bucket: 'a.b', path: '/x/y/' })).toMatchObject({
     'repo1-path': '/x/y',
-    'repo1-s3-uri-style': 'path',
+    'repo1-s3-bucket': 'a',
+    'repo1-s3-endpoint': expect.stringMatching(/^b\.s3\..*amazonaws\.com$/),
+    'repo1-storage-host': expect.stringMatching(/^s3\..*amazonaws\.com$/),
   });
   expect(optionsOf({ auth, endpoint: 'https://minio:9000/' })).toMatchObject({
     'repo1-s3-endpoint': 'minio',

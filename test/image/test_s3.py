@@ -1,6 +1,7 @@
 """What depends on the repository being in S3."""
 
 import re
+from urllib.request import Request, urlopen
 
 import pytest
 
@@ -86,3 +87,23 @@ def test_a_purge_leaves_a_repository_whose_path_begins_alike(new_cluster):
     assert primary.survey()["problem"]["cause"] == "NotClaimed"
     primary.cluster.use(neighbour)
     assert primary.survey("neighbour")["contents"]["progress"]["wal"] == segment
+
+
+def test_case_60_a_bucket_with_dots_in_its_name_works(new_cluster):
+    dotted = {"bucket": "backups.example.org", "uriStyle": "host"}
+    repository = in_s3(s3=dotted)
+    urlopen(Request("http://127.0.0.1:8888/buckets/backups.example.org/", method="POST")).close()
+    primary = new_cluster(repository).primary()
+    primary.commit("a")
+    primary.back_up()
+    copy = primary.cluster.instance()
+    succeeded(copy.restore())
+    assert copy.open().rows() == "a"
+    with urlopen(f"http://127.0.0.1:8888/buckets/backups.example.org/{repository['s3']['path']}/howdah.owner") as owner:
+        assert primary.cluster.uid.encode() in owner.read()
+
+    untrusted = {name: value for name, value in repository["s3"].items() if name != "caSecret"}
+    primary.cluster.use(repository | {"s3": untrusted})
+    assert primary.survey()["problem"]["cause"] == "UntrustedServer"
+    primary.cluster.use(in_s3(s3=dotted | {"uriStyle": "path"}))
+    assert "needs uriStyle: host" in primary.survey()["problem"]["message"]

@@ -24,6 +24,7 @@ UNTRUSTED = "its certificate is not trusted, so check endpoint and caSecret"
 # What pgBackRest says, the cause, and the same in the manifest's terms.
 CAUSES = [
     (r"NoSuchBucket", "NoSuchBucket", "the bucket does not exist"),
+    (r"RFC-2818 forbids dots", "RepositoryError", "a bucket with a dot in its name needs uriStyle: host"),
     (r"InvalidAccessKeyId", "AccessDenied", "the server does not know the access key in credentialsSecret"),
     (r"SignatureDoesNotMatch", "AccessDenied", "the server refuses the secret key in credentialsSecret"),
     (r"failed with 40[13]", "AccessDenied", "the server denies these credentials access to the bucket"),
@@ -119,7 +120,8 @@ class Repository:
         import ssl
 
         options = self.described["options"]
-        host, tls = options["repo1-s3-endpoint"], ssl.create_default_context(cadata=self.described.get("ca"))
+        host = options.get("repo1-storage-host", options["repo1-s3-endpoint"])
+        tls = ssl.create_default_context(cadata=self.described.get("ca"))
         tls.verify_flags &= ~ssl.VERIFY_X509_STRICT
         try:
             with socket.create_connection((host, options["repo1-storage-port"]), timeout=3) as connection:

@@ -14,19 +14,30 @@ export interface RepositoryKeys {
 
 const KEY_TYPES = { key: 'shared', webIdentity: 'web-id', instanceProfile: 'auto' };
 
+/**
+ * pgBackRest refuses a bucket with a dot in its name, which no wildcard certificate covers. So it connects to the
+ * endpoint itself and checks that certificate, and the Host header is put together from the name's first label.
+ */
+function addressOptions({ endpoint, bucket, uriStyle }: Repository['s3']): Record<string, string | number | undefined> {
+  const { hostname, port } = new URL(endpoint);
+  const style = uriStyle ?? (hostname.endsWith('.amazonaws.com') ? 'host' : 'path');
+  const [first, ...others] = style === 'host' ? bucket.split('.') : [bucket];
+  return {
+    'repo1-s3-endpoint': [...others, hostname].join('.'),
+    'repo1-storage-host': others.length > 0 ? hostname : undefined,
+    'repo1-storage-port': port || 443,
+    'repo1-s3-bucket': first,
+    'repo1-s3-uri-style': style,
+  };
+}
+
 export function describeRepository(cluster: Cluster, of: Repository, keys: RepositoryKeys): DescribedRepository {
   const { name, s3, compression, retention } = anchored(of, cluster);
-  const { hostname, port } = new URL(s3.endpoint);
   const options = {
     'repo1-type': 's3',
     'repo1-path': `/${s3.path}`,
-    'repo1-s3-endpoint': hostname,
-    'repo1-storage-port': port || 443,
-    'repo1-s3-bucket': s3.bucket,
+    ...addressOptions(s3),
     'repo1-s3-region': s3.region,
-    // A wildcard certificate does not cover a bucket with a dot in its name.
-    'repo1-s3-uri-style':
-      s3.uriStyle ?? (hostname.endsWith('.amazonaws.com') && !s3.bucket.includes('.') ? 'host' : 'path'),
     'repo1-s3-key-type': KEY_TYPES[s3.auth ?? 'key'],
     'repo1-s3-key': keys.accessKey,
     'repo1-s3-key-secret': keys.secretKey,
