@@ -14,7 +14,7 @@ LOCK=/run/howdah-local.lock
 CONDA_PACKAGES=(kubernetes-{server,node,client}'=1.34' 'kubernetes-helm=4' coredns shellcheck ruff)
 MYPY_PACKAGES=('python=3.13' mypy types-psycopg2 types-psutil prometheus_client)
 NODE_PACKAGE='nodejs=24'
-RELEASE_PACKAGES=('nodejs=20' lua)
+RELEASE_PACKAGES=('nodejs=20' lua 'kubernetes-helm=3' 'kubernetes-server=1.30') # The oldest that users may have.
 S3_PACKAGE='seaweedfs=4.18'
 OLD_POSTGRES_PACKAGE='postgresql=14'
 PROMETHEUS_PACKAGE='prometheus=2'

@@ -375,10 +375,9 @@ spec:
                             x-kubernetes-int-or-string: true
                             maxLength: 32
                             maximum: 9007199254740991
+                            pattern: ^([0-9]+|[0-9]*\.[0-9]+)(m|k|M|G|T|P|Ki|Mi|Gi|Ti|Pi|e[0-9]{1,2})?$
                             x-kubernetes-validations:
                               - rule: "type(self) == int ? self >= 268435456 : isQuantity(self) && !quantity(self).isLessThan(quantity('256Mi'))"
-                                message: must be a quantity of 256Mi or more, such as 10Gi
-                              - rule: type(self) == int || !isQuantity(self) || self.matches('^([0-9]+|[0-9]*[.][0-9]+)(m|k|M|G|T|P|Ki|Mi|Gi|Ti|Pi|e[0-9]{1,2})?$')
                                 message: must be a quantity of 256Mi or more, such as 10Gi
                           className:
                             description: "The storage class. Default: Kubernetes's default class."
@@ -390,10 +389,9 @@ spec:
                             x-kubernetes-int-or-string: true
                             maxLength: 32
                             maximum: 9007199254740991
+                            pattern: ^([0-9]+|[0-9]*\.[0-9]+)(m|k|M|G|T|P|Ki|Mi|Gi|Ti|Pi|e[0-9]{1,2})?$
                             x-kubernetes-validations:
                               - rule: "type(self) == int ? self >= 268435456 : isQuantity(self) && !quantity(self).isLessThan(quantity('256Mi'))"
-                                message: must be a quantity of 256Mi or more, such as 10Gi
-                              - rule: type(self) == int || !isQuantity(self) || self.matches('^([0-9]+|[0-9]*[.][0-9]+)(m|k|M|G|T|P|Ki|Mi|Gi|Ti|Pi|e[0-9]{1,2})?$')
                                 message: must be a quantity of 256Mi or more, such as 10Gi
                       resources:
                         description: In place of the cluster's.
@@ -452,10 +450,9 @@ spec:
                       x-kubernetes-int-or-string: true
                       maxLength: 32
                       maximum: 9007199254740991
+                      pattern: ^([0-9]+|[0-9]*\.[0-9]+)(m|k|M|G|T|P|Ki|Mi|Gi|Ti|Pi|e[0-9]{1,2})?$
                       x-kubernetes-validations:
                         - rule: "type(self) == int ? self >= 268435456 : isQuantity(self) && !quantity(self).isLessThan(quantity('256Mi'))"
-                          message: must be a quantity of 256Mi or more, such as 10Gi
-                        - rule: type(self) == int || !isQuantity(self) || self.matches('^([0-9]+|[0-9]*[.][0-9]+)(m|k|M|G|T|P|Ki|Mi|Gi|Ti|Pi|e[0-9]{1,2})?$')
                           message: must be a quantity of 256Mi or more, such as 10Gi
                     className:
                       description: "The storage class. Default: Kubernetes's default class."
@@ -467,10 +464,9 @@ spec:
                       x-kubernetes-int-or-string: true
                       maxLength: 32
                       maximum: 9007199254740991
+                      pattern: ^([0-9]+|[0-9]*\.[0-9]+)(m|k|M|G|T|P|Ki|Mi|Gi|Ti|Pi|e[0-9]{1,2})?$
                       x-kubernetes-validations:
                         - rule: "type(self) == int ? self >= 268435456 : isQuantity(self) && !quantity(self).isLessThan(quantity('256Mi'))"
-                          message: must be a quantity of 256Mi or more, such as 10Gi
-                        - rule: type(self) == int || !isQuantity(self) || self.matches('^([0-9]+|[0-9]*[.][0-9]+)(m|k|M|G|T|P|Ki|Mi|Gi|Ti|Pi|e[0-9]{1,2})?$')
                           message: must be a quantity of 256Mi or more, such as 10Gi
                 resources:
                   description: "The `postgres` container's resources, from which memory settings default. Default: requests of 100m and 512Mi."
@@ -1537,6 +1533,7 @@ spec:
                               description: Up to the commit of this transaction.
                               x-kubernetes-int-or-string: true
                               maxLength: 20
+                              maximum: 9007199254740991
                               x-kubernetes-validations:
                                 - rule: "type(self) == int ? self > 0 : self.matches('^[1-9][0-9]*$')"
                                   message: must be a transaction ID
@@ -1556,6 +1553,7 @@ spec:
                               description: "`latest` (the default), `current` (the backup's own), or a number."
                               x-kubernetes-int-or-string: true
                               maxLength: 20
+                              maximum: 9007199254740991
                               x-kubernetes-validations:
                                 - rule: "type(self) == int ? self > 0 : self.matches('^(latest|current|[1-9][0-9]*)$')"
                                   message: must be latest, current or a number

@@ -251,6 +251,7 @@ spec:
                           description: Up to the commit of this transaction.
                           x-kubernetes-int-or-string: true
                           maxLength: 20
+                          maximum: 9007199254740991
                           x-kubernetes-validations:
                             - rule: "type(self) == int ? self > 0 : self.matches('^[1-9][0-9]*$')"
                               message: must be a transaction ID
@@ -270,6 +271,7 @@ spec:
                           description: "`latest` (the default), `current` (the backup's own), or a number."
                           x-kubernetes-int-or-string: true
                           maxLength: 20
+                          maximum: 9007199254740991
                           x-kubernetes-validations:
                             - rule: "type(self) == int ? self > 0 : self.matches('^(latest|current|[1-9][0-9]*)$')"
                               message: must be latest, current or a number

@@ -43,17 +43,12 @@ export const diskSize = z
         'x-kubernetes-int-or-string': true,
         maxLength: 32,
         maximum: Number.MAX_SAFE_INTEGER,
-        ...cel(
-          {
-            rule: "type(self) == int ? self >= 268435456 : isQuantity(self) && !quantity(self).isLessThan(quantity('256Mi'))",
-            message: NOT_A_SIZE,
-          },
-          // Kubernetes knows a few forms that the operator does not, such as +1Gi.
-          {
-            rule: `type(self) == int || !isQuantity(self) || self.matches('${QUANTITY.source.replace('\\.', '[.]')}')`,
-            message: NOT_A_SIZE,
-          },
-        ),
+        // Kubernetes knows more forms, such as +1Gi. As a rule, this would pass the cost limit of Kubernetes 1.30.
+        pattern: QUANTITY.source,
+        ...cel({
+          rule: "type(self) == int ? self >= 268435456 : isQuantity(self) && !quantity(self).isLessThan(quantity('256Mi'))",
+          message: NOT_A_SIZE,
+        }),
       },
       'quantity',
     ),

@@ -17,6 +17,7 @@ function numberOr(pattern: string, message: string, typeName: string): z.ZodType
         {
           'x-kubernetes-int-or-string': true,
           maxLength: 20,
+          maximum: Number.MAX_SAFE_INTEGER,
           ...cel({ rule: `type(self) == int ? self > 0 : self.matches('${pattern}')`, message }),
         },
         typeName,

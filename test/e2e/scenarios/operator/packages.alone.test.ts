@@ -130,6 +130,12 @@ test.concurrent('the packaged chart and the plain manifests upgrade the CRDs, an
     await db.change({ parameters: { work_mem: '5MB' } });
 
     await helm('uninstall', 'howdah', '--wait');
+    // Case 55.
+    const helm3 = (...args) => run(`${process.env.HOWDAH_RELEASE_TOOLS}/helm`, ['--namespace', SYSTEM, ...args]);
+    expect(await helm3('version', '--short')).toMatch(/^v3\./);
+    await helm3('install', 'howdah', 'charts/howdah', ...values, '--wait');
+    await db.change({ parameters: { work_mem: '7MB' } });
+    await helm3('uninstall', 'howdah', '--wait');
     await writer.progresses();
     // So that the next operator starts as a first one does.
     await kubectl('delete', 'lease', 'howdah', '--namespace', SYSTEM);

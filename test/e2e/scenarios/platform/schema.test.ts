@@ -29,9 +29,22 @@ const ODD_TEXTS = [
 ].flat();
 const ODD_OTHERS = [0, -1, 1, 2, 0.5, 2 ** 31, 2 ** 53, 1e20, true, false, [], {}];
 
-const EXAMPLES = readdirSync('examples')
-  .flatMap((file) => parseAllDocuments(readFileSync(`examples/${file}`, 'utf8')).map((document) => document.toJS()))
-  .filter((manifest) => manifest?.kind === 'PostgresCluster');
+const documentsIn = (file) => parseAllDocuments(readFileSync(file, 'utf8')).map((document) => document.toJS());
+
+const SPECS = [
+  ...readdirSync('examples')
+    .flatMap((file) => documentsIn(`examples/${file}`))
+    .flatMap((manifest) => (manifest?.kind === 'PostgresCluster' ? manifest.spec : [])),
+  ...documentsIn(new URL('every-field.yaml', import.meta.url)),
+].map((spec) => JSON.parse(JSON.stringify(spec)));
+
+function fieldsOf({ properties, items }, name) {
+  if (properties) return Object.entries(properties).flatMap(([key, inner]) => fieldsOf(inner, `${name}.${key}`));
+  return items ? fieldsOf(items, `${name}[]`) : [name];
+}
+
+/** A repository has one schema, wherever it stands. */
+const kindOfField = (name) => name.replace(/^.*\.(repository|repositories\[\])\./, 'repository.');
 
 /** The spec as it would be stored, with its defaults, or nothing if the API server refuses it. */
 function accepted(spec) {
@@ -52,9 +65,17 @@ function withValue(spec, path, value) {
 }
 
 test('case 46: whatever the API server accepts, the operator accepts too', async () => {
-  const specs = await Promise.all(EXAMPLES.map(({ spec }) => accepted(spec)));
-  const nameOf = (path) => path.join('.').replace(/\.\d+/g, '[]');
+  const specs = await Promise.all(SPECS.map(accepted));
+  expect(SPECS.filter((_, index) => !specs[index])).toEqual([]);
+  const nameOf = (path) => kindOfField(['spec', ...path].join('.').replace(/\.\d+/g, '[]'));
   const fields = new Map(specs.flatMap((spec) => leavesOf(spec).map((path) => [nameOf(path), { spec, path }])));
+  const [{ schema }] = documentsIn('crds/postgresclusters.yaml')[0].spec.versions;
+  const isTried = (name) => [...fields.keys()].some((each) => each === name || each.startsWith(`${name}.`));
+  const untried = fieldsOf(schema.openAPIV3Schema.properties.spec, 'spec').filter(
+    (name) => !isTried(kindOfField(name)),
+  );
+  // The CRD names it only to refuse it.
+  expect(untried).toEqual(['spec.services[].spec.selector']);
   const edits = [...fields.values()].flatMap((field) =>
     [...ODD_TEXTS, ...ODD_OTHERS].map((value) => ({ ...field, value })),
   );
