@@ -45,3 +45,10 @@ test('case 55: the chart has no symbolic link, which Flux would drop', () => {
   expect(entries.map(({ name }) => name)).toContain('postgresclusters.yaml');
   expect(entries.filter((entry) => entry.isSymbolicLink())).toEqual([]);
 });
+
+test('case 63: the lock file has an arm64 build of each package that has an x64 one', () => {
+  const paths = Object.keys(JSON.parse(readFileSync('package-lock.json', 'utf8')).packages);
+  const wanted = paths.filter((path) => path.includes('linux-x64')).map((path) => path.replace('x64', 'arm64'));
+  expect(wanted).toContain('node_modules/@esbuild/linux-arm64');
+  expect(wanted.filter((path) => !paths.includes(path))).toEqual([]);
+});
