@@ -33,6 +33,18 @@ async function keepsRowsWithout(db, keys, moreWAL = '') {
   expect([await db.psql(primary, COUNT), await db.psql(replica, COUNT)]).toEqual(['50', '50']);
 }
 
+async function keepsRowsWithoutKeys(db, keys) {
+  const { primary, replica, release } = await leaveStandbyBehind(db);
+  const forget = (key) => `docker exec howdah.${db.namespace}.db.etcd etcdctl del /howdah/patroni/${key}`;
+  const lines = [`docker kill ${db.container(primary)} >/dev/null`, ...keys.map(forget)];
+  expect(await onHost(db.memberOf(primary), lines.join('; '))).toBe('1\n1');
+  await release();
+  await eventually(async () => expect(await db.psql(primary, COUNT)).toMatch(/\d/));
+  await eventually(() => db.queryOnce('CREATE TEMPORARY TABLE again ()'));
+  await db.ready();
+  expect([await db.psql(primary, COUNT), await db.psql(replica, COUNT)]).toEqual(['50', '50']);
+}
+
 const inTurn = sharing(({ create }) => create());
 
 describe("case 64: Patroni's records are deleted", () => {
@@ -106,19 +118,10 @@ describe("case 64: Patroni's records are deleted", () => {
     expect(await db.volumes()).toEqual(volumes);
   });
 
-  test('on hosts, a standby that lacks commits is not promoted', async ({ createOn }) => {
+  test('on hosts, a replica that lacks commits is not promoted, in either mode', async ({ createOn }) => {
     const db = await createOn('hosts', 11);
-    const { primary, replica, release } = await leaveStandbyBehind(db);
-    const [host, container] = [db.memberOf(primary), db.container(primary)];
-    const forget = `docker exec howdah.${db.namespace}.db.etcd etcdctl del`;
-    const erased = await onHost(
-      host,
-      `docker kill ${container} >/dev/null; ${forget} /howdah/patroni/sync; ${forget} /howdah/patroni/leader`,
-    );
-    expect(erased).toBe('1\n1');
-    await release();
-    await eventually(async () => expect(await db.psql(primary, COUNT)).toMatch(/\d/));
-    await db.shows({ Ready: 'True', Redundant: 'True' });
-    expect([await db.psql(primary, COUNT), await db.psql(replica, COUNT)]).toEqual(['50', '50']);
+    await keepsRowsWithoutKeys(db, ['sync', 'leader']);
+    await db.change({ replication: { mode: 'asynchronous' } });
+    await keepsRowsWithoutKeys(db, ['status', 'leader']);
   });
 });

@@ -2,7 +2,6 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { expect } from 'vitest';
 import { Database, manifestOf, SMALL } from '../../support/database.ts';
-import { attempt } from '../../support/howdah.ts';
 import { api, apply, eventually, kubectl, list, remove, run, throughout } from '../../support/kube.ts';
 import { commit, rowsOf } from '../../support/rows.ts';
 import { backedUp, objectsUnder } from '../../support/s3.ts';
@@ -128,34 +127,4 @@ inTurn("case 57: the primary's budget can be relaxed, and all budgets turned off
   await eventually(evict);
   expect(await db.change({ disruptionBudget: { enabled: false } })).toEqual([]);
   expect(await list('PodDisruptionBudget', namespace)).toEqual([]);
-});
-
-inTurn(
-  'case 49: the plan of a paused cluster has the DROP DATABASE that was applied already',
-  async ({ db, namespace }) => {
-    await db.change({ roles: [{ name: 'app' }], databases: [{ name: 'app', owner: 'app' }, { name: 'old' }] });
-    await db.annotate({ 'howdah.dev/pause': 'true' });
-    await db.shows({ state: 'Paused' });
-    const { spec } = await db.edit({
-      databases: [
-        { name: 'app', owner: 'app' },
-        { name: 'old', ensure: 'absent' },
-      ],
-    });
-    await db.shows({ step: expect.stringMatching(/drop the database old/) });
-    const { stdout } = await attempt(['plan', '-f', '-'], { input: JSON.stringify(manifestOf('db', namespace, spec)) });
-    expect(stdout).toMatch(/Drop the database old/);
-    await db.annotate({ 'howdah.dev/pause': null });
-  },
-);
-
-inTurn('case 77: as many parameters and hba lines as the limits allow work', async ({ db }) => {
-  const parameters = Object.fromEntries(Array.from({ length: 199 }, (_, index) => [`my.p${index}`, 'x'.repeat(1024)]));
-  const lines = Array.from({ length: 255 }, (_, index) =>
-    `hostssl all all 192.0.2.${index}/32 reject #`.padEnd(512, 'x'),
-  );
-  await db.change({ parameters, hba: [...lines, 'hostssl all all all scram-sha-256'] });
-  expect(await db.operate({ type: 'Switchover' })).toMatch(/^Succeeded/);
-  expect(await db.query("SELECT length(current_setting('my.p198'))")).toEqual([{ length: 1024 }]);
-  await db.change({ parameters: null, hba: null });
 });

@@ -95,3 +95,21 @@ test("case 65: today's image takes over such an archive, and archives a timeline
   expect(await drill(db, 'one two')).toMatch(/^Succeeded/);
   expect(Object.keys(await objectsUnder(`${repository.s3.path}/howdah.stray.wal`))).not.toEqual([]);
 });
+
+test('cases 65 and 41 on hosts: such a timeline is left out, and a deletion with an invalid spec deletes the backups', async ({
+  createOn,
+  namespace,
+}) => {
+  const create = (spec) => createOn('hosts', 14, spec);
+  const db = await backedUp({ create, namespace }, { instances: 2, deletionPolicy: { backups: 'Delete' } });
+  await commit(db, 'one');
+  await promoteByHand(db);
+  await commit(db, 'two');
+  await db.backUp();
+  expect(await drill(db, 'one two')).toMatch(/^Succeeded/);
+
+  await db.edit({ parameters: { FSYNC: false } });
+  await db.shows({ Stalled: 'True' });
+  await db.delete();
+  expect(await objectsUnder(db.repository.s3.path)).toEqual({});
+});
