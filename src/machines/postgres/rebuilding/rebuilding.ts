@@ -5,6 +5,7 @@ import type { RestartInstance } from '../../../actors/postgres/members/restart-i
 import type { StartRebuild } from '../../../actors/postgres/members/start-rebuild.ts';
 import { dataClaimOf, referenceTo } from '../../../api/common/objects.ts';
 import { generationOf, names } from '../../../api/postgres/names.ts';
+import type { Instance, Observation, Volume } from '../../../observe/postgres/observation.ts';
 import type { Decision } from '../../cluster/types.ts';
 import { ensure, remove } from '../../common/child-objects.ts';
 import { normalEvent, stalled } from '../../common/decisions.ts';
@@ -71,6 +72,21 @@ export const awaitClone: Rule = (observation) => {
   return instance && !isHealthy(observation, instance) ? explain(observation, [instance]) : undefined;
 };
 
+function removeOldVolume(
+  observation: Observation,
+  primary: Instance,
+  instance: Instance,
+  old: Volume,
+): Decision<RemoveVolume> {
+  const reason = `Removing the old volume ${old.name}, now that ${instance.name} has caught up on ${instance.volume?.name}`;
+  const [target, check] = [referenceTo(old.object), checkOf(observation, primary, [instance])];
+  const events = normalEvent('Rebuilt', reason);
+  return {
+    reason,
+    command: { type: 'RemoveVolume', subject: old.name, instance: instance.name, target, check, events },
+  };
+}
+
 /** Old data goes only once the primary has confirmed that the new copy follows it. */
 export const retireOldVolumes: Rule<EnsureResource | RemoveVolume> = (observation) => {
   const [instance, primary] = [beingRebuilt(observation), primaryOf(observation)];
@@ -83,19 +99,7 @@ export const retireOldVolumes: Rule<EnsureResource | RemoveVolume> = (observatio
     return undefined;
   const old = instance.formerVolumes.find(({ terminating }) => !terminating);
   if (!old) return ensure(observation, sameClaim(observation, instance, instance.volume, { rebuilding: undefined }));
-  const reason = `Removing the old volume ${old.name}, now that ${instance.name} has caught up on ${instance.volume.name}`;
-  const [target, check] = [referenceTo(old.object), checkOf(observation, primary, [instance])];
-  return {
-    reason,
-    command: {
-      type: 'RemoveVolume',
-      subject: old.name,
-      instance: instance.name,
-      target,
-      check,
-      events: normalEvent('Rebuilt', reason),
-    },
-  };
+  return removeOldVolume(observation, primary, instance, old);
 };
 
 /** A volume that was tried and given up holds nothing of its own, so long as an older one stays. */
@@ -116,28 +120,14 @@ export const removeFailedAttempts: Rule<RemoveResource> = (observation) =>
 export const retireReplacedVolumes: Rule<RemoveVolume> = (observation) => {
   const primary = primaryOf(observation);
   return observation.instances.flatMap((instance): Decision<RemoveVolume>[] => {
-    const { name, volume, formerVolumes, pod } = instance;
+    const { volume, formerVolumes, pod } = instance;
     const { replacedVolumes = [] } = observation.cluster.status;
     const old = formerVolumes.find(
       ({ terminating, object }) => !terminating && replacedVolumes.includes(object.metadata.uid),
     );
     const isProven = volume && !volume.rebuilding && pod?.volume === volume.name && isHealthy(observation, instance);
     if (!primary || !old || !isProven) return [];
-    const reason = `Removing the old volume ${old.name}, now that ${name} works on ${volume.name}`;
-    const [target, check] = [referenceTo(old.object), checkOf(observation, primary, [instance])];
-    return [
-      {
-        reason,
-        command: {
-          type: 'RemoveVolume',
-          subject: old.name,
-          instance: name,
-          target,
-          check,
-          events: normalEvent('Rebuilt', reason),
-        },
-      },
-    ];
+    return [removeOldVolume(observation, primary, instance, old)];
   });
 };
 
