@@ -152,6 +152,21 @@ export const scenarios = {
     },
   },
 
+  "Patroni's records are put back from before a switchover": {
+    given: {},
+    async when(simulation) {
+      const { world, user } = simulation;
+      const [former, saved] = [user.status.primary, ['sync', 'leader'].map((key) => [key, world.stored(key)])];
+      await user.operate({ type: 'Switchover' });
+      // The member that the old lock names lacks the last commits, and must not be promoted.
+      world.afflict(`${former} is cut off`, 20);
+      await simulation.wait(16);
+      // Patroni counts a lock's time from when it saw it change.
+      for (const [key, record] of saved) world.store(key, { ...record, renewTime: world.renewTime() });
+      await simulation.wait(25);
+    },
+  },
+
   'scaling out and in': {
     given: { instances: 1 },
     async when({ user }) {

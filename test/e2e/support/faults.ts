@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { eventually, get, kubectl, local } from './kube.ts';
+import { eventually, get, kubectl, local, patch } from './kube.ts';
 
 /** The node that tests break, one at a time. Its taint keeps every other test's pods off it. */
 export const SPARE_NODE = 'n4';
@@ -53,4 +53,15 @@ export async function withBrokenNode(fault, during) {
     await local(fault === 'cut' ? 'heal' : 'power-on', SPARE_NODE);
     await nodeIsReady(SPARE_NODE);
   }
+}
+
+/** Gives what puts Patroni's records back as they are now. */
+export async function saveRecords({ namespace, name }) {
+  const saved = await Promise.all(
+    ['leader', 'sync'].map((key) => get('ConfigMap', namespace, `${name}.patroni-${key}`)),
+  );
+  return async () => {
+    for (const { metadata } of saved)
+      await patch('ConfigMap', namespace, metadata.name, { metadata: { annotations: metadata.annotations } });
+  };
 }

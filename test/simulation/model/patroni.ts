@@ -20,6 +20,7 @@ export class Patroni {
   isBusy = false;
   mustRestart = false;
   #startedWith = {};
+  #lastHolder;
 
   constructor(container) {
     this.container = container;
@@ -135,6 +136,10 @@ export class Patroni {
     // The failsafe mode: while the lock cannot be written, everybody stays as they are.
     if (!world.hasStore('leader')) return;
     const holder = world.lockHolder();
+    // The image's `stale_lock.py`.
+    if (holder === this.name && this.#lastHolder && this.#lastHolder !== this.name)
+      return world.store('sync', { leader: 'unknown', sync_standby: null });
+    this.#lastHolder = holder;
     if (holder === this.name || (!holder && this.#mayLead())) yield* this.#lead();
     else if (this.isPrimary) yield* this.#demote();
     else yield* this.#follow();

@@ -5,9 +5,11 @@ from importlib import import_module
 
 from howdah.paths import PATRONI_CONFIG
 
+MENDS = ("member", "pace", "lost_records", "stale_lock", "session", "write_check", "unlogged", "large_config")
+
 # Each start of PostgreSQL loads this file again in a new process, which should not wait for Patroni to be imported.
 if __name__ == "__main__":
     store = "etcd" if "etcd3" in json.loads(PATRONI_CONFIG.read_text()) else "kubernetes"
-    for mends in (store, "member", "pace", "lost_records", "session", "write_check", "unlogged", "large_config"):
+    for mends in (store, *MENDS):
         import_module(f"howdah.mends.{mends}")
     import_module("patroni.__main__").main()

@@ -1,4 +1,5 @@
 import { describe, expect } from 'vitest';
+import { saveRecords } from '../../support/faults.ts';
 import { onHost } from '../../support/hosted.ts';
 import { eventually, kubectl, remove, sleep, throughout } from '../../support/kube.ts';
 import { releasedImage } from '../../support/releases.ts';
@@ -6,6 +7,7 @@ import { sharing, test } from '../../support/sandbox.ts';
 
 const ALL = ['config', 'failover', 'leader', 'sync'];
 const COUNT = 'SELECT count(*) FROM marks';
+const PAST_THE_LIMIT = 'SELECT pg_switch_wal(); CHECKPOINT; SELECT pg_switch_wal()';
 const SERVER = 'SELECT pg_postmaster_start_time(), pg_is_in_recovery()';
 
 const deleteRecords = (db, keys) =>
@@ -33,8 +35,9 @@ async function keepsRowsWithout(db, keys, moreWAL = '') {
   expect([await db.psql(primary, COUNT), await db.psql(replica, COUNT)]).toEqual(['50', '50']);
 }
 
-async function keepsRowsWithoutKeys(db, keys) {
+async function keepsRowsWithoutKeys(db, keys, moreWAL = '') {
   const { primary, replica, release } = await leaveStandbyBehind(db);
+  await db.psql(primary, moreWAL);
   const forget = (key) => `docker exec howdah.${db.namespace}.db.etcd etcdctl del /howdah/patroni/${key}`;
   const lines = [`docker kill ${db.container(primary)} >/dev/null`, ...keys.map(forget)];
   expect(await onHost(db.memberOf(primary), lines.join('; '))).toBe('1\n1');
@@ -84,9 +87,23 @@ describe("case 64: Patroni's records are deleted", () => {
     await keepsRowsWithout(db, ALL);
   });
 
+  inTurn('nor is the one that an older copy of the lock names', async ({ db }) => {
+    const { primary: former } = await db.shows({ Ready: 'True', Redundant: 'True' });
+    const putBack = await saveRecords(db);
+    expect(await db.operate({ type: 'Switchover' })).toMatch(/^Succeeded/);
+    const { primary, release } = await leaveStandbyBehind(db);
+    const timeline = await db.timeline();
+    await putBack();
+    await eventually(async () => expect(await db.psql(primary, 'SELECT pg_is_in_recovery()')).toBe('t'));
+    await release();
+    await eventually(async () => expect(await db.timeline()).toBe(timeline + 1));
+    await db.shows({ Ready: 'True', Redundant: 'True' });
+    expect([await db.psql(primary, COUNT), await db.psql(former, COUNT)]).toEqual(['50', '50']);
+  });
+
   inTurn('in asynchronous mode, a replica that is far behind is not promoted', async ({ db }) => {
     await db.change({ replication: { mode: 'asynchronous' } });
-    await keepsRowsWithout(db, ['leader'], 'SELECT pg_switch_wal(); CHECKPOINT; SELECT pg_switch_wal()');
+    await keepsRowsWithout(db, ['leader'], PAST_THE_LIMIT);
     await db.change({ replication: null });
     await db.shows({ Redundant: 'True' });
   });
@@ -122,6 +139,6 @@ describe("case 64: Patroni's records are deleted", () => {
     const db = await createOn('hosts', 11);
     await keepsRowsWithoutKeys(db, ['sync', 'leader']);
     await db.change({ replication: { mode: 'asynchronous' } });
-    await keepsRowsWithoutKeys(db, ['status', 'leader']);
+    await keepsRowsWithoutKeys(db, ['status', 'leader'], PAST_THE_LIMIT);
   });
 });
