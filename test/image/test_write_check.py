@@ -72,3 +72,10 @@ def test_case_68_a_full_disk_is_named_and_the_check_itself_writes_nothing(etcd, 
     primary.path("/data/filler").unlink()
     until(lambda: not refusal_of(etcd, primary))
     assert (postmaster_of(primary), primary.sql("SELECT pg_snapshot_xmax(pg_current_snapshot())")) == before
+
+
+def test_case_67_a_postmaster_that_hangs_while_patroni_stops_it_is_killed_too(primary):
+    primary.signal(postmaster_of(primary), "STOP")
+    # Patroni then waits for the postmaster to end, with no limit.
+    primary.spawn("pkill", "-TERM", "--oldest", "--full", "howdah.run_patroni")
+    until(lambda: "killing PostgreSQL" in primary.log())

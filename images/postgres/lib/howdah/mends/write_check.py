@@ -43,12 +43,17 @@ class Checker:
         self._last = found
         postmaster = self._ha.state_handler.is_running()
         # In maintenance, it may be under a debugger.
-        is_silent = found and "slots" not in found and postmaster and not self._ha.is_paused()
         with suppress(psutil.NoSuchProcess):
-            if not is_silent or self._has_run(postmaster):
+            if not postmaster or self._ha.is_paused() or not self._hangs(postmaster, found):
                 self._ran_at = time.monotonic()
             elif time.monotonic() - self._ran_at > HUNG_SECONDS:
                 kill(postmaster)
+
+    def _hangs(self, postmaster: psutil.Process, found: Json) -> bool:
+        # One that starts or stops gets no connection to wake it, and may rightly sleep for long.
+        if not found:
+            return bool(postmaster.status() == psutil.STATUS_STOPPED)
+        return "slots" not in found and not self._has_run(postmaster)
 
     def _has_run(self, postmaster: psutil.Process) -> bool:
         """Each connection wakes it. One that is only slow runs, or waits for a CPU."""
