@@ -4,21 +4,31 @@ import { EnsureOwnRoles } from '../../../src/actors/postgres/access/ensure-own-r
 import { CompareWAL } from '../../../src/actors/postgres/members/compare-wal.ts';
 import { DropSlots } from '../../../src/actors/postgres/members/drop-slots.ts';
 import { KillHungPostmaster } from '../../../src/actors/postgres/members/kill-hung-postmaster.ts';
+import { NoteLastPrimary } from '../../../src/actors/postgres/patroni/note-last-primary.ts';
 import { settingsRefusalOf } from '../../../src/postgres/settings-trial.ts';
 import { spec, toolsFor } from './operator.ts';
 
 const TrySettings = {
   run: async ({ instance }, { run, given }) => ({ refusal: await settingsRefusalOf(run, spec(given), instance) }),
 };
-const ACTORS = { CompareWAL, DropSlots, EnsureAccess, EnsureLookup, EnsureOwnRoles, KillHungPostmaster, TrySettings };
+const ACTORS = {
+  NoteLastPrimary,
+  CompareWAL,
+  DropSlots,
+  EnsureAccess,
+  EnsureLookup,
+  EnsureOwnRoles,
+  KillHungPostmaster,
+  TrySettings,
+};
 
 /**
  * Runs a real actor as far as `answers` reach, which are those of the commands that it has run in instances so far.
- * Gives the next such command, or else its outcome, with the status and Events that it wrote.
+ * Gives the next such command, or else its outcome, with the status, annotations and Events that it wrote.
  */
 export function act(given, command, answers) {
   return new Promise((resolve, reject) => {
-    const [status, events] = [{}, []];
+    const [status, annotations, events] = [{}, {}, []];
     const run = (instance, line, stdin = '') => {
       const answer = answers.shift();
       if (answer) return answer.ok ? Promise.resolve(answer.text) : Promise.reject(new Error(answer.text));
@@ -27,11 +37,12 @@ export function act(given, command, answers) {
     const kube = {
       apply: async (manifest) => manifest,
       create: async (manifest) => manifest,
+      patch: async (_, { metadata }) => Object.assign(annotations, metadata.annotations),
       patchStatus: async (_, changes) => Object.assign(status, changes),
       postEvent: async (_, { message }) => events.push(message),
     };
     ACTORS[command.type]
       .run(command, { ...toolsFor(given, { run, ...kube }), given })
-      .then((outcome) => resolve({ ...outcome, status, events }), reject);
+      .then((outcome) => resolve({ ...outcome, status, annotations, events }), reject);
   });
 }
