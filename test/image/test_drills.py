@@ -5,6 +5,7 @@ import pytest
 
 from support.instance import DATA, failure, succeeded
 from support.repository import copy_of, directory_of, files_in, in_directory, segment_in
+from support.waiting import until
 
 # An index that no longer agrees with its table, as after a change of collation.
 BAD_INDEX = """
@@ -105,3 +106,13 @@ def test_case_54_a_check_that_could_not_run_is_no_damage(primary):
     primary.back_up()
     said = failure(primary.cluster.instance().drill())
     assert re.match("CheckFailed: .*could not run, so the backup is unchecked.*bt_index_check", said, re.S)
+
+
+def test_a_check_that_says_nothing_shows_how_much_it_has_read_and_written(scratch):
+    query = (
+        "CREATE TEMPORARY TABLE big AS SELECT repeat('x', 1000) FROM generate_series(1, 40000); SELECT pg_sleep(600)"
+    )
+    restore = scratch.cluster.operator("restoreSpec", {})
+    request = scratch.cluster.operator("request", {"type": "Drill", "restore": restore, "query": query})
+    task = scratch.start_task(request, constants={"progress.EVERY_SECONDS": 0.2})
+    until(lambda: re.match(r"Running the query, with \d+ MiB", scratch.call("howdah-task", "show", task)["message"]))

@@ -6,6 +6,7 @@ from howdah import restore
 from howdah.drill_checks import run_amcheck, run_query
 from howdah.files import Json
 from howdah.paths import UNFINISHED_DATA
+from howdah.progress import measuring
 from howdah.scratch import Scratch
 from howdah.task import Task
 
@@ -14,10 +15,10 @@ def drill(request: Json, task: Task) -> Json:
     shutil.rmtree(UNFINISHED_DATA, ignore_errors=True)
     result = restore.restore(request, task)
     with Scratch(request).running() as server:
-        task.say("Checking every table and index with pg_amcheck")
-        run_amcheck(server, result["message"])
+        with measuring(task, "Checking every table and index with pg_amcheck"):
+            run_amcheck(server, result["message"])
         if "query" in request:
-            task.say("Running the query")
-            run_query(server, request["query"], request.get("database"))
+            with measuring(task, "Running the query"):
+                run_query(server, request["query"], request.get("database"))
     checks = "pg_amcheck and the query passed" if "query" in request else "pg_amcheck passed"
     return {**result, "message": f"{result['message']}. {checks}"}

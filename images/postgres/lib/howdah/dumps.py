@@ -10,6 +10,7 @@ from howdah.database_names import AS_BYTES, NAME_IN_HEX, from_hex
 from howdah.failure import Failure
 from howdah.files import Json
 from howdah.programs import output_of
+from howdah.progress import measuring
 from howdah.repository import Repository, remotes
 from howdah.sql import SESSION, query
 from howdah.task import Task
@@ -51,9 +52,9 @@ def take(repository: Repository, request: Json, task: Task) -> None:
     try:
         _store(repository, f"{folder}/roles", ["pg_dumpall", "--roles-only", AS_BYTES], "postgres", 0)
         for index, (database, size) in enumerate(databases):
-            task.say(f"Dumping the database {database}, {index + 1} of {len(databases)}")
             command = ["pg_dump", "--format=custom", f"--compress={compression}"]
-            _store(repository, f"{folder}/{index}.dump", command, database, size)
+            with measuring(task, f"Dumping the database {database}, {index + 1} of {len(databases)}"):
+                _store(repository, f"{folder}/{index}.dump", command, database, size)
     except Failure:
         with suppress(Failure):
             repository.remove(folder)

@@ -8,6 +8,7 @@ from howdah.files import Json, read_json, write_json
 from howdah.initdb import REPLICATION_ROLE
 from howdah.paths import DATA, FILLED, HAS_UNLOGGED_ROWS, INCOMING_DATA, UNFINISHED_DATA
 from howdah.programs import run
+from howdah.progress import measuring
 from howdah.remote import LiveDump, Remote
 from howdah.replay import IMMEDIATE
 from howdah.scratch import Scratch
@@ -37,16 +38,16 @@ def _adopt(request: Json, task: Task) -> Json:
     options = ["-c", "exit_on_error=on", "-c", f"max_prepared_transactions={prepared}"]
     run(["postgres", "--single", "-D", str(UNFINISHED_DATA), *options, "template1"], SUPERUSER)
     if volume.control_data(UNFINISHED_DATA)["Data page checksum version"] == "0":
-        task.say("Turning checksums on")
-        run(["pg_checksums", "--enable", "--no-sync", str(UNFINISHED_DATA)])
+        with measuring(task, "Turning checksums on"):
+            run(["pg_checksums", "--enable", "--no-sync", str(UNFINISHED_DATA)])
     return {"message": f"Copied {request['copied']}"}
 
 
 def _clone(request: Json, task: Task) -> Json:
     remote = Remote(request["primary"])
-    task.say(f"Cloning {remote.name}")
     tablespaces.remove_leftovers()
-    remote.run(["pg_basebackup", f"--pgdata={UNFINISHED_DATA}", "--checkpoint=fast", "--no-manifest", "--no-sync"])
+    with measuring(task, f"Cloning {remote.name}"):
+        remote.run(["pg_basebackup", f"--pgdata={UNFINISHED_DATA}", "--checkpoint=fast", "--no-manifest", "--no-sync"])
     restore.forget_origin()
     # Patroni would take a copy that was never shut down for a crashed primary, and write WAL of its own to it.
     (UNFINISHED_DATA / "standby.signal").touch()

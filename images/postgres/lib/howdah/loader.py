@@ -9,6 +9,7 @@ from howdah.failure import Failure
 from howdah.files import Json
 from howdah.initdb import initdb
 from howdah.paths import UNFINISHED_DATA
+from howdah.progress import measuring
 from howdah.remote import LiveDump
 from howdah.scratch import Scratch
 from howdah.task import Task
@@ -47,9 +48,9 @@ def load(source: LiveDump | StoredDump, request: Json, task: Task) -> Json:
         task.say(f"Loading the roles from {source.name}")
         warnings = _load_roles(server, source.roles())
         for index, database in enumerate(databases):
-            task.say(f"Loading the database {database} from {source.name}, {index + 1} of {len(databases)}")
+            message = f"Loading the database {database} from {source.name}, {index + 1} of {len(databases)}"
             target = [f"--dbname={database}"] if database in BUILT_IN else ["--dbname=postgres", "--create"]
-            with source.dump(database) as dump:
+            with measuring(task, message), source.dump(database) as dump:
                 done = server.client(["pg_restore", "--exit-on-error", "--no-tablespaces", *target], stdin=dump)
                 if done.returncode:
                     # What follows the first line may quote rows.
@@ -57,8 +58,8 @@ def load(source: LiveDump | StoredDump, request: Json, task: Task) -> Json:
                     raise Failure("LoadFailed", f"The database {database} could not be loaded: {said}")
                 # pg_restore may stop short of the very end.
                 dump.read()
-        task.say("Gathering statistics")
-        for database in databases_of(server):
-            # vacuumdb would pass over partitioned tables, and so does autovacuum.
-            server.client(["psql", "--no-psqlrc", "--command=ANALYZE"], database)
+        with measuring(task, "Gathering statistics"):
+            for database in databases_of(server):
+                # vacuumdb would pass over partitioned tables, and so does autovacuum.
+                server.client(["psql", "--no-psqlrc", "--command=ANALYZE"], database)
     return {"message": f"Loaded {', '.join(databases)} from {source.name}", "warnings": source.warnings + warnings}
