@@ -1,4 +1,5 @@
-import { nodeIsReady } from '../e2e/support/faults.ts';
+import { expect } from 'vitest';
+import { nodeIsReady, saveRecords } from '../e2e/support/faults.ts';
 import { ADDRESSES, onHost } from '../e2e/support/hosted.ts';
 import { eventually, local, remove } from '../e2e/support/kube.ts';
 import { SYSTEM, systemOperator } from '../e2e/support/operator.ts';
@@ -46,6 +47,9 @@ const stop = (server) => async () => {
 /** It strikes only replicas, and whatever is written there afterwards is given up. */
 export const PROMOTION = 'promote a replica by hand';
 
+/** With these, the primary keeps its lock and takes no writes. */
+export const DISABLING = ['hang the postmaster', 'fill the disk'];
+
 const everywhere = {
   'kill PostgreSQL': kill(POSTGRES),
   'kill Patroni': kill(PATRONI),
@@ -58,8 +62,9 @@ const everywhere = {
   [PROMOTION]: async (db, instance) => {
     const stray =
       "SET synchronous_commit = local; INSERT INTO ledger VALUES ('stray ' || now()); SELECT pg_switch_wal()";
-    // Patroni may have begun to demote it again before the rest has run.
-    await db.psql(instance, `SELECT pg_promote(); ${stray}`).catch(() => undefined);
+    expect(await db.psql(instance, 'SELECT pg_promote()')).toBe('t');
+    // Patroni may have begun to demote it again.
+    await db.psql(instance, stray).catch(() => undefined);
   },
   'cut the node': breakNode('cut', 'heal'),
   'power off the node': breakNode('power-off', 'power-on'),
@@ -76,6 +81,11 @@ export const FAULTS = {
     "delete Patroni's records": async (db) => {
       for (const key of ['sync', 'leader', 'failover', 'config'])
         await eventually(() => remove('ConfigMap', db.namespace, `${db.name}.patroni-${key}`));
+    },
+    "put back Patroni's records from before a switchover": async (db) => {
+      const putBack = await saveRecords(db);
+      await db.operate({ type: 'Switchover' });
+      await putBack();
     },
     'fill the disk': async (db, instance) => {
       await inside(

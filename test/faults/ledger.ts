@@ -60,7 +60,7 @@ export class Ledger {
   /** Writes from inside an instance, which no cut separates from it. Gives what collects its commits. */
   async startInsider(instance, seconds) {
     const name = `insider${this.#insiders++}`;
-    const loop = `while ((SECONDS < ${seconds})); do
+    const loop = `while ((SECONDS < ${seconds})) && [ ! -e /tmp/${name}.end ]; do
       id="${name} $((++count))" sent=$(date +%s%3N)
       reign=$(timeout -s KILL 2 psql -XAtq -d app -c "${insert("'$id'")}" 2>/tmp/warnings) &&
         [ ! -s /tmp/warnings ] && echo "$id,$sent,$(date +%s%3N),$reign"
@@ -71,7 +71,11 @@ export class Ledger {
     return async () => {
       // A pod that was replaced has taken the file with it.
       const text = await eventually(() =>
-        this.#db.exec(instance, ['sh', '-c', `cat /tmp/${name} 2>/dev/null || true`]),
+        this.#db.exec(instance, [
+          'sh',
+          '-c',
+          `touch /tmp/${name}.end; sleep 2.5; cat /tmp/${name} 2>/dev/null || true`,
+        ]),
       );
       const found = text
         .split('\n')

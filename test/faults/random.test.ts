@@ -4,7 +4,7 @@ import { ADDRESSES } from '../e2e/support/hosted.ts';
 import { eventually, list, sleep } from '../e2e/support/kube.ts';
 import { protectedBy, repositoryIn } from '../e2e/support/s3.ts';
 import { test } from '../e2e/support/sandbox.ts';
-import { ACTIVITIES, FAULTS, ISOLATING, PROMOTION } from './catalog.ts';
+import { ACTIVITIES, DISABLING, FAULTS, ISOLATING, PROMOTION } from './catalog.ts';
 import { Ledger } from './ledger.ts';
 import { watchStatus } from './status-watch.ts';
 import { longestUntruth, lostAgainst, overlappingReigns } from './verdict.ts';
@@ -25,10 +25,13 @@ function roundsOf(faults, count) {
   });
   // Chance alone might never set a primary beside its successor.
   const deposing = { target: 'primary', activity: 'nothing', seconds: 35, deposes: true };
+  // Twice as long as status may be untrue.
+  const lasting = { target: 'primary', seconds: 60 };
   return draw(circumstances, count).map((each, index) => {
     const fault = order[index];
     if (fault === PROMOTION) return { ...each, fault, target: 'replica 1', activity: 'nothing' };
-    return { ...each, fault, ...(index < faults.length && ISOLATING.includes(fault) && deposing) };
+    if (index >= faults.length) return { ...each, fault };
+    return { ...each, fault, ...(ISOLATING.includes(fault) && deposing), ...(DISABLING.includes(fault) && lasting) };
   });
 }
 
@@ -79,7 +82,7 @@ test.for([
     runtime === 'pods' ? (await db.pod(name)).status.podIP.trim() : ADDRESSES[db.memberOf(name)];
   const ledger = await Ledger.start(db, addressOf);
   onTestFinished(() => ledger.stop());
-  const watch = await watchStatus(db);
+  const watch = watchStatus(db);
   onTestFinished(watch.stop);
 
   const rounds = roundsOf(Object.keys(FAULTS[runtime]), Number(FAULTS_COUNT || usualCount));

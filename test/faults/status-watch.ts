@@ -10,15 +10,15 @@ async function saysAvailable(db) {
 }
 
 /** Notes again and again whether status says Available, and whether a new connection commits. */
-export async function watchStatus(db) {
-  await db.query('CREATE TABLE attempts (at timestamptz)');
+export function watchStatus(db) {
   const [samples, end] = [[], Date.now() + MOST_HOURS * 3600_000];
   const state = { isStopped: false };
   const loop = async () => {
     while (!state.isStopped && Date.now() < end) {
       const [said, commits] = await Promise.all([
         saysAvailable(db).catch(() => undefined),
-        db.queryOnce('INSERT INTO attempts VALUES (now())', 'rw', { query_timeout: 3000 }).then(
+        // It needs new room on the disk, as an insert does only now and then.
+        db.queryOnce('CREATE TEMPORARY TABLE attempt AS SELECT 1', 'rw', { query_timeout: 3000 }).then(
           () => true,
           () => false,
         ),
