@@ -19,6 +19,13 @@ def test_each_kind_is_listed_with_its_record_and_is_taken_only_once(primary):
     assert primary.backups() == taken
 
 
+def test_case_36_one_that_is_made_again_with_its_cluster_is_found_by_name(primary):
+    first = primary.back_up(name="manual", once=True)
+    assert primary.back_up(name="manual", once=True) == first
+    assert primary.backups() == [first]
+    assert primary.back_up("incremental", name="manual") != first
+
+
 def test_one_that_is_cut_short_says_so_and_the_next_primary_takes_it(primary, replica):
     primary.signal(primary.sql("SELECT pid FROM pg_stat_activity WHERE backend_type = 'checkpointer'"), "STOP")
     request = primary.backup_request()

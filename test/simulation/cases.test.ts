@@ -17,6 +17,26 @@ test('case 36: a finished backup that is made again does not run again', () =>
     expect(world.repository.backups).toHaveLength(count);
   }));
 
+test('case 36: nor does one that GitOps makes again along with its cluster, but one that is asked for later does', () =>
+  story(WITH_BACKUPS, async (simulation) => {
+    const { world, user } = simulation;
+    const backUp = async () => {
+      const statusOf = user.request({ type: 'full' }, 'PostgresBackup', { name: 'from-git' });
+      await simulation.until('it has succeeded', () => statusOf().phase === 'Succeeded');
+      const { id } = statusOf().backup;
+      user.delete('PostgresBackup', 'from-git');
+      return id;
+    };
+    const first = await backUp();
+    user.delete('PostgresCluster', 'db');
+    await simulation.until('it is gone', () => !world.cluster);
+    user.create(WITH_BACKUPS);
+    expect(await backUp()).toBe(first);
+    await user.ready();
+    await simulation.wait(2);
+    expect(await backUp()).not.toBe(first);
+  }));
+
 test('case 40: a switchover that was reported Failed does not happen later', () =>
   story({}, async (simulation) => {
     const { world, user } = simulation;

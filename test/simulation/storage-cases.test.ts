@@ -53,8 +53,25 @@ test('case 41: a replica with WAL of its own on the same timeline is named, and 
     append(container.volume.data);
     container.crash();
     expect(await stall(simulation, 1)).toMatch(/diverged.*same timeline.*may hold commits/);
-    expect(claimsOf(world)).toEqual(claims);
+    world.afflict('old WAL is gone', HOUR);
+    simulation.killOperator();
+    await simulation.wait(90);
+    expect([claimsOf(world), user.status.step]).toEqual([claims, expect.stringMatching(/may hold commits/)]);
+    world.cure('old WAL is gone');
     await user.operate({ type: 'Rebuild' }, () => replica);
+  }));
+
+test('case 43: a Rebuild whose new volume cannot be attached fails, and holds up no other operation', () =>
+  story({}, async (simulation) => {
+    const { world, user } = simulation;
+    const replica = replicaOf(simulation);
+    world.afflict('volumes do not attach', HOUR);
+    user.mayRestart.add(replica);
+    const statusOf = user.request({ type: 'Rebuild', instance: replica });
+    await stall(simulation);
+    await simulation.until('it has ended', () => statusOf().finishedAt);
+    expect(statusOf()).toMatchObject({ phase: 'Failed', message: expect.stringMatching(/Multi-Attach error/) });
+    world.cure('volumes do not attach');
   }));
 
 test('case 43: a restore whose data is slow to start fails, says why, and leaks no claim', () =>

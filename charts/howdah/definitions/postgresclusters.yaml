@@ -2374,6 +2374,11 @@ spec:
                   type: array
                   items:
                     type: string
+                divergedVolumes:
+                  description: The claims of replicas with WAL that the primary lacks. Only an operation rebuilds these.
+                  type: array
+                  items:
+                    type: string
                 md5Roles:
                   description: Up to ten roles that no pooler can log in, since they have MD5 passwords.
                   type: array

@@ -145,6 +145,10 @@ export const clusterStatus = z.object({
     .describe(
       'The UIDs of the claims that the last failed restore kept. They are deleted if its data starts after all.',
     ),
+  divergedVolumes: z
+    .array(z.string())
+    .optional()
+    .describe('The claims of replicas with WAL that the primary lacks. Only an operation rebuilds these.'),
   md5Roles: z
     .array(z.string())
     .optional()

@@ -11,4 +11,6 @@ export interface ProbeResult extends ProbeOutput {
   silentSince?: number;
   /** What the volume's own files take. `usedBytes` is that of the file system, which may be the node's. */
   dataBytes?: number;
+  /** The most `usedBytes` that an earlier probe of this pod has found. */
+  mostUsedBefore?: number;
 }

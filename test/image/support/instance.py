@@ -154,10 +154,10 @@ class Instance(Container):
         self.call("howdah-task", "proceed", task, stdin=stopped)
         return self.await_task(task, ("succeeded", "failed"))
 
-    def backup_request(self, kind="full", repository="main", expire=True, **record):
+    def backup_request(self, kind="full", repository="main", expire=True, once=False, **record):
         record = {"uid": uuid.uuid4().hex, **record}
         command = {"type": "Backup", "repository": repository, "backupType": kind, "record": record, "expire": expire}
-        return self.cluster.operator("request", command)
+        return self.cluster.operator("request", command | {"once": once})
 
     def back_up(self, *arguments, **options):
         """Gives the backup, as the image describes it."""

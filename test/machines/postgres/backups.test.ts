@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { RESTORE_STAGES } from '../../../src/api/postgres/backup-status.ts';
 import { digest } from '../../../src/lib/digest.ts';
+import { observe } from '../../../src/observe/postgres/observe.ts';
 import { runChart } from '../../support/run-chart.ts';
 import { decide, live, operationOf, world } from '../../support/world.ts';
 
@@ -85,4 +86,19 @@ test('a promoted standby with no data does not start empty', () => {
   const spec = { standby: { enabled: false, repository: repositories[0] } };
   const [decision] = decide('repairing', world({ spec, gate: {}, instances: { 'db-1': empty, 'db-2': empty } }));
   expect(decision.problem).toEqual({ cause: 'NoSource', stalled: true });
+});
+
+test('case 41: a cluster whose spec is invalid still has its backups deleted', () => {
+  const spec = { backup: { repositories }, deletionPolicy: { backups: 'Delete' } };
+  const valid = world({ spec, instances, status: { ...established, repositories: [] } });
+  const resource = { ...valid.resource, spec: { ...valid.resource.spec, port: 'none' } };
+  const observation = observe({
+    ...valid,
+    resource,
+    objects: valid.children,
+    probes: new Map(),
+    settings: valid.cluster.settings,
+  });
+  expect(observation.invalid).toMatch(/port/);
+  expect(decide('purging', observation)[0].command.type).toBe('EnsureRemotes');
 });

@@ -10,18 +10,19 @@ const PATRONI_ANSWERS_WITHIN_MS = 20 * SECOND;
 const LOGIN = { login: true, inherit: true };
 const NO_PRIVILEGES = { superuser: false, createdb: false, createrole: false, replication: false, bypassrls: false };
 
-function probe({ container: { patroni, volume }, args }) {
+function probe({ container: { patroni, volume, world }, args }) {
   const found = { diskBytes: 2 ** 30, usedBytes: 2 ** 26, walBytes: 2 ** 25, busy: !!patroni?.isBusy };
   if (args.includes('--volume') && !found.busy) found.volume = reportOn(volume.data);
   if (patroni?.state !== 'running') return found;
   const { timeline, history } = volume.data;
+  const oldest = world.suffers('old WAL is gone') ? lsnOf(volume.data) : lsnAfter(0);
   const server = {
     settingsVersion: patroni.parameters['howdah.settings_version'] ?? null,
     pendingRestart: patroni.pendingRestart,
     slots: [],
     databases: ['postgres', 'app'],
     libraries: [],
-    wal: patroni.isPrimary ? { timeline, history, oldest: lsnAfter(0) } : undefined,
+    wal: patroni.isPrimary ? { timeline, history, oldest } : undefined,
   };
   return { ...found, server };
 }

@@ -12,8 +12,10 @@ function* patiently(holds, failure) {
   if (!holds()) throw new Failure(failure);
 }
 
-function* backup({ type, record }, task, container) {
+function* backup({ type, record, once }, task, container) {
   const { repository } = container.world;
+  const earlier = once && repository.backups.find(({ description }) => description.name === record.name);
+  if (earlier) return { message: 'It was taken before', backup: earlier.description };
   const started = seconds();
   task.say('Copying');
   yield* container.work(4 * SECOND);
@@ -30,6 +32,7 @@ function* backup({ type, record }, task, container) {
     walTo: segmentOf(primary.data),
     archive: primary.data.systemID,
     dataID: record.dataID,
+    name: record.name,
   };
   repository.backups.push({ description, data: copyOf(primary.data) });
   return { message: `Stored the backup ${description.id}`, backup: description };

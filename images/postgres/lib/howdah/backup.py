@@ -47,6 +47,11 @@ def _expire(written: Repository, request: Json) -> None:
         repository.run("expire")
 
 
+def _under_same_name(repository: Repository, record: Json) -> Json | None:
+    alike = (each for each in Catalog(repository).backups() if each.get("name") == record["name"])
+    return next((each for each in alike if each["uid"] != record["uid"] and not each.get("corrupt")), None)
+
+
 def _take(request: Json, task: Task) -> Json:
     repository = Repository.named(request["repository"])
     ownership.verify(repository)
@@ -55,6 +60,8 @@ def _take(request: Json, task: Task) -> Json:
     def taken() -> list[Json]:
         return [each for each in Catalog(repository).backups() if each.get("uid") == request["record"]["uid"]]
 
+    if request.get("once") and (earlier := _under_same_name(repository, request["record"])):
+        return {"message": f"It was taken before, as {earlier['id']}, and so does not run again", "backup": earlier}
     # An earlier attempt may have ended just before its pod did.
     if not taken():
         (dumps.take if request["type"] == "logical" else _physical)(repository, request, task)

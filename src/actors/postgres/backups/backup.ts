@@ -12,14 +12,15 @@ export type Backup = Command<
     /** Stored with it. */
     record: Record<string, unknown>;
     expire: boolean;
+    once?: boolean;
   }
 >;
 
 export const Backup: Actor<Backup> = {
   type: 'Backup',
   run: (command, tools) => {
-    const { repository, backupType, record, expire } = command;
-    const request = { kind: 'backup', repository, type: backupType, record, expire };
+    const { repository, backupType, record, expire, once } = command;
+    const request = { kind: 'backup', repository, type: backupType, record, expire, once };
     // By an older copy of the settings, it could expire backups that the spec now keeps.
     return runTask(command, tools, () => request, { holdUp: () => awaitCredentials(command.instance, tools) });
   },

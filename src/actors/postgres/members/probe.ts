@@ -25,6 +25,7 @@ export const Probe: Actor<Probe> = {
       behindSince,
       silentSince,
       dataBytes,
+      mostUsedBefore: before && Math.max(before.usedBytes, before.mostUsedBefore ?? 0),
       podUID: pod.object.metadata.uid,
     };
     return { result: 'done', probed: { instance, probe } };

@@ -4,6 +4,7 @@ import { statusProblem } from '../backup-status.ts';
 /** What the operator stores with a backup, and gets back with it. */
 export const backupRecord = z.object({
   uid: z.string().describe('That of the PostgresBackup.'),
+  name: z.string().optional().describe("Since version 2. The PostgresBackup's."),
   dataID: z.string().optional(),
   schedule: z.string().optional(),
   shape: z.record(z.string(), z.unknown()).optional(),

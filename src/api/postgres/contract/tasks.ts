@@ -8,6 +8,7 @@ export const backupRequest = z.object({
   type: z.enum(['full', 'differential', 'incremental', 'logical']),
   record: backupRecord,
   expire: z.boolean(),
+  once: z.boolean().optional().describe("Since version 2. A stored backup with the record's name stands for it."),
 });
 
 export const purgeRequest = z.object({ kind: z.literal('purge'), locations: z.array(z.string()) });

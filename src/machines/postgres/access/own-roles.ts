@@ -2,7 +2,7 @@ import type { EnsureOwnRoles } from '../../../actors/postgres/access/ensure-own-
 import { isStandby } from '../../../api/postgres/cluster.ts';
 import { digest } from '../../../lib/digest.ts';
 import { MINUTE, SECOND } from '../../../lib/time.ts';
-import { dataVersion, isUp, writerOf } from '../members/health.ts';
+import { dataVersion, isUp, runsFirstImage, writerOf } from '../members/health.ts';
 import { lastResultOf, pollEvery } from '../tasks/polling.ts';
 import type { Rule } from '../types.ts';
 
@@ -20,7 +20,7 @@ export const keepOwnRoles: Rule<EnsureOwnRoles> = (observation) => {
   const isWell = instances.every((instance) => isUp(observation, instance) && instance.pod?.member?.timeline);
   const mayWait = isOperatorBusy && !lastResultOf(observation, poll)?.isPolledAgain;
   const everyMs = isWell ? (mayWait ? BUSY_POLL_MS : MINUTE) : FAILING_POLL_MS;
-  const isFirstImage = !primary.pod.member?.writeCheck;
+  const isFirstImage = runsFirstImage(primary);
   const command = { type: 'EnsureOwnRoles', primary: primary.name, isFirstImage } as const;
   return pollEvery(observation, poll, everyMs, command, "Checking Howdah's own roles");
 };

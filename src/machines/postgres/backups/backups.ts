@@ -8,14 +8,14 @@ import type { PostgresBackup } from '../../../api/postgres/backup.ts';
 import { isStandby } from '../../../api/postgres/cluster.ts';
 import { runRequest } from '../../../builders/postgres/backups/run-request.ts';
 import { digest } from '../../../lib/digest.ts';
-import { MINUTE } from '../../../lib/time.ts';
+import { MINUTE, timestamp } from '../../../lib/time.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
 import { storedBackupOf } from '../../../observe/postgres/task.ts';
 import type { Decision } from '../../cluster/types.ts';
 import { awaitSettings } from '../configuration/loaded-settings.ts';
 import { primaryOf, writerOf } from '../members/health.ts';
 import { beginRun, finishRun, heldByPause, updateMessage, updateRun } from '../operations/run-status.ts';
-import { pollTask, lastResultOf, lastTaskState } from '../tasks/polling.ts';
+import { lastResultOf, lastTaskState, pollTask } from '../tasks/polling.ts';
 import type { Rule } from '../types.ts';
 import { areCredentialsCopied, statusOfRepository, surveyPoll } from './archiving.ts';
 
@@ -75,12 +75,17 @@ function take(
     backupType: spec.type,
     record: {
       uid: metadata.uid,
+      name: metadata.name,
       dataID: cluster.status.dataID,
       schedule,
       shape: { version, instances, resources, storage },
     },
     // After a restore to the wrong moment, the backups before it are the way to the right one.
     expire: !metadata.labels?.[labels.baseline],
+    // GitOps makes a cluster's backups again along with it, and knows nothing of their results.
+    once:
+      Date.parse(metadata.creationTimestamp ?? '') <=
+      Date.parse(cluster.status.firstReadyAt ?? timestamp(observation.now)),
   } as const;
   return [
     ...(task.message ? updateMessage(backup, 'Running', task.message) : []),

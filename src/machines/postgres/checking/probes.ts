@@ -4,7 +4,7 @@ import type { Instance, Observation } from '../../../observe/postgres/observatio
 import type { Decision } from '../../cluster/types.ts';
 import { isConfirmed, notLoaded, runningMembers, TWO_LOOPS_MS } from '../configuration/loaded-settings.ts';
 import { isConfigured } from '../configuration/patroni-config.ts';
-import { isFollowing, leaderOf } from '../members/health.ts';
+import { isFollowing, leaderOf, runsFirstImage } from '../members/health.ts';
 import type { Rule } from '../types.ts';
 import { whyRebuild } from '../updating/change-reasons.ts';
 import { wouldShrink } from '../volumes/size.ts';
@@ -32,8 +32,7 @@ function intervalOf(observation: Observation, instance: Instance): number {
   const isUnconfirmed =
     isConfigured(observation) && !isConfirmed(observation) && runningMembers(observation).includes(instance);
 
-  const { member, probe } = instance.pod ?? {};
-  const checksItself = !member || !!member.writeCheck;
+  const [probe, checksItself] = [instance.pod?.probe, !runsFirstImage(instance)];
   const wishes: [boolean, number][] = [
     [isUnconfirmed && !!notLoaded(observation, instance), 2],
     [

@@ -76,7 +76,7 @@ export function problemsOf(hosted: HostedObservation, host: HostAddress, { facts
     taken.length > 0 && `something listens on the port${taken.length > 1 ? 's' : ''} ${taken.join(', ')}`,
     isNew
       ? freeBytes < LEAST_FREE_BYTES && `the disk has less than ${describeBytes(LEAST_FREE_BYTES)} free`
-      : isFull(facts) && 'the disk is full',
+      : isFull(facts) && 'the disk is full, so make room on it',
     isSkewed(facts) && `the clock is more than ${MOST_SKEW_SECONDS} s ${skewMs > 0 ? 'ahead' : 'behind'}`,
     isNew && dataPathProblem(cluster, facts),
     isBehindNAT(host.address, facts) &&

@@ -16,10 +16,13 @@ const PROBLEM_AFTER_MS = 5000;
 /** An autoscaler, a registry or a host gets this long. */
 export const STALLED_AFTER_MS = 5 * 60_000;
 
-export const allVolumesEmpty = stalled(
-  'DataLost',
-  'Every volume is empty, though this cluster had data. A Restore operation brings a backup back. To start empty, delete the cluster and its claims, and make it again',
-);
+export function allVolumesEmpty({ cluster }: Observation): Decision {
+  // A cluster that came back without its status takes no operations.
+  const remedy = cluster.status.dataID
+    ? 'A Restore operation brings a backup back. To start empty, delete the cluster and its claims, and make it again'
+    : 'If nothing is going to fill them, delete the cluster and its claims, and make it again, with source.restore to bring a backup back';
+  return stalled('DataLost', `Every volume is empty, though this cluster had data. ${remedy}`);
+}
 
 function storageProblem(observation: Observation, instance: Instance): Decision | undefined {
   const { platform } = observation;
@@ -84,7 +87,9 @@ function progressOf({ name, pod }: Instance): string {
 function waitFor(observation: Observation, instance: Instance): Decision {
   const { warning, logged } = diagnosisOf(observation, instance);
   const [said, { probe, member } = {}] = [logged ?? warning?.message, instance.pod];
-  if (said) return { reason: `${progressOf(instance)}: ${said}` };
+  // The error may be that of an earlier attempt, which this one has come further than.
+  const isAdvancing = probe?.busy && probe.usedBytes > (probe.mostUsedBefore ?? Infinity);
+  if (said && !isAdvancing) return { reason: `${progressOf(instance)}: ${said}` };
   const written = probe?.busy ? `, with ${describeBytes(probe.usedBytes)} on its disk` : '';
   // A clone, a rewind or a replay.
   return { reason: progressOf(instance) + written, isLengthy: !!probe?.busy || member?.state === 'starting' };
@@ -109,7 +114,7 @@ export const awaitInstances: Rule = (observation) => {
   const explanation = explain(observation, [...first, ...down]);
   if (!explanation || explanation.problem || leaderOf(observation) || !store.gate.open) return explanation;
   if (instances.filter(isPromotable).every(({ pod }) => pod?.report?.holds === 'nothing')) {
-    return allVolumesEmpty;
+    return allVolumesEmpty(observation);
   }
   const [said] = down.flatMap((instance) => diagnosisOf(observation, instance).logged ?? []);
   return { reason: `There is no primary. Waiting for Patroni to elect one${said ? `: ${said}` : ''}` };

@@ -10,6 +10,9 @@ const BROKEN_AFTER_MS = 30 * SECOND;
 export const isPromotable = ({ group }: Instance): boolean => group.name === undefined;
 export const isDelayed = ({ group }: Instance): boolean => millisecondsOf(group.applyDelay ?? '') > 0;
 
+/** Every later image publishes a `writeCheck`. */
+export const runsFirstImage = ({ pod }: Instance): boolean => !!pod?.member && !pod.member.writeCheck;
+
 export function instanceNamed({ instances }: Observation, name?: string): Instance | undefined {
   return instances.find((instance) => instance.name === name);
 }

@@ -5,6 +5,7 @@ import type { Instance, Observation } from '../../../observe/postgres/observatio
 import { problemsIn } from '../../cluster/progress.ts';
 import type { Decision } from '../../cluster/types.ts';
 import { instanceNamed, isBroken, isUp, lockHolder, primaryOf } from '../members/health.ts';
+import { watchProgress } from '../status/stalling.ts';
 import type { Context, Rule } from '../types.ts';
 import { isHealthy } from '../updating/one-at-a-time.ts';
 import { admitOperation } from './admission.ts';
@@ -55,8 +56,15 @@ function endOfRestore({ cluster: { status } }: Observation, { metadata }: Operat
     : ['Succeeded', [source?.message, ...(source?.warnings ?? [])].join('. ')];
 }
 
+/** Why the lifecycle is Stalled, if it is. */
+function blockerOf(context: Context): string | undefined {
+  const [{ overdue }, problems] = [context, problemsIn(context, ['lifecycle'])];
+  const found = [...problems, watchProgress(context, problems[0]).problem].find((problem) => problem?.stalled);
+  return found?.reason ?? (overdue && `${overdue.reason}. ${overdue.waitedFor}`);
+}
+
 function endOf(context: Context, operation: Operation): Ending {
-  const { observation, overdue } = context;
+  const { observation } = context;
   if (operation.status?.clusterUID !== observation.cluster.uid)
     return ['Failed', 'The cluster that it began on was deleted'];
   if (operation.spec.type === 'Restore') return endOfRestore(observation, operation);
@@ -66,9 +74,7 @@ function endOf(context: Context, operation: Operation): Ending {
   // Whatever is stuck must not hold up the queue. At first, though, the lifecycle still speaks of what came before.
   const isOwn =
     observation.now - Date.parse(operation.status.startedAt ?? '') > TAKE_UP_MS && !(isMove && primaryOf(observation));
-  const blocker =
-    problemsIn(context, ['lifecycle']).find(({ stalled }) => stalled)?.reason ??
-    (overdue && `${overdue.reason}. ${overdue.waitedFor}`);
+  const blocker = blockerOf(context);
   if (isOwn && blocker) return ['Failed', blocker];
   const failover = observation.operations.find(({ spec }) => spec.type === 'Failover');
   return failover && !lockHolder(observation)

@@ -3,11 +3,12 @@ import { digest } from '../../../lib/digest.ts';
 import { SECOND } from '../../../lib/time.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
 import { stalled } from '../../common/decisions.ts';
-import { isFollowing, writerOf } from '../members/health.ts';
+import { isFollowing, isUp, writerOf } from '../members/health.ts';
 import { lastResultOf, type Poll, pollEvery } from '../tasks/polling.ts';
 import type { Rule } from '../types.ts';
 
 const FAILING_POLL_MS = 10 * SECOND;
+const DIVERGED = 'it has diverged from the primary on the same timeline';
 
 /** Either server gets WAL that the other lacks only while it is down, so each start calls for one comparison. */
 function pollOf(observation: Observation, { name, pod }: Instance): Poll | undefined {
@@ -19,9 +20,19 @@ function pollOf(observation: Observation, { name, pod }: Instance): Poll | undef
   return { key: `wal ${name}`, version: digest([starts, timeline]) };
 }
 
+/** Status keeps the finding, since it cannot be made again once the primary has recycled that WAL. */
 export function divergenceOf(observation: Observation, instance: Instance): string | undefined {
   const poll = pollOf(observation, instance);
-  return poll && lastResultOf(observation, poll)?.divergence;
+  const isNoted = observation.cluster.status.divergedVolumes?.includes(instance.volume?.name ?? '');
+  const noted = isNoted && !isUp(observation, instance) ? DIVERGED : undefined;
+  return (poll && lastResultOf(observation, poll)?.divergence) ?? noted;
+}
+
+export function divergedVolumes(observation: Observation): string[] | undefined {
+  const found = observation.instances.flatMap((each) =>
+    each.volume && !each.volume.rebuilding && divergenceOf(observation, each) ? each.volume.name : [],
+  );
+  return found.length > 0 ? found : undefined;
 }
 
 export const compareWAL: Rule<CompareWAL> = (observation) => {

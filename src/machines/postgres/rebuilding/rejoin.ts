@@ -6,6 +6,7 @@ import type { Instance, Observation } from '../../../observe/postgres/observatio
 import type { ProbeResult } from '../../../observe/postgres/probe.ts';
 import { diagnosisOf } from '../checking/diagnoses.ts';
 import { isFollowing, primaryOf } from '../members/health.ts';
+import { divergenceOf } from './divergence.ts';
 
 /** Patroni gets this long to rewind or reconnect it. */
 const PATIENCE_MS = 20 * SECOND;
@@ -47,6 +48,8 @@ export function whyItCannotRejoin(observation: Observation, instance: Instance):
   const [mine, { probe: theirs, member }] = [instance.pod?.probe, primary.pod];
   const wal = theirs?.server?.wal;
   if (!mine?.volume || !theirs || !wal || wal.timeline !== member?.timeline) return undefined;
+  // It may have the only copy of some commits.
+  if (divergenceOf(observation, instance)) return undefined;
   if (isAtWork(instance, mine) || !hasLasted(mine, theirs, observation.now)) return undefined;
   return compare(mine.volume, wal, observation.store.systemID) ?? refusedWAL(observation, instance, mine.volume);
 }

@@ -21,7 +21,8 @@ export function setGate(gate: Gate, reason: string, event?: string): Decision<Se
   };
 }
 
-function startRefusal({ cluster, instances }: Observation, copies: Copy[]): Decision | undefined {
+function startRefusal(observation: Observation, copies: Copy[]): Decision | undefined {
+  const { cluster, instances } = observation;
   const known = cluster.status.systemID;
   if (new Set([known, ...copies.map(({ systemID }) => systemID)].filter(Boolean)).size > 1) {
     const listed = copies.map(({ name, systemID }) => `${name} has ${systemID}`).join(', ');
@@ -53,7 +54,7 @@ function startRefusal({ cluster, instances }: Observation, copies: Copy[]): Deci
   }
   // A backup tool may bring claims back before their data, and the cluster without its status.
   const hadData = known ?? instances.find(({ volume }) => volume?.systemID);
-  return hadData && copies.length === 0 ? allVolumesEmpty : undefined;
+  return hadData && copies.length === 0 ? allVolumesEmpty(observation) : undefined;
 }
 
 /** What the volumes hold, once that is known of all. */

@@ -97,10 +97,11 @@ export const recoverRecord: Rule<RecoverRecord> = (observation, { backoffs }): D
   if (primary && !second) return [recovery];
   if (holder) return [];
   const lastTry = Object.values(backoffs).find(({ type }) => type === 'RecoverRecord');
-  const wayOut = away ? `Bring back ${away.name}` : `Wait for that${lastTry ? ` (${lastTry.reason})` : ''}`;
+  const wayOut = away ? `Bring back ${away.name}` : 'Wait for that';
+  const hindrance = lastTry && !away ? ` That has failed, since ${lastTry.reason}.` : '';
   const bar = transientProblem(
     'NoSafeStandby',
-    `There is no primary, and no replica is promoted: Patroni's record of how far the last one came was lost, so the data of every instance must be compared. ${wayOut}, or accept a loss with a Failover operation`,
+    `There is no primary, and no replica is promoted: Patroni's record of how far the last one came was lost, so the data of every instance must be compared.${hindrance} ${hindrance ? 'Mend that' : wayOut}, or accept a loss with a Failover operation`,
   );
   return away ? [bar] : [recovery, bar];
 };

@@ -8,6 +8,7 @@ import type { Instance, Observation } from '../../../observe/postgres/observatio
 import { deadlineOf } from '../../cluster/deadline.ts';
 import type { ReportedProblem } from '../../cluster/progress.ts';
 import { instanceStateOf, leaderOf } from '../members/health.ts';
+import { divergedVolumes } from '../rebuilding/divergence.ts';
 import { switchoverProblem } from '../switchover/switchover.ts';
 import type { Context, Rule } from '../types.ts';
 import { conditionsOf } from './conditions.ts';
@@ -42,6 +43,7 @@ function statusOf(context: Context, problem?: ReportedProblem): ClusterStatus {
     ...(systemID && !cluster.status.dataID && { systemID, dataID: firstDataID(observation, systemID) }),
     firstReadyAt: cluster.status.firstReadyAt ?? (state === 'Running' ? timestamp(now) : undefined),
     deadline: deadlineOf(context),
+    divergedVolumes: divergedVolumes(observation),
     ...(cluster.status.failedSwitchover &&
       primary &&
       !switchoverProblem(observation) && { failedSwitchover: undefined }),

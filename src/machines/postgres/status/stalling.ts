@@ -4,6 +4,7 @@ import { digest } from '../../../lib/digest.ts';
 import { MINUTE, timestamp } from '../../../lib/time.ts';
 import { activeDecisionOf, type ReportedProblem } from '../../cluster/progress.ts';
 import { STALLED_AFTER_MS } from '../members/diagnosis.ts';
+import { runsFirstImage } from '../members/health.ts';
 import type { Context } from '../types.ts';
 import { remedyFor } from './remedies.ts';
 
@@ -20,13 +21,15 @@ interface Wait {
 }
 
 function waitOf(context: Context, problem?: ReportedProblem): Wait | undefined {
-  const { backups, drills } = context.observation;
+  const { backups, drills, instances } = context.observation;
   if (problem) return { gist: problem.cause, reason: problem.reason, limitMs: STALLED_AFTER_MS };
   const { reason, isLengthy } = activeDecisionOf(context) ?? {};
   if (reason && isLengthy) return { gist: reason, reason, limitMs: LENGTHY_STALLED_AFTER_MS };
   // What follows a colon is another program's last error, which may differ each time.
   if (reason) return { gist: reason.replace(/: .*/s, ''), reason, limitMs: STALLED_AFTER_MS };
-  const runs = context.state === 'Running' ? [...backups, ...drills].filter(isRunning) : [];
+  // The first image says nothing new for as long as a dump or a drill's check takes.
+  const runs =
+    context.state === 'Running' && !instances.some(runsFirstImage) ? [...backups, ...drills].filter(isRunning) : [];
   const said = runs
     .map(({ kind, metadata, status }) => `The ${kind} ${metadata.name} is still at "${status?.message}"`)
     .join('. ');

@@ -24,8 +24,11 @@ export async function namesAFullDisk(db, remedy) {
   const { primary } = await db.ready();
   const leave8MiB = 'fallocate -l $(($(df --output=avail /data | tail -1) - 8192))K /data/filler';
   await db.exec(primary, ['bash', '-c', leave8MiB]);
-  await db.shows({ Available: 'False', step: expect.stringMatching(`disk of ${primary} is full: .*${remedy}`) });
-  await db.exec(primary, ['rm', '/data/filler']);
+  try {
+    await db.shows({ Available: 'False', step: expect.stringMatching(`disk.* is full.*${remedy}`) });
+  } finally {
+    await db.exec(primary, ['rm', '/data/filler']);
+  }
   expect(await db.ready()).toMatchObject({ primary });
 }
 

@@ -96,7 +96,7 @@ test("case 65: today's image takes over such an archive, and archives a timeline
   expect(Object.keys(await objectsUnder(`${repository.s3.path}/howdah.stray.wal`))).not.toEqual([]);
 });
 
-test('cases 65 and 41 on hosts: such a timeline is left out, and a deletion with an invalid spec deletes the backups', async ({
+test('cases 65 and 41 on hosts: such a timeline is left out, and a deletion after a refused edit deletes the backups', async ({
   createOn,
   namespace,
 }) => {
