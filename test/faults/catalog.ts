@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { nodeIsReady, saveRecords } from '../e2e/support/faults.ts';
+import { fillDataDisk, nodeIsReady, saveRecords } from '../e2e/support/faults.ts';
 import { ADDRESSES, onHost } from '../e2e/support/hosted.ts';
 import { eventually, local, remove } from '../e2e/support/kube.ts';
 import { SYSTEM, systemOperator } from '../e2e/support/operator.ts';
@@ -88,11 +88,7 @@ export const FAULTS = {
       await putBack();
     },
     'fill the disk': async (db, instance) => {
-      await inside(
-        db,
-        instance,
-        'fallocate -l $(($(df --output=avail /data | tail -1) - 1024))K /data/filler; cat /dev/zero >>/data/filler; true',
-      );
+      await inside(db, instance, `rm -f /data/filler; ${fillDataDisk(1024)} && ! cat /dev/zero >>/data/filler`);
       return () => inside(db, instance, 'rm -f /data/filler');
     },
   },

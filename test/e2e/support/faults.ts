@@ -65,3 +65,8 @@ export async function saveRecords({ namespace, name }) {
       await patch('ConfigMap', namespace, metadata.name, { metadata: { annotations: metadata.annotations } });
   };
 }
+
+/** A shell line that leaves so many KiB of /data free. It refuses a large disk, which would be the machine's own. */
+export const fillDataDisk = (leftKiB) =>
+  '(($(df --output=size /data | tail -1) <= 2097152)) && ' +
+  `fallocate -l $(($(df --output=avail /data | tail -1) - ${leftKiB}))K /data/filler`;

@@ -1,5 +1,6 @@
 import { expect } from 'vitest';
 import { manifestOf } from '../../support/database.ts';
+import { fillDataDisk } from '../../support/faults.ts';
 import { attempt } from '../../support/howdah.ts';
 import { eventually, remove } from '../../support/kube.ts';
 import { systemOperator } from '../../support/operator.ts';
@@ -22,8 +23,7 @@ export async function survivesAHang(db, startWriter) {
 
 export async function namesAFullDisk(db, remedy) {
   const { primary } = await db.ready();
-  const leave8MiB = 'fallocate -l $(($(df --output=avail /data | tail -1) - 8192))K /data/filler';
-  await db.exec(primary, ['bash', '-c', leave8MiB]);
+  await db.exec(primary, ['bash', '-c', fillDataDisk(8192)]);
   try {
     await db.shows({ Available: 'False', step: expect.stringMatching(`disk.* is full.*${remedy}`) });
   } finally {
