@@ -46,8 +46,8 @@ export class Ledger {
         this.commits.push({ id, sentAt, at: Date.now(), reign: rows[0].reign });
         await sleep(40);
       } catch (error) {
-        // A replica refuses, and is asked again on the same connection.
-        if (error.code !== '25006') {
+        // A replica refuses, and its own writer asks it again. A Service that lags may lead the published one there.
+        if (error.code !== '25006' || writer === 'published') {
           client?.connection.stream.destroy();
           client = undefined;
         }
