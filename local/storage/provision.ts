@@ -11,8 +11,7 @@ export async function provision(context: Context, claim: V1PersistentVolumeClaim
   if (storageClass?.provisioner !== PROVISIONER || context.volumes.get(name)) return;
   const node = await chooseNode(context, claim, storageClass);
   if (node === undefined) return;
-  if (claim.spec?.volumeMode === 'Block') throw new Error('block volumes are not supported');
-  if (claim.spec?.dataSourceRef) throw new Error('data sources are not supported');
+  refuseUnsupported(claim);
 
   const size = bytesOf(requestOf(claim)) < bytesOf(SMALLEST_XFS) ? SMALLEST_XFS : requestOf(claim);
   await context.disks.create(name, bytesOf(size));
@@ -35,6 +34,12 @@ export async function provision(context: Context, claim: V1PersistentVolumeClaim
     },
   };
   await context.core.createPersistentVolume({ body });
+}
+
+function refuseUnsupported({ spec }: V1PersistentVolumeClaim): void {
+  if (spec?.volumeMode === 'Block') throw new Error('block volumes are not supported');
+  if (spec?.selector) throw new Error('selectors are not supported');
+  if (spec?.dataSourceRef) throw new Error('data sources are not supported');
 }
 
 async function chooseNode(

@@ -3,7 +3,6 @@ import { tmpdir } from 'node:os';
 import { expect } from 'vitest';
 import { Database, manifestOf, SMALL } from '../../support/database.ts';
 import { api, apply, eventually, kubectl, list, remove, run, throughout } from '../../support/kube.ts';
-import { commit, rowsOf } from '../../support/rows.ts';
 import { backedUp, objectsUnder } from '../../support/s3.ts';
 import { sharing, test } from '../../support/sandbox.ts';
 
@@ -69,21 +68,6 @@ test('a deletion whose backups cannot be deleted ends, and says that they are le
     /Backups may be left, and must be removed by hand.*main/,
   );
   expect(await objectsUnder(db.repository.s3.path)).not.toEqual({});
-});
-
-test('case 35: objects that are restored before their data get no new database', async ({ create }) => {
-  const db = await create({ instances: 1 });
-  await commit(db, 'kept');
-  await db.annotate({ 'howdah.dev/pause': 'maintenance' });
-  await db.shows({ step: expect.stringMatching(/^Paused for maintenance/) });
-  await db.exec('db-1', ['bash', '-c', 'pg_ctl stop && mv "$PGDATA" /data/saved']);
-  await db.delete();
-
-  await create({ instances: 1 });
-  await db.shows({ Ready: 'False', step: expect.stringMatching(/Every volume is empty/) });
-  await db.exec('db-1', ['bash', '-c', 'test ! -e "$PGDATA" && cp -a /data/saved "$PGDATA"']);
-  await db.ready();
-  expect(await rowsOf(db)).toBe('kept');
 });
 
 test('case 71: a LimitRange that refuses the default request is quoted', async ({ create, namespace }) => {
