@@ -9,6 +9,7 @@ const ORDER = [
   'failover/nodes',
   'failover/patroni-records',
   'restores/timelines',
+  'hosts/dead-ends',
   'changes/edits',
   'scenarios/backups/',
   'scenarios/restores/',
