@@ -35,14 +35,19 @@ export function awaitSettings(observation: Observation): Decision | undefined {
   return waits[0] ?? { reason: 'Waiting for the settings to be in force' };
 }
 
+/** Members that have yet to start will do so with these settings. Slots, though, only come once they run. */
+function isTooEarly(observation: Observation): boolean {
+  const { spec, status } = observation.cluster;
+  const { open, first } = observation.store.gate;
+  if (open) return !leaderOf(observation);
+  // After hibernation the first member starts at once, and may have read the settings from before.
+  return spec.replication.slots.length > 0 || !!(first && status.systemID);
+}
+
 export const confirmSettings: Rule<WriteStatus> = (observation) => {
   if (!isConfigured(observation) || isConfirmed(observation)) return undefined;
   const members = runningMembers(observation);
-  // Members that have yet to start will do so with these settings. Slots, though, only come once they run.
-  const isTooEarly = observation.store.gate.open
-    ? !leaderOf(observation)
-    : observation.cluster.spec.replication.slots.length > 0;
-  if (isTooEarly || members.some((instance) => notLoaded(observation, instance))) return undefined;
+  if (isTooEarly(observation) || members.some((instance) => notLoaded(observation, instance))) return undefined;
   const changes = { settingsVersion: wantedSettingsVersion(observation) };
   return {
     reason: 'Every instance has loaded the settings',
@@ -50,11 +55,14 @@ export const confirmSettings: Rule<WriteStatus> = (observation) => {
   };
 };
 
-/** Patroni stores settings that come while PostgreSQL is starting, and then never writes them out. */
+/**
+ * Patroni stores settings that come while PostgreSQL is starting, and then never writes them out. They may have been
+ * confirmed meanwhile, without that member.
+ */
 export const reloadLateMembers: Rule<ReloadSettings> = (observation) =>
   runningMembers(observation).flatMap(({ name, pod }): Decision<ReloadSettings>[] => {
     const { at = 0, behindSince = at } = pod?.probe ?? {};
-    if (isConfirmed(observation) || at - behindSince < TWO_LOOPS_MS) return [];
+    if (at - behindSince < TWO_LOOPS_MS) return [];
     return [
       {
         reason: `Asking ${name} to load the new settings`,
