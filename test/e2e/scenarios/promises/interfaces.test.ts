@@ -13,7 +13,8 @@ const HARMLESS = [
   /has the rule: initdb is fixed once the cluster has data/,
   /applyDelay has the rule: PostgreSQL allows 24 days at most/,
   /timeZone has the rule: must be a time zone/,
-  /(size|growTo) has (maximum 9007199254740991|the rule: must be a quantity)/,
+  /(size|growTo) has (maximum 9007199254740991|another pattern|the rule: must be a quantity)/,
+  /target\.(xid|timeline) has maximum 9007199254740991/,
   /(requests|limits)\.\* rules some values out/,
 ];
 
