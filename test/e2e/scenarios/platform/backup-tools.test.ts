@@ -16,6 +16,7 @@ function asRestored({ metadata: { name, namespace, labels, annotations }, ...res
 
 async function withARow(create) {
   const db = await create({ instances: 1 });
+  await db.ready();
   await commit(db, 'kept');
   return db;
 }

@@ -18,6 +18,7 @@ describe('moving in', () => {
   }) => {
     const db = await create({ instances: 1 });
     await db.ready();
+    await db.ready();
     await commit(db, 'moved');
     await db.query('CREATE TABLE bulk AS SELECT n, md5(n::text) FROM generate_series(1, 400000) n');
     await db.psql(
