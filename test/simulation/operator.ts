@@ -11,9 +11,14 @@ import { Supervisor } from '../../src/operator/supervisor.ts';
 
 // The only file of the simulation that imports from src.
 
-// Vitest gives importers a copy of a built-in module's exports, which fake timers never reach.
+// Fake timers do not reach this module, so a pause would end after real time, and sooner or later with the load.
 vi.mock('node:timers/promises', () => ({
-  setTimeout: (...args) => process.getBuiltinModule('node:timers/promises').setTimeout(...args),
+  setTimeout: (ms, value, { signal } = {}) =>
+    new Promise((resolve, reject) => {
+      signal?.throwIfAborted();
+      signal?.addEventListener('abort', () => reject(signal.reason), { once: true });
+      setTimeout(resolve, ms, value);
+    }),
 }));
 
 const settings = settingsSchema.parse({ defaultImage: 'howdah-postgres:17' });
