@@ -1,7 +1,7 @@
 // All that the end-to-end tests take from src, so that a move there changes one file here.
 export { isRecord } from '../../../src/lib/digest.ts';
 export { isProgress, isRenewal } from '../../../src/observe/postgres/heartbeats.ts';
-export { CHILD_KINDS } from '../../../src/api/common/objects.ts';
+export { CHILD_KINDS, kinds } from '../../../src/api/common/objects.ts';
 export { ownedParameters } from '../../../src/api/postgres/parameters.ts';
 export { DAY } from '../../../src/lib/time.ts';
 export { shellWord } from '../../../src/lib/shell.ts';

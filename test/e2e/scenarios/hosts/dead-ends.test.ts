@@ -41,9 +41,8 @@ test.concurrent("cases 42 and 43: it wakes without the last primary's data, and 
   createOn,
 }) => {
   const db = await createOn('hosts', 16);
-  await db.ready();
-  await commit(db, 'kept');
   const { primary: former, replica: primary } = await db.pair();
+  await commit(db, 'kept');
   const onItsHost = (line) => onHost(db.memberOf(former), `cd ${db.dataPath}/volumes && ${line}`);
   await db.annotate({ [PAUSE]: 'hibernate' });
   await db.shows({ state: 'Paused', step: expect.stringMatching(/^Hibernating/) });

@@ -1,16 +1,16 @@
 import { describe, expect } from 'vitest';
 import { apply, eventually, kubectl, patch, remove, throughout } from '../../support/kube.ts';
+import { kinds } from '../../support/product.ts';
 import { commit, rowsOf } from '../../support/rows.ts';
 import { test } from '../../support/sandbox.ts';
 
 // In the order in which Velero restores them.
 const KINDS = ['ServiceAccount', 'Secret', 'ConfigMap', 'Pod', 'Role', 'RoleBinding', 'StatefulSet'];
-const RBAC = 'rbac.authorization.k8s.io/v1';
 const PUT_BACK = 'test ! -e "$PGDATA" && cp -a /data/saved "$PGDATA"';
 
 /** Velero drops an object's status, its owners and all that the API server gave it. */
 function asRestored({ metadata: { name, namespace, labels, annotations }, ...rest }, kind = rest.kind) {
-  const apiVersion = { StatefulSet: 'apps/v1', Role: RBAC, RoleBinding: RBAC }[kind] ?? 'v1';
+  const { apiVersion } = kinds[kind];
   return { apiVersion, kind, ...rest, status: undefined, metadata: { name, namespace, labels, annotations } };
 }
 

@@ -18,7 +18,6 @@ describe('moving in', () => {
   }) => {
     const db = await create({ instances: 1 });
     await db.ready();
-    await db.ready();
     await commit(db, 'moved');
     await db.query('CREATE TABLE bulk AS SELECT n, md5(n::text) FROM generate_series(1, 400000) n');
     await db.psql(
@@ -66,6 +65,7 @@ describe('moving in', () => {
     onTestFinished,
   }) => {
     const db = await create({ instances: 1 });
+    await db.ready();
     await commit(db, 'moved');
     const { here } = await leaveOnHost(db, 'db-1', 'pgdata');
     await Promise.all([db.delete(), sandbox.useHosts()]);
