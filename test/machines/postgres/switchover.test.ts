@@ -44,3 +44,18 @@ test.each([
   const [decision] = decide('queueingOperations', world({ spec: { instances: 3 }, instances, extra: [operation] }));
   expect(decision.command.changes.phase).toBe(phase);
 });
+
+test('one that was admitted just as its candidate got a new volume lets that rebuild go on', async () => {
+  const move = { from: 'db-1', to: 'db-2' };
+  const after = (status) =>
+    runChart(
+      world({
+        instances: { 'db-1': { primary: true }, 'db-2': { rebuilding: true } },
+        status: { firstReadyAt: '2030-01-01T00:00:00Z', dataID: '7', systemID: '7', ...status },
+        extra: [operationOf({ type: 'Switchover' }, move)],
+      }),
+    );
+  const recorded = await after({ switchover: { ...move, reason: '', startedAt: '2030-06-05T12:00:00Z' } });
+  expect(recorded.commands.map(({ subject }) => subject)).toContain('switchover ended');
+  expect((await after({})).state).toBe('Rebuilding');
+});

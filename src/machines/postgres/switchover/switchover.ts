@@ -78,6 +78,8 @@ export const prepareCandidate: Rule<WriteStatus> = (observation) => {
   if (!switchover?.from) return undefined;
   const { to } = switchover;
   const candidate = instanceNamed(observation, to);
+  // A recorded switchover holds up every rebuild, so each would wait for the other.
+  if (candidate?.volume?.rebuilding) return record(undefined, `Putting the switchover off until ${to} is rebuilt`);
   const refusal = candidate ? candidateRefusal(observation, candidate) : `${to} is gone`;
   if (refusal) return { reason: `Waiting to switch over: ${refusal}` };
   // Patroni hands over to no other, which is what keeps every commit.

@@ -34,7 +34,8 @@ function requestedMoves(observation: Observation): Change[] {
   if (operation?.spec.type === 'Failover' && next && !lockHolder(observation))
     return [{ ...reason, kind: 'failover', instance: next }];
   const isAsked = operation?.spec.type === 'Switchover' && primary && primary.name === operation.status?.from;
-  return isAsked && next ? [{ ...reason, kind: 'switchover', instance: primary }] : [];
+  // It waits for a rebuild that began just as it was admitted.
+  return isAsked && next && !next.volume?.rebuilding ? [{ ...reason, kind: 'switchover', instance: primary }] : [];
 }
 
 function drain(observation: Observation, primary: Instance): Change[] {
