@@ -26,6 +26,7 @@ Usage: scripts/local COMMAND
   api stop|start|freeze|thaw    Disturb the API server
   dns stop|start                Kill the DNS server, or start it
   s3 stop|start                 Kill the S3 server, or start it
+  s3 delay MS                   Delay each request to S3, or end that with 0
   ssh HOST [COMMAND...]         Log in to a host as root
   status                        Show the processes, nodes and operator
   logs NAME                     Print the log of a process, a step of up, or the operator
@@ -111,10 +112,15 @@ main() {
       if [[ $1 == stop ]]; then stop_process dns; else start_dns; fi
       ;;
     s3)
-      [[ $* =~ ^(stop|start)$ ]] || misuse "usage: scripts/local s3 stop|start"
+      [[ $* =~ ^(stop|start|delay\ (0|[1-9][0-9]{0,4}))$ ]] ||
+        misuse "usage: scripts/local s3 stop|start|delay MS, where MS is from 0 to 99999"
       lock
       require_cluster
-      if [[ $1 == stop ]]; then stop_process s3; else start_s3; fi
+      case $1 in
+        stop) stop_process s3 ;;
+        start) start_s3 ;;
+        delay) delay_s3 "$2" ;;
+      esac
       ;;
     ssh)
       (($# > 0)) || misuse "usage: scripts/local ssh HOST [COMMAND...]"

@@ -3,6 +3,7 @@
 
 S3_NAME=s3.howdah.test
 S3_BUCKET=backups
+S3_DELAY_PORT=4443
 
 install_s3() { cached "$CACHE/s3" "$S3_PACKAGE" conda_create "$CACHE/s3" "$S3_PACKAGE"; }
 
@@ -38,4 +39,22 @@ start_s3() {
   publish_secret s3 --from-literal AWS_ACCESS_KEY_ID=howdah --from-file "AWS_SECRET_ACCESS_KEY=$STATE/s3/secret-key"
   publish_secret s3-ca --from-file "ca.crt=$PKI/ca.crt"
   kube get secret backup-key >/dev/null 2>&1 || publish_secret backup-key --from-literal "passphrase=$(openssl rand -hex 24)"
+}
+
+# delay_s3 MS: new connections are led through a relay, which stays for those that it has once the delay is 0.
+delay_s3() {
+  local chain bundle=$STATE/s3/delay.cjs
+  local rule=(! --source 127.0.0.1 --destination "$CONTROL_IP" --protocol tcp --dport 443 --jump DNAT --to "$CONTROL_IP:$S3_DELAY_PORT")
+  [[ -d $STATE/s3 ]] || die "there is no S3 server; run scripts/local up --with s3"
+  echo "$1" >"$STATE/s3/delay.next"
+  mv "$STATE/s3/delay.next" "$STATE/s3/delay"
+  if (($1 > 0)) && ! is_running s3-delay; then
+    (cd "$ROOT" && node_modules/.bin/esbuild local/s3-delay.ts --bundle --platform=node --log-level=warning --outfile="$bundle")
+    start_process s3-delay "${IN_CONTROL[@]}" "$(node -p process.execPath)" "$bundle" "$CONTROL_IP" "$S3_DELAY_PORT" "$STATE/s3/delay"
+    await 10 "the relay; see scripts/local logs s3-delay" "${IN_CONTROL[@]}" socat -u /dev/null "TCP4:$CONTROL_IP:$S3_DELAY_PORT"
+  fi
+  for chain in PREROUTING OUTPUT; do
+    "${IN_CONTROL[@]}" iptables --wait --table nat --delete "$chain" "${rule[@]}" 2>/dev/null || true
+    (($1 == 0)) || "${IN_CONTROL[@]}" iptables --wait --table nat --append "$chain" "${rule[@]}"
+  done
 }
