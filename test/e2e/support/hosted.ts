@@ -66,6 +66,8 @@ export class HostedDatabase extends Database {
 
   memberOf = (instance) => instance.slice(this.name.length + 1);
   container = (instance) => `howdah.${this.namespace}.${instance}-0`;
+  /** A line for a host's shell. */
+  etcdctl = (words) => `docker exec howdah.${this.namespace}.${this.name}.etcd etcdctl ${words}`;
 
   exec(instance, command, stdin) {
     const line = ['docker', 'exec', '-i', this.container(instance), ...command].map(shellWord).join(' ');
@@ -106,7 +108,7 @@ export class HostedDatabase extends Database {
 
   voters(via, expected) {
     return eventually(async () => {
-      const listed = await onHost(via, `docker exec howdah.${this.namespace}.${this.name}.etcd etcdctl member list`);
+      const listed = await onHost(via, this.etcdctl('member list'));
       const found = listed.split('\n').map((line) => line.split(', ').filter((_, index) => index === 2 || index === 5));
       expect(Object.fromEntries(found)).toEqual(Object.fromEntries(expected.map((name) => [ADDRESSES[name], 'false'])));
     });

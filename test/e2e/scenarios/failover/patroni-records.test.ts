@@ -38,7 +38,7 @@ async function keepsRowsWithout(db, keys, moreWAL = '') {
 async function keepsRowsWithoutKeys(db, keys, moreWAL = '') {
   const { primary, replica, release } = await leaveStandbyBehind(db);
   await db.psql(primary, moreWAL);
-  const forget = (key) => `docker exec howdah.${db.namespace}.db.etcd etcdctl del /howdah/patroni/${key}`;
+  const forget = (key) => db.etcdctl(`del /howdah/patroni/${key}`);
   const lines = [`docker kill ${db.container(primary)} >/dev/null`, ...keys.map(forget)];
   expect(await onHost(db.memberOf(primary), lines.join('; '))).toBe('1\n1');
   await release();

@@ -18,7 +18,7 @@ test.concurrent('cases 40 and 44: a switchover that a firewall prevents fails, s
   await onHost(db.memberOf(replica), `iptables -A ${rule}`);
 
   const operation = await db.request({ type: 'Switchover' });
-  const etcdctl = (line) => onHost('a', `docker exec howdah.${db.namespace}.db.etcd etcdctl ${line}`);
+  const etcdctl = (line) => onHost('a', db.etcdctl(line));
   // As a request stays that Patroni has put off.
   const putOff = { leader: `${primary}-0`, member: `${replica}-0`, scheduled_at: '2100-01-01T00:00:00+00:00' };
   await etcdctl(`put /howdah/patroni/failover '${JSON.stringify(putOff)}'`);
