@@ -104,7 +104,7 @@ spec:
                   description: The cluster that it began on.
                   type: string
                 instance:
-                  description: The primary that takes it.
+                  description: The instance that takes it.
                   type: string
                 attempt:
                   description: Counts up when a switchover or a restart cuts it short.

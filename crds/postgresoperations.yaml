@@ -179,6 +179,12 @@ spec:
                               type: string
                               maxLength: 253
                               pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                        whenBehind:
+                          description: "`skip`, the default, gives up WAL that waits before the disk is full. `keep` lets the disk fill."
+                          type: string
+                          enum:
+                            - skip
+                            - keep
                         compression:
                           default: zst
                           description: For what is written from now on.

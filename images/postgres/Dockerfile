@@ -14,10 +14,11 @@ RUN set -eu; \
     apt-get update; \
     apt-get install -y --no-install-recommends -o Dpkg::Options::=--force-confold -o Dpkg::Options::=--force-unsafe-io \
       "postgresql-${PG_MAJOR}" "postgresql-${PG_MAJOR}-pgaudit" "postgresql-${PG_MAJOR}-pgvector" \
-      'patroni=4.0.*' python3-psycopg2 pgbackrest pgbouncer ca-certificates libnss-wrapper tini \
+      'patroni=4.0.*' python3-psycopg2 python3-botocore pgbackrest pgbouncer ca-certificates libnss-wrapper tini \
       prometheus-postgres-exporter python3-prometheus-client etcd-server etcd-client python3-etcd keepalived; \
     localedef -i en_US -f UTF-8 en_US.UTF-8; \
     python3 -m compileall -q /usr/lib/python3/dist-packages/patroni; \
+    find /usr/lib/python3/dist-packages/botocore/data -mindepth 1 -maxdepth 1 -type d ! -name s3 ! -name sts -exec rm -r {} +; \
     rm -rf /var/lib/apt/lists/* /var/cache/apt/* /etc/ssl/private/ssl-cert-snakeoil.key
 
 COPY lib /usr/local/lib

@@ -18,6 +18,13 @@ export function millisecondsOf(text: string): number {
   );
 }
 
+/** In the largest unit of which there are at least two. */
+export function describeDuration(ms: number): string {
+  const units = { days: DAY, hours: 60 * MINUTE, minutes: MINUTE };
+  const [name, length] = Object.entries(units).find(([, each]) => ms >= 2 * each) ?? ['seconds', SECOND];
+  return `${Math.max(Math.round(ms / length), 2)} ${name}`;
+}
+
 /** As Kubernetes writes times. */
 export function timestamp(time: number): string {
   return new Date(time).toISOString().replace(/\.\d+/, '');

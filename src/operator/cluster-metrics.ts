@@ -58,6 +58,19 @@ const definitions: Record<string, Definition> = {
         { repository: name },
       ]) ?? [],
   },
+  archive_backlog_bytes: {
+    help: 'The WAL that waits for a repository.',
+    labels: ['repository'],
+    samples: ({ cluster }) =>
+      cluster.status.repositories?.map(({ name, backlog }) => [backlog?.bytes ?? 0, { repository: name }]) ?? [],
+  },
+  archive_disk_full_timestamp_seconds: {
+    help: "When the WAL that waits for a repository would fill the primary's disk, while it grows.",
+    labels: ['repository'],
+    samples: ({ cluster }) =>
+      cluster.status.repositories?.map(({ name, backlog }) => [seconds(backlog?.diskFullAt), { repository: name }]) ??
+      [],
+  },
   last_drill_failed: {
     help: '1 if the last drill failed, and 0 if it succeeded.',
     samples: ({ cluster: { status } }) => [[status.lastDrill && Number(status.lastDrill.phase === 'Failed')]],

@@ -18,9 +18,13 @@ const backup = (n, more) => ({
 });
 const gap = { resumesAt: wal(30), from: 25 * 60, to: 30 * 60 };
 
-function statusOf(backups, gaps = [], { last, ...more } = {}) {
+function statusOf(backups, gaps = [], { last, holePatienceMs, ...more } = {}) {
   const contents = { backups, gaps, progress: { wal: wal(50), closed: 50 * 60 } };
-  return repositoryStatusOf(repository, { contents, dropped: 0, ...more }, last, 'data');
+  return repositoryStatusOf(repository, { contents, dropped: 0, ...more }, last, {
+    now: 40 * 60_000,
+    dataID: 'data',
+    holePatienceMs,
+  });
 }
 
 test('the window runs from the first backup to the end of the archive, and never across a gap', () => {
@@ -49,4 +53,19 @@ test('the list is bounded, and outlasts an outage but not a conflict', () => {
   expect(after('Unreachable', 0)).toMatchObject({ backups: last.backups, gaps: [] });
   expect(after('Unreachable', 1).gaps).toEqual([{ from: minute(50) }]);
   expect(after('ArchiveConflict', 0).backups).toBeUndefined();
+});
+
+test('a hole that is being filled ends the window, but is no gap until patience runs out', () => {
+  const within = (minutes, last) => statusOf([backup(10)], [gap], { holePatienceMs: minutes * 60_000, last });
+  expect(within(60)).toMatchObject({ recoverableTo: minute(25), gaps: [], needsFullBackup: false });
+  expect(within(5)).toMatchObject({ gaps: [{ from: minute(25), to: minute(30) }], needsFullBackup: true });
+  expect(within(60, within(5)).gaps).toHaveLength(1);
+});
+
+test('a survey that has not ended changes nothing that is known', () => {
+  const last = statusOf([backup(10)]);
+  const unfinished = { contents: undefined, isUnfinished: true };
+  expect(statusOf([], [], { ...unfinished, last })).toEqual(last);
+  const failing = { ...last, problem: { cause: 'Unreachable', message: 'No' } };
+  expect(statusOf([], [], { ...unfinished, last: failing }).problem.cause).toBe('Unreachable');
 });

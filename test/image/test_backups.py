@@ -2,7 +2,7 @@ import re
 
 from support.instance import DATA, failure, succeeded
 from support.repository import directory_of, files_in, in_directory
-from support.waiting import until
+from support.waiting import next_second, until
 
 
 def test_each_kind_is_listed_with_its_record_and_is_taken_only_once(primary):
@@ -79,3 +79,13 @@ def test_a_purge_that_cannot_be_done_says_that_the_backups_are_kept(new_cluster)
     del cluster.secrets["s3"]
     state = cluster.instance().run_task(cluster.operator("request", {"type": "DeleteBackups"}))
     assert re.match("BackupsKept: .*the Secret s3 does not exist", failure(state))
+
+
+def test_an_incremental_backup_stores_only_the_blocks_that_changed(primary):
+    primary.sql("CREATE TABLE noise AS SELECT n, gen_random_uuid() FROM generate_series(1, 400000) AS n")
+    primary.sql("VACUUM FREEZE noise")
+    full = primary.back_up()
+    next_second()
+    primary.sql("DELETE FROM noise WHERE n = 1")
+    assert primary.back_up("incremental")["storedBytes"] < full["storedBytes"] / 20
+    succeeded(primary.cluster.instance().drill(query="SELECT count(*) = 399999 FROM noise", database="postgres"))

@@ -76,11 +76,10 @@ def test_a_target_that_is_not_there_fails_before_anything_has_to_stop(primary):
 
 def test_with_no_target_it_fails_rather_than_lose_commits_that_were_not_archived(primary):
     primary.archive_wal()
-    archiver = primary.sql("SELECT pid FROM pg_stat_activity WHERE backend_type = 'archiver'")
-    primary.signal(archiver, "STOP")
+    primary.write("/etc/howdah/remotes", {"remotes.json": "{}"})
     before, task = begin(primary, constants={"restore.ARCHIVER_SECONDS": 0.5})
     assert failure(before.await_task(task)).startswith("NotArchived: The latest commits did not reach the archive")
-    primary.signal(archiver, "CONT")
+    primary.cluster.use(primary.cluster.repository)
 
     segment = primary.archive_wal()
     (served, first), (was_down, second) = begin(primary, segment), begin(primary, segment)

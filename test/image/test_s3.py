@@ -6,7 +6,7 @@ from urllib.request import Request, urlopen
 import pytest
 
 from support.instance import DATA, failure, succeeded
-from support.repository import Link, in_s3
+from support.repository import Link, in_s3, s3_client
 from support.waiting import until
 
 
@@ -107,3 +107,14 @@ def test_case_60_a_bucket_with_dots_in_its_name_works(new_cluster):
     assert primary.survey()["problem"]["cause"] == "UntrustedServer"
     primary.cluster.use(in_s3(s3=dotted | {"uriStyle": "path"}))
     assert "needs uriStyle: host" in primary.survey()["problem"]["message"]
+
+
+def test_a_backup_aborts_the_uploads_that_were_left_behind_and_no_others(primary):
+    s3, path = s3_client(), primary.cluster.repository["s3"]["path"]
+    wal = "archive/db/17-1/0000000100000000/0000000100000000000000"
+    left, others = ["backup/db/1F/bundle/1", "howdah.logical/1L/0.dump", f"{wal}01-a"], ["other/file", f"{wal}FF-a"]
+    for name in left + others:
+        s3.create_multipart_upload(Bucket="backups", Key=f"{path}/{name}")
+    assert "Unfinished" not in succeeded(primary.run_task(primary.backup_request("incremental")))["message"]
+    uploads = s3.list_multipart_uploads(Bucket="backups", Prefix=f"{path}/")["Uploads"]
+    assert {each["Key"] for each in uploads} == {f"{path}/{name}" for name in others}

@@ -10,9 +10,12 @@ from types import SimpleNamespace
 import pytest
 
 from support.instance import succeeded
-from support.repository import copy_of, directory_of, files_in, in_directory, let_go_quiet
+from support.repository import copy_of, directory_of, files_in, has, in_directory, let_go_quiet
 from support.standby import causes, fill, follow, leader_of
 from support.waiting import until
+
+# As before a member follows another.
+SET_ASIDE = ["python3", "-c", "from howdah.archiving.leftovers import set_aside; set_aside()"]
 
 
 def stray_from(primary):
@@ -115,11 +118,10 @@ def test_a_real_failover_is_not_taken_for_one_when_the_former_primary_sends_left
     former.stop("immediate")
     successor.commit("b")
     successor.archive_wal()
-    # As Patroni does before a rewind.
-    leftovers = sorted(file.stem for file in former.path("/data/pgdata/pg_wal/archive_status").glob("*.ready"))
-    assert leftovers
-    for name in leftovers:
-        former.run("howdah-pgbackrest", "push", name)
+    leftovers = former.unarchived()
+    former.run(*SET_ASIDE)
+    until(lambda: not any(former.path("/data/leftovers").glob("0*[0-9A-F]")))
+    assert has(former.cluster.repository, leftovers[-1])
     assert restored(successor.cluster.instance()) == ("a b", [])
 
 
@@ -137,6 +139,8 @@ def called_a_replica(instance):
         patroni.socket = tls.wrap_socket(patroni.socket, server_side=True)
         threading.Thread(target=patroni.serve_forever, daemon=True).start()
         instance.stop()
+        # It outlives PostgreSQL, and would ask the old port.
+        instance.attempt("pkill", "--full", "howdah.archiving.server")
         instance.environment["HOWDAH_PATRONI_PORT"] = str(patroni.server_address[1])
         yield
         instance.close()
@@ -148,7 +152,14 @@ def test_it_stays_out_of_the_archive_while_patroni_calls_the_member_a_replica(ba
     with called_a_replica(replica):
         replica.follow(backed_up).promote()
         until(lambda: replica.sql("SELECT failed_count FROM pg_stat_archiver"))
-        assert "timeline 2 stays out" in replica.log()
+        until(lambda: "timeline 2 stays out" in replica.log())
+        replica.switch_wal()
+        replica.stop()
+        replica.run(*SET_ASIDE)
+        assert any(replica.path("/data/leftovers").glob("0*[0-9A-F]"))
+        backed_up.archive_wal()
+        replica.run("python3", "-c", "from howdah.archiving.client import ask; ask('moved')")
+        until(lambda: not any(replica.path("/data/leftovers").glob("0*[0-9A-F]")))
     assert not any(directory_of(backed_up.cluster.repository).glob("archive/db/*/00000002*"))
     assert backed_up.survey()["contents"]["timelines"] == [1, 2]
 

@@ -66,6 +66,15 @@ tests:
     promql_expr_test:
       - {expr: *firing, eval_time: 5m, exp_samples: [{labels: '{alertname="HowdahArchivingFails", pgcluster="bad"}', value: 1}]}
 
+  - name: a backlog that fills the disk
+    interval: 1m
+    input_series:
+      - {series: 'howdah_cluster_archive_disk_full_timestamp_seconds{pgcluster="bad"}', values: 7200x3}
+      - {series: 'howdah_cluster_archive_disk_full_timestamp_seconds{pgcluster="far"}', values: 90000x3}
+      - {series: 'howdah_cluster_archive_disk_full_timestamp_seconds{pgcluster="burst"}', values: 600 stale}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 2m, exp_samples: [{labels: '{alertname="HowdahBacklogFillsDisk", pgcluster="bad"}', value: 1}]}
+
   - name: backup age
     interval: 1m
     input_series:

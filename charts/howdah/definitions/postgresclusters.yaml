@@ -1281,6 +1281,12 @@ spec:
                                 type: string
                                 maxLength: 253
                                 pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                          whenBehind:
+                            description: "`skip`, the default, gives up WAL that waits before the disk is full. `keep` lets the disk fill."
+                            type: string
+                            enum:
+                              - skip
+                              - keep
                           compression:
                             default: zst
                             description: For what is written from now on.
@@ -1312,6 +1318,17 @@ spec:
                                 type: integer
                                 minimum: 1
                                 maximum: 9999
+                    jobs:
+                      description: "How many processes archive, back up, restore or import at once. Default: from `resources`."
+                      type: integer
+                      minimum: 1
+                      maximum: 64
+                    from:
+                      description: "Where physical backups read the files. Default: `primary`, which is also used while no standby streams."
+                      type: string
+                      enum:
+                        - primary
+                        - standby
                     schedules:
                       default: []
                       description: Backups and drills that run by the clock.
@@ -1461,6 +1478,12 @@ spec:
                                   type: string
                                   maxLength: 253
                                   pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                            whenBehind:
+                              description: "`skip`, the default, gives up WAL that waits before the disk is full. `keep` lets the disk fill."
+                              type: string
+                              enum:
+                                - skip
+                                - keep
                             compression:
                               default: zst
                               description: For what is written from now on.
@@ -1681,6 +1704,12 @@ spec:
                                   type: string
                                   maxLength: 253
                                   pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                            whenBehind:
+                              description: "`skip`, the default, gives up WAL that waits before the disk is full. `keep` lets the disk fill."
+                              type: string
+                              enum:
+                                - skip
+                                - keep
                             compression:
                               default: zst
                               description: For what is written from now on.
@@ -1813,6 +1842,12 @@ spec:
                               type: string
                               maxLength: 253
                               pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                        whenBehind:
+                          description: "`skip`, the default, gives up WAL that waits before the disk is full. `keep` lets the disk fill."
+                          type: string
+                          enum:
+                            - skip
+                            - keep
                         compression:
                           default: zst
                           description: For what is written from now on.
@@ -2418,6 +2453,24 @@ spec:
                           message:
                             type: string
                             description: In a sentence.
+                      backlog:
+                        description: The WAL that waits for it, once some has waited for 10 s.
+                        type: object
+                        required:
+                          - segments
+                          - bytes
+                        properties:
+                          segments:
+                            type: integer
+                            minimum: -9007199254740991
+                            maximum: 9007199254740991
+                            description: How many segments wait.
+                          bytes:
+                            type: number
+                            description: Their size.
+                          diskFullAt:
+                            description: When they would fill the primary's disk, at the rate of the last five minutes.
+                            type: string
                       lastArchivedWAL:
                         description: The newest segment there.
                         type: string

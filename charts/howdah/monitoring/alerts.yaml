@@ -53,6 +53,12 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "The WAL of {{ $labels.namespace }}/{{ $labels.pgcluster }} does not reach every repository."
+      - alert: HowdahBacklogFillsDisk
+        expr: min by (namespace, pgcluster, repository) (howdah_cluster_archive_disk_full_timestamp_seconds) - time() < 6 * 3600
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "The WAL of {{ $labels.namespace }}/{{ $labels.pgcluster }} that waits for {{ $labels.repository }} would fill its disk in {{ $value | humanizeDuration }}."
       - alert: HowdahBackupOld
         expr: |
           time() - max by (namespace, pgcluster, repository) (howdah_cluster_last_backup_timestamp_seconds) > 24 * 3600

@@ -45,6 +45,10 @@ export const repositoryName = entryName(22);
 export const repository = z.strictObject({
   name: repositoryName.describe('What backups and schedules call it.'),
   s3: s3.describe('Where it is.'),
+  whenBehind: z
+    .enum(['skip', 'keep'])
+    .optional()
+    .describe('`skip`, the default, gives up WAL that waits before the disk is full. `keep` lets the disk fill.'),
   compression: z.enum(['zst', 'lz4', 'gz', 'none']).default('zst').describe('For what is written from now on.'),
   encryptionSecret: objectName.optional().describe('Has `passphrase`. It cannot be changed for a path that is in use.'),
   retention: retention.optional().describe('What is kept. Default: everything.'),

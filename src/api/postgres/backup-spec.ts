@@ -32,6 +32,18 @@ export const dumpsToKeep = (schedules: Schedule[]): Record<string, number> =>
 export const backupSection = z
   .strictObject({
     repositories: namedList(repository, 4).describe('WAL is archived to each, and each gets a first full backup.'),
+    jobs: z
+      .int()
+      .min(1)
+      .max(64)
+      .optional()
+      .describe('How many processes archive, back up, restore or import at once. Default: from `resources`.'),
+    from: z
+      .enum(['primary', 'standby'])
+      .optional()
+      .describe(
+        'Where physical backups read the files. Default: `primary`, which is also used while no standby streams.',
+      ),
     schedules: namedList(schedule, 16).describe('Backups and drills that run by the clock.'),
   })
   .meta(

@@ -29,10 +29,17 @@ const gap = z.object({
   to: text('When archiving went on. Unset while WAL is being dropped.'),
 });
 
+const backlog = z.object({
+  segments: z.int().describe('How many segments wait.'),
+  bytes: z.number().describe('Their size.'),
+  diskFullAt: text("When they would fill the primary's disk, at the rate of the last five minutes."),
+});
+
 export const repositoryStatus = z.object({
   name: z.string().describe("The repository's name."),
   key: z.string().describe('A hash of the settings that this entry speaks of.'),
   problem: statusProblem.optional().describe('Why WAL does not reach it.'),
+  backlog: backlog.optional().describe('The WAL that waits for it, once some has waited for 10 s.'),
   lastArchivedWAL: text('The newest segment there.'),
   recoverableFrom: text('The earliest time of the newest unbroken stretch that can be restored.'),
   recoverableTo: text('Its latest: every commit before it is archived.'),

@@ -18,7 +18,7 @@ export const backupSpec = z
   .meta(cel({ rule: 'self == oldSelf', message: 'a backup cannot be edited: make another' }));
 
 export const backupStatus = runStatus.extend({
-  instance: z.string().optional().describe('The primary that takes it.'),
+  instance: z.string().optional().describe('The instance that takes it.'),
   attempt: z.int().optional().describe('Counts up when a switchover or a restart cuts it short.'),
   repository: passthrough.optional().describe('Where it is, so that `backupRef` works after the cluster has gone.'),
   backup: storedBackup.optional().meta({ typeName: 'backup' }).describe('What it stored, as a cluster lists it.'),

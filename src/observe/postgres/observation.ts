@@ -43,6 +43,8 @@ export interface Member {
   pendingRestart: Record<string, { from: string; to: string }>;
   /** The first image publishes none. */
   writeCheck?: WriteCheck;
+  /** It has yet to archive WAL that it wrote as the primary. */
+  hasLeftovers?: boolean;
 }
 
 /** The cause of the problem of an instance that cannot even be told to stop. */

@@ -2,6 +2,7 @@ import type { V1ContainerStatus } from '@kubernetes/client-node';
 import { z } from 'zod';
 import { annotations, labels } from '../../api/common/names.ts';
 import { dataClaimOf, type Live, type Plain } from '../../api/common/objects.ts';
+import { hasLeftovers } from '../../api/postgres/contract/backups.ts';
 import { volumeReport } from '../../api/postgres/contract/gate.ts';
 import { writeCheck } from '../../api/postgres/contract/write-check.ts';
 import { CONTAINER } from '../../api/postgres/names.ts';
@@ -30,6 +31,7 @@ const member = z
     xlog_location: z.number().optional(),
     pending_restart_reason: z.record(z.string(), change).default({}),
     writeCheck: writeCheck.optional(),
+    hasLeftovers: hasLeftovers.optional(),
   })
   .transform(
     (said): Member => ({
@@ -42,6 +44,7 @@ const member = z
       lsn: said.xlog_location,
       pendingRestart: said.pending_restart_reason,
       writeCheck: said.writeCheck,
+      hasLeftovers: said.hasLeftovers,
     }),
   );
 

@@ -7,6 +7,8 @@ import { borrowSecrets } from './secrets.ts';
 const S3 = 's3.howdah.test';
 /** SeaweedFS's own view of the bucket, which needs no signature. */
 const FILER = 'http://127.0.0.1:8888/buckets/backups';
+/** A connection that sends more is an upload. */
+const LARGEST_REQUEST = 100_000;
 
 /** An encrypted repository at a path that no other test has. */
 export async function repositoryIn(namespace, name = 'main', more = {}) {
@@ -61,16 +63,24 @@ export async function s3Link() {
         });
     }
     upstream.pipe(client);
+    let sent = 0;
+    const goOn = () => {
+      if (link.state === 'held' && !client.destroyed) setTimeout(goOn, 100);
+      else client.resume();
+    };
     client.on('data', (chunk) => {
       upstream.write(chunk);
-      if (link.state !== 'slow' || chunk.length < 8192) return;
+      sent += chunk.length;
+      if (!(link.state === 'slow' && chunk.length >= 8192) && !(link.state === 'held' && sent > LARGEST_REQUEST))
+        return;
       client.pause();
-      setTimeout(() => client.resume(), 100);
+      setTimeout(goOn, 100);
     });
   });
   await once(server.listen(0, S3), 'listening');
   return Object.assign(link, {
     endpoint: `https://${S3}:${server.address().port}`,
+    holdUploads: () => (link.state = 'held'),
     cut: () => {
       link.state = 'cut';
       for (const socket of sockets) socket.destroy();

@@ -16,9 +16,9 @@ SMALL = {"storage": {"size": "1Gi"}, "resources": {"requests": {"memory": "64Mi"
 
 
 class Cluster:
-    def __init__(self, *repositories, name="db", status=None, **spec):
+    def __init__(self, *repositories, name="db", status=None, jobs=2, **spec):
         self.name, self.namespace, self.uid = name, "shop", str(uuid.uuid4())
-        self.spec = SMALL | {"backup": {"repositories": list(repositories)}} | spec
+        self.spec = SMALL | {"backup": {"repositories": list(repositories), "jobs": jobs}} | spec
         self.status = status or {}
         self.secrets = user_secrets()
         self.containers = []

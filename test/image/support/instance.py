@@ -15,6 +15,7 @@ from support.container import Container
 from support.waiting import until
 
 DATA = "/data/pgdata"
+SMALL_WAL = {"min_wal_size": "32MB", "max_wal_size": "48MB", "wal_keep_size": "16MB"}
 # All containers share a network, so each worker of pytest has its own range, below the ephemeral ports.
 ports = itertools.count(10000 + 1000 * int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:]))
 AS_POSTGRES = "from howdah.account import become_postgres; become_postgres(); import os, sys; "
@@ -116,6 +117,21 @@ class Instance(Container):
         """Ends the current segment, and gives its name."""
         self.sql("SELECT pg_current_xact_id()")
         return self.sql("SELECT pg_walfile_name(pg_switch_wal() - 1)")
+
+    def fill_segments(self, count, size=2**18):
+        """Ends that many segments, each with so many bytes that do not compress. Gives their names."""
+        noise = "SELECT pg_logical_emit_message(false, 'noise', %s)"
+        return [self.sql(noise, os.urandom(size)) and self.switch_wal() for _ in range(count)]
+
+    def unarchived(self):
+        return sorted(file.stem for file in self.path(f"{DATA}/pg_wal/archive_status").glob("*.ready"))
+
+    def restored_rows(self, **restore):
+        copy = self.cluster.instance()
+        succeeded(copy.restore(**restore))
+        rows = copy.open().rows()
+        copy.close()
+        return rows
 
     def archive_wal(self):
         """Ends the current segment, waits until it is in every repository, and gives its name."""

@@ -33,9 +33,12 @@ class Etcd(Container):
         self.put("config", self.cluster.operator("settings")["patroni"] | {"loop_wait": 1})
         return self
 
-    def write_check_of(self, member):
+    def record_of(self, member):
         record = self.run("etcdctl", "get", "--print-value-only", f"/howdah/patroni/members/{member.pod}")
-        return contract.fitting(json.loads(record or "{}").get("writeCheck", {}), "writeCheck")
+        return json.loads(record or "{}")
+
+    def write_check_of(self, member):
+        return contract.fitting(self.record_of(member).get("writeCheck", {}), "writeCheck")
 
     def put(self, key, value):
         until(lambda: self.attempt("etcdctl", "put", f"/howdah/patroni/{key}", json.dumps(value)).returncode == 0)
@@ -55,6 +58,11 @@ class Member(Instance):
     def boot(self):
         self.spawn("howdah-start")
         return self
+
+    def crash(self):
+        """Kills every process of this container, but tini and its sleep, which keep the volume."""
+        listed = (line.split(maxsplit=1) for line in self.run("ps", "-o", "pid=,args=", "ax").splitlines())
+        self.attempt("kill", "-KILL", *(pid for pid, command in listed if not command.endswith("sleep infinity")))
 
     def report(self):
         """What it has published while it waits at the gate."""

@@ -7,7 +7,10 @@ import socket
 import threading
 import uuid
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
+
+from botocore.session import Session
 
 from support.waiting import until
 
@@ -16,6 +19,8 @@ S3_NAME = "s3.howdah.test"
 # A repository in this bucket is a directory, of pgBackRest's type posix, which is quicker and easy to damage.
 DIRECTORY_BUCKET = "directory"
 DIRECTORIES = Path("/srv/repositories")
+# A connection that sends more is an upload of WAL with rows in it.
+LARGEST_REQUEST = 200_000
 
 
 def user_secrets():
@@ -37,8 +42,20 @@ def in_directory(name="main", **more):
     return repository
 
 
-def in_s3(name="main", s3=None, **more):
+@cache
+def s3_client():
+    """The server is slow to store its first object, so that is done here."""
     until((S3 / "ready").exists)
+    login = {name.lower(): value for name, value in user_secrets()["s3"].items()}
+    client = Session().create_client(
+        "s3", "us-east-1", endpoint_url=f"https://{S3_NAME}", verify=f"{S3}/ca.crt", **login
+    )
+    client.put_object(Bucket="backups", Key="first", Body=b"first")
+    return client
+
+
+def in_s3(name="main", s3=None, **more):
+    s3_client()
     return _repository(name, {"bucket": "backups", **(s3 or {})}, {"encryptionSecret": "backup-key", **more})
 
 
@@ -50,6 +67,20 @@ def copy_of(repository):
     copy = in_directory()
     shutil.copytree(directory_of(repository), directory_of(copy), symlinks=True, dirs_exist_ok=True)
     return copy
+
+
+def break_down(repository):
+    directory_of(repository).chmod(0)
+
+
+def mend(repository, primary):
+    """A survey has the archiver try again at once."""
+    directory_of(repository).chmod(0o755)
+    until(lambda: "problem" not in primary.survey(repository["name"]))
+
+
+def has(repository, segment):
+    return any(directory_of(repository).glob(f"archive/db/*/*/{segment}-*[!p]"))
 
 
 def let_go_quiet(repository):
@@ -82,10 +113,13 @@ def with_directories(document):
 
 
 class Link:
-    """A way to the S3 server that can be cut. While it is, connections are closed at once."""
+    """A way to the S3 server. While it is cut, connections are closed at once. Uploads can be held back."""
 
     def __init__(self):
         self.is_cut = False
+        self.held_uploads = 0
+        self.takes_uploads = threading.Event()
+        self.takes_uploads.set()
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.endpoint = f"https://{S3_NAME}:{self._listener.getsockname()[1]}"
         threading.Thread(target=self._accept, daemon=True).start()
@@ -97,13 +131,17 @@ class Link:
                 client.close()
                 continue
             server = socket.create_connection(("127.0.0.1", 443))
-            for ends in ((client, server), (server, client)):
+            for ends in ((client, server, True), (server, client, False)):
                 threading.Thread(target=self._relay, args=ends, daemon=True).start()
 
-    @staticmethod
-    def _relay(source, target):
+    def _relay(self, source, target, is_sending):
+        size = 0
         with suppress(OSError):
             target.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             while data := source.recv(65536):
+                size += len(data)
+                if is_sending and size > LARGEST_REQUEST and not self.takes_uploads.is_set():
+                    self.held_uploads += 1
+                    self.takes_uploads.wait()
                 target.sendall(data)
             target.shutdown(socket.SHUT_WR)

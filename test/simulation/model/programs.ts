@@ -158,6 +158,7 @@ const programs = {
   'howdah-patroni': askPatroni,
   'howdah-pgbackrest': ({ container }) => container.world.repository.survey(),
   'howdah-check-settings': () => '',
+  touch: () => '',
   psql,
   sh: shell,
 };

@@ -1,37 +1,15 @@
-"""Takes backups on the primary, and deletes a cluster's."""
+"""Takes backups, and deletes a cluster's."""
 
-import json
+from contextlib import suppress
 
 import psycopg2
 
-from howdah import dumps, ownership
-from howdah.catalog import GAP, LOGICAL, PROGRESS, STRAY, TYPES, Catalog
+from howdah import dumps, multipart, ownership, physical_backup
+from howdah.catalog import GAP, LOGICAL, PROGRESS, STRAY, Catalog
 from howdah.failure import Failure
 from howdah.files import Json
 from howdah.repository import OWNER, STANZA, Repository, remotes
-from howdah.sql import query
 from howdah.task import Task
-
-
-def _primary_since() -> object:
-    try:
-        return query("SELECT pg_postmaster_start_time() WHERE NOT pg_is_in_recovery()")
-    except psycopg2.Error:
-        return None
-
-
-def _physical(repository: Repository, request: Json, task: Task) -> None:
-    [kind] = [short for short, long in TYPES.items() if long == request["type"]]
-    task.say("Waiting for a checkpoint")
-    repository.transfer(
-        "backup",
-        f"--type={kind}",
-        f"--annotation=howdah={json.dumps(request['record'])}",
-        progress=lambda done: task.say(f"Copied {done}"),
-        start_fast="y",
-        expire_auto="n",
-        archive_timeout=300,
-    )
 
 
 def _expire(written: Repository, request: Json) -> None:
@@ -64,7 +42,7 @@ def _take(request: Json, task: Task) -> Json:
         return {"message": f"It was taken before, as {earlier['id']}, and so does not run again", "backup": earlier}
     # An earlier attempt may have ended just before its pod did.
     if not taken():
-        (dumps.take if request["type"] == "logical" else _physical)(repository, request, task)
+        (dumps.take if request["type"] == "logical" else physical_backup.take)(repository, request, task)
     backup = taken()[-1]
     message = f"Took the {backup['type']} backup {backup['id']}"
     if backup.get("corrupt"):
@@ -75,16 +53,21 @@ def _take(request: Json, task: Task) -> Json:
             _expire(repository, request)
         except Failure as failure:
             message += f", but older ones could not be removed. {failure}"
+    try:
+        multipart.abort_left_behind(repository, wal_before=backup.get("walFrom", ""))
+    except Failure as failure:
+        message += f". Unfinished uploads could not be looked for, or aborted. {failure}"
     return {"message": message, "backup": backup}
 
 
 def take(request: Json, task: Task) -> Json:
-    since = _primary_since()
+    since = physical_backup.source_of(request)
     try:
         return _take(request, task)
-    except (Failure, psycopg2.Error):
-        if not since or since != _primary_since():
-            raise Failure("Interrupted", "PostgreSQL stopped, or is no longer the primary") from None
+    except (Failure, psycopg2.Error) as error:
+        is_primary_gone = request.get("fromStandby") and "remote-" in str(error)
+        if not since or since != physical_backup.source_of(request) or is_primary_gone:
+            raise Failure("Interrupted", f"PostgreSQL stopped, or changed its role. {error}") from None
         raise
 
 
@@ -92,6 +75,8 @@ def _purge(repository: Repository) -> str:
     catalog = Catalog(repository)
     if not ownership.is_mine(catalog.note(OWNER)):
         return f"Left {repository.location} alone, since it is not this cluster's"
+    with suppress(Failure):
+        multipart.abort_left_behind(repository, wal_before="~")
     # The marker goes last, so that a purge that was cut short can be told from somebody else's archive.
     notes = [name for name in catalog.top if name.startswith((GAP, STRAY))]
     for path in [f"backup/{STANZA}", f"archive/{STANZA}", LOGICAL, *notes, PROGRESS, OWNER]:

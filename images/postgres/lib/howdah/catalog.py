@@ -1,6 +1,7 @@
 """What a repository holds. Nothing here writes to it."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 
 from howdah import wal
@@ -12,6 +13,7 @@ PROGRESS = "howdah.progress"
 GAP = "howdah.gap."
 STRAY = "howdah.stray."
 LOGICAL = "howdah.logical"
+MANIFESTS_AT_ONCE = 8
 TYPES = {"full": "full", "diff": "differential", "incr": "incremental"}
 
 
@@ -62,13 +64,14 @@ class Catalog:
 
     def logical(self) -> list[Json]:
         """A dump is whole once it has a manifest, which never changes."""
-        found = []
-        for name in self.dump_names():
-            kept = self.repository.home / "manifests" / name
-            if manifest := read_json(kept) or self.repository.read(f"{LOGICAL}/{name}/manifest"):
-                write_json(kept, manifest)
-                found.append(manifest)
-        return found
+        with ThreadPoolExecutor(MANIFESTS_AT_ONCE) as pool:
+            return list(filter(None, pool.map(self._manifest, self.dump_names())))
+
+    def _manifest(self, name: str) -> Json | None:
+        kept = self.repository.home / "manifests" / name
+        if not (manifest := read_json(kept)) and (manifest := self.repository.read(f"{LOGICAL}/{name}/manifest")):
+            write_json(kept, manifest)
+        return manifest
 
     def backups(self) -> list[Json]:
         return sorted(self.physical() + self.logical(), key=lambda backup: backup["finished"])

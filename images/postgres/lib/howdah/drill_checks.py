@@ -28,9 +28,9 @@ END$$
 """
 
 
-def run_amcheck(server: Scratch, restored: str) -> None:
+def run_amcheck(server: Scratch, restored: str, jobs: int) -> None:
     # Only when verbose does it tell an error's code.
-    done = server.client(["pg_amcheck", "--all", "--install-missing", "--heapallindexed", "--verbose"])
+    done = server.client(["pg_amcheck", "--all", "--install-missing", "--heapallindexed", "--verbose", f"-j{jobs}"])
     if not done.returncode:
         return
     findings, said = done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace")

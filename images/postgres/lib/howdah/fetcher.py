@@ -5,22 +5,33 @@ import sys
 import time
 from pathlib import Path
 
-from howdah import timelines, wal
+from howdah import prefetch, timelines, wal
 from howdah.catalog import Catalog
 from howdah.failure import Failure
 from howdah.files import read_json, write_json
-from howdah.repository import Repository, remotes
+from howdah.repository import Repository, jobs, remotes
 
 REST_SECONDS = 10
 MISS_SECONDS = 2
 ROOM_BYTES = 64 * 2**20
 ROOM_SECONDS = 30
+OUTAGE_SECONDS = 600
+ATTEMPTS = 3
 # PostgreSQL takes any lower exit code for the end of the archive, and would open with a part of the data.
 FATAL = 255
 
 
-def _get(repository: Repository, name: str, path: str) -> bool:
-    return repository.run("archive-get", name, str(Path(path).absolute()), pg1_path=Path.cwd()) is not None
+def _get_despite_outage(order: dict, name: str, path: str) -> bool:
+    began, attempts = time.monotonic(), 0
+    while True:
+        try:
+            return prefetch.get(Repository(order["repository"], patience=60), name, path, Path.cwd(), order["jobs"])
+        except Failure as failure:
+            attempts += 1
+            is_outage = failure.cause == "Unreachable" and time.monotonic() - began < OUTAGE_SECONDS
+            if not is_outage and attempts >= ATTEMPTS:
+                raise
+            time.sleep(1 if is_outage else 0)
 
 
 def _await_room() -> None:
@@ -37,12 +48,13 @@ def fetch(folder: Path, name: str, path: str) -> bool:
         return False
     _await_room()
     try:
-        found = _get(Repository(order["repository"], patience=60), name, path)
+        found = _get_despite_outage(order, name, path)
     except Failure as failure:
         write_json(folder / "failure.json", failure.described())
         sys.exit(FATAL)
-    if found and is_segment and name[8:] >= read_json(folder / "fetched.json").get("wal", "")[8:]:
-        write_json(folder / "fetched.json", {"wal": name})
+    if found and is_segment:
+        with (folder / "fetched").open("a") as fetched:
+            print(name, file=fetched)
     return found
 
 
@@ -66,8 +78,11 @@ def follow(name: str, path: str) -> bool:
     state = repository.home / "follower.json"
     if time.time() < read_json(state).get("restUntil", 0):
         return False
+    # At the end of the archive there is nothing to fetch ahead.
+    ahead = jobs() if read_json(state).get("found") else 0
     try:
-        found = _get(repository, name, path) and not (name.endswith(".history") and _is_stray(repository, name))
+        found = prefetch.get(repository, name, path, Path.cwd(), ahead)
+        found = found and not (name.endswith(".history") and _is_stray(repository, name))
     except Failure:
         write_json(state, {"restUntil": time.time() + REST_SECONDS})
         raise
@@ -75,5 +90,7 @@ def follow(name: str, path: str) -> bool:
     if not found and wal.SEGMENT.fullmatch(name) and read_json(state).get("missed") == name:
         time.sleep(MISS_SECONDS)
     if wal.SEGMENT.fullmatch(name):
-        write_json(state, {"missed": None if found else name})
+        write_json(state, {"missed": None if found else name, "found": found})
+        if not found:
+            prefetch.end()
     return found

@@ -1,7 +1,7 @@
 """Small files that another process reads at any moment."""
 
 import json
-import os
+import threading
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,7 @@ Json = dict[str, Any]
 
 def write_whole(path: Path, text: str) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    draft = path.with_name(f".{path.name}.{threading.get_native_id()}")
     # libpq refuses a key that others may read.
     draft.touch(mode=0o600)
     draft.write_text(text)

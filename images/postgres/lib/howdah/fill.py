@@ -2,7 +2,7 @@
 
 import shutil
 
-from howdah import arrival, loader, restore, tablespaces, volume
+from howdah import arrival, loader, restore, resumption, volume
 from howdah.failure import Failure
 from howdah.files import Json, read_json, write_json
 from howdah.initdb import REPLICATION_ROLE
@@ -45,7 +45,6 @@ def _adopt(request: Json, task: Task) -> Json:
 
 def _clone(request: Json, task: Task) -> Json:
     remote = Remote(request["primary"])
-    tablespaces.remove_leftovers()
     with measuring(task, f"Cloning {remote.name}"):
         remote.run(["pg_basebackup", f"--pgdata={UNFINISHED_DATA}", "--checkpoint=fast", "--no-manifest", "--no-sync"])
     restore.forget_origin()
@@ -85,7 +84,8 @@ def fill(request: Json, task: Task) -> Json:
         if result := read_json(ORIGIN):
             return result
         raise Failure("NotEmpty", "The volume holds data already, which is left as it is")
-    shutil.rmtree(UNFINISHED_DATA, ignore_errors=True)
+    if not restore.is_physical(request):
+        resumption.start_anew()
     HAS_UNLOGGED_ROWS.unlink(missing_ok=True)
     result = _obtain(request, task)
     if request.get("standby"):
@@ -103,4 +103,5 @@ def fill(request: Json, task: Task) -> Json:
     run(["sync", "--file-system", str(UNFINISHED_DATA)])
     FILLED.touch()
     UNFINISHED_DATA.rename(DATA)
+    resumption.forget()
     return result

@@ -2,8 +2,11 @@
 
 import os
 import re
+import shutil
+from functools import partial
 
 from howdah.arrival import databases_of
+from howdah.dump_parts import Part, in_parallel
 from howdah.dumps import StoredDump
 from howdah.failure import Failure
 from howdah.files import Json
@@ -12,9 +15,11 @@ from howdah.paths import UNFINISHED_DATA
 from howdah.progress import measuring
 from howdah.remote import LiveDump
 from howdah.scratch import Scratch
-from howdah.task import Task
+from howdah.task import SCRATCH, Task
 
 BUILT_IN = ("postgres", "template1")
+# The name is in the environment, where it is not taken for a connection string.
+INTO_DATABASE = "--dbname=application_name=howdah"
 GRANTOR = re.compile(rb'^(GRANT .*) GRANTED BY (?:"(?:[^"]|"")*"|[^ ";]+);$')
 
 
@@ -36,6 +41,35 @@ def _load_roles(server: Scratch, script: bytes) -> list[str]:
     return [f"{len(errors)} statements about roles failed, the first with: {errors[0]}"] if errors else []
 
 
+def _restore(server: Scratch, database: str, *options: str, **streams: object) -> None:
+    done = server.client(["pg_restore", "--exit-on-error", "--no-tablespaces", *options], database, **streams)
+    if done.returncode:
+        # What follows the first line may quote rows.
+        said = done.stderr.decode(errors="replace").partition("\n")[0]
+        raise Failure("LoadFailed", f"The database {database} could not be loaded: {said}")
+
+
+def _restore_stream(server: Scratch, database: str, part: Part, *options: str) -> None:
+    with part() as dump:
+        _restore(server, database, *options, stdin=dump)
+        # pg_restore may stop short of the very end.
+        dump.read()
+
+
+def _load_database(server: Scratch, database: str, parts: list[Part], jobs: int) -> None:
+    creating = [INTO_DATABASE] if database in BUILT_IN else ["--dbname=postgres", "--create"]
+    first, *rows = parts
+    if not rows:
+        return _restore_stream(server, database, first, *creating)
+    # Indexes are only built in parallel from a file.
+    schema = SCRATCH / "schema"
+    with first() as dump, schema.open("wb") as file:
+        shutil.copyfileobj(dump, file)
+    _restore(server, database, *creating, "--section=pre-data", str(schema))
+    in_parallel((partial(_restore_stream, server, database, part, INTO_DATABASE) for part in rows), jobs)
+    _restore(server, database, INTO_DATABASE, "--section=post-data", f"--jobs={jobs}", str(schema))
+
+
 def load(source: LiveDump | StoredDump, request: Json, task: Task) -> Json:
     if source.version > int(os.environ["PG_MAJOR"]):
         raise Failure("WrongVersion", f"PostgreSQL {source.version} of {source.name} is newer than this cluster's")
@@ -43,21 +77,15 @@ def load(source: LiveDump | StoredDump, request: Json, task: Task) -> Json:
     if missing := [each for each in databases if each not in source.databases]:
         known = ", ".join(source.databases)
         raise Failure("NoSuchDatabase", f"There is no database {missing[0]} in {source.name}. It has {known}")
+    jobs = request.get("jobs", 1)
     initdb(UNFINISHED_DATA, request["initdb"])
     with Scratch(request).running() as server:
         task.say(f"Loading the roles from {source.name}")
         warnings = _load_roles(server, source.roles())
         for index, database in enumerate(databases):
             message = f"Loading the database {database} from {source.name}, {index + 1} of {len(databases)}"
-            target = [f"--dbname={database}"] if database in BUILT_IN else ["--dbname=postgres", "--create"]
-            with measuring(task, message), source.dump(database) as dump:
-                done = server.client(["pg_restore", "--exit-on-error", "--no-tablespaces", *target], stdin=dump)
-                if done.returncode:
-                    # What follows the first line may quote rows.
-                    said = done.stderr.decode(errors="replace").splitlines()[0]
-                    raise Failure("LoadFailed", f"The database {database} could not be loaded: {said}")
-                # pg_restore may stop short of the very end.
-                dump.read()
+            with measuring(task, message), source.parts(database, jobs) as parts:
+                _load_database(server, database, parts, jobs)
         with measuring(task, "Gathering statistics"):
             for database in databases_of(server):
                 # vacuumdb would pass over partitioned tables, and so does autovacuum.

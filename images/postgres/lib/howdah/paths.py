@@ -9,7 +9,21 @@ UNFINISHED_DATA = DATA.with_name("unfinished")
 INCOMING_DATA = DATA.with_name("incoming")
 # It exists from an import that brought unlogged tables until the first start.
 HAS_UNLOGGED_ROWS = DATA.with_name("has-unlogged-rows")
+# The WAL that a former primary has yet to archive.
+LEFTOVERS = DATA.with_name("leftovers")
+# WAL that was fetched from a repository before PostgreSQL asked for it.
+PREFETCHED = DATA.with_name("prefetched")
+# WAL that is streamed for a new clone while it replays what came with it.
+RECEIVED = DATA.with_name("received")
 RUN = Path("/run/howdah")
+# It leads to the container's output.
+OUTPUT = RUN / "output"
+# A standby's backup takes this lock on its primary too, so no two write to a repository at once.
+BACKUP_LOCKS = RUN / "backup-locks"
+# The operator touches it before a stop that no start follows.
+LAST_STOP = RUN / "last-stop"
+# It exists while this member may take WAL from a repository.
+CATCH_UP = RUN / "catch-up.json"
 # A task of this pod has filled the volume, and its data appears whole.
 FILLED = RUN / "filled"
 TLS = Path("/etc/howdah/tls")

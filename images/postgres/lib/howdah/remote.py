@@ -3,13 +3,15 @@
 import os
 import re
 import subprocess
-from contextlib import AbstractContextManager
-from typing import IO
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 
 import psycopg2
 from psycopg2.extensions import parse_dsn
 
 from howdah.database_names import AS_BYTES, NAME_IN_HEX, from_hex
+from howdah.dump_parts import Part, split
 from howdah.failure import Failure
 from howdah.files import Json, write_whole
 from howdah.paths import RUN
@@ -88,8 +90,11 @@ class LiveDump(Remote):
         self.warnings.append("The roles came without their passwords, which only a superuser may read")
         return self.run([*command, "--no-role-passwords"])
 
-    def dump(self, database: str) -> AbstractContextManager[IO[bytes]]:
+    @contextmanager
+    def parts(self, database: str, jobs: int) -> Iterator[list[Part]]:
         command = ["pg_dump", "--format=custom", "--compress=none", "--no-password"]
         # In the database's own encoding, so that its name comes through as the bytes that it is.
         environment = {name: value for name, value in self.environment.items() if name != "PGCLIENTENCODING"}
-        return output_of(command, {**environment, "PGDATABASE": database}, f"The database {database}")
+        environment["PGDATABASE"] = database
+        with split(environment, jobs) as parts:
+            yield [partial(output_of, [*command, *each], environment, f"The database {database}") for each in parts]

@@ -1,10 +1,13 @@
 """Replays an archive onto a restored backup, and makes sure that it got as far as was asked."""
 
 import re
+import shutil
 from datetime import datetime
 
-from howdah import choice, tablespaces, timelines, volume, wal
+from howdah import choice, prefetch, tablespaces, timelines, volume, wal
+from howdah.archiving.batch import MOST_FILES
 from howdah.catalog import PROGRESS, Catalog
+from howdah.estimate import Estimate
 from howdah.failure import Failure
 from howdah.files import Json, read_json, write_json
 from howdah.paths import UNFINISHED_DATA
@@ -15,6 +18,11 @@ from howdah.task import HOME, Task
 IMMEDIATE = {"recovery_target": "immediate"}
 NOT_REACHED = "recovery ended before configured recovery target"
 TOO_EARLY = "before consistent recovery point"
+NAME_BYTES = len("000000010000000000000001\n")
+# A rehearsal goes on until the running cluster is no further ahead than this.
+NEAR_SEGMENTS = 8
+# PostgreSQL's own prefetching reads dozens of records ahead, and in an idle archive each takes a segment.
+READ_AHEAD_BYTES = 2 * 2**30
 
 
 def target_settings(target: Json) -> Json:
@@ -37,6 +45,9 @@ class Replay:
         self._settings = target_settings(self._target)
         self._limit: str | None = None
         self._last_commit: str | None = None
+        self._furthest, self._fetched_bytes = "", 0
+        self._estimate = Estimate()
+        (HOME / "fetched").write_text("")
         self._server = Scratch(request)
         self._control = volume.control_data(UNFINISHED_DATA)
         self._segment_bytes = int(self._control["Bytes per WAL segment"])
@@ -70,6 +81,14 @@ class Replay:
             for each in strays
         ]
 
+    def unfinished_end(self) -> list[str]:
+        if self._settings or self._fetched()[8:] >= self._newest[8:]:
+            return []
+        return [
+            f"The archive's unbroken WAL ends with {self._fetched()}. Later segments, up to {self._newest}, were sent "
+            "ahead of one that had not arrived, and their commits are left out"
+        ]
+
     def warnings(self) -> list[str]:
         """The latest timeline skips the stretch that an earlier restore left behind."""
         if "time" not in self._target or "timeline" in self._target:
@@ -86,24 +105,41 @@ class Replay:
         return []
 
     def _fetched(self) -> str:
-        return read_json(HOME / "fetched.json").get("wal", "")
+        with (HOME / "fetched").open() as fetched:
+            fetched.seek(self._fetched_bytes)
+            while len(line := fetched.readline()) == NAME_BYTES:
+                self._fetched_bytes += NAME_BYTES
+                self._furthest = max(line.strip(), self._furthest, key=lambda segment: segment[8:])
+        return self._furthest
+
+    def _tell_progress(self) -> None:
+        said = f"Replaying WAL: at {self._fetched() or 'the start'} of {self._newest}"
+        if self._furthest:
+            first, now, last = (
+                wal.start_of(segment, self._segment_bytes)
+                for segment in (self._backup["walFrom"], self._furthest, self._newest)
+            )
+            said += f", {self._estimate.at(min((now - first) / max(last - first, 1), 1))}"
+        self._task.say(said)
 
     def _run(self, settings: Json) -> bool:
         """Tells whether it got to the target."""
-        write_json(HOME / "order.json", {"repository": self._repository.described, "limit": self._limit})
+        jobs = 0 if self._limit else self._request.get("jobs", 2)
+        write_json(HOME / "order.json", {"repository": self._repository.described, "limit": self._limit, "jobs": jobs})
         (UNFINISHED_DATA / "recovery.signal").touch()
         is_own = self._timeline == choice.own_timeline(self._backup)
         common = {
-            "restore_command": f"howdah-pgbackrest fetch {HOME} %f %p",
+            "restore_command": f"howdah-fetch {HOME} {prefetch.segments_ahead(jobs) // 2} %f %p",
+            # So that a replay can go on after any crash.
+            "fsync": "on",
+            **({"recovery_prefetch": "off"} if shutil.disk_usage(UNFINISHED_DATA).free < READ_AHEAD_BYTES else {}),
             "recovery_target_timeline": "current" if is_own else self._timeline,
             "max_prepared_transactions": max(
                 int(self._control["max_prepared_xacts setting"]), self._request["prepared"]
             ),
         }
-        is_up = self._server.start(
-            common | settings,
-            lambda: self._task.say(f"Replaying WAL: at {self._fetched() or 'the start'} of {self._newest}"),
-        )
+        is_up = self._server.start(common | settings, self._tell_progress)
+        prefetch.end()
         (HOME / "order.json").unlink()
         if failure := read_json(HOME / "failure.json"):
             raise Failure(failure["cause"], failure["message"])
@@ -126,7 +162,10 @@ class Replay:
     def _check_whole(self) -> None:
         """PostgreSQL takes a missing or damaged segment for the end of the archive."""
         last = self._fetched()
-        if last[8:] < self._newest[8:]:
+        # Segments arrive out of order, but only within one batch, and only after those that progress vouches for.
+        ahead = (wal.start_of(self._newest, self._segment_bytes) - self.end()) // self._segment_bytes
+        was_in_flight = self._progress.get("wal", "~") <= last and ahead < MOST_FILES
+        if last[8:] < self._newest[8:] and not was_in_flight:
             lsn = wal.format_lsn(wal.start_of(last, self._segment_bytes))
             raise Failure(
                 "ArchiveGap",
@@ -159,13 +198,26 @@ class Replay:
     def rehearse(self) -> None:
         """Gets as far as it can without starting a timeline, which the running cluster might then start too."""
         stop = {"recovery_target_action": "shutdown"}
-        near_end = wal.start_of(self._newest, self._segment_bytes) - self._segment_bytes
         if self._settings:
-            self._to_target(stop)
-        elif near_end <= wal.parse_lsn(self._backup["endLSN"]):
-            self.until_consistent()
-        elif not self._run({"recovery_target_lsn": wal.format_lsn(near_end), **stop}):
-            self._check_whole()
+            return self._to_target(stop)
+        reached, behind = wal.start_of(self._backup["walFrom"], self._segment_bytes), float("inf")
+        while (near_end := self._near_end()) - reached < behind:
+            behind, reached = near_end - reached, near_end
+            if near_end <= self._consistent_at():
+                self.until_consistent()
+            elif not self._run({"recovery_target_lsn": wal.format_lsn(near_end), **stop}):
+                self._check_whole()
+            self._look()
+            if self._near_end() - reached <= NEAR_SEGMENTS * self._segment_bytes:
+                return
+
+    def _near_end(self) -> int:
+        return wal.start_of(self._newest, self._segment_bytes) - self._segment_bytes
+
+    def _consistent_at(self) -> int:
+        """An earlier attempt may have come further than the backup's end."""
+        replayed = volume.control_data(UNFINISHED_DATA)["Minimum recovery ending location"]
+        return max(wal.parse_lsn(self._backup["endLSN"]), wal.parse_lsn(replayed))
 
     def finish(self, keep_wal: bool, used_timeline: int) -> str:
         """Opens the data on a timeline of its own, and says how far it got."""

@@ -8,7 +8,9 @@ import json
 import os
 import re
 import subprocess
+import threading
 from collections.abc import Callable
+from contextlib import suppress
 
 from howdah.failure import Failure
 from howdah.files import Json, read_json, write_whole
@@ -20,6 +22,12 @@ OWNER = "howdah.owner"
 # These take as long as the repository is large.
 UNBOUNDED = ("expire", "repo-rm")
 SECRET_OPTIONS = ("repo1-s3-key", "repo1-s3-key-secret", "repo1-s3-token", "repo1-cipher-pass")
+# pgBackRest sends a refused request again, but not one whose answer breaks off.
+BROKEN_OFF = r"(unexpected (eof|EOF)|[Cc]onnection reset|Broken pipe|TLS (syscall )?error|\[5\d\d\] )[^\n]*"
+ATTEMPTS = 4
+DAY = 86400
+# In a backup or a restore, one file or one checkpoint may take any time, and a file that fails is tried again.
+LENGTHY = {"db_timeout": 6 * DAY, "protocol_timeout": 7 * DAY, "job_retry": 4, "job_retry_interval": 1}
 UNTRUSTED = "its certificate is not trusted, so check endpoint and caSecret"
 # What pgBackRest says, the cause, and the same in the manifest's terms.
 CAUSES = [
@@ -44,6 +52,7 @@ CAUSES = [
         "WrongPassphrase",
         "it cannot be decrypted: encryptionSecret is missing, or not the passphrase that it was made with",
     ),
+    (BROKEN_OFF, "Unreachable", "it is unreachable: {said}"),
 ]
 
 
@@ -51,9 +60,23 @@ def remotes() -> Json:
     return read_json(REMOTES / "remotes.json")
 
 
+def jobs() -> int:
+    return remotes().get("jobs", 2)
+
+
+def _work_done(process: subprocess.Popen) -> float:
+    """In tenths of a second of CPU time, and in blocks of 64 KiB that it has read."""
+    import psutil
+
+    with suppress(psutil.Error):
+        measured = psutil.Process(process.pid)
+        return 10 * sum(measured.cpu_times()[:2]) + measured.io_counters().read_chars / 2**16
+    return 0
+
+
 class Repository:
     def __init__(self, described: Json, patience: int = 8) -> None:
-        """A small request is given up after `patience` seconds, and a WAL segment after six times that."""
+        """A small request is given up once it has stood still at `patience` seconds, and WAL at six times that."""
         self.described = described
         self.location: str = described["location"]
         self.patience = patience
@@ -132,32 +155,63 @@ class Repository:
             return self.failure("Unreachable", f"it is unreachable: {error.strerror or error}")
         return self.failure("Unreachable", f"it did not answer in {seconds} s")
 
+    def _await(self, process: subprocess.Popen, given: bytes | None, seconds: float | None) -> tuple[bytes, bytes]:
+        before = None
+        while True:
+            try:
+                return process.communicate(given, seconds and seconds / 2)
+            except subprocess.TimeoutExpired:
+                done, given = _work_done(process), None
+                if before is not None and done - before < 2:
+                    process.kill()
+                    raise self._diagnose(seconds) from None
+                before = done
+
     def run(self, *arguments: str, given: bytes = b"", **options: object) -> bytes | None:
         """Gives its output, or None for a file that is not there."""
         seconds = (
             None if arguments[0] in UNBOUNDED else self.patience * (6 if arguments[0].startswith("archive") else 1)
         )
-        with self.start(*arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options) as process:
-            try:
-                output, said = process.communicate(given, seconds)
-            except subprocess.TimeoutExpired as late:
-                process.kill()
-                raise self._diagnose(late.timeout) from None
-        if process.returncode not in (0, 1):
-            raise self.explain(said.decode(errors="replace"))
-        return None if process.returncode else output
+        for _ in range(ATTEMPTS):
+            with self.start(*arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options) as process:
+                output, errors = self._await(process, given, seconds)
+            if process.returncode in (0, 1):
+                return None if process.returncode else output
+            said = errors.decode(errors="replace")
+            # With RETRY, it has used up its patience already.
+            if not re.search(BROKEN_OFF, said) or "[RETRY" in said or " retries" in said:
+                break
+        raise self.explain(said)
 
-    def transfer(self, *arguments: str, progress: Callable[[str], None], **options: object) -> None:
-        """A backup or a restore, which tells how much of it is done."""
-        said = ""
-        with self.start(*arguments, is_lengthy=True, log_level_stderr="detail", process_max=2, **options) as process:
+    def transfer(
+        self,
+        *arguments: str,
+        progress: Callable[[float], None],
+        hear: Callable[[str], None] = lambda line: None,
+        watch: Callable[[], Failure | None] = lambda: None,
+        **options: object,
+    ) -> None:
+        """A backup or a restore, which tells what share of it is done. `watch` may end it with a failure."""
+        said, ended, stopped = "", threading.Event(), []
+
+        def keep_watch() -> None:
+            while not stopped and not ended.wait(2):
+                if failure := watch():
+                    stopped.append(failure)
+                    process.terminate()
+
+        with self.start(*arguments, is_lengthy=True, log_level_stderr="detail", **LENGTHY | options) as process:
+            threading.Thread(target=keep_watch, daemon=True).start()
             for line in (raw.decode(errors="replace") for raw in process.stderr or []):
-                if done := re.search(r"DETAIL: .*, (\d+)\.\d+%\)", line):
-                    progress(f"{done[1]}%")
-                elif not re.search(r"(DETAIL|INFO): ", line):
+                if done := re.search(r"DETAIL: .*, (\d+\.\d+)%\)", line):
+                    progress(float(done[1]) / 100)
+                elif re.search(r"(DETAIL|INFO): ", line):
+                    hear(line)
+                else:
                     said = (said + line)[-20000:]
+        ended.set()
         if process.returncode:
-            raise self.explain(said)
+            raise stopped[0] if stopped else self.explain(said)
 
     def list(self, path: str = "") -> Json:
         """Unlike a read, this tells a missing bucket from an empty one."""

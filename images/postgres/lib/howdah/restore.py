@@ -4,10 +4,13 @@ import json
 import os
 import shutil
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from howdah import choice, loader, ownership, tablespaces, timelines
-from howdah.catalog import Catalog
+from howdah import choice, loader, ownership, prefetch, resumption, timelines
+from howdah.catalog import PROGRESS, Catalog
 from howdah.dumps import StoredDump
+from howdah.estimate import Estimate
 from howdah.failure import Failure
 from howdah.files import Json
 from howdah.initdb import initdb
@@ -19,6 +22,7 @@ from howdah.task import Task
 # They tell of the server that the data came from, and would override this one's.
 FOREIGN = ["patroni.dynamic.json", "standby.signal", "recovery.signal", "postmaster.opts"]
 ARCHIVER_SECONDS = 60
+OUTAGE_SECONDS = 600
 TARGETS = ("time", "lsn", "xid", "name", "endOfBackup", "timeline")
 # The checkpoint of a clean shutdown follows the last segment that is archived.
 SHUTDOWN_BYTES = 512
@@ -34,10 +38,13 @@ def forget_origin() -> None:
 
 def _await_segment(catalog: Catalog, segment: str, task: Task) -> bool:
     task.say("Waiting for the latest commits to reach the archive")
-    deadline = time.monotonic() + ARCHIVER_SECONDS
-    while not catalog.archive().has(segment):
+    archived, deadline = None, 0
+    while (now_archived := (catalog.repository.read(PROGRESS) or {}).get("wal", "")) < segment:
+        if now_archived != archived:
+            archived, deadline = now_archived, time.monotonic() + ARCHIVER_SECONDS
+            task.say(f"Waiting for the archive, which is at {archived or 'its start'}, to reach {segment}")
         if time.monotonic() > deadline:
-            return False
+            return catalog.archive().has(segment)
         time.sleep(0.5)
     return True
 
@@ -47,27 +54,60 @@ def _shares_a_members_disk() -> bool:
     return "etcd3" in json.loads(os.environ["HOWDAH_PATRONI"]) and "." in os.environ["HOWDAH_POD"]
 
 
-def _copy(repository: Repository, backup: Json, task: Task) -> None:
-    shutil.rmtree(UNFINISHED_DATA, ignore_errors=True)
-    tablespaces.remove_leftovers()
-    UNFINISHED_DATA.mkdir(mode=0o700)
-    size, free = f"{backup['sizeBytes'] // 2**20}Mi", shutil.disk_usage(UNFINISHED_DATA).free
+def _check_room(backup: Json) -> None:
+    there = sum(file.stat().st_blocks * 512 for file in UNFINISHED_DATA.rglob("*") if file.is_file())
+    size, free = f"{backup['sizeBytes'] // 2**20}Mi", shutil.disk_usage(UNFINISHED_DATA).free + there
     if _shares_a_members_disk() and backup["sizeBytes"] * 1.25 + MEMBERS_ROOM > free:
         raise Failure("DataDoesNotFit", f"The backup {backup['id']} takes {size}, and would crowd the host's disk")
     if backup["sizeBytes"] > free:
         raise Failure(
             "DataDoesNotFit", f"The backup {backup['id']} takes {size}, more than the volume: raise storage.size"
         )
+
+
+def _copy(repository: Repository, backup: Json, jobs: int, task: Task) -> None:
+    """Goes on through an outage of the repository."""
+    estimate, furthest, moved_at = Estimate(), 0.0, time.monotonic()
+
+    def progress(share: float) -> None:
+        nonlocal furthest, moved_at
+        if share > furthest:
+            furthest, moved_at = share, time.monotonic()
+            task.say(f"Restoring the backup {backup['id']}: {estimate.at(share)}")
+
     task.say(f"Restoring the backup {backup['id']}")
-    repository.transfer(
-        "restore",
-        f"--set={backup['id']}",
-        # Its recovery settings are thrown away. Without this it refuses a backup that the latest timeline left behind.
-        "--target-timeline=current",
-        progress=lambda done: task.say(f"Restoring the backup {backup['id']}: {done}"),
-        pg1_path=UNFINISHED_DATA,
-    )
-    forget_origin()
+    while True:
+        has_files = resumption.begin_copy()
+        _check_room(backup)
+        try:
+            # Its recovery settings are thrown away. Without a timeline it refuses a backup that the latest left behind.
+            arguments = [f"--set={backup['id']}", "--target-timeline=current", *(["--delta"] if has_files else [])]
+            repository.transfer("restore", *arguments, progress=progress, pg1_path=UNFINISHED_DATA, process_max=jobs)
+            return forget_origin()
+        except Failure as failure:
+            if failure.cause != "Unreachable" or time.monotonic() - moved_at > OUTAGE_SECONDS:
+                raise
+            time.sleep(1)
+
+
+@contextmanager
+def replaying(catalog: Catalog, backup: Json, request: Json, task: Task, strays: timelines.Strays) -> Iterator[Replay]:
+    """Brings the backup's files, unless an earlier attempt was cut short while it replayed onto them."""
+    repository, target = catalog.repository, request.get("target", {})
+    timeline = choice.timeline_for(catalog.archive(backup["archive"]), backup, target, strays)
+    plan = {"archive": repository.location, "backup": backup["id"], "target": target, "timeline": timeline}
+    # What was fetched ahead is not synced to the disk.
+    prefetch.end()
+    if not resumption.may_go_on_replaying(plan):
+        _copy(repository, backup, request.get("jobs", 2), task)
+    resumption.begin_replay(plan)
+    try:
+        yield Replay(repository, backup, request, task, strays)
+    except Failure as failure:
+        if failure.cause != "Unreachable":
+            resumption.end_replay()
+        raise
+    resumption.end_replay()
 
 
 def _is_own_archive(catalog: Catalog, backup: Json, request: Json) -> bool:
@@ -97,19 +137,18 @@ def _physical(catalog: Catalog, backup: Json, request: Json, task: Task, strays:
         and wants_all
     ):
         raise _unarchived("The latest commits")
-    _copy(repository, backup, task)
-    replay = Replay(repository, backup, request, task, strays)
     result = {"backup": backup, "archive": repository.location}
     restored = f"Restored the backup {backup['id']} from {repository.location}"
-    if request.get("standby"):
-        replay.until_consistent()
-        return {**result, "message": f"{restored}, to follow its archive"}
     stopped = {}
-    if request.get("hold"):
-        replay.rehearse()
-        stopped = task.hold()
-    reached = replay.finish(keep_wal=request["kind"] == "fill", used_timeline=stopped.get("timeline", 0))
-    warnings = replay.passed_over() + replay.warnings()
+    with replaying(catalog, backup, request, task, strays) as replay:
+        if request.get("standby"):
+            replay.until_consistent()
+            return {**result, "message": f"{restored}, to follow its archive"}
+        if request.get("hold"):
+            replay.rehearse()
+            stopped = task.hold()
+        reached = replay.finish(keep_wal=request["kind"] == "fill", used_timeline=stopped.get("timeline", 0))
+    warnings = replay.passed_over() + replay.unfinished_end() + replay.warnings()
     if wants_all and stopped.get("lsn", 0) > replay.end() + SHUTDOWN_BYTES:
         if stopped.get("wasServing"):
             raise _unarchived("The commits before the instances stopped")
@@ -126,14 +165,19 @@ def load_dump(catalog: Catalog, request: Json, task: Task) -> Json:
     return {**loader.load(StoredDump(catalog.repository, backup), request, task), "backup": backup}
 
 
+def is_physical(request: Json) -> bool:
+    return "backup" in request and not request.get("logical") and not request["backup"].endswith("L")
+
+
 def restore(request: Json, task: Task) -> Json:
     repository = Repository(request["repository"])
     catalog = Catalog(repository)
     if request.get("ifEmpty") == "initialize" and catalog.is_empty():
+        resumption.start_anew()
         initdb(UNFINISHED_DATA, request["initdb"])
         return {"message": f"Made a new database, since {repository.location} holds no backup"}
     repository.patience = 60
-    if request.get("logical") or request["backup"].endswith("L"):
+    if not is_physical(request):
         return load_dump(catalog, request, task)
     strays = timelines.strays(catalog, _served_timeline(catalog, request))
     first, *fallback = choice.starting_points(catalog, request["backup"], request.get("target", {}), strays)

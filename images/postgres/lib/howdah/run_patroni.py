@@ -5,7 +5,10 @@ from importlib import import_module
 
 from howdah.paths import PATRONI_CONFIG
 
-MENDS = ("member", "pace", "lost_records", "stale_lock", "session", "write_check", "unlogged", "large_config")
+MENDS = (
+    *("member", "pace", "lost_records", "stale_lock", "session", "write_check", "unlogged", "large_config"),
+    *("former_primary", "catch_up", "standby_backup"),
+)
 
 # Each start of PostgreSQL loads this file again in a new process, which should not wait for Patroni to be imported.
 if __name__ == "__main__":

@@ -68,7 +68,7 @@ class Scratch:
                 if READY in unread:
                     return True
                 meanwhile()
-                time.sleep(0.1)
+                time.sleep(0.05)
         return False
 
     def log(self) -> str:

@@ -30,7 +30,3 @@ def remove_leftovers() -> None:
         if directory not in (UNFINISHED_DATA, INCOMING_DATA):
             for files in list(directory.glob("**/PG_[0-9][0-9]_[0-9]*/")):
                 shutil.rmtree(files)
-
-
-if __name__ == "__main__":
-    remove_leftovers()

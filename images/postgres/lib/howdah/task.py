@@ -19,6 +19,7 @@ STATE = HOME / "state.json"
 PROCEED = HOME / "proceed"
 LOCK = RUN / "task.lock"
 SCRATCH = Path("/tmp/howdah-task")
+RESUMPTIONS = 5
 
 
 def _is_running() -> bool:
@@ -36,12 +37,15 @@ def show(identity: str) -> Json:
     if state.get("id") != identity:
         return {"phase": "absent"}
     if state["phase"] in ("running", "holding") and not is_running:
+        # The operator then starts it again, and it goes on from where it was.
+        if state.get("resumptions"):
+            return {"phase": "absent"}
         return {
             "phase": "failed",
             "cause": "Interrupted",
             "message": "Its process was killed, or its container restarted",
         }
-    return state
+    return {name: value for name, value in state.items() if name != "resumptions"}
 
 
 def end_running() -> None:
@@ -57,13 +61,23 @@ def end_running() -> None:
             os.killpg(read_json(STATE)["pid"], signal.SIGKILL)
 
 
+def make_folders() -> None:
+    for folder in (HOME, SCRATCH):
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(mode=0o700)
+
+
 class Task:
-    def __init__(self, identity: str) -> None:
+    def __init__(self, identity: str, is_resumable: bool = False) -> None:
         self._identity = identity
+        before = read_json(STATE)
+        left = before.get("resumptions", 1) - 1 if before.get("id") == identity else RESUMPTIONS
+        self._resumptions = left if is_resumable else 0
         self._said = ""
 
     def _tell(self, phase: str, message: str, **more: object) -> None:
-        write_json(STATE, {"id": self._identity, "pid": os.getpid(), "phase": phase, "message": message, **more})
+        known = {"id": self._identity, "pid": os.getpid(), "resumptions": self._resumptions}
+        write_json(STATE, {**known, "phase": phase, "message": message, **more})
 
     def say(self, message: str) -> None:
         if message != self._said:
@@ -82,9 +96,7 @@ class Task:
         end_running()
         lock = LOCK.open("a")
         fcntl.flock(lock, fcntl.LOCK_EX)
-        for folder in (HOME, SCRATCH):
-            shutil.rmtree(folder, ignore_errors=True)
-            folder.mkdir(mode=0o700)
+        make_folders()
         self.say("Starting")
         if os.fork():
             return

@@ -13,14 +13,15 @@ export type Backup = Command<
     record: Record<string, unknown>;
     expire: boolean;
     once?: boolean;
+    fromStandby?: boolean;
   }
 >;
 
 export const Backup: Actor<Backup> = {
   type: 'Backup',
   run: (command, tools) => {
-    const { repository, backupType, record, expire, once } = command;
-    const request = { kind: 'backup', repository, type: backupType, record, expire, once };
+    const { repository, backupType, record, expire, once, fromStandby } = command;
+    const request = { kind: 'backup', repository, type: backupType, record, expire, once, fromStandby };
     // By an older copy of the settings, it could expire backups that the spec now keeps.
     return runTask(command, tools, () => request, { holdUp: () => awaitCredentials(command.instance, tools) });
   },

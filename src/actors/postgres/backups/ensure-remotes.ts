@@ -3,6 +3,7 @@ import { dumpsToKeep } from '../../../api/postgres/backup-spec.ts';
 import type { StatusProblem } from '../../../api/postgres/backup-status.ts';
 import type { DescribedRepository } from '../../../api/postgres/contract/files.ts';
 import { names } from '../../../api/postgres/names.ts';
+import { jobsOf } from '../../../builders/postgres/backups/jobs.ts';
 import { describeRepository } from '../../../builders/postgres/backups/pgbackrest.ts';
 import { secret } from '../../../builders/postgres/child.ts';
 import { upstreamRelay } from '../../../builders/postgres/configuration/upstream-relay.ts';
@@ -32,6 +33,7 @@ async function filesOf(tools: Tools): Promise<Record<string, string>> {
   const repositories = await Promise.all(
     spec.backup.repositories.map(async (repository) => ({
       ...(await describe(tools, repository)),
+      whenBehind: repository.whenBehind,
       // With no source, its data is either new, which the system identifier shows, or on the archive's own kept volumes.
       mayTakeOver: !status.source || status.source.archive === locationOf(repository, cluster),
     })),
@@ -43,6 +45,7 @@ async function filesOf(tools: Tools): Promise<Record<string, string>> {
     'remotes.json': canonical({
       cluster: { namespace, name, uid },
       repositories,
+      jobs: jobsOf(cluster),
       dumpsToKeep: dumpsToKeep(spec.backup.schedules),
       standby: { primary, repository },
     }),

@@ -5,11 +5,13 @@ import { type Survey, survey } from '../../../api/postgres/contract/backups.ts';
 import { isStrayWAL, repositoryStatusOf } from '../../../builders/postgres/backups/repository-status.ts';
 import { canonical } from '../../../lib/digest.ts';
 import type { Executor } from '../../../lib/executor.ts';
+import { SECOND } from '../../../lib/time.ts';
 import { timelineOf } from '../../../observe/postgres/lsn.ts';
+import type { Observation } from '../../../observe/postgres/observation.ts';
 import { listTimelines } from '../../../postgres/first-image.ts';
 import { withOwnSettings } from '../../../postgres/session.ts';
 import { servedTimeline, switchWAL } from '../../../postgres/wal.ts';
-import { type Command, done } from '../../common/actor.ts';
+import { type Command, done, retry } from '../../common/actor.ts';
 import type { Actor } from '../actor.ts';
 import { awaitCredentials } from './await-credentials.ts';
 
@@ -36,6 +38,11 @@ function endsOnOtherTimeline({ problem, contents }: Survey, strays: number[], kn
   return isStrayWAL(last, strays) || timelineOf(last) < timelineOf(known?.lastArchivedWAL ?? last);
 }
 
+function isOutdated({ ageSeconds }: Survey, { backups }: Observation): boolean {
+  const began = Date.now() - (ageSeconds ?? 0) * SECOND;
+  return !!ageSeconds && backups.some(({ status }) => Date.parse(status?.finishedAt ?? '') + SECOND > began);
+}
+
 function warningsOf(name: string, before?: RepositoryStatus, after?: RepositoryStatus): KubeEvent[] {
   const gap = after?.gaps?.at(-1);
   const gaps = gap?.to && gap.to !== before?.gaps?.at(-1)?.to ? [gap] : [];
@@ -49,12 +56,15 @@ function warningsOf(name: string, before?: RepositoryStatus, after?: RepositoryS
   ].map((event) => ({ ...event, type: 'Warning' }));
 }
 
-export type SurveyRepository = Command<'SurveyRepository', { instance: string; repository: string; mayClaim: boolean }>;
+export type SurveyRepository = Command<
+  'SurveyRepository',
+  { instance: string; repository: string; mayClaim: boolean; holePatienceMs: number }
+>;
 
 /** Has the primary set the repository up if it may, and read it. What it found goes to status. */
 export const SurveyRepository: Actor<SurveyRepository> = {
   type: 'SurveyRepository',
-  run: async ({ instance, repository: name, mayClaim }, tools) => {
+  run: async ({ instance, repository: name, mayClaim, holePatienceMs }, tools) => {
     const { observation, kube, run } = tools;
     const { spec, status } = observation.cluster;
     const waiting = await awaitCredentials(instance, tools);
@@ -64,19 +74,26 @@ export const SurveyRepository: Actor<SurveyRepository> = {
         await run(instance, withOwnSettings(['howdah-pgbackrest', 'survey', name, mayClaim ? 'claim' : 'look'])),
       ),
     );
-    const strays = await strayTimelinesIn(found, name, instance, run);
     const known = status.repositories?.find((entry) => entry.name === name);
-    if (mayClaim && endsOnOtherTimeline(found, strays, known)) await switchWAL(run, instance);
+    if (isOutdated(found, observation)) return retry(`a backup has ended since ${name} was read`);
+    if (found.isUnfinished && !known) return retry(`${name} is still being read`);
+    const strays = await strayTimelinesIn(found, name, instance, run);
+    // A member discards what it wrote on a stray timeline once the primary has archived something later.
+    const isStrayKept = strays.length > 0 && observation.instances.some(({ pod }) => pod?.member?.hasLeftovers);
+    if (mayClaim && (isStrayKept || endsOnOtherTimeline(found, strays, known))) await switchWAL(run, instance);
+    const circumstances = { now: Date.now(), dataID: status.dataID, strayTimelines: strays, holePatienceMs };
     const repositories = spec.backup.repositories.flatMap((each) => {
       const before = status.repositories?.find((entry) => entry.name === each.name);
-      return (each.name === name ? repositoryStatusOf(each, found, before, status.dataID, strays) : before) ?? [];
+      return (each.name === name ? repositoryStatusOf(each, found, before, circumstances) : before) ?? [];
     });
-    if (canonical(repositories) === canonical(status.repositories)) return done;
+    // No backup is asked for on what an earlier survey found.
+    const outcome = found.isUnfinished ? retry(`${name} is still being read`) : done;
+    if (canonical(repositories) === canonical(status.repositories)) return outcome;
     const ends = repositories.flatMap(({ backups = [] }) => backups.map(({ finishedAt }) => finishedAt));
     await kube.patchStatus(referenceTo(observation.resource), { repositories, lastBackupAt: ends.sort().at(-1) });
 
     const after = repositories.find((entry) => entry.name === name);
     for (const event of warningsOf(name, known, after)) await kube.postEvent(observation.resource, event);
-    return done;
+    return outcome;
   },
 };

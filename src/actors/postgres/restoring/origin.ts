@@ -2,6 +2,7 @@ import { locationOf, otherRepository, type Repository } from '../../../api/commo
 import type { PostgresBackup } from '../../../api/postgres/backup.ts';
 import type { DescribedRepository } from '../../../api/postgres/contract/files.ts';
 import { type RestoreSpec, type Target, targetRefusal } from '../../../api/postgres/restore-spec.ts';
+import { jobsOf } from '../../../builders/postgres/backups/jobs.ts';
 import { clusterParameters, initdbOptions, userSettings } from '../../../builders/postgres/configuration/parameters.ts';
 import { postgresqlConf } from '../../../builders/postgres/configuration/postgresql-conf.ts';
 import { amountOf } from '../../../lib/quantity.ts';
@@ -96,5 +97,6 @@ export async function requestFor(origin: Origin, tools: Tools): Promise<Request>
     conf: postgresqlConf(parameters),
     prepared: Number(parameters.max_prepared_transactions ?? 0),
     initdb: initdbOptions(spec),
+    jobs: jobsOf(cluster),
   };
 }

@@ -26,6 +26,7 @@ export const foundBackup = z.object({
   corrupt: z.boolean().optional().describe('Pages failed their checksums.'),
   archive: z.string().optional().describe('Differs for each system identifier that the repository has been used for.'),
   databases: z.array(z.string()).optional().describe('Those in a logical backup.'),
+  parts: z.array(z.number()).optional().describe('Since version 2. How many files each of those has.'),
 });
 export type FoundBackup = z.output<typeof foundBackup>;
 
@@ -42,9 +43,25 @@ const contents = z.object({
 });
 export type Contents = z.output<typeof contents>;
 
+const backlog = z.object({
+  segments: z.number(),
+  bytes: z.number(),
+  waitedSeconds: z.number().describe('For how long the oldest has.'),
+  bytesPerSecond: z.number().describe('How quickly it has grown lately. Below zero, it shrinks.'),
+  freeBytes: z.number(),
+  roomBytes: z.number().describe('How much more it may grow before it is given up.'),
+});
+export type Backlog = z.output<typeof backlog>;
+
 export const survey = z.object({
   problem: statusProblem.optional(),
   contents: contents.optional(),
   dropped: z.number().describe('How many segments were given up since one last arrived.'),
+  backlog: backlog.optional().describe('Since version 2. The WAL that waits for this repository.'),
+  isUnfinished: z.boolean().optional().describe('Since version 2. The repository is still being read.'),
+  ageSeconds: z.number().optional().describe('Since version 2. An earlier survey began to read it, this long ago.'),
 });
 export type Survey = z.output<typeof survey>;
+
+/** Since version 2. This field of Patroni's member record is true while a former primary has WAL to archive. */
+export const hasLeftovers = z.boolean();

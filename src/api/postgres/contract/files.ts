@@ -24,7 +24,14 @@ export type Login = z.output<typeof login>;
 /** remotes.json, which changes while a pod runs. It holds secrets. */
 export const remotes = z.object({
   cluster: z.object({ namespace: z.string(), name: z.string(), uid: z.string() }),
-  repositories: z.array(describedRepository.extend({ name: z.string(), mayTakeOver: z.boolean() })),
+  repositories: z.array(
+    describedRepository.extend({
+      name: z.string(),
+      mayTakeOver: z.boolean(),
+      whenBehind: z.enum(['skip', 'keep']).optional().describe('Since version 2.'),
+    }),
+  ),
+  jobs: z.number().optional().describe('Since version 2. How many processes move data at once.'),
   dumpsToKeep: z.record(z.string(), z.number()).describe('By schedule.'),
   standby: z.object({
     primary: z.union([login, z.object({ problem: statusProblem })]).optional(),

@@ -1,4 +1,4 @@
-import { backupList, survey } from './backups.ts';
+import { backupList, hasLeftovers, survey } from './backups.ts';
 import {
   failingQueries,
   patroniAnswer,
@@ -31,6 +31,7 @@ export const messages = {
   gate,
   volumeReport,
   writeCheck,
+  hasLeftovers,
   admittedHosts,
   remotes,
   hostFile,

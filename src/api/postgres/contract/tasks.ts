@@ -9,6 +9,7 @@ export const backupRequest = z.object({
   record: backupRecord,
   expire: z.boolean(),
   once: z.boolean().optional().describe("Since version 2. A stored backup with the record's name stands for it."),
+  fromStandby: z.boolean().optional().describe('Since version 2. It runs on a standby, and reads the files there.'),
 });
 
 export const purgeRequest = z.object({ kind: z.literal('purge'), locations: z.array(z.string()) });
@@ -27,6 +28,7 @@ const scratchServer = {
   conf: z.string().describe('Lines of postgresql.conf.'),
   prepared: z.number().describe('max_prepared_transactions.'),
   initdb: z.array(z.string()),
+  jobs: z.number().optional().describe('Since version 2. How many processes move data at once.'),
 };
 
 const fromRepository = {

@@ -8,6 +8,7 @@ import { dumpsToKeep } from '../../../api/postgres/backup-spec.ts';
 import type { RepositoryStatus } from '../../../api/postgres/backup-status.ts';
 import { isStandby } from '../../../api/postgres/cluster.ts';
 import { names } from '../../../api/postgres/names.ts';
+import { jobsOf } from '../../../builders/postgres/backups/jobs.ts';
 import { repositoryKey } from '../../../builders/postgres/backups/repository-status.ts';
 import { digest } from '../../../lib/digest.ts';
 import { memoize } from '../../../lib/memoize.ts';
@@ -21,6 +22,7 @@ import { leaderOf, writerOf } from '../members/health.ts';
 import { writeStatus } from '../status/write-status.ts';
 import { lastResultOf, pollEvery, type Poll } from '../tasks/polling.ts';
 import type { Rule } from '../types.ts';
+import { patienceWithHoles } from './backlog.ts';
 
 /** The user's Secrets are not watched, so a changed credential is noticed within this. */
 const HEALTHY_POLL_MS = 30 * SECOND;
@@ -39,6 +41,7 @@ const credentialsPoll = memoize((observation: Observation): Poll => {
   const { spec, status } = observation.cluster;
   const inputs = [
     spec.backup.repositories,
+    jobsOf(observation.cluster),
     dumpsToKeep(spec.backup.schedules),
     followed(observation),
     spec.inheritedMetadata,
@@ -89,8 +92,9 @@ export const surveys: Rule<SurveyRepository> = (observation) => {
       instance: primary.name,
       repository: repository.name,
       mayClaim: !pause,
+      holePatienceMs: patienceWithHoles(observation),
     } as const;
-    const everyMs = !known || known.problem ? FAILING_POLL_MS : HEALTHY_POLL_MS;
+    const everyMs = !known || known.problem || known.backlog ? FAILING_POLL_MS : HEALTHY_POLL_MS;
     return pollEvery(
       observation,
       surveyPoll(observation, repository),

@@ -18,8 +18,8 @@ import { beginRun, finishRun, heldByPause, updateMessage, updateRun } from '../o
 import { lastResultOf, lastTaskState, pollTask } from '../tasks/polling.ts';
 import type { Rule } from '../types.ts';
 import { areCredentialsCopied, statusOfRepository, surveyPoll } from './archiving.ts';
+import { MAX_ATTEMPTS, nextTaker, ongoingTaker } from './taker.ts';
 
-const MAX_ATTEMPTS = 5;
 const BASELINE_RETRY_MS = MINUTE;
 
 function repositoryOf({ cluster }: Observation, { spec }: PostgresBackup): OwnRepository | undefined {
@@ -52,24 +52,27 @@ function take(
   primary: Instance,
 ): Decision<Backup | WriteBackup>[] {
   const { cluster } = observation;
-  const { spec, metadata, status: { attempt = 1, instance } = {} } = backup;
+  const { spec, metadata, status: { attempt = 1 } = {} } = backup;
   const poll = { key: 'backup', version: digest([metadata.uid, attempt]) };
   const task = lastTaskState(observation, poll);
   if (task.result?.backup) {
     const stored = { backup: storedBackupOf(task.result.backup), repository: anchored(repository, cluster) };
     return [finishRun(observation, backup, 'Succeeded', task.message, stored)];
   }
-  if (instance !== primary.name || task.cause === 'Interrupted') {
+  const taker = ongoingTaker(observation, backup, primary);
+  if (!taker || task.cause === 'Interrupted') {
+    const next = nextTaker(observation, backup, primary).name;
     if (attempt >= MAX_ATTEMPTS) return [finishRun(observation, backup, 'Failed', `It was cut short ${attempt} times`)];
-    const message = `Trying again on ${primary.name}, since it was cut short`;
-    return [updateRun(backup, { phase: 'Running', message, instance: primary.name, attempt: attempt + 1 })];
+    const message = `Trying again on ${next}, since it was cut short`;
+    return [updateRun(backup, { phase: 'Running', message, instance: next, attempt: attempt + 1 })];
   }
   if (task.phase === 'failed') return [finishRun(observation, backup, 'Failed', task.message)];
   const { version, instances, resources, storage } = cluster.spec;
   const schedule = metadata.labels?.[labels.schedule];
   const command = {
     type: 'Backup',
-    instance: primary.name,
+    instance: taker.name,
+    fromStandby: taker === primary ? undefined : true,
     task: poll.version,
     repository: repository.name,
     backupType: spec.type,
@@ -114,7 +117,12 @@ function advance(
   const wait = whyNot ?? (ahead && `Waiting for ${ahead.metadata.name}`) ?? (isUnarchived || undefined)?.reason;
   return wait
     ? updateMessage(backup, 'Pending', wait)
-    : [beginRun(observation, backup, { instance: primary?.name, attempt: 1 })];
+    : [
+        beginRun(observation, backup, {
+          instance: primary && nextTaker(observation, backup, primary).name,
+          attempt: 1,
+        }),
+      ];
 }
 
 /** One at a time, in order, but one whose repository must wait lets the others by. */

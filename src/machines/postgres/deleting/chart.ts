@@ -3,12 +3,14 @@ import { RemoveResource } from '../../../actors/common/remove-resource.ts';
 import { SetFinalizer } from '../../../actors/common/set-finalizer.ts';
 import { DeleteBackups } from '../../../actors/postgres/backups/delete-backups.ts';
 import { EnsureRemotes } from '../../../actors/postgres/backups/ensure-remotes.ts';
+import { FinishArchiving } from '../../../actors/postgres/backups/finish-archiving.ts';
 import { VacateHost } from '../../../actors/postgres/hosts/vacate-host.ts';
 import { WriteStatus } from '../../../actors/postgres/write-status.ts';
 import { MINUTE, SECOND } from '../../../lib/time.ts';
 import { allow, defineStep } from '../../cluster/define-step.ts';
 import type { StateConfig } from '../../cluster/setup.ts';
 import { stepState } from '../../cluster/step-state.ts';
+import { finishArchiving } from '../backups/backlog.ts';
 import { abandonHosts, vacateHosts } from '../hosts/vacating.ts';
 import { abandonPurge, purge } from './purging.ts';
 import { release, stopInstances } from './teardown.ts';
@@ -19,7 +21,7 @@ const stopping = defineStep({
   description: 'Stops the instances, while Patroni still has its rights.',
   // A pod on a dead node never ends, and must not hold the deletion.
   deadline: { afterMs: 45 * SECOND },
-  rules: [allow({ stopInstances }, RemoveResource)],
+  rules: [allow({ finishArchiving }, FinishArchiving), allow({ stopInstances }, RemoveResource)],
 });
 
 const purging = defineStep({

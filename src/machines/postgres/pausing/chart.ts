@@ -1,5 +1,6 @@
 import { RemoveResource } from '../../../actors/common/remove-resource.ts';
 import { StopInstance } from '../../../actors/common/stop-instance.ts';
+import { FinishArchiving } from '../../../actors/postgres/backups/finish-archiving.ts';
 import { ConfigurePatroni } from '../../../actors/postgres/patroni/configure-patroni.ts';
 import { NoteLastPrimary } from '../../../actors/postgres/patroni/note-last-primary.ts';
 import { SetGate } from '../../../actors/postgres/patroni/set-gate.ts';
@@ -9,6 +10,7 @@ import { allow, defineStep } from '../../cluster/define-step.ts';
 import { defineGuard, type Guard, opposite } from '../../cluster/guard.ts';
 import type { StateConfig } from '../../cluster/setup.ts';
 import { stepState } from '../../cluster/step-state.ts';
+import { finishArchiving } from '../backups/backlog.ts';
 import { stopPoolers } from '../poolers/poolers.ts';
 import { requireStandby, setFailover, stopPrimary, stopReplicas } from './pausing.ts';
 
@@ -38,7 +40,10 @@ const stoppingPrimary = defineStep({
   name: 'stoppingPrimary',
   region: 'lifecycle',
   description: 'Stops the primary last, so that it has every commit, and keeps everything stopped.',
-  rules: [allow({ stopReplicas, stopPrimary }, SetGate, StopInstance, RemoveResource)],
+  rules: [
+    allow({ finishArchiving }, FinishArchiving),
+    allow({ stopReplicas, stopPrimary }, SetGate, StopInstance, RemoveResource),
+  ],
 });
 
 const modeIs = (mode: PauseMode, phrase: string): Guard =>

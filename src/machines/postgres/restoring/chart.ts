@@ -1,6 +1,7 @@
 import { EnsureResource } from '../../../actors/common/ensure-resource.ts';
 import { RemoveResource } from '../../../actors/common/remove-resource.ts';
 import { StopInstance } from '../../../actors/common/stop-instance.ts';
+import { FinishArchiving } from '../../../actors/postgres/backups/finish-archiving.ts';
 import { RemoveVolume } from '../../../actors/postgres/members/remove-volume.ts';
 import { RestartInstance } from '../../../actors/postgres/members/restart-instance.ts';
 import { RecoverRecord } from '../../../actors/postgres/patroni/recover-record.ts';
@@ -19,6 +20,7 @@ import type { StateConfig } from '../../cluster/setup.ts';
 import { stepState } from '../../cluster/step-state.ts';
 import { withoutWaits } from '../../common/decisions.ts';
 import { isAdmitted } from '../admission/admission.ts';
+import { finishArchiving } from '../backups/backlog.ts';
 import { STALLED_AFTER_MS } from '../members/diagnosis.ts';
 import { runningOperation } from '../operations/run-status.ts';
 import { startInOrder } from '../repairing/first-start.ts';
@@ -80,7 +82,7 @@ const stages: Record<Stage, Omit<Step, 'region'> & { begins: string; next: Stage
     begins: 'the target is reached',
     description: 'Stops the members, the primary last.',
     deadline,
-    rules: [allow({ stopMembers }, SetGate, StopInstance, WriteStatus)],
+    rules: [allow({ finishArchiving }, FinishArchiving), allow({ stopMembers }, SetGate, StopInstance, WriteStatus)],
     next: ['finishing', 'ending'],
   },
   finishing: {

@@ -88,9 +88,11 @@ export const swapVolumes = duringRestore<EnsureResource | RemoveResource | Reset
 function giveUpStarting(restore: RestoreStatus, context: Context): Decision<WriteStatus> | undefined {
   const { observation, overdue } = context;
   const stalled = [startInOrder(observation, context) ?? []].flat().find(({ problem }) => problem?.stalled);
+  const isStarting = instanceNamed(observation, restore.instance)?.pod?.member?.state === 'starting';
   const why =
     stalled?.reason ??
     (overdue &&
+      !isStarting &&
       `${overdue.reason}. ${
         explain(
           observation,

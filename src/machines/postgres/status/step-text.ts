@@ -9,6 +9,7 @@ import { runRules } from '../../cluster/define-step.ts';
 import { activityOf, problemsIn, type ReportedProblem } from '../../cluster/progress.ts';
 import { accessProblem, awaitAccess } from '../access/roles.ts';
 import { awaitFirstSurvey } from '../backups/archiving.ts';
+import { describeUnusedSettings } from '../backups/backlog.ts';
 import { protectionProblem } from '../backups/problems.ts';
 import { awaitCertificate, certificateProblem } from '../certificates/certificates.ts';
 import { describeUndeclaredSlots } from '../checking/slots.ts';
@@ -95,6 +96,7 @@ function describeRunning(observation: Observation): (string | undefined)[] {
     pendingMaintenance(observation),
     describeUndeclaredSlots(observation),
     describeMD5Roles(observation),
+    describeUnusedSettings(observation),
     ...(observation.cluster.status.repositories ?? []).flatMap(({ name, strayTimelines = [] }) =>
       strayTimelines.map((timeline) => describeStrayTimeline(name, timeline)),
     ),

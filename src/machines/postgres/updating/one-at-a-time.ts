@@ -2,6 +2,7 @@ import { isStandby } from '../../../api/postgres/cluster.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
 import type { ReplicationCheck } from '../../../postgres/replication-check.ts';
 import type { Decision } from '../../cluster/types.ts';
+import { awaitLeftovers } from '../backups/backlog.ts';
 import { awaitSettings } from '../configuration/loaded-settings.ts';
 import { explain } from '../members/diagnosis.ts';
 import { isBroken, isDelayed, isFollowing, isRecovering, isUp, primaryOf } from '../members/health.ts';
@@ -29,7 +30,12 @@ export function waitBeforeChange(
   const isStarting = instance.pod?.member?.state !== 'running' && !isBroken(observation, instance);
   const isBusy = kind === 'restart' && (isStarting || isRecovering(observation, instance));
   const down = [...others.filter((other) => !isHealthy(observation, other)), ...(isBusy ? [instance] : [])];
-  return explain(observation, down) ?? awaitSettings(observation);
+  const losesVolume = kind === 'rebuild' || kind === 'remove';
+  return (
+    explain(observation, down) ??
+    awaitSettings(observation) ??
+    (losesVolume ? awaitLeftovers(observation, instance) : undefined)
+  );
 }
 
 /** That the primary is one, and that these replicas of it are as well as they look. */
