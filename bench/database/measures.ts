@@ -71,8 +71,9 @@ export async function cutGap(subject: Subject): Promise<Gap> {
 }
 
 /** Leaves the machine idle for the next subject. */
-export async function clear({ namespace }: Subject): Promise<void> {
+export async function clear({ namespace }: Pick<Subject, 'namespace'>): Promise<void> {
   await run('kubectl', ['delete', 'namespace', namespace, '--wait=false']);
   await until('its pods to end', async () => (await list('Pod', namespace)).length === 0);
-  await until('the nodes to take pods', async () => (await list('Node')).every(({ spec }) => !spec?.taints));
+  const isUnwell = ({ spec }: Live<'Node'>): boolean => !!spec?.taints?.some(({ key }) => key.startsWith('node.'));
+  await until('the nodes to take pods', async () => !(await list('Node')).some(isUnwell));
 }
