@@ -72,6 +72,14 @@ const everywhere = {
   'stop S3': stop('s3'),
 };
 
+/** It does nothing to an idle database. */
+export const BUSY_FAULTS = {
+  'slow down S3': async () => {
+    await local('s3', 'delay', '2000');
+    return () => local('s3', 'delay', '0');
+  },
+};
+
 export const FAULTS = {
   pods: {
     ...everywhere,
@@ -96,7 +104,7 @@ export const FAULTS = {
   hosts: {
     ...everywhere,
     "delete Patroni's records": async (db, instance) => {
-      const erase = (key) => `docker exec howdah.${db.namespace}.${db.name}.etcd etcdctl del /howdah/patroni/${key}`;
+      const erase = (key) => db.etcdctl(`del /howdah/patroni/${key}`);
       await eventually(() => onHost(db.memberOf(instance), ['sync', 'leader'].map(erase).join(' && ')));
     },
     'kill the container': async (db, instance) => {

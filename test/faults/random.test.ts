@@ -4,13 +4,15 @@ import { ADDRESSES } from '../e2e/support/hosted.ts';
 import { eventually, list, sleep } from '../e2e/support/kube.ts';
 import { protectedBy, repositoryIn } from '../e2e/support/s3.ts';
 import { test } from '../e2e/support/sandbox.ts';
-import { ACTIVITIES, DISABLING, FAULTS, ISOLATING, PROMOTION } from './catalog.ts';
+import { ACTIVITIES, BUSY_FAULTS, DISABLING, FAULTS, ISOLATING, PROMOTION } from './catalog.ts';
 import { Ledger } from './ledger.ts';
+import { balancesOf, startPgbench } from './pgbench.ts';
 import { watchStatus } from './status-watch.ts';
 import { longestUntruth, lostAgainst, overlappingReigns } from './verdict.ts';
 
-const { FAULTS_SEED, FAULTS_COUNT, FAULTS_MODE: mode } = process.env;
+const { FAULTS_SEED, FAULTS_COUNT, FAULTS_MODE: mode, FAULTS_BUSY: isBusy } = process.env;
 const seed = Number(FAULTS_SEED);
+const storage = { size: isBusy ? '8Gi' : '1Gi' };
 
 /** Every fault comes once before any comes again. A longer run begins as a shorter one of its seed does. */
 function roundsOf(faults, count) {
@@ -74,10 +76,15 @@ test.for([
   ['hosts', 15],
 ])('random faults on %s', async ([runtime, usualCount], { create, createOn, namespace, onTestFinished }) => {
   const repository = await repositoryIn(namespace);
-  const placement = runtime === 'pods' && { storage: { size: '1Gi' } };
+  const placement = runtime === 'pods' && { storage };
   const spec = { instances: 3, replication: { mode }, backup: { repositories: [repository] }, ...placement };
   const db = await createOn(runtime, 0, spec);
   await protectedBy(db);
+  const stopPgbench = isBusy && (await startPgbench(db));
+  if (stopPgbench) {
+    onTestFinished(stopPgbench);
+    await db.backUp();
+  }
   const addressOf = async (name) =>
     runtime === 'pods' ? (await db.pod(name)).status.podIP.trim() : ADDRESSES[db.memberOf(name)];
   const ledger = await Ledger.start(db, addressOf);
@@ -85,19 +92,21 @@ test.for([
   const watch = watchStatus(db);
   onTestFinished(watch.stop);
 
-  const rounds = roundsOf(Object.keys(FAULTS[runtime]), Number(FAULTS_COUNT || usualCount));
+  const faults = { ...FAULTS[runtime], ...(isBusy && BUSY_FAULTS) };
+  const rounds = roundsOf(Object.keys(faults), Number(FAULTS_COUNT || (isBusy ? 30 : usualCount)));
   for (const [index, round] of rounds.entries()) {
     const { fault, target, activity, seconds } = round;
     console.log(
       `${new Date().toISOString()} ${index + 1}/${rounds.length}: ${fault} (${target}, ${seconds} s), during ${activity}`,
     );
-    await strike(db, ledger, FAULTS[runtime], round, index);
+    await strike(db, ledger, faults, round, index);
     expect(lostAgainst(mode, ...(await ledger.against(db))), 'lost rows').toEqual([]);
     expect(mode === 'asynchronous' ? [] : overlappingReigns(ledger.commits), 'two primaries').toEqual([]);
     expect(longestUntruth(watch.samples), 'seconds for which status was untrue').toBeLessThan(30);
   }
 
-  await Promise.all([ledger.stop(), watch.stop()]);
+  await Promise.all([ledger.stop(), watch.stop(), stopPgbench && stopPgbench()]);
+  await protectedBy(db, 600);
   const [, rows] = await ledger.against(db);
   await db.psql((await db.status()).primary, 'SELECT pg_switch_wal()');
   await eventually(async () =>
@@ -108,7 +117,7 @@ test.for([
       ),
     ).toBe('0'),
   );
-  const copy = await create({ instances: 1, storage: { size: '1Gi' }, source: { restore: { repository } } }, 'copy');
+  const copy = await create({ instances: 1, storage, source: { restore: { repository } } }, 'copy');
   const { source } = await copy.ready(600);
   const [, restored] = await ledger.against(copy);
   expect(
@@ -119,6 +128,11 @@ test.for([
     [...restored].filter((id) => !rows.has(id)),
     'rows that the cluster does not have',
   ).toEqual([]);
+  if (isBusy) {
+    const balances = await balancesOf(db);
+    expect(await balancesOf(copy), "pgbench's rows").toEqual(balances);
+    console.log(`pgbench committed ${balances.transactions} transactions`);
+  }
   const reigns = new Set(ledger.commits.map(({ reign }) => reign)).size;
   console.log(
     `Seed ${seed}: ${rounds.length} faults, ${ledger.commits.length} commits, ${reigns} primaries in turn, status untrue for ${longestUntruth(watch.samples)} s at most. ${source.message}`,

@@ -68,5 +68,5 @@ export async function saveRecords({ namespace, name }) {
 
 /** A shell line that leaves so many KiB of /data free. It refuses a large disk, which would be the machine's own. */
 export const fillDataDisk = (leftKiB) =>
-  '(($(df --output=size /data | tail -1) <= 2097152)) && ' +
+  '(($(df --output=size /data | tail -1) <= 8 * 2 ** 20)) && ' +
   `fallocate -l $(($(df --output=avail /data | tail -1) - ${leftKiB}))K /data/filler`;
