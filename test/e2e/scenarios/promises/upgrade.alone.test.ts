@@ -27,7 +27,9 @@ const ROLES = [
 
 /** Changes whenever a container or a PostgreSQL server restarts. */
 async function processesOf(db) {
-  const started = (await db.status()).instances.map(({ name }) => db.psql(name, 'SELECT pg_postmaster_start_time()'));
+  // A delayed replica may not have the application's database yet.
+  const startOf = ({ name }) => db.psql(name, 'SELECT pg_postmaster_start_time()', 'postgres');
+  const started = (await db.status()).instances.map(startOf);
   const containers = `docker ps -q --filter label=howdah.dev/data-path=${db.dataPath} | xargs docker inspect -f '{{.Id}} {{.State.StartedAt}}'`;
   const ofPod = ({ metadata, status }) => [metadata.uid, status.containerStatuses[0].restartCount];
   return [
