@@ -65,11 +65,13 @@ const definitions: Record<string, Definition> = {
       cluster.status.repositories?.map(({ name, backlog }) => [backlog?.bytes ?? 0, { repository: name }]) ?? [],
   },
   archive_disk_full_timestamp_seconds: {
-    help: "When the WAL that waits for a repository would fill the primary's disk, while it grows.",
+    help: "When the WAL that waits for a repository would fill the primary's disk, or +Inf unless it grows.",
     labels: ['repository'],
     samples: ({ cluster }) =>
-      cluster.status.repositories?.map(({ name, backlog }) => [seconds(backlog?.diskFullAt), { repository: name }]) ??
-      [],
+      cluster.status.repositories?.map(({ name, backlog }) => [
+        seconds(backlog?.diskFullAt) ?? Infinity,
+        { repository: name },
+      ]) ?? [],
   },
   last_drill_failed: {
     help: '1 if the last drill failed, and 0 if it succeeded.',

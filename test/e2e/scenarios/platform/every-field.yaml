@@ -39,6 +39,9 @@ backup:
     - name: main
       s3: {endpoint: "https://s3.example.org", bucket: backups, uriStyle: path, auth: webIdentity}
       retention: {days: 7}
+      whenBehind: keep
+  jobs: 4
+  from: standby
   schedules: [{name: dumps, cron: 0 1 * * *, type: logical, repository: main, keep: 2}]
 source:
   restore: {backupRef: nightly, target: {time: "2030-01-31T18:00:00Z", exclusive: true, timeline: 2}}
