@@ -122,6 +122,8 @@ for (const size of sizes) {
     ]);
     const theirs = plain(namespaces[1] ?? '', volume, image);
     await theirs.create();
+    // Howdah has taken one too, which the next one expires.
+    await theirs.backUp('full');
     for (const side of [ours, theirs]) await load(side, size);
     for (let round = 0; round < rounds; round++) await measureRound(size, ours, theirs);
     if (only.includes('switchover')) await measureSwitchovers(size, ours);

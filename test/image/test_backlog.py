@@ -1,5 +1,6 @@
 """The repository answers, but takes no WAL until the test lets it."""
 
+import json
 import os
 import time
 
@@ -58,6 +59,21 @@ def test_the_last_stop_waits_for_the_backlog(primary, link):
     until(lambda: not primary.path(f"{DATA}/postmaster.pid").exists())
     assert primary.unarchived() == []
     assert archived_to(primary) >= segments[-1]
+
+
+def test_the_last_stop_tries_a_repository_again_that_has_just_failed(primary):
+    remotes = primary.cluster.remotes()["remotes.json"]
+    refused = json.loads(remotes)
+    refused["repositories"][0]["options"]["repo1-s3-key-secret"] = "wrong"
+    primary.write("/etc/howdah/remotes", {"remotes.json": json.dumps(refused)})
+    primary.fill_segments(3)
+    until(lambda: primary.sql("SELECT failed_count FROM pg_stat_archiver"))
+    primary.run("touch", "/run/howdah/last-stop")
+    primary.run("pg_ctl", "stop", "--no-wait")
+    until(lambda: "shut down" in primary.run("pg_controldata"))
+    primary.write("/etc/howdah/remotes", {"remotes.json": remotes})
+    until(lambda: not primary.path(f"{DATA}/postmaster.pid").exists())
+    assert primary.unarchived() == []
 
 
 def waiting_backup(primary, link):

@@ -81,6 +81,8 @@ def test_the_report_ranks_members_and_sees_a_promotion_before_its_checkpoint(pri
     primary.commit("a")
     ahead.catch_up_with(primary)
     assert "wal" not in ahead.call("howdah-probe")["server"]
+    assert ahead.call("howdah-probe")["replaying"] == primary.sql("SELECT pg_walfile_name(pg_current_wal_lsn())")
+    assert "replaying" not in primary.call("howdah-probe")
     assert position(report(behind)["lsn"]) < position(report(ahead)["lsn"])
     assert not report(behind)["wasPrimary"]
 

@@ -40,7 +40,7 @@ def test_a_task_outlives_its_command_starts_once_and_keeps_secrets_off_command_l
     until(lambda: psql_in(instance))
     running = show(instance, task)
     assert running["phase"] == "running"
-    assert instance.call("howdah-task", "start", task, stdin=QUICK) == running
+    assert instance.call("howdah-task", "start", task, stdin=QUICK) | {"waitedSeconds": 2} == running
     assert "s3cret" not in instance.run("ps", "axww")
 
 

@@ -25,7 +25,7 @@ const LEADING_TO = {
 };
 /** These last as long as the data is large. */
 const LENGTHY = ['finishingRecovery'];
-/** Those that pass at once or only follow a deadline, and those of what the model lacks: hosts, sources and purges. */
+/** Those that pass at once or only follow a deadline, and those of what the model lacks: hosts, sources, purges and WAL. */
 const NOT_REACHED = [
   'confirming',
   'withdrawing',
@@ -36,6 +36,7 @@ const NOT_REACHED = [
   'abandoningPurge',
   'vacating',
   'abandoningHosts',
+  'awaitingLeftovers',
 ];
 
 class Stuck extends Error {}

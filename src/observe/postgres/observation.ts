@@ -45,6 +45,9 @@ export interface Member {
   writeCheck?: WriteCheck;
   /** It has yet to archive WAL that it wrote as the primary. */
   hasLeftovers?: boolean;
+  leftoversSentTo?: string[];
+  /** It has been promoted, and no other member is rewound to it before that checkpoint has ended. */
+  awaitsFirstCheckpoint?: boolean;
 }
 
 /** The cause of the problem of an instance that cannot even be told to stop. */

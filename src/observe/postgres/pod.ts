@@ -2,7 +2,7 @@ import type { V1ContainerStatus } from '@kubernetes/client-node';
 import { z } from 'zod';
 import { annotations, labels } from '../../api/common/names.ts';
 import { dataClaimOf, type Live, type Plain } from '../../api/common/objects.ts';
-import { hasLeftovers } from '../../api/postgres/contract/backups.ts';
+import { hasLeftovers, leftoversSentTo } from '../../api/postgres/contract/backups.ts';
 import { volumeReport } from '../../api/postgres/contract/gate.ts';
 import { writeCheck } from '../../api/postgres/contract/write-check.ts';
 import { CONTAINER } from '../../api/postgres/names.ts';
@@ -32,6 +32,8 @@ const member = z
     pending_restart_reason: z.record(z.string(), change).default({}),
     writeCheck: writeCheck.optional(),
     hasLeftovers: hasLeftovers.optional(),
+    leftoversSentTo: leftoversSentTo.optional(),
+    checkpoint_after_promote: z.boolean().default(true),
   })
   .transform(
     (said): Member => ({
@@ -45,6 +47,8 @@ const member = z
       pendingRestart: said.pending_restart_reason,
       writeCheck: said.writeCheck,
       hasLeftovers: said.hasLeftovers,
+      leftoversSentTo: said.leftoversSentTo,
+      awaitsFirstCheckpoint: said.role === 'primary' && !said.checkpoint_after_promote,
     }),
   );
 

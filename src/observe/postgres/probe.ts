@@ -3,7 +3,7 @@ import type { ProbeOutput } from '../../api/postgres/contract/commands.ts';
 export interface ProbeResult extends ProbeOutput {
   at: number;
   podUID: string;
-  /** Since when probes have found `volume` the same, and nothing at work on it. */
+  /** Since when probes have found `volume` the same, with nothing at work on it and no rewind held back. */
   unchangedSince: number;
   /** Since when probes have found the server on other settings than Patroni was given. */
   behindSince?: number;

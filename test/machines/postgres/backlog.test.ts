@@ -4,7 +4,7 @@ import { MINUTE } from '../../../src/lib/time.ts';
 import { describeUnusedSettings, patienceWithHoles } from '../../../src/machines/postgres/backups/backlog.ts';
 import { nextTaker } from '../../../src/machines/postgres/backups/taker.ts';
 import { waitBeforeChange } from '../../../src/machines/postgres/updating/one-at-a-time.ts';
-import { clusterOf, world } from '../../support/world.ts';
+import { clusterOf, decide, world } from '../../support/world.ts';
 
 const repositories = [{ name: 'main', s3: { endpoint: 'https://s3', bucket: 'b', credentialsSecret: 's3' } }];
 const key = repositoryKey(clusterOf({ backup: { repositories } }).spec.backup.repositories[0]);
@@ -26,10 +26,36 @@ test.each([
   ['remove', undefined, true],
   ['restart', undefined, false],
   ['rebuild', { cause: 'Unreachable', message: '' }, false],
+  ['rebuild', { cause: 'ArchiveBehind', message: '' }, true],
 ])("a former primary's %s, with the problem %j, waits for its WAL: %s", (kind, problem, waits) => {
   const observation = withSecond(FORMER_PRIMARY, {}, problem);
   const wait = waitBeforeChange(observation, { kind, instance: observation.instances[1], needsOthersUp: true });
   expect(/to archive the WAL/.test(wait?.reason ?? '')).toBe(waits);
+});
+
+test.each([
+  ['a dead repository that says keep', { whenBehind: 'keep' }, ['main'], true],
+  ['a repository that works, though another is dead', {}, [], true],
+  ['nothing, once only the dead one lacks it', {}, ['main'], false],
+])('the rebuild of a former primary that does not follow waits for %s', (_, second, leftoversSentTo, waits) => {
+  const dead = { name: 'dead', s3: { ...repositories[0].s3, bucket: 'other' }, ...second };
+  const observation = world({
+    spec: { backup: { repositories: [...repositories, dead] } },
+    instances: { 'db-1': { primary: true }, 'db-2': { member: { hasLeftovers: true, leftoversSentTo } } },
+    status: { repositories: [{ name: 'main' }, { name: 'dead', problem: { cause: 'Unreachable', message: '' } }] },
+  });
+  const wait = waitBeforeChange(observation, { kind: 'rebuild', instance: observation.instances[1] });
+  expect(!!wait).toBe(waits);
+});
+
+test('hibernation and deletion wait for the WAL of a former primary, unless the backups are deleted too', () => {
+  const waits = (backups) => {
+    const observation = withSecond(FORMER_PRIMARY);
+    observation.cluster.spec.deletionPolicy.backups = backups;
+    observation.resource.metadata.deletionTimestamp = '2030-06-05T12:00:00Z';
+    return decide('awaitingLeftovers', observation).length > 0;
+  };
+  expect([waits('Retain'), waits('Delete')]).toEqual([true, false]);
 });
 
 test('settings that the first image does not follow are named', () => {

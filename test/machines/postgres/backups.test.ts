@@ -3,7 +3,8 @@ import { RESTORE_STAGES } from '../../../src/api/postgres/backup-status.ts';
 import { digest } from '../../../src/lib/digest.ts';
 import { observe } from '../../../src/observe/postgres/observe.ts';
 import { runChart } from '../../support/run-chart.ts';
-import { decide, live, operationOf, world } from '../../support/world.ts';
+import { startRestored } from '../../../src/machines/postgres/restoring/swapping.ts';
+import { decide, live, operationOf, world, NOW } from '../../support/world.ts';
 
 const repositories = [{ name: 'main', s3: { endpoint: 'https://s3', bucket: 'b', credentialsSecret: 's3' } }];
 const instances = { 'db-1': { primary: true }, 'db-2': {} };
@@ -80,6 +81,17 @@ test('restored data that is lost before it starts fails the restore, and keeps t
   expect(commands.flatMap(({ changes }) => changes?.restore ?? [])).toMatchObject([
     { stage: 'ending', failure: expect.stringMatching(/does not start.*old volumes are kept/) },
   ]);
+});
+
+test.each([
+  [30, false],
+  [61, true],
+])('restored data that has been starting for %i minutes fails the restore: %s', (minutes, fails) => {
+  const status = { ...established, restore: { operation: 'op', stage: 'starting', instance: 'db-1', generation: 2 } };
+  const observation = world({ status, instances: { 'db-1': { member: { state: 'starting' } } } });
+  const deadline = { since: new Date(NOW - minutes * 60_000).toISOString() };
+  const decisions = [startRestored(observation, { observation, deadline, overdue: { reason: 'No progress' } })].flat();
+  expect(decisions.some(({ command }) => command?.changes?.restore?.failure)).toBe(fails);
 });
 
 test('a promoted standby with no data does not start empty', () => {

@@ -95,6 +95,8 @@ test('a replica is rebuilt only on lasting evidence, and only once', async () =>
   }
   for (const other of [copy(2, '0/1000'), copy(1, '0/4FFF'), { ...copy(3, '0/0'), systemID: '8' }])
     expect(await astray(other)).toEqual([]);
+  primary.member = { checkpoint_after_promote: false };
+  expect(await astray(copy(1, '0/5000'))).toEqual([]);
 });
 
 test("the primary is probed again once a replica has come back, and that replica's invalid slot is renewed", () => {

@@ -1,5 +1,6 @@
 """Takes backups, and deletes a cluster's."""
 
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import psycopg2
@@ -25,8 +26,25 @@ def _expire(written: Repository, request: Json) -> None:
         repository.run("expire")
 
 
-def _under_same_name(repository: Repository, record: Json) -> Json | None:
-    alike = (each for each in Catalog(repository).backups() if each.get("name") == record["name"])
+def _clean_up(repository: Repository, request: Json, backup: Json) -> str:
+    """Gives what there is to add to the backup's message."""
+    with ThreadPoolExecutor() as pool:
+        aborting = pool.submit(multipart.abort_left_behind, repository, wal_before=backup.get("walFrom", ""))
+        said = ""
+        try:
+            if request["expire"]:
+                _expire(repository, request)
+        except Failure as failure:
+            said += f", but older ones could not be removed. {failure}"
+        try:
+            aborting.result()
+        except Failure as failure:
+            said += f". Unfinished uploads could not be looked for, or aborted. {failure}"
+    return said
+
+
+def _under_same_name(stored: list[Json], record: Json) -> Json | None:
+    alike = (each for each in stored if each.get("name") == record["name"])
     return next((each for each in alike if each["uid"] != record["uid"] and not each.get("corrupt")), None)
 
 
@@ -35,29 +53,24 @@ def _take(request: Json, task: Task) -> Json:
     ownership.verify(repository)
     repository.patience = 60
 
-    def taken() -> list[Json]:
-        return [each for each in Catalog(repository).backups() if each.get("uid") == request["record"]["uid"]]
+    stored = Catalog(repository).backups()
 
-    if request.get("once") and (earlier := _under_same_name(repository, request["record"])):
+    def taken() -> list[Json]:
+        return [each for each in stored if each.get("uid") == request["record"]["uid"]]
+
+    if request.get("once") and (earlier := _under_same_name(stored, request["record"])):
         return {"message": f"It was taken before, as {earlier['id']}, and so does not run again", "backup": earlier}
     # An earlier attempt may have ended just before its pod did.
     if not taken():
         (dumps.take if request["type"] == "logical" else physical_backup.take)(repository, request, task)
+        stored = Catalog(repository).backups()
     backup = taken()[-1]
     message = f"Took the {backup['type']} backup {backup['id']}"
     if backup.get("corrupt"):
         raise Failure("Corrupt", f"{message}, but pages of the database fail their checksums. Older backups are kept")
     if request["expire"]:
         task.say("Removing what retention no longer keeps")
-        try:
-            _expire(repository, request)
-        except Failure as failure:
-            message += f", but older ones could not be removed. {failure}"
-    try:
-        multipart.abort_left_behind(repository, wal_before=backup.get("walFrom", ""))
-    except Failure as failure:
-        message += f". Unfinished uploads could not be looked for, or aborted. {failure}"
-    return {"message": message, "backup": backup}
+    return {"message": message + _clean_up(repository, request, backup), "backup": backup}
 
 
 def take(request: Json, task: Task) -> Json:

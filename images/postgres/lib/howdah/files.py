@@ -1,6 +1,7 @@
 """Small files that another process reads at any moment."""
 
 import json
+import os
 import threading
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,12 @@ def write_whole(path: Path, text: str) -> Path:
     draft.touch(mode=0o600)
     draft.write_text(text)
     return draft.replace(path)
+
+
+def sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    os.fsync(descriptor)
+    os.close(descriptor)
 
 
 def write_json(path: Path, value: Json) -> None:

@@ -14,6 +14,7 @@ from howdah.host import Etcd
 from howdah.initdb import create_data
 from howdah.kube import Kube
 from howdah.outside_fill import OutsideFill
+from howdah.paths import FILLED
 
 
 class Gate:
@@ -23,10 +24,10 @@ class Gate:
         self._version = version
         self._report: Json | None = None
         self._published: Json | None = None
+        self._published_at = time.monotonic()
         self._outside_fill = OutsideFill()
 
     def wait(self) -> None:
-        started = time.monotonic()
         while True:
             try:
                 if self._may_start():
@@ -34,7 +35,14 @@ class Gate:
                     return
             except OSError as error:
                 print(f"howdah: waiting for Patroni's store: {error}", flush=True)
-            time.sleep(0.1 if time.monotonic() - started < 15 else 2)
+            self._rest()
+
+    def _rest(self) -> None:
+        """The operator answers a new report soon, or else not for a long time."""
+        for _ in range(1 if time.monotonic() - self._published_at < 15 else 20):
+            time.sleep(0.1)
+            if self._report == {"holds": "nothing"} and FILLED.exists() and not volume.is_empty():
+                return
 
     def _may_start(self) -> bool:
         if self._version != os.environ["PG_MAJOR"]:
@@ -80,5 +88,5 @@ class Gate:
         if report and report == self._published:
             return
         self._store.publish(self._pod, report)
-        self._published = report
+        self._published, self._published_at = report, time.monotonic()
         print(f"howdah: waiting to start; the volume holds {report}" if report else "howdah: starting", flush=True)

@@ -1,12 +1,12 @@
 """Gets a file from an archive, while pgBackRest's workers fetch the segments that follow it."""
 
 import shutil
-from contextlib import suppress
 from pathlib import Path
 
 from howdah import wal
 from howdah.files import Json
 from howdah.paths import DATA, PREFETCHED
+from howdah.processes import kill_by_argument
 from howdah.repository import Repository
 
 SEGMENT_BYTES = 16 * 2**20
@@ -36,12 +36,6 @@ def get(repository: Repository, name: str, path: str, data: Path, jobs: int = 0)
 
 
 def end() -> None:
-    if not PREFETCHED.exists():
-        return
-    import psutil
-
-    for process in psutil.process_iter(["cmdline"]):
-        if any(word.startswith("archive-get:") for word in process.info["cmdline"] or []):
-            with suppress(psutil.NoSuchProcess):
-                process.kill()
-    shutil.rmtree(PREFETCHED, ignore_errors=True)
+    if PREFETCHED.exists():
+        kill_by_argument(lambda argument: argument.startswith("archive-get:"))
+        shutil.rmtree(PREFETCHED, ignore_errors=True)

@@ -8,6 +8,9 @@ from typing import IO
 
 from howdah.failure import Failure
 
+# With the usual 64 KiB, a program and its reader take turns, and use one core between them.
+PIPE_BYTES = 2**20
+
 
 def run(command: list[str], stdin: str = "") -> None:
     subprocess.run(command, input=stdin, capture_output=True, text=True, check=True)
@@ -22,7 +25,9 @@ def output_of(
 ) -> Iterator[IO[bytes]]:
     """A program's output. Its reader cannot tell a failure from the end, so this does."""
     with tempfile.TemporaryFile() as errors:
-        with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, stderr=errors) as process:
+        with subprocess.Popen(
+            command, env=environment, stdout=subprocess.PIPE, stderr=errors, pipesize=PIPE_BYTES
+        ) as process:
             try:
                 yield process.stdout
             finally:

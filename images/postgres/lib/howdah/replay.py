@@ -221,7 +221,7 @@ class Replay:
 
     def finish(self, keep_wal: bool, used_timeline: int) -> str:
         """Opens the data on a timeline of its own, and says how far it got."""
-        if not self._settings and not self._limit:
+        if self._request.get("hold") and not self._settings and not self._limit:
             self._look()
         # PostgreSQL takes the first timeline that has no history file.
         used = max([*self._archive.timelines(), used_timeline])

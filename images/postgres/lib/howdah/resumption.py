@@ -1,12 +1,11 @@
 """Remembers how far a restore has come on this volume, so that the next attempt goes on from there."""
 
-import os
 import shutil
 import subprocess
 from pathlib import Path
 
 from howdah import prefetch, tablespaces, volume, wal
-from howdah.files import Json, read_json, write_json
+from howdah.files import Json, read_json, sync, write_json
 from howdah.paths import DATA, UNFINISHED_DATA
 
 RECORD: Path = DATA.with_name("restoring.json")
@@ -15,9 +14,7 @@ IN_RECOVERY: tuple[str, str] = ("in archive recovery", "shut down in recovery")
 
 def _write(record: Json) -> None:
     write_json(RECORD, record)
-    descriptor = os.open(RECORD, os.O_RDONLY)
-    os.fsync(descriptor)
-    os.close(descriptor)
+    sync(RECORD)
 
 
 def forget() -> None:

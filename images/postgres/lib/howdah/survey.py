@@ -10,6 +10,7 @@ from howdah.archiving import backlog, client, holes
 from howdah.catalog import PROGRESS, Catalog
 from howdah.failure import Failure
 from howdah.files import Json, read_json, write_json
+from howdah.processes import fork_detached
 from howdah.repository import Repository
 
 BEHIND_SECONDS = 300
@@ -60,10 +61,7 @@ def _read_detached(repository: Repository, may_claim: bool) -> Json:
             result.unlink(missing_ok=True)
             if last.get("asked") == asked and time.time() - last["ended"] < 3 * ANSWER_SECONDS:
                 return last["found"] | ({"ageSeconds": time.time() - last["began"]} if last["began"] < began else {})
-            if not os.fork():
-                os.setsid()
-                for stream in range(3):
-                    os.dup2(os.open(os.devnull, os.O_RDWR), stream)
+            if fork_detached():
                 times = {"began": time.time(), "found": _read(repository, may_claim), "ended": time.time()}
                 write_json(result, {"asked": asked, **times})
                 os._exit(0)

@@ -13,6 +13,7 @@ from pathlib import Path
 from howdah.failure import Failure
 from howdah.files import Json, read_json, write_json
 from howdah.paths import RUN
+from howdah.processes import fork_detached
 
 HOME = RUN / "task"
 STATE = HOME / "state.json"
@@ -20,6 +21,7 @@ PROCEED = HOME / "proceed"
 LOCK = RUN / "task.lock"
 SCRATCH = Path("/tmp/howdah-task")
 RESUMPTIONS = 5
+WAIT_SECONDS = 2
 
 
 def _is_running() -> bool:
@@ -46,6 +48,16 @@ def show(identity: str) -> Json:
             "message": "Its process was killed, or its container restarted",
         }
     return {name: value for name, value in state.items() if name != "resumptions"}
+
+
+def await_end(identity: str) -> Json:
+    """Shows it after a short wait, so that the operator hears of its end at once."""
+    began = time.monotonic()
+    while (state := show(identity))["phase"] == "running":
+        if time.monotonic() - began > WAIT_SECONDS:
+            return {**state, "waitedSeconds": WAIT_SECONDS}
+        time.sleep(0.05)
+    return state
 
 
 def end_running() -> None:
@@ -98,13 +110,9 @@ class Task:
         fcntl.flock(lock, fcntl.LOCK_EX)
         make_folders()
         self.say("Starting")
-        if os.fork():
+        if not fork_detached():
             return
-        os.setsid()
         os.environ["HOWDAH_TASK"] = self._identity
-        # The exec that started it ends only when nothing holds its streams.
-        for stream in range(3):
-            os.dup2(os.open(os.devnull, os.O_RDWR), stream)
         self._tell("running", self._said)
         try:
             result = work(self)

@@ -13,6 +13,7 @@ export const probeOutput = z.object({
   walBytes: z.number(),
   busy: z.boolean().describe('A clone, a rewind or a crash recovery is under way.'),
   volume: volumeReport.optional(),
+  replaying: z.string().optional().describe('Since version 2. The segment that PostgreSQL is replaying.'),
   server: z
     .object({
       settingsVersion: z.string().nullable(),

@@ -1,4 +1,4 @@
-import { backupList, hasLeftovers, survey } from './backups.ts';
+import { backupList, hasLeftovers, leftoversSentTo, survey } from './backups.ts';
 import {
   failingQueries,
   patroniAnswer,
@@ -32,6 +32,7 @@ export const messages = {
   volumeReport,
   writeCheck,
   hasLeftovers,
+  leftoversSentTo,
   admittedHosts,
   remotes,
   hostFile,

@@ -86,6 +86,7 @@ export const taskState = z.object({
   pid: z.number().optional(),
   message: z.string().default(''),
   cause: z.string().optional(),
+  waitedSeconds: z.number().optional().describe('Since version 2. How long `show` has waited for it to end.'),
   result: z
     .object({
       backup: foundBackup.optional(),

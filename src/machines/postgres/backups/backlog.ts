@@ -1,17 +1,22 @@
 import type { FinishArchiving } from '../../../actors/postgres/backups/finish-archiving.ts';
+import type { OwnRepository } from '../../../api/common/repository.ts';
 import { MINUTE } from '../../../lib/time.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
+import { allow, defineStep } from '../../cluster/define-step.ts';
 import type { Decision } from '../../cluster/types.ts';
 import { isPromotable, isUp, runsFirstImage, writerOf } from '../members/health.ts';
 import { pollEvery } from '../tasks/polling.ts';
 import type { Rule } from '../types.ts';
 
+const isPurged = ({ cluster, resource }: Observation): boolean =>
+  !!resource.metadata.deletionTimestamp && cluster.spec.deletionPolicy.backups === 'Delete';
+
 /** A shutdown leaves a backlog for the next start. This is for the stops that no start follows. */
 export const finishArchiving: Rule<FinishArchiving> = (observation) => {
-  const { cluster, resource } = observation;
+  const { cluster } = observation;
   const primary = writerOf(observation);
-  const isPurged = resource.metadata.deletionTimestamp && cluster.spec.deletionPolicy.backups === 'Delete';
-  if (!primary?.pod?.reachable || runsFirstImage(primary) || !cluster.status.repositories || isPurged) return undefined;
+  if (!primary?.pod?.reachable || runsFirstImage(primary) || !cluster.status.repositories || isPurged(observation))
+    return undefined;
   return pollEvery(
     observation,
     { key: 'last stop', version: primary.pod.object.metadata.uid },
@@ -28,12 +33,32 @@ export function patienceWithHoles(observation: Observation): number {
   return instances.some((instance) => isPromotable(instance) && !isUp(observation, instance)) ? 5 * MINUTE : 0;
 }
 
-/** Its volume has the only copy of that WAL. A repository that does not work holds nothing up. */
-export function awaitLeftovers({ cluster }: Observation, { name, pod }: Instance): Decision | undefined {
-  return pod?.member?.hasLeftovers && cluster.status.repositories?.every(({ problem }) => !problem)
+function isWaitedFor({ cluster }: Observation, { name, whenBehind }: OwnRepository): boolean {
+  const problem = cluster.status.repositories?.find((each) => each.name === name)?.problem;
+  return whenBehind === 'keep' || !problem || problem.cause === 'ArchiveBehind';
+}
+
+/** Its volume has the only copy of that WAL. A repository that does not work holds nothing up, unless it says `keep`. */
+export function awaitLeftovers(observation: Observation, { name, pod }: Instance): Decision | undefined {
+  const { hasLeftovers, leftoversSentTo = [] } = pod?.member ?? {};
+  // The archiver needs a container that runs, and the control file.
+  if (!hasLeftovers || !pod?.reachable || (pod.probe?.volume?.holds ?? 'data') !== 'data') return undefined;
+  const lacking = observation.cluster.spec.backup.repositories.filter((each) => !leftoversSentTo.includes(each.name));
+  return lacking.some((each) => isWaitedFor(observation, each))
     ? { reason: `Waiting for ${name} to archive the WAL that it wrote as the primary`, isLengthy: true }
     : undefined;
 }
+
+const awaitAllLeftovers: Rule = (observation) =>
+  isPurged(observation) ? undefined : observation.instances.flatMap((each) => awaitLeftovers(observation, each) ?? []);
+
+export const awaitingLeftovers = defineStep({
+  name: 'awaitingLeftovers',
+  region: 'lifecycle',
+  description: 'Lets former primaries archive the WAL that only they have, before every instance stops.',
+  deadline: { afterMs: 10 * MINUTE },
+  rules: [allow({ awaitAllLeftovers })],
+});
 
 export function describeUnusedSettings(observation: Observation): string | undefined {
   const { jobs, from, repositories } = observation.cluster.spec.backup;

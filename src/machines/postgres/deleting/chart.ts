@@ -10,7 +10,7 @@ import { MINUTE, SECOND } from '../../../lib/time.ts';
 import { allow, defineStep } from '../../cluster/define-step.ts';
 import type { StateConfig } from '../../cluster/setup.ts';
 import { stepState } from '../../cluster/step-state.ts';
-import { finishArchiving } from '../backups/backlog.ts';
+import { awaitingLeftovers, finishArchiving } from '../backups/backlog.ts';
 import { abandonHosts, vacateHosts } from '../hosts/vacating.ts';
 import { abandonPurge, purge } from './purging.ts';
 import { release, stopInstances } from './teardown.ts';
@@ -62,8 +62,9 @@ const releasing = defineStep({
 });
 
 export const deletingChart: StateConfig = {
-  initial: stopping.name,
+  initial: awaitingLeftovers.name,
   states: {
+    [awaitingLeftovers.name]: stepState(awaitingLeftovers, { onDone: stopping.name, onDeadline: stopping.name }),
     [stopping.name]: stepState(stopping, { onDone: purging.name, onDeadline: purging.name }),
     [purging.name]: stepState(purging, { onDone: vacating.name, onDeadline: abandoningPurge.name }),
     [abandoningPurge.name]: stepState(abandoningPurge, { onDone: vacating.name }),

@@ -10,7 +10,7 @@ import { allow, defineStep } from '../../cluster/define-step.ts';
 import { defineGuard, type Guard, opposite } from '../../cluster/guard.ts';
 import type { StateConfig } from '../../cluster/setup.ts';
 import { stepState } from '../../cluster/step-state.ts';
-import { finishArchiving } from '../backups/backlog.ts';
+import { awaitingLeftovers, finishArchiving } from '../backups/backlog.ts';
 import { stopPoolers } from '../poolers/poolers.ts';
 import { requireStandby, setFailover, stopPrimary, stopReplicas } from './pausing.ts';
 
@@ -71,7 +71,11 @@ export const pausedChart: StateConfig = {
       initial: 'turningFailoverOn',
       states: {
         // A paused Patroni neither stops PostgreSQL nor starts it again.
-        turningFailoverOn: stepState(settingFailover, { onDone: requiringStandby.name }),
+        turningFailoverOn: stepState(settingFailover, { onDone: awaitingLeftovers.name }),
+        [awaitingLeftovers.name]: stepState(awaitingLeftovers, {
+          onDone: requiringStandby.name,
+          onDeadline: requiringStandby.name,
+        }),
         [requiringStandby.name]: stepState(requiringStandby, {
           onDone: stoppingReplicas.name,
           onDeadline: stoppingReplicas.name,

@@ -48,6 +48,7 @@ export function whyItCannotRejoin(observation: Observation, instance: Instance):
   const [mine, { probe: theirs, member }] = [instance.pod?.probe, primary.pod];
   const wal = theirs?.server?.wal;
   if (!mine?.volume || !theirs || !wal || wal.timeline !== member?.timeline) return undefined;
+  if (member.awaitsFirstCheckpoint) return undefined;
   // It may have the only copy of some commits.
   if (divergenceOf(observation, instance)) return undefined;
   if (isAtWork(instance, mine) || !hasLasted(mine, theirs, observation.now)) return undefined;

@@ -19,6 +19,7 @@ import { awaitInstances, awaitSynchronousStandbys, explain } from '../members/di
 import { instanceNamed, primaryOf } from '../members/health.ts';
 import { stopNow } from '../members/stopping.ts';
 import { startInOrder } from '../repairing/first-start.ts';
+import { LENGTHY_STALLED_AFTER_MS } from '../status/stalling.ts';
 import { writeStatus } from '../status/write-status.ts';
 import { removeAndWait, scratchObjects } from '../tasks/scratch.ts';
 import type { Context } from '../types.ts';
@@ -88,7 +89,9 @@ export const swapVolumes = duringRestore<EnsureResource | RemoveResource | Reset
 function giveUpStarting(restore: RestoreStatus, context: Context): Decision<WriteStatus> | undefined {
   const { observation, overdue } = context;
   const stalled = [startInOrder(observation, context) ?? []].flat().find(({ problem }) => problem?.stalled);
-  const isStarting = instanceNamed(observation, restore.instance)?.pod?.member?.state === 'starting';
+  const isStarting =
+    instanceNamed(observation, restore.instance)?.pod?.member?.state === 'starting' &&
+    observation.now - Date.parse(context.deadline?.since ?? '') < LENGTHY_STALLED_AFTER_MS;
   const why =
     stalled?.reason ??
     (overdue &&

@@ -10,7 +10,7 @@ import { remedyFor } from './remedies.ts';
 
 // Whatever the cluster is doing or waiting for, it is Stalled once it has gone too long without coming to something new.
 
-const LENGTHY_STALLED_AFTER_MS = 60 * MINUTE;
+export const LENGTHY_STALLED_AFTER_MS = 60 * MINUTE;
 const MOST_SEEN = 16;
 
 interface Wait {

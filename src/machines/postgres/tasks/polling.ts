@@ -54,7 +54,8 @@ export function pollTask<const C extends PolledCommand>(
 ): Polling<C> {
   const last = lastResultOf(observation, poll);
   const reason = last?.task?.message ? `${what}: ${last.task.message}` : what;
-  const until = last && !atOnce ? last.at + Math.min(SECOND + (last.at - last.since) / 20, 10 * SECOND) : 0;
+  const waitedMs = (last?.task?.waitedSeconds ?? 0) * SECOND;
+  const until = last && !atOnce ? last.at - waitedMs + Math.min(SECOND + (last.at - last.since) / 20, 10 * SECOND) : 0;
   // Until the task has answered, the wait is for its pod or its credentials.
   const isLengthy = !!last?.task;
   return { ...(until > observation.now ? { reason, until } : pollNow(observation, poll, command, reason)), isLengthy };

@@ -19,7 +19,8 @@ export function waitBeforeChange(
   observation: Observation,
   { needsOthersUp, kind, instance }: Change,
 ): Decision | undefined {
-  if (!needsOthersUp) return undefined;
+  const leftovers = kind === 'rebuild' || kind === 'remove' ? awaitLeftovers(observation, instance) : undefined;
+  if (!needsOthersUp) return leftovers;
   // Those that are leaving together do not wait for each other.
   const isLeavingToo = (other: Instance): boolean =>
     kind === 'remove' && !other.wanted && !isHealthy(observation, other);
@@ -30,12 +31,7 @@ export function waitBeforeChange(
   const isStarting = instance.pod?.member?.state !== 'running' && !isBroken(observation, instance);
   const isBusy = kind === 'restart' && (isStarting || isRecovering(observation, instance));
   const down = [...others.filter((other) => !isHealthy(observation, other)), ...(isBusy ? [instance] : [])];
-  const losesVolume = kind === 'rebuild' || kind === 'remove';
-  return (
-    explain(observation, down) ??
-    awaitSettings(observation) ??
-    (losesVolume ? awaitLeftovers(observation, instance) : undefined)
-  );
+  return explain(observation, down) ?? awaitSettings(observation) ?? leftovers;
 }
 
 /** That the primary is one, and that these replicas of it are as well as they look. */

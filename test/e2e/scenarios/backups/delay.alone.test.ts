@@ -6,6 +6,7 @@ import { backedUp } from '../../support/s3.ts';
 import { test } from '../../support/sandbox.ts';
 
 const DELAY_MS = 300;
+const ENDLESS_MS = 60_000;
 
 async function handshakeMs() {
   const began = Date.now();
@@ -21,7 +22,9 @@ test('with a delay, S3 answers late and a cluster is still backed up', async ({ 
   try {
     expect(await handshakeMs()).toBeGreaterThanOrEqual(DELAY_MS);
     await backedUp({ create, namespace });
+    await local('s3', 'delay', String(ENDLESS_MS));
   } finally {
     await local('s3', 'delay', '0');
   }
+  expect(await handshakeMs()).toBeLessThan(ENDLESS_MS);
 });

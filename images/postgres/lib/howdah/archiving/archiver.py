@@ -11,8 +11,8 @@ import psycopg2
 
 from howdah.archiving import backlog
 from howdah.archiving.sender import Sender
-from howdah.files import Json
-from howdah.paths import DATA, LAST_STOP, LEFTOVERS
+from howdah.files import Json, write_json
+from howdah.paths import DATA, LAST_STOP, LEFTOVERS, LEFTOVERS_SENT
 from howdah.repository import jobs, remotes
 from howdah.sql import query
 
@@ -93,7 +93,7 @@ class Archiver:
                 self._waiting -= 1
 
     def _await_file(self, name: str) -> tuple[int, str]:
-        stopping_since = None
+        stopping_since = retry_until = None
         while self._senders:
             behind = [sender for sender in self._senders.values() if name not in sender.settled]
             if not behind:
@@ -102,10 +102,12 @@ class Archiver:
             if _is_stopping():
                 stopping_since = stopping_since or time.monotonic()
                 is_brief = time.monotonic() - stopping_since < STOP_SECONDS and self._segments() <= STOP_SEGMENTS
-                is_any_sending = any(
-                    not each.failure and each.unsettled(backlog.files()) for each in self._senders.values()
-                )
-                if (failure and not is_any_sending) or not (is_brief or _is_last_stop()):
+                if failure and _is_last_stop() and retry_until is None:
+                    retry_until = time.monotonic() + RETRY_SECONDS
+                is_retrying = time.monotonic() < (retry_until or 0)
+                for sender in behind if is_retrying else []:
+                    sender.try_again()
+                if (failure and not is_retrying and not self._is_any_sending()) or not (is_brief or _is_last_stop()):
                     return LEAVE, "the shutdown does not wait for the WAL that has yet to be archived, which is kept"
             elif failure:
                 return 1, str(failure)
@@ -113,6 +115,10 @@ class Archiver:
                 return 1, f"{name} does not wait to be archived"
             self._changed.wait(0.1)
         return 1, "no repository is known yet"
+
+    def _is_any_sending(self) -> bool:
+        files = backlog.files()
+        return any(not each.failure and each.unsettled(files) for each in self._senders.values())
 
     @staticmethod
     def _segments() -> int:
@@ -122,7 +128,7 @@ class Archiver:
         """Tells whether there is work, or anything to remember."""
         with self._changed:
             is_at_work = bool(self._waiting) or any(sender.is_busy for sender in self._senders.values())
-            if is_at_work:
+            if is_at_work or backlog.leftovers():
                 self.wake()
             files = backlog.files()
             for identity, sender in self._senders.items():
@@ -135,7 +141,15 @@ class Archiver:
                     backlog.release(file)
             if has_given_up:
                 _tell_postgres("CHECKPOINT")
+            self._tell_of_leftovers(files)
             return is_at_work or any(sender.dropped for sender in self._senders.values())
+
+    def _tell_of_leftovers(self, files: list[Path]) -> None:
+        if backlog.leftovers():
+            done = [each.repository.described["name"] for each in self._senders.values() if not each.unsettled(files)]
+            write_json(LEFTOVERS_SENT, {"to": done, "at": time.time()})
+        else:
+            LEFTOVERS_SENT.unlink(missing_ok=True)
 
     def _note_size(self, identity: str, size: int) -> None:
         sizes = self._sizes.setdefault(identity, deque())

@@ -10,7 +10,7 @@ from pathlib import Path
 from howdah.paths import DATA
 from howdah.repository import STANZA, Repository
 
-MOST_FILES = 64
+MOST_FILES = 256
 IO_SECONDS = 60
 
 

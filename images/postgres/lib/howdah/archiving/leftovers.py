@@ -1,27 +1,21 @@
 """What a former primary has yet to archive. A standby would recycle it, and a rewind would delete it."""
 
-import os
 import shutil
 from pathlib import Path
 
 from howdah import volume, wal
 from howdah.archiving import backlog, client
 from howdah.catalog import PROGRESS, STRAY, Catalog
+from howdah.files import sync
 from howdah.paths import LEFTOVERS, WAL
 from howdah.repository import Repository, remotes
-
-
-def _sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    os.fsync(descriptor)
-    os.close(descriptor)
 
 
 def _copy(file: Path) -> None:
     draft = LEFTOVERS / "draft"
     try:
         shutil.copyfile(file, draft)
-        _sync(draft)
+        sync(draft)
         draft.rename(LEFTOVERS / file.name)
     finally:
         draft.unlink(missing_ok=True)
@@ -36,7 +30,7 @@ def set_aside() -> None:
     LEFTOVERS.mkdir(exist_ok=True)
     first_needed = volume.control_data()["Latest checkpoint's REDO WAL file"]
     segments = list(filter(backlog.is_segment, waiting))
-    histories = {WAL / wal.history_name(wal.timeline_of(file.name)) for file in segments}
+    histories = {WAL / wal.history_name(wal.timeline_of(file.name)) for file in segments} - {WAL / wal.history_name(1)}
     for file in (*histories, *segments):
         try:
             if backlog.is_segment(file) and file.name[8:] < first_needed[8:]:
@@ -49,7 +43,7 @@ def set_aside() -> None:
                 client.ask("moved")
                 raise
             print(f"howdah: dropped {file.name}, which the successor may still have: {error.strerror}", flush=True)
-    _sync(LEFTOVERS)
+    sync(LEFTOVERS)
     for file in waiting:
         if file.exists():
             backlog.release(file)

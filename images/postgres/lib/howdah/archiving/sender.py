@@ -182,6 +182,8 @@ class Sender:
                 self._last = last
                 self.dropped = self.dropped if self._is_interrupted else 0
                 self._settle(stored)
+            if self.failure:
+                self._conclude(None)
 
         self._store(run, may_differ=False, on_stored=acknowledge)
 

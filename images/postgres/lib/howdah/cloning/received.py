@@ -7,9 +7,9 @@ import os
 import shutil
 import subprocess
 import time
-from contextlib import suppress
 
 from howdah.paths import RECEIVED
+from howdah.processes import kill_by_argument
 
 LEAST_FREE_SHARE = 0.1
 # The slot moves only when the primary is told what has arrived.
@@ -26,12 +26,7 @@ def start(primary: str, slot: str) -> None:
 
 
 def _stop_receiving() -> None:
-    import psutil
-
-    for process in psutil.process_iter(["cmdline"]):
-        if f"--directory={RECEIVED}" in (process.info["cmdline"] or []):
-            with suppress(psutil.NoSuchProcess):
-                process.kill()
+    kill_by_argument(lambda argument: argument == f"--directory={RECEIVED}")
 
 
 def end() -> None:
@@ -44,11 +39,11 @@ def take(name: str, path: str) -> bool:
     """Once PostgreSQL asks for a segment that is not whole yet, the slot is left to it."""
     if not RECEIVED.exists():
         return False
+    disk = shutil.disk_usage(RECEIVED)
+    if disk.free < LEAST_FREE_SHARE * disk.total:
+        _stop_receiving()
     if (RECEIVED / name).exists():
         (RECEIVED / name).rename(path)
-        disk = shutil.disk_usage(RECEIVED)
-        if disk.free < LEAST_FREE_SHARE * disk.total:
-            _stop_receiving()
         return True
     # An earlier one came with the copy.
     if name[8:] >= min((each[8:24] for each in os.listdir(RECEIVED) if not each.endswith(".history")), default=""):

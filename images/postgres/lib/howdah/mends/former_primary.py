@@ -12,10 +12,8 @@ from howdah import volume, wal
 from howdah.archiving import backlog, leftovers
 from howdah.files import Json, write_json
 from howdah.paths import CATCH_UP, DATA, WAL
-from howdah.repository import remotes
 
 ALL_WAL = "2000TB"
-initialize = Ha.__init__
 demote = Ha.demote
 follow = Postgresql.follow
 pg_rewind = Rewind.pg_rewind
@@ -74,18 +72,6 @@ def rewind_with_archive(rewind: Rewind, login: Json) -> bool:
     return is_rewound
 
 
-def initialize_telling_of_leftovers(ha: Ha, *arguments: object) -> None:
-    initialize(ha, *arguments)
-    touch_member = ha.dcs.touch_member
-
-    def has_leftovers(role: str) -> bool:
-        waiting = backlog.leftovers() or (role != "primary" and any(map(backlog.is_segment, backlog.files())))
-        return bool(waiting and remotes().get("repositories"))
-
-    ha.dcs.touch_member = lambda own: touch_member(own | ({"hasLeftovers": True} if has_leftovers(own["role"]) else {}))
-
-
-Ha.__init__ = initialize_telling_of_leftovers
 Ha.demote = demote_keeping_wal
 Postgresql.follow = follow_without_leftovers
 Rewind.pg_rewind = rewind_with_archive
