@@ -1,8 +1,11 @@
-"""S3 answers 503, or resets the connection, for one request in twenty."""
+"""S3 answers 503, or resets the connection, for one request in twenty, or for a while."""
+
+import json
+from collections import Counter
 
 from support.flaky_s3 import FAULTS, Flaky, tls_server
 from support.instance import succeeded
-from support.repository import in_s3
+from support.repository import Link, in_s3
 
 SUM = "SELECT md5(string_agg(noise, '' ORDER BY n)) FROM noise"
 
@@ -30,3 +33,23 @@ def test_archiving_backups_and_restores_all_finish_with_the_right_rows(new_clust
             copy.close()
         assert primary.survey()["contents"]["gaps"] == []
     assert not Flaky.to_break and all(Flaky.struck[fault] for fault in FAULTS)
+
+
+def test_a_restore_waits_out_an_outage_in_its_copy_and_one_in_its_replay(new_cluster):
+    link, refused, stages = Link(), Counter(), ("Restoring", "Replaying")
+    primary = new_cluster(in_s3(s3={"endpoint": link.endpoint})).primary()
+    primary.back_up()
+    primary.commit("a")
+    primary.archive_wal()
+    primary.close()
+    copy = primary.cluster.instance()
+
+    def refuses():
+        stage = json.loads(copy.path("/run/howdah/task/state.json").read_text())["message"].split()[0]
+        refused[stage] += 1
+        return stage in stages and refused[stage] <= 6
+
+    link.refuses = refuses
+    succeeded(copy.restore())
+    assert all(refused[stage] > 6 for stage in stages)
+    assert copy.open().rows() == "a"

@@ -117,6 +117,7 @@ class Link:
 
     def __init__(self):
         self.is_cut = False
+        self.refuses = lambda: self.is_cut
         self.held_uploads = 0
         self.takes_uploads = threading.Event()
         self.takes_uploads.set()
@@ -127,7 +128,7 @@ class Link:
     def _accept(self):
         while True:
             client, _ = self._listener.accept()
-            if self.is_cut:
+            if self.refuses():
                 client.close()
                 continue
             server = socket.create_connection(("127.0.0.1", 443))

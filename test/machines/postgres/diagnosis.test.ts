@@ -22,3 +22,12 @@ test('a clone counts as progress once it has come further than the attempt that 
     isLengthy: true,
   });
 });
+
+test('a crash recovery says how far it has come, so it may take any time', () => {
+  const recovering = { member: { state: 'starting' }, probe: { replaying: '000000020000000100000007' } };
+  const observation = world({ instances: { 'db-1': { primary: true, ...recovering } } });
+  expect(explain(observation, observation.instances)).toEqual({
+    reason: expect.stringMatching(/replays 000000020000000100000007$/),
+    isLengthy: true,
+  });
+});

@@ -50,10 +50,10 @@ def _under_same_name(stored: list[Json], record: Json) -> Json | None:
 
 def _take(request: Json, task: Task) -> Json:
     repository = Repository.named(request["repository"])
+    reading = ThreadPoolExecutor().submit(lambda: Catalog(Repository(repository.described, patience=60)).backups())
     ownership.verify(repository)
     repository.patience = 60
-
-    stored = Catalog(repository).backups()
+    stored = reading.result()
 
     def taken() -> list[Json]:
         return [each for each in stored if each.get("uid") == request["record"]["uid"]]

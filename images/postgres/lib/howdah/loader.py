@@ -70,6 +70,12 @@ def _load_database(server: Scratch, database: str, parts: list[Part], jobs: int)
     _restore(server, database, INTO_DATABASE, "--section=post-data", f"--jobs={jobs}", str(schema))
 
 
+def _bulk_settings() -> dict[str, str]:
+    """A load that is cut short starts again, and nothing follows its WAL."""
+    since_17 = {"summarize_wal": "off"} if int(os.environ["PG_MAJOR"]) >= 17 else {}
+    return {"wal_level": "minimal", "max_wal_senders": "0", "full_page_writes": "off", "autovacuum": "off", **since_17}
+
+
 def load(source: LiveDump | StoredDump, request: Json, task: Task) -> Json:
     if source.version > int(os.environ["PG_MAJOR"]):
         raise Failure("WrongVersion", f"PostgreSQL {source.version} of {source.name} is newer than this cluster's")
@@ -79,7 +85,7 @@ def load(source: LiveDump | StoredDump, request: Json, task: Task) -> Json:
         raise Failure("NoSuchDatabase", f"There is no database {missing[0]} in {source.name}. It has {known}")
     jobs = request.get("jobs", 1)
     initdb(UNFINISHED_DATA, request["initdb"])
-    with Scratch(request).running() as server:
+    with Scratch(request).running(**_bulk_settings()) as server:
         task.say(f"Loading the roles from {source.name}")
         warnings = _load_roles(server, source.roles())
         for index, database in enumerate(databases):

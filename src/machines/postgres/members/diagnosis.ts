@@ -91,8 +91,10 @@ function waitFor(observation: Observation, instance: Instance): Decision {
   const isAdvancing = probe?.busy && probe.usedBytes > (probe.mostUsedBefore ?? Infinity);
   if (said && !isAdvancing) return { reason: `${progressOf(instance)}: ${said}` };
   const written = probe?.busy ? `, with ${describeBytes(probe.usedBytes)} on its disk` : '';
+  const isStarting = member?.state === 'starting';
+  const replayed = isStarting && probe?.replaying ? `, and PostgreSQL replays ${probe.replaying}` : '';
   // A clone, a rewind or a replay.
-  return { reason: progressOf(instance) + written, isLengthy: !!probe?.busy || member?.state === 'starting' };
+  return { reason: progressOf(instance) + written + replayed, isLengthy: !!probe?.busy || isStarting };
 }
 
 /** Says what is wrong with these instances, or else how far the first has come. */

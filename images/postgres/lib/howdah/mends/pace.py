@@ -8,9 +8,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 import patroni.postgresql
+import patroni.postgresql.postmaster
 from patroni.postgresql import STATE_REJECT, Postgresql
 from patroni.postgresql.postmaster import PostmasterProcess
 from psutil import TimeoutExpired
+
+from howdah.postmaster import launch
 
 EAGER_SECONDS = 1
 signal_stop = PostmasterProcess.signal_stop
@@ -40,5 +43,6 @@ def watch_startup(server: Postgresql, timeout: float = 0) -> bool | None:
 
 
 patroni.postgresql.polling_loop = eager_polls
+patroni.postgresql.postmaster.pg_ctl_start = launch
 PostmasterProcess.signal_stop = signal_stop_and_watch
 Postgresql.wait_for_startup = watch_startup
