@@ -55,7 +55,7 @@ def test_a_former_primary_rejoins_with_a_backlog_and_fills_the_hole_that_it_left
     two.archive_wal()
     assert pair.etcd.record_of(one)["hasLeftovers"]
     assert len(two.survey()["contents"]["gaps"]) == 1
-    until(lambda: pair.etcd.record_of(one).get("leftoversSentTo") == [])
+    until(lambda: pair.etcd.record_of(one).get("leftoversFor") == ["main"])
 
     one.signal(one.run("pgrep", "--full", "howdah.archiving.server").split()[0], "KILL")
     one.cluster.use(pair.repository)

@@ -45,7 +45,7 @@ export interface Member {
   writeCheck?: WriteCheck;
   /** It has yet to archive WAL that it wrote as the primary. */
   hasLeftovers?: boolean;
-  leftoversSentTo?: string[];
+  leftoversFor?: string[];
   /** It has been promoted, and no other member is rewound to it before that checkpoint has ended. */
   awaitsFirstCheckpoint?: boolean;
 }

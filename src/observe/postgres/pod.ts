@@ -2,7 +2,7 @@ import type { V1ContainerStatus } from '@kubernetes/client-node';
 import { z } from 'zod';
 import { annotations, labels } from '../../api/common/names.ts';
 import { dataClaimOf, type Live, type Plain } from '../../api/common/objects.ts';
-import { hasLeftovers, leftoversSentTo } from '../../api/postgres/contract/backups.ts';
+import { hasLeftovers, leftoversFor } from '../../api/postgres/contract/backups.ts';
 import { volumeReport } from '../../api/postgres/contract/gate.ts';
 import { writeCheck } from '../../api/postgres/contract/write-check.ts';
 import { CONTAINER } from '../../api/postgres/names.ts';
@@ -32,7 +32,7 @@ const member = z
     pending_restart_reason: z.record(z.string(), change).default({}),
     writeCheck: writeCheck.optional(),
     hasLeftovers: hasLeftovers.optional(),
-    leftoversSentTo: leftoversSentTo.optional(),
+    leftoversFor: leftoversFor.optional(),
     checkpoint_after_promote: z.boolean().default(true),
   })
   .transform(
@@ -47,7 +47,7 @@ const member = z
       pendingRestart: said.pending_restart_reason,
       writeCheck: said.writeCheck,
       hasLeftovers: said.hasLeftovers,
-      leftoversSentTo: said.leftoversSentTo,
+      leftoversFor: said.leftoversFor,
       awaitsFirstCheckpoint: said.role === 'primary' && !said.checkpoint_after_promote,
     }),
   );

@@ -34,14 +34,14 @@ test.each([
 });
 
 test.each([
-  ['a dead repository that says keep', { whenBehind: 'keep' }, ['main'], true],
-  ['a repository that works, though another is dead', {}, [], true],
-  ['nothing, once only the dead one lacks it', {}, ['main'], false],
-])('the rebuild of a former primary that does not follow waits for %s', (_, second, leftoversSentTo, waits) => {
+  ['a dead repository that says keep', { whenBehind: 'keep' }, ['dead'], true],
+  ['a repository that works, though another is dead', {}, ['main', 'dead'], true],
+  ['nothing, once only the dead one lacks it', {}, ['dead'], false],
+])('the rebuild of a former primary that does not follow waits for %s', (_, second, leftoversFor, waits) => {
   const dead = { name: 'dead', s3: { ...repositories[0].s3, bucket: 'other' }, ...second };
   const observation = world({
     spec: { backup: { repositories: [...repositories, dead] } },
-    instances: { 'db-1': { primary: true }, 'db-2': { member: { hasLeftovers: true, leftoversSentTo } } },
+    instances: { 'db-1': { primary: true }, 'db-2': { member: { hasLeftovers: true, leftoversFor } } },
     status: { repositories: [{ name: 'main' }, { name: 'dead', problem: { cause: 'Unreachable', message: '' } }] },
   });
   const wait = waitBeforeChange(observation, { kind: 'rebuild', instance: observation.instances[1] });

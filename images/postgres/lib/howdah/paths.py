@@ -11,8 +11,8 @@ INCOMING_DATA = DATA.with_name("incoming")
 HAS_UNLOGGED_ROWS = DATA.with_name("has-unlogged-rows")
 # The WAL that a former primary has yet to archive.
 LEFTOVERS = DATA.with_name("leftovers")
-# While there are any, the archiver keeps saying here which repositories have all of them.
-LEFTOVERS_SENT = Path("/run/howdah/leftovers-sent.json")
+# While there are any, the archiver keeps saying here which repositories they are still for.
+LEFTOVERS_STATE = Path("/run/howdah/leftovers.json")
 # WAL that was fetched from a repository before PostgreSQL asked for it.
 PREFETCHED = DATA.with_name("prefetched")
 # WAL that is streamed for a new clone while it replays what came with it.

@@ -1,9 +1,10 @@
 """Runs other programs."""
 
+import fcntl
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import IO
 
 from howdah.failure import Failure
@@ -25,9 +26,10 @@ def output_of(
 ) -> Iterator[IO[bytes]]:
     """A program's output. Its reader cannot tell a failure from the end, so this does."""
     with tempfile.TemporaryFile() as errors:
-        with subprocess.Popen(
-            command, env=environment, stdout=subprocess.PIPE, stderr=errors, pipesize=PIPE_BYTES
-        ) as process:
+        with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, stderr=errors) as process:
+            # A user's pipes share one limit on the whole node.
+            with suppress(PermissionError):
+                fcntl.fcntl(process.stdout, fcntl.F_SETPIPE_SZ, PIPE_BYTES)
             try:
                 yield process.stdout
             finally:

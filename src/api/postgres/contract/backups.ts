@@ -66,5 +66,5 @@ export type Survey = z.output<typeof survey>;
 /** Since version 2. This field of Patroni's member record is true while a former primary has WAL to archive. */
 export const hasLeftovers = z.boolean();
 
-/** Since version 2. The field beside it names the repositories that have all of that WAL. */
-export const leftoversSentTo = z.array(z.string());
+/** Since version 2. The field beside it names the repositories that lack some of it, and that it has not long failed to reach. */
+export const leftoversFor = z.array(z.string());

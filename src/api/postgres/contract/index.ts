@@ -1,4 +1,4 @@
-import { backupList, hasLeftovers, leftoversSentTo, survey } from './backups.ts';
+import { backupList, hasLeftovers, leftoversFor, survey } from './backups.ts';
 import {
   failingQueries,
   patroniAnswer,
@@ -32,7 +32,7 @@ export const messages = {
   volumeReport,
   writeCheck,
   hasLeftovers,
-  leftoversSentTo,
+  leftoversFor,
   admittedHosts,
   remotes,
   hostFile,

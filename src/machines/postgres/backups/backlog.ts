@@ -4,7 +4,7 @@ import { MINUTE } from '../../../lib/time.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
 import { allow, defineStep } from '../../cluster/define-step.ts';
 import type { Decision } from '../../cluster/types.ts';
-import { isPromotable, isUp, runsFirstImage, writerOf } from '../members/health.ts';
+import { isPromotable, isUp, leaderOf, runsFirstImage, writerOf } from '../members/health.ts';
 import { pollEvery } from '../tasks/polling.ts';
 import type { Rule } from '../types.ts';
 
@@ -39,11 +39,17 @@ function isWaitedFor({ cluster }: Observation, { name, whenBehind }: OwnReposito
 }
 
 /** Its volume has the only copy of that WAL. A repository that does not work holds nothing up, unless it says `keep`. */
-export function awaitLeftovers(observation: Observation, { name, pod }: Instance): Decision | undefined {
-  const { hasLeftovers, leftoversSentTo = [] } = pod?.member ?? {};
-  // The archiver needs a container that runs, and the control file.
-  if (!hasLeftovers || !pod?.reachable || (pod.probe?.volume?.holds ?? 'data') !== 'data') return undefined;
-  const lacking = observation.cluster.spec.backup.repositories.filter((each) => !leftoversSentTo.includes(each.name));
+export function awaitLeftovers(observation: Observation, instance: Instance): Decision | undefined {
+  const { name, pod } = instance;
+  const { hasLeftovers, leftoversFor } = pod?.member ?? {};
+  if (!hasLeftovers || !pod?.reachable) return undefined;
+  // The archiver needs the control file. The files of a running server only seem unreadable.
+  if (pod.probe?.volume?.holds === 'unreadable' && !pod.probe.server && !isUp(observation, instance)) return undefined;
+  // It sets that WAL aside, and begins to send it, only when it has a primary to follow.
+  if (!leftoversFor && !leaderOf(observation)) return undefined;
+  const lacking = observation.cluster.spec.backup.repositories.filter(
+    (each) => leftoversFor?.includes(each.name) ?? true,
+  );
   return lacking.some((each) => isWaitedFor(observation, each))
     ? { reason: `Waiting for ${name} to archive the WAL that it wrote as the primary`, isLengthy: true }
     : undefined;

@@ -12,7 +12,7 @@ import psycopg2
 from howdah.archiving import backlog
 from howdah.archiving.sender import Sender
 from howdah.files import Json, write_json
-from howdah.paths import DATA, LAST_STOP, LEFTOVERS, LEFTOVERS_SENT
+from howdah.paths import DATA, LAST_STOP, LEFTOVERS, LEFTOVERS_STATE
 from howdah.repository import jobs, remotes
 from howdah.sql import query
 
@@ -104,7 +104,7 @@ class Archiver:
                 is_brief = time.monotonic() - stopping_since < STOP_SECONDS and self._segments() <= STOP_SEGMENTS
                 if failure and _is_last_stop() and retry_until is None:
                     retry_until = time.monotonic() + RETRY_SECONDS
-                is_retrying = time.monotonic() < (retry_until or 0)
+                is_retrying = any(sender.concluded_at < (retry_until or 0) for sender in behind)
                 for sender in behind if is_retrying else []:
                     sender.try_again()
                 if (failure and not is_retrying and not self._is_any_sending()) or not (is_brief or _is_last_stop()):
@@ -146,10 +146,12 @@ class Archiver:
 
     def _tell_of_leftovers(self, files: list[Path]) -> None:
         if backlog.leftovers():
-            done = [each.repository.described["name"] for each in self._senders.values() if not each.unsettled(files)]
-            write_json(LEFTOVERS_SENT, {"to": done, "at": time.time()})
+            lacking = [each for each in self._senders.values() if each.unsettled(files) and each.is_worth_waiting_for]
+            write_json(
+                LEFTOVERS_STATE, {"for": [each.repository.described["name"] for each in lacking], "at": time.time()}
+            )
         else:
-            LEFTOVERS_SENT.unlink(missing_ok=True)
+            LEFTOVERS_STATE.unlink(missing_ok=True)
 
     def _note_size(self, identity: str, size: int) -> None:
         sizes = self._sizes.setdefault(identity, deque())

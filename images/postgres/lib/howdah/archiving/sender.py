@@ -17,6 +17,7 @@ from howdah.repository import Repository
 
 PATIENCE_SECONDS = 15
 REST_SECONDS = 10
+FAILING_SECONDS = 300
 # With the patience, far less than another cluster waits before it takes the archive over.
 VERIFY_SECONDS = 10
 
@@ -44,6 +45,7 @@ class Sender:
         self.settled: set[str] = set()
         self.failure: Failure | None = None
         self.attempts = 0
+        self.concluded_at = self._worked_at = time.monotonic()
         self.dropped = 0
         self.is_busy = False
         self._changed, self._on_recovery = changed, on_recovery
@@ -56,6 +58,10 @@ class Sender:
     @property
     def keeps_wal(self) -> bool:
         return bool(self.repository.described.get("whenBehind") == "keep")
+
+    @property
+    def is_worth_waiting_for(self) -> bool:
+        return self.keeps_wal or not self.failure or time.monotonic() - self._worked_at < FAILING_SECONDS
 
     def use(self, described: Json, jobs: int) -> None:
         self._jobs = jobs
@@ -127,6 +133,9 @@ class Sender:
         with self._changed:
             before, self.failure = self.failure, failure
             self.attempts += 1
+            self.concluded_at = time.monotonic()
+            if not (before and failure):
+                self._worked_at = self.concluded_at
             self._changed.notify_all()
         if failure and str(failure) != str(before):
             print(f"howdah: {failure}", flush=True)

@@ -7,7 +7,7 @@ from patroni.ha import Ha
 
 from howdah.archiving import backlog, client
 from howdah.files import Json, read_json
-from howdah.paths import LEFTOVERS, LEFTOVERS_SENT
+from howdah.paths import LEFTOVERS, LEFTOVERS_STATE
 from howdah.repository import remotes
 
 SILENT_SECONDS = 5
@@ -28,11 +28,11 @@ def tend_leftovers(ha: Ha, role: str) -> Json:
         return {}
     if not backlog.leftovers():
         return {"hasLeftovers": True} if role != "primary" and any(map(backlog.is_segment, backlog.files())) else {}
-    sent = read_json(LEFTOVERS_SENT)
-    if time.time() - sent.get("at", 0) > SILENT_SECONDS:
+    state = read_json(LEFTOVERS_STATE)
+    if time.time() - state.get("at", 0) > SILENT_SECONDS:
         client.start()
         return {"hasLeftovers": True}
-    return {"hasLeftovers": True, "leftoversSentTo": sent["to"]}
+    return {"hasLeftovers": True, "leftoversFor": state["for"]}
 
 
 def initialize_tending_leftovers(ha: Ha, *arguments: object) -> None:
