@@ -1,10 +1,7 @@
 ARG BASE=debian:trixie-slim
 FROM ${BASE}
 
-# Debian 13 ships 17. Another major version needs a base with an apt source that has it.
-ARG PG_MAJOR=17
-
-# lib/howdah/mends changes the internals of this series of Patroni.
+# The same for every major version, and from the base's own sources.
 RUN set -eu; \
     export DEBIAN_FRONTEND=noninteractive; \
     groupadd --gid 999 postgres; \
@@ -13,13 +10,21 @@ RUN set -eu; \
     echo 'create_main_cluster = false' >/etc/postgresql-common/createcluster.conf; \
     apt-get update; \
     apt-get install -y --no-install-recommends -o Dpkg::Options::=--force-confold -o Dpkg::Options::=--force-unsafe-io \
-      "postgresql-${PG_MAJOR}" "postgresql-${PG_MAJOR}-pgaudit" "postgresql-${PG_MAJOR}-pgvector" \
-      'patroni=4.0.*' python3-psycopg2 python3-botocore pgbackrest pgbouncer ca-certificates libnss-wrapper tini \
-      prometheus-postgres-exporter python3-prometheus-client etcd-server etcd-client python3-etcd keepalived; \
-    localedef -i en_US -f UTF-8 en_US.UTF-8; \
+      'patroni=4.0.*' 'pgbackrest=2.55.*' python3-psycopg2 python3-botocore pgbouncer ca-certificates libnss-wrapper tini \
+      locales prometheus-postgres-exporter python3-prometheus-client etcd-server etcd-client python3-etcd keepalived; \
+    apt-mark hold patroni pgbackrest; \
     python3 -m compileall -q /usr/lib/python3/dist-packages/patroni; \
     find /usr/lib/python3/dist-packages/botocore/data -mindepth 1 -maxdepth 1 -type d ! -name s3 ! -name sts -exec rm -r {} +; \
     rm -rf /var/lib/apt/lists/* /var/cache/apt/* /etc/ssl/private/ssl-cert-snakeoil.key
+
+# The script says what these mean.
+COPY install-postgres /usr/local/sbin/
+ARG PG_MAJOR=17
+ARG PG_SOURCE=
+ARG WITHOUT=
+RUN sed -i 's/\r$//' /usr/local/sbin/install-postgres && sh /usr/local/sbin/install-postgres server
+ARG VARIANT=standard
+RUN sh /usr/local/sbin/install-postgres "${VARIANT}"
 
 COPY lib /usr/local/lib
 COPY bin /usr/local/bin
@@ -27,6 +32,7 @@ COPY bin /usr/local/bin
 RUN set -eu; \
     sed -i 's/\r$//' /usr/local/bin/howdah-*; \
     python3 -m compileall -q /usr/local/lib/howdah; \
+    PYTHONPATH=/usr/local/lib python3 -m howdah.mends.patroni_version; \
     chmod -R a+rX /usr/local/lib /usr/local/bin; \
     chmod 755 /usr/local/bin/howdah-*
 
@@ -45,3 +51,6 @@ ENV PATH=/usr/lib/postgresql/${PG_MAJOR}/bin:/usr/local/bin:/usr/bin:/bin \
 USER 999:999
 ENTRYPOINT ["tini", "-s", "--"]
 CMD ["howdah-start"]
+# So that an image which is built on this one can install packages.
+ONBUILD USER 0:0
+ONBUILD ENV PATH=${PATH}:/usr/sbin:/sbin

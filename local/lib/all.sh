@@ -34,6 +34,8 @@ source "$ROOT/local/lib/nodes.sh"
 source "$ROOT/local/lib/hosts.sh"
 # shellcheck source=past-releases.sh
 source "$ROOT/local/lib/past-releases.sh"
+# shellcheck source=versions.sh
+source "$ROOT/local/lib/versions.sh"
 # shellcheck source=operator.sh
 source "$ROOT/local/lib/operator.sh"
 # shellcheck source=environment.sh

@@ -2,6 +2,7 @@
 # The environment of the user's shell and of `run`.
 
 print_environment() {
+  local name
   printf 'export KUBECONFIG=%q\n' "$ADMIN_KUBECONFIG"
   # shellcheck disable=SC2016
   printf 'export PATH=%q:"$PATH"\n' "$ROOT/local/bin:$CLIENT_BIN"
@@ -14,6 +15,10 @@ print_environment() {
   if [[ -f $IMAGES/postgres.reference ]]; then
     printf 'export HOWDAH_POSTGRES_IMAGE=%q HOWDAH_POSTGRES_LAYOUT=%q\n' "$(image_reference postgres)" "$IMAGES/postgres"
   fi
+  for name in postgres-18 "${VERSION_IMAGES[@]}" postgres-extended; do
+    [[ -f $IMAGES/$name.reference ]] || continue
+    printf 'export HOWDAH_%s_IMAGE=%q\n' "$(tr a-z- A-Z_ <<<"$name")" "$(image_reference "$name")"
+  done
 }
 
 run_in_cluster() {

@@ -54,6 +54,7 @@ ensure_host() {
   boot_host "$1"
   node_heal "$1"
   load_host_image "$1" postgres
+  load_host_image "$1" postgres-18
 }
 
 # Layers never change once unpacked, and Docker replaces its records whole, so new hosts can share the first one's.

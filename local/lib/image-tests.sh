@@ -5,7 +5,8 @@
 test_image_directory() {
   echo "$CACHE/image-tests/$({
     echo "${HOWDAH_DEBIAN_BASE:-$(image_reference debian)}"
-    cat "$ROOT/images/postgres/Dockerfile" "$ROOT/local/images/image-tests.Dockerfile"
+    echo "${HOWDAH_TEST_MAJOR:-17}"
+    cat "$ROOT"/images/postgres/{Dockerfile,install-postgres} "$ROOT/local/images/image-tests.Dockerfile"
   } | digest)"
 }
 
@@ -25,7 +26,8 @@ prepare_image_tests() {
 unpack_test_image() {
   local directory=$1 shipped=$IMAGE_PREFIX/postgres-under-test:latest
   mkdir -p "$directory"
-  build_image postgres-under-test --build-arg "BASE=$(debian_base)" "$ROOT/images/postgres"
+  source_of_major "${HOWDAH_TEST_MAJOR:-17}"
+  build_image postgres-under-test "${BUILD_OPTIONS[@]}" "$ROOT/images/postgres"
   build_image image-tests --file "$ROOT/local/images/image-tests.Dockerfile" --build-arg "BASE=$shipped" \
     --output "type=local,dest=$directory/root" "$ROOT/local/images"
   chmod 755 "$directory/root"

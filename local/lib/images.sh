@@ -35,6 +35,16 @@ export_image() {
   for blob in "$layout"/blobs/sha256/*; do [[ $wanted == *"${blob##*/}"* ]] || rm "$blob"; done
 }
 
+# share_layers NAME OTHER...: those that it has in common with the first of the others need not be compressed again.
+share_layers() {
+  local name=$1 other
+  for other in "${@:2}"; do
+    [[ ! -d $IMAGES/$name && -d $IMAGES/$other/blobs ]] || continue
+    mkdir "$IMAGES/$name"
+    cp --archive --link "$IMAGES/$other/blobs" "$IMAGES/$name"
+  done
+}
+
 digests_in() { grep -oE 'sha256:[0-9a-f]{64}' "$@" | cut -d: -f2; }
 
 # The manifest, configuration and layers of an exported image.
@@ -126,7 +136,8 @@ build_pause_image() {
 }
 
 build_postgres_image() {
-  build_image postgres --build-arg "BASE=$(debian_base)" "$ROOT/images/postgres"
+  source_of_major 17
+  build_image postgres "${BUILD_OPTIONS[@]}" "$ROOT/images/postgres"
   export_image postgres
 }
 

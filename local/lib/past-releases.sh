@@ -19,11 +19,7 @@ build_release_image() {
   build_image "$name" --build-arg "BASE=$3" "$4"
   built=$(image_reference "$name")
   echo "$IMAGE_PREFIX/$1:$2-${built##*:}" | tee "$RELEASES/$2/$1.reference" >"$IMAGES/$name.reference"
-  # Layers that it shares with the working tree's image need not be compressed again.
-  if [[ ! -d $IMAGES/$name && -d $IMAGES/$1 ]]; then
-    mkdir "$IMAGES/$name"
-    cp --archive --link "$IMAGES/$1/blobs" "$IMAGES/$name"
-  fi
+  share_layers "$name" "$1"
   export_image "$name"
 }
 

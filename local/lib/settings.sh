@@ -17,6 +17,7 @@ NODE_PACKAGE='nodejs=24'
 RELEASE_PACKAGES=('nodejs=20' lua 'kubernetes-helm=3' 'kubernetes-server=1.30') # The oldest that users may have.
 S3_PACKAGE='seaweedfs=4.18'
 OLD_POSTGRES_PACKAGE='postgresql=14'
+POSTGRES_16_PACKAGE='postgresql=16'
 PROMETHEUS_PACKAGE='prometheus=2'
 DEBIAN_SUITE=trixie
 DEBIAN_VARIANT=minbase

@@ -1,11 +1,11 @@
 # shellcheck shell=bash
 # The order of `up`. Each step starts as soon as what it needs is there.
 
-# Sets WITH_OPERATOR, WITH_HOSTS, WITH_SPARE_NODE, WITH_PAST_RELEASES and EXTRAS.
+# Sets WITH_OPERATOR, WITH_HOSTS, WITH_SPARE_NODE, WITH_PAST_RELEASES, WITH_VERSIONS and EXTRAS.
 # shellcheck disable=SC2034
 parse_up_options() {
-  local extra usage="usage: scripts/local up [--no-operator] [--with s3,hosts,spare-node,ssh,old-postgres,prometheus,release,past-releases]"
-  WITH_OPERATOR=true WITH_HOSTS=false WITH_SPARE_NODE=false WITH_PAST_RELEASES=false EXTRAS=()
+  local extra usage="usage: scripts/local up [--no-operator] [--with s3,hosts,spare-node,ssh,old-postgres,prometheus,release,past-releases,versions]"
+  WITH_OPERATOR=true WITH_HOSTS=false WITH_SPARE_NODE=false WITH_PAST_RELEASES=false WITH_VERSIONS=false EXTRAS=()
   while (($# > 0)); do
     case $1 in
       --no-operator) WITH_OPERATOR=false ;;
@@ -17,6 +17,7 @@ parse_up_options() {
             hosts) WITH_HOSTS=true ;;
             spare-node) WITH_SPARE_NODE=true ;;
             past-releases) WITH_PAST_RELEASES=true ;;
+            versions) WITH_VERSIONS=true ;;
             s3 | ssh | old-postgres | prometheus | release) EXTRAS+=("$extra") ;;
             *) misuse "there is no '$extra'; $usage" ;;
           esac
@@ -35,7 +36,7 @@ start_extras() {
 }
 
 up() {
-  local with_operator=$WITH_OPERATOR images=(pause postgres)
+  local with_operator=$WITH_OPERATOR images=(pause postgres postgres-18)
   if $with_operator; then images+=(operator); fi
   if [[ -f $STATE/bare ]]; then down; fi
   cluster_exists || rm -rf "$LOGS"
@@ -49,7 +50,7 @@ up() {
   begin control-plane "Control plane and storage" start_services
   if $with_operator; then begin node-runtime "Node.js for the operator's image" fetch_node_runtime; fi
   finish debian-base
-  begin postgres-image "PostgreSQL image" build_node_images
+  begin postgres-image "PostgreSQL images" build_node_images
   if $with_operator; then
     finish node-runtime
     begin operator-image "Operator image" build_operator_image
@@ -60,6 +61,7 @@ up() {
   if ((${#EXTRAS[@]} > 0)); then begin extras "${EXTRAS[*]}" start_extras; fi
   finish postgres-image
   step nodes "Nodes and their images" ensure_nodes "${images[@]}"
+  if $WITH_VERSIONS; then step versions "Other versions and their images" ensure_versions; fi
   if $with_operator; then step install "Operator" install_operator; fi
   if ((${#EXTRAS[@]} > 0)); then finish extras; fi
   if $WITH_HOSTS; then step hosts "Hosts and their image" ensure_hosts; fi
@@ -95,6 +97,7 @@ start_services() {
 build_node_images() {
   build_pause_image
   build_postgres_image
+  build_version_image postgres-18
 }
 
 ensure_service_routing() {

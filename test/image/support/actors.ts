@@ -5,6 +5,8 @@ import { CompareWAL } from '../../../src/actors/postgres/members/compare-wal.ts'
 import { DropSlots } from '../../../src/actors/postgres/members/drop-slots.ts';
 import { KillHungPostmaster } from '../../../src/actors/postgres/members/kill-hung-postmaster.ts';
 import { NoteLastPrimary } from '../../../src/actors/postgres/patroni/note-last-primary.ts';
+import { CopyPrograms } from '../../../src/actors/postgres/upgrading/copy-programs.ts';
+import { UpgradeCopy } from '../../../src/actors/postgres/upgrading/upgrade-copy.ts';
 import { settingsRefusalOf } from '../../../src/postgres/settings-trial.ts';
 import { spec, toolsFor } from './operator.ts';
 
@@ -14,12 +16,14 @@ const TrySettings = {
 const ACTORS = {
   NoteLastPrimary,
   CompareWAL,
+  CopyPrograms,
   DropSlots,
   EnsureAccess,
   EnsureLookup,
   EnsureOwnRoles,
   KillHungPostmaster,
   TrySettings,
+  UpgradeCopy,
 };
 
 /**

@@ -11,14 +11,14 @@ from support import contract
 from support.instance import DATA, Instance
 from support.repository import user_secrets, with_directories
 
-NEW_DATA = Path(f"/srv/new-data-{os.getpid()}")
+VERSION = int(os.environ["PG_MAJOR"])
 SMALL = {"storage": {"size": "1Gi"}, "resources": {"requests": {"memory": "64Mi"}}}
 
 
 class Cluster:
     def __init__(self, *repositories, name="db", status=None, jobs=2, **spec):
         self.name, self.namespace, self.uid = name, "shop", str(uuid.uuid4())
-        self.spec = SMALL | {"backup": {"repositories": list(repositories), "jobs": jobs}} | spec
+        self.spec = SMALL | {"version": VERSION, "backup": {"repositories": list(repositories), "jobs": jobs}} | spec
         self.status = status or {}
         self.secrets = user_secrets()
         self.containers = []
@@ -38,12 +38,12 @@ class Cluster:
         assert "error" not in answer, answer["error"]
         return with_directories(answer["value"])
 
-    def act(self, actor, **arguments):
+    def act(self, actor, rewrite=lambda stdin: stdin, **arguments):
         """Runs one of the operator's actors on this cluster's instances. See actors.ts."""
         answers = []
         while "next" in (outcome := self.operator("act", {"type": actor, **arguments}, answers)):
             [instance] = (each for each in self.containers if each.name == outcome["next"]["instance"])
-            done = instance.attempt(*outcome["next"]["line"], stdin=outcome["next"]["stdin"].encode())
+            done = instance.attempt(*outcome["next"]["line"], stdin=rewrite(outcome["next"]["stdin"]).encode())
             answers.append(
                 {"ok": not done.returncode, "text": (done.stderr if done.returncode else done.stdout).decode()}
             )
@@ -70,11 +70,12 @@ class Cluster:
         """A running primary with the table `rows`, which has claimed its repositories."""
         primary = self.instance(**options)
         # initdb takes a second, so all primaries begin as copies of the first, and share its system identifier.
-        if NEW_DATA.exists():
-            shutil.copytree(NEW_DATA, primary.path(DATA))
+        new_data = Path(f"/srv/new-data-{os.getpid()}-{self.spec['version']}")
+        if new_data.exists():
+            shutil.copytree(new_data, primary.path(DATA))
         else:
             primary.initdb()
-            shutil.copytree(primary.path(DATA), NEW_DATA)
+            shutil.copytree(primary.path(DATA), new_data)
         primary.start()
         for repository in self.spec["backup"]["repositories"]:
             assert primary.survey(repository["name"], "claim").get("problem") is None

@@ -5,6 +5,7 @@ import json
 import os
 import uuid
 from contextlib import closing
+from unittest.mock import patch
 
 import psycopg2
 from psycopg2.extensions import make_dsn
@@ -24,12 +25,20 @@ AS_POSTGRES = "from howdah.account import become_postgres; become_postgres(); im
 class Instance(Container):
     def __init__(self, cluster, name, **options):
         self.cluster, self.port = cluster, next(ports)
-        environment = cluster.operator("environment", name)
-        contract.fitting({k: v for k, v in environment.items() if k.startswith("HOWDAH_")}, "instanceEnvironment")
-        super().__init__(name, environment | {"PGPORT": str(self.port)}, **options)
+        super().__init__(name, {}, **options)
+        self.take_version()
         self.write("/etc/howdah/tls", cluster.certificates)
         self.write("/etc/howdah/remotes", cluster.remotes())
         self._postgres = None
+
+    def take_version(self):
+        """As if it had the image of the spec's version. The tests' image has the programs of 15 beside its own."""
+        environment, version = self.cluster.operator("environment", self.name), self.cluster.spec["version"]
+        contract.fitting({k: v for k, v in environment.items() if k.startswith("HOWDAH_")}, "instanceEnvironment")
+        self.environment |= environment | {"PGPORT": str(self.port)}
+        if version in (15, int(os.environ["PG_MAJOR"])):
+            path = os.environ["PATH"].replace(f"/{os.environ['PG_MAJOR']}/", f"/{version}/")
+            self.environment |= {"PG_MAJOR": str(version), "PATH": path}
 
     # PostgreSQL
 
@@ -62,7 +71,9 @@ class Instance(Container):
         socket = str(self.path("/run/howdah"))
         login = {"host": socket, "port": self.port, "dbname": database, "user": "postgres"}
         # The tests' own sessions must work under the settings that they give Howdah to cope with.
-        connection = psycopg2.connect(**login, options=superuser_options(search_path="public"))
+        with patch.dict(os.environ, PG_MAJOR=self.environment["PG_MAJOR"]):
+            options = superuser_options(search_path="public")
+        connection = psycopg2.connect(**login, options=options)
         connection.autocommit = True
         return connection
 

@@ -65,12 +65,18 @@ def _on_the_timeline(catalog: Catalog, backups: list[Json], target: Json, strays
     return found or backups
 
 
+def _of_the_data_then(backups: list[Json], target: Json) -> list[Json]:
+    """After an upgrade, an earlier time is in the archive of the version before."""
+    early = [each for each in backups if _precedes(each, target)] if "time" in target else []
+    return [each for each in backups if each["archive"] == early[-1]["archive"]] if early else backups
+
+
 def starting_points(catalog: Catalog, wanted: str, target: Json, strays: timelines.Strays) -> list[Json]:
     """The backups to try, in order."""
     backups = catalog.physical()
     chosen = [named(catalog, backups, wanted)]
     if wanted == "latest":
-        chosen = _on_the_timeline(catalog, backups, target, strays)
+        chosen = _on_the_timeline(catalog, _of_the_data_then(backups, target), target, strays)
     early = [each for each in chosen if _precedes(each, target)]
     if not early:
         first = chosen[0]

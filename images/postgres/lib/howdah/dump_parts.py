@@ -62,15 +62,15 @@ def balanced(tables: Iterable[tuple[int, str]], count: int) -> list[list[str]]:
 
 
 @contextmanager
-def split(environment: dict[str, str], jobs: int) -> Iterator[list[list[str]]]:
+def split(environment: dict[str, str], jobs: int, is_schema_apart: bool = False) -> Iterator[list[list[str]]]:
     """pg_dump's options for each part: the whole alone, or else the schema and then the rows."""
-    if jobs == 1:
+    if jobs == 1 and not is_schema_apart:
         yield [[]]
         return
     with subprocess.Popen(PSQL, env=environment, text=True, stdin=PIPE, stdout=PIPE, stderr=DEVNULL) as holder:
         assert holder.stdout
         with suppress(BrokenPipeError):
-            print(SCRIPT.format(least=LEAST_BYTES), file=holder.stdin, flush=True)
+            print(SCRIPT.format(least=0 if is_schema_apart else LEAST_BYTES), file=holder.stdin, flush=True)
         snapshot, *listed = list(takewhile(bool, map(str.strip, holder.stdout))) or [""]
         # It is small, or the server cannot share a snapshot. What else is wrong, pg_dump says.
         if not listed:

@@ -50,6 +50,9 @@ def _store(repository: Repository, path: str, command: list[str], database: str,
 def _store_database(repository: Repository, folder: str, index: int, database: str, size: int) -> int:
     """Gives the number of its parts."""
     compression = COMPRESSION[repository.described["options"]["compress-type"]]
+    if int(os.environ["PG_MAJOR"]) < 16:
+        # It has only gzip, and takes its level.
+        compression = "0" if compression == "none" else "3"
     command = ["pg_dump", "--format=custom", f"--compress={compression}"]
     with split(_login(database), jobs()) as parts:
         calls = (

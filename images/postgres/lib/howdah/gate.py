@@ -13,8 +13,7 @@ from howdah.files import Json
 from howdah.host import Etcd
 from howdah.initdb import create_data
 from howdah.kube import Kube
-from howdah.outside_fill import OutsideFill
-from howdah.paths import FILLED
+from howdah.outside_fill import OutsideFill, is_filled_by_howdah
 
 
 class Gate:
@@ -41,7 +40,7 @@ class Gate:
         """The operator answers a new report soon, or else not for a long time."""
         for _ in range(1 if time.monotonic() - self._published_at < 15 else 20):
             time.sleep(0.1)
-            if self._report == {"holds": "nothing"} and FILLED.exists() and not volume.is_empty():
+            if self._report == {"holds": "nothing"} and is_filled_by_howdah() and not volume.is_empty():
                 return
 
     def _may_start(self) -> bool:

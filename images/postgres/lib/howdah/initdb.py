@@ -1,5 +1,6 @@
 """Makes a new data directory."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -19,16 +20,21 @@ GRANT EXECUTE ON FUNCTION pg_read_binary_file(text, bigint, bigint, boolean) TO 
 LOWEST_LIMITS = ["max_connections=25", "max_locks_per_transaction=32", "max_wal_senders=3", "max_worker_processes=2"]
 
 
-def initdb(directory: Path, options: list[str]) -> None:
-    # Huge pages that the node has and the pod did not ask for end in SIGBUS.
-    fixed = ["--username=postgres", "--data-checksums", "--auth=reject", "--no-sync", "--set=huge_pages=off"]
+def initdb(directory: Path, options: list[str], has_checksums: bool = True) -> None:
+    version = int(os.environ["PG_MAJOR"])
+    checksums = ["--data-checksums"] if has_checksums else ["--no-data-checksums"] if version >= 18 else []
+    # Huge pages that the node has and the pod did not ask for end in SIGBUS. For 15, install-postgres turns them off.
+    huge_pages = ["--set=huge_pages=off"] if version >= 16 else []
+    fixed = ["--username=postgres", "--auth=reject", "--no-sync", *checksums, *huge_pages]
     run(["initdb", f"--pgdata={directory}", *fixed, *options])
 
 
 def create_data(options: list[str]) -> None:
     for leftover in (UNFINISHED_DATA, INCOMING_DATA):
         shutil.rmtree(leftover, ignore_errors=True)
-    initdb(UNFINISHED_DATA, [*options, *(f"--set={limit}" for limit in LOWEST_LIMITS)])
+    initdb(UNFINISHED_DATA, options)
+    with (UNFINISHED_DATA / "postgresql.conf").open("a") as conf:
+        conf.writelines(f"{limit}\n" for limit in LOWEST_LIMITS)
     run(["postgres", "--single", "-D", str(UNFINISHED_DATA), "-c", "exit_on_error=on", "postgres"], REPLICATION_ROLE)
     run(["sync", "--file-system", str(UNFINISHED_DATA)])
     UNFINISHED_DATA.rename(DATA)

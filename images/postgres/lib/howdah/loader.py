@@ -6,6 +6,7 @@ import shutil
 from functools import partial
 
 from howdah.arrival import databases_of
+from howdah.column_option import without_marks
 from howdah.dump_parts import Part, in_parallel
 from howdah.dumps import StoredDump
 from howdah.failure import Failure
@@ -56,7 +57,17 @@ def _restore_stream(server: Scratch, database: str, part: Part, *options: str) -
         dump.read()
 
 
-def _load_database(server: Scratch, database: str, parts: list[Part], jobs: int) -> None:
+def _restore_without_marks(server: Scratch, database: str, schema: str) -> None:
+    creating = [] if database in BUILT_IN else ["--create"]
+    script = server.client(["pg_restore", "--no-tablespaces", "--section=pre-data", "--file=-", *creating, schema])
+    psql = ["psql", "--no-psqlrc", "--quiet", "--set=ON_ERROR_STOP=1"]
+    done = server.client(psql, "postgres" if creating else database, input=without_marks(script.stdout))
+    if script.returncode or done.returncode:
+        said = re.search(r"(?:ERROR|error): .*", (script.stderr + done.stderr).decode(errors="replace"))
+        raise Failure("LoadFailed", f"The database {database} could not be loaded: {said and said[0]}")
+
+
+def _load_database(server: Scratch, database: str, parts: list[Part], jobs: int, has_marks: bool) -> None:
     creating = [INTO_DATABASE] if database in BUILT_IN else ["--dbname=postgres", "--create"]
     first, *rows = parts
     if not rows:
@@ -65,7 +76,10 @@ def _load_database(server: Scratch, database: str, parts: list[Part], jobs: int)
     schema = SCRATCH / "schema"
     with first() as dump, schema.open("wb") as file:
         shutil.copyfileobj(dump, file)
-    _restore(server, database, *creating, "--section=pre-data", str(schema))
+    if has_marks:
+        _restore_without_marks(server, database, str(schema))
+    else:
+        _restore(server, database, *creating, "--section=pre-data", str(schema))
     in_parallel((partial(_restore_stream, server, database, part, INTO_DATABASE) for part in rows), jobs)
     _restore(server, database, INTO_DATABASE, "--section=post-data", f"--jobs={jobs}", str(schema))
 
@@ -91,7 +105,7 @@ def load(source: LiveDump | StoredDump, request: Json, task: Task) -> Json:
         for index, database in enumerate(databases):
             message = f"Loading the database {database} from {source.name}, {index + 1} of {len(databases)}"
             with measuring(task, message), source.parts(database, jobs) as parts:
-                _load_database(server, database, parts, jobs)
+                _load_database(server, database, parts, jobs, isinstance(source, LiveDump) and source.has_marks)
         with measuring(task, "Gathering statistics"):
             for database in databases_of(server):
                 # vacuumdb would pass over partitioned tables, and so does autovacuum.

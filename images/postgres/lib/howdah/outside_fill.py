@@ -3,9 +3,14 @@
 import time
 
 from howdah import volume
-from howdah.paths import DATA, FILLED
+from howdah.paths import DATA, FILLED, UPGRADE
 
 QUIET_SECONDS = 30
+
+
+def is_filled_by_howdah() -> bool:
+    """Its data then appears whole. An upgrade's comes from another pod."""
+    return FILLED.exists() or UPGRADE.exists()
 
 
 class OutsideFill:
@@ -18,7 +23,7 @@ class OutsideFill:
         if volume.is_empty():
             self._files = []
             return False
-        if FILLED.exists():
+        if is_filled_by_howdah():
             return False
         files = [(file, file.lstat().st_size, file.lstat().st_ctime_ns) for file in DATA.rglob("*")]
         if self._files is not None and files != self._files:

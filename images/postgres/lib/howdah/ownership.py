@@ -31,6 +31,15 @@ def verify(repository: Repository) -> None:
         raise conflict(repository, marker)
 
 
+def verify_data(repository: Repository) -> None:
+    """After an upgrade the archive is still the old data's, until the next claim. Nothing of it may be set aside."""
+    if (
+        str((Catalog(repository).database or {}).get("system-id"))
+        != volume.control_data()["Database system identifier"]
+    ):
+        raise repository.failure("NotClaimed", "it has not been set up for this data yet")
+
+
 def _check_takeover(catalog: Catalog, marker: Json, control: dict[str, str]) -> None:
     repository, me = catalog.repository, remotes()["cluster"]
     if (marker["namespace"], marker["name"]) != (me["namespace"], me["name"]):

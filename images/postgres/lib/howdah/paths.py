@@ -7,6 +7,8 @@ DATA = Path(os.environ["PGDATA"])
 # Filled here and then renamed, so that a half-made data directory is never taken for a whole one.
 UNFINISHED_DATA = DATA.with_name("unfinished")
 INCOMING_DATA = DATA.with_name("incoming")
+# The copy that a major upgrade works on, and the old programs. It stays until the new version has served.
+UPGRADE = DATA.with_name("upgrade")
 # It exists from an import that brought unlogged tables until the first start.
 HAS_UNLOGGED_ROWS = DATA.with_name("has-unlogged-rows")
 # The WAL that a former primary has yet to archive.

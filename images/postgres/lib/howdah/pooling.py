@@ -13,9 +13,11 @@ from howdah.files import Json
 from howdah.kube import ROLE_LABEL
 from howdah.paths import TLS
 
-# How long a switchover waits for transactions to end, and how long clients are held in all.
+# How long a switchover waits for transactions to end, and how long clients are held for one that does not come.
 DRAIN_SECONDS = 3
 HOLD_SECONDS = 20
+# While no server takes writes, as in a major upgrade. PgBouncer gives a waiting client up after 120 s.
+LONGEST_HOLD_SECONDS = 110
 # For the Service to forget a pod that is going, and for its clients to leave by themselves.
 UNROUTE_SECONDS = 5
 LEAVE_SECONDS = 30
@@ -66,7 +68,7 @@ class Router:
                 if [address] != self._bouncer.hosts and writable_since(address):
                     self._bouncer.point_at([address])
 
-    def _await_successor(self, former: object, deadline: float) -> None:
+    def _await_successor(self, former: object, deadline: float) -> bool:
         """The next primary, or this one once it has restarted. Each is asked apart, so that a dead one delays none."""
         found: list[str] = []
 
@@ -76,12 +78,18 @@ class Router:
                     found.append(address)
                 time.sleep(0.1)
 
-        for pod in self._labelled({"howdah.dev/promotable": "true"}):
-            threading.Thread(target=ask, args=[pod["status"]["podIP"]], daemon=True).start()
+        asked: set[str] = set()
         while not found and time.monotonic() < deadline:
+            # After an upgrade, the successor is a pod that did not exist when the hold began.
+            for address in {
+                pod["status"]["podIP"] for pod in self._labelled({"howdah.dev/promotable": "true"})
+            } - asked:
+                asked.add(address)
+                threading.Thread(target=ask, args=[address], daemon=True).start()
             time.sleep(0.01)
         if found:
             self._bouncer.point_at(found[:1])
+        return bool(found)
 
     def hold(self, holding: threading.Event) -> None:
         """PAUSE would outlive whoever sent it, and wait for any transaction, so both have a deadline here."""
@@ -90,7 +98,7 @@ class Router:
             if not former:
                 # With no server yet, its clients wait anyway.
                 return None if self._bouncer.hosts else holding.set()
-            deadline = time.monotonic() + HOLD_SECONDS
+            began = time.monotonic()
             # PAUSE takes a login that it cuts short for a failed one, and then turns clients away for a second.
             for _ in range(50):
                 if not any(pool["sv_login"] for pool in console("SHOW POOLS")):
@@ -101,7 +109,9 @@ class Router:
             try:
                 pausing.join(DRAIN_SECONDS)
                 holding.set()
-                self._await_successor(former, deadline)
+                is_over = self._await_successor(former, began + HOLD_SECONDS)
+                if not is_over and writable_since(self._bouncer.hosts[0]) != former:
+                    self._await_successor(former, began + LONGEST_HOLD_SECONDS)
             finally:
                 console("RESUME")
 

@@ -10,6 +10,7 @@ from functools import partial
 import psycopg2
 from psycopg2.extensions import parse_dsn
 
+from howdah.column_option import HAS_MARKS
 from howdah.database_names import AS_BYTES, NAME_IN_HEX, from_hex
 from howdah.dump_parts import Part, split
 from howdah.failure import Failure
@@ -82,6 +83,7 @@ class LiveDump(Remote):
         listed = f"SELECT {NAME_IN_HEX} FROM pg_database WHERE datallowconn AND datname NOT IN ({PROVIDERS})"
         self.databases = [from_hex(name) for name in self.rows(listed)]
         self.warnings: list[str] = []
+        self.has_marks = self.version < int(os.environ["PG_MAJOR"]) and self.rows(HAS_MARKS) == ["t"]
 
     def roles(self) -> bytes:
         command = ["pg_dumpall", "--roles-only", f"--database={self.environment['PGDATABASE']}", AS_BYTES]
@@ -92,9 +94,9 @@ class LiveDump(Remote):
 
     @contextmanager
     def parts(self, database: str, jobs: int) -> Iterator[list[Part]]:
-        command = ["pg_dump", "--format=custom", "--compress=none", "--no-password"]
+        command = ["pg_dump", "--format=custom", "--compress=0", "--no-password"]
         # In the database's own encoding, so that its name comes through as the bytes that it is.
         environment = {name: value for name, value in self.environment.items() if name != "PGCLIENTENCODING"}
         environment["PGDATABASE"] = database
-        with split(environment, jobs) as parts:
+        with split(environment, jobs, self.has_marks) as parts:
             yield [partial(output_of, [*command, *each], environment, f"The database {database}") for each in parts]

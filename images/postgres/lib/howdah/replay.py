@@ -55,7 +55,8 @@ class Replay:
 
     def _look(self) -> None:
         catalog = Catalog(self._repository)
-        self._progress = catalog.note(PROGRESS)
+        # It speaks only of the data that the repository is now for.
+        self._progress = catalog.note(PROGRESS) if self._backup["archive"] == catalog.archive_name else {}
         self._archive = catalog.archive(self._backup["archive"])
         self._timeline = choice.timeline_for(self._archive, self._backup, self._target, self._strays)
         self._newest = max(self._backup["walTo"], self._end_of_archive(), key=lambda segment: segment[8:])

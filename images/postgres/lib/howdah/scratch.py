@@ -12,6 +12,7 @@ from typing import Any
 from howdah.failure import Failure
 from howdah.files import Json
 from howdah.paths import UNFINISHED_DATA
+from howdah.plugins import plugin_defaults
 from howdah.sql import SESSION, query
 from howdah.task import SCRATCH
 
@@ -46,7 +47,7 @@ SEALED = {
 
 class Scratch:
     def __init__(self, request: Json) -> None:
-        self._base = os.environ["HOWDAH_DEFAULTS"] + request["conf"]
+        self._base = os.environ["HOWDAH_DEFAULTS"] + plugin_defaults() + request["conf"]
         self._process: subprocess.Popen | None = None
 
     def start(self, settings: Json, meanwhile: Callable[[], None] = lambda: None) -> bool:

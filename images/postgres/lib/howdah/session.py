@@ -26,10 +26,11 @@ SETTINGS: dict[str, str] = {
     "transform_null_equals": "off",
     "DateStyle": "ISO",
     "IntervalStyle": "postgres",
-    "debug_parallel_query": "off",
     "jit": "off",
     "log_statement": "none",
 }
+SINCE_16: dict[str, str] = {"debug_parallel_query": "off"}
+BEFORE_16: dict[str, str] = {"force_parallel_mode": "off"}
 SINCE_17: dict[str, str] = {"transaction_timeout": "0", "event_triggers": "off"}
 # This keeps an event trigger from firing, unless it was enabled ALWAYS or for replicas.
 BEFORE_17: dict[str, str] = {"session_replication_role": "replica"}
@@ -37,7 +38,8 @@ BEFORE_17: dict[str, str] = {"session_replication_role": "replica"}
 
 def superuser_options(**overrides: str) -> str:
     """For libpq's `options`, or PGOPTIONS."""
-    by_version = SINCE_17 if int(os.environ["PG_MAJOR"]) >= 17 else BEFORE_17
+    version = int(os.environ["PG_MAJOR"])
+    by_version = (SINCE_16 if version >= 16 else BEFORE_16) | (SINCE_17 if version >= 17 else BEFORE_17)
     return " ".join(f"-c {name}={value}" for name, value in (SETTINGS | by_version | overrides).items())
 
 

@@ -104,6 +104,11 @@ class Task:
         self._tell("running", self._said)
         return read_json(PROCEED)
 
+    def tell_holding(self, result: Json) -> None:
+        """For a task that has work to do while it waits, and so reads what the operator says by itself."""
+        self._said = ""
+        self._tell("holding", "", result=result)
+
     def start(self, work: Callable[["Task"], Json]) -> None:
         end_running()
         lock = LOCK.open("a")

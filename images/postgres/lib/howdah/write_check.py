@@ -14,7 +14,7 @@ PATIENCE_SECONDS = 5
 LEAST_FREE_BYTES = 16 * 2**20
 FACTS = """
 SELECT current_setting('max_connections')::int - current_setting('superuser_reserved_connections')::int
-    - current_setting('reserved_connections')::int
+    - coalesce(current_setting('reserved_connections', true), '0')::int
     < (SELECT count(*) FROM pg_stat_activity WHERE backend_type = 'client backend'),
   NOT pg_is_in_recovery() AND current_setting('synchronous_standby_names') <> ''
     AND current_setting('synchronous_commit') NOT IN ('off', 'local')

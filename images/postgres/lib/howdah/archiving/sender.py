@@ -51,7 +51,7 @@ class Sender:
         self._changed, self._on_recovery = changed, on_recovery
         self._last = ""
         self._batch: Batch | None = None
-        self._is_retired = self._is_interrupted = False
+        self._is_retired = self._is_interrupted = self._is_for_this_data = False
         self._woken, self._rested = threading.Event(), threading.Event()
         threading.Thread(target=self._run, daemon=True).start()
 
@@ -144,6 +144,9 @@ class Sender:
 
     def _send_some(self, files: list[Path]) -> None:
         ownership.verify(self.repository)
+        if not self._is_for_this_data:
+            ownership.verify_data(self.repository)
+            self._is_for_this_data = True
         # PostgreSQL waits for a history before any segment.
         if others := [file for file in files if not backlog.is_segment(file)]:
             for file in others:
