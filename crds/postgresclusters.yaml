@@ -279,18 +279,26 @@ spec:
               properties:
                 version:
                   default: 17
-                  description: PostgreSQL's major version, which the image must have. It cannot be changed.
+                  description: PostgreSQL's major version. Raising it upgrades the cluster.
                   type: integer
-                  minimum: 16
+                  minimum: 15
                   maximum: 18
-                  x-kubernetes-validations:
-                    - rule: self == oldSelf
-                      message: "version cannot be changed: Howdah has no major upgrades yet"
                 image:
-                  description: "An image built from `images/postgres`. Default: the operator's, pinned in `status.image`."
+                  description: "An image built from `images/postgres`. Default: the operator's for `version`, pinned in `status.image`."
                   type: string
                   maxLength: 512
                   pattern: ^\S+$
+                upgrade:
+                  description: Major upgrades.
+                  default: {}
+                  type: object
+                  properties:
+                    keepOldFor:
+                      default: 24h
+                      description: How long the old version's volumes stay.
+                      type: string
+                      maxLength: 24
+                      pattern: ^([0-9]{1,6}[smhd]){1,4}$
                 initdb:
                   description: How the data is first made. It cannot be changed once there is data. Checksums are always on.
                   default: {}
@@ -2317,6 +2325,291 @@ spec:
                 image:
                   description: The image that is used while `spec.image` is not set.
                   type: string
+                version:
+                  description: The data's major version. It differs from the spec's until an upgrade is done.
+                  type: integer
+                  minimum: -9007199254740991
+                  maximum: 9007199254740991
+                runningImage:
+                  description: The image that instances get. A new one is first asked for its version.
+                  type: string
+                refusedImage:
+                  description: One that the spec names, and that has another major version.
+                  type: object
+                  required:
+                    - version
+                    - image
+                    - generation
+                  properties:
+                    version:
+                      type: integer
+                      minimum: -9007199254740991
+                      maximum: 9007199254740991
+                      description: PostgreSQL's major version.
+                    image:
+                      type: string
+                      description: An image that has it.
+                    generation:
+                      type: integer
+                      minimum: -9007199254740991
+                      maximum: 9007199254740991
+                      description: That of the spec which named it. Any edit has it asked again.
+                poolerImage:
+                  description: The one that poolers have kept through an upgrade.
+                  type: string
+                formerImages:
+                  description: Those of earlier versions, for their backups.
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - version
+                      - image
+                    properties:
+                      version:
+                        type: integer
+                        minimum: -9007199254740991
+                        maximum: 9007199254740991
+                        description: PostgreSQL's major version.
+                      image:
+                        type: string
+                        description: An image that has it.
+                upgrade:
+                  description: The major upgrade, or its revert, that is under way.
+                  type: object
+                  required:
+                    - id
+                    - stage
+                    - from
+                    - to
+                    - instance
+                    - generation
+                  properties:
+                    id:
+                      type: string
+                      description: Differs for each attempt.
+                    stage:
+                      type: string
+                      enum:
+                        - checking
+                        - waiting
+                        - stopping
+                        - upgrading
+                        - starting
+                        - undoing
+                        - returning
+                        - finishing
+                        - ending
+                      description: Writes are stopped from `stopping` until `finishing`.
+                    from:
+                      type: object
+                      required:
+                        - version
+                        - image
+                        - systemID
+                      description: The data as it was.
+                      properties:
+                        version:
+                          type: integer
+                          minimum: -9007199254740991
+                          maximum: 9007199254740991
+                          description: PostgreSQL's major version.
+                        image:
+                          type: string
+                          description: An image that has it.
+                        systemID:
+                          type: string
+                          description: Its system identifier.
+                        stopped:
+                          description: How it was stopped.
+                          type: object
+                          required:
+                            - primary
+                            - standbys
+                            - lastRecord
+                          properties:
+                            primary:
+                              type: string
+                              description: The instance that was the primary.
+                            standbys:
+                              type: array
+                              description: Its synchronous standbys.
+                              items:
+                                type: string
+                            lastRecord:
+                              type: string
+                              description: The position of the checkpoint with which it shut down.
+                        volumes:
+                          description: The claims that hold it.
+                          type: array
+                          items:
+                            type: string
+                    to:
+                      type: object
+                      required:
+                        - version
+                        - image
+                      description: What it is upgraded to.
+                      properties:
+                        version:
+                          type: integer
+                          minimum: -9007199254740991
+                          maximum: 9007199254740991
+                          description: PostgreSQL's major version.
+                        image:
+                          type: string
+                          description: An image that has it.
+                    dataID:
+                      description: That of the data which was copied.
+                      type: string
+                    instance:
+                      type: string
+                      description: The instance that gets the upgraded volume.
+                    generation:
+                      type: integer
+                      minimum: -9007199254740991
+                      maximum: 9007199254740991
+                      description: That of the new volumes.
+                    task:
+                      description: A hash of what the copy is checked against.
+                      type: string
+                    round:
+                      description: Counts the checks that were asked for.
+                      type: integer
+                      minimum: -9007199254740991
+                      maximum: 9007199254740991
+                    systemID:
+                      description: The system identifier of the new data.
+                      type: string
+                    obstacles:
+                      description: What is in the way. The checks run again until nothing is.
+                      type: array
+                      items:
+                        type: string
+                    warnings:
+                      description: What does not carry over, or needs a look.
+                      type: array
+                      items:
+                        type: string
+                    failure:
+                      description: Why it was given up.
+                      type: string
+                    isUnconverted:
+                      description: It was given up before any data of the new version existed.
+                      type: boolean
+                    operation:
+                      description: The UID of the operation that reverts it.
+                      type: string
+                failedUpgrade:
+                  description: An upgrade that was given up or undone.
+                  type: object
+                  required:
+                    - version
+                    - message
+                  properties:
+                    version:
+                      type: integer
+                      minimum: -9007199254740991
+                      maximum: 9007199254740991
+                      description: The version that was wanted.
+                    generation:
+                      description: Any later edit tries again. Without it, only an edit of `version` does.
+                      type: integer
+                      minimum: -9007199254740991
+                      maximum: 9007199254740991
+                    message:
+                      type: string
+                      description: Why the cluster is not on that version.
+                beforeUpgrade:
+                  description: The data that a RevertUpgrade goes back to, until `upgrade.keepOldFor` has passed.
+                  type: object
+                  required:
+                    - version
+                    - image
+                    - systemID
+                    - upgradedAt
+                  properties:
+                    version:
+                      type: integer
+                      minimum: -9007199254740991
+                      maximum: 9007199254740991
+                      description: PostgreSQL's major version.
+                    image:
+                      type: string
+                      description: An image that has it.
+                    systemID:
+                      type: string
+                      description: Its system identifier.
+                    stopped:
+                      description: How it was stopped.
+                      type: object
+                      required:
+                        - primary
+                        - standbys
+                        - lastRecord
+                      properties:
+                        primary:
+                          type: string
+                          description: The instance that was the primary.
+                        standbys:
+                          type: array
+                          description: Its synchronous standbys.
+                          items:
+                            type: string
+                        lastRecord:
+                          type: string
+                          description: The position of the checkpoint with which it shut down.
+                    volumes:
+                      description: The claims that hold it.
+                      type: array
+                      items:
+                        type: string
+                    upgradedAt:
+                      type: string
+                      description: When the new version took over.
+                    warnings:
+                      description: What did not carry over, or needs a look.
+                      type: array
+                      items:
+                        type: string
+                setAsideVolumes:
+                  description: The claims of another version, which no instance uses.
+                  type: array
+                  items:
+                    type: string
+                lastRehearsal:
+                  description: The result of the last drill that had a `version`.
+                  type: object
+                  required:
+                    - operation
+                    - phase
+                    - message
+                    - finishedAt
+                    - durationSeconds
+                  properties:
+                    operation:
+                      type: string
+                      description: The UID of its operation.
+                    phase:
+                      type: string
+                      enum:
+                        - Succeeded
+                        - Failed
+                      description: How it ended.
+                    message:
+                      type: string
+                      description: What it restored, or what was wrong.
+                    finishedAt:
+                      type: string
+                      description: When it ended.
+                    durationSeconds:
+                      type: integer
+                      minimum: -9007199254740991
+                      maximum: 9007199254740991
+                      description: How long it took.
+                    writesStopSeconds:
+                      description: For how long an upgrade would stop writes.
+                      type: number
                 systemID:
                   description: PostgreSQL's system identifier.
                   type: string
@@ -2681,6 +2974,21 @@ spec:
                     wasServing:
                       description: The old data had a primary when it was stopped.
                       type: boolean
+                    otherVersion:
+                      description: The backup's, if that is not the cluster's.
+                      type: object
+                      required:
+                        - version
+                        - image
+                      properties:
+                        version:
+                          type: integer
+                          minimum: -9007199254740991
+                          maximum: 9007199254740991
+                          description: PostgreSQL's major version.
+                        image:
+                          type: string
+                          description: An image that has it.
                     failure:
                       description: Why it was given up.
                       type: string
@@ -2768,6 +3076,12 @@ spec:
             - rule: "!has(self.spec.readReplicas) || self.spec.readReplicas.all(group, size(self.metadata.name) + size(group.name) <= 47)"
               fieldPath: .spec.readReplicas
               message: a group's name and the cluster's may have 47 characters together
+            - rule: self.spec.version >= oldSelf.spec.version || !has(oldSelf.status) || !has(oldSelf.status.version) || self.spec.version >= oldSelf.status.version
+              fieldPath: .spec.version
+              message: version cannot be lower than the data's, which status.version gives. After an upgrade, a RevertUpgrade operation goes back
+            - rule: self.spec.version == oldSelf.spec.version || !has(oldSelf.status) || !has(oldSelf.status.systemID) || has(oldSelf.status.version)
+              fieldPath: .spec.version
+              message: version cannot be changed until the operator has written status.version, which it does unless the cluster is paused
             - rule: self.spec.initdb == oldSelf.spec.initdb || !has(oldSelf.status) || !has(oldSelf.status.dataID)
               fieldPath: .spec.initdb
               message: initdb is fixed once the cluster has data

@@ -4,6 +4,7 @@ kind: PostgresCluster
 metadata:
   name: ledger
 spec:
+  version: 18
   storage: {size: 1Gi}
   backup:
     repositories:

@@ -4,5 +4,6 @@ kind: PostgresCluster
 metadata:
   name: demo
 spec:
+  version: 18
   instances: 3
   storage: {size: 1Gi}

@@ -4,6 +4,7 @@ kind: PostgresCluster
 metadata:
   name: hosts
 spec:
+  version: 18
   hosts:
     credentialsSecret: hosts
     members:

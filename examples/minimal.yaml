@@ -4,4 +4,5 @@ kind: PostgresCluster
 metadata:
   name: minimal
 spec:
+  version: 18
   storage: {size: 1Gi}

@@ -4,6 +4,7 @@ kind: PostgresCluster
 metadata:
   name: production
 spec:
+  version: 18
   instances: 3
   storage: {size: 1Gi, growTo: 4Gi}
   resources:

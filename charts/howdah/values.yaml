@@ -23,6 +23,7 @@ settings:
   namespaces: []
   clusterLabels: {}
   defaultImage: howdah-postgres:17
+  images: {}
   imageRegistry: ""
   defaultPriorityClass: ""
   minimumLimits: {}

@@ -13,6 +13,7 @@ import { restoreCommands } from './restore.ts';
 import { statusCommand } from './status.ts';
 import { plain } from './terminal.ts';
 import { uiCommand } from './ui.ts';
+import { upgradeCommand } from './upgrade.ts';
 import { validateCommand } from './validate.ts';
 
 const commands = [
@@ -22,6 +23,7 @@ const commands = [
   ...operationCommands(),
   ...backupCommands(),
   ...restoreCommands(),
+  upgradeCommand(),
   ...pauseCommands(),
   psqlCommand(),
   uiCommand(),

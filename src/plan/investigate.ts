@@ -4,6 +4,7 @@ import { pauseOf } from '../api/common/pause.ts';
 import type { Settings } from '../api/operator/settings.ts';
 import { clusterSpec } from '../api/postgres/cluster-spec.ts';
 import type { ClusterResource } from '../api/postgres/cluster.ts';
+import { withVersionInForce } from '../api/postgres/versions.ts';
 import { postgres } from '../engines/postgres.ts';
 import { type Connection, hasStatus } from '../kube/connection.ts';
 import { getObject, listObjects } from '../kube/read.ts';
@@ -14,6 +15,8 @@ import { areSettingsAccepted, trialInstance } from '../machines/postgres/configu
 import { wantedHosts } from '../machines/postgres/hosts/membership.ts';
 import { hostedOf } from '../machines/postgres/hosts/observation.ts';
 import { isUp, leaderOf } from '../machines/postgres/members/health.ts';
+import { nextImage } from '../machines/postgres/upgrading/image.ts';
+import { wantedUpgrade } from '../machines/postgres/upgrading/target.ts';
 import { wouldShrink } from '../machines/postgres/volumes/size.ts';
 import type { Platform } from '../observe/common/observation.ts';
 import { lastAppliedSpec } from '../observe/postgres/applied-spec.ts';
@@ -23,6 +26,7 @@ import { clusterOf, observe, type Sources } from '../observe/postgres/observe.ts
 import type { ProbeResult } from '../observe/postgres/probe.ts';
 import { measureData, runProbe } from '../postgres/probe.ts';
 import { settingsRefusalOf } from '../postgres/settings-trial.ts';
+import { upgradeWarnings } from '../postgres/upgrade-warnings.ts';
 import { dryRun } from './dry-run.ts';
 import type { PlanInputs } from './make-plan.ts';
 import { readRestartOnly } from './restarts.ts';
@@ -89,7 +93,7 @@ export async function investigate(
     storageClasses: new Map([...classes, ...inFile('StorageClass')].map((each) => [each.metadata.name, each])),
   };
   const sources = {
-    resource,
+    resource: withNextImage(resource, settings),
     objects: children.flat().map((child) => withRenewalTime(slim(child), undefined, Date.now())),
     platform,
     settings,
@@ -108,6 +112,14 @@ export async function investigate(
   } finally {
     runtime.stop();
   }
+}
+
+/** As the operator would note it, once the image has shown its version. */
+function withNextImage(resource: ClusterResource, settings: Settings): ClusterResource {
+  const runningImage = nextImage(clusterOf(resource, settings));
+  return runningImage
+    ? { ...resource, status: { ...resource.status, runningImage, poolerImage: undefined } }
+    : resource;
 }
 
 /** As the operator would note it, once the new hosts have passed their check. */
@@ -139,10 +151,19 @@ async function ask(
 
     Promise.all(asked.map(async (instance) => [instance.name, await readRestartOnly(run, instance.name)] as const)),
   ]);
+  const primary = wantedUpgrade(observation) && leaderOf(observation)?.name;
+  // In a pause, or after an invalid edit, the spec that is in force is an earlier one.
+  const spec = live && (lastAppliedSpec(live, observation.children) ?? clusterSpec.safeParse(live.spec).data);
   const before = live && {
     pause: pauseOf(live.metadata.annotations ?? {}, observation.now),
-    // In a pause, or after an invalid edit, the spec that is in force is an earlier one.
-    spec: lastAppliedSpec(live, observation.children) ?? clusterSpec.safeParse(live.spec).data,
+    spec: spec && withVersionInForce(spec, live.status ?? {}).spec,
   };
-  return { observation, before, settingsRefusal, servers: new Map(servers) };
+  return {
+    observation,
+    before,
+    // The new version has the last word on them.
+    settingsRefusal: primary ? undefined : settingsRefusal,
+    servers: new Map(servers),
+    upgradeWarnings: primary ? await upgradeWarnings(run, primary, observation.cluster.spec) : undefined,
+  };
 }

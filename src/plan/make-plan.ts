@@ -16,6 +16,7 @@ import { planNewInstances, planObjects, planResizes, planSettings } from './in-p
 import type { Plan, PlanStep } from './plan.ts';
 import { planPoolers } from './poolers.ts';
 import type { RestartOnly } from './restarts.ts';
+import { planUpgrade } from './upgrade.ts';
 
 /** What is read from the cluster, without changing it. */
 export interface PlanInputs {
@@ -25,6 +26,7 @@ export interface PlanInputs {
   before?: { pause?: Pause; spec?: ClusterSpec };
   servers: ReadonlyMap<string, RestartOnly>;
   settingsRefusal?: string;
+  upgradeWarnings?: string[];
 }
 
 function creation({ cluster, instances }: Observation): PlanStep {
@@ -56,13 +58,14 @@ function pauseSteps(before?: Pause, after?: Pause): PlanStep[] {
   ];
 }
 
-function planEdit(plan: Plan, { observation: seen, servers, settingsRefusal }: PlanInputs): void {
+function planEdit(plan: Plan, { observation: seen, servers, settingsRefusal, upgradeWarnings }: PlanInputs): void {
   const accepted = settingsRefusal ? seen.store.accepted : userSettings(seen.cluster.spec, seen.store.accepted);
   // Operations are somebody's request, and no effect of this file.
   const start: Observation = { ...seen, operations: [], store: { ...seen.store, accepted } };
   planObjects(plan, start);
   const grown = planNewInstances(plan, planResizes(plan, start));
   planDisruptions(plan, planSettings(plan, grown, servers));
+  planUpgrade(plan, start, upgradeWarnings);
 
   const down = seen.instances.filter((instance) => instance.workload && !isUp(seen, instance)).map(({ name }) => name);
   if (!primaryOf(seen)) plan.notes.push('There is no primary now, so restarts and rebuilds cannot be foreseen.');

@@ -15,6 +15,7 @@ export interface PlanStep {
     | 'restore'
     | 'drill'
     | 'promote'
+    | 'upgrade'
     | 'stop'
     | 'start';
   instance?: string;

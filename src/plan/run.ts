@@ -13,6 +13,10 @@ const EFFECTS: Record<Operation['spec']['type'], Effect> = {
   Failover: { action: 'failover', clients: 'commits that the instance never received are lost' },
   Restore: { action: 'restore' },
   Drill: { action: 'drill' },
+  RevertUpgrade: {
+    action: 'restore',
+    clients: 'the database is down for a while, and every commit since the upgrade is lost',
+  },
 };
 
 function stepsOf(run: Operation | PostgresBackup): PlanStep[] {
@@ -21,8 +25,10 @@ function stepsOf(run: Operation | PostgresBackup): PlanStep[] {
     const { type = 'full', repository = 'the first repository' } = run.spec as Partial<PostgresBackup['spec']>;
     return [{ action: 'backup', description: `Take the ${type} backup ${name}, on the primary, into ${repository}` }];
   }
-  const { type, instance, restore } = (run as Operation).spec;
+  const { type, instance, restore, version } = (run as Operation).spec;
   const what = describeRestore(restore, "the cluster's first repository");
+  if (version)
+    return [{ ...EFFECTS[type], description: `Upgrade a scratch copy to PostgreSQL ${version}, and remove it` }];
   if (type === 'Drill')
     return [{ ...EFFECTS[type], description: `Restore ${what} in a scratch pod, check it, and remove it` }];
   if (type !== 'Restore')

@@ -34,7 +34,8 @@ const CATALOG = `
       'verifier', rolpassword,
       'person', shobj_description(r.oid, 'pg_authid') IS NOT DISTINCT FROM '${PERSON_MARK}',
       'grants', ARRAY(SELECT json_build_object('role', pg_get_userbyid(roleid), 'grantor', pg_get_userbyid(grantor),
-        'inherit', inherit_option, 'admin', admin_option) FROM pg_auth_members WHERE member = r.oid),
+        'inherit', coalesce((to_jsonb(m) -> 'inherit_option')::boolean, rolinherit), 'admin', admin_option)
+        FROM pg_auth_members m WHERE member = r.oid),
       'settings', ARRAY(SELECT unnest(setconfig) FROM pg_db_role_setting WHERE setrole = r.oid AND setdatabase = 0),
       'tiedTo', ARRAY(SELECT datname FROM pg_database d WHERE EXISTS (
         SELECT FROM pg_shdepend WHERE refclassid = 'pg_authid'::regclass AND refobjid = r.oid

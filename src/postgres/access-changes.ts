@@ -14,6 +14,8 @@ export interface Access {
   databases: WantedDatabase[];
   /** Every team was read, so a personal login that is not among `roles` has left. */
   knowsEveryone: boolean;
+  /** Before 16, a membership has no options of its own, and one grantor. */
+  version: number;
 }
 
 export const aboutRole = (name: string): string => `role ${name}`;
@@ -52,10 +54,14 @@ function definition(role: Access['roles'][number], found?: FoundRole): string[] 
   return statements.length > 0 ? [statements.join(' \\; ')] : [];
 }
 
-const revoke = (member: string, { role, grantor }: FoundRole['grants'][number]): string =>
-  `REVOKE ${identifier(role)} FROM ${identifier(member)} GRANTED BY ${identifier(grantor)}`;
+const revoke = (member: string, { role, grantor }: FoundRole['grants'][number], version: number): string =>
+  `REVOKE ${identifier(role)} FROM ${identifier(member)}${version >= 16 ? ` GRANTED BY ${identifier(grantor)}` : ''}`;
 
-function memberships({ name, memberOf, flags, additive }: WantedRole, grants: FoundRole['grants'] = []): string[] {
+function memberships(
+  { name, memberOf, flags, additive }: WantedRole,
+  version: number,
+  grants: FoundRole['grants'] = [],
+): string[] {
   const { inherit } = attributesOf(flags);
   const missing = memberOf.filter((role) => !grants.some((grant) => grant.role === role && grant.inherit === inherit));
   // A role that may create others is made their admin by PostgreSQL itself, and inherits nothing from them.
@@ -63,8 +69,10 @@ function memberships({ name, memberOf, flags, additive }: WantedRole, grants: Fo
     (grant) => !additive && !memberOf.includes(grant.role) && !(grant.admin && !grant.inherit),
   );
   return [
-    ...missing.map((role) => `GRANT ${identifier(role)} TO ${identifier(name)} WITH INHERIT ${inherit}`),
-    ...surplus.map((grant) => revoke(name, grant)),
+    ...missing.map(
+      (role) => `GRANT ${identifier(role)} TO ${identifier(name)}${version >= 16 ? ` WITH INHERIT ${inherit}` : ''}`,
+    ),
+    ...surplus.map((grant) => revoke(name, grant, version)),
   ];
 }
 
@@ -88,11 +96,11 @@ function settings({ name, parameters, additive }: WantedRole, stored: string[] =
 }
 
 /** The role stays, since it may own objects. */
-function lockOut({ name, attributes, verifier, grants }: FoundRole): string[] {
+function lockOut({ name, attributes, verifier, grants }: FoundRole, version: number): string[] {
   if (!attributes.login && !attributes.superuser && !verifier && grants.length === 0) return [];
   return [
     `ALTER ROLE ${identifier(name)} NOLOGIN NOSUPERUSER PASSWORD NULL`,
-    ...grants.map((grant) => revoke(name, grant)),
+    ...grants.map((grant) => revoke(name, grant, version)),
     `SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE usename = ${literal(name)}`,
   ];
 }
@@ -106,7 +114,7 @@ function database({ name, owner, ensure, additive }: WantedDatabase, found?: Cat
 }
 
 /** Every role is made before any is granted or owns anything, and is dropped only after its databases are. */
-export function changesFor({ roles, databases, knowsEveryone }: Access, catalog: Catalog): Statement[] {
+export function changesFor({ roles, databases, knowsEveryone, version }: Access, catalog: Catalog): Statement[] {
   const found = new Map(catalog.roles.map((role) => [role.name, role]));
   const about = (subject: string, all: string[]): Statement[] => all.map((sql) => ({ about: subject, sql }));
   const usable = roles.filter(({ problem }) => !problem);
@@ -116,12 +124,12 @@ export function changesFor({ roles, databases, knowsEveryone }: Access, catalog:
   );
   const lacksGroup = present.some(({ person }) => person) && !found.has(PEOPLE_ROLE);
   return [
-    ...leavers.flatMap((role) => about(aboutRole(role.name), lockOut(role))),
+    ...leavers.flatMap((role) => about(aboutRole(role.name), lockOut(role, version))),
     ...about(aboutRole(PEOPLE_ROLE), lacksGroup ? [`CREATE ROLE ${PEOPLE_ROLE}`] : []),
     ...present.flatMap((role) => about(aboutRole(role.name), definition(role, found.get(role.name)))),
     ...present.flatMap((role) => {
       const { grants, settings: stored } = found.get(role.name) ?? {};
-      return about(aboutRole(role.name), [...memberships(role, grants), ...settings(role, stored)]);
+      return about(aboutRole(role.name), [...memberships(role, version, grants), ...settings(role, stored)]);
     }),
     ...databases
       .filter(({ problem }) => !problem)
@@ -141,11 +149,12 @@ export function changesFor({ roles, databases, knowsEveryone }: Access, catalog:
 }
 
 /** To run in that database. Each does nothing if it has been done. */
-export function extensionChanges({ name: of, extensions }: WantedDatabase): Statement[] {
-  const statements = extensions.flatMap(({ name, version }) => [
-    `CREATE EXTENSION IF NOT EXISTS ${identifier(name)} ${version ? `VERSION ${literal(version)}` : ''} CASCADE`,
-    ...(version ? [`ALTER EXTENSION ${identifier(name)} UPDATE TO ${literal(version)}`] : []),
-  ]);
-  const all = statements.length > 0 ? ['SET search_path = public', ...statements] : [];
-  return all.map((sql) => ({ about: aboutDatabase(of), sql }));
+export function extensionChanges({ extensions }: WantedDatabase): Statement[] {
+  const statements = extensions.flatMap(({ name, version }) =>
+    [
+      `CREATE EXTENSION IF NOT EXISTS ${identifier(name)} ${version ? `VERSION ${literal(version)}` : ''} CASCADE`,
+      ...(version ? [`ALTER EXTENSION ${identifier(name)} UPDATE TO ${literal(version)}`] : []),
+    ].map((sql) => ({ about: name, sql })),
+  );
+  return statements.length > 0 ? [{ about: '', sql: 'SET search_path = public' }, ...statements] : [];
 }

@@ -22,6 +22,9 @@ const LOGINS = each(
   "SELECT 'ALTER DATABASE postgres CONNECTION LIMIT -1' FROM pg_database WHERE datname = 'postgres' AND datconnlimit <> -1",
   `SELECT format('GRANT CONNECT ON DATABASE postgres TO %I', rolname) FROM ${OWN}
      AND NOT has_database_privilege(oid, 'postgres', 'CONNECT')`,
+);
+
+const RESERVED_CONNECTIONS = each(
   `SELECT format('GRANT pg_use_reserved_connections TO %I WITH INHERIT true', rolname) FROM ${OWN}
      AND NOT pg_has_role(oid, 'pg_use_reserved_connections', 'USAGE')`,
 );
@@ -71,5 +74,5 @@ const FOR_FIRST_IMAGE = each(
 );
 
 export function ownRolesScript(version: number, isFirstImage: boolean): string {
-  return `SET lock_timeout = '3s';\n${LOGINS}${RIGHTS}${settings(version)}${isFirstImage ? FOR_FIRST_IMAGE : ''}`;
+  return `SET lock_timeout = '3s';\n${LOGINS}${version >= 16 ? RESERVED_CONNECTIONS : ''}${RIGHTS}${settings(version)}${isFirstImage ? FOR_FIRST_IMAGE : ''}`;
 }

@@ -24,10 +24,11 @@ const SETTINGS: Settings = {
   transform_null_equals: 'off',
   DateStyle: 'ISO',
   IntervalStyle: 'postgres',
-  debug_parallel_query: 'off',
   jit: 'off',
   log_statement: 'none',
 };
+const SINCE_16: Settings = { debug_parallel_query: 'off' };
+const BEFORE_16: Settings = { force_parallel_mode: 'off' };
 const SINCE_17: Settings = { transaction_timeout: '0', event_triggers: 'off' };
 /** This keeps an event trigger from firing, unless it was enabled ALWAYS or for replicas. */
 const BEFORE_17: Settings = { session_replication_role: 'replica' };
@@ -42,13 +43,20 @@ const optionsOf = (settings: Settings): string =>
 
 /** Runs a program whose sessions are the superuser's. Only the container knows which settings its PostgreSQL has. */
 export function withOwnSettings(command: string[], overrides: Settings = {}): string[] {
-  const script = '[ "$PG_MAJOR" -ge 17 ] && more=$1 || more=$2; export PGOPTIONS="$0 $more"; shift 2; exec "$@"';
-  return ['/bin/sh', '-c', script, ...[{ ...SETTINGS, ...overrides }, SINCE_17, BEFORE_17].map(optionsOf), ...command];
+  const script =
+    'case $PG_MAJOR in 15) more=$1;; 16) more=$2;; *) more=$3;; esac; export PGOPTIONS="$0 $more"; shift 3; exec "$@"';
+  const byVersion = [
+    { ...BEFORE_16, ...BEFORE_17 },
+    { ...SINCE_16, ...BEFORE_17 },
+    { ...SINCE_16, ...SINCE_17 },
+  ];
+  return ['/bin/sh', '-c', script, ...[{ ...SETTINGS, ...overrides }, ...byVersion].map(optionsOf), ...command];
 }
 
 /** For Howdah's other roles. Programs that are not Howdah's log in as those, so the settings are stored with the role. */
 export function roleSettings(version: number): Settings {
-  const settings = { ...SETTINGS, ...NO_CONVERSION, ...(version >= 17 && SINCE_17) };
+  // One that a later version lacks would be in the way of an upgrade.
+  const settings = { ...SETTINGS, ...NO_CONVERSION, ...(version >= 16 && SINCE_16), ...(version >= 17 && SINCE_17) };
   // ALTER ROLE would take an empty list for one library with no name.
   return Object.fromEntries(Object.entries(settings).filter(([name]) => !name.endsWith('_preload_libraries')));
 }

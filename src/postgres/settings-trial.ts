@@ -10,6 +10,7 @@ import { clusterParameters, connectionDefaults, userSettings } from '../builders
 import { postgresqlConf } from '../builders/postgres/configuration/postgresql-conf.ts';
 import type { Executor } from '../lib/executor.ts';
 import { amountOf } from '../lib/quantity.ts';
+import type { UserSettings } from '../observe/postgres/observation.ts';
 import { isFirstImage } from './first-image.ts';
 
 const HBA_LINE = /line (\d+) of configuration file "pg_hba.conf"/g;
@@ -31,6 +32,20 @@ function withoutQuotations(said: string, hba: string[]): string {
   return [`${ownWords} (the rest may quote a password)`, ...places.map(([place]) => place)].join('; ');
 }
 
+const LACKING = 'for name; do [ -e "/usr/lib/postgresql/$PG_MAJOR/lib/$name.so" ] || echo "$name"; done';
+
+/** The spec's settings, with no library preloaded that the image of this instance lacks. */
+export async function settingsForImage(
+  run: Executor,
+  spec: ClusterSpec,
+  { instance, image = '', before }: { instance?: string; image?: string; before?: UserSettings },
+): Promise<UserSettings> {
+  const anew = { parameters: {}, hba: [], ...before, lacking: undefined };
+  const { preloaded } = userSettings(spec, anew);
+  const said = preloaded && instance ? await run(instance, ['sh', '-c', LACKING, 'sh', ...preloaded]) : '';
+  return userSettings(spec, { ...anew, lacking: { image, libraries: said.split('\n').filter(Boolean) } });
+}
+
 /** Why the spec's parameters or hba lines cannot be used. A scratch server in the instance tries them. */
 export async function settingsRefusalOf(
   run: Executor,
@@ -39,7 +54,7 @@ export async function settingsRefusalOf(
 ): Promise<string | undefined> {
   const [refusal] = parameterRefusals(spec.parameters);
   if (refusal) return `spec.parameters.${refusal.name}: ${refusal.message}`;
-  const settings = userSettings(spec);
+  const settings = await settingsForImage(run, spec, { instance });
   const bytes = Buffer.byteLength(JSON.stringify(settings));
   if (!instance || bytes > MAX_SETTINGS_BYTES) return sizeRefusal(bytes, MAX_SETTINGS_BYTES);
   if (bytes > MAX_SETTINGS_BYTES_OF_FIRST_IMAGE && !spec.hosts && (await isFirstImage(run, instance)))

@@ -11,5 +11,5 @@ test("the operator's sessions and the image's have the same settings", () => {
     .slice(3)
     .flatMap((options) => options.split(/ ?-c /).slice(1));
   expect(inImage.length).toBeGreaterThan(20);
-  expect(inImage).toEqual(inOperator);
+  expect(new Set(inImage)).toEqual(new Set(inOperator));
 });

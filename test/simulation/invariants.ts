@@ -31,6 +31,7 @@ function mayStopAll({ cluster, api }) {
   return (
     !!cluster?.metadata.deletionTimestamp ||
     cluster?.metadata.annotations?.['howdah.dev/pause'] === 'hibernate' ||
+    ['upgrading', 'starting', 'undoing', 'returning'].includes(cluster?.status.upgrade?.stage) ||
     api.list('PostgresOperation').some(isRestoring)
   );
 }
@@ -45,6 +46,11 @@ function noAcknowledgedRowIsLost({ world, user }) {
       if (primary && primary.data.restoredBy !== restoredBy) {
         restoredBy = primary.data.restoredBy;
         client.acknowledged = client.acknowledged.filter(({ at }) => !(at > user.restoreTarget));
+      }
+      // So does a revert, with those since the old version stopped.
+      if (user.isReverting && primary?.data.version < user.status.formerImages?.at(-1).version) {
+        client.acknowledged = client.acknowledged.filter(({ at }) => at <= primary.data.stoppedAt);
+        user.isReverting = false;
       }
       const last = client.acknowledged.at(-1);
       if (!last) return undefined;

@@ -21,7 +21,7 @@ vi.mock('node:timers/promises', () => ({
     }),
 }));
 
-const settings = settingsSchema.parse({ defaultImage: 'howdah-postgres:17' });
+const settings = settingsSchema.parse({ images: { 15: 'howdah-postgres:15', 18: 'howdah-postgres:18' } });
 const metrics = new Metrics();
 
 const asApiError = (error) => Promise.reject(error.status ? new ApiError(error.status, error.message) : error);

@@ -1,6 +1,7 @@
 import { expect } from 'vitest';
 import { rowsOf } from './model/data.ts';
 import { claimsOf, replicaOf } from './story.ts';
+import { upgradeScenarios } from './upgrade-scenarios.ts';
 import { WITH_BACKUPS } from './user.ts';
 
 const namesOf = ({ api }, kind) => api.list(kind).map(({ metadata }) => metadata.name);
@@ -209,6 +210,8 @@ export const scenarios = {
       for (const { data } of world.members()) expect(data.restoredBy).toBeDefined();
     },
   },
+
+  ...upgradeScenarios,
 
   hibernation: {
     given: {},

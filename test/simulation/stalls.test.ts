@@ -20,11 +20,20 @@ const LEADING_TO = {
     'startingMembers',
     'endingRestore',
   ],
+  'an upgrade': [
+    'recordingUpgrade',
+    'checkingCopy',
+    'stoppingWrites',
+    'upgradingCopy',
+    'startingNewVersion',
+    'followingUp',
+  ],
+  'an upgrade that fails': ['stoppingNewVersion', 'startingOldVersion', 'endingUpgrade'],
   hibernation: ['requiringStandby', 'stoppingReplicas', 'stoppingPrimary'],
   'a cluster that is deleted and made again': ['stopping', 'releasing'],
 };
 /** These last as long as the data is large. */
-const LENGTHY = ['finishingRecovery'];
+const LENGTHY = ['finishingRecovery', 'upgradingCopy'];
 /** Those that pass at once or only follow a deadline, and those of what the model lacks: hosts, sources, purges and WAL. */
 const NOT_REACHED = [
   'confirming',

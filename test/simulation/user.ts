@@ -26,6 +26,7 @@ export class User {
   mayRestart = new Set();
   /** The time that the last restore was to go back to. */
   restoreTarget;
+  isReverting = false;
   #simulation;
   #world;
   #runs = 0;
@@ -84,12 +85,26 @@ export class User {
   operate(given, choose) {
     const { type, restore } = given;
     if (type === 'Restore') this.restoreTarget = Date.parse(restore?.target?.time ?? '');
+    this.isReverting = type === 'RevertUpgrade';
     return this.#run('PostgresOperation', () => {
       const instance = choose?.();
       const restarted = instance ? [instance] : this.#world.instances();
       if (type === 'Restart' || type === 'Rebuild') for (const each of restarted) this.mayRestart.add(each);
       return { ...given, instance, dataID: this.status.dataID };
     });
+  }
+
+  /** A fault can make it go back to the old version, and an edit then has it tried again. */
+  async upgrade(version) {
+    const generation = () => this.#world.cluster.metadata.generation;
+    for (let attempt = 1; this.status.version !== version || this.status.upgrade; attempt++) {
+      if (attempt > 1 && !this.#simulation.isFaulty) throw new Error(this.status.failedUpgrade.message);
+      this.edit({ version, upgrade: { keepOldFor: `${attempt}d` } });
+      const hasEnded = ({ version: found, upgrade, failedUpgrade }) =>
+        !upgrade && (found === version || failedUpgrade?.generation === generation());
+      await this.#simulation.until('the upgrade has ended', () => hasEnded(this.status), 15 * 60 * SECOND);
+    }
+    await this.ready();
   }
 
   backUp() {

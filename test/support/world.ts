@@ -156,7 +156,8 @@ export function world({
   nodes = [],
   volumeAffinity = { 'kubernetes.io/hostname': 'n1' },
 }) {
-  const cluster = clusterOf(spec, { status: { image: 'postgres:17', ...status } });
+  const image = 'postgres:17';
+  const cluster = clusterOf(spec, { status: { image, ...status }, settings: { defaultImage: image } });
   const leader = Object.keys(instances).find((name) => instances[name].primary);
   const standbys =
     sync ??

@@ -58,15 +58,20 @@ spec:
                 - rule: has(self.instance) || !(self.type in ['Rebuild', 'Failover'])
                   fieldPath: .instance
                   message: Rebuild and Failover need an instance
-                - rule: "!(self.type in ['Failover', 'Restore']) || has(self.dataID)"
+                - rule: "!(self.type in ['Failover', 'Restore', 'RevertUpgrade']) || has(self.dataID)"
                   fieldPath: .dataID
-                  message: Failover and Restore need the cluster's status.dataID
+                  message: Failover, Restore and RevertUpgrade need the cluster's status.dataID
                 - rule: self.type != 'Failover' || (has(self.acceptDataLoss) && self.acceptDataLoss)
                   fieldPath: .acceptDataLoss
                   message: "Failover can lose acknowledged commits, so it needs acceptDataLoss: true"
-                - rule: self.type == 'Failover' || !has(self.acceptDataLoss)
+                - rule: self.type != 'RevertUpgrade' || (has(self.acceptDataLoss) && self.acceptDataLoss && !has(self.instance))
                   fieldPath: .acceptDataLoss
-                  message: only Failover takes acceptDataLoss
+                  message: "RevertUpgrade loses every commit since the upgrade, so it needs acceptDataLoss: true, and it takes no instance"
+                - rule: "has(self.version) ? self.type == 'Drill' && !has(self.restore) : !has(self.image)"
+                  message: only a Drill with no restore takes a version, and only a version takes an image
+                - rule: self.type in ['Failover', 'RevertUpgrade'] || !has(self.acceptDataLoss)
+                  fieldPath: .acceptDataLoss
+                  message: only Failover and RevertUpgrade take acceptDataLoss
                 - rule: "self.type in ['Restore', 'Drill'] ? !has(self.instance) : !has(self.restore)"
                   message: only Restore and Drill take restore, and they take no instance
                 - rule: "has(self.query) ? self.type == 'Drill' : !has(self.database)"
@@ -86,6 +91,7 @@ spec:
                     - Failover
                     - Restore
                     - Drill
+                    - RevertUpgrade
                   description: What to do.
                 instance:
                   description: The next primary, or the instance to restart or rebuild. Switchover defaults to the best, and Restart to all.
@@ -93,11 +99,11 @@ spec:
                   maxLength: 253
                   pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
                 dataID:
-                  description: Refused unless it is the cluster's `status.dataID`. Failover and Restore need it.
+                  description: Refused unless it is the cluster's `status.dataID`. Failover, Restore and RevertUpgrade need it.
                   type: string
                   maxLength: 128
                 acceptDataLoss:
-                  description: Failover needs it to be true.
+                  description: Failover and RevertUpgrade need it to be true.
                   type: boolean
                 restore:
                   description: "For Restore and Drill. Default: all of the cluster's first repository."
@@ -286,6 +292,16 @@ spec:
                       type: string
                       enum:
                         - fail
+                version:
+                  description: A Drill then rehearses an upgrade to this version, on a copy of the primary.
+                  type: integer
+                  minimum: 15
+                  maximum: 18
+                image:
+                  description: "For that version. Default: the operator's."
+                  type: string
+                  maxLength: 512
+                  pattern: ^\S+$
                 query:
                   description: A Drill fails if this does, or if it answers `false` or null.
                   type: string
@@ -342,4 +358,22 @@ spec:
                   type: integer
                   minimum: -9007199254740991
                   maximum: 9007199254740991
+                writesStopSeconds:
+                  description: For how long the upgrade that a drill rehearsed would stop writes.
+                  type: number
+                otherVersion:
+                  description: That of a drill's backup, if it is not the cluster's.
+                  type: object
+                  required:
+                    - version
+                    - image
+                  properties:
+                    version:
+                      type: integer
+                      minimum: -9007199254740991
+                      maximum: 9007199254740991
+                      description: PostgreSQL's major version.
+                    image:
+                      type: string
+                      description: An image that has it.
               default: {}

@@ -48,6 +48,8 @@ export const annotations = {
   appliedHash: `${GROUP}/applied-hash`,
   /** Of the part of the spec that a pod must restart for. */
   templateHash: `${GROUP}/template-hash`,
+  /** On a pod: the major version that it was made for. */
+  version: `${GROUP}/version`,
   /** The keys that came from `inheritedMetadata`, so that they can be taken off a running pod again. */
   inheritedKeys: `${GROUP}/inherited-keys`,
   gate: `${GROUP}/gate`,
@@ -60,6 +62,10 @@ export const annotations = {
   rotatedAt: `${GROUP}/rotated-at`,
   /** On a scratch pod or claim, with the UID of what it works for. */
   scratchFor: `${GROUP}/scratch-for`,
+  /** On a claim of another major version, which nothing goes back to. */
+  abandoned: `${GROUP}/abandoned`,
+  /** On an upgrade's scratch claim, once it holds the old version's programs. */
+  programsCopied: `${GROUP}/programs-copied`,
   /** On a claim, so that a cluster which is made again on it keeps its `dataID`. */
   dataID: `${GROUP}/data-id`,
   /** On the pods' certificates: when their last change has reached everyone, and the next may follow. */

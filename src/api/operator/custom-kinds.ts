@@ -50,6 +50,18 @@ export const customKinds: CustomKind[] = [
         message: `a group's name and the cluster's may have ${MAX_CLUSTER_AND_GROUP_NAME} characters together`,
       },
       {
+        rule: 'self.spec.version >= oldSelf.spec.version || !has(oldSelf.status) || !has(oldSelf.status.version) || self.spec.version >= oldSelf.status.version',
+        fieldPath: '.spec.version',
+        message:
+          "version cannot be lower than the data's, which status.version gives. After an upgrade, a RevertUpgrade operation goes back",
+      },
+      {
+        rule: 'self.spec.version == oldSelf.spec.version || !has(oldSelf.status) || !has(oldSelf.status.systemID) || has(oldSelf.status.version)',
+        fieldPath: '.spec.version',
+        message:
+          'version cannot be changed until the operator has written status.version, which it does unless the cluster is paused',
+      },
+      {
         rule: 'self.spec.initdb == oldSelf.spec.initdb || !has(oldSelf.status) || !has(oldSelf.status.dataID)',
         fieldPath: '.spec.initdb',
         message: 'initdb is fixed once the cluster has data',

@@ -3,6 +3,9 @@ import { duration } from '../../lib/time.ts';
 import { objectName, quantity, teamName } from '../common/fields.ts';
 import { infrastructureRole, sqlName } from '../postgres/role-spec.ts';
 
+const imageOfVersion = (version: number): z.ZodOptional<z.ZodString> =>
+  z.string().regex(/^\S+$/).optional().describe(`An image with PostgreSQL ${version}.`);
+
 const teams = z
   .strictObject({
     configMap: objectName
@@ -34,7 +37,13 @@ export const settingsSchema = z.strictObject({
     .string()
     .regex(/^\S+$/)
     .default('howdah-postgres:17')
-    .describe('The image of new clusters that name none. Existing clusters keep theirs.'),
+    .describe(
+      'The image of new clusters that name none, and whose version is not in `images`. Existing clusters keep theirs.',
+    ),
+  images: z
+    .strictObject({ 15: imageOfVersion(15), 16: imageOfVersion(16), 17: imageOfVersion(17), 18: imageOfVersion(18) })
+    .default({})
+    .describe('The image of each major version, for new clusters and for upgrades.'),
   imageRegistry: z
     .string()
     .regex(/^\S*$/)

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { passthrough } from '../common/fields.ts';
+import { versionedImage } from './major-version.ts';
 
 export const MAX_LISTED_BACKUPS = 20;
 
@@ -96,6 +97,7 @@ export const restoreStatus = z.object({
   generation: z.int().describe('That of the new volumes.'),
   timeline: z.int().optional().describe('The highest that the old data has been on.'),
   wasServing: z.boolean().optional().describe('The old data had a primary when it was stopped.'),
+  otherVersion: versionedImage.optional().describe("The backup's, if that is not the cluster's."),
   failure: text('Why it was given up.'),
 });
 export type RestoreStatus = z.output<typeof restoreStatus>;

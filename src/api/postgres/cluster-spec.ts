@@ -19,6 +19,7 @@ import { maintenanceWindow } from '../common/maintenance-window.ts';
 import { tlsSection } from '../common/tls-spec.ts';
 import { backupSection } from './backup-spec.ts';
 import { hostsRules, hostsSection } from './hosts-spec.ts';
+import { DEFAULT_VERSION, imageName, majorVersion } from './major-version.ts';
 import { monitoringSection } from './monitoring-spec.ts';
 import { POSTGRES_PORT } from './names.ts';
 import { ownedParameterRules, parameters } from './parameters.ts';
@@ -144,19 +145,18 @@ const replication = z.strictObject({
 
 export const clusterSpec = z
   .strictObject({
-    version: z
-      .int()
-      .min(16)
-      .max(18)
-      .meta(cel({ rule: 'self == oldSelf', message: 'version cannot be changed: Howdah has no major upgrades yet' }))
-      .default(17)
-      .describe("PostgreSQL's major version, which the image must have. It cannot be changed."),
-    image: z
-      .string()
-      .regex(/^\S+$/)
-      .max(512)
+    version: majorVersion
+      .default(DEFAULT_VERSION)
+      .describe("PostgreSQL's major version. Raising it upgrades the cluster."),
+    image: imageName
       .optional()
-      .describe("An image built from `images/postgres`. Default: the operator's, pinned in `status.image`."),
+      .describe(
+        "An image built from `images/postgres`. Default: the operator's for `version`, pinned in `status.image`.",
+      ),
+    upgrade: z
+      .strictObject({ keepOldFor: duration.default('24h').describe("How long the old version's volumes stay.") })
+      .prefault({})
+      .describe('Major upgrades.'),
     initdb: initdb
       .prefault({})
       .describe('How the data is first made. It cannot be changed once there is data. Checksums are always on.'),

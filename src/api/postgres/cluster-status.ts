@@ -9,6 +9,7 @@ import {
   sourceStatus,
   standbyStatus,
 } from './backup-status.ts';
+import { versionStatus } from './upgrade-status.ts';
 
 const condition = z.object({
   type: z.string().describe('Available, Ready, Reconciling, Stalled, Redundant, Archiving or PendingMaintenance.'),
@@ -124,6 +125,7 @@ export const clusterStatus = z.object({
   monitoring: monitoring.optional().describe('While monitoring is on.'),
   logTable: z.string().optional().describe('The table of `logTables`, in the database `postgres`, once it is made.'),
   image: z.string().optional().describe('The image that is used while `spec.image` is not set.'),
+  ...versionStatus,
   systemID: z.string().optional().describe("PostgreSQL's system identifier."),
   dataID: z.string().optional().describe('Changes whenever the data is replaced.'),
   firstReadyAt: z.string().optional().describe('When creation ended.'),

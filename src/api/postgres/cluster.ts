@@ -13,7 +13,10 @@ export interface Cluster {
   name: string;
   namespace: string;
   uid: string;
+  /** Its `version` and `image` are those in force. */
   spec: ClusterSpec;
+  /** Those of the manifest. */
+  declared?: Pick<ClusterSpec, 'version' | 'image'>;
   status: ClusterStatus;
   settings: Settings;
 }

@@ -31,7 +31,7 @@ export type StoreKey = (typeof STORE_KEYS)[number];
  */
 export const LOST_RECORD = { leader: 'unknown', optime: String(Number.MAX_SAFE_INTEGER) };
 
-export type ScratchPurpose = 'restore' | 'drill' | 'purge';
+export type ScratchPurpose = 'restore' | 'drill' | 'purge' | 'upgrade' | 'image';
 
 // Cluster names have no dots, so a dotted name collides with no other cluster's, and hardly with an application's.
 export const names = {

@@ -2,12 +2,15 @@ import { z } from 'zod';
 import { cel, databaseName, objectName } from '../common/fields.ts';
 import type { LiveObject } from '../common/objects.ts';
 import { runStatus } from '../common/run.ts';
+import { imageName, majorVersion, versionedImage } from './major-version.ts';
 import { operationRestore } from './restore-spec.ts';
 
 export const operationSpec = z
   .strictObject({
     cluster: objectName.describe('The cluster, in the same namespace.'),
-    type: z.enum(['Switchover', 'Restart', 'Rebuild', 'Failover', 'Restore', 'Drill']).describe('What to do.'),
+    type: z
+      .enum(['Switchover', 'Restart', 'Rebuild', 'Failover', 'Restore', 'Drill', 'RevertUpgrade'])
+      .describe('What to do.'),
     instance: objectName
       .optional()
       .describe(
@@ -17,11 +20,15 @@ export const operationSpec = z
       .string()
       .max(128)
       .optional()
-      .describe("Refused unless it is the cluster's `status.dataID`. Failover and Restore need it."),
-    acceptDataLoss: z.boolean().optional().describe('Failover needs it to be true.'),
+      .describe("Refused unless it is the cluster's `status.dataID`. Failover, Restore and RevertUpgrade need it."),
+    acceptDataLoss: z.boolean().optional().describe('Failover and RevertUpgrade need it to be true.'),
     restore: operationRestore
       .optional()
       .describe("For Restore and Drill. Default: all of the cluster's first repository."),
+    version: majorVersion
+      .optional()
+      .describe('A Drill then rehearses an upgrade to this version, on a copy of the primary.'),
+    image: imageName.optional().describe("For that version. Default: the operator's."),
     query: z
       .string()
       .min(1)
@@ -39,9 +46,9 @@ export const operationSpec = z
         message: 'Rebuild and Failover need an instance',
       },
       {
-        rule: "!(self.type in ['Failover', 'Restore']) || has(self.dataID)",
+        rule: "!(self.type in ['Failover', 'Restore', 'RevertUpgrade']) || has(self.dataID)",
         fieldPath: '.dataID',
-        message: "Failover and Restore need the cluster's status.dataID",
+        message: "Failover, Restore and RevertUpgrade need the cluster's status.dataID",
       },
       {
         rule: "self.type != 'Failover' || (has(self.acceptDataLoss) && self.acceptDataLoss)",
@@ -49,9 +56,19 @@ export const operationSpec = z
         message: 'Failover can lose acknowledged commits, so it needs acceptDataLoss: true',
       },
       {
-        rule: "self.type == 'Failover' || !has(self.acceptDataLoss)",
+        rule: "self.type != 'RevertUpgrade' || (has(self.acceptDataLoss) && self.acceptDataLoss && !has(self.instance))",
         fieldPath: '.acceptDataLoss',
-        message: 'only Failover takes acceptDataLoss',
+        message:
+          'RevertUpgrade loses every commit since the upgrade, so it needs acceptDataLoss: true, and it takes no instance',
+      },
+      {
+        rule: "has(self.version) ? self.type == 'Drill' && !has(self.restore) : !has(self.image)",
+        message: 'only a Drill with no restore takes a version, and only a version takes an image',
+      },
+      {
+        rule: "self.type in ['Failover', 'RevertUpgrade'] || !has(self.acceptDataLoss)",
+        fieldPath: '.acceptDataLoss',
+        message: 'only Failover and RevertUpgrade take acceptDataLoss',
       },
       {
         rule: "self.type in ['Restore', 'Drill'] ? !has(self.instance) : !has(self.restore)",
@@ -70,6 +87,11 @@ export const operationStatus = runStatus.extend({
   to: z.string().optional().describe('The primary that it is to end with.'),
   replaces: z.array(z.string()).optional().describe('The UIDs of the pods to restart, or of the volume to rebuild.'),
   durationSeconds: z.int().optional().describe('How long a drill took.'),
+  writesStopSeconds: z
+    .number()
+    .optional()
+    .describe('For how long the upgrade that a drill rehearsed would stop writes.'),
+  otherVersion: versionedImage.optional().describe("That of a drill's backup, if it is not the cluster's."),
 });
 
 export type OperationStatus = z.output<typeof operationStatus>;

@@ -27,6 +27,8 @@ export interface UserSettings {
   hba: string[];
   /** Libraries that Howdah added for a declared extension. */
   preloaded?: string[];
+  /** Those that it would have added, and the image that lacks them. */
+  lacking?: { image: string; libraries: string[] };
 }
 
 /** What Patroni says of its member. */
@@ -63,6 +65,8 @@ export interface PodProblem {
 export interface InstancePod {
   object: LiveObject;
   templateHash?: string;
+  /** The major version that it was made for. Pods of the first release do not say. */
+  version?: number;
   /** The name of the volume that it was given. */
   volume?: string;
   createdAt: number;

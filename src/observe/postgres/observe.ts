@@ -1,5 +1,5 @@
 import { describeIssues } from '../../api/common/fields.ts';
-import { labels } from '../../api/common/names.ts';
+import { annotations, labels } from '../../api/common/names.ts';
 import { CHILD_KINDS, isKeptKind, type Kind, type LiveObject } from '../../api/common/objects.ts';
 import { pauseOf } from '../../api/common/pause.ts';
 import { isFinished, isRun, queueOf, withEarlierResult } from '../../api/common/run.ts';
@@ -9,6 +9,7 @@ import type { PostgresBackup } from '../../api/postgres/backup.ts';
 import { type ClusterSpec, clusterSpec } from '../../api/postgres/cluster-spec.ts';
 import type { Cluster, ClusterResource } from '../../api/postgres/cluster.ts';
 import type { Operation } from '../../api/postgres/operation.ts';
+import { withVersionInForce } from '../../api/postgres/versions.ts';
 import { memoize, memoizeLast } from '../../lib/memoize.ts';
 import type { Platform } from '../common/observation.ts';
 import { lastAppliedSpec } from './applied-spec.ts';
@@ -58,7 +59,10 @@ function readCluster(resource: ClusterResource, settings: Settings): Read {
     status = {},
   } = resource;
   const { spec, invalid } = readSpec(resource);
-  return { cluster: { name, namespace, uid, spec: withAdmittedHosts(spec, status), status, settings }, invalid };
+  return {
+    cluster: { name, namespace, uid, ...withVersionInForce(withAdmittedHosts(spec, status), status), status, settings },
+    invalid,
+  };
 }
 
 const readers = memoize((settings: Settings) =>
@@ -71,7 +75,10 @@ export const clusterOf = (resource: ClusterResource, settings: Settings): Read =
 const withSpec = memoizeLast(
   (stub: Cluster, spec: ClusterSpec): Cluster => ({
     ...stub,
-    spec: withAdmittedHosts({ ...spec, deletionPolicy: stub.spec.deletionPolicy }, stub.status),
+    ...withVersionInForce(
+      withAdmittedHosts({ ...spec, deletionPolicy: stub.spec.deletionPolicy }, stub.status),
+      stub.status,
+    ),
   }),
 );
 
@@ -109,6 +116,9 @@ export function observe({
   const runs = objects.filter(isRun).map(withEarlierResult);
   const operations = runs.filter(({ kind }) => kind === 'PostgresOperation') as Operation[];
   const isScratch = ({ metadata }: LiveObject): boolean => !!metadata.labels?.[labels.scratch];
+  const isSetAside = ({ kind, metadata }: LiveObject): boolean =>
+    kind === 'PersistentVolumeClaim' &&
+    (!!metadata.annotations?.[annotations.abandoned] || !!cluster.status.setAsideVolumes?.includes(metadata.name));
   return {
     now,
     current: !pending,
@@ -122,7 +132,7 @@ export function observe({
     leftovers: related.filter(isLeftover),
     instances: observeInstances(
       cluster,
-      children.filter((child) => !isScratch(child)),
+      children.filter((child) => !isScratch(child) && !isSetAside(child)),
       probes,
       now,
     ),

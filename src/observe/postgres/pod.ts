@@ -88,6 +88,7 @@ function readinessOf({ status }: Live<'Pod'>, createdAt: number): Pick<InstanceP
 
 export function observePod(pod: Live<'Pod'>, now: number, probe?: ProbeResult): InstancePod {
   const { metadata, spec, status } = pod;
+  const marks = metadata.annotations ?? {};
   const containers = status?.containerStatuses ?? [];
   const createdAt = Date.parse(metadata.creationTimestamp ?? '');
   const { ready, readinessSince } = readinessOf(pod, createdAt);
@@ -95,7 +96,8 @@ export function observePod(pod: Live<'Pod'>, now: number, probe?: ProbeResult): 
     !!state?.running && (restartCount === 0 || now - Date.parse(state.running.startedAt ?? '') > STEADY_AFTER_MS);
   return {
     object: pod,
-    templateHash: metadata.annotations?.[annotations.templateHash],
+    templateHash: marks[annotations.templateHash],
+    version: Number(marks[annotations.version]) || undefined,
     volume: dataClaimOf(spec),
     createdAt,
     node: spec?.nodeName,
@@ -106,11 +108,11 @@ export function observePod(pod: Live<'Pod'>, now: number, probe?: ProbeResult): 
     ready,
     readinessSince,
     labelledPrimary: metadata.labels?.[labels.role] === 'primary',
-    inheritedKeys: readJson(inheritedKeys, metadata.annotations?.[annotations.inheritedKeys]),
+    inheritedKeys: readJson(inheritedKeys, marks[annotations.inheritedKeys]),
     problem: problemOfPod(pod, ready ? now : readinessSince),
-    report: readJson(volumeReport, metadata.annotations?.[annotations.volumeReport]),
+    report: readJson(volumeReport, marks[annotations.volumeReport]),
     initializing: !!spec?.initContainers?.length && (status?.phase ?? 'Pending') === 'Pending',
-    member: readJson(member, metadata.annotations?.status),
+    member: readJson(member, marks.status),
     probe: probe?.podUID === metadata.uid ? probe : undefined,
   };
 }

@@ -12,6 +12,7 @@ const accepted = z.object({
   parameters: z.record(z.string(), z.string()),
   hba: z.array(z.string()),
   preloaded: z.array(z.string()).optional(),
+  lacking: z.object({ image: z.string(), libraries: z.array(z.string()) }).optional(),
 });
 const config = z.record(z.string(), z.unknown());
 const versioned = z.object({ postgresql: z.object({ parameters: z.object({ [SETTINGS_VERSION]: z.string() }) }) });

@@ -6,6 +6,7 @@ import type { AdmittedHost } from '../../api/postgres/cluster-status.ts';
 import { groupOf } from '../../api/postgres/groups.ts';
 import type { HostedCluster } from '../../api/postgres/host-names.ts';
 import { CONTAINER, names } from '../../api/postgres/names.ts';
+import { unusedVolumeName } from '../../api/postgres/versions.ts';
 import { podOfWorkload } from '../../builders/postgres/hosts/pods.ts';
 import { inheritedPodMetadata } from '../../builders/postgres/pods/pod-template.ts';
 import type { Scratch } from '../../builders/postgres/pods/scratch-pod.ts';
@@ -40,8 +41,11 @@ const identified = (manifest: Manifest, uid: string): LiveObject => ({
 
 export const instanceOfClaim = (claim: string): string => claim.replace(/\.\d+$/, '');
 
-/** A restore's volume that has lost its record must not be taken for the instance's newest. */
-function restoreOnto({ status: { restore } }: HostedCluster, name: string, records: LiveObject[]): Scratch | undefined {
+/** The volume of a restore or an upgrade that has lost its record must not be taken for the instance's newest. */
+function restoreOnto({ status }: HostedCluster, name: string, records: LiveObject[]): Scratch | undefined {
+  const { restore, upgrade } = status;
+  if (upgrade && !upgrade.from.volumes && name === names.volume(upgrade.instance, upgrade.generation))
+    return { purpose: 'upgrade', of: upgrade.id };
   if (!restore || name !== names.volume(restore.instance, restore.generation)) return undefined;
   const isTakenOver =
     ['swapping', 'starting'].includes(restore.stage) ||
@@ -140,8 +144,9 @@ function podOf(inputs: HostInputs, pod: Manifest, container?: Container): LiveOb
 function presumed({ cluster, host }: HostInputs): HostFacts | undefined {
   const name = instanceOn(cluster, host);
   if (host.role === 'witness') return undefined;
-  const records = [identified(statefulSet(cluster, name, name), name)];
-  return { records, volumes: [name], containers: [] as Container[] } as HostFacts;
+  const volume = unusedVolumeName(cluster.status, name, name);
+  const records = [identified(statefulSet(cluster, name, volume), name)];
+  return { records, volumes: [volume], containers: [] as Container[] } as HostFacts;
 }
 
 export function objectsOn(inputs: HostInputs): LiveObject[] {

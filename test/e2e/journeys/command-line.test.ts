@@ -64,7 +64,7 @@ test('howdah plans, shows, operates, pauses and connects, with true exit codes',
     code: 1,
     stdout: expect.stringMatching(/Refused: .*work_mem/),
   });
-  expect(await plan({ version: 18 })).toMatchObject({ code: 1, stderr: expect.stringMatching(/cannot be changed/) });
+  expect(await plan({ version: 16 })).toMatchObject({ code: 1, stderr: expect.stringMatching(/cannot be lower/) });
   const operation = { ...manifestOf('op', namespace, { cluster: 'db', type: 'Restart' }), kind: 'PostgresOperation' };
   const elsewhere = [
     { apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'not-yet' } },

@@ -134,11 +134,11 @@ describe('kubectl apply', () => {
     expect(await attempt({}, 'a'.repeat(40))).toMatch(/created/);
   });
 
-  test('refuses an edit of version, also where it was left to its default, but not yet one of initdb', async ({
-    create,
-  }) => {
+  test('takes any edit of version and initdb while there is no data', async ({ create }) => {
     const db = await create({ storage: { size: '1Gi', className: 'missing' } });
-    await expect(db.edit({ version: 18 })).rejects.toThrow(/spec\.version.*cannot be changed/);
+    await db.edit({ version: 18 });
+    await db.shows({ image: process.env.HOWDAH_POSTGRES_18_IMAGE });
     await db.edit({ version: 17, initdb: { locale: 'C' } });
+    await db.shows({ image: process.env.HOWDAH_POSTGRES_IMAGE });
   });
 });

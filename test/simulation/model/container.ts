@@ -27,6 +27,7 @@ export class Container {
     this.instance = this.name.replace(/-0$/, '');
     this.isScratch = !!pod.metadata.labels['howdah.dev/scratch'];
     this.isImageMissing = pod.spec.containers[0].image.endsWith(':missing');
+    this.version = Number.parseInt(pod.spec.containers[0].image.split(':')[1]);
     this.volume = volume;
   }
 
@@ -97,7 +98,7 @@ export class Container {
     const { world, volume } = this;
     const gate = world.gate();
     const isFirst = gate.first === this.name;
-    if (isFirst && gate.initdb && !volume.data) volume.data = initdb(world.newSystemID());
+    if (isFirst && gate.initdb && !volume.data) volume.data = initdb(world.newSystemID(), this.version);
     return volume.data ? gate.open || isFirst : gate.open && world.labelledPrimaries().length > 0;
   }
 

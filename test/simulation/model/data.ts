@@ -15,8 +15,8 @@ export function append(data, content = {}) {
   return record;
 }
 
-export function initdb(systemID) {
-  const data = { systemID, timeline: 1, history: {}, wal: [], wasPrimary: true };
+export function initdb(systemID, version) {
+  const data = { systemID, version, timeline: 1, history: {}, wal: [], wasPrimary: true };
   append(data);
   return data;
 }
@@ -47,6 +47,6 @@ export function rewind(data, onto) {
 export function reportOn(data) {
   if (!data) return { holds: 'nothing' };
   if (data.isCorrupt) return { holds: 'unreadable' };
-  const { systemID, timeline, wasPrimary, wal } = data;
-  return { holds: 'data', version: 17, systemID, timeline, wasPrimary, lsn: formatLSN(lsnAfter(wal.length - 1)) };
+  const { systemID, version, timeline, wasPrimary, wal } = data;
+  return { holds: 'data', version, systemID, timeline, wasPrimary, lsn: formatLSN(lsnAfter(wal.length - 1)) };
 }

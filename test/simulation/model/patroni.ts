@@ -19,6 +19,7 @@ export class Patroni {
   config = {};
   isBusy = false;
   mustRestart = false;
+  isStoppedByHand = false;
   #startedWith = {};
   #lastHolder;
 
@@ -76,6 +77,17 @@ export class Patroni {
     this.#releaseLock();
   }
 
+  /** Patroni finds out in its next loop. */
+  stopByHand() {
+    for (const standby of this.standbys()) standby.#receive();
+    this.world.repository.archive(this);
+    Object.assign(this, { state: 'stopped', isStoppedByHand: true });
+  }
+
+  #isForeign() {
+    return (this.world.stored('config').initialize || this.data.systemID) !== this.data.systemID;
+  }
+
   #isSettled() {
     return this.isPrimary || this.isStreaming;
   }
@@ -99,8 +111,8 @@ export class Patroni {
 
   /** It comes up as a primary only while it holds the lock. */
   *#start() {
-    const isForeign = () => (this.world.stored('config').initialize || this.data.systemID) !== this.data.systemID;
-    yield* waitUntil(() => !isForeign());
+    yield* waitUntil(() => !this.#isForeign());
+    this.isStoppedByHand = false;
     if (this.data.isCorrupt) {
       this.container.log += 'FATAL:  incorrect checksum in control file\n';
       this.#become('start failed', 'replica');
@@ -128,7 +140,9 @@ export class Patroni {
 
   *#cycle() {
     const { world } = this;
-    if (this.mustRestart) {
+    if (this.config.pause && (this.isStoppedByHand || this.#isForeign())) return this.#releaseLock();
+    // With another system identifier, Patroni exits, and does so again each time that it is started.
+    if (this.mustRestart || this.isStoppedByHand || this.#isForeign()) {
       yield* this.#stop();
       yield* this.#start();
       this.mustRestart = false;

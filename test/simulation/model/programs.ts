@@ -2,6 +2,7 @@ import { append, formatLSN, hasAllOf, lsnAfter, lsnOf, reportOn, segmentOf } fro
 import { Failure } from './failure.ts';
 import { Task } from './tasks.ts';
 import { SECOND, waitUntil } from './time.ts';
+import { readersOf, shutDown } from './upgrade.ts';
 
 // What the operator runs in a container. A program calls `wrote` when it has changed something. It gives its output,
 // or a generator that does.
@@ -27,6 +28,8 @@ function probe({ container: { patroni, volume, world }, args }) {
   return { ...found, server };
 }
 
+const isNewOrder = (before, next) => !before || before.round !== next.round || before.lastRecord !== next.lastRecord;
+
 function task({ container, args: [action, id], stdin, wrote }) {
   if (action === 'start' && container.task?.id !== id) {
     const request = JSON.parse(stdin);
@@ -34,7 +37,7 @@ function task({ container, args: [action, id], stdin, wrote }) {
     wrote(`start a ${request.kind} task`);
   }
   if (container.task?.id !== id) return { phase: 'absent' };
-  if (action === 'proceed' && !container.task.proceedWith) {
+  if (action === 'proceed' && isNewOrder(container.task.proceedWith, JSON.parse(stdin))) {
     container.task.proceedWith = JSON.parse(stdin);
     wrote('let the task proceed');
   }
@@ -113,10 +116,15 @@ function switchWAL(member) {
 
 /** Each is known by a word that it holds. The first that fits answers. */
 const queries = {
-  pg_use_reserved_connections: () => '',
+  'CONNECTION LIMIT -1': () => '',
+  copyLag: readersOf,
+  pg_database_size: () => `${2 ** 26}`,
+  logicalSlots: () => ({ databases: ['app'], logicalSlots: [], subscriptions: [] }),
+  relpersistence: () => [],
   pg_drop_replication_slot: () => '',
   'application_name NOT IN': ({ world }) => (world.suffers('a subscriber is attached') ? 'f' : 't'),
   "query = 'CHECKPOINT'": () => 'f',
+  CHECKPOINT: () => '',
   'SELECT pg_last_wal_replay_lsn()': ({ isPrimary, data }) => (isPrimary ? '' : formatLSN(lsnOf(data))),
   pg_current_wal_flush_lsn: ({ isPrimary, data }) => (isPrimary ? `${formatLSN(lsnOf(data))}|${segmentOf(data)}` : ''),
   pg_stat_replication: standbys,
@@ -143,7 +151,10 @@ function dumpWAL({ world, volume }, [timeline, lsn]) {
     : '';
 }
 
-function shell({ container, args: [, script, ...more], stdin }) {
+function shell({ container, args: [, script, ...more], stdin, wrote }) {
+  if (script.includes('pg_ctl stop')) return shutDown(container, wrote);
+  if (script.includes('postmaster.pid') || script.includes('$name.so')) return '';
+  if (script.includes('programs-copied')) return String((container.volume.hasPrograms = true));
   if (script.startsWith('du ')) return `${2 ** 26}`;
   if (script.startsWith('pg_waldump')) return dumpWAL(container, more);
   if (script.includes('HOWDAH_CONTRACT_VERSION')) return '2';
@@ -158,6 +169,8 @@ const programs = {
   'howdah-patroni': askPatroni,
   'howdah-pgbackrest': ({ container }) => container.world.repository.survey(),
   'howdah-check-settings': () => '',
+  'howdah-after-upgrade': () => ({ phase: 'succeeded' }),
+  printenv: ({ container }) => `${container.version}`,
   touch: () => '',
   psql,
   sh: shell,

@@ -30,6 +30,8 @@ export class Repository {
   /** Closes the primary's segment, and sends it. Tells whether it arrived. */
   archive({ container, data }) {
     if (this.isDown || !container.remotes || this.#world.suffers('the archiver is stuck')) return false;
+    // Each system identifier has an archive of its own.
+    if (this.latest()?.systemID !== data.systemID) this.timelines.clear();
     const known = this.timelines.get(data.timeline);
     if (known && !hasAllOf(data, known)) this.forkedTimeline = data.timeline;
     this.timelines.set(data.timeline, copyOf(data));

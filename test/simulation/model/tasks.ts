@@ -1,6 +1,7 @@
 import { copyOf, hasAllOf, hasRecord, lsnOf, segmentOf, startTimeline } from './data.ts';
 import { Failure } from './failure.ts';
 import { SECOND, waitUntil } from './time.ts';
+import { upgrade } from './upgrade.ts';
 
 const PATIENCE_MS = 60 * SECOND;
 
@@ -82,11 +83,13 @@ export class Task {
   state = { phase: 'running', message: 'Starting' };
   proceedWith;
   #work;
+  #isResumable;
 
   constructor(id, request, container) {
-    const work = { backup, fill }[request.kind];
+    const work = { backup, fill, upgrade }[request.kind];
     if (!work) throw new Error(`The model has no task ${request.kind}`);
     this.id = id;
+    this.#isResumable = work === upgrade;
     this.#work = work(request, this, container);
   }
 
@@ -102,6 +105,8 @@ export class Task {
   }
 
   interrupt() {
+    this.upstream = undefined;
+    if (this.#work && this.#isResumable) this.id = this.#work = undefined;
     if (this.#work) this.#end({ phase: 'failed', cause: 'Interrupted', message: 'Its container restarted' });
   }
 

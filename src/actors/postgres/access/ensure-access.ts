@@ -51,7 +51,7 @@ async function apply(access: Access, catalog: Catalog, primary: string, { run }:
     if (database.problem || database.ensure === 'absent' || errors.has(subject)) return;
     // A database may take no connections, which is its problem alone.
     const error = await attemptEach(run, primary, extensionChanges(database), database.name).then(
-      (found) => found.get(subject),
+      (found) => [...found.values()].toReversed().join('; '),
       messageOf,
     );
     if (error) errors.set(subject, error);
@@ -105,7 +105,7 @@ export const EnsureAccess: Actor<EnsureAccess> = {
       true,
     );
     const databases = wantedDatabases(cluster).map((database) => unlessConverted(database, catalog));
-    const access = { roles, databases, knowsEveryone: !people.problem };
+    const access = { roles, databases, knowsEveryone: !people.problem, version: cluster.spec.version };
     const errors = await apply(access, catalog, primary, tools);
     await withdrawSecrets(access, errors, tools);
 

@@ -18,8 +18,9 @@ const ROLE = `
     \\if :lacks_role
       CREATE ROLE ${MONITOR_ROLE};
     \\endif
-    ALTER ROLE ${MONITOR_ROLE} LOGIN NOSUPERUSER;
-    GRANT pg_monitor TO ${MONITOR_ROLE} WITH INHERIT true;
+    ALTER ROLE ${MONITOR_ROLE} LOGIN NOSUPERUSER INHERIT;
+    REVOKE pg_monitor FROM ${MONITOR_ROLE};
+    GRANT pg_monitor TO ${MONITOR_ROLE};
     GRANT CONNECT ON DATABASE postgres TO ${MONITOR_ROLE};
     COMMIT;
   \\endif

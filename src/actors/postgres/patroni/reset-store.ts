@@ -5,7 +5,9 @@ import type { Actor } from '../actor.ts';
 import { SetGate } from './set-gate.ts';
 import { storeReference } from './store-reference.ts';
 
-const FORGOTTEN = Object.fromEntries(PATRONI_ANNOTATIONS.filter((key) => key !== 'config').map((key) => [key, null]));
+export const FORGOTTEN = Object.fromEntries(
+  PATRONI_ANNOTATIONS.filter((key) => key !== 'config').map((key) => [key, null]),
+);
 
 export type ResetStore = Command<'ResetStore', { first: string }>;
 

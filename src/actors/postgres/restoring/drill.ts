@@ -1,3 +1,4 @@
+import type { VersionedImage } from '../../../api/postgres/major-version.ts';
 import type { RestoreSpec } from '../../../api/postgres/restore-spec.ts';
 import type { TaskAddress } from '../../../observe/postgres/task.ts';
 import type { Command } from '../../common/actor.ts';
@@ -5,14 +6,17 @@ import type { Actor } from '../actor.ts';
 import { runTask } from '../backups/run-task.ts';
 import { requestFor } from './origin.ts';
 
-export type Drill = Command<'Drill', TaskAddress & { restore: RestoreSpec; query?: string; database?: string }>;
+export type Drill = Command<
+  'Drill',
+  TaskAddress & { restore: RestoreSpec; query?: string; database?: string; otherVersion?: VersionedImage }
+>;
 
 export const Drill: Actor<Drill> = {
   type: 'Drill',
   run: (command, tools) => {
-    const { restore, query, database } = command;
+    const { restore, query, database, otherVersion } = command;
     return runTask(command, tools, async () => ({
-      ...(await requestFor({ restore }, tools)),
+      ...(await requestFor({ restore }, tools, otherVersion)),
       kind: 'drill',
       query,
       database,

@@ -1,7 +1,9 @@
 import { locationOf, otherRepository, type Repository } from '../../../api/common/repository.ts';
 import type { PostgresBackup } from '../../../api/postgres/backup.ts';
 import type { DescribedRepository } from '../../../api/postgres/contract/files.ts';
+import type { VersionedImage } from '../../../api/postgres/major-version.ts';
 import { type RestoreSpec, type Target, targetRefusal } from '../../../api/postgres/restore-spec.ts';
+import { onVersion } from '../../../api/postgres/versions.ts';
 import { jobsOf } from '../../../builders/postgres/backups/jobs.ts';
 import { clusterParameters, initdbOptions, userSettings } from '../../../builders/postgres/configuration/parameters.ts';
 import { postgresqlConf } from '../../../builders/postgres/configuration/postgresql-conf.ts';
@@ -88,9 +90,9 @@ async function sourceOf(origin: Origin, tools: Tools): Promise<Request> {
 }
 
 /** Where the data comes from, and the settings of the scratch server that opens it. */
-export async function requestFor(origin: Origin, tools: Tools): Promise<Request> {
+export async function requestFor(origin: Origin, tools: Tools, otherVersion?: VersionedImage): Promise<Request> {
   const { cluster, store } = tools.observation;
-  const { spec } = cluster;
+  const { spec } = onVersion(cluster, otherVersion);
   const parameters = clusterParameters(spec, store.accepted ?? userSettings(spec), amountOf(spec.storage.size));
   return {
     ...(await sourceOf(origin, tools)),

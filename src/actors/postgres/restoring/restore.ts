@@ -1,4 +1,5 @@
 import { locationOf } from '../../../api/common/repository.ts';
+import type { VersionedImage } from '../../../api/postgres/major-version.ts';
 import type { Origin, TaskAddress } from '../../../observe/postgres/task.ts';
 import { switchWAL } from '../../../postgres/wal.ts';
 import type { Command } from '../../common/actor.ts';
@@ -22,6 +23,7 @@ export type Restore = Command<
   'Restore',
   TaskAddress & {
     origin: Origin;
+    otherVersion?: VersionedImage;
     /** For a restore in place, which holds until the members have stopped. */
     inPlace?: { primary?: string; stopped?: { timeline?: number; lsn?: number; wasServing?: boolean } };
   }
@@ -31,9 +33,9 @@ export type Restore = Command<
 export const Restore: Actor<Restore> = {
   type: 'Restore',
   run: (command, tools) => {
-    const { origin, inPlace } = command;
+    const { origin, inPlace, otherVersion } = command;
     const request = async (): Promise<object> => {
-      const base = await requestFor(origin, tools);
+      const base = await requestFor(origin, tools, otherVersion);
       const awaitSegment = await closeSegment(tools, inPlace?.primary, base.repository?.location);
       return { ...base, kind: 'fill', hold: !!inPlace, awaitSegment };
     };

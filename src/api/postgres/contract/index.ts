@@ -12,7 +12,16 @@ import {
 import { etcdEnvironment, instanceEnvironment, patroniConfig, poolerConfig, poolerEnvironment } from './environment.ts';
 import { hostFile, metricQueries, remotes } from './files.ts';
 import { admittedHosts, gate, volumeReport } from './gate.ts';
-import { backupRequest, drillRequest, fillRequest, proceedRequest, purgeRequest, taskState } from './tasks.ts';
+import {
+  backupRequest,
+  drillRequest,
+  fillRequest,
+  followUpRequest,
+  proceedRequest,
+  purgeRequest,
+  taskState,
+  upgradeRequest,
+} from './tasks.ts';
 import { writeCheck } from './write-check.ts';
 
 /**
@@ -41,6 +50,8 @@ export const messages = {
   purgeRequest,
   fillRequest,
   drillRequest,
+  upgradeRequest,
+  followUpRequest,
   proceedRequest,
   taskState,
   survey,
@@ -66,11 +77,12 @@ interface ImageCommand {
 /** What the operator runs in the image, by a pattern of the whole command line. */
 export const commands: Record<string, ImageCommand> = {
   'howdah-task start \\S+': {
-    input: ['backupRequest', 'purgeRequest', 'fillRequest', 'drillRequest'],
+    input: ['backupRequest', 'purgeRequest', 'fillRequest', 'drillRequest', 'upgradeRequest'],
     output: 'taskState',
   },
   'howdah-task proceed \\S+': { input: ['proceedRequest'], output: 'taskState' },
   'howdah-task show \\S+': { output: 'taskState' },
+  'howdah-after-upgrade': { input: ['followUpRequest'], output: 'taskState' },
   'howdah-pgbackrest survey \\S+ (claim|look)': { output: 'survey' },
   'howdah-pgbackrest list \\S+': { output: 'backupList' },
   'howdah-probe( --volume)?': { output: 'probeOutput' },

@@ -72,11 +72,36 @@ export const drillRequest = z.object({
   database: z.string().optional(),
 });
 
-/** What a restore in place is told of the old data, once the instances have stopped. */
+const pinned = z.record(z.string(), z.array(z.string())).describe('By database, the extensions that are not updated.');
+
+/** Since version 2. */
+export const upgradeRequest = z.object({
+  kind: z.literal('upgrade'),
+  from: z.number().describe('The major version of the data.'),
+  conf: scratchServer.conf,
+  oldConf: z.string().describe('All of postgresql.conf for the copy, while it is of the old version.'),
+  prepared: scratchServer.prepared,
+  jobs: z.number(),
+  primary: z.object({ hosts: z.array(z.string()), port: z.number(), applicationName: z.string() }),
+  dataBytes: z.number(),
+  slots: z.array(z.object({ name: z.string(), database: z.string(), plugin: z.string() })),
+  pinned,
+  round: z.number(),
+  isRehearsal: z.boolean(),
+  query: z.string().optional(),
+  database: z.string().optional(),
+});
+
+/** Since version 2. */
+export const followUpRequest = z.object({ jobs: z.number(), pinned });
+
+/** What a restore in place or an upgrade is told of the old data, once the instances have stopped. */
 export const proceedRequest = z.object({
   timeline: z.number().optional(),
   lsn: z.number().optional(),
   wasServing: z.boolean().optional(),
+  round: z.number().optional().describe('Since version 2. A new number has an upgrade check its copy again.'),
+  lastRecord: z.string().optional().describe("Since version 2. The position of the primary's last checkpoint."),
 });
 
 /** Long work that runs detached, in a container. */
@@ -93,6 +118,9 @@ export const taskState = z.object({
       archive: z.string().optional(),
       systemID: z.string().optional(),
       warnings: z.array(z.string()).optional(),
+      obstacles: z.array(z.string()).optional().describe('Since version 2. What is in the way of an upgrade.'),
+      round: z.number().optional().describe('Since version 2. The check that found those.'),
+      convertSeconds: z.number().optional().describe('Since version 2. From the promotion of the copy to its upgrade.'),
     })
     .optional(),
 });

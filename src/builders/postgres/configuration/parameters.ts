@@ -26,8 +26,10 @@ export function memoryDefaults({ limits = {}, requests = {} }: Resources): Param
  * For poolers, the exporter and pg_rewind, when applications have taken every other connection. It only changes at a
  * restart, so it comes with the pod, and an upgrade of the operator restarts nothing for it.
  */
-export function connectionDefaults({ parameters }: ClusterSpec): Parameters {
-  return 'superuser_reserved_connections' in settingsOf(parameters) ? {} : { reserved_connections: '4' };
+export function connectionDefaults({ parameters, version }: ClusterSpec): Parameters {
+  return version < 16 || 'superuser_reserved_connections' in settingsOf(parameters)
+    ? {}
+    : { reserved_connections: '4' };
 }
 
 /** WAL shares the volume with the data, so a replica that stays away may hold only a part of it. */
@@ -89,10 +91,18 @@ export function settingsOf(parameters: ClusterSpec['parameters']): Parameters {
   return Object.fromEntries(Object.entries(parameters).map(([name, value]) => [name.toLowerCase(), text(value)]));
 }
 
-/** Extensions of the image that only work if the server loads them when it starts. */
-const PRELOADED = ['pg_stat_statements', 'pgaudit'];
+/** Extensions of the image's variants that only work if the server loads them when it starts. */
+const PRELOADED = ['pg_stat_statements', 'pgaudit', 'pg_cron'];
 
-export function userSettings({ parameters: given, hba, databases }: ClusterSpec, before?: UserSettings): UserSettings {
+/** pg_cron lives in one database, and its jobs would otherwise need a line of hba. */
+function cronDefaults({ databases }: ClusterSpec, before?: UserSettings): Parameters {
+  const home = databases.find(({ extensions }) => extensions.some(({ name }) => name === 'pg_cron'));
+  const name = home?.name ?? before?.parameters['cron.database_name'] ?? 'postgres';
+  return { 'cron.database_name': name, 'cron.use_background_workers': 'on' };
+}
+
+export function userSettings(spec: ClusterSpec, before?: UserSettings): UserSettings {
+  const { parameters: given, hba, databases } = spec;
   const parameters = settingsOf(given);
   const listed = parameters.shared_preload_libraries ?? '';
   const extensions = databases.flatMap((each) =>
@@ -100,11 +110,20 @@ export function userSettings({ parameters: given, hba, databases }: ClusterSpec,
   );
   // An extension outlives its entry, and pgaudit's would fail all DDL without its library.
   const kept = 'shared_preload_libraries' in parameters ? [] : (before?.preloaded ?? []);
-  const missing = PRELOADED.filter(
+  const needed = PRELOADED.filter(
     (name) => [...extensions, ...kept].includes(name) && !listed.split(/\W+/).includes(name),
   );
+  // The server would not start without one of them. Only some images have pg_cron, so each new one is asked.
+  const isInDoubt = needed.some((name) => name === 'pg_cron' || before?.lacking?.libraries.includes(name));
+  const lacking = isInDoubt ? before?.lacking : undefined;
+  const missing = needed.filter((name) => !lacking?.libraries.includes(name));
   if (missing.length > 0) parameters.shared_preload_libraries = [listed.trim(), ...missing].filter(Boolean).join(',');
-  return { parameters, hba, preloaded: missing.length > 0 ? missing : undefined };
+  return {
+    parameters: { ...(missing.includes('pg_cron') && cronDefaults(spec, before)), ...parameters },
+    hba,
+    preloaded: missing.length > 0 ? missing : undefined,
+    lacking,
+  };
 }
 
 export function clusterParameters(spec: ClusterSpec, user: UserSettings, diskBytes: number): Parameters {

@@ -18,6 +18,8 @@ export interface Topology {
   /** How many standbys confirm each commit. */
   standbys: number;
   strict: boolean;
+  /** In a major upgrade. It is synchronous throughout, so that a primary which is paused and cut off commits nothing. */
+  cutOver?: { isPaused: boolean };
 }
 
 /** Changes with whatever members have to load. */
@@ -50,12 +52,13 @@ export function patroniDynamicConfig(
   topology: Topology,
 ): Record<string, unknown> {
   const { mode, slots } = cluster.spec.replication;
-  const synchronous = mode !== 'asynchronous' && !isStandby(cluster);
+  const synchronous = (mode !== 'asynchronous' || !!topology.cutOver) && !isStandby(cluster);
   return stamped({
     ttl: LEASE_SECONDS,
     loop_wait: LOOP_SECONDS,
     retry_timeout: 5,
     failsafe_mode: true,
+    pause: topology.cutOver?.isPaused || undefined,
     primary_start_timeout: 25,
     check_timeline: true,
     synchronous_mode: synchronous,

@@ -2,6 +2,7 @@ import type { Resources } from '../../../api/common/fields.ts';
 import type { Cluster } from '../../../api/postgres/cluster.ts';
 import type { Group } from '../../../api/postgres/groups.ts';
 import { CONTAINER } from '../../../api/postgres/names.ts';
+import { imageOf } from '../../../api/postgres/versions.ts';
 import { digest, isRecord } from '../../../lib/digest.ts';
 import { mergeByName } from '../../../lib/merge-by-name.ts';
 import { amountOf, type Quantity } from '../../../lib/quantity.ts';
@@ -21,7 +22,7 @@ export interface PodIntent {
 
 const DEFAULT_RESOURCES: Resources = { requests: { cpu: '100m', memory: '512Mi' } };
 
-function inRegistry(image: string, registry: string): string {
+export function inRegistry(image: string, registry: string): string {
   if (!registry) return image;
   // As in container runtimes, the first part is a host only if it looks like one.
   const path = image.replace(/^(localhost|[^/]*[.:][^/]*)\//, '');
@@ -55,12 +56,12 @@ function effectiveResources(cluster: Cluster, given: unknown, podTemplate: Recor
 }
 
 export function podIntent(cluster: Cluster, group: Group): PodIntent {
-  const { spec, status, settings } = cluster;
+  const { spec, settings } = cluster;
   const { policy, topologyKey } = spec.antiAffinity;
   const podTemplate = group.podTemplate ?? {};
   const applyDelayMs = millisecondsOf(group.applyDelay ?? '') || undefined;
   return {
-    image: inRegistry(spec.image ?? status.image ?? settings.defaultImage, settings.imageRegistry),
+    image: inRegistry(imageOf(cluster), settings.imageRegistry),
     resources: effectiveResources(cluster, group.resources, podTemplate),
     podTemplate,
     antiAffinity: policy === 'none' ? undefined : { required: policy === 'required', topologyKey },

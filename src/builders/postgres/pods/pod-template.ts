@@ -124,7 +124,10 @@ export function basePod(cluster: Cluster, group: Group, data: Json, isMember: bo
     metadata: mergeByName(
       {
         labels: { 'app.kubernetes.io/managed-by': 'howdah' },
-        annotations: { 'kubectl.kubernetes.io/default-container': CONTAINER },
+        annotations: {
+          'kubectl.kubernetes.io/default-container': CONTAINER,
+          [annotations.version]: `${cluster.spec.version}`,
+        },
       },
       inheritedPodMetadata(cluster, group),
     ),

@@ -9,7 +9,7 @@ import { mergeByName } from '../../../lib/merge-by-name.ts';
 import { POOLER_KEYS, type Secret, textsOf } from '../certificates/tls-secrets.ts';
 import { child, clusterLabels, secret } from '../child.ts';
 import { pgbouncerSettings } from '../configuration/pgbouncer.ts';
-import { podIntent } from './pod-intent.ts';
+import { inRegistry, podIntent } from './pod-intent.ts';
 import { CONTAINER_SECURITY, POD_SECURITY } from './pod-template.ts';
 
 export const POOLER_CONTAINER = 'pgbouncer';
@@ -47,7 +47,9 @@ function container(cluster: Cluster, pooler: Pooler, image: string): Record<stri
 
 export function poolerDeployment(cluster: Cluster, pooler: Pooler): Manifest {
   const matchLabels = selectorOf(cluster, pooler);
-  const { image, priorityClass } = podIntent(cluster, groupOf(cluster, names.instance(cluster.name, 1)));
+  const { image: current, priorityClass } = podIntent(cluster, groupOf(cluster, names.instance(cluster.name, 1)));
+  const { poolerImage: kept } = cluster.status;
+  const image = kept ? inRegistry(kept, cluster.settings.imageRegistry) : current;
   const generated = {
     metadata: mergeByName({ labels: { 'app.kubernetes.io/managed-by': 'howdah' } }, cluster.spec.inheritedMetadata),
     spec: {

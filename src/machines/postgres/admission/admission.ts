@@ -6,6 +6,7 @@ import { FINALIZER } from '../../../api/common/names.ts';
 import type { LiveObject, Manifest } from '../../../api/common/objects.ts';
 import type { Cluster } from '../../../api/postgres/cluster.ts';
 import { CONTAINER, names } from '../../../api/postgres/names.ts';
+import { configuredImage, declaredOf } from '../../../api/postgres/versions.ts';
 import { child } from '../../../builders/postgres/child.ts';
 import { containersIn } from '../../../builders/postgres/pods/pod-intent.ts';
 import { POOLER_CONTAINER } from '../../../builders/postgres/pods/pooler.ts';
@@ -20,7 +21,16 @@ import { stalled } from '../../common/decisions.ts';
 import type { Rule } from '../types.ts';
 
 const hasFinalizer = ({ resource }: Observation): boolean => !!resource.metadata.finalizers?.includes(FINALIZER);
-const needsPin = ({ cluster }: Observation): boolean => !cluster.spec.image && !cluster.status.image;
+
+const imageToPin = ({ spec, settings }: Cluster): string =>
+  configuredImage(settings, spec.version) ?? settings.defaultImage;
+
+/** Until there is data, the pin follows `version`. */
+function needsPin({ cluster, store: { gate, unreadable } }: Observation): boolean {
+  const { image, systemID, source } = cluster.status;
+  const hasData = systemID ?? gate.first ?? gate.open ?? (unreadable || (source && source.phase !== 'Failed'));
+  return !declaredOf(cluster).image && (!image || (!hasData && image !== imageToPin(cluster)));
+}
 
 /** Nothing is made before this holds. */
 export function isAdmitted(observation: Observation): boolean {
@@ -63,7 +73,7 @@ export const admit: Rule<RemoveResource | SetFinalizer | WriteStatus> = (observa
     return { reason: 'Adding the finalizer', command: { type: 'SetFinalizer', subject: 'finalizer', present: true } };
   }
   if (needsPin(observation)) {
-    const changes = { image: cluster.settings.defaultImage };
+    const changes = { image: imageToPin(cluster) };
     return {
       reason: `Pinning the image ${changes.image}`,
       command: { type: 'WriteStatus', subject: 'image', changes },

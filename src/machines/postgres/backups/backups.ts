@@ -6,6 +6,7 @@ import { anchored, type OwnRepository } from '../../../api/common/repository.ts'
 import { isFinished, isRunning, queueOf } from '../../../api/common/run.ts';
 import type { PostgresBackup } from '../../../api/postgres/backup.ts';
 import { isStandby } from '../../../api/postgres/cluster.ts';
+import { isCuttingOver } from '../../../api/postgres/upgrade-status.ts';
 import { runRequest } from '../../../builders/postgres/backups/run-request.ts';
 import { digest } from '../../../lib/digest.ts';
 import { MINUTE, timestamp } from '../../../lib/time.ts';
@@ -40,6 +41,7 @@ function refusalOf(observation: Observation, backup: PostgresBackup): string | u
 function whyBackupsWait(observation: Observation, repository: OwnRepository): string | undefined {
   const known = statusOfRepository(observation, repository);
   if (observation.cluster.status.restore) return 'A restore is under way';
+  if (isCuttingOver(observation.cluster.status)) return 'An upgrade is under way';
   if (!writerOf(observation) || !primaryOf(observation)) return 'Waiting for a primary';
   if (!known || !areCredentialsCopied(observation)) return `Waiting for the repository ${repository.name} to be set up`;
   return known.problem?.cause === 'AwaitingTakeover' ? known.problem.message : undefined;

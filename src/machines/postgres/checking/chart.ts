@@ -6,6 +6,7 @@ import { KillHungPostmaster } from '../../../actors/postgres/members/kill-hung-p
 import { MakeDirectory } from '../../../actors/postgres/members/make-directory.ts';
 import { Probe } from '../../../actors/postgres/members/probe.ts';
 import { ReloadSettings } from '../../../actors/postgres/patroni/reload-settings.ts';
+import { UpgradeCopy } from '../../../actors/postgres/upgrading/upgrade-copy.ts';
 import { WriteStatus } from '../../../actors/postgres/write-status.ts';
 import { allow, defineStep } from '../../cluster/define-step.ts';
 import type { RegionParts } from '../../cluster/region.ts';
@@ -14,6 +15,7 @@ import { specIsAdmitted } from '../admission/guards.ts';
 import { confirmSettings, reloadLateMembers } from '../configuration/loaded-settings.ts';
 import { killHungPostmasters } from '../members/writes.ts';
 import { compareWAL } from '../rebuilding/divergence.ts';
+import { watchWaitingCopy } from '../upgrading/checking.ts';
 import { diagnoses, makeTablespaceDirectories } from './diagnoses.ts';
 import { probes } from './probes.ts';
 import { dropRetiredSlots, renewLostSlots } from './slots.ts';
@@ -33,6 +35,7 @@ const checking = defineStep({
     allow({ makeTablespaceDirectories }, MakeDirectory),
     allow({ diagnoses }, Diagnose),
     allow({ compareWAL }, CompareWAL),
+    allow({ watchWaitingCopy }, UpgradeCopy, WriteStatus),
     allow({ probes }, Probe),
   ],
 });

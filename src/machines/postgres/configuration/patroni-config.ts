@@ -1,6 +1,8 @@
 import type { AcceptSettings } from '../../../actors/postgres/patroni/accept-settings.ts';
 import type { ConfigurePatroni } from '../../../actors/postgres/patroni/configure-patroni.ts';
 import { names } from '../../../api/postgres/names.ts';
+import { isCuttingOver } from '../../../api/postgres/upgrade-status.ts';
+import { imageOf } from '../../../api/postgres/versions.ts';
 import { userSettings } from '../../../builders/postgres/configuration/parameters.ts';
 import {
   patroniDynamicConfig,
@@ -20,7 +22,16 @@ import type { Rule } from '../types.ts';
 const hasStore = (observation: Observation): boolean =>
   !!childOf(observation, 'ConfigMap', names.store(observation.cluster.name, 'config'));
 
-export function areSettingsAccepted({ cluster, store }: Observation): boolean {
+/** Tells apart the images that settings may be tried on. A stale pod has an earlier one. */
+function trialImage(observation: Observation): string | undefined {
+  const instance = trialInstance(observation);
+  return instance && `${isStale(observation, instance) ? 'before ' : ''}${imageOf(observation.cluster)}`;
+}
+
+export function areSettingsAccepted(observation: Observation): boolean {
+  const { cluster, store } = observation;
+  const { image } = store.accepted?.lacking ?? {};
+  if (image && image !== (trialImage(observation) ?? image)) return false;
   return canonical(store.accepted) === canonical(userSettings(cluster.spec, store.accepted));
 }
 
@@ -34,16 +45,32 @@ export function trialInstance(observation: Observation): Instance | undefined {
 }
 
 export const settingsTrial: Rule<AcceptSettings> = (observation) => {
-  if (!hasStore(observation) || areSettingsAccepted(observation)) return undefined;
-  const settings = userSettings(observation.cluster.spec, observation.store.accepted);
-  const isDefault = settings.hba.length === 0 && Object.keys(settings.parameters).length === 0;
+  const { cluster, store } = observation;
+  // The old version may need other settings to start again.
+  const mustWait = isCuttingOver(cluster.status) && cluster.status.upgrade?.stage !== 'returning';
+  if (!hasStore(observation) || areSettingsAccepted(observation) || mustWait) return undefined;
+  const settings = userSettings(cluster.spec, store.accepted);
+  const isDefault = !settings.lacking && settings.hba.length === 0 && Object.keys(settings.parameters).length === 0;
   const trialOn = isDefault ? undefined : trialInstance(observation)?.name;
   if (!isDefault && !trialOn) return undefined;
   return {
     reason: 'Checking the parameters and hba',
-    command: { type: 'AcceptSettings', subject: 'settings', settings, trialOn },
+    command: {
+      type: 'AcceptSettings',
+      subject: `settings ${cluster.spec.version}`,
+      trialOn,
+      image: trialImage(observation) ?? '',
+    },
   };
 };
+
+/** Failover is turned off only once commits wait for a standby, if there is one that they could wait for. */
+function cutOverOf({ cluster: { status }, store, instances }: Observation): Topology['cutOver'] {
+  if (!isCuttingOver(status)) return undefined;
+  const isSynchronous =
+    store.syncStandbys.length > 0 || (!!store.syncLeader && instances.filter(isPromotable).length < 2);
+  return { isPaused: status.upgrade?.stage === 'stopping' && (isSynchronous || !!store.config?.pause) };
+}
 
 function topologyOf(observation: Observation): Topology {
   const { cluster, instances, store } = observation;
@@ -61,6 +88,7 @@ function topologyOf(observation: Observation): Topology {
     diskBytes: sizes.length > 0 ? Math.min(...sizes) : amountOf(cluster.spec.storage.size),
     standbys: needsAll ? Math.max(maySync.length - 1, standbys) : standbys,
     strict: mode === 'strict' && (hasStandby || !store.systemID || store.config?.synchronous_mode_strict !== false),
+    cutOver: cutOverOf(observation),
   };
 }
 

@@ -1,6 +1,8 @@
 import { EnsureResource } from '../../../actors/common/ensure-resource.ts';
 import { RemoveResource } from '../../../actors/common/remove-resource.ts';
 import { Drill } from '../../../actors/postgres/restoring/drill.ts';
+import { CopyPrograms } from '../../../actors/postgres/upgrading/copy-programs.ts';
+import { UpgradeCopy } from '../../../actors/postgres/upgrading/upgrade-copy.ts';
 import { WriteOperation } from '../../../actors/postgres/write-run.ts';
 import { WriteStatus } from '../../../actors/postgres/write-status.ts';
 import { isRunning } from '../../../api/common/run.ts';
@@ -23,9 +25,11 @@ const awaitingDrill = defineStep({
 const drilling = defineStep({
   name: 'drilling',
   region: 'drills',
-  description: 'Restores a backup in a scratch pod, and checks it.',
+  description: 'Restores a backup in a scratch pod, or upgrades a copy there, and checks the result.',
   requires: specIsAdmitted,
-  rules: [allow({ runDrill }, EnsureResource, RemoveResource, Drill, WriteStatus, WriteOperation)],
+  rules: [
+    allow({ runDrill }, EnsureResource, RemoveResource, Drill, CopyPrograms, UpgradeCopy, WriteStatus, WriteOperation),
+  ],
 });
 
 const holdingDrills = defineStep({

@@ -1,21 +1,28 @@
 import type { EnsureResource } from '../../../actors/common/ensure-resource.ts';
 import type { RemoveResource } from '../../../actors/common/remove-resource.ts';
 import type { Drill } from '../../../actors/postgres/restoring/drill.ts';
+import type { CopyPrograms } from '../../../actors/postgres/upgrading/copy-programs.ts';
+import type { UpgradeCopy } from '../../../actors/postgres/upgrading/upgrade-copy.ts';
 import type { WriteOperation } from '../../../actors/postgres/write-run.ts';
 import type { WriteStatus } from '../../../actors/postgres/write-status.ts';
 import { isRunning, queueOf } from '../../../api/common/run.ts';
+import type { ClusterStatus } from '../../../api/postgres/cluster-status.ts';
 import { names } from '../../../api/postgres/names.ts';
 import type { Operation } from '../../../api/postgres/operation.ts';
+import { onVersion } from '../../../api/postgres/versions.ts';
 import { SECOND, timestamp } from '../../../lib/time.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
 import type { Decision } from '../../cluster/types.ts';
 import { templateRefusal } from '../admission/admission.ts';
 import { dataIDRefusal } from '../operations/admission.ts';
-import { beginRun, finishRun, heldByPause, updateMessage } from '../operations/run-status.ts';
+import { beginRun, finishRun, heldByPause, updateMessage, updateRun } from '../operations/run-status.ts';
+import { imageForBackup } from '../restoring/other-version.ts';
 import { writeStatus } from '../status/write-status.ts';
-import { pollTask, lastTaskState } from '../tasks/polling.ts';
+import { type Poll, pollTask, lastTaskState } from '../tasks/polling.ts';
 import { removeAndWait, ensureScratchPod, scratchClaim, scratchFailure, scratchObjects } from '../tasks/scratch.ts';
 import type { Rule, Context } from '../types.ts';
+import { rehearse, resultOfRehearsal } from '../upgrading/rehearsal.ts';
+import { targetFor } from '../upgrading/target.ts';
 
 const tidy = (observation: Observation): Decision<RemoveResource>[] =>
   removeAndWait(observation, scratchObjects(observation, 'drill'), 'the drill is over');
@@ -27,6 +34,7 @@ export const admitDrill: Rule<RemoveResource | WriteOperation> = (observation) =
   if (!status.dataID) return updateMessage(next, 'Pending', 'The cluster is still being made');
   const refusal = dataIDRefusal(observation, next.spec) ?? templateRefusal(observation)?.reason;
   if (refusal) return finishRun(observation, next, 'Failed', `Refused: ${refusal}`);
+  if (next.spec.version) return beginRun(observation, next);
   // One that is running may end by removing what the drill would read.
   const first = status.lastBackupAt ? observation.backups.find(isRunning) : queueOf(observation.backups)[0];
   return first
@@ -37,47 +45,74 @@ export const admitDrill: Rule<RemoveResource | WriteOperation> = (observation) =
 /** The result is put in the cluster's status first, so that it outlives the pod. */
 function record(
   { now }: Observation,
-  { metadata, status }: Operation,
+  { metadata, spec, status }: Operation,
   phase: 'Succeeded' | 'Failed',
-  message: string,
+  result: { message: string; writesStopSeconds?: number },
 ): Decision<WriteStatus>[] {
   const durationSeconds = Math.round((now - Date.parse(status?.startedAt ?? '')) / SECOND);
-  const lastDrill = { operation: metadata.uid, phase, message, finishedAt: timestamp(now), durationSeconds };
-  return [writeStatus(`The drill ${metadata.name} has ended`, { lastDrill })];
+  const last = { operation: metadata.uid, phase, ...result, finishedAt: timestamp(now), durationSeconds };
+  // A rehearsal says nothing of the backups.
+  return [
+    writeStatus(`The drill ${metadata.name} has ended`, spec.version ? { lastRehearsal: last } : { lastDrill: last }),
+  ];
 }
 
-function advance(
-  context: Context,
-  drill: Operation,
-): Decision<Drill | EnsureResource | RemoveResource | WriteOperation | WriteStatus>[] {
-  const { observation } = context;
-  const { cluster } = observation;
-  const { metadata, spec } = drill;
-  const { lastDrill } = cluster.status;
-  if (lastDrill?.operation === metadata.uid) {
-    const { phase, message, durationSeconds } = lastDrill;
-    const left = tidy(observation);
-    return left.length > 0 ? left : [finishRun(observation, drill, phase, message, { durationSeconds })];
-  }
-  const poll = { key: 'drill', version: metadata.uid };
-  const task = lastTaskState(observation, poll);
-  if (task.phase === 'succeeded') return record(observation, drill, 'Succeeded', task.message);
-  const failure = task.phase === 'failed' ? task.message : scratchFailure(context, 'drills', 'drill');
-  if (failure) return record(observation, drill, 'Failed', failure);
+type Work = CopyPrograms | Drill | EnsureResource | RemoveResource | UpgradeCopy;
 
+function restoreBackup(observation: Observation, { metadata, spec, status }: Operation, poll: Poll): Decision<Work>[] {
+  const [{ cluster }, otherVersion] = [observation, status?.otherVersion];
   const [name, scratch] = [names.scratch(cluster.name, 'drill'), { purpose: 'drill', of: metadata.uid } as const];
   const { restore = { backup: 'latest' }, query, database } = spec;
-  const command = { type: 'Drill', instance: name, task: metadata.uid, restore, query, database } as const;
-  const missing = ensureScratchPod(observation, scratch, scratchClaim(observation, name, name, scratch));
-  const next = missing[0] ?? pollTask(observation, poll, command, 'Drilling');
-  return [...updateMessage(drill, 'Running', next.reason), ...(missing.length > 0 ? missing : [next])];
+  const command = {
+    type: 'Drill',
+    instance: name,
+    task: metadata.uid,
+    restore,
+    query,
+    database,
+    otherVersion,
+  } as const;
+  const claim = scratchClaim(observation, name, name, scratch);
+  const missing = ensureScratchPod(observation, scratch, claim, onVersion(cluster, otherVersion));
+  return missing.length > 0 ? missing : [pollTask(observation, poll, command, 'Drilling')];
+}
+
+function advance(context: Context, drill: Operation): Decision<Work | WriteOperation | WriteStatus>[] {
+  const { observation } = context;
+  const { cluster } = observation;
+  const { metadata, spec, status } = drill;
+  const last: ClusterStatus['lastRehearsal'] = spec.version ? cluster.status.lastRehearsal : cluster.status.lastDrill;
+  if (last?.operation === metadata.uid) {
+    const { phase, message, durationSeconds, writesStopSeconds } = last;
+    const left = tidy(observation);
+    return left.length > 0
+      ? left
+      : [finishRun(observation, drill, phase, message, { durationSeconds, writesStopSeconds })];
+  }
+  const poll = { key: 'drill', version: `${metadata.uid} ${status?.otherVersion?.version}` };
+  const task = lastTaskState(observation, poll);
+  if (task.phase === 'succeeded')
+    return record(observation, drill, 'Succeeded', spec.version ? resultOfRehearsal(task) : { message: task.message });
+  // Which backup is the latest may have changed since the last attempt.
+  const otherVersion = imageForBackup(cluster, task);
+  if (otherVersion && otherVersion.version !== (status?.otherVersion ?? cluster.spec).version)
+    return [
+      updateRun(drill, {
+        phase: 'Running',
+        message: `The backup is of PostgreSQL ${otherVersion.version}`,
+        otherVersion,
+      }),
+    ];
+  const target = spec.version && targetFor(cluster, spec.version, spec.image);
+  if (typeof target === 'string') return record(observation, drill, 'Failed', { message: `Refused: ${target}` });
+  const failure = task.phase === 'failed' ? task.message : scratchFailure(context, 'drills', 'drill');
+  if (failure) return record(observation, drill, 'Failed', { message: failure });
+  const work = target ? rehearse(observation, drill, target, poll) : restoreBackup(observation, drill, poll);
+  return [...updateMessage(drill, 'Running', work[0]?.reason ?? ''), ...work];
 }
 
 /** A drill touches no member, so it waits only for other drills, and for a backup that is running. */
-export const runDrill: Rule<Drill | EnsureResource | RemoveResource | WriteOperation | WriteStatus> = (
-  { drills },
-  context,
-) => {
+export const runDrill: Rule<Work | WriteOperation | WriteStatus> = ({ drills }, context) => {
   const [first, ...rest] = queueOf(drills);
   if (!first || !isRunning(first)) return undefined;
   return [

@@ -34,7 +34,7 @@ function lastToStop(observation: Observation): string | undefined {
 }
 
 /** A pod on a dead node never ends. */
-function stoppable({ instances, now }: Observation): Instance[] {
+export function stoppable({ instances, now }: Observation): Instance[] {
   return instances.filter(({ pod }) => !(Date.parse(pod?.object.metadata.deletionTimestamp ?? '') < now));
 }
 

@@ -4,6 +4,7 @@ import type { Instance, Observation } from '../../../observe/postgres/observatio
 import { templateRefusal } from '../admission/admission.ts';
 import { instanceNamed, isPromotable, isUp, lockHolder, primaryOf } from '../members/health.ts';
 import { bestCandidate, candidateRefusal } from '../switchover/candidates.ts';
+import { revertRefusal } from '../upgrading/going-back.ts';
 
 /** What to record of an operation that may run, or why it may not. */
 type Admission = OperationStatus | string;
@@ -78,6 +79,7 @@ export function admitOperation(observation: Observation, spec: Operation['spec']
   if (refusal) return refusal;
   if (type === 'Restore' && isStandby(cluster)) return 'a standby cluster only follows. Promote it first';
   if (type === 'Restore') return templateRefusal(observation)?.reason ?? {};
+  if (type === 'RevertUpgrade') return revertRefusal(observation) ?? {};
   const named = instanceNamed(observation, instance);
   if (instance && !named)
     return `${cluster.name} has no instance ${instance}. It has ${instances.map(({ name }) => name).join(', ')}`;

@@ -1,5 +1,6 @@
 import type { WriteOperation } from '../../../actors/postgres/write-run.ts';
 import type { Operation } from '../../../api/postgres/operation.ts';
+import { isCuttingOver } from '../../../api/postgres/upgrade-status.ts';
 import { MINUTE } from '../../../lib/time.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
 import { problemsIn } from '../../cluster/progress.ts';
@@ -56,6 +57,16 @@ function endOfRestore({ cluster: { status } }: Observation, { metadata }: Operat
     : ['Succeeded', [source?.message, ...(source?.warnings ?? [])].join('. ')];
 }
 
+function endOfRevert(observation: Observation, { metadata }: Operation): Ending {
+  const { upgrade, beforeUpgrade } = observation.cluster.status;
+  if (upgrade?.operation !== metadata.uid) return beforeUpgrade ? undefined : ['Failed', 'The old volumes are gone'];
+  if (upgrade.stage !== 'ending') return undefined;
+  const { version } = upgrade.from;
+  return primaryOf(observation)
+    ? ['Succeeded', `The cluster is on PostgreSQL ${version} again. Put version back to ${version}`]
+    : ['Failed', `The volumes of PostgreSQL ${version} are in place, but no primary serves yet`];
+}
+
 /** Why the lifecycle is Stalled, if it is. */
 function blockerOf(context: Context): string | undefined {
   const [{ overdue }, problems] = [context, problemsIn(context, ['lifecycle'])];
@@ -68,6 +79,7 @@ function endOf(context: Context, operation: Operation): Ending {
   if (operation.status?.clusterUID !== observation.cluster.uid)
     return ['Failed', 'The cluster that it began on was deleted'];
   if (operation.spec.type === 'Restore') return endOfRestore(observation, operation);
+  if (operation.spec.type === 'RevertUpgrade') return endOfRevert(observation, operation);
   const isMove = operation.spec.type === 'Switchover' || operation.spec.type === 'Failover';
   const end = (isMove ? endOfMove : endOfReplacement)(observation, operation);
   if (end || observation.cluster.status.switchover || operation.spec.type === 'Failover') return end;
@@ -97,6 +109,7 @@ function advance(context: Context, operation: Operation): Decision<WriteOperatio
   if (!cluster.status.dataID) return updateMessage(operation, 'Pending', 'The cluster is still being made');
   if (cluster.status.switchover) return updateMessage(operation, 'Pending', 'A switchover is under way');
   if (cluster.status.restore) return updateMessage(operation, 'Pending', 'A restore is under way');
+  if (isCuttingOver(cluster.status)) return updateMessage(operation, 'Pending', 'An upgrade is under way');
   const admitted = admitOperation(observation, operation.spec);
   if (typeof admitted !== 'string') return [beginRun(observation, operation, admitted)];
   return awaitsEffects(observation, operation)

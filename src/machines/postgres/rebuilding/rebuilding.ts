@@ -23,9 +23,13 @@ export const beginRebuild: Rule<StartRebuild> = (observation) => {
   const [change, primary] = [nextChange(observation), primaryOf(observation)];
   if (change?.kind !== 'rebuild' || !primary || waitBeforeChange(observation, change)) return undefined;
   const { instance, why } = change;
-  const { name, volume, formerVolumes, workload } = instance;
+  const { name, volume, workload } = instance;
   const mounted = dataClaimOf(workload?.spec?.template.spec);
-  const used = [volume?.name, mounted, ...formerVolumes.map((former) => former.name)];
+  // An upgrade has claims of this name that are not the instance's.
+  const claims = observation.children
+    .filter(({ kind }) => kind === 'PersistentVolumeClaim')
+    .map(({ metadata }) => metadata.name);
+  const used = [volume?.name, mounted, ...claims.filter((each) => each === names.volume(name, generationOf(each)))];
   const generation = Math.max(...used.map((each) => (each ? generationOf(each) : 0))) + 1;
   const rebuildAttempt = change.damaged && volume?.rebuilding ? volume.rebuildAttempt + 1 : 1;
   const manifest = newClaim(observation, instance, names.volume(name, generation), { rebuilding: why, rebuildAttempt });

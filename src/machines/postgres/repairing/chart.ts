@@ -5,10 +5,12 @@ import { RestartInstance } from '../../../actors/postgres/members/restart-instan
 import { NameStandbys } from '../../../actors/postgres/patroni/name-standbys.ts';
 import { RecoverRecord } from '../../../actors/postgres/patroni/recover-record.ts';
 import { SetGate } from '../../../actors/postgres/patroni/set-gate.ts';
+import { WriteStatus } from '../../../actors/postgres/write-status.ts';
 import { allow, defineStep } from '../../cluster/define-step.ts';
 import { defineGuard, opposite } from '../../cluster/guard.ts';
 import type { StateConfig } from '../../cluster/setup.ts';
 import { stepState } from '../../cluster/step-state.ts';
+import { withoutWaits } from '../../common/decisions.ts';
 import { awaitAccess } from '../access/roles.ts';
 import { templateRefusal } from '../admission/admission.ts';
 import { specIsAdmitted } from '../admission/guards.ts';
@@ -26,6 +28,7 @@ import { divergedReplicas } from '../rebuilding/divergence.ts';
 import { retireReplacedVolumes } from '../rebuilding/rebuilding.ts';
 import type { Context } from '../types.ts';
 import { awaitFileSystem, refusedChanges } from '../updating/updating.ts';
+import { retireOtherVersions } from '../upgrading/set-aside.ts';
 import { startInOrder } from './first-start.ts';
 import { recoverRecord } from './lost-records.ts';
 import { releaseDeletedClaims, removeEmptyInstances, renewTokens, repairBroken, undoRebuild } from './repairs.ts';
@@ -43,6 +46,14 @@ export const repairs = [
   allow({ noSafeStandby }),
 ];
 
+/** For a job that goes on whatever the members are waiting for. */
+export const repairsWithoutWaits = [
+  allow({ renewTokens }, RestartInstance),
+  allow({ repairBroken: withoutWaits(repairBroken) }, EnsureResource, RestartInstance),
+  allow({ startInOrder: withoutWaits(startInOrder) }, SetGate),
+  allow({ recoverRecord: withoutWaits(recoverRecord) }, RecoverRecord),
+];
+
 export const repairing = defineStep({
   name: 'repairing',
   region: 'lifecycle',
@@ -51,6 +62,7 @@ export const repairing = defineStep({
   rules: [
     ...repairs,
     allow({ retireReplacedVolumes }, RemoveVolume),
+    allow({ retireOtherVersions }, RemoveVolume, WriteStatus),
     allow({
       refusedWrites,
       divergedReplicas,

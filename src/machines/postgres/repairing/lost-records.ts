@@ -74,6 +74,11 @@ export const markRecordLost: Rule<MarkRecordLost> = (observation) => {
   );
 };
 
+/** After an upgrade, only one instance has data at first. */
+function awaitsClone({ cluster: { status } }: Observation, { name, pod }: Instance): boolean {
+  return status.upgrade?.stage === 'finishing' && status.upgrade.instance !== name && pod?.report?.holds === 'nothing';
+}
+
 /** The last primary has every commit. While one of them cannot be read, that may be the one. */
 export const recoverRecord: Rule<RecoverRecord> = (observation, { backoffs }): Decision<RecoverRecord>[] => {
   const { store, instances } = observation;
@@ -81,7 +86,7 @@ export const recoverRecord: Rule<RecoverRecord> = (observation, { backoffs }): D
   const holder = lockHolder(observation);
   // The lock's holder writes its own position in each loop.
   if (!store.config || !store.lostRecords.includes(key) || (key === 'leader' && holder)) return [];
-  const candidates = instances.filter(isPromotable);
+  const candidates = instances.filter((each) => isPromotable(each) && !awaitsClone(observation, each));
   const [primary, second] = candidates.filter((instance) => runsAsPrimary(instance) && instance.pod?.ready);
   const away = candidates.find(({ pod }) => !pod?.reachable);
   const recovery: Decision<RecoverRecord> = {

@@ -9,6 +9,7 @@ import { AcceptSettings } from '../../../actors/postgres/patroni/accept-settings
 import { ConfigurePatroni } from '../../../actors/postgres/patroni/configure-patroni.ts';
 import { MarkRecordLost } from '../../../actors/postgres/patroni/mark-record-lost.ts';
 import { RecreateRecord } from '../../../actors/postgres/patroni/recreate-record.ts';
+import { CheckImage } from '../../../actors/postgres/upgrading/check-image.ts';
 import { WriteStatus } from '../../../actors/postgres/write-status.ts';
 import { allow, defineStep } from '../../cluster/define-step.ts';
 import type { RegionParts } from '../../cluster/region.ts';
@@ -21,6 +22,9 @@ import { exporterConfig } from '../monitoring/monitoring.ts';
 import { setFailover } from '../pausing/pausing.ts';
 import { poolers } from '../poolers/poolers.ts';
 import { markRecordLost, recreateRecords } from '../repairing/lost-records.ts';
+import { forgetFailedUpgrade, removeLeftCopy } from '../upgrading/finishing.ts';
+import { checkImage, noteVersion } from '../upgrading/image.ts';
+import { markAbandoned } from '../upgrading/set-aside.ts';
 import { resize, volumes } from '../volumes/volumes.ts';
 import { refreshMounts } from './mounts.ts';
 import { budgets, podMetadata, podPrerequisites } from './resources.ts';
@@ -46,6 +50,7 @@ export const applyingSpec = defineStep({
   description: 'Makes and repairs child objects, certificates and configuration. Nothing here restarts an instance.',
   requires: specIsAdmitted,
   rules: [
+    allow({ noteVersion, forgetFailedUpgrade }, WriteStatus),
     allow({ recreateRecords }, RecreateRecord, RemoveResource),
     allow({ markRecordLost }, MarkRecordLost),
     allow({ volumes }, EnsureResource, RemoveResource),
@@ -59,7 +64,9 @@ export const applyingSpec = defineStep({
     allow({ poolers }, EnsureResource, RemoveResource, EnsurePoolerCertificates),
     allow({ podMetadata, refreshMounts }, PatchMetadata),
     allow({ noteAppliedSpec }, EnsureResource),
+    allow({ markAbandoned, removeLeftCopy }, PatchMetadata, RemoveResource, WriteStatus),
     // These may wait, and so come last.
+    allow({ checkImage }, EnsureResource, RemoveResource, CheckImage, WriteStatus),
     allow({ resize }, ResizePVC),
     allow({ refuseInvalidSpec }),
   ],

@@ -3,6 +3,7 @@ import type { RestartInstance } from '../../../actors/postgres/members/restart-i
 import { annotations } from '../../../api/common/names.ts';
 import { dataClaimOf, type LiveObject, type Manifest, referenceTo } from '../../../api/common/objects.ts';
 import type { Cluster } from '../../../api/postgres/cluster.ts';
+import { isCuttingOver } from '../../../api/postgres/upgrade-status.ts';
 import { podIntent, templateHash } from '../../../builders/postgres/pods/pod-intent.ts';
 import { statefulSet } from '../../../builders/postgres/pods/stateful-set.ts';
 import { memoizeLast } from '../../../lib/memoize.ts';
@@ -30,7 +31,10 @@ function isCurrent({ cluster }: Observation, { group, volume }: Instance, hash?:
 /** Its pod was made from another template, or for another volume, than it should now have. */
 export function isStale(observation: Observation, instance: Instance): boolean {
   const { pod } = instance;
-  return !!pod && !isCurrent(observation, instance, pod.templateHash, pod.volume);
+  const { version } = observation.cluster.spec;
+  return (
+    !!pod && (!isCurrent(observation, instance, pod.templateHash, pod.volume) || (pod.version ?? version) !== version)
+  );
 }
 
 /**
@@ -60,9 +64,15 @@ function keepWorkload(observation: Observation, instance: Instance): Decision<En
   return update;
 }
 
+/** A restore or an upgrade says by itself which instances run, and on which volumes. */
+export function isHeldDown({ cluster: { status }, store }: Observation): boolean {
+  const { restore, upgrade, systemID } = status;
+  if (upgrade?.stage === 'returning') return !!store.unreadable || (store.systemID ?? systemID) !== systemID;
+  return isCuttingOver(status) || ['stopping', 'finishing', 'swapping'].includes(restore?.stage ?? '');
+}
+
 export const workloads: Rule<EnsureResource> = (observation) => {
-  const isHeldDown = ['stopping', 'finishing', 'swapping'].includes(observation.cluster.status.restore?.stage ?? '');
-  if (isHeldDown || templateRefusal(observation) || !hasPodPrerequisites(observation)) return undefined;
+  if (isHeldDown(observation) || templateRefusal(observation) || !hasPodPrerequisites(observation)) return undefined;
   return observation.instances
     .filter(({ volume }) => volume && !volume.terminating)
     .flatMap((instance) => keepWorkload(observation, instance));

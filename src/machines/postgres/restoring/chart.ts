@@ -4,13 +4,13 @@ import { StopInstance } from '../../../actors/common/stop-instance.ts';
 import { FinishArchiving } from '../../../actors/postgres/backups/finish-archiving.ts';
 import { RemoveVolume } from '../../../actors/postgres/members/remove-volume.ts';
 import { RestartInstance } from '../../../actors/postgres/members/restart-instance.ts';
-import { RecoverRecord } from '../../../actors/postgres/patroni/recover-record.ts';
 import { ResetStore } from '../../../actors/postgres/patroni/reset-store.ts';
 import { SetGate } from '../../../actors/postgres/patroni/set-gate.ts';
 import { CopyFromHost } from '../../../actors/postgres/restoring/copy-from-host.ts';
 import { Restore } from '../../../actors/postgres/restoring/restore.ts';
 import { WriteStatus } from '../../../actors/postgres/write-status.ts';
 import type { RestoreStatus } from '../../../api/postgres/backup-status.ts';
+import { isCuttingOver } from '../../../api/postgres/upgrade-status.ts';
 import { memoize } from '../../../lib/memoize.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
 import { allow, defineStep, type Step } from '../../cluster/define-step.ts';
@@ -18,14 +18,12 @@ import { defineGuard, type Guard } from '../../cluster/guard.ts';
 import type { Job } from '../../cluster/lifecycle.ts';
 import type { StateConfig } from '../../cluster/setup.ts';
 import { stepState } from '../../cluster/step-state.ts';
-import { withoutWaits } from '../../common/decisions.ts';
 import { isAdmitted } from '../admission/admission.ts';
 import { finishArchiving } from '../backups/backlog.ts';
 import { STALLED_AFTER_MS } from '../members/diagnosis.ts';
 import { runningOperation } from '../operations/run-status.ts';
-import { startInOrder } from '../repairing/first-start.ts';
-import { recoverRecord } from '../repairing/lost-records.ts';
-import { renewTokens, repairBroken } from '../repairing/repairs.ts';
+import { repairsWithoutWaits } from '../repairing/chart.ts';
+import { renewTokens } from '../repairing/repairs.ts';
 import type { Context } from '../types.ts';
 import { isSourceRestoreDue, restoreFromSource } from './from-source.ts';
 import { beginRestore, endRestore, restoreNewVolume, finishRestore, stopMembers } from './restoring.ts';
@@ -35,20 +33,12 @@ import { startRestored, swapVolumes } from './swapping.ts';
 type Stage = RestoreStatus['stage'] | 'fromSource' | 'recording';
 
 const stageOf = memoize((observation: Observation): Stage | 'none' => {
-  if (!isAdmitted(observation)) return 'none';
+  if (!isAdmitted(observation) || isCuttingOver(observation.cluster.status)) return 'none';
   const { restore } = observation.cluster.status;
   if (restore) return restore.stage;
   if (runningOperation(observation)?.spec.type === 'Restore') return 'recording';
   return isSourceRestoreDue(observation) ? 'fromSource' : 'none';
 });
-
-/** A restore goes on whatever the members are waiting for. */
-const repairsWithoutWaits = [
-  allow({ renewTokens }, RestartInstance),
-  allow({ repairBroken: withoutWaits(repairBroken) }, EnsureResource, RestartInstance),
-  allow({ startInOrder: withoutWaits(startInOrder) }, SetGate),
-  allow({ recoverRecord: withoutWaits(recoverRecord) }, RecoverRecord),
-];
 
 /** Stages that take as long as the data is large have none. */
 const deadline = { afterMs: STALLED_AFTER_MS };

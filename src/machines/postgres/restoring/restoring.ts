@@ -8,8 +8,9 @@ import type { WriteStatus } from '../../../actors/postgres/write-status.ts';
 import type { KubeEvent } from '../../../api/common/events.ts';
 import type { RestoreStatus } from '../../../api/postgres/backup-status.ts';
 import type { ClusterStatus } from '../../../api/postgres/cluster-status.ts';
-import { generationOf, names } from '../../../api/postgres/names.ts';
+import { names } from '../../../api/postgres/names.ts';
 import type { Operation } from '../../../api/postgres/operation.ts';
+import { changeOfVersion, declaredOf, onVersion } from '../../../api/postgres/versions.ts';
 import { timelineOf } from '../../../observe/postgres/lsn.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
 import type { RuleResult, Decision } from '../../cluster/types.ts';
@@ -20,9 +21,18 @@ import { runningOperation } from '../operations/run-status.ts';
 import { newDataID } from '../status/data-id.ts';
 import { writeStatus } from '../status/write-status.ts';
 import { pollTask, lastTaskState, type Poll } from '../tasks/polling.ts';
-import { removeAndWait, ensureScratchPod, scratchClaim, scratchFailure, scratchObjects } from '../tasks/scratch.ts';
+import {
+  removeAndWait,
+  ensureScratchPod,
+  nextGeneration,
+  scratchClaim,
+  scratchFailure,
+  scratchObjects,
+} from '../tasks/scratch.ts';
 import type { Rule, Context } from '../types.ts';
+import { heldAfterGoingBack } from '../upgrading/finishing.ts';
 import { sourceResultOf } from './from-source.ts';
+import { imageForBackup } from './other-version.ts';
 
 // A restore in place, up to where it can still be given up. `swapping.ts` has the rest.
 
@@ -39,7 +49,10 @@ export function enterStage(
 const giveUp = (restore: RestoreStatus, failure: string): Decision<WriteStatus> =>
   enterStage({ ...restore, failure: `${failure}. The data is as it was` }, 'ending', failure);
 
-const pollOf = ({ operation }: RestoreStatus): Poll => ({ key: 'restore', version: operation });
+const pollOf = ({ operation, otherVersion }: RestoreStatus): Poll => ({
+  key: 'restore',
+  version: `${operation} ${otherVersion?.version}`,
+});
 
 function operationOf(observation: Observation, restore: RestoreStatus): Operation | undefined {
   const running = runningOperation(observation);
@@ -47,15 +60,14 @@ function operationOf(observation: Observation, restore: RestoreStatus): Operatio
 }
 
 export const beginRestore: Rule<WriteStatus> = (observation) => {
-  const { instances, children } = observation;
+  const { instances } = observation;
   const operation = runningOperation(observation);
   const [first] = instances
     .filter((instance) => instance.wanted && isPromotable(instance))
     // A pod on a dead node would keep its name for ever.
     .sort((a, b) => Number(!!a.pod && !a.pod.ready) - Number(!!b.pod && !b.pod.ready));
   if (!operation || !first) return undefined;
-  const claims = children.filter(({ kind }) => kind === 'PersistentVolumeClaim');
-  const generation = Math.max(1, ...claims.map(({ metadata }) => generationOf(metadata.name))) + 1;
+  const generation = nextGeneration(observation);
   const reason = `Restoring onto a new volume for ${first.name}, as the operation ${operation.metadata.name} asks`;
   const restore = { operation: operation.metadata.uid, instance: first.name, generation, stage: 'filling' } as const;
   return enterStage(restore, 'filling', reason, {}, normalEvent('Restore', reason));
@@ -78,6 +90,12 @@ function work(
   const { observation } = context;
   const [operation, task] = [operationOf(observation, restore), lastTaskState(observation, pollOf(restore))];
   if (!operation) return [giveUp(restore, 'Its operation was deleted')];
+  const { cluster } = observation;
+  const needed = restore.otherVersion ? undefined : imageForBackup(cluster, task);
+  if (needed && needed.version !== cluster.spec.version && needed.version <= declaredOf(cluster).version)
+    return [
+      enterStage({ ...restore, otherVersion: needed }, restore.stage, `The backup is of PostgreSQL ${needed.version}`),
+    ];
   const failure = task.phase === 'failed' ? task.message : scratchFailure(context, 'lifecycle', 'restore');
   if (failure) return [giveUp(restore, failure)];
   const scratch = { purpose: 'restore', of: restore.operation } as const;
@@ -87,13 +105,14 @@ function work(
     restore.instance,
     scratch,
   );
-  const missing = ensureScratchPod(observation, scratch, claim);
+  const missing = ensureScratchPod(observation, scratch, claim, onVersion(cluster, restore.otherVersion));
   if (missing.length > 0) return missing;
   const command = {
     type: 'Restore',
     instance: names.scratch(observation.cluster.name, 'restore'),
     task: restore.operation,
     origin: { restore: operation.spec.restore ?? { backup: 'latest' } },
+    otherVersion: restore.otherVersion,
     inPlace: proceed
       ? { stopped: { timeline: restore.timeline, wasServing: restore.wasServing, lsn: observation.store.leaderLSN } }
       : { primary: writerOf(observation)?.name },
@@ -128,6 +147,17 @@ export const stopMembers = duringRestore<SetGate | StopInstance | WriteStatus>((
   return left.length > 0 ? left : enterStage(restore, 'finishing', 'Every instance has stopped');
 });
 
+function versionAfter({ cluster }: Observation, { otherVersion }: RestoreStatus): ClusterStatus {
+  if (!otherVersion) return {};
+  const { version } = declaredOf(cluster);
+  const held = heldAfterGoingBack(version, otherVersion.version, 'A backup from before an upgrade was restored');
+  return {
+    ...changeOfVersion(cluster, otherVersion),
+    failedUpgrade: otherVersion.version < version ? held : undefined,
+    ...(cluster.status.upgrade?.stage === 'finishing' && { upgrade: undefined }),
+  };
+}
+
 export const finishRestore = duringRestore<
   EnsureResource | RemoveResource | Restore | SetGate | StopInstance | WriteStatus
 >((restore, observation, context) => {
@@ -137,7 +167,12 @@ export const finishRestore = duringRestore<
   const systemID = task.result?.systemID;
   if (!operation || !systemID) return work(context, restore, true);
   const [source, events] = sourceResultOf(task, operation.status?.startedAt ?? '', observation.now);
-  const changes = { source, systemID, dataID: newDataID(systemID, restore.operation) };
+  const changes = {
+    source,
+    systemID,
+    dataID: newDataID(systemID, restore.operation),
+    ...versionAfter(observation, restore),
+  };
   return enterStage(restore, 'swapping', task.message, changes, events);
 });
 

@@ -4,16 +4,10 @@ import type { StopInstance } from '../../../actors/common/stop-instance.ts';
 import type { RemoveVolume } from '../../../actors/postgres/members/remove-volume.ts';
 import type { ResetStore } from '../../../actors/postgres/patroni/reset-store.ts';
 import type { WriteStatus } from '../../../actors/postgres/write-status.ts';
-import { type Live, referenceTo } from '../../../api/common/objects.ts';
+import { referenceTo } from '../../../api/common/objects.ts';
 import type { RestoreStatus } from '../../../api/postgres/backup-status.ts';
-import { names } from '../../../api/postgres/names.ts';
-import { volumeClaim } from '../../../builders/postgres/volume-claim.ts';
-import { amountOf } from '../../../lib/quantity.ts';
 import { MINUTE } from '../../../lib/time.ts';
-import { childOf } from '../../../observe/common/observation.ts';
-import type { Observation } from '../../../observe/postgres/observation.ts';
 import type { Decision } from '../../cluster/types.ts';
-import { ensure } from '../../common/child-objects.ts';
 import { awaitAccess } from '../access/roles.ts';
 import { awaitInstances, awaitSynchronousStandbys, explain } from '../members/diagnosis.ts';
 import { instanceNamed, primaryOf } from '../members/health.ts';
@@ -24,46 +18,13 @@ import { writeStatus } from '../status/write-status.ts';
 import { removeAndWait, scratchObjects } from '../tasks/scratch.ts';
 import type { Context } from '../types.ts';
 import { checkOf } from '../updating/one-at-a-time.ts';
-import { sizeByHand, sizeNearest, sizeRange } from '../volumes/size.ts';
+import { newClaims } from './new-claims.ts';
 import { duringRestore, enterStage } from './restoring.ts';
 
 // A restore in place, from where there is no way back.
 
 /** Replicas that take longer go on cloning after the operation has ended. */
 const CLONE_PATIENCE_MS = 2 * MINUTE;
-
-/** The restored claim becomes its instance's, and every other instance gets an empty one. */
-function newClaims(
-  observation: Observation,
-  { instance: first, generation }: RestoreStatus,
-): Decision<EnsureResource>[] {
-  const { cluster, instances } = observation;
-  const restored: Live<'PersistentVolumeClaim'> | undefined = childOf(
-    observation,
-    'PersistentVolumeClaim',
-    names.volume(first, generation),
-  );
-  const bytes = amountOf(restored?.spec?.resources?.requests?.storage ?? 0);
-  const { dataID } = cluster.status;
-  const owner = instanceNamed(observation, first);
-  if (owner?.volume?.name !== restored?.metadata.name && restored) {
-    const [className, allowedBytes] = [restored.spec?.storageClassName, owner && sizeRange(owner)[1]];
-    return ensure(
-      observation,
-      volumeClaim(cluster, { name: restored.metadata.name, instance: first, className, bytes, allowedBytes, dataID }),
-    );
-  }
-  return instances.flatMap((instance) => {
-    const name = names.volume(instance.name, generation);
-    if (childOf(observation, 'PersistentVolumeClaim', name)) return [];
-    const claim = { name, instance: instance.name, className: instance.group.storage.className, dataID };
-    const size = {
-      bytes: Math.max(sizeNearest(instance, bytes), sizeByHand(instance)),
-      allowedBytes: sizeRange(instance)[1],
-    };
-    return ensure(observation, volumeClaim(cluster, { ...claim, ...size }));
-  });
-}
 
 export const swapVolumes = duringRestore<EnsureResource | RemoveResource | ResetStore | StopInstance | WriteStatus>(
   (restore, observation) => {

@@ -22,6 +22,7 @@ import { serviceObjects } from '../routing/routing.ts';
 import { switchoverProblem } from '../switchover/switchover.ts';
 import type { Context } from '../types.ts';
 import { changesAhead, describeChange, waitsForWindow } from '../updating/changes.ts';
+import { pendingUpgrade, versionProblem } from '../upgrading/target.ts';
 import { remedyFor } from './remedies.ts';
 
 const MAX_LISTED = 8;
@@ -32,7 +33,14 @@ const WAITS_FOR_OTHER_REGIONS = Object.keys({
   awaitMonitoring,
   awaitCertificate,
 });
-const LESSER_PROBLEMS = [protectionProblem, certificateProblem, accessProblem, poolerProblem, monitoringProblem];
+const LESSER_PROBLEMS = [
+  versionProblem,
+  protectionProblem,
+  certificateProblem,
+  accessProblem,
+  poolerProblem,
+  monitoringProblem,
+];
 
 function listed(items: string[]): string {
   const more = items.length > MAX_LISTED ? `; and ${items.length - MAX_LISTED} more` : '';
@@ -42,11 +50,14 @@ function listed(items: string[]): string {
 /** What waits for a maintenance window, in words. */
 export function pendingMaintenance(observation: Observation): string | undefined {
   if (observation.invalid) return undefined;
-  const held = changesAhead(observation).filter((change) => waitsForWindow(observation, change));
+  const held = [
+    ...changesAhead(observation).flatMap((change) =>
+      waitsForWindow(observation, change) ? describeChange(change) : [],
+    ),
+    ...[pendingUpgrade(observation) ?? []].flat(),
+  ];
   const windows = observation.cluster.spec.maintenanceWindows.map(describeWindow);
-  return held.length > 0
-    ? `Waiting for a maintenance window (${listed(windows)}) to ${listed(held.map(describeChange))}`
-    : undefined;
+  return held.length > 0 ? `Waiting for a maintenance window (${listed(windows)}) to ${listed(held)}` : undefined;
 }
 
 /** What the rules would do, were it not for the pause. */

@@ -2,7 +2,8 @@ import type { EnsureResource } from '../../../actors/common/ensure-resource.ts';
 import type { RemoveResource } from '../../../actors/common/remove-resource.ts';
 import { annotations, labels } from '../../../api/common/names.ts';
 import type { Live, LiveObject, Manifest } from '../../../api/common/objects.ts';
-import { names, type ScratchPurpose } from '../../../api/postgres/names.ts';
+import type { Cluster } from '../../../api/postgres/cluster.ts';
+import { generationOf, names, type ScratchPurpose } from '../../../api/postgres/names.ts';
 import { type Scratch, scratchPod } from '../../../builders/postgres/pods/scratch-pod.ts';
 import { volumeClaim } from '../../../builders/postgres/volume-claim.ts';
 import { MINUTE } from '../../../lib/time.ts';
@@ -25,7 +26,7 @@ export function scratchObjects({ children }: Observation, purpose: ScratchPurpos
   return children.filter(({ metadata }) => metadata.labels?.[labels.scratch] === purpose);
 }
 
-function podOf({ scratchPods }: Observation, purpose: ScratchPurpose): InstancePod | undefined {
+export function scratchPodOf({ scratchPods }: Observation, purpose: ScratchPurpose): InstancePod | undefined {
   return scratchPods.find(({ object }) => object.metadata.labels?.[labels.scratch] === purpose);
 }
 
@@ -39,6 +40,12 @@ export function removeAndWait({ now }: Observation, objects: LiveObject[], why: 
   const staying = objects.find(({ metadata }) => !(Date.parse(metadata.deletionTimestamp ?? '') < now - MINUTE));
   const waits = staying ? [{ reason: `Waiting for ${staying.kind} ${staying.metadata.name} to go` }] : [];
   return [...objects.flatMap((object) => remove(object, why)), ...waits];
+}
+
+/** For the volumes that are to replace every instance's. */
+export function nextGeneration({ children }: Observation): number {
+  const claims = children.filter(({ kind }) => kind === 'PersistentVolumeClaim');
+  return Math.max(1, ...claims.map(({ metadata }) => generationOf(metadata.name))) + 1;
 }
 
 /** As large as the members' have grown. */
@@ -61,18 +68,19 @@ export function ensureScratchPod(
   observation: Observation,
   scratch: Scratch,
   claim?: Manifest,
+  cluster: Cluster = observation.cluster,
 ): Decision<EnsureResource | RemoveResource>[] {
   const { purpose, of } = scratch;
-  const pod = podOf(observation, purpose);
+  const pod = scratchPodOf(observation, purpose);
   const isUsedUp = (object: LiveObject): boolean =>
     object.metadata.annotations?.[annotations.scratchFor] !== of ||
+    (object === pod?.object && (pod.version ?? cluster.spec.version) !== cluster.spec.version) ||
     !!object.metadata.deletionTimestamp ||
     ['Failed', 'Succeeded'].includes((object as Live<'Pod'>).status?.phase ?? '');
   const usedUp = removeAndWait(observation, scratchObjects(observation, purpose).filter(isUsedUp), 'its work is over');
   if (usedUp.length > 0) return usedUp;
   if (claim && !childOf(observation, claim.kind, claim.metadata.name)) return ensure(observation, claim);
-  if (!pod || isUsedUp(pod.object))
-    return ensure(observation, scratchPod(observation.cluster, scratch, claim?.metadata.name));
+  if (!pod || isUsedUp(pod.object)) return ensure(observation, scratchPod(cluster, scratch, claim?.metadata.name));
   const why = whyNotRunning(observation, pod);
   return pod.reachable ? [] : [{ reason: `Waiting for the pod ${pod.object.metadata.name} to start${why}` }];
 }
@@ -89,7 +97,7 @@ export function scratchFailure(
     ([key, { problem, attempts }]) => isOurs(key) && problem && (problem.stalled || attempts >= MOST_ATTEMPTS),
   );
   if (refused) return `Its pod or volume could not be made: ${refused[1].reason}`;
-  const pod = podOf(observation, purpose);
+  const pod = scratchPodOf(observation, purpose);
   if (!pod || pod.reachable || pod.terminating || observation.now - pod.readinessSince < START_MS) return undefined;
   const name = names.pod(names.scratch(observation.cluster.name, purpose));
   return `The pod ${name} has not run for ${START_MS / MINUTE} minutes${whyNotRunning(observation, pod)}`;

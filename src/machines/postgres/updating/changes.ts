@@ -1,6 +1,7 @@
 import { isOpen } from '../../../api/common/maintenance-window.ts';
 import { groupOf } from '../../../api/postgres/groups.ts';
 import { names } from '../../../api/postgres/names.ts';
+import { isCuttingOver } from '../../../api/postgres/upgrade-status.ts';
 import { memoize } from '../../../lib/memoize.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
 import { instanceNamed, isBroken, isPromotable, isUp, lockHolder, primaryOf } from '../members/health.ts';
@@ -133,6 +134,7 @@ function primaryChanges(observation: Observation, primary: Instance): Change[] {
 
 /** What the cluster has ahead of it, in order: what was asked for, then replicas, and the primary last. */
 export const changesAhead = memoize((observation: Observation): Change[] => {
+  if (isCuttingOver(observation.cluster.status)) return [];
   const primary = observation.store.gate.open ? primaryOf(observation) : undefined;
   const own = primary
     ? [...drain(observation, primary), ...replicaChanges(observation, primary), ...primaryChanges(observation, primary)]

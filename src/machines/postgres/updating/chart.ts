@@ -14,6 +14,7 @@ import { primaryOf } from '../members/health.ts';
 import { repairs } from '../repairing/chart.ts';
 import { recordingSwitchover, switchoverChart } from '../switchover/chart.ts';
 import type { Context } from '../types.ts';
+import { upgradeChart, upgradeHasWork } from '../upgrading/chart.ts';
 import { dueChange, isSwitchoverUnderWay, mayBegin } from './due-change.ts';
 import { isHealthy } from './one-at-a-time.ts';
 import { awaitMembers, removeNext, restartNext } from './updating.ts';
@@ -68,6 +69,7 @@ const changeWaits = defineGuard(
 );
 
 const toChanges = [
+  { guard: upgradeHasWork, target: 'upgrade' },
   { guard: switchoverIsUnderWay, target: 'switchover' },
   { guard: primaryMustMove, target: recordingSwitchover.name },
   { guard: memberIsSurplus, target: scalingDown.name },
@@ -79,7 +81,7 @@ const changeMayBegin = defineGuard('the next change may begin', (context) =>
   toChanges.some(({ guard }) => guard({ context })),
 );
 const isWanted = defineGuard(
-  'a member must restart, step down or go',
+  'a member must restart, step down, go or be upgraded',
   (context) => changeMayBegin({ context }) || changeWaits({ context }),
 );
 const allAreUp = defineGuard(
@@ -138,6 +140,7 @@ const chart: StateConfig = {
     },
     [scalingDown.name]: stepState(scalingDown, until(memberIsSurplus, 'the member has gone')),
     [recordingSwitchover.name]: stepState(recordingSwitchover, until(primaryMustMove, 'it is recorded, or not needed')),
+    upgrade: { ...upgradeChart, ...until(upgradeHasWork, 'the upgrade has ended, or waits') },
     switchover: { ...switchoverChart, ...until(switchoverIsUnderWay, 'the switchover has ended') },
   },
 };

@@ -2,6 +2,8 @@ import type { EnsureResource } from '../../../actors/common/ensure-resource.ts';
 import type { RemoveResource } from '../../../actors/common/remove-resource.ts';
 import type { ResizePVC } from '../../../actors/common/resize-pvc.ts';
 import { dataClaimOf, exactReferenceTo, type Manifest, referenceTo } from '../../../api/common/objects.ts';
+import { isCuttingOver } from '../../../api/postgres/upgrade-status.ts';
+import { unusedVolumeName } from '../../../api/postgres/versions.ts';
 import { type Claim, volumeClaim } from '../../../builders/postgres/volume-claim.ts';
 import { describeBytes, MiB } from '../../../lib/quantity.ts';
 import type { Instance, Observation, Volume } from '../../../observe/postgres/observation.ts';
@@ -108,7 +110,8 @@ function volumeOf(observation: Observation, instance: Instance): Decision<Ensure
   const { store } = observation;
   const { name, wanted, volume, workload } = instance;
   if (!volume) {
-    const claim = newClaim(observation, instance, dataClaimOf(workload?.spec?.template.spec) ?? name);
+    const mounted = dataClaimOf(workload?.spec?.template.spec) ?? name;
+    const claim = newClaim(observation, instance, unusedVolumeName(observation.cluster.status, name, mounted));
     // A claim that a running pod uses has only lost its label, which this puts back.
     if (instance.pod?.reachable) return ensure(observation, claim);
     // One that a running cluster has really lost is a matter for Rebuilding.
@@ -128,8 +131,11 @@ function volumeOf(observation: Observation, instance: Instance): Decision<Ensure
   return store.gate.first || store.gate.open ? ensure(observation, sameClaim(observation, instance, volume)) : [];
 }
 
-export const volumes: Rule<EnsureResource | RemoveResource> = (observation) =>
-  observation.instances.flatMap((instance) => volumeOf(observation, instance));
+export const volumes: Rule<EnsureResource | RemoveResource> = (observation) => {
+  const { status } = observation.cluster;
+  const isSwapping = isCuttingOver(status) && status.upgrade?.stage !== 'returning';
+  return isSwapping ? undefined : observation.instances.flatMap((instance) => volumeOf(observation, instance));
+};
 
 function resizeOf(observation: Observation, instance: Instance, volume: Volume): Decision<ResizePVC>[] {
   const bytes = growthOf(instance, volume);

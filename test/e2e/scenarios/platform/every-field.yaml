@@ -3,6 +3,7 @@ image: postgres:17
 storage: &storage {size: 1Gi, className: local, growTo: 2Gi}
 resources: &resources {requests: {cpu: 100m}, limits: {memory: 1Gi}}
 podTemplate: &template {metadata: {labels: {a: b}}}
+upgrade: {keepOldFor: 1h}
 initdb: {encoding: UTF8, locale: C}
 inheritedMetadata: &metadata {labels: {a: b}, annotations: {a: b}}
 serviceAccount: {annotations: {a: b}}

@@ -56,7 +56,7 @@ describe('the platform', () => {
         },
         /howdah.local\/nothing:1.*not present/,
       ],
-      [{ version: 16 }, /image has PostgreSQL 17, but spec.version is 16/],
+      [{ version: 16, image: process.env.HOWDAH_POSTGRES_IMAGE }, /image has PostgreSQL 17, but spec.version is 16/],
       [{ initdb: { locale: 'xx_XX' } }, /initdb failed.*xx_XX/],
       [{ parameters: { FSYNC: false } }, /spec.parameters.FSYNC: Howdah owns fsync/],
       [{ parameters: { work_men: '1MB' } }, /unrecognized configuration parameter "work_men"/],

@@ -79,7 +79,9 @@ describe.for(RELEASES)('after an upgrade from $commit', (release) => {
     await helm(['uninstall', 'howdah', '--wait']);
     const images = `image.tag=${tagOf(release.operatorImage)},settings.defaultImage=${release.postgresImage}`;
     const options = ['--values', '-', '--set-string', images, '--take-ownership', '--force-conflicts'];
-    await helm(['install', 'howdah', release.path('charts/howdah'), ...options], values);
+    const known = JSON.parse(values);
+    delete known.settings.images;
+    await helm(['install', 'howdah', release.path('charts/howdah'), ...options], JSON.stringify(known));
     await systemOperator.settled();
     const installed = JSON.parse(await kubectl('get', 'crd', 'postgresclusters.howdah.dev', '--output', 'json'));
     const { spec } = parse(readFileSync(release.path('crds/postgresclusters.yaml'), 'utf8'));

@@ -1,0 +1,179 @@
+import { expect, test } from 'vitest';
+import { claimsOf, HOUR, says, story } from './story.ts';
+import { WITH_BACKUPS } from './user.ts';
+
+const CLOSED_WINDOW = [{ days: ['Sat'], start: '01:00', end: '01:01' }];
+const versionsOf = ({ world }) => [...new Set(world.members().map(({ data }) => data.version))];
+const podsOf = ({ world }) => world.api.list('Pod').map(({ metadata }) => metadata.uid);
+const isStalledBy = (simulation, reason) =>
+  simulation.until(`it is stalled by ${reason}`, () => simulation.user.condition('Stalled').reason === reason);
+
+test.each([
+  ['a lower version', { version: 16 }, 'UpgradeRefused', /can only be raised/],
+  [
+    'an image of another major version',
+    { image: 'howdah-postgres:18' },
+    'ImageRefused',
+    /has PostgreSQL 18, but version is 17/,
+  ],
+  [
+    'an upgrade to such an image',
+    { version: 18, image: 'howdah-postgres:16' },
+    'UpgradeFailed',
+    /has PostgreSQL 16, but version is 18/,
+  ],
+  [
+    'an upgrade that keeps its image',
+    { version: 18, image: 'howdah-postgres:17' },
+    'UpgradeRefused',
+    /set image to one that has 18/,
+  ],
+])('%s is refused with the reason, and nothing stops', (_, edit, reason, message) =>
+  story({}, async (simulation) => {
+    const [{ world, user }, pods] = [simulation, podsOf(simulation)];
+    user.edit(edit);
+    await isStalledBy(simulation, reason);
+    expect(user.status.step).toMatch(message);
+    await simulation.wait(60);
+    expect(podsOf(simulation)).toEqual(pods);
+    expect(claimsOf(world)).toEqual(['db-1', 'db-2', 'db-3']);
+    user.edit({ version: null, image: null });
+  }),
+);
+
+test('a version with no image is refused', () =>
+  story({ version: 15 }, async (simulation) => {
+    simulation.user.edit({ version: 16 });
+    await isStalledBy(simulation, 'UpgradeRefused');
+    expect(simulation.user.status.step).toMatch(/no image for it: set image, or the operator's setting images.16/);
+    simulation.user.edit({ version: 15 });
+  }));
+
+test('a failed check names what is in the way, and putting version back clears it', () =>
+  story({}, async (simulation) => {
+    const { world, user } = simulation;
+    world.afflict('a table is in the way', HOUR);
+    user.edit({ version: 18 });
+    await isStalledBy(simulation, 'UpgradeBlocked');
+    expect(user.status).toMatchObject({ state: 'Running', step: expect.stringContaining('The table old') });
+    user.edit({ version: 17 });
+    await user.ready();
+    await simulation.until('the copy has gone', () => claimsOf(world).length === 3);
+    expect([user.status.upgrade, claimsOf(world)]).toEqual([undefined, ['db-1', 'db-2', 'db-3']]);
+    world.cure('a table is in the way');
+  }));
+
+test('the upgrade goes on by itself once nothing is in the way', () =>
+  story({}, async (simulation) => {
+    simulation.world.afflict('a table is in the way', 40);
+    simulation.user.edit({ version: 18 });
+    await isStalledBy(simulation, 'UpgradeBlocked');
+    await simulation.user.ready();
+    expect(versionsOf(simulation)).toEqual([18]);
+  }));
+
+test('the cut-over waits for a window, and a switchover and a rebuild go on meanwhile', () =>
+  story({ maintenanceWindows: CLOSED_WINDOW }, async (simulation) => {
+    const { world, user } = simulation;
+    user.edit({ version: 18 });
+    await says(simulation, /Waiting for a maintenance window .* to upgrade to PostgreSQL 18/);
+    await user.ready();
+    await user.operate({ type: 'Switchover' });
+    const { instance } = user.status.upgrade;
+    if (instance === user.status.primary) await user.operate({ type: 'Switchover' });
+    await user.operate({ type: 'Rebuild' }, () => instance);
+    await simulation.wait(60);
+    await user.ready();
+    expect([versionsOf(simulation), user.condition('PendingMaintenance').status]).toEqual([[17], 'True']);
+    user.edit({ maintenanceWindows: null });
+    await user.ready();
+    expect([versionsOf(simulation), claimsOf(world).length]).toEqual([[18], 6]);
+  }));
+
+test('an upgrade that failed is tried again after an edit, and not before', () =>
+  story({}, async (simulation) => {
+    const { world, user } = simulation;
+    world.afflict('pg_upgrade fails', 40);
+    user.edit({ version: 18 });
+    await isStalledBy(simulation, 'UpgradeFailed');
+    await simulation.wait(120);
+    expect([versionsOf(simulation), user.status.upgrade]).toEqual([[17], undefined]);
+    user.edit({ parameters: { work_mem: '8MB' } });
+    await user.ready();
+    expect(versionsOf(simulation)).toEqual([18]);
+  }));
+
+test('the old volumes go after keepOldFor, but not before the new version has a backup', () =>
+  story({ ...WITH_BACKUPS, upgrade: { keepOldFor: '1s' } }, async (simulation) => {
+    const { world, user } = simulation;
+    user.edit({ version: 18 });
+    await simulation.until('writes stop', () => user.status.upgrade?.stage === 'stopping');
+    world.afflict('the repository is down', 90);
+    await simulation.wait(80);
+    expect(claimsOf(world)).toHaveLength(6);
+    await simulation.until('they are gone', () => !user.status.setAsideVolumes);
+    expect(claimsOf(world)).toEqual(['db-1.2', 'db-2.2', 'db-3.2']);
+    await expect(user.operate({ type: 'RevertUpgrade', acceptDataLoss: true })).rejects.toThrow(/keepOldFor/);
+  }));
+
+test('a revert whose operation is deleted does not go on', () =>
+  story({}, async (simulation) => {
+    const { user } = simulation;
+    await user.upgrade(18);
+    for (const instance of simulation.world.instances()) user.mayRestart.add(instance);
+    user.request({ type: 'RevertUpgrade', acceptDataLoss: true, dataID: user.status.dataID }, undefined, {
+      name: 'back',
+    });
+    await simulation.until('it has begun', () => user.status.upgrade?.stage === 'undoing');
+    user.delete('PostgresOperation', 'back');
+    await simulation.until('it is given up', () => !user.status.upgrade);
+    await user.ready();
+    expect([versionsOf(simulation), user.status.beforeUpgrade.version]).toEqual([[18], 17]);
+  }));
+
+test('a cluster that is made again just after a revert does not start the abandoned volumes', () =>
+  story({}, async (simulation) => {
+    const { world, user } = simulation;
+    await user.upgrade(18);
+    const statusOf = user.request({ type: 'RevertUpgrade', acceptDataLoss: true, dataID: user.status.dataID });
+    user.isReverting = true;
+    await simulation.until('it is reverted', () => statusOf().finishedAt);
+    user.delete('PostgresCluster', 'db');
+    await simulation.until('it is gone', () => !world.cluster);
+    expect(claimsOf(world)).toHaveLength(6);
+    user.create({ version: 17 });
+    await user.ready();
+    await simulation.until('they are gone', () => claimsOf(world).length === 3);
+    expect([versionsOf(simulation), claimsOf(world)]).toEqual([[17], ['db-1', 'db-2', 'db-3']]);
+  }));
+
+test('an instance that is removed and added again gets no volume of the old version', () =>
+  story({}, async (simulation) => {
+    const { world, user } = simulation;
+    for (const edit of [{ version: 18 }, { instances: 2 }, { instances: 3 }]) {
+      user.edit(edit);
+      await user.ready();
+    }
+    expect([versionsOf(simulation), claimsOf(world).length]).toEqual([[18], 6]);
+  }));
+
+test.each(['stopping', 'upgrading', 'starting'])('a pause in the stage %s loses nothing', (stage) =>
+  story({}, async (simulation) => {
+    const { user } = simulation;
+    user.edit({ version: 18 });
+    await simulation.until(`it is ${stage}`, () => user.status.upgrade?.stage === stage);
+    user.pause('reconcile');
+    await simulation.wait(30);
+    user.pause(undefined);
+    await user.ready();
+    expect(versionsOf(simulation)).toEqual([18]);
+  }),
+);
+
+test('a rehearsal says how long writes would stop, and touches no member', () =>
+  story({}, async (simulation) => {
+    const [{ world, user }, pods] = [simulation, podsOf(simulation)];
+    await user.operate({ type: 'Drill', version: 18 });
+    expect(user.status.lastRehearsal.writesStopSeconds).toBeGreaterThan(4);
+    expect([user.status.lastDrill, podsOf(simulation), claimsOf(world).length]).toEqual([undefined, pods, 3]);
+  }));
