@@ -45,6 +45,7 @@ export class MortalOperator {
       namespaces: [namespace],
       clusterLabels: { 'howdah-test': name },
       defaultImage: process.env.HOWDAH_POSTGRES_IMAGE,
+      images: { 18: process.env.HOWDAH_POSTGRES_18_IMAGE },
     });
     const args = ['operator', '--settings', settings, '--lease-namespace', home, '--port=0', '--debug-port=0'];
     const log = openSync(`dist/${name}-operator.log`, 'a');

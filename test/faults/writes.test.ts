@@ -5,6 +5,7 @@ import { CHILD_KINDS } from '../e2e/support/product.ts';
 import { commit, rowsOf } from '../e2e/support/rows.ts';
 import { objectsUnder, protectedBy, repositoryIn } from '../e2e/support/s3.ts';
 import { test } from '../e2e/support/sandbox.ts';
+import { upgraded } from '../e2e/support/versions.ts';
 import { MortalOperator } from './mortal-operator.ts';
 
 const PATIENCE = 900;
@@ -32,6 +33,19 @@ const JOBS = {
     const [{ time }] = await db.query('SELECT clock_timestamp()::text AS time');
     await commit(db, 'undone');
     return (await db.restore({ target: { time } })).split(':')[0];
+  },
+  upgrade: async (db) => {
+    await db.edit({ version: 18 });
+    return (await upgraded(db, 18, PATIENCE)).beforeUpgrade.volumes;
+  },
+  revert: async (db) => {
+    const outcome = await db.operate({
+      type: 'RevertUpgrade',
+      dataID: (await db.status()).dataID,
+      acceptDataLoss: true,
+    });
+    await db.change({ version: 17 }, PATIENCE);
+    return outcome;
   },
   delete: async (db, repository) => {
     await db.delete();
