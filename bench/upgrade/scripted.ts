@@ -4,8 +4,11 @@ import { create, list, run, until } from '../support.ts';
 
 // What a DBA would script: one server with the programs of both versions, and a new data directory made beforehand.
 
+const WITH_OLD_LIBRARIES = 'export LD_LIBRARY_PATH=/data/upgrade/programs/libraries';
+
 const SET_UP = `set -eu; cd /data
 known=$(/sbin/ldconfig -p); for each in upgrade/programs/libraries/*; do case $known in *"\${each##*/} "*) rm "$each";; esac; done
+${WITH_OLD_LIBRARIES}
 cat >conf <<END
 listen_addresses = '*'
 unix_socket_directories = '/tmp'
@@ -16,7 +19,7 @@ for each in old new; do cat conf >>$each/postgresql.conf; echo 'host all all all
 setsid $OLD/pg_ctl start -D old -l old.log
 psql -c 'CREATE DATABASE app'`;
 
-const UPGRADE = `set -eu; cd /data
+const UPGRADE = `set -eu; cd /data; ${WITH_OLD_LIBRARIES}
 $OLD/pg_ctl stop -D old -m fast
 pg_upgrade --link --jobs=4 -b $OLD -d old -D new
 setsid pg_ctl start -D new -l new.log`;
@@ -36,7 +39,6 @@ export async function scripted(namespace: string, size: string): Promise<Scripte
   const env = Object.entries({
     PGHOST: '/tmp',
     OLD: '/data/upgrade/programs/usr/lib/postgresql/17/bin',
-    LD_LIBRARY_PATH: '/data/upgrade/programs/libraries',
   }).map(([name, value]) => ({ name, value }));
   const container = (name: string, image?: string): object => ({
     name,
