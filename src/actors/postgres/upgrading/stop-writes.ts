@@ -41,13 +41,13 @@ export const StopWrites: Actor<StopWrites> = {
     const { syncStandbys: standbys } = observeStore(name, sync ? [sync] : []);
     const stopped = upgrade.from.stopped ?? { primary, standbys, lastRecord };
     await updateStatus({ upgrade: { ...upgrade, from: { ...upgrade.from, stopped } } }, tools);
-    await handOverStore({ systemID, first: upgrade.instance }, tools);
     const proceed = ['howdah-task', 'proceed', upgrade.task ?? ''];
     // The next stage tells the copy again, and finds out if it is gone.
-    await Promise.allSettled([
+    const meanwhile = Promise.allSettled([
       run(names.scratch(name, 'upgrade'), proceed, JSON.stringify({ lastRecord })),
       awaitExit(run, primary),
     ]);
+    await handOverStore({ systemID, first: upgrade.instance }, tools).finally(() => meanwhile);
     return done;
   },
 };

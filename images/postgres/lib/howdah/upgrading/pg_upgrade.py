@@ -29,6 +29,14 @@ def make_new_server(old: Server, request: Json) -> Server:
     return new
 
 
+def freeze(new: Server) -> None:
+    """pg_upgrade does this while writes are stopped, and is quicker for finding it done."""
+    with new.running():
+        for database in new.databases():
+            new.query("VACUUM (FREEZE, ANALYZE)", database)
+        new.stop()
+
+
 def system_identifier(server: Server) -> str:
     return str(volume.control_data(server.data)["Database system identifier"])
 

@@ -17,7 +17,7 @@ from howdah.task import PROCEED, Task
 from howdah.upgrading.checks import Findings, check
 from howdah.upgrading.cut_over import convert
 from howdah.upgrading.follow_up import update_extensions
-from howdah.upgrading.pg_upgrade import make_new_server, system_identifier
+from howdah.upgrading.pg_upgrade import freeze, make_new_server, system_identifier
 from howdah.upgrading.server import Server
 from howdah.upgrading.standby_copy import StandbyCopy
 
@@ -39,6 +39,7 @@ def _checked(copy: StandbyCopy, request: Json, attempts: int = CHECK_ATTEMPTS) -
         if attempts == 1:
             raise
         return _checked(copy, request, attempts - 1)
+    freeze(new)
     run(["sync", "--file-system", str(UPGRADE)])
     return new, findings
 
