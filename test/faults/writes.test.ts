@@ -53,6 +53,8 @@ const JOBS = {
   },
 };
 
+const CHOSEN = process.env.FAULTS_ONLY_UPGRADE ? ['upgrade', 'revert'] : Object.keys(JOBS);
+
 /** All that the job has left, in terms that do not differ by chance. */
 async function outcomeOf(db) {
   const children = async () =>
@@ -71,7 +73,6 @@ test('killed after each of its writes, the operator ends every job as an undistu
   namespace,
 }) => {
   const [calm, mortal] = await Promise.all(['calm', 'mortal'].map((name) => MortalOperator.start(namespace, name)));
-  mortal.mortal = true;
   try {
     const runs = [];
     for (const name of ['calm', 'mortal']) {
@@ -79,6 +80,8 @@ test('killed after each of its writes, the operator ends every job as an undistu
     }
     const textOf = (db, value) => JSON.stringify(value ?? null, null, 1).replaceAll(db.name, 'db');
     for (const [name, job] of Object.entries(JOBS)) {
+      mortal.mortal = CHOSEN.includes(name);
+      if (!mortal.mortal && name !== 'create') continue;
       mortal.deaths = [];
       const [expected, told] = await Promise.all(
         runs.map(async ({ db, repository }) => textOf(db, await job(db, repository))),
@@ -88,6 +91,7 @@ test('killed after each of its writes, the operator ends every job as an undistu
         const [undisturbed, disturbed] = await Promise.all(runs.map(async ({ db }) => textOf(db, await outcomeOf(db))));
         expect(disturbed, name).toBe(undisturbed);
       }, 120);
+      if (!mortal.mortal) continue;
       expect(mortal.deaths.length, name).toBeGreaterThan(2);
       console.log(`${new Date().toISOString()} ${name}: killed after each of ${mortal.deaths.length} writes`);
     }

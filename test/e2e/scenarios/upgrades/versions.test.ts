@@ -15,17 +15,10 @@ const withExtensions = (...names) => ({
 test.for([15, 16, 18])(
   '%i is created, fails over, is backed up and is restored',
   async (version, { create, namespace }) => {
-    const db = await backedUp(
-      { create, namespace },
-      {
-        version,
-        instances: 2,
-        monitoring: {},
-        // conda-forge builds 16 without lz4.
-        parameters: version === 16 ? { wal_compression: 'pglz' } : {},
-        ...withExtensions('pg_stat_statements'),
-      },
-    );
+    // conda-forge builds 16 without lz4 and zstd.
+    const [parameters, repository] = version === 16 ? [{ wal_compression: 'pglz' }, { compression: 'gz' }] : [{}, {}];
+    const spec = { version, instances: 2, monitoring: {}, parameters, ...withExtensions('pg_stat_statements') };
+    const db = await backedUp({ create, namespace }, spec, repository);
     expect(await serverVersion(db)).toBe(version);
     await commit(db, 'a');
     const { primary } = await allStream(db, 2);
