@@ -10,10 +10,12 @@ trap 'rm -rf "$CHECKOUT"' EXIT
 
 # try_image NAME BASE CONTEXT COMMAND...: runs the command as the image's own user.
 try_image() {
-  local name=$1-from-odd-checkout container status=0
+  local name=$1-from-odd-checkout container user path status=0
   build_image "$name" --quiet --build-arg "BASE=$2" "$CHECKOUT/$3"
   container=$(builder from "$IMAGE_PREFIX/$name:latest")
-  builder run --isolation chroot --mount type=tmpfs,destination=/data "$container" "${@:4}" || status=$?
+  # `from` has run the image's ONBUILD lines, which no container runtime does.
+  read -r user path < <(builder inspect --type image --format '{{.Docker.Config.User}} {{range .Docker.Config.Env}}{{if eq (printf "%.5s" .) "PATH="}}{{.}}{{end}}{{end}}{{println}}' "$IMAGE_PREFIX/$name:latest")
+  builder run --isolation chroot --user "$user" --env "$path" --mount type=tmpfs,destination=/data "$container" "${@:4}" || status=$?
   builder rm "$container"
   return $status
 }
