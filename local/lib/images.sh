@@ -141,6 +141,14 @@ build_postgres_image() {
   export_image postgres
 }
 
+ensure_redis_image() {
+  local node
+  build_image redis --build-arg "BASE=$(debian_base)" "$ROOT/images/redis"
+  share_layers redis postgres
+  export_image redis
+  for node in $(present_nodes); do load_images "$STATE/$node" redis; done
+}
+
 build_operator_image() {
   make_node_base
   build_image operator --build-arg "BASE=$(node_base)" "$ROOT"

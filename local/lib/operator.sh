@@ -15,6 +15,7 @@ install_operator() {
     --install --create-namespace --take-ownership --reset-values --server-side true --force-conflicts --history-max 3 \
     --set-string "image.repository=${image%:*},image.tag=${image##*:},image.pullPolicy=IfNotPresent" \
     --set-string "settings.defaultImage=$(image_reference postgres)" \
+    --set-string "settings.redisImage=$(image_reference redis 2>/dev/null || echo howdah-redis:8)" \
     --set-string "$(images_by_major | sed 's/^/settings.images./' | paste -sd,)" \
     --set-string settings.clusterLabels.howdah-test= # A test may bring its own operator for clusters with this label.
   kube wait --for condition=Established --filename "$ROOT/crds"

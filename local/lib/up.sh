@@ -1,11 +1,11 @@
 # shellcheck shell=bash
 # The order of `up`. Each step starts as soon as what it needs is there.
 
-# Sets WITH_OPERATOR, WITH_HOSTS, WITH_SPARE_NODE, WITH_PAST_RELEASES, WITH_VERSIONS and EXTRAS.
+# Sets WITH_OPERATOR, WITH_HOSTS, WITH_SPARE_NODE, WITH_PAST_RELEASES, WITH_VERSIONS, WITH_REDIS and EXTRAS.
 # shellcheck disable=SC2034
 parse_up_options() {
-  local extra usage="usage: scripts/local up [--no-operator] [--with s3,hosts,spare-node,ssh,old-postgres,prometheus,release,past-releases,versions]"
-  WITH_OPERATOR=true WITH_HOSTS=false WITH_SPARE_NODE=false WITH_PAST_RELEASES=false WITH_VERSIONS=false EXTRAS=()
+  local extra usage="usage: scripts/local up [--no-operator] [--with s3,hosts,spare-node,ssh,old-postgres,prometheus,release,past-releases,versions,redis]"
+  WITH_OPERATOR=true WITH_HOSTS=false WITH_SPARE_NODE=false WITH_PAST_RELEASES=false WITH_VERSIONS=false WITH_REDIS=false EXTRAS=()
   while (($# > 0)); do
     case $1 in
       --no-operator) WITH_OPERATOR=false ;;
@@ -18,6 +18,7 @@ parse_up_options() {
             spare-node) WITH_SPARE_NODE=true ;;
             past-releases) WITH_PAST_RELEASES=true ;;
             versions) WITH_VERSIONS=true ;;
+            redis) WITH_REDIS=true ;;
             s3 | ssh | old-postgres | prometheus | release) EXTRAS+=("$extra") ;;
             *) misuse "there is no '$extra'; $usage" ;;
           esac
@@ -62,6 +63,7 @@ up() {
   finish postgres-image
   step nodes "Nodes and their images" ensure_nodes "${images[@]}"
   if $WITH_VERSIONS; then step versions "Other versions and their images" ensure_versions; fi
+  if $WITH_REDIS; then step redis "Redis image" ensure_redis_image; fi
   if $with_operator; then step install "Operator" install_operator; fi
   if ((${#EXTRAS[@]} > 0)); then finish extras; fi
   if $WITH_HOSTS; then step hosts "Hosts and their image" ensure_hosts; fi

@@ -1,0 +1,9 @@
+from pathlib import Path
+
+SERVER = "/usr/local/libexec/redis-server"
+DATA = Path("/data")
+RUN = Path("/run/howdah")
+SOCKET: Path = RUN / "redis.sock"
+CONFIG: Path = RUN / "redis.conf"
+PASSWORD: Path = RUN / "password"
+GROUP = Path("/etc/howdah/group/group.json")
