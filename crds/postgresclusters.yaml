@@ -379,7 +379,7 @@ spec:
                             message: growTo may not be less than size
                         properties:
                           size:
-                            description: The size of each volume, 256Mi or more. It holds the data and the WAL.
+                            description: The size of each volume, 256Mi or more. It holds all that the server writes.
                             x-kubernetes-int-or-string: true
                             maxLength: 32
                             maximum: 9007199254740991
@@ -454,7 +454,7 @@ spec:
                       message: growTo may not be less than size
                   properties:
                     size:
-                      description: The size of each volume, 256Mi or more. It holds the data and the WAL.
+                      description: The size of each volume, 256Mi or more. It holds all that the server writes.
                       x-kubernetes-int-or-string: true
                       maxLength: 32
                       maximum: 9007199254740991
@@ -2161,13 +2161,89 @@ spec:
                           - primary
                           - replica
                           - unknown
-                        description: "`unknown` while PostgreSQL is not running there."
+                        description: "`unknown` while the database is not running there."
                       ready:
                         type: boolean
                         description: Whether it serves as the primary, or follows it.
                       lagBytes:
-                        description: WAL that it has yet to receive. Refreshed every 30 s.
+                        description: What it has yet to receive from the primary. Refreshed every 30 s.
                         type: number
+                image:
+                  description: The image that is used while `spec.image` is not set.
+                  type: string
+                dataID:
+                  description: Changes whenever the data is replaced.
+                  type: string
+                firstReadyAt:
+                  description: When creation ended.
+                  type: string
+                deadline:
+                  description: The wait of the present step, if that has a time limit.
+                  type: object
+                  required:
+                    - name
+                    - since
+                  properties:
+                    name:
+                      type: string
+                      description: What it waits for.
+                    since:
+                      type: string
+                      description: When the wait began.
+                progress:
+                  description: While anything is under way. With no progress for 5 minutes, it is `Stalled`.
+                  type: object
+                  required:
+                    - at
+                    - seen
+                  properties:
+                    at:
+                      type: string
+                      description: When it last came to something new.
+                    seen:
+                      type: array
+                      description: Hashes of its latest steps, by which going round in a circle is told from progress.
+                      items:
+                        type: string
+                updatedAt:
+                  description: When this status was written.
+                  type: string
+                conditions:
+                  description: Conditions, as tools expect them.
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - observedGeneration
+                      - lastTransitionTime
+                    properties:
+                      type:
+                        type: string
+                        description: Available, Ready, Reconciling, Stalled, Redundant, Archiving or PendingMaintenance.
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                        description: Whether it holds.
+                      reason:
+                        type: string
+                        description: Why, in one word.
+                      message:
+                        type: string
+                        description: Why, in a sentence.
+                      observedGeneration:
+                        type: integer
+                        minimum: -9007199254740991
+                        maximum: 9007199254740991
+                        description: The generation that it speaks of.
+                      lastTransitionTime:
+                        type: string
+                        description: When `status` last changed.
                 hosts:
                   description: The hosts that have passed their check.
                   type: array
@@ -2321,9 +2397,6 @@ spec:
                             description: Why it gives no metrics.
                 logTable:
                   description: The table of `logTables`, in the database `postgres`, once it is made.
-                  type: string
-                image:
-                  description: The image that is used while `spec.image` is not set.
                   type: string
                 version:
                   description: The data's major version. It differs from the spec's until an upgrade is done.
@@ -2613,12 +2686,6 @@ spec:
                 systemID:
                   description: PostgreSQL's system identifier.
                   type: string
-                dataID:
-                  description: Changes whenever the data is replaced.
-                  type: string
-                firstReadyAt:
-                  description: When creation ended.
-                  type: string
                 switchover:
                   description: The switchover that is under way.
                   type: object
@@ -2664,34 +2731,6 @@ spec:
                     message:
                       type: string
                       description: Why it was given up.
-                deadline:
-                  description: The wait of the present step, if that has a time limit.
-                  type: object
-                  required:
-                    - name
-                    - since
-                  properties:
-                    name:
-                      type: string
-                      description: What it waits for.
-                    since:
-                      type: string
-                      description: When the wait began.
-                progress:
-                  description: While anything is under way. With no progress for 5 minutes, it is `Stalled`.
-                  type: object
-                  required:
-                    - at
-                    - seen
-                  properties:
-                    at:
-                      type: string
-                      description: When it last came to something new.
-                    seen:
-                      type: array
-                      description: Hashes of its latest steps, by which going round in a circle is told from progress.
-                      items:
-                        type: string
                 slots:
                   description: Those of `replication.slots`, and removed ones until they are dropped.
                   type: array
@@ -3027,45 +3066,6 @@ spec:
                 purge:
                   description: "While it is being deleted: what became of its backups."
                   type: string
-                updatedAt:
-                  description: When this status was written.
-                  type: string
-                conditions:
-                  description: Conditions, as tools expect them.
-                  type: array
-                  items:
-                    type: object
-                    required:
-                      - type
-                      - status
-                      - reason
-                      - message
-                      - observedGeneration
-                      - lastTransitionTime
-                    properties:
-                      type:
-                        type: string
-                        description: Available, Ready, Reconciling, Stalled, Redundant, Archiving or PendingMaintenance.
-                      status:
-                        type: string
-                        enum:
-                          - "True"
-                          - "False"
-                        description: Whether it holds.
-                      reason:
-                        type: string
-                        description: Why, in one word.
-                      message:
-                        type: string
-                        description: Why, in a sentence.
-                      observedGeneration:
-                        type: integer
-                        minimum: -9007199254740991
-                        maximum: 9007199254740991
-                        description: The generation that it speaks of.
-                      lastTransitionTime:
-                        type: string
-                        description: When `status` last changed.
               default:
                 observedGeneration: -1
           x-kubernetes-validations:

@@ -26,6 +26,7 @@ const imports = files.flatMap((from) =>
     ([, type, path]) => ({ from, to: join(dirname(from), path), isType: !!type }),
   ),
 );
+const engineOf = (file) => /(?:^|\/)(postgres|redis)[/.]/.exec(file)?.[1];
 const rankOf = (file) => PARTS.indexOf(file.split('/')[0]);
 
 test('imports point one way', () => {
@@ -37,7 +38,13 @@ test('imports point one way', () => {
 test('what is common to all databases imports nothing of one', () => {
   const common = imports.filter(({ from }) => /^(lib|\w+\/common|machines\/(cluster|graph))\//.test(from));
   expect(common.length).toBeGreaterThan(0);
-  expect(common.filter(({ to }) => /(^|\/)postgres[/.]/.test(to))).toEqual([]);
+  expect(common.filter(({ to }) => engineOf(to))).toEqual([]);
+});
+
+test('neither engine imports the other', () => {
+  const ofEngines = imports.filter(({ from, to }) => engineOf(from) && engineOf(to));
+  expect(new Set(ofEngines.map(({ from }) => engineOf(from)))).toEqual(new Set(['postgres', 'redis']));
+  expect(ofEngines.filter(({ from, to }) => engineOf(from) !== engineOf(to))).toEqual([]);
 });
 
 test('rules do no I/O: only a chart imports an actor, and not just its type', () => {

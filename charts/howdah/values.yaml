@@ -24,6 +24,7 @@ settings:
   clusterLabels: {}
   defaultImage: howdah-postgres:17
   images: {}
+  redisImage: howdah-redis:8
   imageRegistry: ""
   defaultPriorityClass: ""
   minimumLimits: {}

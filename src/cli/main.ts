@@ -1,6 +1,5 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
-import manifest from '../../package.json' with { type: 'json' };
 import { messageOf } from '../lib/message.ts';
 import { backupCommands } from './backups.ts';
 import { graphCommand } from './graph.ts';
@@ -8,13 +7,14 @@ import { operationCommands } from './operations.ts';
 import { operatorCommand } from './operator.ts';
 import { pauseCommands } from './pause.ts';
 import { planCommand } from './plan.ts';
-import { psqlCommand } from './psql.ts';
+import { promptCommands } from './prompts.ts';
 import { restoreCommands } from './restore.ts';
 import { statusCommand } from './status.ts';
 import { plain } from './terminal.ts';
 import { uiCommand } from './ui.ts';
 import { upgradeCommand } from './upgrade.ts';
 import { validateCommand } from './validate.ts';
+import manifest from '../../package.json' with { type: 'json' };
 
 const commands = [
   statusCommand(),
@@ -25,7 +25,7 @@ const commands = [
   ...restoreCommands(),
   upgradeCommand(),
   ...pauseCommands(),
-  psqlCommand(),
+  ...promptCommands(),
   uiCommand(),
   graphCommand(),
   operatorCommand(),
@@ -40,7 +40,7 @@ function commandFirst(args: string[]): string[] {
 }
 
 const program = new Command('howdah')
-  .description('Highly available PostgreSQL on Kubernetes')
+  .description('Highly available PostgreSQL and Redis on Kubernetes')
   .version(manifest.version, '--version');
 for (const command of commands) program.addCommand(command);
 

@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
 import type { Operation } from '../api/postgres/operation.ts';
+import { engineFor } from '../engines/engines.ts';
 import { type WaitOptions, withWaiting } from './follow.ts';
 import { request } from './request.ts';
-import { type KubeOptions, kubeCommand, outputOption, Session } from './session.ts';
+import { kubeCommand, type KubeOptions, outputOption, Session } from './session.ts';
 import { confirm } from './terminal.ts';
 
 type Options = KubeOptions & WaitOptions & { yes?: boolean };
@@ -15,17 +16,18 @@ const WARNINGS: Partial<Record<Type, (instance?: string) => string>> = {
     `This makes ${instance} the primary. Commits that it never received are lost, even acknowledged ones.`,
 };
 
-async function operate(type: Type, cluster: string, instance: string | undefined, options: Options): Promise<void> {
+async function operate(type: Type, named: string, instance: string | undefined, options: Options): Promise<void> {
   const session = new Session(options);
   // Read before asking, so that the answer holds for this data and no later one.
-  const { status } = await session.cluster(cluster);
+  const { kind, status, metadata } = await (type === 'Failover' ? session.cluster(named) : session.anyCluster(named));
+  const cluster = metadata.name;
   const warning = WARNINGS[type]?.(instance);
   if (warning) await confirm(warning, cluster, options.yes);
   if (type === 'Failover' && !status?.dataID)
     throw new Error(`${cluster} has never had a primary, so there is nothing to fail over`);
 
   const spec = { cluster, type, instance, dataID: status?.dataID, acceptDataLoss: type === 'Failover' || undefined };
-  await request(session, 'PostgresOperation', spec, options);
+  await request(session, engineFor(kind).names.runKinds[0], spec, options);
 }
 
 function operationCommand(type: Type, instance: string, description: string): Command {

@@ -1,9 +1,9 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { Condition } from '../api/common/cluster-status.ts';
+import type { CommonResource } from '../api/common/cluster.ts';
 import { annotations } from '../api/common/names.ts';
 import { addressOf } from '../api/common/objects.ts';
 import { PAUSE_MODES, type PauseMode } from '../api/common/pause.ts';
-import type { Condition } from '../api/postgres/cluster-status.ts';
-import type { ClusterResource } from '../api/postgres/cluster.ts';
 import { objectPath } from '../kube/connection.ts';
 import { parseZonedTime, timestamp } from '../lib/time.ts';
 import { follow, parseDuration, type WaitOptions, withWaiting } from './follow.ts';
@@ -11,7 +11,7 @@ import { kubeCommand, type KubeOptions, outputOption, Session } from './session.
 
 type Options = KubeOptions & WaitOptions;
 
-function conditionOf({ status, metadata }: ClusterResource, type: string): Condition['status'] | undefined {
+function conditionOf({ status, metadata }: CommonResource, type: string): Condition['status'] | undefined {
   return status?.conditions?.find((each) => each.type === type && each.observedGeneration === metadata.generation)
     ?.status;
 }
@@ -19,19 +19,19 @@ function conditionOf({ status, metadata }: ClusterResource, type: string): Condi
 async function setPause(name: string, options: Options, mode?: PauseMode, until?: number): Promise<void> {
   const session = new Session(options);
   const changes = { [annotations.pause]: mode ?? null, [annotations.pauseUntil]: until ? timestamp(until) : null };
-  const patched = await session.connection.json<ClusterResource>({
+  const patched = await session.connection.json<CommonResource>({
     method: 'PATCH',
-    path: objectPath(addressOf(await session.cluster(name))),
+    path: objectPath(addressOf(await session.anyCluster(name))),
     contentType: 'application/merge-patch+json',
     body: { metadata: { annotations: changes } },
   });
   if (!options.wait) return session.print(patched, `Asked ${name} to ${mode ? 'pause' : 'resume'}`);
 
   const hasEnded = (): boolean => !!until && Date.now() > until;
-  const isDone = (cluster: ClusterResource): boolean =>
+  const isDone = (cluster: CommonResource): boolean =>
     hasEnded() || (cluster.status?.pause === mode && conditionOf(cluster, 'Reconciling') === 'False');
   const ended = await follow(
-    () => session.cluster(name),
+    () => session.anyCluster(name),
     (cluster) => ({ step: cluster.status?.step, done: isDone(cluster) }),
     options,
   );

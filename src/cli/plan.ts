@@ -2,7 +2,9 @@ import type { Command } from 'commander';
 import { parse } from 'yaml';
 import { type Settings, settingsSchema } from '../api/operator/settings.ts';
 import type { ClusterResource } from '../api/postgres/cluster.ts';
+import { POSTGRES } from '../api/postgres/names.ts';
 import type { Operation } from '../api/postgres/operation.ts';
+import { engineFor } from '../engines/engines.ts';
 import { type Connection, hasStatus } from '../kube/connection.ts';
 import { getObject } from '../kube/read.ts';
 import { investigate } from '../plan/investigate.ts';
@@ -59,6 +61,15 @@ async function plan(options: Options): Promise<void> {
     if (!name) throw new Error('an object with only a generateName cannot be applied');
     if (options.namespace && namespace !== options.namespace)
       throw new Error(`${name} is in the namespace ${namespace}, not in ${options.namespace}`);
+    if (engineFor(String(manifest.kind)).names !== POSTGRES) {
+      plans.push({
+        cluster: `${namespace}/${name}`,
+        steps: [],
+        refusals: [`plan cannot yet foresee what a ${String(manifest.kind)} does`],
+        notes: [],
+      });
+      continue;
+    }
     if (manifest.kind !== 'PostgresCluster') {
       const run = manifest as Operation;
       const exists = await getObject(session.connection, { kind: run.kind, name, namespace });

@@ -1,6 +1,6 @@
 import { API_VERSION } from '../api/common/names.ts';
-import { addressOf } from '../api/common/objects.ts';
-import { isFinished, type Run } from '../api/common/run.ts';
+import { addressOf, type Kind } from '../api/common/objects.ts';
+import { isFinished, kindOfRun, type Run } from '../api/common/run.ts';
 import { collectionPath, objectPath } from '../kube/connection.ts';
 import { follow, type WaitOptions } from './follow.ts';
 import type { Session } from './session.ts';
@@ -8,7 +8,7 @@ import type { Session } from './session.ts';
 /** Makes an operation or a backup, and follows it to its end. */
 export async function request(
   session: Session,
-  kind: 'PostgresOperation' | 'PostgresBackup',
+  kind: Kind,
   spec: Run['spec'] & Record<string, unknown>,
   options: WaitOptions,
 ): Promise<void> {
@@ -20,8 +20,7 @@ export async function request(
     spec,
   };
   const made = await connection.json<Run>({ method: 'POST', path: collectionPath(kind, namespace), body });
-  if (!options.wait)
-    return session.print(made, `Made the ${kind.replace('Postgres', '').toLowerCase()} ${made.metadata.name}`);
+  if (!options.wait) return session.print(made, `Made the ${kindOfRun({ kind }).toLowerCase()} ${made.metadata.name}`);
 
   const ended = await follow(
     () => connection.json<Run>({ path: objectPath(addressOf(made)) }),

@@ -2,8 +2,11 @@ import { existsSync } from 'node:fs';
 import { delimiter } from 'node:path';
 import { KubeConfig } from '@kubernetes/client-node';
 import { Command, Option } from 'commander';
+import type { CommonResource } from '../api/common/cluster.ts';
+import { customKinds } from '../api/operator/custom-kinds.ts';
 import { OPERATOR } from '../api/operator/names.ts';
 import type { ClusterResource } from '../api/postgres/cluster.ts';
+import { engines } from '../engines/engines.ts';
 import { Connection, defaultKubeConfig, usable } from '../kube/connection.ts';
 import { getObject } from '../kube/read.ts';
 import { plain } from './terminal.ts';
@@ -75,6 +78,21 @@ export class Session {
     const found = await getObject(this.connection, { kind: 'PostgresCluster', namespace: this.namespace, name });
     if (!found) throw new Error(`there is no cluster ${name} in the namespace ${this.namespace}`);
     return found;
+  }
+
+  /** A bare name is a PostgresCluster's before it is a RedisFailover's. `rf/NAME` says which, as in kubectl. */
+  async anyCluster(named: string): Promise<CommonResource> {
+    const [name = '', prefix] = named.split('/', 2).reverse();
+    const meant = customKinds.find(({ kind, plural, shortName }) =>
+      [kind.toLowerCase(), plural, shortName].includes(prefix ?? ''),
+    );
+    for (const {
+      names: { kind },
+    } of engines.filter(({ names }) => !prefix || names.kind === meant?.kind)) {
+      const found = await getObject(this.connection, { kind, namespace: this.namespace, name });
+      if (found) return found;
+    }
+    throw new Error(`there is no cluster ${named} in the namespace ${this.namespace}`);
   }
 
   /** The result, on standard output. */

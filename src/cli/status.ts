@@ -1,7 +1,11 @@
 import type { Command } from 'commander';
 import { queueOf } from '../api/common/run.ts';
 import type { ClusterResource } from '../api/postgres/cluster.ts';
+import { POSTGRES } from '../api/postgres/names.ts';
 import type { Operation } from '../api/postgres/operation.ts';
+import { REDIS } from '../api/redis/names.ts';
+import { engineFor } from '../engines/engines.ts';
+import { Connection, hasStatus } from '../kube/connection.ts';
 import { listObjects } from '../kube/read.ts';
 import { describeBytes, MiB } from '../lib/quantity.ts';
 import { kubeCommand, type KubeOptions, outputOption, Session } from './session.ts';
@@ -24,7 +28,7 @@ function overview(clusters: ClusterResource[], withNamespace: boolean): string {
     const { metadata, status = {} } = cluster;
     return [
       metadata.namespace ?? '',
-      metadata.name,
+      cluster.kind === REDIS.kind ? `rf/${metadata.name}` : metadata.name,
       status.state ?? '-',
       status.readyInstances ?? '-',
       status.primary ?? '-',
@@ -69,24 +73,31 @@ function details(cluster: ClusterResource, queue: Operation[]): string {
   );
 }
 
+/** Redis's CRDs may not be installed, and a role that is older than they are does not cover them. */
+async function listClusters(connection: Connection, namespace?: string): Promise<ClusterResource[]> {
+  const groups = listObjects(connection, REDIS.kind, namespace).catch((error: unknown) => {
+    if (!hasStatus(error, 403, 404)) throw error;
+    return [];
+  });
+  return (await Promise.all([listObjects(connection, POSTGRES.kind, namespace), groups])).flat();
+}
+
 async function showStatus(name: string | undefined, options: KubeOptions & { allNamespaces?: boolean }): Promise<void> {
   const session = new Session(options);
   const { connection, namespace } = session;
   if (name && options.allNamespaces) throw new Error('give a cluster or --all-namespaces, not both');
   if (name) {
-    const [cluster, operations] = await Promise.all([
-      session.cluster(name),
-      listObjects(connection, 'PostgresOperation', namespace),
-    ]);
+    const cluster = await session.anyCluster(name);
+    const operations = await listObjects(connection, engineFor(cluster.kind).names.runKinds[0], namespace);
     return session.print(
       cluster,
       details(
         cluster,
-        queueOf(operations as Operation[]).filter(({ spec }) => spec.cluster === name),
+        queueOf(operations as Operation[]).filter(({ spec }) => spec.cluster === cluster.metadata.name),
       ),
     );
   }
-  const items = await listObjects(connection, 'PostgresCluster', options.allNamespaces ? undefined : namespace);
+  const items = await listClusters(connection, options.allNamespaces ? undefined : namespace);
   const none = `There is no cluster in ${options.allNamespaces ? 'any namespace' : `the namespace ${namespace}`}`;
   session.print(
     { apiVersion: 'v1', kind: 'List', items },

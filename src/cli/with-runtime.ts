@@ -1,17 +1,17 @@
+import type { CommonResource } from '../api/common/cluster.ts';
 import { settingsSchema } from '../api/operator/settings.ts';
-import type { ClusterResource } from '../api/postgres/cluster.ts';
-import { postgres } from '../engines/postgres.ts';
-import { clusterOf } from '../observe/postgres/observe.ts';
+import { engineFor } from '../engines/engines.ts';
 import type { Runtime } from '../runtimes/runtime.ts';
 import type { Session } from './session.ts';
 
 /** For a command that runs something in an instance. On hosts that takes SSH, with the cluster's credentials. */
 export async function withRuntime<T>(
   session: Session,
-  resource: ClusterResource,
+  resource: CommonResource,
   work: (runtime: Runtime) => Promise<T>,
 ): Promise<T> {
-  const runtime = postgres.runtimeOf(clusterOf(resource, settingsSchema.parse({})).cluster, session.connection);
+  const engine = engineFor(resource.kind);
+  const runtime = engine.runtimeOf(engine.clusterOf(resource, settingsSchema.parse({})).cluster, session.connection);
   try {
     await runtime.refresh();
     return await work(runtime);

@@ -2,7 +2,9 @@ import { once } from 'node:events';
 import { createReadStream } from 'node:fs';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { pipeline } from 'node:stream/promises';
-import { postgres } from '../engines/postgres.ts';
+import { engineFor, engines } from '../engines/engines.ts';
+import { namesForKey } from '../kube/cache.ts';
+import type { Graph } from '../machines/graph/types.ts';
 import { streamEvents, type Topic } from './event-stream.ts';
 import type { Fleet } from './fleet.ts';
 import { type OperatorView, VIEW_KEY } from './views.ts';
@@ -57,6 +59,15 @@ async function sendFile(response: ServerResponse, file: URL, type: string): Prom
   await pipeline(content, response).catch(() => undefined);
 }
 
+/** The chart of the cluster with that key. */
+const graphFor = (key: string): Graph =>
+  engineFor(
+    namesForKey(
+      key,
+      engines.map(({ names }) => names),
+    ).kind,
+  ).graph;
+
 class Routes {
   readonly #sources: DebugSources;
   #streams = 0;
@@ -69,10 +80,10 @@ class Routes {
     for (const [name, value] of HEADERS) response.setHeader(name, value);
     if (!LOCAL_HOST.test(headers.host ?? '')) return refuse(response, 403, 'only localhost may be the Host');
     if (method !== 'GET') return refuse(response.setHeader('allow', 'GET'), 405, 'this endpoint is read-only');
-    const [path = ''] = url.split('?');
+    const [path = '', query] = url.split('?');
     const asset = ASSETS.get(path);
     if (asset) return sendFile(response, new URL(asset[0], this.#sources.assets), asset[1]);
-    if (path === '/api/chart') return sendJSON(response, postgres.graph);
+    if (path === '/api/chart') return sendJSON(response, graphFor(new URLSearchParams(query).get('cluster') ?? ''));
     const [isKnown, key] = /^\/api\/clusters(?:\/([^/]+\/[^/]+))?$/.exec(path) ?? [];
     if (!isKnown) return refuse(response, 404, 'not found');
     return headers.accept?.includes('text/event-stream') ? this.#stream(response, key) : this.#read(response, key);

@@ -1,19 +1,16 @@
 import type { ActorRefFrom, SnapshotFrom, StateValue } from 'xstate';
-import { postgres } from '../engines/postgres.ts';
+import type { Engine } from '../engines/engine.ts';
+import { engineFor } from '../engines/engines.ts';
 import type { ClusterMachine } from '../machines/cluster/cluster-machine.ts';
-import type { ChartContext } from '../machines/cluster/setup.ts';
 import type { CommonContext } from '../machines/cluster/types.ts';
-import { instanceStateOf, isFollowing, leaderOf } from '../machines/postgres/members/health.ts';
-import { stepOf, worstProblem } from '../machines/postgres/status/step-text.ts';
-import type { Context } from '../machines/postgres/types.ts';
-import type { Instance, Observation } from '../observe/postgres/observation.ts';
+import { stepOf, worstProblem } from '../machines/common/status/step-text.ts';
+import type { Graph } from '../machines/graph/types.ts';
 import type { DecisionView, MemberView, Summary, TimerView } from './views.ts';
 
 export type ClusterActor = ActorRefFrom<ClusterMachine>;
 export type ClusterSnapshot = SnapshotFrom<ClusterMachine>;
 
-/** The chart knows no database, but the visualizer shows the members of one. */
-export const contextOf = (context: ChartContext): Context => context as CommonContext as Context;
+export const engineIn = ({ observation }: CommonContext): Engine => engineFor(observation.resource.kind);
 
 const MAX_TEXT = 900;
 
@@ -21,55 +18,27 @@ const MAX_TEXT = 900;
 export const brief = (text: string): string =>
   text.length > MAX_TEXT ? structuredClone(`${text.slice(0, MAX_TEXT)}…`) : text;
 
-export function summaryOf(context: Context): Summary {
+export function summaryOf(context: CommonContext): Summary {
   const { state, observation } = context;
   if (!observation.current) {
     const step = 'A watch is broken, so nothing is known and nothing is done';
     return { state, step, problem: { cause: 'Blind', stalled: false } };
   }
-  const found = worstProblem(context);
+  const found = worstProblem(engineIn(context).status, context);
   const problem = found && { cause: found.cause, stalled: found.stalled };
-  return { state, step: brief(stepOf(context, found)), problem };
+  return { state, step: brief(stepOf(engineIn(context).status, context, found)), problem };
 }
 
-function conditionOf({ pod }: Instance): string {
-  if (!pod) return 'no pod';
-  if (pod.terminating) return 'stopping';
-  if (pod.member?.streaming) return 'streaming';
-  return brief(pod.problem?.cause ?? pod.member?.state ?? 'starting');
-}
-
-function memberOf(observation: Observation, instance: Instance, leader?: Instance): MemberView {
-  const { member, node } = instance.pod ?? {};
-  const { role, ready, lagBytes } = instanceStateOf(observation, instance);
-  return {
-    name: instance.name,
-    role,
-    ready,
-    condition: conditionOf(instance),
-    streamsFrom: isFollowing(observation, instance) ? leader?.name : undefined,
-    synchronous: observation.store.syncStandbys.includes(instance.name),
-    lagBytes: role === 'replica' ? lagBytes : undefined,
-    timeline: member?.timeline,
-    node,
-  };
-}
-
-export function membersOf(observation: Observation): MemberView[] {
-  const leader = leaderOf(observation);
-  return observation.instances.map((instance) => memberOf(observation, instance, leader));
-}
-
-export function decisionsOf({ decisions }: Context): DecisionView[] {
+export function decisionsOf({ decisions }: CommonContext): DecisionView[] {
   return Object.entries(decisions).flatMap(([region, decision]) =>
     decision ? [{ region, rule: decision.rule, reason: brief(decision.reason), command: decision.command?.type }] : [],
   );
 }
 
 /** The graph's own strings are handed out, so that a thousand timelines share them. */
-export function activeIn(value: StateValue | undefined, path = ''): string[] {
-  if (typeof value === 'string') return [postgres.graph.nodes[path + value]?.id ?? path + value];
-  return Object.entries(value ?? {}).flatMap(([name, inner]) => activeIn(inner, `${path}${name}.`));
+export function activeIn(graph: Graph, value: StateValue | undefined, path = ''): string[] {
+  if (typeof value === 'string') return [graph.nodes[path + value]?.id ?? path + value];
+  return Object.entries(value ?? {}).flatMap(([name, inner]) => activeIn(graph, inner, `${path}${name}.`));
 }
 
 const timerOwners = new Map<string, Pick<TimerView, 'node' | 'name'>>();
@@ -98,3 +67,5 @@ export function timersOf(actor: ClusterActor): TimerView[] {
     nextObservation && untimed.includes(timer.name) ? { ...nextObservation, node: timer.node } : timer,
   );
 }
+
+export const membersOf = (context: CommonContext): MemberView[] => engineIn(context).membersOf(context.observation);

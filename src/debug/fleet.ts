@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Logger } from 'pino';
-import { type ClusterSnapshot, membersOf, contextOf, summaryOf } from './describe.ts';
+import { type ClusterSnapshot, membersOf, summaryOf } from './describe.ts';
 import { Recorder } from './recorder.ts';
 import type { ClusterRow, ClusterView, Entry, Summary } from './views.ts';
 
@@ -25,9 +25,9 @@ interface Tracked {
 }
 
 function rowOf(key: string, snapshot: ClusterSnapshot, { since, hasCrashed }: Recorder): ClusterRow {
-  const context = contextOf(snapshot.context);
+  const { context } = snapshot;
   const [namespace = '', name = ''] = key.split('/');
-  const members = membersOf(context.observation);
+  const members = membersOf(context);
   const lags = members.flatMap(({ lagBytes }) => lagBytes ?? []);
   return {
     namespace,

@@ -1,17 +1,18 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { InspectionEvent } from 'xstate';
-import type { Outcome } from '../actors/postgres/actor.ts';
-import { postgres } from '../engines/postgres.ts';
+import type { CommonOutcome } from '../actors/common/actor.ts';
+import { engines } from '../engines/engines.ts';
 import { delays, type Invocation } from '../machines/cluster/setup.ts';
-import type { Region } from '../machines/cluster/types.ts';
-import type { Context } from '../machines/postgres/types.ts';
+import type { CommonContext, Region } from '../machines/cluster/types.ts';
+import type { Graph } from '../machines/graph/types.ts';
 import {
   activeIn,
   brief,
   type ClusterActor,
+  type ClusterSnapshot,
   decisionsOf,
+  engineIn,
   membersOf,
-  contextOf,
   summaryOf,
   timersOf,
 } from './describe.ts';
@@ -21,21 +22,24 @@ import type { Entry, Moment } from './views.ts';
 /** The other regions probe and write status all day, which is only worth an entry when it fails. */
 const RECORDED_REGIONS: Region[] = ['lifecycle', 'hosts', 'upkeep', 'routing', 'operations', 'backups', 'drills'];
 
-const isInStep = (id: string): boolean => !!postgres.graph.nodes[postgres.graph.nodes[id]?.parent ?? '']?.step;
+const isInStep = ({ nodes }: Graph, id: string): boolean => !!nodes[nodes[id]?.parent ?? '']?.step;
 const isRecorded = (region?: string): boolean => RECORDED_REGIONS.some((each) => each === region);
 
 /** Transitions between steps. Those within one are taken at every observation. */
 const MOVES = new Map(
-  [...postgres.edgeOf].filter(([, { source }]) => !isInStep(source) && !/^(watch|reporting)\./.test(source)),
+  engines.flatMap(({ graph, edgeOf }) =>
+    [...edgeOf].filter(([, { source }]) => !isInStep(graph, source) && !/^(watch|reporting)\./.test(source)),
+  ),
 );
 
 /** The lifecycle's step, without the sub-state. */
-function placeOf(active: string[]): string {
-  const leaf = active.find((id) => id.startsWith('lifecycle.')) ?? '';
-  return isInStep(leaf) ? (postgres.graph.nodes[leaf]?.parent ?? leaf) : leaf;
+function placeOf({ context, value }: ClusterSnapshot): string {
+  const { graph } = engineIn(context);
+  const leaf = activeIn(graph, value).find((id) => id.startsWith('lifecycle.')) ?? '';
+  return isInStep(graph, leaf) ? (graph.nodes[leaf]?.parent ?? leaf) : leaf;
 }
 
-function endingOf(outcome: Outcome, aborted: boolean, tookMs: number): Ending {
+function endingOf(outcome: CommonOutcome, aborted: boolean, tookMs: number): Ending {
   if (outcome.result === 'done') return { result: 'done' };
   if (!aborted) return { result: outcome.result, error: brief(outcome.reason) };
   return tookMs < delays.actorDeadline
@@ -61,7 +65,7 @@ export class Recorder {
   readonly #waits = new Map<Region, { id: number; reason: string }>();
   readonly #commands = new Map<Invocation, { at: number; id?: number }>();
   #place?: { id: string; entry: number };
-  #overdue?: Context['overdue'];
+  #overdue?: CommonContext['overdue'];
   #moves: number[] = [];
   #taken: number[] = [];
   #last?: Moment;
@@ -85,7 +89,7 @@ export class Recorder {
     this.hasCrashed = false;
     // Without an observer of errors, XState would throw a crash as an uncaught exception.
     actor.subscribe({
-      next: ({ context }) => this.#safely(() => this.#poll(contextOf(context))),
+      next: ({ context }) => this.#safely(() => this.#poll(context)),
       error: () => undefined,
     });
   }
@@ -95,7 +99,7 @@ export class Recorder {
     this.#commands.set(invocation, { at: Date.now() });
   }
 
-  commandEnded(invocation: Invocation, outcome: Outcome, aborted: boolean): void {
+  commandEnded(invocation: Invocation, outcome: CommonOutcome, aborted: boolean): void {
     this.#safely(() => {
       const { at = Date.now(), id } = this.#commands.get(invocation) ?? {};
       this.#commands.delete(invocation);
@@ -113,8 +117,7 @@ export class Recorder {
 
   moment(): Moment | undefined {
     if (!this.actor) return undefined;
-    const snapshot = this.actor.getSnapshot();
-    const [context, { value }] = [contextOf(snapshot.context), snapshot];
+    const { context, value } = this.actor.getSnapshot();
     const { state, step, problem } = summaryOf(context);
     const last = this.#last;
     this.#last = {
@@ -122,16 +125,16 @@ export class Recorder {
       step,
       problem,
       at: Date.now(),
-      active: sharing(activeIn(value), last?.active),
+      active: sharing(activeIn(engineIn(context).graph, value), last?.active),
       taken: this.#taken,
       decisions: sharing(decisionsOf(context), last?.decisions),
       timers: sharing(timersOf(this.actor), last?.timers),
-      members: sharing(membersOf(context.observation), last?.members),
+      members: sharing(membersOf(context), last?.members),
     };
     return this.#last;
   }
 
-  #poll(context: Context): void {
+  #poll(context: CommonContext): void {
     const { state, overdue, observation } = context;
     if (state !== this.since.state) {
       const isStart = !this.since.state && observation.cluster.status.state === state;
@@ -149,7 +152,7 @@ export class Recorder {
   }
 
   #noteTransition(): void {
-    const [moves, place] = [this.#moves, placeOf(activeIn(this.actor?.getSnapshot().value))];
+    const [moves, place] = [this.#moves, this.actor ? placeOf(this.actor.getSnapshot()) : ''];
     this.#moves = [];
     if (place === this.#place?.id) return;
     this.#taken = moves;
@@ -158,7 +161,7 @@ export class Recorder {
     this.#place = { id: place, entry };
   }
 
-  #noteWait(region: Region, { decisions }: Context): void {
+  #noteWait(region: Region, { decisions }: CommonContext): void {
     const [decision, open] = [decisions[region], this.#waits.get(region)];
     if (decision?.command?.poll) return;
     const wait = decision?.command || decision?.backingOff ? undefined : decision;

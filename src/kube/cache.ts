@@ -1,24 +1,35 @@
 import type { Logger } from 'pino';
-import { labels } from '../api/common/names.ts';
+import { type CommonResource, type EngineNames, uniqueNameOf } from '../api/common/cluster.ts';
 import { CHILD_KINDS, type Live, type LiveObject } from '../api/common/objects.ts';
 import { isRun } from '../api/common/run.ts';
-import type { ClusterResource } from '../api/postgres/cluster.ts';
 import { canonical } from '../lib/digest.ts';
 import type { Platform } from '../observe/common/observation.ts';
 import { isProgress, isRenewal, withRenewalTime } from '../observe/postgres/heartbeats.ts';
 import type { Connection } from './connection.ts';
 import { Informer, type Scope } from './informer.ts';
 
-/** `namespace/name` of the cluster that an object belongs to. */
-function clusterKeyOf(object: LiveObject): string | undefined {
+/** `namespace/name` of the cluster that an object belongs to, with its engine's suffix. */
+function clusterKeyOf(object: LiveObject, engine: EngineNames): string | undefined {
   const { kind, metadata } = object;
-  const own = isRun(object) ? object.spec.cluster : metadata.labels?.[labels.cluster];
-  const name = kind === 'PostgresCluster' ? metadata.name : own;
-  return name === undefined ? undefined : `${metadata.namespace}/${name}`;
+  const own = isRun(object) ? object.spec.cluster : metadata.labels?.[engine.label];
+  // No cluster's name has a dot, so one that somebody wrote must not pass for a suffix.
+  const name = kind === engine.kind ? metadata.name : own?.replaceAll('.', '_');
+  return name === undefined ? undefined : `${metadata.namespace}/${uniqueNameOf({ name, engine })}`;
+}
+
+export function namesForKey(clusterKey: string, engines: EngineNames[]): EngineNames {
+  const suffix = /\.[^/]*$/.exec(clusterKey)?.[0] ?? '';
+  return engines.find((each) => each.suffix === suffix) ?? (engines[0] as EngineNames);
 }
 
 const withoutVersion = (object?: LiveObject): string =>
   canonical({ ...object, metadata: { ...object?.metadata, resourceVersion: undefined } });
+
+interface Watch {
+  informer: Informer;
+  /** Those of the platform have none. */
+  engine?: EngineNames;
+}
 
 /** The one watch cache that all clusters share, indexed by cluster. */
 export class Cache {
@@ -33,45 +44,54 @@ export class Cache {
     nodes: new Map<string, Live<'Node'>>(),
     persistentVolumes: new Map<string, Live<'PersistentVolume'>>(),
   } satisfies Platform;
-  readonly #informers: Informer[];
+  readonly #engines: EngineNames[];
+  readonly #watches: Watch[];
   readonly #byCluster = new Map<string, Map<string, LiveObject>>();
 
-  constructor(connection: Connection, namespaces: string[]) {
-    const scopes: Scope[] = [
-      { kind: 'StorageClass' },
-      { kind: 'Node' },
-      { kind: 'PersistentVolume' },
-      ...(namespaces.length > 0 ? namespaces : [undefined]).flatMap((namespace): Scope[] => [
-        { kind: 'PostgresCluster', namespace },
-        { kind: 'PostgresOperation', namespace },
-        { kind: 'PostgresBackup', namespace },
-        ...CHILD_KINDS.map((kind) => ({ kind, namespace, labelSelector: labels.cluster })),
-      ]),
-    ];
-    this.#informers = scopes.map((scope) => {
+  constructor(connection: Connection, namespaces: string[], engines: EngineNames[]) {
+    const watch = (scope: Scope, engine?: EngineNames): Watch => {
       const informer: Informer = new Informer(connection, scope, {
-        changed: (before, after) => this.#index(before, after, informer.current),
+        changed: (before, after) => this.#index(engine, before, after, informer.current),
         currencyChanged: () => this.onChangeOfAny(),
       });
-      return informer;
-    });
+      return { informer, engine };
+    };
+    const watchesIn = (namespace: string | undefined, engine: EngineNames): Watch[] => [
+      ...[engine.kind, ...engine.runKinds].map((kind) => watch({ kind, namespace }, engine)),
+      ...CHILD_KINDS.map((kind) => watch({ kind, namespace, labelSelector: engine.label }, engine)),
+    ];
+    this.#engines = engines;
+    this.#watches = [
+      ...(['StorageClass', 'Node', 'PersistentVolume'] as const).map((kind) => watch({ kind })),
+      ...(namespaces.length > 0 ? namespaces : [undefined]).flatMap((namespace) =>
+        engines.flatMap((engine) => watchesIn(namespace, engine)),
+      ),
+    ];
   }
 
   async run(signal: AbortSignal, log: Logger): Promise<void> {
-    await Promise.all(this.#informers.map((informer) => informer.run(signal, log)));
+    await Promise.all(this.#watches.map(({ informer }) => informer.run(signal, log)));
   }
 
-  /** Whether every watch that covers the namespace works. */
-  isCurrent(namespace: string): boolean {
-    return this.#informers.every(({ scope, current }) => current || (scope.namespace ?? namespace) !== namespace);
+  /** Whether every watch works that the engine's clusters in the namespace depend on. Another's CRDs may be missing. */
+  isCurrent(namespace: string, of: EngineNames): boolean {
+    return this.#watches.every(
+      ({ informer: { scope, current }, engine = of }) =>
+        current || engine !== of || (scope.namespace ?? namespace) !== namespace,
+    );
   }
 
   remember(object: LiveObject): void {
     const { kind, metadata } = object;
-    if (!clusterKeyOf(object)) return;
-    this.#informers
-      .find(({ scope }) => scope.kind === kind && (scope.namespace ?? metadata.namespace) === metadata.namespace)
-      ?.remember(object);
+    this.#watches
+      .find(
+        ({ informer: { scope }, engine }) =>
+          scope.kind === kind &&
+          (scope.namespace ?? metadata.namespace) === metadata.namespace &&
+          engine &&
+          clusterKeyOf(object, engine),
+      )
+      ?.informer.remember(object);
   }
 
   clusterKeys(): string[] {
@@ -82,20 +102,25 @@ export class Cache {
     return [...(this.#byCluster.get(clusterKey)?.values() ?? [])];
   }
 
-  cluster(clusterKey: string): ClusterResource | undefined {
-    return this.#byCluster.get(clusterKey)?.get(`PostgresCluster/${clusterKey.split('/')[1]}`);
+  cluster(clusterKey: string): CommonResource | undefined {
+    const [name] = clusterKey.split('/')[1]?.split('.') ?? [];
+    return this.#byCluster.get(clusterKey)?.get(`${namesForKey(clusterKey, this.#engines).kind}/${name}`);
   }
 
   /** What a list brings is not told one by one, since the watch is current straight after. */
-  #index(before: LiveObject | undefined, after: LiveObject | undefined, isWatched: boolean): void {
+  #index(
+    engine: EngineNames | undefined,
+    before: LiveObject | undefined,
+    after: LiveObject | undefined,
+    isWatched: boolean,
+  ): void {
     const object = after ?? before;
     if (!object) return;
     const { kind, metadata } = object;
-    if (kind === 'Node' || kind === 'StorageClass') return this.#keepPlatform(object, before, after, isWatched);
-    // Only a cluster with a change ahead of it reads these, and that is observed every few seconds anyway.
-    if (kind === 'PersistentVolume') return this.#keepPlatform(object, before, after, false);
+    // Only a cluster with a change ahead of it reads PersistentVolumes, and that is observed every few seconds anyway.
+    if (!engine) return this.#keepPlatform(object, before, after, isWatched && kind !== 'PersistentVolume');
     const id = `${kind}/${metadata.name}`;
-    const [from, to] = [before && clusterKeyOf(before), after && clusterKeyOf(after)];
+    const [from, to] = [before && clusterKeyOf(before, engine), after && clusterKeyOf(after, engine)];
     if (from && from !== to) {
       this.#byCluster.get(from)?.delete(id);
       if (this.#byCluster.get(from)?.size === 0) this.#byCluster.delete(from);

@@ -1,21 +1,21 @@
 import { PassThrough, Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { Exec, type KubeConfig, type V1Status } from '@kubernetes/client-node';
-import { CONTAINER } from '../api/postgres/names.ts';
 import type { Terminal } from '../lib/executor.ts';
 import { MiB } from '../lib/quantity.ts';
 
 export interface ExecRequest {
   namespace: string;
   pod: string;
+  container: string;
   command: string[];
   stdin?: string | Buffer;
   signal: AbortSignal;
 }
 
-/** Runs a command in a pod's database container, and gives its output. Throws unless it exits with 0. */
+/** Runs a command in a container, and gives its output. Throws unless it exits with 0. */
 export async function execInPod(config: KubeConfig, request: ExecRequest): Promise<string> {
-  const { namespace, pod, command, stdin, signal } = request;
+  const { namespace, pod, container, command, stdin, signal } = request;
   signal.throwIfAborted();
   const [stdout, stderr] = [new PassThrough(), new PassThrough()];
   const outputs = Promise.all([text(stdout), text(stderr)]);
@@ -23,7 +23,7 @@ export async function execInPod(config: KubeConfig, request: ExecRequest): Promi
 
   // The client resolves when the socket opens, and tells nothing of a socket that drops.
   const status = await new Promise<V1Status>((resolve, reject) => {
-    const opening = new Exec(config).exec(namespace, pod, CONTAINER, command, stdout, stderr, input, false, resolve);
+    const opening = new Exec(config).exec(namespace, pod, container, command, stdout, stderr, input, false, resolve);
     opening.then((socket) => socket.on('close', () => reject(new Error(`the connection to ${pod} dropped`))), reject);
     signal.addEventListener('abort', () => {
       reject(signal.reason);
@@ -39,12 +39,12 @@ export async function execInPod(config: KubeConfig, request: ExecRequest): Promi
 /** The same for a person, who sees its output as it comes. Gives the exit code. */
 export async function attachToPod(
   config: KubeConfig,
-  { namespace, pod, command }: Omit<ExecRequest, 'signal'>,
+  { namespace, pod, container, command }: Omit<ExecRequest, 'signal'>,
   { stdin, stdout, stderr, isTerminal }: Terminal,
 ): Promise<number> {
   const ended = await new Promise<V1Status>((resolve, reject) => {
     new Exec(config)
-      .exec(namespace, pod, CONTAINER, command, stdout, isTerminal ? null : stderr, stdin, isTerminal, resolve)
+      .exec(namespace, pod, container, command, stdout, isTerminal ? null : stderr, stdin, isTerminal, resolve)
       .then((socket) => {
         socket.on('close', () => reject(new Error(`the connection to ${pod} dropped`)));
         // The client sends as fast as it reads, and would hold a whole dump in memory.

@@ -58,7 +58,9 @@ export class Informer {
       } catch (error) {
         if (signal.aborted) return;
         this.#setCurrent(false);
-        if (!hasStatus(error, 410)) log.warn({ ...this.scope, error: messageOf(error) }, 'the watch broke');
+        // A kind whose CRD is not installed would fill the log.
+        const isKnown = hasStatus(error, 410) || (hasStatus(error, 404) && failures > 0);
+        if (!isKnown) log.warn({ ...this.scope, error: messageOf(error) }, 'the watch broke');
         const pause = Math.min(250 * 2 ** failures++, 5000) * (0.5 + Math.random() / 2);
         await sleep(pause, undefined, { signal }).catch(() => undefined);
       }

@@ -1,16 +1,22 @@
 import type { Logger } from 'pino';
-import { type Command, Refusal, retry } from '../actors/common/actor.ts';
-import type { Actor, Outcome, Tools } from '../actors/postgres/actor.ts';
+import {
+  type Command,
+  type CommonActor,
+  type CommonFound,
+  type CommonOutcome,
+  type CommonTools,
+  Refusal,
+  retry,
+} from '../actors/common/actor.ts';
 import { Client } from '../kube/client.ts';
 import { hasStatus, isRefused } from '../kube/connection.ts';
 import { messageOf } from '../lib/message.ts';
 import type { Invocation } from '../machines/cluster/setup.ts';
 import type { Region } from '../machines/cluster/types.ts';
-import type { Observation } from '../observe/postgres/observation.ts';
 import type { Runtime } from '../runtimes/runtime.ts';
 import type { Shared } from './shared.ts';
 
-function outcomeOf(error: unknown): Outcome {
+function outcomeOf(error: unknown): CommonOutcome<CommonFound> {
   const reason = messageOf(error);
   if (error instanceof Refusal) return { result: 'abort', cause: error.code, reason };
   if (hasStatus(error, 409)) return retry('it changed in the meantime', 200);
@@ -22,7 +28,7 @@ export class CommandRunner {
   readonly #shared: Shared;
   readonly #runtime: Runtime;
   readonly #log: Logger;
-  readonly #running = new Map<Region, Promise<Outcome>>();
+  readonly #running = new Map<Region, Promise<CommonOutcome<CommonFound>>>();
 
   constructor(shared: Shared, runtime: Runtime, log: Logger) {
     this.#runtime = runtime;
@@ -31,7 +37,7 @@ export class CommandRunner {
   }
 
   /** XState aborts an actor without waiting for it, so the next one in its region waits here. A teardown waits for all. */
-  runCommand(invocation: Invocation, signal: AbortSignal): Promise<Outcome> {
+  runCommand(invocation: Invocation, signal: AbortSignal): Promise<CommonOutcome<CommonFound>> {
     const earlier =
       invocation.context.state === 'Deleting' ? this.settled() : Promise.resolve(this.#running.get(invocation.region));
     const outcome = earlier.then(() => this.#act(invocation, signal));
@@ -43,12 +49,15 @@ export class CommandRunner {
     return Promise.all(this.#running.values());
   }
 
-  async #act({ command, actor, region, reason, context }: Invocation, signal: AbortSignal): Promise<Outcome> {
-    const tools = this.#tools(context.observation as Observation, signal);
+  async #act(
+    { command, actor, region, reason, context }: Invocation,
+    signal: AbortSignal,
+  ): Promise<CommonOutcome<CommonFound>> {
+    const tools = this.#tools(context.observation, signal);
     const log = this.#log.child({ state: context.state, command: command.type, subject: command.subject });
     const stopTimer = this.#shared.metrics.commands.startTimer({ command: command.type });
     // The step that allows the command has paired it with this actor.
-    const { run } = actor as Actor<Command>;
+    const { run } = actor as CommonActor<Command>;
     const outcome = await this.#shared.commandLoad.count(run(command, tools)).catch(outcomeOf);
     if (signal.aborted && outcome.result !== 'done') return outcome;
     stopTimer({ result: outcome.result });
@@ -67,7 +76,7 @@ export class CommandRunner {
     return outcome;
   }
 
-  #tools(observation: Tools['observation'], signal: AbortSignal): Tools {
+  #tools(observation: CommonTools['observation'], signal: AbortSignal): CommonTools {
     const { connection, hooks, operatorNamespace } = this.#shared;
     const runtime = this.#runtime;
     return {

@@ -1,12 +1,14 @@
-import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
+import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
 import { type State, STATES } from '../api/common/states.ts';
+import { POSTGRES } from '../api/postgres/names.ts';
+import type { CommonObservation } from '../observe/common/observation.ts';
 import type { Observation } from '../observe/postgres/observation.ts';
 import { registerClusterMetrics } from './cluster-metrics.ts';
 
 export class Metrics {
   readonly registry = new Registry();
   /** Set by whoever runs the machines. */
-  running: () => { state?: State; observation: Observation }[] = () => [];
+  running: () => { state?: State; observation: CommonObservation }[] = () => [];
 
   readonly leading = new Gauge({
     name: 'howdah_leader',
@@ -44,6 +46,10 @@ export class Metrics {
 
   constructor() {
     collectDefaultMetrics({ register: this.registry });
-    registerClusterMetrics(this.registry, () => this.running().map(({ observation }) => observation));
+    registerClusterMetrics(this.registry, () =>
+      this.running().flatMap(({ observation }) =>
+        observation.cluster.engine === POSTGRES ? (observation as Observation) : [],
+      ),
+    );
   }
 }

@@ -6,7 +6,7 @@ import { OPERATOR } from '../api/operator/names.ts';
 import type { Settings } from '../api/operator/settings.ts';
 import { serveDebug } from '../debug/debug-server.ts';
 import { Fleet } from '../debug/fleet.ts';
-import { postgres } from '../engines/postgres.ts';
+import { engineFor, engines } from '../engines/engines.ts';
 import { Cache } from '../kube/cache.ts';
 import type { ClientHooks } from '../kube/client.ts';
 import { Connection, loadKubeConfig } from '../kube/connection.ts';
@@ -38,7 +38,11 @@ export async function runOperator(
   const log = pino({ level: settings.logLevel, base: null, timestamp: stdTimeFunctions.isoTime, formatters });
   logScheduleTimersTo(log);
   const connection = new Connection(loadKubeConfig());
-  const cache = new Cache(connection, settings.namespaces);
+  const cache = new Cache(
+    connection,
+    settings.namespaces,
+    engines.map(({ names }) => names),
+  );
   const identity = `${hostname()}_${randomUUID()}`;
   // The API server gives leader election a queue of its own, so the Lease does not wait when the rest is told to.
   const lease = new Lease(
@@ -58,7 +62,7 @@ export async function runOperator(
     connection,
     cache,
     clock: new YieldingClock(),
-    runtimeOf: (cluster, onChange) => postgres.runtimeOf(cluster, connection, onChange),
+    runtimeOf: (cluster, onChange) => engineFor(cluster.engine.kind).runtimeOf(cluster, connection, onChange),
     commandLoad: new CommandLoad(SECOND),
     hooks,
     settings,
@@ -70,7 +74,8 @@ export async function runOperator(
   metrics.running = () => supervisor.running();
 
   const watched = settings.namespaces.length > 0 ? settings.namespaces : [leaseNamespace];
-  const isReady = (): boolean => watched.some((namespace) => cache.isCurrent(namespace));
+  const isReady = (): boolean =>
+    watched.some((namespace) => engines.some(({ names }) => cache.isCurrent(namespace, names)));
   const server = await serveHealth(port, { isReady, registry: metrics.registry });
   // The build puts the page beside the bundle. Databases matter more than it does, so the operator runs without it.
   const assets = new URL('visualizer/', import.meta.url);

@@ -1,17 +1,15 @@
 import { type ActorRefFrom, createActor } from 'xstate';
-import type { Command } from '../actors/common/actor.ts';
-import type { Outcome } from '../actors/postgres/actor.ts';
+import type { Command, CommonFound, CommonOutcome } from '../actors/common/actor.ts';
+import type { CommonResource } from '../api/common/cluster.ts';
 import type { State } from '../api/common/states.ts';
-import type { ClusterResource } from '../api/postgres/cluster.ts';
 import type { Recorder } from '../debug/recorder.ts';
-import { postgres } from '../engines/postgres.ts';
+import type { Engine } from '../engines/engine.ts';
+import { engineFor } from '../engines/engines.ts';
 import type { ClusterMachine } from '../machines/cluster/cluster-machine.ts';
 import { runRules } from '../machines/cluster/define-step.ts';
 import type { Ports } from '../machines/cluster/setup.ts';
-import type { Observation } from '../observe/postgres/observation.ts';
-import { clusterOf } from '../observe/postgres/observe.ts';
-import type { ProbeResult } from '../observe/postgres/probe.ts';
-import type { PollResult } from '../observe/postgres/task.ts';
+import type { CommonObservation } from '../observe/common/observation.ts';
+import type { CommonPollResult } from '../observe/common/poll-result.ts';
 import type { Runtime } from '../runtimes/runtime.ts';
 import { CommandRunner } from './command-runner.ts';
 import { ScheduleTimer } from './schedule-timer.ts';
@@ -20,23 +18,26 @@ import type { Shared } from './shared.ts';
 /** One cluster's machine, bound to one UID. */
 export class RunningCluster {
   readonly uid: string;
+  readonly engine: Engine;
   state?: State;
   readonly #actor: ActorRefFrom<ClusterMachine>;
   readonly #commandRunner: CommandRunner;
   readonly #runtime: Runtime;
   readonly #recorder: Recorder;
   readonly #stopping = new AbortController();
-  readonly #probes = new Map<string, ProbeResult>();
-  readonly #pollResults = new Map<string, PollResult>();
+  readonly #probes = new Map<string, unknown>();
+  readonly #pollResults = new Map<string, CommonPollResult>();
   readonly #scheduleTimer = new ScheduleTimer(() => this.changed());
-  #observation: Observation;
+  #observation: CommonObservation;
 
-  constructor(key: string, resource: ClusterResource, shared: Shared, onCrash: (error: unknown) => void) {
+  constructor(key: string, resource: CommonResource, shared: Shared, onCrash: (error: unknown) => void) {
     const { cache, clock, settings, metrics } = shared;
     const log = shared.log.child({ cluster: key });
-    this.#runtime = shared.runtimeOf(clusterOf(resource, settings).cluster, () => cache.onChange(key));
-    const observeAt = (at: ClusterResource): Observation =>
-      postgres.observe({
+    const engine = engineFor(resource.kind);
+    this.engine = engine;
+    this.#runtime = shared.runtimeOf(engine.clusterOf(resource, settings).cluster, () => cache.onChange(key));
+    const observeAt = (at: CommonResource): CommonObservation =>
+      engine.observe({
         resource: at,
         objects: cache.objectsOf(key),
         probes: this.#probes,
@@ -56,17 +57,16 @@ export class RunningCluster {
       runRules,
       observe: () => {
         const latest = cache.cluster(key);
-        const isKnown = latest?.metadata.uid === this.uid && cache.isCurrent(this.#observation.cluster.namespace);
+        const isKnown =
+          latest?.metadata.uid === this.uid && cache.isCurrent(this.#observation.cluster.namespace, engine.names);
         this.#observation = isKnown ? observeAt(latest) : { ...this.#observation, current: false };
-        this.#scheduleTimer.set(
-          this.#observation.cluster.status.schedules?.flatMap(({ nextRunAt }) => nextRunAt ?? []) ?? [],
-        );
+        this.#scheduleTimer.set(engine.nextRuns?.(this.#observation) ?? []);
         return this.#observation;
       },
       // A machine that crashes leaves its actors running, so they also end with a signal of ours.
       runCommand: (task, signal) => this.#runCommand(task, signal),
     };
-    this.#actor = createActor(postgres.machine, { input: ports, clock, inspect: this.#recorder.inspect });
+    this.#actor = createActor(engine.machine, { input: ports, clock, inspect: this.#recorder.inspect });
     this.#recorder.follow(this.#actor);
     this.#actor.subscribe({
       next: ({ context: { state } }) => {
@@ -79,7 +79,7 @@ export class RunningCluster {
     });
   }
 
-  get observation(): Observation {
+  get observation(): CommonObservation {
     return this.#observation;
   }
 
@@ -109,7 +109,7 @@ export class RunningCluster {
     this.#runtime.stop();
   }
 
-  #remember({ poll }: Command, outcome: Outcome & { result: 'done' }): void {
+  #remember({ poll }: Command, outcome: CommonOutcome<CommonFound> & { result: 'done' }): void {
     const { result: _, probed, ...findings } = outcome;
     if (probed) this.#probes.set(probed.instance, probed.probe);
     if (!poll) return;

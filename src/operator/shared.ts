@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
+import type { CommonCluster, CommonResource } from '../api/common/cluster.ts';
 import type { Settings } from '../api/operator/settings.ts';
-import type { Cluster, ClusterResource } from '../api/postgres/cluster.ts';
 import type { Fleet } from '../debug/fleet.ts';
 import type { Cache } from '../kube/cache.ts';
 import type { ClientHooks } from '../kube/client.ts';
@@ -11,7 +11,7 @@ import type { Metrics } from './metrics.ts';
 import type { YieldingClock } from './yielding-clock.ts';
 
 /** Other operators may run the rest. The cache holds those too, so a change of label needs no new list. */
-export function isOurs({ clusterLabels }: Settings, { metadata }: ClusterResource): boolean {
+export function isOurs({ clusterLabels }: Settings, { metadata }: CommonResource): boolean {
   return Object.entries(clusterLabels).every(([key, value]) => (metadata.labels?.[key] ?? '') === value);
 }
 
@@ -21,7 +21,7 @@ export interface Shared {
   cache: Cache;
   clock: YieldingClock;
   /** `onChange` is told of changes that Kubernetes's watches do not show. */
-  runtimeOf(cluster: Cluster, onChange: () => void): Runtime;
+  runtimeOf(cluster: CommonCluster, onChange: () => void): Runtime;
   commandLoad: CommandLoad;
   hooks: ClientHooks;
   settings: Settings;

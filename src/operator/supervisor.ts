@@ -1,7 +1,6 @@
+import { isReady } from '../api/common/cluster-status.ts';
 import { pauseOf } from '../api/common/pause.ts';
-import { isReady } from '../api/postgres/cluster-status.ts';
-import { leaseEnd } from '../observe/postgres/heartbeats.ts';
-import { storedIn } from '../observe/postgres/store.ts';
+import { engineFor } from '../engines/engines.ts';
 import { SWEEP_EVERY_MS, sweepRuns } from './run-sweeper.ts';
 import { RunningCluster } from './running-cluster.ts';
 import { isOurs, type Shared } from './shared.ts';
@@ -69,8 +68,8 @@ export class Supervisor {
     const resource = cache.cluster(key);
     if (!resource || !isOurs(settings, resource) || this.#clusters.has(key)) return false;
     if (pauseOf(resource.metadata.annotations ?? {}, Date.now())?.mode === 'hibernate') return false;
-    const lock = storedIn(resource.metadata.name, cache.objectsOf(key), 'leader');
-    return !isReady(resource.status) || leaseEnd(lock) <= Date.now();
+    const lockEnd = engineFor(resource.kind).lockEnd?.(resource.metadata.name, cache.objectsOf(key));
+    return !isReady(resource.status) || (lockEnd ?? Infinity) <= Date.now();
   }
 
   async #reconcileQueued(key: string): Promise<void> {
@@ -104,7 +103,8 @@ export class Supervisor {
     if (running && running.uid === resource?.metadata.uid) return running.changed();
     void this.#drop(key);
     if (!resource) return this.#shared.fleet.forget(key);
-    if (!cache.isCurrent(resource.metadata.namespace ?? '')) return this.#shared.fleet.unreadable(key);
+    if (!cache.isCurrent(resource.metadata.namespace ?? '', engineFor(resource.kind).names))
+      return this.#shared.fleet.unreadable(key);
     const started = new RunningCluster(key, resource, this.#shared, (error) => this.#crashed(key, error));
     this.#clusters.set(key, started);
     started.start();

@@ -1,9 +1,11 @@
 import { holdsClients } from '../api/postgres/pooler-spec.ts';
-import { isPromotable, isUp, primaryOf } from '../machines/postgres/members/health.ts';
+import { isPromotable } from '../machines/common/members.ts';
+import { type Change, describeChange } from '../machines/common/updating/changes.ts';
+import { excludesItsVolume } from '../machines/common/volumes/placement.ts';
+import { isUp, primaryOf } from '../machines/postgres/members/health.ts';
 import { bestCandidate } from '../machines/postgres/switchover/candidates.ts';
-import { type Change, changesAhead, describeChange, nextChange } from '../machines/postgres/updating/changes.ts';
-import { excludesItsVolume } from '../machines/postgres/volumes/placement.ts';
-import type { Observation } from '../observe/postgres/observation.ts';
+import { changesAhead, nextChange } from '../machines/postgres/updating/changes.ts';
+import type { Instance, Observation } from '../observe/postgres/observation.ts';
 import { afterClone, afterNewPod, afterSwitchover, withMember } from './effects.ts';
 import type { Plan, PlanStep } from './plan.ts';
 
@@ -16,10 +18,10 @@ const ACTIONS: Record<Change['kind'], PlanStep['action']> = {
   remove: 'remove',
   rebuild: 'rebuild',
   restart: 'restart',
-  restartPostgres: 'restart',
+  restartServer: 'restart',
 };
 
-function clientsSee(observation: Observation, { kind, instance }: Change): string | undefined {
+function clientsSee(observation: Observation, { kind, instance }: Change<Instance>): string | undefined {
   const isPooled = observation.cluster.spec.poolers.some(holdsClients);
   if (kind === 'switchover')
     return `connections to the primary close, and writes fail for a few seconds${isPooled ? ', but only wait in a transaction pooler' : ''}`;
@@ -30,12 +32,12 @@ function clientsSee(observation: Observation, { kind, instance }: Change): strin
   return `connections to ${instance.name} drop${blocks ? ', and commits block until it is back' : ''}`;
 }
 
-function after(observation: Observation, { kind, instance }: Change): Observation | undefined {
+function after(observation: Observation, { kind, instance }: Change<Instance>): Observation | undefined {
   if (kind === 'remove')
     return { ...observation, instances: observation.instances.filter((each) => each !== instance) };
   if (kind === 'rebuild') return afterClone(observation, instance);
   if (kind === 'restart') return afterNewPod(observation, instance);
-  if (kind === 'restartPostgres') return withMember(observation, instance, { pendingRestart: {} });
+  if (kind === 'restartServer') return withMember(observation, instance, { pendingRestart: {} });
   const candidate = bestCandidate(observation);
   return candidate && afterSwitchover(observation, instance, candidate);
 }
@@ -49,7 +51,7 @@ function withoutWindows(observation: Observation): Observation {
 export function planDisruptions(plan: Plan, start: Observation): void {
   let observation = start;
   let waitsFor: PlanStep['waitsFor'];
-  const take = (change: Change): Observation | undefined => {
+  const take = (change: Change<Instance>): Observation | undefined => {
     const description = describeChange(change).replace(/^./, (first) => first.toUpperCase());
     plan.steps.push({
       action: ACTIONS[change.kind],

@@ -1,10 +1,13 @@
+import { generationOf } from '../api/common/child-names.ts';
 import type { LiveObject } from '../api/common/objects.ts';
-import { generationOf, names } from '../api/postgres/names.ts';
-import { podIntent, templateHash } from '../builders/postgres/pods/pod-intent.ts';
+import { names } from '../api/postgres/names.ts';
+import { templateHash } from '../builders/common/pod-intent.ts';
+import { podIntent } from '../builders/postgres/pods/pod-intent.ts';
 import { leaderOf } from '../machines/postgres/members/health.ts';
 import { isLowered } from '../machines/postgres/updating/change-reasons.ts';
 import { sizeOfNewVolume } from '../machines/postgres/volumes/size.ts';
-import type { Instance, Member, Observation, Volume } from '../observe/postgres/observation.ts';
+import type { Volume } from '../observe/common/instance.ts';
+import type { Instance, Member, Observation } from '../observe/postgres/observation.ts';
 
 // How the cluster looks once a step has gone well. What to do next is always left to the operator's rules.
 

@@ -4,13 +4,15 @@ import type { Parameters } from '../builders/postgres/configuration/postgresql-c
 import { canonical, isRecord } from '../lib/digest.ts';
 import { describeBytes } from '../lib/quantity.ts';
 import type { Decision } from '../machines/cluster/types.ts';
+import { isPromotable } from '../machines/common/members.ts';
+import { growthOf } from '../machines/common/volumes/size.ts';
 import { wantedConfig } from '../machines/postgres/configuration/patroni-config.ts';
-import { isPromotable, isUp } from '../machines/postgres/members/health.ts';
-import { budgets, podPrerequisites, podMetadata } from '../machines/postgres/resources/resources.ts';
+import { isUp } from '../machines/postgres/members/health.ts';
+import { budgets, podMetadata, podPrerequisites } from '../machines/postgres/resources/resources.ts';
 import { serviceObjects } from '../machines/postgres/routing/routing.ts';
 import type { Rule } from '../machines/postgres/types.ts';
 import { sizeRefusal } from '../machines/postgres/volumes/size.ts';
-import { growthOf, resize } from '../machines/postgres/volumes/volumes.ts';
+import { resize } from '../machines/postgres/volumes/volumes.ts';
 import { childOf } from '../observe/common/observation.ts';
 import type { Observation } from '../observe/postgres/observation.ts';
 import { afterClone, withInstance, withMember } from './effects.ts';

@@ -18,8 +18,8 @@ import { isUp, leaderOf } from '../machines/postgres/members/health.ts';
 import { nextImage } from '../machines/postgres/upgrading/image.ts';
 import { wantedUpgrade } from '../machines/postgres/upgrading/target.ts';
 import { wouldShrink } from '../machines/postgres/volumes/size.ts';
+import { lastAppliedSpec } from '../observe/common/applied-spec.ts';
 import type { Platform } from '../observe/common/observation.ts';
-import { lastAppliedSpec } from '../observe/postgres/applied-spec.ts';
 import { withRenewalTime } from '../observe/postgres/heartbeats.ts';
 import type { Observation } from '../observe/postgres/observation.ts';
 import { clusterOf, observe, type Sources } from '../observe/postgres/observe.ts';
@@ -153,7 +153,9 @@ async function ask(
   ]);
   const primary = wantedUpgrade(observation) && leaderOf(observation)?.name;
   // In a pause, or after an invalid edit, the spec that is in force is an earlier one.
-  const spec = live && (lastAppliedSpec(live, observation.children) ?? clusterSpec.safeParse(live.spec).data);
+  const spec =
+    live &&
+    (lastAppliedSpec(clusterSpec, observation.cluster, observation.children) ?? clusterSpec.safeParse(live.spec).data);
   const before = live && {
     pause: pauseOf(live.metadata.annotations ?? {}, observation.now),
     spec: spec && withVersionInForce(spec, live.status ?? {}).spec,

@@ -1,5 +1,5 @@
+import type { CommonCluster } from '../api/common/cluster.ts';
 import type { LiveObject } from '../api/common/objects.ts';
-import type { Cluster } from '../api/postgres/cluster.ts';
 import type { Client, Kube } from '../kube/client.ts';
 import type { Executor, Terminal } from '../lib/executor.ts';
 import type { RuntimeReport } from '../observe/postgres/observe.ts';
@@ -10,7 +10,7 @@ import type { RuntimeReport } from '../observe/postgres/observe.ts';
  */
 export interface Runtime {
   /** All of the cluster's objects, given those that Kubernetes has. */
-  report(cluster: Cluster, cached: LiveObject[], now: number): RuntimeReport;
+  report(cluster: CommonCluster, cached: LiveObject[], now: number): RuntimeReport;
   /** Ensures, stops and removes them. */
   client(kube: Client): Kube;
   executor(signal: AbortSignal): Executor;

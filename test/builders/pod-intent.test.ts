@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { groupOf } from '../../src/api/postgres/groups.ts';
-import { podIntent, templateHash } from '../../src/builders/postgres/pods/pod-intent.ts';
+import { templateHash } from '../../src/builders/common/pod-intent.ts';
+import { podIntent } from '../../src/builders/postgres/pods/pod-intent.ts';
 import { clusterOf } from '../support/world.ts';
 
 const intentOf = (spec, settings) => {

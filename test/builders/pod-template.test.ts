@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { statefulSet } from '../../src/builders/postgres/pods/stateful-set.ts';
+import { statefulSet } from '../../src/builders/postgres/pods/pod-template.ts';
 import { mergeByName } from '../../src/lib/merge-by-name.ts';
 import { clusterOf, SEED } from '../support/world.ts';
 

@@ -14,6 +14,7 @@ test('once the lists are in, clusters that are not ready or whose lock has run o
   const fleet = ['a', 'b', 'unready', 'c', 'leaderless', 'd', 'asleep'];
   const lockOf = (name) => ({ ttl: '20', renewTime: new Date(name === 'leaderless' ? 0 : Date.now()).toISOString() });
   const listed = (name) => ({
+    kind: 'PostgresCluster',
     metadata: { name, annotations: { [annotations.pause]: name === 'asleep' ? 'hibernate' : 'false' } },
     status: {
       conditions: [{ type: 'Ready', status: ['unready', 'asleep'].includes(name) ? 'False' : 'True' }],

@@ -3,6 +3,7 @@ import { pino } from 'pino';
 import { vi } from 'vitest';
 import { settingsSchema } from '../../src/api/operator/settings.ts';
 import { Fleet } from '../../src/debug/fleet.ts';
+import { POSTGRES } from '../../src/api/postgres/names.ts';
 import { Cache } from '../../src/kube/cache.ts';
 import { ApiError } from '../../src/kube/connection.ts';
 import { CommandLoad } from '../../src/operator/command-load.ts';
@@ -40,7 +41,7 @@ export function startOperator({ network, clock, onLog }) {
     log: (instance, _, signal) => network.log(instance, signal),
     stop: () => undefined,
   };
-  const cache = new Cache(connection, settings.namespaces);
+  const cache = new Cache(connection, settings.namespaces, [POSTGRES]);
   const fleet = new Fleet(log);
   const supervisor = new Supervisor({
     connection,

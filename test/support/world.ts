@@ -2,13 +2,13 @@ import { annotations, FINALIZER, labels } from '../../src/api/common/names.ts';
 import { settingsSchema } from '../../src/api/operator/settings.ts';
 import { clusterSpec } from '../../src/api/postgres/cluster-spec.ts';
 import { groupOf } from '../../src/api/postgres/groups.ts';
-import { names } from '../../src/api/postgres/names.ts';
-import { secret } from '../../src/builders/postgres/child.ts';
+import { names, POSTGRES } from '../../src/api/postgres/names.ts';
+import { secret } from '../../src/builders/common/child.ts';
+import { volumeClaim } from '../../src/builders/common/volume-claim.ts';
 import { userSettings } from '../../src/builders/postgres/configuration/parameters.ts';
-import { statefulSet } from '../../src/builders/postgres/pods/stateful-set.ts';
+import { statefulSet } from '../../src/builders/postgres/pods/pod-template.ts';
 import { access } from '../../src/builders/postgres/rbac.ts';
 import { storeConfigMaps } from '../../src/builders/postgres/store.ts';
-import { volumeClaim } from '../../src/builders/postgres/volume-claim.ts';
 import { postgres } from '../../src/engines/postgres.ts';
 import { canonical } from '../../src/lib/digest.ts';
 import { amountOf } from '../../src/lib/quantity.ts';
@@ -24,6 +24,7 @@ const LONG_AGO = '2030-01-01T00:00:00Z';
 
 export function clusterOf(spec = {}, more = {}) {
   return {
+    engine: POSTGRES,
     name: 'db',
     namespace: 'shop',
     uid: 'uid',

@@ -2,6 +2,8 @@ import type { KubeEvent } from '../../api/common/events.ts';
 import type { Kube } from '../../kube/client.ts';
 import type { Executor } from '../../lib/executor.ts';
 import type { CommonObservation } from '../../observe/common/observation.ts';
+import type { CommonFindings } from '../../observe/common/poll-result.ts';
+import type { Runtime } from '../../runtimes/runtime.ts';
 
 /** What a rule asks an actor to do. It carries no secret, so it may be logged or shown. */
 export type Command<Type extends string = string, Arguments = object> = Arguments & {
@@ -22,6 +24,9 @@ export type CommonOutcome<Found = object> =
   /** It threw, for a cause that may pass. */
   | { result: 'error'; reason: string };
 
+/** What an actor may find out. Later observations hold it. */
+export type CommonFound = CommonFindings & { probed?: { instance: string; probe: unknown } };
+
 /** `kube` and `run` end their work when the actor is aborted. */
 export interface CommonTools {
   observation: CommonObservation;
@@ -29,6 +34,7 @@ export interface CommonTools {
   run: Executor;
   signal: AbortSignal;
   operatorNamespace: string;
+  runtime: Runtime;
 }
 
 /** Does one command. It is idempotent, and never polls. */

@@ -11,7 +11,7 @@ export async function readOwn<K extends Kind>(
   address: Address<K>,
   { observation, kube }: CommonTools,
 ): Promise<Live<K> | undefined> {
-  const { name, uid } = observation.cluster;
+  const { name, uid, engine } = observation.cluster;
   const live = await kube.get(address);
   if (!live) return undefined;
   const { labels: found = {}, ownerReferences = [], deletionTimestamp } = live.metadata;
@@ -19,8 +19,8 @@ export async function readOwn<K extends Kind>(
   if (deletionTimestamp) throw new Error(`${what} is still being deleted`);
   const kept = isKeptKind(address.kind);
   const isOwn = found[labels.clusterUID] === uid || ownerReferences.some((owner) => owner.uid === uid);
-  if (isOwn || (kept && found[labels.cluster] === name)) return live;
-  const adoption = kept ? `, or label it ${labels.cluster}=${name} to have it adopted` : '';
+  if (isOwn || (kept && found[engine.label] === name)) return live;
+  const adoption = kept ? `, or label it ${engine.label}=${name} to have it adopted` : '';
   throw new Refusal(
     'NameTaken',
     `${what} exists and is not this cluster's: remove it or rename the cluster${adoption}`,
@@ -30,8 +30,8 @@ export async function readOwn<K extends Kind>(
 /** Makes an object of ours that the cache does not hold visible to it again. Tells whether there was one. */
 export async function recoverLabel(address: Address, tools: CommonTools): Promise<boolean> {
   const { observation, kube } = tools;
+  const { engine, name } = observation.cluster;
   const live = childOf(observation, address.kind, address.name) ? undefined : await readOwn(address, tools);
-  if (live)
-    await kube.patch(referenceTo(live), { metadata: { labels: { [labels.cluster]: observation.cluster.name } } });
+  if (live) await kube.patch(referenceTo(live), { metadata: { labels: { [engine.label]: name } } });
   return !!live;
 }

@@ -1,12 +1,10 @@
 import type { Observation } from '../../observe/postgres/observation.ts';
 import type { ProbeResult } from '../../observe/postgres/probe.ts';
 import type { Findings } from '../../observe/postgres/task.ts';
-import type { Runtime } from '../../runtimes/runtime.ts';
 import type { Command, CommonActor, CommonOutcome, CommonTools } from '../common/actor.ts';
 
 export interface Tools extends CommonTools {
   observation: Observation;
-  runtime: Runtime;
 }
 
 /** What an actor may find out. Later observations hold it. */

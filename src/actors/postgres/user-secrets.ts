@@ -1,4 +1,3 @@
-import { secretText } from '../../api/common/objects.ts';
 import type { Repository } from '../../api/common/repository.ts';
 import type { DescribedRepository, Login } from '../../api/postgres/contract/files.ts';
 import { REPLICATION_ROLE } from '../../api/postgres/names.ts';
@@ -6,40 +5,10 @@ import type { SSHSource, Standby } from '../../api/postgres/source-spec.ts';
 import { describeRepository } from '../../builders/postgres/backups/pgbackrest.ts';
 import type { SSHLogin } from '../../runtimes/hosts/ssh.ts';
 import { Refusal } from '../common/actor.ts';
+import { type Reader, readSecret, type UserSecret } from '../common/read-secret.ts';
 import type { Tools } from './actor.ts';
 
 // The user's Secrets have no label of ours, so no cache holds them.
-
-interface Reader {
-  kube: Pick<Tools['kube'], 'get'>;
-  observation: Pick<Tools['observation'], 'cluster'>;
-}
-
-interface UserSecret {
-  optional(key: string): string | undefined;
-  required(key: string): string;
-}
-
-export async function readSecret(
-  { kube, observation }: Reader,
-  name: string,
-  namespace = observation.cluster.namespace,
-): Promise<UserSecret> {
-  const live = await kube.get({ kind: 'Secret', namespace, name });
-  if (!live) throw new Refusal('SecretMissing', `the Secret ${name} does not exist`);
-  // A value that was made from a file has what its editor added.
-  const optional = (key: string): string | undefined =>
-    secretText(live, key)
-      .replace(/^\uFEFF|[\r\n]+$/g, '')
-      .replaceAll('\r\n', '\n') || undefined;
-  const required = (key: string): string => {
-    const value = optional(key);
-    if (!value) throw new Refusal('BadSecret', `the Secret ${name} has no key ${key}`);
-    if (value.includes('\0')) throw new Refusal('BadSecret', `${key} in the Secret ${name} is not text`);
-    return value;
-  };
-  return { required, optional: (key) => optional(key) && required(key) };
-}
 
 const readIfNamed = (tools: Tools, name?: string): Promise<UserSecret> | undefined =>
   name ? readSecret(tools, name) : undefined;

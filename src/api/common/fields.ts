@@ -164,3 +164,5 @@ export const hostName = patterned('^[A-Za-z0-9_:][-A-Za-z0-9_.:]*$', 253, 'must 
 export const portNumber = z.int().min(1).max(65535);
 export const databaseName = z.string().min(1).max(63).regex(ONE_LINE);
 export const teamName = patterned('^[A-Za-z0-9_][-A-Za-z0-9_.]*$', 128, 'must be letters, digits and - _ .');
+
+export const imageName = z.string().regex(/^\S+$/).max(512);

@@ -8,6 +8,12 @@ export const FINALIZER = `${GROUP}/teardown`;
 
 export const labels = {
   cluster: `${GROUP}/cluster`,
+  /** In place of `cluster`, on the objects of a RedisFailover. */
+  redis: `${GROUP}/redis`,
+  /** In place of `instance`, on a Sentinel's pod. */
+  sentinel: `${GROUP}/sentinel`,
+  /** On Redis's pods: `server` or `sentinel`. */
+  component: `${GROUP}/component`,
   /** Tells a cluster's objects from those of an earlier cluster of the same name. */
   clusterUID: `${GROUP}/cluster-uid`,
   instance: `${GROUP}/instance`,
@@ -53,6 +59,8 @@ export const annotations = {
   /** The keys that came from `inheritedMetadata`, so that they can be taken off a running pod again. */
   inheritedKeys: `${GROUP}/inherited-keys`,
   gate: `${GROUP}/gate`,
+  /** On Redis's pods: what the server or the Sentinel says of itself. */
+  member: `${GROUP}/member`,
   /** In what is observed of a store that does not answer. It is never written. */
   unreadable: `${GROUP}/unreadable`,
   volumeReport: `${GROUP}/volume-report`,

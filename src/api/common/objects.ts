@@ -8,6 +8,8 @@ export const kinds = {
   PostgresCluster: { apiVersion: API_VERSION, plural: 'postgresclusters' },
   PostgresBackup: { apiVersion: API_VERSION, plural: 'postgresbackups' },
   PostgresOperation: { apiVersion: API_VERSION, plural: 'postgresoperations' },
+  RedisFailover: { apiVersion: API_VERSION, plural: 'redisfailovers' },
+  RedisOperation: { apiVersion: API_VERSION, plural: 'redisoperations' },
   Certificate: { apiVersion: 'cert-manager.io/v1', plural: 'certificates' },
   ConfigMap: { apiVersion: 'v1', plural: 'configmaps' },
   Deployment: { apiVersion: 'apps/v1', plural: 'deployments' },

@@ -15,15 +15,20 @@ export const runStatus = z.object({
   clusterUID: z.string().optional().describe('The cluster that it began on.'),
 });
 
+export type RunStatus = z.output<typeof runStatus>;
+
 /** Something that is done once to a cluster, and keeps its result. */
 export interface Run extends LiveObject {
   spec: { cluster: string; type: string };
-  status?: z.output<typeof runStatus>;
+  status?: RunStatus;
 }
 
 export function isRun(object: LiveObject): object is Run {
-  return object.kind === 'PostgresOperation' || object.kind === 'PostgresBackup';
+  return /(Operation|Backup)$/.test(object.kind);
 }
+
+export const kindOfRun = ({ kind }: Pick<Run, 'kind'>): 'Backup' | 'Operation' =>
+  kind.endsWith('Backup') ? 'Backup' : 'Operation';
 
 export function isFinished({ status }: Run): boolean {
   return status?.phase === 'Succeeded' || status?.phase === 'Failed';

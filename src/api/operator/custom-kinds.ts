@@ -1,12 +1,16 @@
 import { z } from 'zod';
 import { isRecord } from '../../lib/digest.ts';
+import { MAX_CLUSTER_NAME } from '../common/child-names.ts';
 import { cel, type CelRule } from '../common/fields.ts';
+import { commonOperationStatus } from '../common/operation.ts';
 import { backupSpec, backupStatus } from '../postgres/backup.ts';
 import { clusterSpec } from '../postgres/cluster-spec.ts';
 import { clusterStatus } from '../postgres/cluster-status.ts';
 import { POD_ONLY_FIELDS } from '../postgres/hosts-spec.ts';
-import { MAX_CLUSTER_AND_GROUP_NAME, MAX_CLUSTER_NAME } from '../postgres/names.ts';
+import { MAX_CLUSTER_AND_GROUP_NAME } from '../postgres/names.ts';
 import { operationSpec, operationStatus } from '../postgres/operation.ts';
+import { failoverSpec } from '../redis/failover-spec.ts';
+import { failoverStatus, redisOperationSpec } from '../redis/failover.ts';
 
 export interface CustomKind {
   kind: string;
@@ -24,6 +28,17 @@ export interface CustomKind {
   wideColumn: { name: string; jsonPath: string };
 }
 
+const nameRules: CelRule[] = [
+  {
+    rule: `size(self.metadata.name) <= ${MAX_CLUSTER_NAME}`,
+    message: `metadata.name is too long: it may have ${MAX_CLUSTER_NAME} characters, which leaves room for the names of its children`,
+  },
+  {
+    rule: "self.metadata.name.matches('^[a-z][-a-z0-9]*$')",
+    message: 'metadata.name must start with a letter and have no dots, as the name of a Service must',
+  },
+];
+
 export const customKinds: CustomKind[] = [
   {
     kind: 'PostgresCluster',
@@ -36,14 +51,7 @@ export const customKinds: CustomKind[] = [
     // Helm and Flux take an object with no status for one that is ready.
     firstStatus: { observedGeneration: -1 },
     rules: [
-      {
-        rule: `size(self.metadata.name) <= ${MAX_CLUSTER_NAME}`,
-        message: `metadata.name is too long: it may have ${MAX_CLUSTER_NAME} characters, which leaves room for the names of its children`,
-      },
-      {
-        rule: "self.metadata.name.matches('^[a-z][-a-z0-9]*$')",
-        message: 'metadata.name must start with a letter and have no dots, as the name of a Service must',
-      },
+      ...nameRules,
       {
         rule: `!has(self.spec.readReplicas) || self.spec.readReplicas.all(group, size(self.metadata.name) + size(group.name) <= ${MAX_CLUSTER_AND_GROUP_NAME})`,
         fieldPath: '.spec.readReplicas',
@@ -100,6 +108,34 @@ export const customKinds: CustomKind[] = [
       'Something done once to a cluster. Those of one cluster run one at a time, in order. Drills have a queue of their own.',
     spec: operationSpec,
     status: operationStatus,
+    rules: [],
+    columns: { Cluster: '.spec.cluster', Type: '.spec.type', Phase: '.status.phase' },
+    wideColumn: { name: 'Message', jsonPath: '.status.message' },
+  },
+  {
+    kind: 'RedisFailover',
+    plural: 'redisfailovers',
+    shortName: 'rf',
+    description: `A group of Redis servers with their Sentinels. Its name starts with a letter, has no dots, and has at most ${MAX_CLUSTER_NAME} characters.`,
+    spec: failoverSpec,
+    status: failoverStatus,
+    firstStatus: { observedGeneration: -1 },
+    rules: nameRules,
+    columns: {
+      State: '.status.state',
+      Ready: '.status.readyInstances',
+      Sentinels: '.status.readySentinels',
+      Master: '.status.primary',
+    },
+    wideColumn: { name: 'Step', jsonPath: '.status.step' },
+  },
+  {
+    kind: 'RedisOperation',
+    plural: 'redisoperations',
+    shortName: 'ro',
+    description: 'Something done once to a RedisFailover. Those of one group run one at a time, in order.',
+    spec: redisOperationSpec,
+    status: commonOperationStatus,
     rules: [],
     columns: { Cluster: '.spec.cluster', Type: '.spec.type', Phase: '.status.phase' },
     wideColumn: { name: 'Message', jsonPath: '.status.message' },

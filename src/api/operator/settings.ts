@@ -44,6 +44,11 @@ export const settingsSchema = z.strictObject({
     .strictObject({ 15: imageOfVersion(15), 16: imageOfVersion(16), 17: imageOfVersion(17), 18: imageOfVersion(18) })
     .default({})
     .describe('The image of each major version, for new clusters and for upgrades.'),
+  redisImage: z
+    .string()
+    .regex(/^\S+$/)
+    .default('howdah-redis:8')
+    .describe('The image of a new RedisFailover that names none. Existing ones keep theirs.'),
   imageRegistry: z
     .string()
     .regex(/^\S*$/)
@@ -53,7 +58,7 @@ export const settingsSchema = z.strictObject({
   minimumLimits: z
     .strictObject({ cpu: quantity.optional(), memory: quantity.optional() })
     .default({})
-    .describe('A lower `cpu` or `memory` limit on the `postgres` container is raised to this.'),
+    .describe('A lower `cpu` or `memory` limit on a database container is raised to this.'),
   allowSidecars: z.boolean().default(true).describe('Whether `podTemplate` may add containers.'),
   allowInitContainers: z.boolean().default(true).describe('Whether `podTemplate` may add init containers.'),
   clusterDomain: objectName.default('cluster.local').describe("Kubernetes's DNS domain, for certificates."),
@@ -68,7 +73,7 @@ export const settingsSchema = z.strictObject({
     .describe('No manifest or team may define these, or be a member of them.'),
   infrastructureRoles: z.array(infrastructureRole).max(32).default([]).describe('Roles that exist in every cluster.'),
   teams: teams.prefault({}).describe('The directory of teams.'),
-  keepFinishedOperations: duration.default('24h').describe('A finished PostgresOperation is deleted after this long.'),
+  keepFinishedOperations: duration.default('24h').describe('A finished operation is deleted after this long.'),
   logLevel: z.enum(['debug', 'info', 'warn', 'error']).default('info').describe('The least that is logged.'),
 });
 

@@ -1,16 +1,11 @@
 import { z } from 'zod';
+import { statusProblem } from '../common/cluster-status.ts';
 import { passthrough } from '../common/fields.ts';
 import { versionedImage } from './major-version.ts';
 
 export const MAX_LISTED_BACKUPS = 20;
 
 const text = (description: string): z.ZodOptional<z.ZodString> => z.string().optional().describe(description);
-
-export const statusProblem = z.object({
-  cause: z.string().describe('In one word.'),
-  message: z.string().describe('In a sentence.'),
-});
-export type StatusProblem = z.output<typeof statusProblem>;
 
 export const storedBackup = z.object({
   id: z.string().describe('What `backup` takes in a restore.'),

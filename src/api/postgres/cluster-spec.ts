@@ -1,25 +1,22 @@
 import { z } from 'zod';
 import { duration, millisecondsOf } from '../../lib/time.ts';
+import { maintenanceWindows, podFields, storage, volumesPolicy } from '../common/cluster-spec.ts';
 import {
-  annotationMap,
   cel,
   databaseName,
-  diskSize,
   entryName,
-  labelMap,
+  imageName,
   namedList,
-  objectName,
   ONE_LINE,
   passthrough,
   portNumber,
   resources,
   teamName,
 } from '../common/fields.ts';
-import { maintenanceWindow } from '../common/maintenance-window.ts';
 import { tlsSection } from '../common/tls-spec.ts';
 import { backupSection } from './backup-spec.ts';
 import { hostsRules, hostsSection } from './hosts-spec.ts';
-import { DEFAULT_VERSION, imageName, majorVersion } from './major-version.ts';
+import { DEFAULT_VERSION, majorVersion } from './major-version.ts';
 import { monitoringSection } from './monitoring-spec.ts';
 import { POSTGRES_PORT } from './names.ts';
 import { ownedParameterRules, parameters } from './parameters.ts';
@@ -44,22 +41,6 @@ const initdb = z.strictObject({
       'A locale that the image has. The default image has `C`, `C.UTF-8` and `en_US.UTF-8`. With an encoding other than UTF8, the default acts as `C`.',
     ),
 });
-
-const storage = z
-  .strictObject({
-    size: diskSize.describe('The size of each volume, 256Mi or more. It holds the data and the WAL.'),
-    className: objectName.optional().describe("The storage class. Default: Kubernetes's default class."),
-    growTo: diskSize
-      .optional()
-      .describe('A volume that is 70% full grows by half, up to this. `size` is then a floor.'),
-  })
-  .meta(
-    cel({
-      rule: '!has(self.growTo) || !quantity(string(self.growTo)).isLessThan(quantity(string(self.size)))',
-      fieldPath: '.growTo',
-      message: 'growTo may not be less than size',
-    }),
-  );
 
 const TOO_LATE = 'PostgreSQL allows 24 days at most';
 /** CEL's own durations have no days. */
@@ -112,19 +93,6 @@ const slot = z.strictObject({
     .describe('The output plugin.'),
 });
 
-const antiAffinity = z.strictObject({
-  policy: z
-    .enum(['preferred', 'required', 'none'])
-    .default('preferred')
-    .describe('Whether instances should, or must, be in different domains.'),
-  topologyKey: z
-    .string()
-    .min(1)
-    .max(317)
-    .default('kubernetes.io/hostname')
-    .describe('The node label that tells domains apart.'),
-});
-
 const replication = z.strictObject({
   mode: z
     .enum(['synchronous', 'strict', 'asynchronous'])
@@ -174,20 +142,7 @@ export const clusterSpec = z
     podTemplate: passthrough
       .optional()
       .describe('A pod template, merged by name over the generated one. The database container is `postgres`.'),
-    inheritedMetadata: z
-      .strictObject({
-        labels: labelMap.describe('Labels.'),
-        annotations: annotationMap.describe(
-          "Annotations. Kubernetes allows an object 256 KiB of them, Howdah's own included.",
-        ),
-      })
-      .prefault({})
-      .describe("Put on every child object. The cluster's own labels and annotations are never copied."),
-    serviceAccount: z
-      .strictObject({ annotations: annotationMap.describe('Annotations, for a cloud identity for example.') })
-      .prefault({})
-      .describe("The pods' ServiceAccount, which is named after the cluster."),
-    antiAffinity: antiAffinity.prefault({}).describe('How instances are spread.'),
+    ...podFields,
     disruptionBudget: z
       .strictObject({
         enabled: z.boolean().default(true).describe('With `false`, neither instances nor poolers have one.'),
@@ -209,11 +164,7 @@ export const clusterSpec = z
       .max(256)
       .default([])
       .describe("Lines of `pg_hba.conf`. They follow Howdah's own, and replace the default of TLS from anywhere."),
-    maintenanceWindows: z
-      .array(maintenanceWindow)
-      .max(32)
-      .default([])
-      .describe('Restarts and switchovers that an edit needs wait for one of these. With none, they never wait.'),
+    maintenanceWindows,
     roles: roleEntries.describe(
       'With neither roles nor databases, a new cluster gets `app`. Removing an entry drops nothing.',
     ),
@@ -235,10 +186,7 @@ export const clusterSpec = z
     hosts: hostsSection.optional().describe('Runs on these hosts, and not as pods.'),
     deletionPolicy: z
       .strictObject({
-        volumes: z
-          .enum(['Retain', 'Delete'])
-          .default('Retain')
-          .describe('Whether volumes, and the Secrets that go with them, outlive the cluster.'),
+        volumes: volumesPolicy,
         backups: z
           .enum(['Retain', 'Delete'])
           .default('Retain')

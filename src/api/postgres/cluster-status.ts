@@ -1,7 +1,6 @@
 import { z } from 'zod';
-import { STATES } from '../common/states.ts';
+import { commonStatus, statusProblem } from '../common/cluster-status.ts';
 import {
-  statusProblem,
   drillStatus,
   repositoryStatus,
   restoreStatus,
@@ -10,26 +9,6 @@ import {
   standbyStatus,
 } from './backup-status.ts';
 import { versionStatus } from './upgrade-status.ts';
-
-const condition = z.object({
-  type: z.string().describe('Available, Ready, Reconciling, Stalled, Redundant, Archiving or PendingMaintenance.'),
-  status: z.enum(['True', 'False']).describe('Whether it holds.'),
-  reason: z.string().describe('Why, in one word.'),
-  message: z.string().describe('Why, in a sentence.'),
-  observedGeneration: z.int().describe('The generation that it speaks of.'),
-  lastTransitionTime: z.string().describe('When `status` last changed.'),
-});
-export type Condition = z.output<typeof condition>;
-
-const instance = z.object({
-  name: z.string().describe("The instance's name."),
-  pod: z.string().optional().describe("Its pod's name."),
-  host: z.string().optional().describe("Or its host's address."),
-  role: z.enum(['primary', 'replica', 'unknown']).describe('`unknown` while PostgreSQL is not running there.'),
-  ready: z.boolean().describe('Whether it serves as the primary, or follows it.'),
-  lagBytes: z.number().optional().describe('WAL that it has yet to receive. Refreshed every 30 s.'),
-});
-export type InstanceStatus = z.output<typeof instance>;
 
 const database = z.object({
   name: z.string().describe('Its name.'),
@@ -70,19 +49,6 @@ const failedSwitchover = z.object({
   message: z.string().describe('Why it was given up.'),
 });
 
-const deadline = z.object({
-  name: z.string().describe('What it waits for.'),
-  since: z.string().describe('When the wait began.'),
-});
-
-const progress = z.object({
-  at: z.string().describe('When it last came to something new.'),
-  seen: z
-    .array(z.string())
-    .describe('Hashes of its latest steps, by which going round in a circle is told from progress.'),
-});
-export type ProgressStatus = z.output<typeof progress>;
-
 const certificate = z.object({
   version: z.string().optional().describe('The spec that this speaks of.'),
   problem: statusProblem.optional().describe('Why it is not served, or was not renewed.'),
@@ -104,16 +70,7 @@ const monitoring = z.object({
 });
 
 export const clusterStatus = z.object({
-  state: z
-    .string()
-    .optional()
-    .describe(`The machine's top state: ${STATES.join(', ')}.`),
-  step: z.string().optional().describe('What it is doing or waiting for, in one line.'),
-  observedGeneration: z.int().optional().describe('The generation that this status speaks of.'),
-  pause: z.string().optional().describe('While it is paused: `reconcile`, `maintenance` or `hibernate`.'),
-  primary: z.string().optional().describe('The instance that takes writes.'),
-  readyInstances: z.string().optional().describe('Ready instances out of all, as in `2/3`.'),
-  instances: z.array(instance).optional().describe('Every instance.'),
+  ...commonStatus.shape,
   hosts: z.array(admittedHost).optional().describe('The hosts that have passed their check.'),
   hostPort: z.int().optional().describe('The last `port` that was found free on the hosts, and so is in force.'),
   hostWarning: z.string().optional().describe('What the hosts cannot give, or what was left on them.'),
@@ -124,19 +81,12 @@ export const clusterStatus = z.object({
   certificate: certificate.optional().describe('That of `tls.secretName` or `tls.issuerRef`.'),
   monitoring: monitoring.optional().describe('While monitoring is on.'),
   logTable: z.string().optional().describe('The table of `logTables`, in the database `postgres`, once it is made.'),
-  image: z.string().optional().describe('The image that is used while `spec.image` is not set.'),
   ...versionStatus,
   systemID: z.string().optional().describe("PostgreSQL's system identifier."),
-  dataID: z.string().optional().describe('Changes whenever the data is replaced.'),
-  firstReadyAt: z.string().optional().describe('When creation ended.'),
   switchover: switchover.optional().describe('The switchover that is under way.'),
   failedSwitchover: failedSwitchover
     .optional()
     .describe('The last that a change needed, if it was given up. It is tried again.'),
-  deadline: deadline.optional().describe('The wait of the present step, if that has a time limit.'),
-  progress: progress
-    .optional()
-    .describe('While anything is under way. With no progress for 5 minutes, it is `Stalled`.'),
   slots: z
     .array(z.string())
     .optional()
@@ -164,11 +114,6 @@ export const clusterStatus = z.object({
   restore: restoreStatus.optional().describe('The restore in place that is under way.'),
   standby: standbyStatus.optional().describe('How a standby cluster keeps up. Refreshed every 10 to 15 s.'),
   purge: z.string().optional().describe('While it is being deleted: what became of its backups.'),
-  updatedAt: z.string().optional().describe('When this status was written.'),
-  conditions: z.array(condition).optional().describe('Conditions, as tools expect them.'),
 });
 
 export type ClusterStatus = z.output<typeof clusterStatus>;
-
-export const isReady = (status?: ClusterStatus): boolean =>
-  !!status?.conditions?.some((condition) => condition.type === 'Ready' && condition.status === 'True');

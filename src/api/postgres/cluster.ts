@@ -1,24 +1,18 @@
-import type { LiveObject } from '../common/objects.ts';
-import type { Settings } from '../operator/settings.ts';
+import type { CommonCluster, CommonResource } from '../common/cluster.ts';
 import type { ClusterSpec } from './cluster-spec.ts';
 import type { ClusterStatus } from './cluster-status.ts';
 
-export interface ClusterResource extends LiveObject {
-  spec?: unknown;
+export interface ClusterResource extends CommonResource {
   status?: ClusterStatus;
 }
 
 /** All that a builder needs to know. */
-export interface Cluster {
-  name: string;
-  namespace: string;
-  uid: string;
+export interface Cluster extends CommonCluster {
   /** Its `version` and `image` are those in force. */
   spec: ClusterSpec;
   /** Those of the manifest. */
   declared?: Pick<ClusterSpec, 'version' | 'image'>;
   status: ClusterStatus;
-  settings: Settings;
 }
 
 /** It follows another cluster, and takes no writes. */

@@ -3,8 +3,6 @@ import { z } from 'zod';
 export const DEFAULT_VERSION = 17;
 
 export const majorVersion = z.int().min(15).max(18);
-export const imageName = z.string().regex(/^\S+$/).max(512);
-
 export const versionedImage = z.object({
   version: z.int().describe("PostgreSQL's major version."),
   image: z.string().describe('An image that has it.'),

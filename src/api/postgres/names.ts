@@ -1,6 +1,16 @@
 import { digest } from '../../lib/digest.ts';
+import { childNames } from '../common/child-names.ts';
+import type { EngineNames } from '../common/cluster.ts';
+import { labels } from '../common/names.ts';
 
 export const CONTAINER = 'postgres';
+export const POSTGRES: EngineNames = {
+  kind: 'PostgresCluster',
+  runKinds: ['PostgresOperation', 'PostgresBackup'],
+  label: labels.cluster,
+  container: CONTAINER,
+  suffix: '',
+};
 export const POSTGRES_PORT = 5432;
 export const PATRONI_PORT = 8008;
 export const METRICS_PORT = 9187;
@@ -15,8 +25,6 @@ export const DEFAULT_ROLE = 'app';
 /** Every personal login is a member, so that one line of hba can name them all. */
 export const PEOPLE_ROLE = 'howdah_people';
 
-/** A StatefulSet's name may have 52 characters and a Service's 63, suffixes included. */
-export const MAX_CLUSTER_NAME = 40;
 export const MAX_CLUSTER_AND_GROUP_NAME = 47;
 
 /** A custom parameter, by which a server shows which configuration it has loaded. */
@@ -33,14 +41,11 @@ export const LOST_RECORD = { leader: 'unknown', optime: String(Number.MAX_SAFE_I
 
 export type ScratchPurpose = 'restore' | 'drill' | 'purge' | 'upgrade' | 'image';
 
-// Cluster names have no dots, so a dotted name collides with no other cluster's, and hardly with an application's.
 export const names = {
+  ...childNames,
   /** The `r` keeps a read replica apart from the instances of a cluster named `CLUSTER-GROUP`. */
   instance: (cluster: string, ordinal: number, group?: string): string =>
     group ? `${cluster}-${group}-r${ordinal}` : `${cluster}-${ordinal}`,
-  /** Each rebuild gives an instance the next generation of volume. */
-  volume: (instance: string, generation: number): string => (generation > 1 ? `${instance}.${generation}` : instance),
-  pod: (instance: string): string => `${instance}-0`,
   service: (cluster: string, name: string): string => `${cluster}-${name}`,
   /** A role whose name no Secret can have gets a hash too, which keeps it apart from those that read alike. */
   roleSecret: (cluster: string, role: string): string =>
@@ -52,20 +57,15 @@ export const names = {
   givenSecret: (cluster: string): string => `${cluster}.given`,
   /** cert-manager's Certificate, and the Secret that it writes. */
   issued: (cluster: string): string => `${cluster}.issued`,
-  /** The instances' ConfigMap, and the ServiceMonitor. */
-  monitoring: (cluster: string): string => `${cluster}.monitoring`,
   /** The poolers' Secret, ServiceAccount, Role and RoleBinding. */
   poolers: (cluster: string): string => `${cluster}.poolers`,
   remotesSecret: (cluster: string): string => `${cluster}.remotes`,
-  /** The ConfigMap with the last valid spec. */
-  appliedSpec: (cluster: string): string => `${cluster}.spec`,
   /** No entry of `services` begins with a dash, so none has this name. */
   headlessService: (cluster: string): string => `${cluster}--pods`,
   scratch: (cluster: string, purpose: ScratchPurpose): string => `${cluster}.${purpose}`,
   scope: (cluster: string): string => `${cluster}.patroni`,
   store: (cluster: string, key: StoreKey): string => `${cluster}.patroni-${key}`,
   access: (cluster: string): string => `${cluster}.patroni`,
-  budget: (cluster: string, of: 'primary' | 'replicas' | `pooler-${string}`): string => `${cluster}.${of}`,
   /** As Patroni derives it from the member's name. */
   slot: (instance: string): string => `${instance}-0`.replaceAll('-', '_'),
 } as const;
@@ -78,7 +78,3 @@ export const paths = {
   monitoring: '/etc/howdah/monitoring',
   log: '/tmp/log',
 } as const;
-
-export function generationOf(volume: string): number {
-  return Number(/\.(\d+)$/.exec(volume)?.[1] ?? 1);
-}

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { cel, databaseName, objectName } from '../common/fields.ts';
+import { cel, databaseName, imageName, objectName } from '../common/fields.ts';
 import type { LiveObject } from '../common/objects.ts';
-import { runStatus } from '../common/run.ts';
-import { imageName, majorVersion, versionedImage } from './major-version.ts';
+import { commonOperationStatus } from '../common/operation.ts';
+import { majorVersion, versionedImage } from './major-version.ts';
 import { operationRestore } from './restore-spec.ts';
 
 export const operationSpec = z
@@ -81,11 +81,7 @@ export const operationSpec = z
     ),
   );
 
-export const operationStatus = runStatus.extend({
-  queuedBehind: z.string().optional().describe('The UID of the operation that it last waited for.'),
-  from: z.string().optional().describe('The primary when it began.'),
-  to: z.string().optional().describe('The primary that it is to end with.'),
-  replaces: z.array(z.string()).optional().describe('The UIDs of the pods to restart, or of the volume to rebuild.'),
+export const operationStatus = commonOperationStatus.extend({
   durationSeconds: z.int().optional().describe('How long a drill took.'),
   writesStopSeconds: z
     .number()

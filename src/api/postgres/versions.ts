@@ -1,9 +1,10 @@
+import { generationOf } from '../common/child-names.ts';
 import type { Settings } from '../operator/settings.ts';
 import type { ClusterSpec } from './cluster-spec.ts';
 import type { ClusterStatus } from './cluster-status.ts';
 import type { Cluster } from './cluster.ts';
 import { DEFAULT_VERSION, type VersionedImage } from './major-version.ts';
-import { generationOf, names } from './names.ts';
+import { names } from './names.ts';
 
 export function configuredImage({ images, defaultImage }: Settings, version: number): string | undefined {
   const named: Record<string, string | undefined> = images;

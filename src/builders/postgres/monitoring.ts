@@ -5,7 +5,8 @@ import type { Cluster } from '../../api/postgres/cluster.ts';
 import type { Monitoring } from '../../api/postgres/monitoring-spec.ts';
 import { METRICS_PORT, names } from '../../api/postgres/names.ts';
 import { canonical } from '../../lib/digest.ts';
-import { child, clusterLabels, memberLabels } from './child.ts';
+import { child, clusterLabels } from '../common/child.ts';
+import { memberLabels } from './store.ts';
 
 export function monitoringOf({ spec }: Cluster): Monitoring | undefined {
   return spec.monitoring?.enabled ? spec.monitoring : undefined;

@@ -1,25 +1,7 @@
 import type { Manifest } from '../../api/common/objects.ts';
 import type { Cluster } from '../../api/postgres/cluster.ts';
 import { names, STORE_KEYS } from '../../api/postgres/names.ts';
-import { child } from './child.ts';
-
-function identity(
-  cluster: Cluster,
-  account: string,
-  name: string,
-  rules: object[],
-  annotations?: Record<string, string>,
-): Manifest[] {
-  const binding = {
-    roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'Role', name },
-    subjects: [{ kind: 'ServiceAccount', name: account, namespace: cluster.namespace }],
-  };
-  return [
-    child(cluster, { kind: 'ServiceAccount', name: account, annotations }),
-    child(cluster, { kind: 'Role', name, body: { rules } }),
-    child(cluster, { kind: 'RoleBinding', name, body: binding }),
-  ];
-}
+import { identity } from '../common/identity.ts';
 
 /** The pods' identity, and the least that Patroni needs: it writes only its own store and its own cluster's pods. */
 export function access(cluster: Cluster, instances: string[]): Manifest[] {

@@ -5,7 +5,7 @@ import { wantedInstances } from '../../api/postgres/groups.ts';
 import { HOLD_PORT, names, PATRONI_PORT, POSTGRES_PORT } from '../../api/postgres/names.ts';
 import type { ServiceEntry } from '../../api/postgres/service-spec.ts';
 import { memoize } from '../../lib/memoize.ts';
-import { child, clusterLabels } from './child.ts';
+import { child, clusterLabels } from '../common/child.ts';
 
 type Selector = Record<string, string>;
 

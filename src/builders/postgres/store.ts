@@ -1,7 +1,13 @@
+import { labels } from '../../api/common/names.ts';
 import type { Manifest } from '../../api/common/objects.ts';
 import type { Cluster } from '../../api/postgres/cluster.ts';
 import { LOST_RECORD, names, STORE_KEYS } from '../../api/postgres/names.ts';
-import { child, memberLabels } from './child.ts';
+import { child, clusterLabels } from '../common/child.ts';
+
+/** Selects this cluster's database pods and Patroni's store, and nothing of an earlier cluster of its name. */
+export function memberLabels(cluster: Cluster): Record<string, string> {
+  return { ...clusterLabels(cluster), [labels.scope]: names.scope(cluster.name) };
+}
 
 /** Patroni's ConfigMaps, made for it so that it needs no right to create any. */
 export function storeConfigMaps(cluster: Cluster): Manifest[] {

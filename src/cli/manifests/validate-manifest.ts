@@ -17,6 +17,9 @@ import { parameterRefusals } from '../../api/postgres/parameters.ts';
 import { poolerRefusal } from '../../api/postgres/pooler-spec.ts';
 import { targetRefusal } from '../../api/postgres/restore-spec.ts';
 import { roleRefusal } from '../../api/postgres/role-spec.ts';
+import { rulesRefusal, settingRefusal } from '../../api/redis/config.ts';
+import type { FailoverSpec } from '../../api/redis/failover-spec.ts';
+import { REDIS } from '../../api/redis/names.ts';
 import { isRecord } from '../../lib/digest.ts';
 import { memoize } from '../../lib/memoize.ts';
 import { serverSideProblems } from './cel.ts';
@@ -125,6 +128,14 @@ function refusalsOf({
   return found.flatMap(([path, cause]): ReportedProblem[] => (cause ? [[['spec', ...path], cause]] : []));
 }
 
+function redisRefusalsOf({ config, users }: FailoverSpec): ReportedProblem[] {
+  const found = [
+    ...Object.keys(config).map((name) => ({ path: ['config', name], cause: settingRefusal(name) })),
+    ...users.map(({ rules }, index) => ({ path: ['users', index, 'rules'], cause: rulesRefusal(rules) })),
+  ];
+  return found.flatMap(({ path, cause }): ReportedProblem[] => (cause ? [[['spec', ...path], cause]] : []));
+}
+
 function check(custom: CustomKind, value: unknown): ReportedProblem[] {
   const { whole, fields, crd } = schemasOf(custom);
   const stated = withoutNulls(value) as { spec: object };
@@ -139,7 +150,10 @@ function check(custom: CustomKind, value: unknown): ReportedProblem[] {
   const refusals = serverSideProblems(crd, named).map(
     ([path, cause]): ReportedProblem => [path.length > 0 ? path : ['metadata', 'name'], cause],
   );
-  return [...refusalsOf(spec), ...refusals];
+  return [
+    ...(custom.kind === REDIS.kind ? redisRefusalsOf(parsed.data.spec as FailoverSpec) : refusalsOf(spec)),
+    ...refusals,
+  ];
 }
 
 export function isOurs({ value }: SourceManifest): boolean {

@@ -13,12 +13,12 @@ import { useClock, useStream } from './stream.ts';
 import { Timeline } from './timeline.tsx';
 
 /** Asked for on each connection, since the operator may have come back as another version. */
-function useGraph(isLive: boolean): Graph | undefined {
+function useGraph(cluster: string, isLive: boolean): Graph | undefined {
   const [graph, setGraph] = useState<Graph>();
   const [failures, setFailures] = useState(0);
   useEffect(() => {
     if (!isLive) return;
-    fetch('api/chart')
+    fetch(`api/chart?cluster=${cluster}`)
       .then(async (response) => setGraph((await response.json()) as Graph))
       .catch(() => setTimeout(() => setFailures(failures + 1), 1000));
   }, [isLive, failures]);
@@ -62,7 +62,7 @@ function Headline({ view, chosen, isGone, now, toPresent }: HeadlineProps): JSX.
 export function ClusterPage({ cluster, at }: { cluster: string; at?: string }): JSX.Element {
   const stream = useStream<ClusterView | Entry>(`api/clusters/${cluster}`);
   const now = useClock(stream, 500);
-  const graph = useGraph(stream.status === 'live');
+  const graph = useGraph(cluster, stream.status === 'live');
   const choose = (entry?: Entry): void => replaceRoute({ cluster, at: entry && String(entry.id) });
   useShortcut('Escape', () => (at ? choose() : location.assign(linkTo({}))));
 

@@ -27,7 +27,7 @@ export interface LifecycleParts {
   /** Runs whenever no job does, in Failed too. */
   repairing: Step;
   creating: StateConfig;
-  restoring: Job;
+  restoring?: Job;
   rebuilding: Job;
   /** Its chart leaves for `#resuming` by itself, once the members are back. */
   updating: Job;
@@ -47,7 +47,8 @@ const topState = (state: State, config: StateConfig): StateConfig => ({
 });
 
 export function lifecycleState(parts: LifecycleParts): StateConfig {
-  const { isServing, isEstablished, isComplete, isBlocked, repairing, restoring, rebuilding, updating } = parts;
+  const { isServing, isEstablished, isComplete, isBlocked, repairing, rebuilding, updating } = parts;
+  const restoring = parts.restoring ?? { isWanted: defineGuard('a restore is wanted', () => false), chart: {} };
   const isNotServing = opposite(isServing, 'no primary serves');
   const toDeleting = { guard: isDeleting, target: '#Deleting' };
   const toPaused = { guard: isPaused, target: '#Paused' };

@@ -46,7 +46,10 @@ export interface RuleDecision extends Decision<Command> {
 export type RuleResult<C extends Command = never> = Decision<C> | Decision<C>[] | undefined;
 
 /** Pure. It says nothing when it has nothing to do or to wait for. */
-export type CommonRule<C extends Command, O> = (observation: O, context: CommonContext<O>) => RuleResult<C>;
+export type CommonRule<C extends Command = never, O = CommonObservation> = (
+  observation: O,
+  context: CommonContext<O>,
+) => RuleResult<C>;
 
 /** A command that has run and is still wanted, and when it may run again. */
 export interface Backoff {

@@ -1,5 +1,5 @@
+import type { StatusProblem } from '../../api/common/cluster-status.ts';
 import type { LiveObject, Manifest } from '../../api/common/objects.ts';
-import type { StatusProblem } from '../../api/postgres/backup-status.ts';
 import { MiB } from '../../lib/quantity.ts';
 
 /** One of Howdah's containers. */

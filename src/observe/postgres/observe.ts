@@ -1,37 +1,29 @@
 import { describeIssues } from '../../api/common/fields.ts';
 import { annotations, labels } from '../../api/common/names.ts';
-import { CHILD_KINDS, isKeptKind, type Kind, type LiveObject } from '../../api/common/objects.ts';
-import { pauseOf } from '../../api/common/pause.ts';
-import { isFinished, isRun, queueOf, withEarlierResult } from '../../api/common/run.ts';
+import type { LiveObject } from '../../api/common/objects.ts';
 import type { Settings } from '../../api/operator/settings.ts';
 import { withAdmittedHosts } from '../../api/postgres/admitted-hosts.ts';
 import type { PostgresBackup } from '../../api/postgres/backup.ts';
 import { type ClusterSpec, clusterSpec } from '../../api/postgres/cluster-spec.ts';
 import type { Cluster, ClusterResource } from '../../api/postgres/cluster.ts';
+import { groupOf, wantedInstances } from '../../api/postgres/groups.ts';
+import { POSTGRES } from '../../api/postgres/names.ts';
 import type { Operation } from '../../api/postgres/operation.ts';
 import { withVersionInForce } from '../../api/postgres/versions.ts';
 import { memoize, memoizeLast } from '../../lib/memoize.ts';
-import type { Platform } from '../common/observation.ts';
-import { lastAppliedSpec } from './applied-spec.ts';
+import { lastAppliedSpec } from '../common/applied-spec.ts';
+import { observeInstances } from '../common/instances.ts';
+import { type CommonSources, observeCommon } from '../common/observe.ts';
 import type { HostsView } from './host-report.ts';
-import { observeInstances } from './instances.ts';
 import type { Observation } from './observation.ts';
 import { observePod } from './pod.ts';
 import type { ProbeResult } from './probe.ts';
 import { observeStore } from './store.ts';
-import type { PollResult } from './task.ts';
 
-export interface Sources {
+export interface Sources extends CommonSources {
   resource: ClusterResource;
-  /** Everything that carries the cluster's name in its label, and its operations and backups. */
-  objects: LiveObject[];
   /** The last of each instance. */
   probes: ReadonlyMap<string, ProbeResult>;
-  pollResults?: ReadonlyMap<string, PollResult>;
-  isOperatorBusy?: boolean;
-  platform: Platform;
-  settings: Settings;
-  now: number;
   /** It adds what is not in Kubernetes. */
   runtime?: { report(cluster: Cluster, cached: LiveObject[], now: number): RuntimeReport };
 }
@@ -60,7 +52,15 @@ function readCluster(resource: ClusterResource, settings: Settings): Read {
   } = resource;
   const { spec, invalid } = readSpec(resource);
   return {
-    cluster: { name, namespace, uid, ...withVersionInForce(withAdmittedHosts(spec, status), status), status, settings },
+    cluster: {
+      engine: POSTGRES,
+      name,
+      namespace,
+      uid,
+      ...withVersionInForce(withAdmittedHosts(spec, status), status),
+      status,
+      settings,
+    },
     invalid,
   };
 }
@@ -89,57 +89,34 @@ function usableCluster(
   cached: LiveObject[],
 ): Read & { invalidEdit?: string } {
   const read = clusterOf(resource, settings);
-  const earlier = read.invalid && lastAppliedSpec(resource, cached);
+  const earlier = read.invalid && lastAppliedSpec(clusterSpec, read.cluster, cached);
   return earlier ? { cluster: withSpec(read.cluster, earlier), invalidEdit: read.invalid } : read;
 }
 
-export function observe({
-  resource,
-  objects: cached,
-  runtime,
-  probes,
-  pollResults = new Map(),
-  isOperatorBusy = false,
-  platform,
-  settings,
-  now,
-}: Sources): Observation {
+export function observe(sources: Sources): Observation {
+  const { resource, objects: cached, runtime, probes, settings, now } = sources;
   const { cluster, invalid, invalidEdit } = usableCluster(resource, settings, cached);
-  const { name, uid } = cluster;
   const { objects, hosts, pending } = runtime?.report(cluster, cached, now) ?? { objects: cached };
-  const isLeftover = ({ kind, metadata }: LiveObject): boolean =>
-    !isKeptKind(kind) &&
-    (metadata.labels?.[labels.clusterUID] ?? uid) !== uid &&
-    !metadata.ownerReferences?.some((owner) => owner.uid === uid);
-  const related = objects.filter(({ kind }) => (CHILD_KINDS as readonly Kind[]).includes(kind));
-  const children = related.filter((object) => !isLeftover(object));
-  const runs = objects.filter(isRun).map(withEarlierResult);
-  const operations = runs.filter(({ kind }) => kind === 'PostgresOperation') as Operation[];
+  const { runs, ...common } = observeCommon({ ...sources, objects }, cluster);
+  const { children } = common;
   const isScratch = ({ metadata }: LiveObject): boolean => !!metadata.labels?.[labels.scratch];
   const isSetAside = ({ kind, metadata }: LiveObject): boolean =>
     kind === 'PersistentVolumeClaim' &&
     (!!metadata.annotations?.[annotations.abandoned] || !!cluster.status.setAsideVolumes?.includes(metadata.name));
   return {
-    now,
+    ...(common as typeof common & Pick<Observation, 'resource' | 'operations' | 'endedOperations' | 'pollResults'>),
     current: !pending,
-    resource,
     cluster,
     invalid,
     invalidEdit,
-    // An edit may be the cure, so it starts the wait anew.
-    deadline: cluster.status.observedGeneration === resource.metadata.generation ? cluster.status.deadline : undefined,
-    children,
-    leftovers: related.filter(isLeftover),
     instances: observeInstances(
-      cluster,
+      { wanted: wantedInstances(cluster), label: labels.instance, pattern: `${cluster.name}-(.+-r)?\\d+` },
       children.filter((child) => !isScratch(child) && !isSetAside(child)),
-      probes,
       now,
+      (name, pod) => ({ group: groupOf(cluster, name), pod: pod && observePod(pod, now, probes.get(name)) }),
     ),
-    store: observeStore(name, children),
-    operations: queueOf(operations.filter(({ spec }) => spec.type !== 'Drill')),
-    drills: operations.filter(({ spec }) => spec.type === 'Drill'),
-    endedOperations: operations.filter(isFinished),
+    store: observeStore(cluster.name, children),
+    drills: runs.filter(({ kind, spec }) => kind === 'PostgresOperation' && spec.type === 'Drill') as Operation[],
     backups: runs.filter(({ kind }) => kind === 'PostgresBackup') as PostgresBackup[],
     scratchPods: children
       .filter((child) => child.kind === 'Pod' && isScratch(child))
@@ -147,10 +124,6 @@ export function observe({
     poolerPods: children
       .filter(({ kind, metadata }) => kind === 'Pod' && metadata.labels?.[labels.pooler])
       .map((pod) => observePod(pod, now)),
-    pollResults,
-    isOperatorBusy,
-    pause: pauseOf(resource.metadata.annotations ?? {}, now),
-    platform,
     hosts,
   };
 }

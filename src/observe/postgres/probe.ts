@@ -1,6 +1,7 @@
 import type { ProbeOutput } from '../../api/postgres/contract/commands.ts';
+import type { DiskUse } from '../common/instance.ts';
 
-export interface ProbeResult extends ProbeOutput {
+export interface ProbeResult extends ProbeOutput, Pick<DiskUse, 'dataBytes'> {
   at: number;
   podUID: string;
   /** Since when probes have found `volume` the same, with nothing at work on it and no rewind held back. */
@@ -9,8 +10,6 @@ export interface ProbeResult extends ProbeOutput {
   behindSince?: number;
   /** Since when probes have found no server, though Patroni says that it runs. */
   silentSince?: number;
-  /** What the volume's own files take. `usedBytes` is that of the file system, which may be the node's. */
-  dataBytes?: number;
   /** The most `usedBytes` that an earlier probe of this pod has found. */
   mostUsedBefore?: number;
 }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { StatusProblem } from '../../api/common/cluster-status.ts';
 import type { HostAddress } from '../../api/postgres/admitted-hosts.ts';
-import type { StatusProblem } from '../../api/postgres/backup-status.ts';
 import { messageOf } from '../../lib/message.ts';
 import { SECOND } from '../../lib/time.ts';
 import { type HostFacts, type HostReport, isFull, isSkewed } from '../../observe/postgres/host-report.ts';

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { MAX_CLUSTER_NAME, names, STORE_KEYS } from '../../../src/api/postgres/names.ts';
+import { MAX_CLUSTER_NAME } from '../../../src/api/common/child-names.ts';
+import { names, STORE_KEYS } from '../../../src/api/postgres/names.ts';
 import { SEED } from '../../support/world.ts';
 
 function namesOf(cluster) {

@@ -10,3 +10,6 @@ export { execInPod } from '../../../src/kube/exec.ts';
 export { Informer } from '../../../src/kube/informer.ts';
 export { createCA, issue } from '../../../src/lib/x509.ts';
 export { clusterSpec } from '../../../src/api/postgres/cluster-spec.ts';
+
+export { POSTGRES } from '../../../src/api/postgres/names.ts';
+export { REDIS } from '../../../src/api/redis/names.ts';

@@ -7,8 +7,11 @@ import { api, list, patch, remove } from './kube.ts';
 import { lock } from './locks.ts';
 import { Operator, SHARD, SYSTEM } from './operator.ts';
 import { collectionPath } from './product.ts';
+import { RedisGroup } from './redis.ts';
 import { s3Link } from './s3.ts';
 import { Writer } from './writer.ts';
+
+const CLUSTER_KINDS = ['PostgresCluster', 'RedisFailover'];
 
 /** A namespace at the `restricted` Pod Security level, and whatever else its tests take and must give back. */
 export class Sandbox {
@@ -32,6 +35,8 @@ export class Sandbox {
 
   create = (spec = {}, name = 'db', metadata = {}) =>
     this.#withLabels(new Database(this.namespace, name)).apply(spec, metadata);
+
+  createRedis = (spec = {}, name = 'cache') => this.#withLabels(new RedisGroup(this.namespace, name)).apply(spec);
 
   createOn = async (runtime, slot, spec = {}, name = 'db') => {
     if (runtime === 'pods') return this.create(spec, name);
@@ -72,9 +77,11 @@ export class Sandbox {
   async #removeOperator() {
     await this.operator.uninstall();
     await api.json({ method: 'DELETE', path: `/api/v1/namespaces/${this.operator.namespace}` });
-    for (const { metadata } of await list('PostgresCluster', this.namespace)) {
-      await patch('PostgresCluster', this.namespace, metadata.name, { metadata: { labels: { [SHARD]: null } } });
-      await remove('PostgresCluster', this.namespace, metadata.name);
+    for (const kind of CLUSTER_KINDS) {
+      for (const { metadata } of await list(kind, this.namespace)) {
+        await patch(kind, this.namespace, metadata.name, { metadata: { labels: { [SHARD]: null } } });
+        await remove(kind, this.namespace, metadata.name);
+      }
     }
   }
 
@@ -83,7 +90,8 @@ export class Sandbox {
       if (this.operator) await this.#removeOperator();
       for (const db of this.#hosted) await db.clear();
       // A namespace loses its pods first, which the operator and the StatefulSets would keep trying to bring back.
-      await api.json({ method: 'DELETE', path: collectionPath('PostgresCluster', this.namespace) });
+      for (const kind of CLUSTER_KINDS)
+        await api.json({ method: 'DELETE', path: collectionPath(kind, this.namespace) });
       await api.json({ method: 'DELETE', path: `/api/v1/namespaces/${this.namespace}` });
     } finally {
       (await this.#link)?.close();
@@ -97,6 +105,7 @@ export class Sandbox {
 const fromSandbox = {
   namespace: ({ sandbox }, use) => use(sandbox.namespace),
   create: ({ sandbox }, use) => use(sandbox.create),
+  createRedis: ({ sandbox }, use) => use(sandbox.createRedis),
   createOn: ({ sandbox }, use) => use(sandbox.createOn),
   link: async ({ sandbox }, use) => use(await sandbox.link()),
   operator: async ({ sandbox }, use) => use(sandbox.operator ?? (await sandbox.installOperator())),

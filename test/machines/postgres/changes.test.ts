@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
+import { describeChange } from '../../../src/machines/common/updating/changes.ts';
 import { wantedConfig } from '../../../src/machines/postgres/configuration/patroni-config.ts';
-import { changesAhead, describeChange } from '../../../src/machines/postgres/updating/changes.ts';
+import { changesAhead } from '../../../src/machines/postgres/updating/changes.ts';
 import { runChart } from '../../support/run-chart.ts';
-import { decide, NOW, nodeOf, operationOf, world } from '../../support/world.ts';
+import { decide, nodeOf, NOW, operationOf, world } from '../../support/world.ts';
 
 const status = { firstReadyAt: new Date(NOW).toISOString(), dataID: '7' };
 const stale = { madeFrom: { resources: { limits: { cpu: 1 } } } };

@@ -3,10 +3,11 @@ import { expect, test } from 'vitest';
 import { FINALIZER } from '../../../src/api/common/names.ts';
 import { settingsSchema } from '../../../src/api/operator/settings.ts';
 import { names } from '../../../src/api/postgres/names.ts';
-import { secret } from '../../../src/builders/postgres/child.ts';
+import { secret } from '../../../src/builders/common/child.ts';
 import { hostFiles } from '../../../src/builders/postgres/hosts/files.ts';
 import { scratchPod } from '../../../src/builders/postgres/pods/scratch-pod.ts';
-import { worstProblem } from '../../../src/machines/postgres/status/step-text.ts';
+import { statusParts } from '../../../src/machines/postgres/status/parts.ts';
+import { worstProblem } from '../../../src/machines/common/status/step-text.ts';
 import { scratchFailure } from '../../../src/machines/postgres/tasks/scratch.ts';
 import { observe } from '../../../src/observe/postgres/observe.ts';
 import { objectsOn } from '../../../src/runtimes/hosts/objects.ts';
@@ -128,7 +129,9 @@ test.each([
 test("a dead primary's host does not hide that a Failover is needed", () => {
   const finding = (cause, reason) => ({ reason, problem: { cause, stalled: false } });
   const decisions = { hosts: finding('HostProblem', 'It is silent'), lifecycle: finding('NoSafeStandby', 'Fail over') };
-  expect(worstProblem({ state: 'Running', decisions, backoffs: {} }).reason).toBe('Fail over. It is silent');
+  expect(worstProblem(statusParts, { state: 'Running', decisions, backoffs: {} }).reason).toBe(
+    'Fail over. It is silent',
+  );
 });
 
 test('no member leaves before the one that replaces it has passed its check', () => {

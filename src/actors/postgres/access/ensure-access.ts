@@ -8,7 +8,7 @@ import {
   wantedRoles,
 } from '../../../builders/postgres/access/wanted-access.ts';
 import { messageOf } from '../../../lib/message.ts';
-import { publishedSecrets } from '../../../observe/postgres/observation.ts';
+import { publishedSecrets } from '../../../observe/common/observation.ts';
 import { type Catalog, readCatalog } from '../../../postgres/access-catalog.ts';
 import {
   aboutDatabase,
@@ -19,8 +19,8 @@ import {
 } from '../../../postgres/access-changes.ts';
 import { attemptEach } from '../../../postgres/sql.ts';
 import { type Command, done } from '../../common/actor.ts';
+import { updateStatus } from '../../common/write-status.ts';
 import type { Actor, Tools } from '../actor.ts';
-import { updateStatus } from '../write-status.ts';
 import { type PublishedRole, publishRole } from './publish-role.ts';
 import { readPeople } from './team-directory.ts';
 

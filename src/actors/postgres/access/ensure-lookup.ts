@@ -1,8 +1,8 @@
 import { POOLER_ROLE } from '../../../api/postgres/names.ts';
 import { literal, runSQL } from '../../../postgres/sql.ts';
 import { type Command, done } from '../../common/actor.ts';
+import { updateStatus } from '../../common/write-status.ts';
 import type { Actor } from '../actor.ts';
-import { updateStatus } from '../write-status.ts';
 
 const BODY = literal(`
   SELECT rolname::text, rolpassword FROM pg_authid

@@ -9,12 +9,11 @@ import type { WantedRole } from '../../../builders/postgres/access/wanted-access
 import { hasStatus } from '../../../kube/connection.ts';
 import { messageOf } from '../../../lib/message.ts';
 import { millisecondsOf, timestamp } from '../../../lib/time.ts';
-import { childOf } from '../../../observe/common/observation.ts';
-import { publishedSecrets } from '../../../observe/postgres/observation.ts';
+import { childOf, publishedSecrets } from '../../../observe/common/observation.ts';
 import { Refusal } from '../../common/actor.ts';
 import { readOwn } from '../../common/read-own.ts';
+import { readSecret } from '../../common/read-secret.ts';
 import type { Tools } from '../actor.ts';
-import { readSecret } from '../user-secrets.ts';
 
 type Secret = Live<'Secret'>;
 

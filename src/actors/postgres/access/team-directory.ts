@@ -2,8 +2,8 @@ import { z } from 'zod';
 import type { People } from '../../../builders/postgres/access/wanted-access.ts';
 import { messageOf } from '../../../lib/message.ts';
 import { SECOND } from '../../../lib/time.ts';
+import { readSecret } from '../../common/read-secret.ts';
 import type { Tools } from '../actor.ts';
-import { readSecret } from '../user-secrets.ts';
 
 const MAX_MEMBERS = 200;
 const DEADLINE_MS = 5 * SECOND;

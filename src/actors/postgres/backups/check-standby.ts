@@ -2,8 +2,8 @@ import type { StandbyStatus } from '../../../api/postgres/backup-status.ts';
 import { standbyOutput } from '../../../api/postgres/contract/commands.ts';
 import { timestamp } from '../../../lib/time.ts';
 import { type Command, done } from '../../common/actor.ts';
+import { updateStatus } from '../../common/write-status.ts';
 import type { Actor } from '../actor.ts';
-import { updateStatus } from '../write-status.ts';
 import { awaitCredentials } from './await-credentials.ts';
 
 const output = standbyOutput.transform(

@@ -1,11 +1,11 @@
+import type { StatusProblem } from '../../../api/common/cluster-status.ts';
 import { locationOf, type Repository } from '../../../api/common/repository.ts';
 import { dumpsToKeep } from '../../../api/postgres/backup-spec.ts';
-import type { StatusProblem } from '../../../api/postgres/backup-status.ts';
 import type { DescribedRepository } from '../../../api/postgres/contract/files.ts';
 import { names } from '../../../api/postgres/names.ts';
+import { secret } from '../../../builders/common/child.ts';
 import { jobsOf } from '../../../builders/postgres/backups/jobs.ts';
 import { describeRepository } from '../../../builders/postgres/backups/pgbackrest.ts';
-import { secret } from '../../../builders/postgres/child.ts';
 import { upstreamRelay } from '../../../builders/postgres/configuration/upstream-relay.ts';
 import { canonical } from '../../../lib/digest.ts';
 import { followed } from '../../../observe/postgres/observation.ts';

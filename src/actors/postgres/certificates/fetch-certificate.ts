@@ -1,18 +1,18 @@
 import { isIP } from 'node:net';
-import type { StatusProblem } from '../../../api/postgres/backup-status.ts';
+import type { StatusProblem } from '../../../api/common/cluster-status.ts';
 import { names } from '../../../api/postgres/names.ts';
+import { secret } from '../../../builders/common/child.ts';
 import { certificateRequest } from '../../../builders/postgres/certificates/certificate-request.ts';
-import { secret } from '../../../builders/postgres/child.ts';
 import { serverNames } from '../../../builders/postgres/endpoints.ts';
 import { ApiError, isRefused } from '../../../kube/connection.ts';
 import { messageOf } from '../../../lib/message.ts';
 import { MINUTE, timestamp } from '../../../lib/time.ts';
 import { type Command, done, Refusal } from '../../common/actor.ts';
 import { ensureOptional, removeIfOurs } from '../../common/optional-kinds.ts';
+import { readSecret } from '../../common/read-secret.ts';
 import { writeSecret } from '../../common/write-secret.ts';
+import { updateStatus } from '../../common/write-status.ts';
 import type { Actor, Tools } from '../actor.ts';
-import { readSecret } from '../user-secrets.ts';
-import { updateStatus } from '../write-status.ts';
 import { tryCertificate } from './certificate-trial.ts';
 
 const RENEWAL_MS = 15 * MINUTE;

@@ -1,6 +1,7 @@
 import { type Manifest, secretText } from '../../../api/common/objects.ts';
 import type { Cluster } from '../../../api/postgres/cluster.ts';
 import { names, POOLER_ROLE, REPLICATION_ROLE } from '../../../api/postgres/names.ts';
+import { secret } from '../../../builders/common/child.ts';
 import {
   caStep,
   memberNames,
@@ -13,15 +14,14 @@ import {
 import {
   BUNDLES,
   CA_KEYS,
-  type TLSSecrets,
   type Secret,
   settlesAtOf,
   type Texts,
   textsOf,
   TLS_KEYS,
   tlsSecret,
+  type TLSSecrets,
 } from '../../../builders/postgres/certificates/tls-secrets.ts';
-import { secret } from '../../../builders/postgres/child.ts';
 import { timestamp } from '../../../lib/time.ts';
 import { createCA, issue, type KeyPair } from '../../../lib/x509.ts';
 

@@ -1,7 +1,7 @@
 import { runSQL } from '../../../postgres/sql.ts';
 import { type Command, done } from '../../common/actor.ts';
+import { updateStatus } from '../../common/write-status.ts';
 import type { Actor } from '../actor.ts';
-import { updateStatus } from '../write-status.ts';
 
 const TABLE = 'howdah.log';
 

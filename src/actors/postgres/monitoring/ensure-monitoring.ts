@@ -6,8 +6,8 @@ import { messageOf } from '../../../lib/message.ts';
 import { runSQL } from '../../../postgres/sql.ts';
 import { type Command, done, Refusal } from '../../common/actor.ts';
 import { ensureOptional, removeIfOurs } from '../../common/optional-kinds.ts';
+import { updateStatus } from '../../common/write-status.ts';
 import type { Actor } from '../actor.ts';
-import { updateStatus } from '../write-status.ts';
 
 const ROLE = `
   SELECT to_regrole('${MONITOR_ROLE}') IS NULL AS lacks_role, NOT pg_is_in_recovery() AND NOT EXISTS (

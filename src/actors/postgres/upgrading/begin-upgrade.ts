@@ -1,8 +1,8 @@
 import type { UpgradeStatus } from '../../../api/postgres/upgrade-status.ts';
 import { upgradeWarnings } from '../../../postgres/upgrade-warnings.ts';
 import { type Command, done } from '../../common/actor.ts';
+import { updateStatus } from '../../common/write-status.ts';
 import type { Actor } from '../actor.ts';
-import { updateStatus } from '../write-status.ts';
 
 export type BeginUpgrade = Command<'BeginUpgrade', { primary: string; upgrade: UpgradeStatus }>;
 

@@ -1,7 +1,7 @@
 import { versionOfImage } from '../../../postgres/upgrade.ts';
 import { type Command, done } from '../../common/actor.ts';
+import { updateStatus } from '../../common/write-status.ts';
 import type { Actor } from '../actor.ts';
-import { updateStatus } from '../write-status.ts';
 
 export type CheckImage = Command<'CheckImage', { instance: string; image: string }>;
 

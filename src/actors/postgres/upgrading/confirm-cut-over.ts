@@ -2,8 +2,8 @@ import type { UpgradeStatus } from '../../../api/postgres/upgrade-status.ts';
 import { runSQL } from '../../../postgres/sql.ts';
 import { whoIsBehind } from '../../../postgres/upgrade.ts';
 import { type Command, done, retry } from '../../common/actor.ts';
+import { updateStatus } from '../../common/write-status.ts';
 import type { Actor } from '../actor.ts';
-import { updateStatus } from '../write-status.ts';
 
 export type ConfirmCutOver = Command<'ConfirmCutOver', { primary: string; upgrade: UpgradeStatus }>;
 

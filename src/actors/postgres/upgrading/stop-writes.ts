@@ -5,9 +5,9 @@ import { observeStore } from '../../../observe/postgres/store.ts';
 import { runSQL } from '../../../postgres/sql.ts';
 import { awaitExit, shutDown, whoIsBehind } from '../../../postgres/upgrade.ts';
 import { type Command, done, retry } from '../../common/actor.ts';
+import { updateStatus } from '../../common/write-status.ts';
 import type { Actor, Tools } from '../actor.ts';
 import { storeReference } from '../patroni/store-reference.ts';
-import { updateStatus } from '../write-status.ts';
 import { handOverStore } from './hand-over-store.ts';
 
 export type StopWrites = Command<'StopWrites', { primary: string; upgrade: UpgradeStatus; systemID: string }>;

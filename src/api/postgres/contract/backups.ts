@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { statusProblem } from '../backup-status.ts';
+import { statusProblem } from '../../common/cluster-status.ts';
 
 /** What the operator stores with a backup, and gets back with it. */
 export const backupRecord = z.object({

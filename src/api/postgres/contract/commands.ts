@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { statusProblem } from '../backup-status.ts';
+import { statusProblem } from '../../common/cluster-status.ts';
 import { volumeReport } from './gate.ts';
 
 /** A primary's timeline, where each earlier one ended, and where its oldest WAL begins. */

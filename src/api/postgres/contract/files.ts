@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { statusProblem } from '../backup-status.ts';
+import { statusProblem } from '../../common/cluster-status.ts';
 
 export const describedRepository = z.object({
   id: z.string().describe('A hash of the location.'),

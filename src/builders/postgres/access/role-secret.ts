@@ -2,7 +2,7 @@ import { annotations } from '../../../api/common/names.ts';
 import type { Manifest } from '../../../api/common/objects.ts';
 import type { Cluster } from '../../../api/postgres/cluster.ts';
 import { names } from '../../../api/postgres/names.ts';
-import { secret } from '../child.ts';
+import { secret } from '../../common/child.ts';
 import { type Endpoint, endpointOf } from '../endpoints.ts';
 import { wantedDatabases, type WantedRole } from './wanted-access.ts';
 

@@ -1,5 +1,6 @@
+import type { StatusProblem } from '../../../api/common/cluster-status.ts';
 import type { OwnRepository } from '../../../api/common/repository.ts';
-import type { RepositoryStatus, StatusProblem } from '../../../api/postgres/backup-status.ts';
+import type { RepositoryStatus } from '../../../api/postgres/backup-status.ts';
 import type { Backlog } from '../../../api/postgres/contract/backups.ts';
 import { describeBytes } from '../../../lib/quantity.ts';
 import { DAY, describeDuration, MINUTE, SECOND, timestamp } from '../../../lib/time.ts';

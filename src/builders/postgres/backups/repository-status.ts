@@ -1,5 +1,6 @@
+import type { StatusProblem } from '../../../api/common/cluster-status.ts';
 import type { OwnRepository } from '../../../api/common/repository.ts';
-import { MAX_LISTED_BACKUPS, type RepositoryStatus, type StatusProblem } from '../../../api/postgres/backup-status.ts';
+import { MAX_LISTED_BACKUPS, type RepositoryStatus } from '../../../api/postgres/backup-status.ts';
 import type { Contents, FoundBackup, Survey } from '../../../api/postgres/contract/backups.ts';
 import { digest } from '../../../lib/digest.ts';
 import { timestamp } from '../../../lib/time.ts';

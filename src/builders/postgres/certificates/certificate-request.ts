@@ -2,7 +2,7 @@ import { isIP } from 'node:net';
 import type { Manifest } from '../../../api/common/objects.ts';
 import type { Cluster } from '../../../api/postgres/cluster.ts';
 import { names } from '../../../api/postgres/names.ts';
-import { child, clusterLabels } from '../child.ts';
+import { child, clusterLabels } from '../../common/child.ts';
 import { serverNames } from '../endpoints.ts';
 
 /** cert-manager's Certificate. */

@@ -4,7 +4,7 @@ import type { Cluster } from '../../../api/postgres/cluster.ts';
 import { names } from '../../../api/postgres/names.ts';
 import { childOf } from '../../../observe/common/observation.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
-import { secret } from '../child.ts';
+import { secret } from '../../common/child.ts';
 
 export type Secret = Live<'Secret'> | undefined;
 export type Texts = Record<string, string>;

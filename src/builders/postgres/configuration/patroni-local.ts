@@ -2,7 +2,7 @@ import { labels } from '../../../api/common/names.ts';
 import type { Cluster } from '../../../api/postgres/cluster.ts';
 import { ETCD_PREFIX } from '../../../api/postgres/host-names.ts';
 import { names, paths, REPLICATION_ROLE } from '../../../api/postgres/names.ts';
-import { clusterLabels } from '../child.ts';
+import { clusterLabels } from '../../common/child.ts';
 import type { PodIntent } from '../pods/pod-intent.ts';
 
 /** For poolers, and for the label that Services go by. */

@@ -1,20 +1,11 @@
 import type { Resources } from '../../../api/common/fields.ts';
 import type { Cluster } from '../../../api/postgres/cluster.ts';
 import type { Group } from '../../../api/postgres/groups.ts';
-import { CONTAINER } from '../../../api/postgres/names.ts';
 import { imageOf } from '../../../api/postgres/versions.ts';
-import { digest, isRecord } from '../../../lib/digest.ts';
-import { mergeByName } from '../../../lib/merge-by-name.ts';
-import { amountOf, type Quantity } from '../../../lib/quantity.ts';
 import { millisecondsOf } from '../../../lib/time.ts';
+import { type CommonIntent, commonIntent } from '../../common/pod-intent.ts';
 
-/** Everything that a pod must restart for. */
-export interface PodIntent {
-  image: string;
-  resources: Resources;
-  podTemplate: Record<string, unknown>;
-  antiAffinity?: { required: boolean; topologyKey: string };
-  priorityClass?: string;
+export interface PodIntent extends CommonIntent {
   /** On hosts, where no Service stands before it. */
   port?: number;
   readReplica?: { synchronous: boolean; applyDelayMs?: number };
@@ -22,64 +13,12 @@ export interface PodIntent {
 
 const DEFAULT_RESOURCES: Resources = { requests: { cpu: '100m', memory: '512Mi' } };
 
-export function inRegistry(image: string, registry: string): string {
-  if (!registry) return image;
-  // As in container runtimes, the first part is a host only if it looks like one.
-  const path = image.replace(/^(localhost|[^/]*[.:][^/]*)\//, '');
-  return `${registry.replace(/\/$/, '')}/${path}`;
-}
-
-function withoutEmpties(value: unknown): unknown {
-  if (Array.isArray(value)) return value.length > 0 ? value.map(withoutEmpties) : undefined;
-  if (!isRecord(value)) return value;
-  const entries = Object.entries(value)
-    .map(([key, inner]) => [key, withoutEmpties(inner)])
-    .filter(([, inner]) => inner !== undefined);
-  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
-}
-
-/** The containers or init containers that a template names. */
-export function containersIn(podTemplate: Record<string, unknown>, list: string): Record<string, unknown>[] {
-  const containers = isRecord(podTemplate.spec) ? podTemplate.spec[list] : undefined;
-  return Array.isArray(containers) ? containers.filter(isRecord) : [];
-}
-
-function effectiveResources(cluster: Cluster, given: unknown, podTemplate: Record<string, unknown>): Resources {
-  const fromTemplate = containersIn(podTemplate, 'containers').find(({ name }) => name === CONTAINER)?.resources;
-  const resources = (withoutEmpties(mergeByName(given, fromTemplate)) ?? DEFAULT_RESOURCES) as Resources;
-  const minimums: Record<string, Quantity | undefined> = cluster.settings.minimumLimits;
-  const limits = Object.entries(resources.limits ?? {}).map(([name, limit]): [string, Quantity] => {
-    const minimum = minimums[name] ?? 0;
-    return [name, amountOf(limit) < amountOf(minimum) ? minimum : limit];
-  });
-  return { ...resources, limits: Object.fromEntries(limits) };
-}
-
 export function podIntent(cluster: Cluster, group: Group): PodIntent {
-  const { spec, settings } = cluster;
-  const { policy, topologyKey } = spec.antiAffinity;
-  const podTemplate = group.podTemplate ?? {};
+  const { hosts, port } = cluster.spec;
   const applyDelayMs = millisecondsOf(group.applyDelay ?? '') || undefined;
   return {
-    image: inRegistry(imageOf(cluster), settings.imageRegistry),
-    resources: effectiveResources(cluster, group.resources, podTemplate),
-    podTemplate,
-    antiAffinity: policy === 'none' ? undefined : { required: policy === 'required', topologyKey },
-    priorityClass: (!spec.hosts && settings.defaultPriorityClass) || undefined,
-    port: spec.hosts && spec.port,
+    ...commonIntent(cluster, group, imageOf(cluster), DEFAULT_RESOURCES),
+    ...(hosts && { priorityClass: undefined, port }),
     readReplica: group.name ? { synchronous: group.synchronous, applyDelayMs } : undefined,
   };
-}
-
-function amounts(quantities: Record<string, Quantity> = {}): Record<string, number> {
-  return Object.fromEntries(Object.entries(quantities).map(([name, quantity]) => [name, amountOf(quantity)]));
-}
-
-/**
- * Pods restart when this changes, so it must stay the same across releases: it covers inputs alone, and leaves out
- * whatever is unset. A new input must be unset by default.
- */
-export function templateHash(intent: PodIntent): string {
-  const { requests, limits } = intent.resources;
-  return digest(withoutEmpties({ ...intent, resources: { requests: amounts(requests), limits: amounts(limits) } }));
 }

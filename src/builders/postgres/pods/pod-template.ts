@@ -1,30 +1,27 @@
 import { annotations, labels } from '../../../api/common/names.ts';
+import type { Manifest } from '../../../api/common/objects.ts';
 import type { Cluster } from '../../../api/postgres/cluster.ts';
 import { type Group, groupOf } from '../../../api/postgres/groups.ts';
 import { CONTAINER, METRICS_PORT, names, paths, PATRONI_PORT, POSTGRES_PORT } from '../../../api/postgres/names.ts';
 import { canonical } from '../../../lib/digest.ts';
 import { mergeByName } from '../../../lib/merge-by-name.ts';
-import { clusterLabels, memberLabels } from '../child.ts';
+import { templateHash } from '../../common/pod-intent.ts';
+import {
+  affinity,
+  CONTAINER_SECURITY,
+  fromField,
+  inheritedBy,
+  type PodMetadata,
+  underTemplate,
+} from '../../common/pod-template.ts';
+import { workloadFor } from '../../common/stateful-set.ts';
 import { connectionDefaults, memoryDefaults } from '../configuration/parameters.ts';
 import { patroniLocalConfig } from '../configuration/patroni-local.ts';
 import { postgresqlConf } from '../configuration/postgresql-conf.ts';
-import { type PodIntent, podIntent, templateHash } from './pod-intent.ts';
+import { memberLabels } from '../store.ts';
+import { type PodIntent, podIntent } from './pod-intent.ts';
 
 type Json = Record<string, unknown>;
-
-export const SAFE_TO_EVICT = 'cluster-autoscaler.kubernetes.io/safe-to-evict';
-
-export const CONTAINER_SECURITY = {
-  allowPrivilegeEscalation: false,
-  readOnlyRootFilesystem: true,
-  capabilities: { drop: ['ALL'] },
-};
-export const POD_SECURITY = {
-  runAsNonRoot: true,
-  fsGroup: 999,
-  fsGroupChangePolicy: 'OnRootMismatch',
-  seccompProfile: { type: 'RuntimeDefault' },
-};
 
 function probe(path: string, timing: Json): Json {
   return { httpGet: { scheme: 'HTTPS', port: PATRONI_PORT, path }, timeoutSeconds: 5, ...timing };
@@ -38,13 +35,12 @@ function portsOnHosts({ spec: { hosts, port } }: Cluster): Json[] {
 }
 
 function container(cluster: Cluster, intent: PodIntent): Json {
-  const field = (fieldPath: string): Json => ({ fieldRef: { apiVersion: 'v1', fieldPath } });
   return {
     name: CONTAINER,
     image: intent.image,
     env: [
-      { name: 'HOWDAH_POD', valueFrom: field('metadata.name') },
-      { name: 'HOWDAH_ADDRESS', valueFrom: field('status.podIP') },
+      { name: 'HOWDAH_POD', valueFrom: fromField('metadata.name') },
+      { name: 'HOWDAH_ADDRESS', valueFrom: fromField('status.podIP') },
       { name: 'HOWDAH_VERSION', value: String(cluster.spec.version) },
       { name: 'HOWDAH_PATRONI', value: canonical(patroniLocalConfig(cluster, intent)) },
       {
@@ -81,63 +77,20 @@ function groupLabels({ name }: Group): Record<string, string> {
   return name ? { [labels.promotable]: 'false', [labels.readReplicas]: name } : { [labels.promotable]: 'true' };
 }
 
-function affinity(cluster: Cluster, group: Group, { antiAffinity }: PodIntent): Json | undefined {
-  if (!antiAffinity) return undefined;
-  const term = {
-    topologyKey: antiAffinity.topologyKey,
-    labelSelector: { matchLabels: { ...clusterLabels(cluster), ...groupLabels(group) } },
-  };
-  return {
-    podAntiAffinity: antiAffinity.required
-      ? { requiredDuringSchedulingIgnoredDuringExecution: [term] }
-      : { preferredDuringSchedulingIgnoredDuringExecution: [{ weight: 100, podAffinityTerm: term }] },
-  };
+export function inheritedPodMetadata(cluster: Cluster, group: Group): PodMetadata {
+  const { instances, hosts } = cluster.spec;
+  return inheritedBy(cluster, group, !hosts && (instances > 1 || !!group.name));
 }
 
-/** What a pod inherits, less whatever its template sets itself, and the record of which keys those are. */
-export function inheritedPodMetadata(
-  cluster: Cluster,
-  group: Group,
-): Record<'labels' | 'annotations', Record<string, string>> {
-  const own = (group.podTemplate?.metadata ?? {}) as Record<string, Json | undefined>;
-  const { inheritedMetadata: given, instances, hosts } = cluster.spec;
-  // Cluster Autoscaler would never choose a node whose pod has a budget that allows no eviction. With this it taints the
-  // node, for which Howdah switches over, and its eviction still waits for the budget.
-  const evictable = !hosts && (instances > 1 || group.name) ? { [SAFE_TO_EVICT]: 'true' } : undefined;
-  const all = { labels: given.labels, annotations: { ...evictable, ...given.annotations } };
-  const inherited = (part: 'labels' | 'annotations'): Record<string, string> =>
-    Object.fromEntries(Object.entries(all[part]).filter(([key]) => !own[part]?.[key]));
-  const keys = {
-    labels: Object.keys(inherited('labels')).sort(),
-    annotations: Object.keys(inherited('annotations')).sort(),
-  };
-  return {
-    labels: inherited('labels'),
-    annotations: { ...inherited('annotations'), [annotations.inheritedKeys]: canonical(keys) },
-  };
-}
-
-/** What members and scratch pods share: the generated pod, under the user's template. */
+/** What members and scratch pods share. */
 export function basePod(cluster: Cluster, group: Group, data: Json, isMember: boolean): unknown {
   const intent = podIntent(cluster, group);
   const generated = {
-    metadata: mergeByName(
-      {
-        labels: { 'app.kubernetes.io/managed-by': 'howdah' },
-        annotations: {
-          'kubectl.kubernetes.io/default-container': CONTAINER,
-          [annotations.version]: `${cluster.spec.version}`,
-        },
-      },
-      inheritedPodMetadata(cluster, group),
-    ),
+    metadata: { annotations: { [annotations.version]: `${cluster.spec.version}` } },
     spec: {
       serviceAccountName: cluster.name,
-      enableServiceLinks: false,
-      priorityClassName: intent.priorityClass,
       terminationGracePeriodSeconds: 120,
-      affinity: isMember ? affinity(cluster, group, intent) : undefined,
-      securityContext: POD_SECURITY,
+      affinity: isMember ? affinity(cluster, intent, groupLabels(group)) : undefined,
       containers: [container(cluster, intent)],
       volumes: [
         { name: 'data', ...data },
@@ -155,8 +108,7 @@ export function basePod(cluster: Cluster, group: Group, data: Json, isMember: bo
       ],
     },
   };
-  const resources = { spec: { containers: [{ name: CONTAINER, resources: intent.resources }] } };
-  return mergeByName(mergeByName(generated, intent.podTemplate), resources);
+  return underTemplate(cluster, intent, inheritedPodMetadata(cluster, group), generated);
 }
 
 export function podTemplate(cluster: Cluster, instance: string, claimName: string): unknown {
@@ -175,4 +127,8 @@ export function podTemplate(cluster: Cluster, instance: string, claimName: strin
     },
   };
   return mergeByName(basePod(cluster, group, { persistentVolumeClaim: { claimName } }, true), imposed);
+}
+
+export function statefulSet(cluster: Cluster, instance: string, claimName: string): Manifest {
+  return workloadFor(cluster, instance, labels.instance, podTemplate(cluster, instance, claimName));
 }

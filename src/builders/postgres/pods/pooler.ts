@@ -6,11 +6,13 @@ import { names, paths, POSTGRES_PORT } from '../../../api/postgres/names.ts';
 import { holdsClients, type Pooler } from '../../../api/postgres/pooler-spec.ts';
 import { canonical } from '../../../lib/digest.ts';
 import { mergeByName } from '../../../lib/merge-by-name.ts';
+import { child, clusterLabels, secret } from '../../common/child.ts';
+import { disruptionBudget } from '../../common/disruption-budgets.ts';
+import { inRegistry } from '../../common/pod-intent.ts';
+import { CONTAINER_SECURITY, POD_SECURITY } from '../../common/pod-template.ts';
 import { POOLER_KEYS, type Secret, textsOf } from '../certificates/tls-secrets.ts';
-import { child, clusterLabels, secret } from '../child.ts';
 import { pgbouncerSettings } from '../configuration/pgbouncer.ts';
-import { inRegistry, podIntent } from './pod-intent.ts';
-import { CONTAINER_SECURITY, POD_SECURITY } from './pod-template.ts';
+import { podIntent } from './pod-intent.ts';
 
 export const POOLER_CONTAINER = 'pgbouncer';
 
@@ -92,14 +94,6 @@ export function poolerSecret(cluster: Cluster, tls: Secret): Manifest {
 }
 
 export function poolerBudget(cluster: Cluster, pooler: Pooler): Manifest {
-  const spec = {
-    selector: { matchLabels: selectorOf(cluster, pooler) },
-    maxUnavailable: 1,
-    unhealthyPodEvictionPolicy: 'AlwaysAllow',
-  };
-  return child(cluster, {
-    kind: 'PodDisruptionBudget',
-    name: names.budget(cluster.name, `pooler-${pooler.name}`),
-    body: { spec },
-  });
+  const spec = { selector: { matchLabels: selectorOf(cluster, pooler) }, maxUnavailable: 1 };
+  return disruptionBudget(cluster, `pooler-${pooler.name}`, spec);
 }

@@ -4,8 +4,9 @@ import type { Cluster } from '../../../api/postgres/cluster.ts';
 import { groupOf } from '../../../api/postgres/groups.ts';
 import { CONTAINER, names, type ScratchPurpose } from '../../../api/postgres/names.ts';
 import { mergeByName } from '../../../lib/merge-by-name.ts';
-import { child } from '../child.ts';
-import { basePod, SAFE_TO_EVICT } from './pod-template.ts';
+import { child } from '../../common/child.ts';
+import { SAFE_TO_EVICT } from '../../common/pod-template.ts';
+import { basePod } from './pod-template.ts';
 
 export interface Scratch {
   purpose: ScratchPurpose;

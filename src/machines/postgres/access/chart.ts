@@ -1,10 +1,10 @@
+import { WriteStatus } from '../../../actors/common/write-status.ts';
 import { EnsureAccess } from '../../../actors/postgres/access/ensure-access.ts';
 import { EnsureLookup } from '../../../actors/postgres/access/ensure-lookup.ts';
 import { EnsureOwnRoles } from '../../../actors/postgres/access/ensure-own-roles.ts';
 import { FetchCertificate } from '../../../actors/postgres/certificates/fetch-certificate.ts';
 import { EnsureLogTable } from '../../../actors/postgres/monitoring/ensure-log-table.ts';
 import { EnsureMonitoring } from '../../../actors/postgres/monitoring/ensure-monitoring.ts';
-import { WriteStatus } from '../../../actors/postgres/write-status.ts';
 import { allow, defineStep } from '../../cluster/define-step.ts';
 import type { RegionParts } from '../../cluster/region.ts';
 import { stepState } from '../../cluster/step-state.ts';

@@ -1,17 +1,18 @@
+import type { WriteStatus } from '../../../actors/common/write-status.ts';
 import type { EnsureAccess } from '../../../actors/postgres/access/ensure-access.ts';
-import type { WriteStatus } from '../../../actors/postgres/write-status.ts';
 import { isStandby } from '../../../api/postgres/cluster.ts';
 import { tlsSecretsOf } from '../../../builders/postgres/certificates/tls-secrets.ts';
 import { endpointOf } from '../../../builders/postgres/endpoints.ts';
 import { digest } from '../../../lib/digest.ts';
 import { memoize } from '../../../lib/memoize.ts';
 import { MINUTE, SECOND } from '../../../lib/time.ts';
-import { type Observation, publishedSecrets } from '../../../observe/postgres/observation.ts';
+import { publishedSecrets } from '../../../observe/common/observation.ts';
+import type { Observation } from '../../../observe/postgres/observation.ts';
 import type { ReportedProblem } from '../../cluster/progress.ts';
 import type { Decision } from '../../cluster/types.ts';
+import { lastResultOf, pollEvery } from '../../common/polling.ts';
 import { dataVersion, writerOf } from '../members/health.ts';
 import { writeStatus } from '../status/write-status.ts';
-import { lastResultOf, pollEvery } from '../tasks/polling.ts';
 import type { Rule } from '../types.ts';
 
 /** Drift, the user's Secrets and the directory are not watched, and so are noticed within this. */

@@ -1,8 +1,8 @@
 import type { RemoveResource } from '../../../actors/common/remove-resource.ts';
+import type { WriteStatus } from '../../../actors/common/write-status.ts';
 import type { CheckStandby } from '../../../actors/postgres/backups/check-standby.ts';
 import type { EnsureRemotes } from '../../../actors/postgres/backups/ensure-remotes.ts';
 import type { SurveyRepository } from '../../../actors/postgres/backups/survey-repository.ts';
-import type { WriteStatus } from '../../../actors/postgres/write-status.ts';
 import type { OwnRepository } from '../../../api/common/repository.ts';
 import { dumpsToKeep } from '../../../api/postgres/backup-spec.ts';
 import type { RepositoryStatus } from '../../../api/postgres/backup-status.ts';
@@ -18,9 +18,9 @@ import { followed, type Observation } from '../../../observe/postgres/observatio
 import type { Decision } from '../../cluster/types.ts';
 import { remove } from '../../common/child-objects.ts';
 import { normalEvent } from '../../common/decisions.ts';
+import { lastResultOf, type Poll, pollEvery } from '../../common/polling.ts';
 import { leaderOf, writerOf } from '../members/health.ts';
 import { writeStatus } from '../status/write-status.ts';
-import { lastResultOf, pollEvery, type Poll } from '../tasks/polling.ts';
 import type { Rule } from '../types.ts';
 import { patienceWithHoles } from './backlog.ts';
 

@@ -4,8 +4,9 @@ import { MINUTE } from '../../../lib/time.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
 import { allow, defineStep } from '../../cluster/define-step.ts';
 import type { Decision } from '../../cluster/types.ts';
-import { isPromotable, isUp, leaderOf, runsFirstImage, writerOf } from '../members/health.ts';
-import { pollEvery } from '../tasks/polling.ts';
+import { isPromotable } from '../../common/members.ts';
+import { pollEvery } from '../../common/polling.ts';
+import { isUp, leaderOf, runsFirstImage, writerOf } from '../members/health.ts';
 import type { Rule } from '../types.ts';
 
 const isPurged = ({ cluster, resource }: Observation): boolean =>

@@ -1,11 +1,11 @@
 import { RemoveResource } from '../../../actors/common/remove-resource.ts';
 import { RequestRun } from '../../../actors/common/request-run.ts';
+import { WriteBackup } from '../../../actors/common/write-run.ts';
+import { WriteStatus } from '../../../actors/common/write-status.ts';
 import { Backup } from '../../../actors/postgres/backups/backup.ts';
 import { CheckStandby } from '../../../actors/postgres/backups/check-standby.ts';
 import { EnsureRemotes } from '../../../actors/postgres/backups/ensure-remotes.ts';
 import { SurveyRepository } from '../../../actors/postgres/backups/survey-repository.ts';
-import { WriteBackup } from '../../../actors/postgres/write-run.ts';
-import { WriteStatus } from '../../../actors/postgres/write-status.ts';
 import { isRunning } from '../../../api/common/run.ts';
 import { allow, defineStep } from '../../cluster/define-step.ts';
 import { defineGuard, opposite } from '../../cluster/guard.ts';
@@ -13,7 +13,7 @@ import type { RegionParts } from '../../cluster/region.ts';
 import { stepState } from '../../cluster/step-state.ts';
 import { specIsAdmitted } from '../admission/guards.ts';
 import type { Context } from '../types.ts';
-import { forgetRepositories, notePromotion, copyCredentials, standbyLag, surveys } from './archiving.ts';
+import { copyCredentials, forgetRepositories, notePromotion, standbyLag, surveys } from './archiving.ts';
 import { backupQueue, backupsHeld, baselines } from './backups.ts';
 import { pruneRuns, schedules } from './schedules.ts';
 

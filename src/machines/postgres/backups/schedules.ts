@@ -1,6 +1,6 @@
 import type { RemoveResource } from '../../../actors/common/remove-resource.ts';
 import type { RequestRun } from '../../../actors/common/request-run.ts';
-import type { WriteStatus } from '../../../actors/postgres/write-status.ts';
+import type { WriteStatus } from '../../../actors/common/write-status.ts';
 import { cronRefusal, nextRun } from '../../../api/common/cron.ts';
 import { labels } from '../../../api/common/names.ts';
 import { asMade, isFinished, type Run } from '../../../api/common/run.ts';

@@ -3,17 +3,17 @@ import type { FetchCertificate } from '../../../actors/postgres/certificates/fet
 import type { Live } from '../../../api/common/objects.ts';
 import type { Cluster } from '../../../api/postgres/cluster.ts';
 import { names } from '../../../api/postgres/names.ts';
+import { secret } from '../../../builders/common/child.ts';
 import { matchesSecret } from '../../../builders/common/drift.ts';
 import { caStep, type TLSStep, tlsStep } from '../../../builders/postgres/certificates/certificate-checks.ts';
 import {
   CA_KEYS,
-  tlsSecretsOf,
   settlesAtOf,
   textsOf,
   TLS_KEYS,
   tlsSecret,
+  tlsSecretsOf,
 } from '../../../builders/postgres/certificates/tls-secrets.ts';
-import { secret } from '../../../builders/postgres/child.ts';
 import { serverNames } from '../../../builders/postgres/endpoints.ts';
 import { digest } from '../../../lib/digest.ts';
 import { memoize, memoizeLast } from '../../../lib/memoize.ts';
@@ -23,7 +23,7 @@ import type { Observation } from '../../../observe/postgres/observation.ts';
 import type { ReportedProblem } from '../../cluster/progress.ts';
 import type { Decision } from '../../cluster/types.ts';
 import { normalEvent } from '../../common/decisions.ts';
-import { pollEvery } from '../tasks/polling.ts';
+import { pollEvery } from '../../common/polling.ts';
 import type { Rule } from '../types.ts';
 
 /** The user's Secret is not watched, so a renewed one is noticed within this. */

@@ -1,5 +1,6 @@
+import { WriteStatus } from '../../../actors/common/write-status.ts';
 import { CompareWAL } from '../../../actors/postgres/members/compare-wal.ts';
-import { Diagnose } from '../../../actors/postgres/members/diagnose.ts';
+import { DiagnosePostgres } from '../../../actors/postgres/members/diagnose.ts';
 import { DropLostSlot } from '../../../actors/postgres/members/drop-lost-slot.ts';
 import { DropSlots } from '../../../actors/postgres/members/drop-slots.ts';
 import { KillHungPostmaster } from '../../../actors/postgres/members/kill-hung-postmaster.ts';
@@ -7,7 +8,6 @@ import { MakeDirectory } from '../../../actors/postgres/members/make-directory.t
 import { Probe } from '../../../actors/postgres/members/probe.ts';
 import { ReloadSettings } from '../../../actors/postgres/patroni/reload-settings.ts';
 import { UpgradeCopy } from '../../../actors/postgres/upgrading/upgrade-copy.ts';
-import { WriteStatus } from '../../../actors/postgres/write-status.ts';
 import { allow, defineStep } from '../../cluster/define-step.ts';
 import type { RegionParts } from '../../cluster/region.ts';
 import { stepState } from '../../cluster/step-state.ts';
@@ -33,7 +33,7 @@ const checking = defineStep({
     allow({ dropRetiredSlots }, DropSlots, WriteStatus),
     allow({ killHungPostmasters }, KillHungPostmaster),
     allow({ makeTablespaceDirectories }, MakeDirectory),
-    allow({ diagnoses }, Diagnose),
+    allow({ diagnoses }, DiagnosePostgres),
     allow({ compareWAL }, CompareWAL),
     allow({ watchWaitingCopy }, UpgradeCopy, WriteStatus),
     allow({ probes }, Probe),

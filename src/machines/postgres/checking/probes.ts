@@ -2,13 +2,13 @@ import type { Probe } from '../../../actors/postgres/members/probe.ts';
 import { SECOND } from '../../../lib/time.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
 import type { Decision } from '../../cluster/types.ts';
+import { fullness, mayGrow } from '../../common/volumes/size.ts';
 import { isConfirmed, notLoaded, runningMembers, TWO_LOOPS_MS } from '../configuration/loaded-settings.ts';
 import { isConfigured } from '../configuration/patroni-config.ts';
 import { isFollowing, leaderOf, runsFirstImage } from '../members/health.ts';
 import type { Rule } from '../types.ts';
 import { whyRebuild } from '../updating/change-reasons.ts';
 import { wouldShrink } from '../volumes/size.ts';
-import { fullness, mayGrow } from '../volumes/volumes.ts';
 import { lostInstanceSlots } from './slots.ts';
 
 /** It has had time to start, and does not stream. */

@@ -1,6 +1,6 @@
+import type { WriteStatus } from '../../../actors/common/write-status.ts';
 import type { DropLostSlot } from '../../../actors/postgres/members/drop-lost-slot.ts';
 import type { DropSlots } from '../../../actors/postgres/members/drop-slots.ts';
-import type { WriteStatus } from '../../../actors/postgres/write-status.ts';
 import type { ClusterSpec } from '../../../api/postgres/cluster-spec.ts';
 import { instanceSlotPattern } from '../../../api/postgres/cluster.ts';
 import { names } from '../../../api/postgres/names.ts';
@@ -11,10 +11,11 @@ import { SECOND } from '../../../lib/time.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
 import type { Decision } from '../../cluster/types.ts';
 import { transientProblem } from '../../common/decisions.ts';
+import { isPromotable } from '../../common/members.ts';
+import { lastResultOf, type Poll, pollEvery } from '../../common/polling.ts';
 import { isConfigured } from '../configuration/patroni-config.ts';
-import { isPromotable, leaderOf } from '../members/health.ts';
+import { leaderOf } from '../members/health.ts';
 import { writeStatus } from '../status/write-status.ts';
-import { lastResultOf, type Poll, pollEvery } from '../tasks/polling.ts';
 import type { Rule } from '../types.ts';
 
 type Slot = ClusterSpec['replication']['slots'][number];

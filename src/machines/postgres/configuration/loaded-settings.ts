@@ -1,5 +1,5 @@
+import type { WriteStatus } from '../../../actors/common/write-status.ts';
 import type { ReloadSettings } from '../../../actors/postgres/patroni/reload-settings.ts';
-import type { WriteStatus } from '../../../actors/postgres/write-status.ts';
 import { SECOND } from '../../../lib/time.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
 import type { Decision } from '../../cluster/types.ts';

@@ -15,7 +15,8 @@ import { memoize, memoizeLast } from '../../../lib/memoize.ts';
 import { amountOf } from '../../../lib/quantity.ts';
 import { childOf } from '../../../observe/common/observation.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
-import { isFollowing, isPromotable, isUp, leaderOf } from '../members/health.ts';
+import { isPromotable } from '../../common/members.ts';
+import { isFollowing, isUp, leaderOf } from '../members/health.ts';
 import { isStale } from '../resources/workloads.ts';
 import type { Rule } from '../types.ts';
 

@@ -1,11 +1,11 @@
 import { EnsureResource } from '../../../actors/common/ensure-resource.ts';
 import { RemoveResource } from '../../../actors/common/remove-resource.ts';
 import { SetFinalizer } from '../../../actors/common/set-finalizer.ts';
+import { WriteStatus } from '../../../actors/common/write-status.ts';
 import { DeleteBackups } from '../../../actors/postgres/backups/delete-backups.ts';
 import { EnsureRemotes } from '../../../actors/postgres/backups/ensure-remotes.ts';
 import { FinishArchiving } from '../../../actors/postgres/backups/finish-archiving.ts';
 import { VacateHost } from '../../../actors/postgres/hosts/vacate-host.ts';
-import { WriteStatus } from '../../../actors/postgres/write-status.ts';
 import { MINUTE, SECOND } from '../../../lib/time.ts';
 import { allow, defineStep } from '../../cluster/define-step.ts';
 import type { StateConfig } from '../../cluster/setup.ts';

@@ -1,8 +1,8 @@
 import type { EnsureResource } from '../../../actors/common/ensure-resource.ts';
 import type { RemoveResource } from '../../../actors/common/remove-resource.ts';
+import type { WriteStatus } from '../../../actors/common/write-status.ts';
 import type { DeleteBackups } from '../../../actors/postgres/backups/delete-backups.ts';
 import type { EnsureRemotes } from '../../../actors/postgres/backups/ensure-remotes.ts';
-import type { WriteStatus } from '../../../actors/postgres/write-status.ts';
 import { names } from '../../../api/postgres/names.ts';
 import { access } from '../../../builders/postgres/rbac.ts';
 import { childOf } from '../../../observe/common/observation.ts';
@@ -10,9 +10,10 @@ import type { Observation } from '../../../observe/postgres/observation.ts';
 import type { Decision } from '../../cluster/types.ts';
 import { ensure } from '../../common/child-objects.ts';
 import { normalEvent, warningEvent } from '../../common/decisions.ts';
+import { pollTask } from '../../common/polling.ts';
 import { writeStatus } from '../status/write-status.ts';
-import { lastTaskState, pollTask } from '../tasks/polling.ts';
 import { ensureScratchPod, scratchFailure } from '../tasks/scratch.ts';
+import { lastTaskState } from '../tasks/task-state.ts';
 import type { Rule } from '../types.ts';
 
 /** Deleting a cluster never hangs. What could not be removed is named, and left. */

@@ -1,42 +1,10 @@
 import type { RemoveResource } from '../../../actors/common/remove-resource.ts';
 import type { SetFinalizer } from '../../../actors/common/set-finalizer.ts';
-import { FINALIZER, labels } from '../../../api/common/names.ts';
-import { exactReferenceTo, isKeptKind } from '../../../api/common/objects.ts';
 import { names } from '../../../api/postgres/names.ts';
-import { publishedSecrets } from '../../../observe/postgres/observation.ts';
-import { remove } from '../../common/child-objects.ts';
+import { releaseChildren, removeWorkloads } from '../../common/teardown.ts';
 import type { Rule } from '../types.ts';
 
-/** Instances stop while Patroni still has its rights, so that PostgreSQL shuts down cleanly. */
-export const stopInstances: Rule<RemoveResource> = ({ instances }) => {
-  const running = instances.find(({ pod }) => pod);
-  return [
-    ...instances.flatMap(({ workload, pod }) => {
-      const next = workload ?? pod?.object;
-      return next ? remove(next, 'the cluster is being deleted') : [];
-    }),
-    ...(running ? [{ reason: `Waiting for ${running.name} to stop` }] : []),
-  ];
-};
+export const stopInstances: Rule<RemoveResource> = ({ instances }) => removeWorkloads(instances);
 
-/** Kubernetes collects the other children, through their owner references. */
-export const release: Rule<RemoveResource | SetFinalizer> = (observation) => {
-  const { cluster, children, resource } = observation;
-  const deletesVolumes = cluster.spec.deletionPolicy.volumes === 'Delete';
-  // By UID: volumes that this cluster found and refused are not its to delete.
-  const own = children.filter(
-    ({ kind, metadata }) => isKeptKind(kind) && metadata.labels?.[labels.clusterUID] === cluster.uid,
-  );
-  const hasOthersVolumes = children.some((child) => child.kind === 'PersistentVolumeClaim' && !own.includes(child));
-  // The Secrets stay for as long as any data that they open does.
-  // Those of roles that only an earlier cluster of this name declared open the same data.
-  const earlier = publishedSecrets(observation).filter((secret) => !own.includes(secret));
-  const toDelete = [...own, ...earlier].filter(({ kind }) => kind !== 'Secret' || !hasOthersVolumes);
-  const credentials = own.filter(({ metadata }) => metadata.name === names.remotesSecret(cluster.name));
-  const removals = [...new Set([...credentials, ...(deletesVolumes ? toDelete : [])])].flatMap((object) =>
-    remove(object, 'the cluster is being deleted', exactReferenceTo(object)),
-  );
-  if (removals.length > 0) return removals;
-  if (!resource.metadata.finalizers?.includes(FINALIZER)) return undefined;
-  return { reason: 'Removing the finalizer', command: { type: 'SetFinalizer', subject: 'finalizer', present: false } };
-};
+export const release: Rule<RemoveResource | SetFinalizer> = (observation) =>
+  releaseChildren(observation, names.remotesSecret(observation.cluster.name));

@@ -1,10 +1,10 @@
 import { EnsureResource } from '../../../actors/common/ensure-resource.ts';
 import { RemoveResource } from '../../../actors/common/remove-resource.ts';
+import { WriteOperation } from '../../../actors/common/write-run.ts';
+import { WriteStatus } from '../../../actors/common/write-status.ts';
 import { Drill } from '../../../actors/postgres/restoring/drill.ts';
 import { CopyPrograms } from '../../../actors/postgres/upgrading/copy-programs.ts';
 import { UpgradeCopy } from '../../../actors/postgres/upgrading/upgrade-copy.ts';
-import { WriteOperation } from '../../../actors/postgres/write-run.ts';
-import { WriteStatus } from '../../../actors/postgres/write-status.ts';
 import { isRunning } from '../../../api/common/run.ts';
 import { allow, defineStep } from '../../cluster/define-step.ts';
 import { defineGuard, opposite } from '../../cluster/guard.ts';

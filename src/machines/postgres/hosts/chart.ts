@@ -1,10 +1,10 @@
+import { WriteStatus } from '../../../actors/common/write-status.ts';
 import { ClaimHost } from '../../../actors/postgres/hosts/claim-host.ts';
 import { RunContainer, StartContainer, StopContainer } from '../../../actors/postgres/hosts/containers.ts';
 import { DeleteVolume } from '../../../actors/postgres/hosts/delete-volume.ts';
 import { ChangeEtcd, ResetEtcd } from '../../../actors/postgres/hosts/etcd.ts';
 import { VacateHost } from '../../../actors/postgres/hosts/vacate-host.ts';
 import { WriteHostFiles } from '../../../actors/postgres/hosts/write-host-files.ts';
-import { WriteStatus } from '../../../actors/postgres/write-status.ts';
 import { allow, defineStep } from '../../cluster/define-step.ts';
 import type { RegionParts } from '../../cluster/region.ts';
 import { stepState } from '../../cluster/step-state.ts';

@@ -1,6 +1,6 @@
+import type { WriteStatus } from '../../../actors/common/write-status.ts';
 import type { ClaimHost } from '../../../actors/postgres/hosts/claim-host.ts';
 import type { VacateHost } from '../../../actors/postgres/hosts/vacate-host.ts';
-import type { WriteStatus } from '../../../actors/postgres/write-status.ts';
 import { FINALIZER } from '../../../api/common/names.ts';
 import {
   declaredHosts,
@@ -15,8 +15,9 @@ import { canonical } from '../../../lib/digest.ts';
 import { SECOND } from '../../../lib/time.ts';
 import type { Decision } from '../../cluster/types.ts';
 import { normalEvent, stalled, transientProblem, warningEvent } from '../../common/decisions.ts';
-import { STALLED_AFTER_MS } from '../members/diagnosis.ts';
-import { instanceNamed, isPromotable, leaderOf, runsAsReplica } from '../members/health.ts';
+import { STALLED_AFTER_MS } from '../../common/diagnosis/problems.ts';
+import { instanceNamed, isPromotable } from '../../common/members.ts';
+import { leaderOf, runsAsReplica } from '../members/health.ts';
 import { writeStatus } from '../status/write-status.ts';
 import { hasLostItsMark, portsInTheWay, problemsOf } from './check.ts';
 import { type HostedObservation, onHosts } from './observation.ts';

@@ -1,5 +1,5 @@
+import type { WriteStatus } from '../../../actors/common/write-status.ts';
 import type { VacateHost } from '../../../actors/postgres/hosts/vacate-host.ts';
-import type { WriteStatus } from '../../../actors/postgres/write-status.ts';
 import { labels } from '../../../api/common/names.ts';
 import type { Decision } from '../../cluster/types.ts';
 import { warningEvent } from '../../common/decisions.ts';

@@ -4,17 +4,13 @@ import { describeBytes, MiB } from '../../../lib/quantity.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
 import type { Decision } from '../../cluster/types.ts';
 import { stalled, transientProblem } from '../../common/decisions.ts';
-import { diagnosisOf } from '../checking/diagnoses.ts';
-import { remedyFor } from '../status/remedies.ts';
+import { diagnosisOf } from '../../common/diagnosis/diagnoses.ts';
+import { claimProblem, containerProblem, progressOfPod, warnedProblem } from '../../common/diagnosis/problems.ts';
+import { isPromotable } from '../../common/members.ts';
 import type { Rule } from '../types.ts';
 import { sizeRefusal } from '../volumes/size.ts';
-import { isPromotable, isUp, leaderOf, lockHolder, runsAsReplica } from './health.ts';
+import { isUp, leaderOf, lockHolder, runsAsReplica } from './health.ts';
 import { describeFullDisk } from './writes.ts';
-
-/** Scheduling fails for a moment whenever a claim is new. */
-const PROBLEM_AFTER_MS = 5000;
-/** An autoscaler, a registry or a host gets this long. */
-export const STALLED_AFTER_MS = 5 * 60_000;
 
 export function allVolumesEmpty({ cluster }: Observation): Decision {
   // A cluster that came back without its status takes no operations.
@@ -25,7 +21,6 @@ export function allVolumesEmpty({ cluster }: Observation): Decision {
 }
 
 function storageProblem(observation: Observation, instance: Instance): Decision | undefined {
-  const { platform } = observation;
   const { name, wanted, volume, pod } = instance;
   const refusal = wanted && !volume ? sizeRefusal(observation, instance) : undefined;
   if (refusal?.cause) return stalled(refusal.cause, `${name} has no volume. ${refusal.reason}`);
@@ -34,51 +29,20 @@ function storageProblem(observation: Observation, instance: Instance): Decision 
   if (probe && !probe.server && probe.diskBytes - probe.usedBytes < 32 * MiB) {
     return transientProblem('DiskFull', describeFullDisk(observation, instance));
   }
-  if (volume?.lost) return transientProblem('VolumeLost', `The volume of ${name} is gone`);
-  if (!volume || volume.bound) return undefined;
-  if (!volume.className)
-    return stalled(
-      'NoStorageClass',
-      `${name} has no volume: set storage.className, since there is no default storage class`,
-    );
-  if (platform.storageClasses.has(volume.className)) return undefined;
-  return stalled('NoStorageClass', `${name} has no volume: the storage class ${volume.className} does not exist`);
-}
-
-/** What Kubernetes has warned of. The pod's own status says nothing of these. */
-function warnedProblem(observation: Observation, instance: Instance): Decision | undefined {
-  const { name, pod, group } = instance;
-  const { reason = '', message } = diagnosisOf(observation, instance).warning ?? {};
-  if (reason === 'FailedCreate' && !pod) {
-    const isByDefault = !group.resources && /\b(cpu|memory)\b/.test(message ?? '');
-    const why = isByDefault
-      ? ". The spec has no resources, so the pod has Howdah's default requests of 100m and 512Mi"
-      : '';
-    return transientProblem('PodRefused', `${name} has no pod: ${message}${why}`);
-  }
-  if (pod?.reachable || !reason) return undefined;
-  const isOfVolume = /Mount|Attach|Provisioning|Volume|Binding/.test(reason);
-  return isOfVolume ? transientProblem('VolumeFails', `A volume of ${name} cannot be used: ${message}`) : undefined;
+  return claimProblem(observation, instance);
 }
 
 function podProblem(observation: Observation, instance: Instance): Decision | undefined {
-  const [{ now, cluster }, { name, pod }] = [observation, instance];
-  if (pod?.problem) {
-    const { cause, message, since } = pod.problem;
-    if (now - since < PROBLEM_AFTER_MS) return undefined;
-    const reason = `${name} is down: ${message}`;
-    return now - since > STALLED_AFTER_MS
-      ? stalled(cause, `${reason}. ${remedyFor(cause)}`)
-      : transientProblem(cause, reason);
-  }
+  const [{ cluster }, { name, pod }] = [observation, instance];
+  if (pod?.problem) return containerProblem(observation, instance);
   if (pod?.member?.state !== 'start failed') return undefined;
   const why = diagnosisOf(observation, instance).logged ?? `${whereIs(cluster, name).log} says why`;
   return transientProblem('StartFails', `PostgreSQL does not start on ${name}: ${why}`);
 }
 
-function progressOf({ name, pod }: Instance): string {
-  if (!pod?.reachable) return `Waiting for the pod of ${name} to ${pod?.terminating ? 'stop' : 'start'}`;
-  if (!pod.steady) return `Waiting for the containers of ${name} to run steadily`;
+function progressOf(instance: Instance): string {
+  const [{ name, pod }, starting] = [instance, progressOfPod(instance)];
+  if (starting || !pod) return starting ?? '';
   if (!pod.member) return `Waiting for ${name} to start`;
   if (pod.member.state !== 'running') return `Waiting for ${name}, where Patroni says "${pod.member.state}"`;
   return pod.ready ? `Waiting for ${name} to stream from the primary` : `Waiting for the pod of ${name} to be ready`;
@@ -102,7 +66,7 @@ export function explain(observation: Observation, down: Instance[]): Decision | 
   const found = down.flatMap(
     (instance) =>
       storageProblem(observation, instance) ??
-      warnedProblem(observation, instance) ??
+      warnedProblem(observation, instance, '100m and 512Mi') ??
       podProblem(observation, instance) ??
       [],
   );

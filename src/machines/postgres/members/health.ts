@@ -1,21 +1,17 @@
+import type { InstanceStatus } from '../../../api/common/cluster-status.ts';
 import { labels } from '../../../api/common/names.ts';
-import type { InstanceStatus } from '../../../api/postgres/cluster-status.ts';
 import { isStandby } from '../../../api/postgres/cluster.ts';
 import { millisecondsOf, SECOND } from '../../../lib/time.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
+import { instanceNamed } from '../../common/members.ts';
 
 /** A member is briefly not ready whenever it changes its role or its primary. */
 const BROKEN_AFTER_MS = 30 * SECOND;
 
-export const isPromotable = ({ group }: Instance): boolean => group.name === undefined;
 export const isDelayed = ({ group }: Instance): boolean => millisecondsOf(group.applyDelay ?? '') > 0;
 
 /** Every later image publishes a `writeCheck`. */
 export const runsFirstImage = ({ pod }: Instance): boolean => !!pod?.member && !pod.member.writeCheck;
-
-export function instanceNamed({ instances }: Observation, name?: string): Instance | undefined {
-  return instances.find((instance) => instance.name === name);
-}
 
 /** Holds a lock that has not expired, whatever state it is in. */
 export function lockHolder(observation: Observation): Instance | undefined {

@@ -1,41 +1,14 @@
 import type { StopInstance } from '../../../actors/common/stop-instance.ts';
 import type { SetGate } from '../../../actors/postgres/patroni/set-gate.ts';
-import { referenceTo } from '../../../api/common/objects.ts';
-import { type Instance, type Observation, OUT_OF_REACH } from '../../../observe/postgres/observation.ts';
+import { type Observation, OUT_OF_REACH } from '../../../observe/postgres/observation.ts';
 import type { Decision } from '../../cluster/types.ts';
-import { normalEvent } from '../../common/decisions.ts';
+import { stop, stoppable } from '../../common/workloads/stopping.ts';
 import { leaderOf } from './health.ts';
 
 export const AWAIT_STORE: Decision = { reason: "Waiting for Patroni's store to answer" };
 
-export function stop(instances: Instance[], why: string): Decision<StopInstance>[] {
-  const commands = instances.flatMap(({ name, workload }): Decision<StopInstance>[] => {
-    if (!workload || workload.spec?.replicas === 0) return [];
-    const reason = `Stopping ${name} ${why}`;
-    return [
-      {
-        reason,
-        command: {
-          type: 'StopInstance',
-          subject: name,
-          instance: name,
-          target: referenceTo(workload),
-          events: normalEvent('Stop', reason),
-        },
-      },
-    ];
-  });
-  const running = instances.find(({ pod }) => pod);
-  return [...commands, ...(running ? [{ reason: `Waiting for ${running.name} to stop` }] : [])];
-}
-
 function lastToStop(observation: Observation): string | undefined {
   return leaderOf(observation)?.name ?? observation.store.gate.first;
-}
-
-/** A pod on a dead node never ends. */
-export function stoppable({ instances, now }: Observation): Instance[] {
-  return instances.filter(({ pod }) => !(Date.parse(pod?.object.metadata.deletionTimestamp ?? '') < now));
 }
 
 /** The primary stops last and so has every commit. The gate has it start first, too. */

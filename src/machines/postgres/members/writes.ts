@@ -1,13 +1,13 @@
 import type { KillHungPostmaster } from '../../../actors/postgres/members/kill-hung-postmaster.ts';
-import type { StatusProblem } from '../../../api/postgres/backup-status.ts';
+import type { StatusProblem } from '../../../api/common/cluster-status.ts';
 import type { WriteCheck } from '../../../api/postgres/contract/write-check.ts';
 import { MiB } from '../../../lib/quantity.ts';
 import { MINUTE, SECOND } from '../../../lib/time.ts';
 import type { Instance, InstancePod, Observation } from '../../../observe/postgres/observation.ts';
 import { transientProblem } from '../../common/decisions.ts';
-import { pollEvery } from '../tasks/polling.ts';
+import { pollEvery } from '../../common/polling.ts';
+import { isOnSharedDisk } from '../../common/volumes/size.ts';
 import type { Rule } from '../types.ts';
-import { isOnSharedDisk } from '../volumes/size.ts';
 import { primaryOf } from './health.ts';
 
 // A pod finds out for itself whether a new connection could commit. For the first image, probes do that from outside.

@@ -11,8 +11,8 @@ import type { Observation } from '../../../observe/postgres/observation.ts';
 import type { ReportedProblem } from '../../cluster/progress.ts';
 import type { Decision } from '../../cluster/types.ts';
 import { ensure, remove } from '../../common/child-objects.ts';
+import { pollEvery } from '../../common/polling.ts';
 import { dataVersion, leaderOf, writerOf } from '../members/health.ts';
-import { pollEvery } from '../tasks/polling.ts';
 import type { Rule } from '../types.ts';
 
 const HEALTHY_POLL_MS = MINUTE;

@@ -4,12 +4,10 @@ import { FinishArchiving } from '../../../actors/postgres/backups/finish-archivi
 import { ConfigurePatroni } from '../../../actors/postgres/patroni/configure-patroni.ts';
 import { NoteLastPrimary } from '../../../actors/postgres/patroni/note-last-primary.ts';
 import { SetGate } from '../../../actors/postgres/patroni/set-gate.ts';
-import { PAUSE_MODES, type PauseMode } from '../../../api/common/pause.ts';
 import { SECOND } from '../../../lib/time.ts';
 import { allow, defineStep } from '../../cluster/define-step.ts';
-import { defineGuard, type Guard, opposite } from '../../cluster/guard.ts';
-import type { StateConfig } from '../../cluster/setup.ts';
 import { stepState } from '../../cluster/step-state.ts';
+import { paused } from '../../common/pausing/chart.ts';
 import { awaitingLeftovers, finishArchiving } from '../backups/backlog.ts';
 import { stopPoolers } from '../poolers/poolers.ts';
 import { requireStandby, setFailover, stopPrimary, stopReplicas } from './pausing.ts';
@@ -46,44 +44,21 @@ const stoppingPrimary = defineStep({
   ],
 });
 
-const modeIs = (mode: PauseMode, phrase: string): Guard =>
-  defineGuard(phrase, ({ observation }) => observation.pause?.mode === mode);
-
-const asked: Record<PauseMode, Guard> = {
-  reconcile: modeIs('reconcile', 'failover is to stay on'),
-  maintenance: modeIs('maintenance', 'failover is to be off'),
-  hibernate: modeIs('hibernate', 'every instance is to stop'),
-};
-
-const leaving = (mode: PauseMode): Pick<StateConfig, 'always'> => ({
-  always: { guard: opposite(asked[mode], 'the pause has changed'), target: 'choosing' },
-});
-
-export const pausedChart: StateConfig = {
-  initial: 'choosing',
+export const pausedChart = paused(settingFailover, {
+  initial: 'turningFailoverOn',
   states: {
-    // With no pause left, the way out is the parent's.
-    choosing: { always: PAUSE_MODES.map((mode) => ({ guard: asked[mode], target: mode })) },
-    reconcile: stepState(settingFailover, leaving('reconcile')),
-    maintenance: stepState(settingFailover, leaving('maintenance')),
-    hibernate: {
-      ...leaving('hibernate'),
-      initial: 'turningFailoverOn',
-      states: {
-        // A paused Patroni neither stops PostgreSQL nor starts it again.
-        turningFailoverOn: stepState(settingFailover, { onDone: awaitingLeftovers.name }),
-        [awaitingLeftovers.name]: stepState(awaitingLeftovers, {
-          onDone: requiringStandby.name,
-          onDeadline: requiringStandby.name,
-        }),
-        [requiringStandby.name]: stepState(requiringStandby, {
-          onDone: stoppingReplicas.name,
-          onDeadline: stoppingReplicas.name,
-        }),
-        [stoppingReplicas.name]: stepState(stoppingReplicas, { onDone: stoppingPrimary.name }),
-        [stoppingPrimary.name]: stepState(stoppingPrimary, { onDone: 'asleep' }),
-        asleep: stepState(stoppingPrimary),
-      },
-    },
+    // A paused Patroni neither stops PostgreSQL nor starts it again.
+    turningFailoverOn: stepState(settingFailover, { onDone: awaitingLeftovers.name }),
+    [awaitingLeftovers.name]: stepState(awaitingLeftovers, {
+      onDone: requiringStandby.name,
+      onDeadline: requiringStandby.name,
+    }),
+    [requiringStandby.name]: stepState(requiringStandby, {
+      onDone: stoppingReplicas.name,
+      onDeadline: stoppingReplicas.name,
+    }),
+    [stoppingReplicas.name]: stepState(stoppingReplicas, { onDone: stoppingPrimary.name }),
+    [stoppingPrimary.name]: stepState(stoppingPrimary, { onDone: 'asleep' }),
+    asleep: stepState(stoppingPrimary),
   },
-};
+});

@@ -7,8 +7,10 @@ import { stamped } from '../../../builders/postgres/configuration/patroni-dynami
 import { OUT_OF_REACH } from '../../../observe/postgres/observation.ts';
 import { remove } from '../../common/child-objects.ts';
 import { normalEvent } from '../../common/decisions.ts';
-import { isFollowing, isPromotable, writerOf } from '../members/health.ts';
-import { AWAIT_STORE, stop, stopReplicasFor } from '../members/stopping.ts';
+import { isPromotable } from '../../common/members.ts';
+import { stop } from '../../common/workloads/stopping.ts';
+import { isFollowing, writerOf } from '../members/health.ts';
+import { AWAIT_STORE, stopReplicasFor } from '../members/stopping.ts';
 import type { Rule } from '../types.ts';
 
 /** Failover is off in maintenance, and on in every other pause. Nothing else in Patroni's configuration changes. */

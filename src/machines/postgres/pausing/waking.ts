@@ -5,11 +5,12 @@ import { furthestFirst } from '../../../observe/postgres/lsn.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
 import type { Decision } from '../../cluster/types.ts';
 import { transientProblem } from '../../common/decisions.ts';
+import { instanceNamed, isPromotable } from '../../common/members.ts';
+import { strandedVolume } from '../../common/volumes/placement.ts';
 import { explain } from '../members/diagnosis.ts';
-import { instanceNamed, isPromotable, lockHolder, runsAsReplica } from '../members/health.ts';
+import { lockHolder, runsAsReplica } from '../members/health.ts';
 import { setGate } from '../repairing/first-start.ts';
 import type { Rule } from '../types.ts';
-import { strandedVolume } from '../volumes/placement.ts';
 
 const PATIENCE_MS = MINUTE;
 

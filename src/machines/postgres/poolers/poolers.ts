@@ -18,9 +18,9 @@ import type { Observation } from '../../../observe/postgres/observation.ts';
 import type { ReportedProblem } from '../../cluster/progress.ts';
 import type { Decision } from '../../cluster/types.ts';
 import { ensure, prune, remove } from '../../common/child-objects.ts';
+import { pollEvery } from '../../common/polling.ts';
 import { templateRefusal } from '../admission/admission.ts';
 import { dataVersion, writerOf } from '../members/health.ts';
-import { pollEvery } from '../tasks/polling.ts';
 import type { Rule } from '../types.ts';
 
 function certificates(observation: Observation): Decision<EnsurePoolerCertificates>[] {

@@ -7,7 +7,7 @@ import { allow, defineStep } from '../../cluster/define-step.ts';
 import { defineGuard } from '../../cluster/guard.ts';
 import type { Job } from '../../cluster/lifecycle.ts';
 import { stepState } from '../../cluster/step-state.ts';
-import { STALLED_AFTER_MS } from '../members/diagnosis.ts';
+import { STALLED_AFTER_MS } from '../../common/diagnosis/problems.ts';
 import { repairBroken } from '../repairing/repairs.ts';
 import type { Context } from '../types.ts';
 import { isRebuildUnderWay, mayBegin } from '../updating/due-change.ts';

@@ -3,8 +3,8 @@ import { digest } from '../../../lib/digest.ts';
 import { SECOND } from '../../../lib/time.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
 import { stalled } from '../../common/decisions.ts';
+import { lastResultOf, type Poll, pollEvery } from '../../common/polling.ts';
 import { isFollowing, isUp, writerOf } from '../members/health.ts';
-import { lastResultOf, type Poll, pollEvery } from '../tasks/polling.ts';
 import type { Rule } from '../types.ts';
 
 const FAILING_POLL_MS = 10 * SECOND;

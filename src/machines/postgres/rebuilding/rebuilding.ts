@@ -3,18 +3,21 @@ import type { RemoveResource } from '../../../actors/common/remove-resource.ts';
 import type { RemoveVolume } from '../../../actors/postgres/members/remove-volume.ts';
 import type { RestartInstance } from '../../../actors/postgres/members/restart-instance.ts';
 import type { StartRebuild } from '../../../actors/postgres/members/start-rebuild.ts';
+import { generationOf } from '../../../api/common/child-names.ts';
 import { dataClaimOf, referenceTo } from '../../../api/common/objects.ts';
-import { generationOf, names } from '../../../api/postgres/names.ts';
-import type { Instance, Observation, Volume } from '../../../observe/postgres/observation.ts';
+import { names } from '../../../api/postgres/names.ts';
+import type { Volume } from '../../../observe/common/instance.ts';
+import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
 import type { Decision } from '../../cluster/types.ts';
 import { ensure, remove } from '../../common/child-objects.ts';
 import { normalEvent, stalled } from '../../common/decisions.ts';
+import type { Change } from '../../common/updating/changes.ts';
 import { explain } from '../members/diagnosis.ts';
 import { isUp, primaryOf } from '../members/health.ts';
 import { replace } from '../resources/workloads.ts';
 import type { Rule } from '../types.ts';
 import { rebuildRefusal, whyRebuild } from '../updating/change-reasons.ts';
-import { type Change, nextChange } from '../updating/changes.ts';
+import { nextChange } from '../updating/changes.ts';
 import { beingRebuilt } from '../updating/due-change.ts';
 import { checkBefore, checkOf, isHealthy, waitBeforeChange } from '../updating/one-at-a-time.ts';
 import { newClaim, sameClaim } from '../volumes/volumes.ts';
@@ -58,7 +61,7 @@ export const moveToNewVolume: Rule<EnsureResource | RemoveResource | RestartInst
   if (instance === primary && instance.volume)
     return remove(instance.volume.object, `${instance.name} has become the primary`);
   // Another member may have gone down since the rebuild began.
-  const change: Change = {
+  const change: Change<Instance> = {
     kind: 'rebuild',
     instance,
     why: 'it moves to its new volume',

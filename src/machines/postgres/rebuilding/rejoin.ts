@@ -4,7 +4,7 @@ import { SECOND } from '../../../lib/time.ts';
 import { parseLSN } from '../../../observe/postgres/lsn.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
 import type { ProbeResult } from '../../../observe/postgres/probe.ts';
-import { diagnosisOf } from '../checking/diagnoses.ts';
+import { diagnosisOf } from '../../common/diagnosis/diagnoses.ts';
 import { isFollowing, primaryOf } from '../members/health.ts';
 import { divergenceOf } from './divergence.ts';
 

@@ -1,11 +1,11 @@
 import { EnsureResource } from '../../../actors/common/ensure-resource.ts';
 import { RemoveResource } from '../../../actors/common/remove-resource.ts';
+import { WriteStatus } from '../../../actors/common/write-status.ts';
 import { RemoveVolume } from '../../../actors/postgres/members/remove-volume.ts';
 import { RestartInstance } from '../../../actors/postgres/members/restart-instance.ts';
 import { NameStandbys } from '../../../actors/postgres/patroni/name-standbys.ts';
 import { RecoverRecord } from '../../../actors/postgres/patroni/recover-record.ts';
 import { SetGate } from '../../../actors/postgres/patroni/set-gate.ts';
-import { WriteStatus } from '../../../actors/postgres/write-status.ts';
 import { allow, defineStep } from '../../cluster/define-step.ts';
 import { defineGuard, opposite } from '../../cluster/guard.ts';
 import type { StateConfig } from '../../cluster/setup.ts';

@@ -7,9 +7,10 @@ import { furthestFirst } from '../../../observe/postgres/lsn.ts';
 import type { Gate, Instance, Observation } from '../../../observe/postgres/observation.ts';
 import type { Decision } from '../../cluster/types.ts';
 import { normalEvent, stalled } from '../../common/decisions.ts';
+import { isPromotable } from '../../common/members.ts';
 import { areSettingsAccepted, isConfigured } from '../configuration/patroni-config.ts';
 import { allVolumesEmpty } from '../members/diagnosis.ts';
-import { isPromotable, leaderOf } from '../members/health.ts';
+import { leaderOf } from '../members/health.ts';
 import type { Rule } from '../types.ts';
 
 type Copy = Extract<VolumeReport, { holds: 'data' }> & { name: string; promotable: boolean };

@@ -10,7 +10,8 @@ import type { Instance, Observation } from '../../../observe/postgres/observatio
 import type { Decision } from '../../cluster/types.ts';
 import { remove } from '../../common/child-objects.ts';
 import { transientProblem, warningEvent } from '../../common/decisions.ts';
-import { isPromotable, lockHolder } from '../members/health.ts';
+import { isPromotable } from '../../common/members.ts';
+import { lockHolder } from '../members/health.ts';
 import type { Rule } from '../types.ts';
 
 // Patroni elects a replica by two records: who the synchronous standbys are, and how far the primary came. With no

@@ -2,7 +2,7 @@ import { EnsureResource } from '../../../actors/common/ensure-resource.ts';
 import { PatchMetadata } from '../../../actors/common/patch-metadata.ts';
 import { RemoveResource } from '../../../actors/common/remove-resource.ts';
 import { ResizePVC } from '../../../actors/common/resize-pvc.ts';
-import { SetFinalizer } from '../../../actors/common/set-finalizer.ts';
+import { WriteStatus } from '../../../actors/common/write-status.ts';
 import { EnsureCertificates } from '../../../actors/postgres/certificates/ensure-certificates.ts';
 import { EnsurePoolerCertificates } from '../../../actors/postgres/certificates/ensure-pooler-certificates.ts';
 import { AcceptSettings } from '../../../actors/postgres/patroni/accept-settings.ts';
@@ -10,12 +10,11 @@ import { ConfigurePatroni } from '../../../actors/postgres/patroni/configure-pat
 import { MarkRecordLost } from '../../../actors/postgres/patroni/mark-record-lost.ts';
 import { RecreateRecord } from '../../../actors/postgres/patroni/recreate-record.ts';
 import { CheckImage } from '../../../actors/postgres/upgrading/check-image.ts';
-import { WriteStatus } from '../../../actors/postgres/write-status.ts';
 import { allow, defineStep } from '../../cluster/define-step.ts';
-import type { RegionParts } from '../../cluster/region.ts';
-import { stepState } from '../../cluster/step-state.ts';
-import { admit, noteAppliedSpec, refuseInvalidSpec } from '../admission/admission.ts';
-import { specAwaitsAdmission, specIsAdmitted, specIsInvalid } from '../admission/guards.ts';
+import { noteAppliedSpec, refuseInvalidSpec } from '../../common/admission/admission.ts';
+import { upkeep } from '../../common/admission/chart.ts';
+import { pinOf } from '../admission/admission.ts';
+import { specIsAdmitted } from '../admission/guards.ts';
 import { certificates } from '../certificates/certificates.ts';
 import { patroniConfig, settingsTrial } from '../configuration/patroni-config.ts';
 import { exporterConfig } from '../monitoring/monitoring.ts';
@@ -29,20 +28,6 @@ import { resize, volumes } from '../volumes/volumes.ts';
 import { refreshMounts } from './mounts.ts';
 import { budgets, podMetadata, podPrerequisites } from './resources.ts';
 import { workloads } from './workloads.ts';
-
-const admitting = defineStep({
-  name: 'admitting',
-  region: 'upkeep',
-  description: 'Adds the finalizer, pins the image, and removes what an earlier cluster of this name has left.',
-  rules: [allow({ setFailover }, ConfigurePatroni), allow({ admit }, SetFinalizer, WriteStatus, RemoveResource)],
-});
-
-const invalidSpec = defineStep({
-  name: 'invalidSpec',
-  region: 'upkeep',
-  description: 'Says what is wrong with a spec that has no valid one before it. Nothing is made until that is mended.',
-  rules: [allow({ setFailover }, ConfigurePatroni), allow({ refuseInvalidSpec })],
-});
 
 export const applyingSpec = defineStep({
   name: 'applyingSpec',
@@ -72,17 +57,9 @@ export const applyingSpec = defineStep({
   ],
 });
 
-const toAdmitting = { guard: specAwaitsAdmission, target: admitting.name };
-const toInvalid = { guard: specIsInvalid, target: invalidSpec.name };
-const toApplying = { guard: specIsAdmitted, target: applyingSpec.name };
-
-export const upkeepRegion: RegionParts = {
-  working: {
-    initial: applyingSpec.name,
-    states: {
-      [applyingSpec.name]: stepState(applyingSpec, { always: [toInvalid, toAdmitting] }),
-      [admitting.name]: stepState(admitting, { always: [toInvalid, toApplying] }),
-      [invalidSpec.name]: stepState(invalidSpec, { always: [toAdmitting, toApplying] }),
-    },
-  },
-};
+export const upkeepRegion = upkeep({
+  applyingSpec,
+  specIsAdmitted,
+  pinOf,
+  always: [allow({ setFailover }, ConfigurePatroni)],
+});

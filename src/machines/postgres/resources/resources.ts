@@ -1,10 +1,10 @@
 import type { EnsureResource } from '../../../actors/common/ensure-resource.ts';
 import type { PatchMetadata } from '../../../actors/common/patch-metadata.ts';
 import type { RemoveResource } from '../../../actors/common/remove-resource.ts';
-import { type Manifest, referenceTo } from '../../../api/common/objects.ts';
+import type { Manifest } from '../../../api/common/objects.ts';
 import type { Cluster } from '../../../api/postgres/cluster.ts';
 import { names } from '../../../api/postgres/names.ts';
-import { disruptionBudgets } from '../../../builders/postgres/disruption-budgets.ts';
+import { instanceBudgets } from '../../../builders/common/disruption-budgets.ts';
 import { inheritedPodMetadata } from '../../../builders/postgres/pods/pod-template.ts';
 import { poolerBudget } from '../../../builders/postgres/pods/pooler.ts';
 import { access } from '../../../builders/postgres/rbac.ts';
@@ -12,8 +12,8 @@ import { storeConfigMaps } from '../../../builders/postgres/store.ts';
 import { memoize, memoizeLast } from '../../../lib/memoize.ts';
 import { childOf } from '../../../observe/common/observation.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
-import type { Decision } from '../../cluster/types.ts';
 import { ensure, prune } from '../../common/child-objects.ts';
+import { inheritMetadata } from '../../common/workloads/pod-metadata.ts';
 import { deletedRecords } from '../repairing/lost-records.ts';
 import type { Rule } from '../types.ts';
 
@@ -43,7 +43,7 @@ export const podPrerequisites: Rule<EnsureResource> = (observation) => {
 };
 
 const budgetsOf = memoize((cluster: Cluster): Manifest[] => [
-  ...disruptionBudgets(cluster),
+  ...(cluster.spec.hosts ? [] : instanceBudgets(cluster, cluster.spec.disruptionBudget.protectPrimary)),
   ...cluster.spec.poolers.map((pooler) => poolerBudget(cluster, pooler)),
 ]);
 
@@ -55,31 +55,5 @@ export const budgets: Rule<EnsureResource | RemoveResource> = (observation) => {
   ];
 };
 
-type Strings = Record<string, string>;
-
-function changes(live: Strings, wanted: Strings, formerKeys: string[] = []): Record<string, string | null> {
-  const dropped = formerKeys.filter((key) => key in live && !(key in wanted));
-  const differing = Object.entries(wanted).filter(([key, value]) => live[key] !== value);
-  return { ...Object.fromEntries(dropped.map((key) => [key, null])), ...Object.fromEntries(differing) };
-}
-
-/** Inherited metadata reaches running pods in place, with no restart. */
-export const podMetadata: Rule<PatchMetadata> = ({ cluster, instances }) => {
-  return instances.flatMap(({ name, group, pod }): Decision<PatchMetadata>[] => {
-    if (!pod || pod.terminating) return [];
-    const wanted = inheritedPodMetadata(cluster, group);
-    const live = pod.object.metadata;
-    const labelChanges = changes(live.labels ?? {}, wanted.labels, pod.inheritedKeys?.labels);
-    const annotationChanges = changes(live.annotations ?? {}, wanted.annotations, pod.inheritedKeys?.annotations);
-    if (Object.keys({ ...labelChanges, ...annotationChanges }).length === 0) return [];
-    const target = referenceTo(pod.object);
-    const command = {
-      type: 'PatchMetadata' as const,
-      subject: name,
-      target,
-      labels: labelChanges,
-      annotations: annotationChanges,
-    };
-    return [{ reason: `Updating the metadata of ${live.name}`, command }];
-  });
-};
+export const podMetadata: Rule<PatchMetadata> = ({ cluster, instances }) =>
+  inheritMetadata(instances, (group) => inheritedPodMetadata(cluster, group));

@@ -1,6 +1,7 @@
 import { EnsureResource } from '../../../actors/common/ensure-resource.ts';
 import { RemoveResource } from '../../../actors/common/remove-resource.ts';
 import { StopInstance } from '../../../actors/common/stop-instance.ts';
+import { WriteStatus } from '../../../actors/common/write-status.ts';
 import { FinishArchiving } from '../../../actors/postgres/backups/finish-archiving.ts';
 import { RemoveVolume } from '../../../actors/postgres/members/remove-volume.ts';
 import { RestartInstance } from '../../../actors/postgres/members/restart-instance.ts';
@@ -8,7 +9,6 @@ import { ResetStore } from '../../../actors/postgres/patroni/reset-store.ts';
 import { SetGate } from '../../../actors/postgres/patroni/set-gate.ts';
 import { CopyFromHost } from '../../../actors/postgres/restoring/copy-from-host.ts';
 import { Restore } from '../../../actors/postgres/restoring/restore.ts';
-import { WriteStatus } from '../../../actors/postgres/write-status.ts';
 import type { RestoreStatus } from '../../../api/postgres/backup-status.ts';
 import { isCuttingOver } from '../../../api/postgres/upgrade-status.ts';
 import { memoize } from '../../../lib/memoize.ts';
@@ -18,15 +18,15 @@ import { defineGuard, type Guard } from '../../cluster/guard.ts';
 import type { Job } from '../../cluster/lifecycle.ts';
 import type { StateConfig } from '../../cluster/setup.ts';
 import { stepState } from '../../cluster/step-state.ts';
+import { STALLED_AFTER_MS } from '../../common/diagnosis/problems.ts';
+import { runningOperation } from '../../common/operations/run-status.ts';
 import { isAdmitted } from '../admission/admission.ts';
 import { finishArchiving } from '../backups/backlog.ts';
-import { STALLED_AFTER_MS } from '../members/diagnosis.ts';
-import { runningOperation } from '../operations/run-status.ts';
 import { repairsWithoutWaits } from '../repairing/chart.ts';
 import { renewTokens } from '../repairing/repairs.ts';
 import type { Context } from '../types.ts';
 import { isSourceRestoreDue, restoreFromSource } from './from-source.ts';
-import { beginRestore, endRestore, restoreNewVolume, finishRestore, stopMembers } from './restoring.ts';
+import { beginRestore, endRestore, finishRestore, restoreNewVolume, stopMembers } from './restoring.ts';
 import { startRestored, swapVolumes } from './swapping.ts';
 
 /** Status records the stage of a restore in place, so a restarted operator goes on where it was. Two come before that. */

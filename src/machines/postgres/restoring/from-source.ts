@@ -1,6 +1,6 @@
+import type { WriteStatus } from '../../../actors/common/write-status.ts';
 import type { CopyFromHost } from '../../../actors/postgres/restoring/copy-from-host.ts';
 import type { Restore } from '../../../actors/postgres/restoring/restore.ts';
-import type { WriteStatus } from '../../../actors/postgres/write-status.ts';
 import type { KubeEvent } from '../../../api/common/events.ts';
 import type { SourceStatus } from '../../../api/postgres/backup-status.ts';
 import type { TaskState } from '../../../api/postgres/contract/tasks.ts';
@@ -11,11 +11,12 @@ import type { Instance, Observation } from '../../../observe/postgres/observatio
 import type { Origin } from '../../../observe/postgres/task.ts';
 import type { Decision } from '../../cluster/types.ts';
 import { normalEvent, warningEvent } from '../../common/decisions.ts';
+import { instanceNamed } from '../../common/members.ts';
+import { pollTask } from '../../common/polling.ts';
 import { explain } from '../members/diagnosis.ts';
-import { instanceNamed } from '../members/health.ts';
 import { firstInstanceOf } from '../repairing/first-start.ts';
 import { writeStatus } from '../status/write-status.ts';
-import { pollTask, lastTaskState } from '../tasks/polling.ts';
+import { lastTaskState } from '../tasks/task-state.ts';
 import type { Rule } from '../types.ts';
 
 // A new cluster's first volume is filled by a task in its own pod, which waits at the gate meanwhile.

@@ -1,14 +1,14 @@
 import type { EnsureResource } from '../../../actors/common/ensure-resource.ts';
 import type { Live } from '../../../api/common/objects.ts';
 import { names } from '../../../api/postgres/names.ts';
-import { volumeClaim } from '../../../builders/postgres/volume-claim.ts';
+import { volumeClaim } from '../../../builders/common/volume-claim.ts';
 import { amountOf } from '../../../lib/quantity.ts';
 import { childOf } from '../../../observe/common/observation.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
 import type { Decision } from '../../cluster/types.ts';
 import { ensure } from '../../common/child-objects.ts';
-import { instanceNamed } from '../members/health.ts';
-import { sizeByHand, sizeNearest, sizeRange } from '../volumes/size.ts';
+import { instanceNamed } from '../../common/members.ts';
+import { sizeByHand, sizeNearest, sizeRange } from '../../common/volumes/size.ts';
 
 // A restore in place and an upgrade both fill one scratch volume, and then give every instance a new one.
 

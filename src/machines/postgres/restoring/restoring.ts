@@ -2,9 +2,9 @@ import type { Command } from '../../../actors/common/actor.ts';
 import type { EnsureResource } from '../../../actors/common/ensure-resource.ts';
 import type { RemoveResource } from '../../../actors/common/remove-resource.ts';
 import type { StopInstance } from '../../../actors/common/stop-instance.ts';
+import type { WriteStatus } from '../../../actors/common/write-status.ts';
 import type { SetGate } from '../../../actors/postgres/patroni/set-gate.ts';
 import type { Restore } from '../../../actors/postgres/restoring/restore.ts';
-import type { WriteStatus } from '../../../actors/postgres/write-status.ts';
 import type { KubeEvent } from '../../../api/common/events.ts';
 import type { RestoreStatus } from '../../../api/postgres/backup-status.ts';
 import type { ClusterStatus } from '../../../api/postgres/cluster-status.ts';
@@ -13,23 +13,25 @@ import type { Operation } from '../../../api/postgres/operation.ts';
 import { changeOfVersion, declaredOf, onVersion } from '../../../api/postgres/versions.ts';
 import { timelineOf } from '../../../observe/postgres/lsn.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
-import type { RuleResult, Decision } from '../../cluster/types.ts';
+import type { Decision, RuleResult } from '../../cluster/types.ts';
 import { normalEvent } from '../../common/decisions.ts';
-import { isPromotable, writerOf } from '../members/health.ts';
+import { isPromotable } from '../../common/members.ts';
+import { runningOperation } from '../../common/operations/run-status.ts';
+import { type Poll, pollTask } from '../../common/polling.ts';
+import { writerOf } from '../members/health.ts';
 import { stopAll } from '../members/stopping.ts';
-import { runningOperation } from '../operations/run-status.ts';
 import { newDataID } from '../status/data-id.ts';
 import { writeStatus } from '../status/write-status.ts';
-import { pollTask, lastTaskState, type Poll } from '../tasks/polling.ts';
 import {
-  removeAndWait,
   ensureScratchPod,
   nextGeneration,
+  removeAndWait,
   scratchClaim,
   scratchFailure,
   scratchObjects,
 } from '../tasks/scratch.ts';
-import type { Rule, Context } from '../types.ts';
+import { lastTaskState } from '../tasks/task-state.ts';
+import type { Context, Rule } from '../types.ts';
 import { heldAfterGoingBack } from '../upgrading/finishing.ts';
 import { sourceResultOf } from './from-source.ts';
 import { imageForBackup } from './other-version.ts';

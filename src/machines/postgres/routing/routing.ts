@@ -1,14 +1,12 @@
 import type { EnsureService } from '../../../actors/common/ensure-service.ts';
 import type { RemoveResource } from '../../../actors/common/remove-resource.ts';
 import type { UnlabelPrimary } from '../../../actors/postgres/members/unlabel-primary.ts';
-import { annotations } from '../../../api/common/names.ts';
-import { exactReferenceTo, type Manifest } from '../../../api/common/objects.ts';
+import { exactReferenceTo } from '../../../api/common/objects.ts';
 import { metricsService, monitoringOf } from '../../../builders/postgres/monitoring.ts';
 import { headlessServices, services, standardServices } from '../../../builders/postgres/services.ts';
-import { childOf } from '../../../observe/common/observation.ts';
 import type { Decision } from '../../cluster/types.ts';
-import { ensureService, prune } from '../../common/child-objects.ts';
 import { normalEvent } from '../../common/decisions.ts';
+import { keepServices, repairServices } from '../../common/services.ts';
 import type { Rule } from '../types.ts';
 
 /** The new primary does this itself. The operator is the backstop. */
@@ -39,21 +37,8 @@ export const serviceObjects: Rule<EnsureService | RemoveResource> = (observation
     ...headlessServices(cluster),
     ...(monitoring ? [metricsService(cluster, monitoring)] : []),
   ];
-  // Removals come first, since they may free a node port.
-  return [
-    ...prune(observation, 'Service', wanted),
-    ...wanted.flatMap((manifest) => ensureService(observation, manifest)),
-  ];
+  return keepServices(observation, wanted);
 };
 
-/** In a pause: repairs Services, but applies no edit to them, and gives a cluster that never started none. */
-export const servicesAsTheyWere: Rule<EnsureService> = (observation) => {
-  const { cluster } = observation;
-  const isRepair = ({ metadata }: Manifest): boolean => {
-    const live = childOf(observation, 'Service', metadata.name)?.metadata;
-    if (!live) return standardServices(cluster).some((standard) => standard.metadata.name === metadata.name);
-    return live.annotations?.[annotations.appliedHash] === metadata.annotations?.[annotations.appliedHash];
-  };
-  const repairs = cluster.status.dataID ? services(cluster).filter(isRepair) : [];
-  return repairs.flatMap((manifest) => ensureService(observation, manifest));
-};
+export const servicesAsTheyWere: Rule<EnsureService> = (observation) =>
+  repairServices(observation, services(observation.cluster), standardServices(observation.cluster));

@@ -1,10 +1,4 @@
-import { WriteStatus } from '../../../actors/postgres/write-status.ts';
-import { allow, defineStep } from '../../cluster/define-step.ts';
-import { report } from './report.ts';
+import { reportingStep } from '../../common/status/chart.ts';
+import { statusParts } from './parts.ts';
 
-export const reporting = defineStep({
-  name: 'reporting',
-  region: 'reporting',
-  description: "Writes status and Events from the other regions' decisions.",
-  rules: [allow({ report }, WriteStatus)],
-});
+export const reporting = reportingStep(statusParts);

@@ -1,21 +1,16 @@
-import type { Condition } from '../../../api/postgres/cluster-status.ts';
 import { isStandby } from '../../../api/postgres/cluster.ts';
 import { standardServices } from '../../../builders/postgres/services.ts';
-import { timestamp } from '../../../lib/time.ts';
 import { childOf } from '../../../observe/common/observation.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
-import { activityOf, type ReportedProblem } from '../../cluster/progress.ts';
+import { isPromotable } from '../../common/members.ts';
+import type { Answer } from '../../common/status/parts.ts';
 import { statusOfRepository } from '../backups/archiving.ts';
 import { archivingProblem } from '../backups/problems.ts';
-import { isFollowing, isPromotable, primaryOf, writerOf } from '../members/health.ts';
+import { isFollowing, primaryOf, writerOf } from '../members/health.ts';
 import { writeRefusal } from '../members/writes.ts';
 import { divergenceOf } from '../rebuilding/divergence.ts';
-import type { Context } from '../types.ts';
-import { pendingMaintenance } from './step-text.ts';
 
-type Answer = [holds: boolean, reason: string, message: string];
-
-function available(observation: Observation): Answer {
+export function available(observation: Observation): Answer {
   const { cluster, store } = observation;
   const primary = primaryOf(observation);
   if (!primary) return [false, 'NoPrimary', 'No instance takes writes'];
@@ -33,7 +28,7 @@ function available(observation: Observation): Answer {
   return [true, 'PrimaryServes', `${primary.name} takes writes`];
 }
 
-function redundant(observation: Observation): Answer {
+export function redundant(observation: Observation): Answer {
   const { instances, store } = observation;
   if (isStandby(observation.cluster)) return [false, 'Standby', 'A standby cluster acknowledges no commit'];
   if (!store.config?.synchronous_mode)
@@ -53,7 +48,7 @@ function redundant(observation: Observation): Answer {
   return [true, 'SynchronousStandby', `Every commit is also on ${standbys.map(({ name }) => name).join(' and ')}`];
 }
 
-function archiving(observation: Observation): Answer {
+export function archiving(observation: Observation): Answer {
   const { repositories } = observation.cluster.spec.backup;
   if (repositories.length === 0) return [false, 'NoRepository', 'The spec names no backup.repositories'];
   if (isStandby(observation.cluster)) return [false, 'Standby', 'A standby cluster archives once it is promoted'];
@@ -62,31 +57,4 @@ function archiving(observation: Observation): Answer {
   const unseen = repositories.find((repository) => !statusOfRepository(observation, repository));
   if (unseen) return [false, 'SettingUp', `The repository ${unseen.name} has yet to be set up`];
   return [true, 'WALArchived', `WAL reaches ${repositories.map(({ name }) => name).join(' and ')}`];
-}
-
-export function conditionsOf(context: Context, step: string, problem?: ReportedProblem): Condition[] {
-  const { observation, state } = context;
-  const { generation = 0 } = observation.resource.metadata;
-  const isAvailable = available(observation);
-  const isSettled = state === 'Running' && !problem && !activityOf(context);
-  const isResting = isSettled || (state === 'Paused' && !activityOf(context));
-  const pending = pendingMaintenance(observation);
-  const cause = problem?.cause ?? (state === 'Running' ? 'Repairing' : state);
-  const answers: Record<string, Answer> = {
-    Ready: isSettled ? [isAvailable[0], isAvailable[0] ? 'InForce' : isAvailable[1], step] : [false, cause, step],
-    Available: isAvailable,
-    Reconciling: isResting || problem?.stalled ? [false, 'Idle', 'Nothing is being done'] : [true, cause, step],
-    Stalled: problem?.stalled ? [true, cause, step] : [false, 'NotStalled', 'Nothing is in the way'],
-    Redundant: redundant(observation),
-    Archiving: archiving(observation),
-    PendingMaintenance: pending
-      ? [true, 'OutsideWindow', pending]
-      : [false, 'NothingPending', 'No change waits for a window'],
-  };
-  return Object.entries(answers).map(([type, [holds, reason, message]]) => {
-    const status = holds ? 'True' : 'False';
-    const before = observation.cluster.status.conditions?.find((old) => old.type === type && old.status === status);
-    const lastTransitionTime = before?.lastTransitionTime ?? timestamp(observation.now);
-    return { type, status, reason, message, observedGeneration: generation, lastTransitionTime };
-  });
 }

@@ -1,9 +1,8 @@
-import type { WriteStatus } from '../../../actors/postgres/write-status.ts';
+import type { WriteStatus } from '../../../actors/common/write-status.ts';
 import type { KubeEvent } from '../../../api/common/events.ts';
 import type { ClusterStatus } from '../../../api/postgres/cluster-status.ts';
-import { digest } from '../../../lib/digest.ts';
 import type { Decision } from '../../cluster/types.ts';
+import { statusChange } from '../../common/status/status-change.ts';
 
-export function writeStatus(reason: string, changes: ClusterStatus, events: KubeEvent[] = []): Decision<WriteStatus> {
-  return { reason, command: { type: 'WriteStatus', subject: digest(changes), changes, events } };
-}
+export const writeStatus: (reason: string, changes: ClusterStatus, events?: KubeEvent[]) => Decision<WriteStatus> =
+  statusChange;

@@ -1,15 +1,8 @@
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
-import { isFollowing, isPromotable, leaderOf } from '../members/health.ts';
+import { isOnDrainedNode, isPromotable } from '../../common/members.ts';
+import { isFollowing, leaderOf } from '../members/health.ts';
 import { divergenceOf } from '../rebuilding/divergence.ts';
 import { whyNewPod, whyPostgresRestart, whyRebuild } from '../updating/change-reasons.ts';
-
-/** Autoscalers mark a node so before they evict its pods, and do not cordon it. */
-const LEAVING = new Set(['ToBeDeletedByClusterAutoscaler', 'karpenter.sh/disrupted']);
-
-export function isOnDrainedNode({ platform }: Observation, { pod }: Instance): boolean {
-  const spec = platform.nodes.get(pod?.node ?? '')?.spec;
-  return !!spec?.unschedulable || !!spec?.taints?.some(({ key }) => LEAVING.has(key));
-}
 
 /** Why it would be unsafe to hand the primary's role to this instance. */
 export function candidateRefusal(observation: Observation, instance: Instance): string | undefined {

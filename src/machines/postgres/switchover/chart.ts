@@ -1,15 +1,15 @@
+import { WriteOperation } from '../../../actors/common/write-run.ts';
+import { WriteStatus } from '../../../actors/common/write-status.ts';
 import { Failover } from '../../../actors/postgres/patroni/failover.ts';
 import { ReportUnheldPoolers } from '../../../actors/postgres/patroni/report-unheld-poolers.ts';
 import { Switchover } from '../../../actors/postgres/patroni/switchover.ts';
 import { WithdrawSwitchover } from '../../../actors/postgres/patroni/withdraw-switchover.ts';
-import { WriteOperation } from '../../../actors/postgres/write-run.ts';
-import { WriteStatus } from '../../../actors/postgres/write-status.ts';
 import { MINUTE } from '../../../lib/time.ts';
 import { withDeadline } from '../../cluster/deadline.ts';
 import { allow, defineStep } from '../../cluster/define-step.ts';
 import { markOverdue, type StateConfig } from '../../cluster/setup.ts';
 import { stepState } from '../../cluster/step-state.ts';
-import { STALLED_AFTER_MS } from '../members/diagnosis.ts';
+import { STALLED_AFTER_MS } from '../../common/diagnosis/problems.ts';
 import {
   abandonSwitchover,
   awaitNewPrimary,

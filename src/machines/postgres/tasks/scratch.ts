@@ -1,20 +1,21 @@
 import type { EnsureResource } from '../../../actors/common/ensure-resource.ts';
 import type { RemoveResource } from '../../../actors/common/remove-resource.ts';
+import { generationOf } from '../../../api/common/child-names.ts';
 import { annotations, labels } from '../../../api/common/names.ts';
 import type { Live, LiveObject, Manifest } from '../../../api/common/objects.ts';
 import type { Cluster } from '../../../api/postgres/cluster.ts';
-import { generationOf, names, type ScratchPurpose } from '../../../api/postgres/names.ts';
+import { names, type ScratchPurpose } from '../../../api/postgres/names.ts';
+import { volumeClaim } from '../../../builders/common/volume-claim.ts';
 import { type Scratch, scratchPod } from '../../../builders/postgres/pods/scratch-pod.ts';
-import { volumeClaim } from '../../../builders/postgres/volume-claim.ts';
 import { MINUTE } from '../../../lib/time.ts';
 import { childOf } from '../../../observe/common/observation.ts';
 import type { InstancePod, Observation } from '../../../observe/postgres/observation.ts';
 import type { Decision, Region } from '../../cluster/types.ts';
 import { ensure, remove } from '../../common/child-objects.ts';
-import { diagnosisOf, scratchSubject } from '../checking/diagnoses.ts';
-import { isPromotable } from '../members/health.ts';
+import { diagnosisOf, scratchSubject } from '../../common/diagnosis/diagnoses.ts';
+import { isPromotable } from '../../common/members.ts';
+import { sizeByHand, sizeNearest } from '../../common/volumes/size.ts';
 import type { Context } from '../types.ts';
-import { sizeByHand, sizeNearest } from '../volumes/size.ts';
 
 // A pod, and perhaps a volume, where a task runs apart from the members.
 

@@ -1,55 +1,26 @@
 import { isStandby } from '../../../api/postgres/cluster.ts';
 import { STANDBY_FLOORS } from '../../../api/postgres/parameters.ts';
-import { amountOf } from '../../../lib/quantity.ts';
-import { SECOND } from '../../../lib/time.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
+import { diagnosisOf } from '../../common/diagnosis/diagnoses.ts';
+import { type ChangeReason, type ChangeRefusal, isPromotable } from '../../common/members.ts';
+import { askedFor } from '../../common/operations/run-status.ts';
+import { storageClassRefusal } from '../../common/volumes/claims.ts';
+import { excludesItsVolume, strandedVolume } from '../../common/volumes/placement.ts';
+import { whyRemount } from '../../common/volumes/resizing.ts';
+import { whyResizeCannotHelp } from '../../common/volumes/size.ts';
 import { templateRefusal } from '../admission/admission.ts';
-import { diagnosisOf } from '../checking/diagnoses.ts';
-import { isBroken, isDelayed, isPromotable, leaderOf } from '../members/health.ts';
-import { runningOperation } from '../operations/run-status.ts';
+import { isBroken, isDelayed, leaderOf } from '../members/health.ts';
 import { whyItCannotRejoin } from '../rebuilding/rejoin.ts';
 import { isStale } from '../resources/workloads.ts';
-import { excludesItsVolume, strandedVolume } from '../volumes/placement.ts';
-import { type ChangeRefusal, sizeRefusal } from '../volumes/size.ts';
-import { fullness, whyResizeCannotHelp } from '../volumes/volumes.ts';
+import { sizeRefusal } from '../volumes/size.ts';
 
-/** Something disruptive that an instance needs. */
-export interface ChangeReason {
-  why: string;
-  /** A repair, or something that was asked for. No maintenance window holds it. */
-  urgent: boolean;
-  /** There is evidence that it will not work again as it is. */
-  damaged?: boolean;
-}
-
-/** Storage that grows online also says that it waits for a remount, until its kubelet gets round to it. */
-const ONLINE_RESIZE_MS = 90 * SECOND;
-const NEARLY_FULL = 0.9;
 const MOST_REBUILD_ATTEMPTS = 3;
-
-function askedFor(observation: Observation, uid?: string): ChangeReason | undefined {
-  const operation = runningOperation(observation);
-  return uid && operation?.status?.replaces?.includes(uid)
-    ? { why: `the operation ${operation.metadata.name} asks for it`, urgent: true }
-    : undefined;
-}
-
-function whyRemount(observation: Observation, instance: Instance): ChangeReason | undefined {
-  const { volume, pod, group } = instance;
-  if (!volume?.remountSince || !pod || pod.createdAt > volume.remountSince) return undefined;
-  const isUrgent = fullness(instance) >= NEARLY_FULL || isBroken(observation, instance);
-  if (!isUrgent && observation.now - volume.remountSince < ONLINE_RESIZE_MS) return undefined;
-  return {
-    why: 'its volume must be mounted again to grow',
-    urgent: isUrgent || volume.requestedBytes > amountOf(group.storage.size),
-  };
-}
 
 /** Why it needs a new pod. */
 export function whyNewPod(observation: Observation, instance: Instance): ChangeReason | undefined {
   if (!instance.pod || instance.pod.terminating || templateRefusal(observation)) return undefined;
   const stale = isStale(observation, instance) ? { why: 'its pod template has changed', urgent: false } : undefined;
-  const remount = whyRemount(observation, instance);
+  const remount = whyRemount(observation, instance, isBroken(observation, instance));
   return askedFor(observation, instance.pod.object.metadata.uid) ?? (remount?.urgent ? remount : (stale ?? remount));
 }
 
@@ -117,12 +88,5 @@ export function rebuildRefusal(observation: Observation, instance: Instance): Ch
     const why = `Cloning ${name} has failed ${volume.rebuildAttempt} times, and is given up: ${damage}${said ? ` (${said})` : ''}`;
     return { cause: 'RebuildFailed', reason: `${why}. Mend that, and try again with a Rebuild operation` };
   }
-  const { className } = instance.group.storage;
-  if (className && className !== instance.volume?.className && !observation.platform.storageClasses.has(className)) {
-    return {
-      cause: 'NoStorageClass',
-      reason: `${instance.name} keeps its volume, since the storage class ${className} does not exist`,
-    };
-  }
-  return sizeRefusal(observation, instance);
+  return storageClassRefusal(observation, instance) ?? sizeRefusal(observation, instance);
 }

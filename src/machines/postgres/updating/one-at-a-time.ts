@@ -2,36 +2,34 @@ import { isStandby } from '../../../api/postgres/cluster.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
 import type { ReplicationCheck } from '../../../postgres/replication-check.ts';
 import type { Decision } from '../../cluster/types.ts';
+import { isSteadilyUp } from '../../common/members.ts';
+import type { Change } from '../../common/updating/changes.ts';
+import { othersDown } from '../../common/updating/due-change.ts';
 import { awaitLeftovers } from '../backups/backlog.ts';
 import { awaitSettings } from '../configuration/loaded-settings.ts';
 import { explain } from '../members/diagnosis.ts';
 import { isBroken, isDelayed, isFollowing, isRecovering, isUp, primaryOf } from '../members/health.ts';
+import { awaitImageCheck } from '../upgrading/image.ts';
 import { whyPostgresRestart } from './change-reasons.ts';
-import type { Change } from './changes.ts';
 
-/** A container that crashes soon after it starts looks ready for a moment. */
-export function isHealthy(observation: Observation, instance: Instance): boolean {
-  return isUp(observation, instance) && !!instance.pod?.steady;
-}
+export const isHealthy = (observation: Observation, instance: Instance): boolean =>
+  isSteadilyUp({ isUp }, observation, instance);
 
 /** What must pass before this change may begin. One member at a time: every other has to be up. */
-export function waitBeforeChange(
-  observation: Observation,
-  { needsOthersUp, kind, instance }: Change,
-): Decision | undefined {
+export function waitBeforeChange(observation: Observation, change: Change<Instance>): Decision | undefined {
+  const { needsOthersUp, kind, instance, urgent } = change;
   const leftovers = kind === 'rebuild' || kind === 'remove' ? awaitLeftovers(observation, instance) : undefined;
   if (!needsOthersUp) return leftovers;
-  // Those that are leaving together do not wait for each other.
-  const isLeavingToo = (other: Instance): boolean =>
-    kind === 'remove' && !other.wanted && !isHealthy(observation, other);
-  const others = observation.instances.filter(
-    (other) => other === primaryOf(observation) || (other !== instance && !isLeavingToo(other)),
-  );
   // A restart in the middle of a rewind would ruin the data directory.
   const isStarting = instance.pod?.member?.state !== 'running' && !isBroken(observation, instance);
   const isBusy = kind === 'restart' && (isStarting || isRecovering(observation, instance));
-  const down = [...others.filter((other) => !isHealthy(observation, other)), ...(isBusy ? [instance] : [])];
-  return explain(observation, down) ?? awaitSettings(observation) ?? leftovers;
+  const down = [...othersDown({ isUp, primaryOf }, observation, change), ...(isBusy ? [instance] : [])];
+  return (
+    explain(observation, down) ??
+    awaitSettings(observation) ??
+    leftovers ??
+    (urgent ? undefined : awaitImageCheck(observation))
+  );
 }
 
 /** That the primary is one, and that these replicas of it are as well as they look. */
@@ -51,7 +49,7 @@ export function checkOf(observation: Observation, primary: Instance, replicas: I
 export function checkBefore(
   observation: Observation,
   primary: Instance,
-  { needsOthersUp, instance }: Change,
+  { needsOthersUp, instance }: Change<Instance>,
 ): ReplicationCheck {
   const check = checkOf(
     observation,

@@ -5,16 +5,17 @@ import type { RestartInstance } from '../../../actors/postgres/members/restart-i
 import type { RestartPostgres } from '../../../actors/postgres/members/restart-postgres.ts';
 import { referenceTo } from '../../../api/common/objects.ts';
 import { digest } from '../../../lib/digest.ts';
-import type { Decision } from '../../cluster/types.ts';
 import { remove } from '../../common/child-objects.ts';
-import { normalEvent, stalled, transientProblem } from '../../common/decisions.ts';
+import { normalEvent } from '../../common/decisions.ts';
+import { refusalsOf } from '../../common/updating/due-change.ts';
+import { awaitRemount } from '../../common/volumes/resizing.ts';
 import { explain } from '../members/diagnosis.ts';
 import { primaryOf } from '../members/health.ts';
+import { members } from '../members/members.ts';
 import { replace } from '../resources/workloads.ts';
 import type { Rule } from '../types.ts';
-import { whyNewPod } from './change-reasons.ts';
 import { changesAhead, nextChange } from './changes.ts';
-import { waitBeforeChange, isHealthy, checkBefore } from './one-at-a-time.ts';
+import { checkBefore, isHealthy, waitBeforeChange } from './one-at-a-time.ts';
 
 export const awaitMembers: Rule = (observation) => {
   const change = nextChange(observation);
@@ -32,7 +33,7 @@ export const restartNext: Rule<EnsureResource | RestartInstance | RestartPostgre
   const { kind, instance, why } = change;
   const check = checkBefore(observation, primary, change);
   if (kind === 'restart') return replace(observation, instance, why, check);
-  if (kind !== 'restartPostgres') return undefined;
+  if (kind !== 'restartServer') return undefined;
   const reason = `Restarting PostgreSQL on the primary, ${instance.name}: ${why}`;
   const occasion = digest([instance.pod?.object.metadata.uid, observation.resource.metadata.generation, why]);
   return {
@@ -72,18 +73,6 @@ export const removeNext: Rule<RemoveResource | RemoveVolume> = (observation) => 
   return [...(next ? remove(next, change.why) : []), { reason: `Waiting for ${name} to stop` }];
 };
 
-/** Says why a change is not being made. */
-export const refusedChanges: Rule = (observation) =>
-  changesAhead(observation).flatMap(({ refusal }): Decision[] => {
-    if (!refusal?.cause) return refusal ? [refusal] : [];
-    return [(refusal.cause === 'DrainBlocked' ? transientProblem : stalled)(refusal.cause, refusal.reason)];
-  });
+export const refusedChanges: Rule = (observation) => refusalsOf(changesAhead(observation));
 
-/** Until it is clear whether the storage grows online. From then on, the restart is a change like any other. */
-export const awaitFileSystem: Rule = (observation) => {
-  const volume = observation.instances.find(
-    (instance) => instance.volume?.remountSince && !whyNewPod(observation, instance),
-  )?.volume;
-  const said = volume?.resizeError ? `: ${volume.resizeError}` : '';
-  return volume && { reason: `Waiting for the file system of ${volume.name} to grow${said}` };
-};
+export const awaitFileSystem: Rule = (observation) => awaitRemount(members, observation);

@@ -10,7 +10,7 @@ import type { Scratch } from '../../../builders/postgres/pods/scratch-pod.ts';
 import { childOf } from '../../../observe/common/observation.ts';
 import { type Observation, OUT_OF_REACH } from '../../../observe/postgres/observation.ts';
 import type { Decision } from '../../cluster/types.ts';
-import { instanceNamed } from '../members/health.ts';
+import { instanceNamed } from '../../common/members.ts';
 import { ensureScratchPod, scratchPodOf } from '../tasks/scratch.ts';
 
 /** Says nothing once a pod of the new image runs on a volume that has the old image's programs. */

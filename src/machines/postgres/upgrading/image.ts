@@ -1,7 +1,7 @@
 import type { EnsureResource } from '../../../actors/common/ensure-resource.ts';
 import type { RemoveResource } from '../../../actors/common/remove-resource.ts';
+import type { WriteStatus } from '../../../actors/common/write-status.ts';
 import type { CheckImage } from '../../../actors/postgres/upgrading/check-image.ts';
-import type { WriteStatus } from '../../../actors/postgres/write-status.ts';
 import type { Cluster } from '../../../api/postgres/cluster.ts';
 import { names } from '../../../api/postgres/names.ts';
 import { isCuttingOver } from '../../../api/postgres/upgrade-status.ts';
@@ -9,6 +9,7 @@ import { declaredOf, imageOf, onVersion } from '../../../api/postgres/versions.t
 import { digest } from '../../../lib/digest.ts';
 import { SECOND } from '../../../lib/time.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
+import type { Decision } from '../../cluster/types.ts';
 import { remove } from '../../common/child-objects.ts';
 import { templateRefusal } from '../admission/admission.ts';
 import { leaderOf } from '../members/health.ts';
@@ -27,6 +28,13 @@ export function nextImage({ cluster }: Pick<Observation, 'cluster'>): string | u
   const wanted = declared.image ?? status.image;
   const isNew = status.runningImage && wanted !== status.runningImage;
   return isNew && declared.version === spec.version && !isCuttingOver(status) ? wanted : undefined;
+}
+
+/** An instance that restarted meanwhile would have to restart again for the image. */
+export function awaitImageCheck(observation: Observation): Decision | undefined {
+  const image = nextImage(observation);
+  const isAsked = image && observation.cluster.status.refusedImage?.image !== image;
+  return isAsked ? { reason: `Waiting for ${image} to show its version` } : undefined;
 }
 
 /** From here on, an edit of `version` or `image` is a wish, and these say what is in force. */

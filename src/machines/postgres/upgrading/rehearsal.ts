@@ -8,8 +8,8 @@ import { names } from '../../../api/postgres/names.ts';
 import type { Operation } from '../../../api/postgres/operation.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
 import type { Decision } from '../../cluster/types.ts';
+import { type Poll, pollTask } from '../../common/polling.ts';
 import { primaryOf } from '../members/health.ts';
-import { type Poll, pollTask } from '../tasks/polling.ts';
 import { scratchClaim } from '../tasks/scratch.ts';
 import { ensureBothVersions } from './copy.ts';
 

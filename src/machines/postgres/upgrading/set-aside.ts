@@ -1,6 +1,6 @@
 import type { PatchMetadata } from '../../../actors/common/patch-metadata.ts';
+import type { WriteStatus } from '../../../actors/common/write-status.ts';
 import type { RemoveVolume } from '../../../actors/postgres/members/remove-volume.ts';
-import type { WriteStatus } from '../../../actors/postgres/write-status.ts';
 import { annotations } from '../../../api/common/names.ts';
 import { referenceTo } from '../../../api/common/objects.ts';
 import { millisecondsOf } from '../../../lib/time.ts';

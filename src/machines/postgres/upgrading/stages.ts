@@ -1,12 +1,12 @@
 import type { Command } from '../../../actors/common/actor.ts';
-import type { WriteStatus } from '../../../actors/postgres/write-status.ts';
+import type { WriteStatus } from '../../../actors/common/write-status.ts';
 import type { KubeEvent } from '../../../api/common/events.ts';
 import type { ClusterStatus } from '../../../api/postgres/cluster-status.ts';
 import type { UpgradeStatus } from '../../../api/postgres/upgrade-status.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
 import type { Decision, RuleResult } from '../../cluster/types.ts';
+import type { Poll } from '../../common/polling.ts';
 import { writeStatus } from '../status/write-status.ts';
-import type { Poll } from '../tasks/polling.ts';
 import type { Context, Rule } from '../types.ts';
 
 // Status records the stage of an upgrade, so a restarted operator goes on where it was.

@@ -1,0 +1,86 @@
+import { randomBytes } from 'node:crypto';
+import { annotations } from '../../api/common/names.ts';
+import { type Live, referenceTo, secretText } from '../../api/common/objects.ts';
+import type { Accepted, Login } from '../../api/redis/accepted.ts';
+import { type RedisUser, usersOf } from '../../api/redis/failover-spec.ts';
+import type { FailoverStatus } from '../../api/redis/failover.ts';
+import { nextLogin, userSecret, userSecretName } from '../../builders/redis/user-secret.ts';
+import { hasStatus } from '../../kube/connection.ts';
+import { messageOf } from '../../lib/message.ts';
+import { childOf, publishedSecrets } from '../../observe/common/observation.ts';
+import { Refusal } from '../common/actor.ts';
+import { readSecret } from '../common/read-secret.ts';
+import { writeSecret } from '../common/write-secret.ts';
+import type { RedisTools } from './actor.ts';
+
+type Users = NonNullable<FailoverStatus['users']>;
+
+export const newPassword = (): string => randomBytes(24).toString('hex');
+
+const userOf = ({ metadata }: Live<'Secret'>): string | undefined => metadata.annotations?.[annotations.roleName];
+
+/** What only this user lacks becomes its problem. */
+export function asProblem(error: unknown): string {
+  if (!(error instanceof Refusal) && !hasStatus(error, 403, 422)) throw error;
+  return messageOf(error);
+}
+
+export async function loginOf(user: RedisUser, before: Login | undefined, tools: RedisTools): Promise<Login> {
+  const { observation } = tools;
+  const given = user.passwordSecret && (await readSecret(tools, user.passwordSecret)).required('password');
+  const published = publishedSecrets(observation).find((each) => userOf(each) === user.name);
+  return nextLogin(
+    user,
+    before,
+    { given, published: secretText(published, 'password') || undefined, generated: newPassword() },
+    observation.now,
+  );
+}
+
+async function publishUser(
+  user: RedisUser,
+  password: string,
+  sentinelPassword: string,
+  tools: RedisTools,
+): Promise<void> {
+  const manifest = userSecret(tools.observation.cluster, user, password, sentinelPassword);
+  const { name } = manifest.metadata;
+  const live = childOf(tools.observation, 'Secret', name);
+  if (live && userOf(live) !== user.name) throw new Refusal('NameTaken', `the name of the Secret ${name} is taken`);
+  await writeSecret(manifest, tools);
+}
+
+/** Those of users that have left the spec, or that have been published under another name. */
+async function removeStaleSecrets(kept: Users, { observation, kube }: RedisTools): Promise<void> {
+  for (const secret of publishedSecrets(observation)) {
+    const user = kept.find(({ name }) => name === userOf(secret));
+    if (!user || (user.secret ?? secret.metadata.name) !== secret.metadata.name) await kube.remove(referenceTo(secret));
+  }
+}
+
+/** Publishes the logins that every server has loaded, if they have, and gives what status says of the users. */
+export async function publishUsers(
+  loaded: Accepted | undefined,
+  problems: Record<string, string | undefined>,
+  tools: RedisTools,
+): Promise<Users> {
+  const { observation } = tools;
+  const users: Users = [];
+  for (const user of usersOf(observation.cluster.spec)) {
+    const [login, secret] = [
+      loaded?.rules[user.name] && loaded.logins[user.name],
+      userSecretName(observation.cluster, user),
+    ];
+    const problem =
+      loaded &&
+      login &&
+      (await publishUser(user, login.password, loaded.passwords.sentinelClient, tools).then(
+        () => undefined,
+        asProblem,
+      ));
+    const isPublished = !problem && (login ?? childOf(observation, 'Secret', secret));
+    users.push({ name: user.name, secret: isPublished ? secret : undefined, problem: problems[user.name] ?? problem });
+  }
+  await removeStaleSecrets(users, tools);
+  return users;
+}

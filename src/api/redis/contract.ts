@@ -1,0 +1,64 @@
+import { z } from 'zod';
+
+// What passes between the operator and images/redis. Whatever is added must be optional, since groups keep their image.
+
+const address = z.tuple([z.string(), z.int()]);
+
+/** How new a copy of the data is. The epoch is Sentinel's, and rises with each new master. */
+const position = z.object({ epoch: z.int(), offset: z.number(), wasMaster: z.boolean() });
+
+export type Position = z.output<typeof position>;
+
+/** The annotation in which a server or a Sentinel says how it is. */
+export const memberReport = z.object({
+  state: z.string(),
+  /** New for each start, and for each gate that was used. */
+  incarnation: z.string(),
+  configVersion: z.string().optional(),
+  epoch: z.int().default(0),
+  role: z.string().optional(),
+  /** The Sentinels agree that it is the master. */
+  isConfirmed: z.boolean().optional(),
+  /** Of a master: the replicas that are in sync, and how far those are behind that are more than a little. */
+  replicas: z.array(z.string()).default([]),
+  lags: z.record(z.string(), z.number()).default({}),
+  writeRefusal: z.string().optional(),
+  /** Of a replica whose link is up. */
+  follows: z.string().optional(),
+  /** Of a replica that has no master: whether it has ever been in sync. */
+  isPromotable: z.boolean().optional(),
+  /** Of a server that waits or has no master, unless it has no data. */
+  position: position.optional(),
+  hasDamagedData: z.boolean().optional(),
+  pendingRestart: z.array(z.string()).default([]),
+  settingsProblem: z.string().optional(),
+  disk: z.object({ diskBytes: z.number(), usedBytes: z.number(), isFull: z.boolean() }).optional(),
+});
+
+export type MemberReport = z.output<typeof memberReport>;
+
+/** The annotation that lets one server become the master with no Sentinel's word. */
+export const redisGate = z.object({ incarnation: z.string(), epoch: z.int() });
+
+const peer = z.object({ name: z.string(), address });
+const aclUsers = z.record(z.string(), z.array(z.string()));
+
+/** The file that every pod mounts. */
+export const groupFile = z.object({
+  version: z.string(),
+  masterName: z.string(),
+  serverLabels: z.record(z.string(), z.string()),
+  /** No server starts before a trial has accepted some settings. */
+  isAccepted: z.boolean(),
+  adminPassword: z.string(),
+  servers: z.array(peer),
+  sentinels: z.array(peer),
+  settings: z.record(z.string(), z.string()),
+  users: aclUsers,
+  sentinel: z.object({ quorum: z.int(), settings: z.record(z.string(), z.string()), users: aclUsers }),
+});
+
+export type GroupFile = z.output<typeof groupFile>;
+
+/** What `howdah-try` prints. */
+export const trialRefusals = z.object({ settings: z.string().optional(), users: z.record(z.string(), z.string()) });

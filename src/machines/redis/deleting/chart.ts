@@ -1,0 +1,38 @@
+import { RemoveResource } from '../../../actors/common/remove-resource.ts';
+import { SetFinalizer } from '../../../actors/common/set-finalizer.ts';
+import { SECOND } from '../../../lib/time.ts';
+import { allow, defineStep } from '../../cluster/define-step.ts';
+import type { StateConfig } from '../../cluster/setup.ts';
+import { stepState } from '../../cluster/step-state.ts';
+import { releaseChildren, removeWorkloads } from '../../common/teardown.ts';
+import type { RedisRule } from '../types.ts';
+
+/** With no Sentinel left, the master attempts no switchover as it stops. */
+const stopMembers: RedisRule<RemoveResource> = ({ instances, sentinels }) =>
+  removeWorkloads([...sentinels, ...instances]);
+
+const release: RedisRule<RemoveResource | SetFinalizer> = (observation) => releaseChildren(observation);
+
+const stopping = defineStep({
+  name: 'stopping',
+  region: 'lifecycle',
+  description: 'Stops the Sentinels and the servers.',
+  // A pod on a dead node never ends, and must not hold the deletion.
+  deadline: { afterMs: 45 * SECOND },
+  rules: [allow({ stopMembers }, RemoveResource)],
+});
+
+const releasing = defineStep({
+  name: 'releasing',
+  region: 'lifecycle',
+  description: 'Deletes the volumes and Secrets if deletionPolicy says so, and removes the finalizer.',
+  rules: [allow({ release }, RemoveResource, SetFinalizer)],
+});
+
+export const deletingGroup: StateConfig = {
+  initial: stopping.name,
+  states: {
+    [stopping.name]: stepState(stopping, { onDone: releasing.name, onDeadline: releasing.name }),
+    [releasing.name]: stepState(releasing),
+  },
+};

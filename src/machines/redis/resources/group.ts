@@ -1,0 +1,90 @@
+import type { PatchMetadata } from '../../../actors/common/patch-metadata.ts';
+import type { PublishGroup } from '../../../actors/redis/publish-group.ts';
+import { annotations } from '../../../api/common/names.ts';
+import { referenceTo } from '../../../api/common/objects.ts';
+import { layoutOf } from '../../../builders/redis/group-file.ts';
+import { digest } from '../../../lib/digest.ts';
+import { SECOND, timestamp } from '../../../lib/time.ts';
+import { allOf, type RedisInstance, type RedisObservation } from '../../../observe/redis/observation.ts';
+import type { ReportedProblem } from '../../cluster/progress.ts';
+import type { Decision } from '../../cluster/types.ts';
+import { stalled } from '../../common/decisions.ts';
+import { pollEvery } from '../../common/polling.ts';
+import { masterOf } from '../members/health.ts';
+import type { RedisRule } from '../types.ts';
+
+/** Users' own Secrets are not watched, so a new password is noticed within this. */
+const PUBLISH_EVERY_MS = 30 * SECOND;
+const REFRESH_EVERY_MS = 5 * SECOND;
+
+/** Those that run, and do not have the group's file as it is now. */
+function lateFor({ group }: RedisObservation, instances: RedisInstance[]): RedisInstance[] {
+  const isListening = ({ pod }: RedisInstance): boolean =>
+    !!pod?.reachable && (pod.ready || pod.member?.state === 'waiting');
+  return instances.filter(
+    (instance) => isListening(instance) && instance.pod?.member?.configVersion !== group?.version,
+  );
+}
+
+export const publishGroup: RedisRule<PublishGroup> = (observation) => {
+  const { resource, instances, children, group } = observation;
+  // A pod that found itself missing from the file could not say where it is.
+  if (allOf(observation).some(({ wanted, host }) => wanted && !host) && !group) return undefined;
+  const speaking = instances.filter(({ pod }) => pod?.reachable && pod.member);
+  const trier = (masterOf(observation) ?? speaking.find(({ pod }) => pod?.ready) ?? speaking[0])?.name;
+  const loaded = speaking.length > 0 && lateFor(observation, instances).length === 0 ? group?.version : undefined;
+  const secrets = children.flatMap(({ kind, metadata }) => (kind === 'Secret' ? metadata.resourceVersion : []));
+  const poll = {
+    key: 'group',
+    version: digest([resource.metadata.generation, layoutOf(observation), secrets, !trier, loaded]),
+  };
+  return pollEvery(
+    observation,
+    poll,
+    PUBLISH_EVERY_MS,
+    { type: 'PublishGroup', trier, loaded },
+    'Publishing the settings and the users',
+  );
+};
+
+/** Any change of a pod has its kubelet refresh its Secrets at once, and not a minute later. */
+export const refreshGroupFile: RedisRule<PatchMetadata> = (observation) => {
+  const { group, now } = observation;
+  const mark = `${group?.version} ${timestamp(now - (now % REFRESH_EVERY_MS))}`;
+  return lateFor(observation, allOf(observation)).flatMap(({ name, pod }): Decision<PatchMetadata>[] => {
+    if (!group || !pod || pod.object.metadata.annotations?.[annotations.refreshedAt] === mark) return [];
+    const command = {
+      type: 'PatchMetadata',
+      subject: `${name} ${mark}`,
+      target: referenceTo(pod.object),
+      annotations: { [annotations.refreshedAt]: mark },
+    } as const;
+    return [{ reason: `Having the kubelet refresh the files of ${name}`, command }];
+  });
+};
+
+export function awaitGroupFile(observation: RedisObservation): Decision | undefined {
+  const [late] = lateFor(observation, allOf(observation));
+  return late && { reason: `Waiting for ${late.name} to take up the settings` };
+}
+
+export function awaitApplied(observation: RedisObservation): Decision | undefined {
+  const isApplied = observation.cluster.status.appliedGeneration === observation.resource.metadata.generation;
+  return awaitGroupFile(observation) ?? (isApplied ? undefined : { reason: 'Applying the settings and the users' });
+}
+
+/** It keeps the group from being Ready, and holds up nothing. */
+export function specProblem({ cluster: { status }, instances }: RedisObservation): ReportedProblem | undefined {
+  const refused = status.configProblem ?? instances.map(({ pod }) => pod?.member?.settingsProblem).find(Boolean);
+  if (refused) return { cause: 'SettingsRejected', stalled: true, reason: `config is refused: ${refused}` };
+  const user = status.users?.find(({ problem }) => problem);
+  return (
+    user && { cause: 'UserRejected', stalled: true, reason: `The user ${user.name} is not as defined: ${user.problem}` }
+  );
+}
+
+/** With no accepted settings, no server can start. */
+export const refusedAtFirst: RedisRule = (observation) => {
+  const problem = observation.group?.isAccepted === false ? specProblem(observation) : undefined;
+  return problem?.cause === 'SettingsRejected' ? stalled(problem.cause, problem.reason) : undefined;
+};
