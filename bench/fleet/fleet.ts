@@ -1,8 +1,8 @@
 import { EventEmitter, once } from 'node:events';
 import { pino } from 'pino';
+import { isReady } from '../../src/api/common/cluster-status.ts';
 import { API_VERSION, labels } from '../../src/api/common/names.ts';
 import type { Kind, Live, LiveObject } from '../../src/api/common/objects.ts';
-import { isReady } from '../../src/api/postgres/cluster-status.ts';
 import type { ClusterResource } from '../../src/api/postgres/cluster.ts';
 import { Informer } from '../../src/kube/informer.ts';
 import { api, create, patch, say, secondsSince, until } from '../support.ts';

@@ -1,4 +1,4 @@
-import { CONTAINER_SECURITY, POD_SECURITY } from '../../src/builders/postgres/pods/pod-template.ts';
+import { CONTAINER_SECURITY, POD_SECURITY } from '../../src/builders/common/pod-template.ts';
 import { copyPrograms } from '../../src/postgres/upgrade.ts';
 import { create, list, run, until } from '../support.ts';
 
