@@ -4,6 +4,7 @@ import { hostname } from 'node:os';
 import { pino, stdTimeFunctions } from 'pino';
 import { OPERATOR } from '../api/operator/names.ts';
 import type { Settings } from '../api/operator/settings.ts';
+import { POSTGRES } from '../api/postgres/names.ts';
 import { serveDebug } from '../debug/debug-server.ts';
 import { Fleet } from '../debug/fleet.ts';
 import { engineFor, engines } from '../engines/engines.ts';
@@ -74,8 +75,8 @@ export async function runOperator(
   metrics.running = () => supervisor.running();
 
   const watched = settings.namespaces.length > 0 ? settings.namespaces : [leaseNamespace];
-  const isReady = (): boolean =>
-    watched.some((namespace) => engines.some(({ names }) => cache.isCurrent(namespace, names)));
+  // An installation may lack Redis's CRDs.
+  const isReady = (): boolean => watched.some((namespace) => cache.isCurrent(namespace, POSTGRES));
   const server = await serveHealth(port, { isReady, registry: metrics.registry });
   // The build puts the page beside the bundle. Databases matter more than it does, so the operator runs without it.
   const assets = new URL('visualizer/', import.meta.url);

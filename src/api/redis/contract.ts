@@ -12,7 +12,7 @@ export type Position = z.output<typeof position>;
 /** The annotation in which a server or a Sentinel says how it is. */
 export const memberReport = z.object({
   state: z.string(),
-  /** New for each start, and for each gate that was used. */
+  /** New whenever it starts, or finds or loses a master. */
   incarnation: z.string(),
   configVersion: z.string().optional(),
   epoch: z.int().default(0),
@@ -25,7 +25,7 @@ export const memberReport = z.object({
   writeRefusal: z.string().optional(),
   /** Of a replica whose link is up. */
   follows: z.string().optional(),
-  /** Of a replica that has no master: whether it has ever been in sync. */
+  /** Of a replica that has no master: whether Sentinel may still promote it. */
   isPromotable: z.boolean().optional(),
   /** Of a server that waits or has no master, unless it has no data. */
   position: position.optional(),

@@ -27,7 +27,7 @@ test('a browser watches a rolling update and a pause pass through the chart', as
   await db.edit(withEnv(value));
   await activeState(page, 'lifecycle.Updating').locator('[data-timer="deadline"]').first().waitFor();
   await screenshot(page, 'updating');
-  await db.shows({ state: 'Running', Ready: 'True', primary: replica }, 300);
+  await db.shows({ state: 'Running', Ready: 'True', primary: replica });
   await activeState(page, 'lifecycle.Running.serving').waitFor();
   await members.getByText(`streams from ${replica}`).waitFor();
 

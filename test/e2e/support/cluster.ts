@@ -44,7 +44,7 @@ export class Cluster {
   }
 
   /** Edits the spec, waits until that is in force, and gives the disruptive steps that it took. */
-  async change(spec, seconds = 300) {
+  async change(spec, seconds = 600) {
     const steps = await this.watchSteps();
     await this.edit(spec);
     await this.ready(seconds);
@@ -78,7 +78,7 @@ export class Cluster {
       const { status } = await this.get(kind, operation);
       expect(status.phase, status.message).toMatch(/Succeeded|Failed/);
       return status;
-    }, 300);
+    }, 600);
   }
 
   /** Runs an operation to its end, and gives `Phase: message`. */

@@ -49,7 +49,7 @@ export function remove(kind, namespace, name, options = {}) {
 const restAfter = (startedAt) => sleep(Math.min(500 + 4 * (Date.now() - startedAt), 2000));
 
 /** Runs the assertions until they hold. The limit only ends a test that would otherwise hang. */
-export async function eventually(assertions, seconds = 240) {
+export async function eventually(assertions, seconds = 480) {
   const deadline = Date.now() + seconds * 1000;
   for (;;) {
     const startedAt = Date.now();

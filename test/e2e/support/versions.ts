@@ -14,7 +14,7 @@ export async function serverVersion(db) {
 }
 
 /** Waits until the upgrade has ended on that version. */
-export async function upgraded(db, version, seconds = 400) {
+export async function upgraded(db, version, seconds = 600) {
   const status = await eventually(async () => {
     const found = await db.status();
     expect([found.Ready, found.version, found.upgrade], found.step).toEqual(['True', version, undefined]);

@@ -30,7 +30,7 @@ function podOf(name, member) {
 }
 
 /** What is decided for servers on volumes that say these things. One that says nothing has no pod. */
-function decisionFor(members, secondsDown = 0) {
+function decisionFor(members) {
   const objects = members.flatMap((member, index) => {
     const name = `cache-redis-${index + 1}`;
     const claim = {
@@ -40,13 +40,10 @@ function decisionFor(members, secondsDown = 0) {
     };
     return member ? [claim, podOf(name, member)] : [claim];
   });
-  const conditions = [
-    { type: 'Available', status: 'False', lastTransitionTime: new Date(NOW - secondsDown * 1000).toISOString() },
-  ];
   const resource = {
     metadata: { name: 'cache', uid: 'uid' },
     spec: { instances: members.length, storage: { size: '1Gi' } },
-    status: { dataID: 'data', conditions },
+    status: { dataID: 'data' },
   };
   const platform = { storageClasses: new Map([['local', {}]]) };
   const observation = observeRedis({ resource, objects, platform, settings: settingsSchema.parse({}), now: NOW });
@@ -79,5 +76,5 @@ test.each([
 });
 
 test('a replica is named once Sentinel would no longer promote it', () => {
-  expect(decisionFor([waiting(), adrift(1, 1, true)], 61).command.subject).toBe('cache-redis-2');
+  expect(decisionFor([waiting(), adrift(1, 1, false)]).command.subject).toBe('cache-redis-2');
 });

@@ -25,7 +25,7 @@ def first_epoch(pod: Pod, choice: Choice | None, is_alone: bool = False) -> int 
     given = (volume.position() or {}).get("epoch", 0) + 1 if is_alone else pod.gate()
     if given is None:
         return None
-    pod.use_up_gate()
+    pod.renew_incarnation()
     return max(given, choice.epoch + 1 if choice else 0)
 
 
@@ -41,6 +41,7 @@ def await_turn(pod: Pod, sentinels: Sentinels) -> Start | None:
         waited = time.monotonic() - began
         if group.own_address() and group.described["isAccepted"]:
             if choice and group.server_at(choice.master) != NAME and is_master(group, choice.master):
+                pod.renew_incarnation()
                 return Start(choice.epoch, choice.master)
             # With no data, only the operator knows whether there should be some. Sentinels get a moment to answer.
             has_all_there_is = bool(report["position"]) or not volume.IS_PERSISTENT

@@ -55,7 +55,8 @@ class Pod:
                 return int(gate["epoch"])
         return None
 
-    def use_up_gate(self) -> None:
+    def renew_incarnation(self) -> None:
+        """A gate that was given for what this server said before no longer counts."""
         self._incarnation = uuid.uuid4().hex
 
     def _keep_publishing(self) -> None:

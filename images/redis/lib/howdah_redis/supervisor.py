@@ -22,6 +22,8 @@ from howdah_redis.writers import Writers
 LOOK_EVERY_SECONDS = 0.2
 # A link is down for a moment in each switchover.
 LINK_PATIENCE_SECONDS = 2
+# Sentinel promotes no replica whose link has been down for some ten times down-after-milliseconds.
+SENTINEL_PATIENCE = 12
 GATE_EVERY_SECONDS = 2
 LAG_EVERY_SECONDS = 10
 DAMAGE = re.compile(
@@ -39,7 +41,7 @@ class Supervisor:
         self._is_first = self._is_confirmed = self._was_master = self._has_synced = not start.master
         self._position = volume.position()
         self._is_on_disk = not start.master
-        self._is_damaged = False
+        self._is_damaged = self._was_adrift = False
         self._linked_at = self._gate_at = self._lags_at = 0.0
         self._lags: dict[str, int] = {}
         volume.prepare()
@@ -123,6 +125,7 @@ class Supervisor:
     def _as_master(self, info: Json, choice: Choice | None) -> None:
         if not self._was_master:
             self._was_master = self._has_synced = self._is_on_disk = True
+            self._pod.renew_incarnation()
             self._server.config_set("replica-priority", PRIORITY)
         if choice and self._group.server_at(choice.master) == NAME:
             # An answer from before this server was last a replica says nothing.
@@ -152,6 +155,7 @@ class Supervisor:
     def _as_replica(self, info: Json, choice: Choice | None) -> None:
         if self._was_master:
             self._is_first = self._is_confirmed = self._was_master = self._sentinels.is_hurried = False
+            self._linked_at = time.monotonic()
             self._writers.close_all(self._server)
         self._writers.close_refused(self._server, info)
         master, now = member.master_of(info), time.monotonic()
@@ -169,12 +173,17 @@ class Supervisor:
             self._note(self._epoch, info["slave_repl_offset"], was_master=False)
         is_following = self._has_synced and now - self._linked_at < LINK_PATIENCE_SECONDS
         is_adrift = not is_following and not info["master_sync_in_progress"]
+        if is_adrift != self._was_adrift:
+            self._was_adrift = is_adrift
+            self._pod.renew_incarnation()
         if is_adrift and self._takes_over(choice):
             return
         self._pod.is_ready = self._has_synced
         state = {"state": "syncing" if info["master_sync_in_progress"] else "running", "role": "replica"}
         link = {"master": master, "follows": self._group.server_at(master) if is_following else None}
-        alone = {"position": self._position, "isPromotable": self._has_synced} if is_adrift else {}
+        down_after = int(self._group.described["sentinel"]["settings"]["down-after-milliseconds"]) / 1000
+        is_promotable = self._has_synced and now - self._linked_at < SENTINEL_PATIENCE * down_after
+        alone = {"position": self._position, "isPromotable": is_promotable} if is_adrift else {}
         self._publish({**state, **link, **alone}, "replica" if is_following else None)
 
     def _takes_over(self, choice: Choice | None) -> bool:
@@ -182,7 +191,7 @@ class Supervisor:
         if time.monotonic() - self._gate_at < GATE_EVERY_SECONDS:
             return False
         self._gate_at = time.monotonic()
-        if not (epoch := first_epoch(self._pod, choice)):
+        if (choice and is_master(self._group, choice.master)) or not (epoch := first_epoch(self._pod, choice)):
             return False
         self._epoch, self._is_first, self._is_confirmed = epoch, True, True
         self._server.replicaof("NO", "ONE")

@@ -2,7 +2,6 @@ import type { PatchMetadata } from '../../../actors/common/patch-metadata.ts';
 import { annotations } from '../../../api/common/names.ts';
 import { exactReferenceTo } from '../../../api/common/objects.ts';
 import { canonical } from '../../../lib/digest.ts';
-import { millisecondsOf } from '../../../lib/time.ts';
 import { allOf, type RedisInstance, type RedisObservation } from '../../../observe/redis/observation.ts';
 import type { Decision } from '../../cluster/types.ts';
 import { normalEvent, stalled, warningEvent } from '../../common/decisions.ts';
@@ -11,9 +10,6 @@ import { masterOf } from '../members/health.ts';
 import type { RedisRule } from '../types.ts';
 
 // With no master left, and no replica that a Sentinel would promote, the server with the newest data becomes the master.
-
-/** Sentinel promotes no replica whose link has been down for ten times `downAfter`. */
-const SENTINEL_PATIENCE = 12;
 
 /** It has said what it holds, and that no longer changes. */
 function isAtRest({ pod }: RedisInstance): boolean {
@@ -37,14 +33,9 @@ export function newestOf(instances: RedisInstance[]): RedisInstance | undefined 
   return (furthest?.isRunning ? furthest : (latest.find(({ wasMaster }) => wasMaster) ?? furthest))?.instance;
 }
 
-function awaitSentinels({ cluster: { spec, status }, instances, now }: RedisObservation): Decision | undefined {
-  const { status: holds, lastTransitionTime = '' } = status.conditions?.find(({ type }) => type === 'Available') ?? {};
-  const until =
-    (holds === 'False' ? Date.parse(lastTransitionTime) : now) +
-    SENTINEL_PATIENCE * millisecondsOf(spec.sentinels.downAfter);
-  return instances.some(({ pod }) => pod?.member?.isPromotable) && now < until
-    ? { reason: 'There is no master. Waiting for the Sentinels to choose one', until }
-    : undefined;
+function awaitSentinels({ instances }: RedisObservation): Decision | undefined {
+  const mayFailOver = instances.some(({ pod }) => pod?.member?.isPromotable);
+  return mayFailOver ? { reason: 'There is no master. Waiting for the Sentinels to choose one' } : undefined;
 }
 
 function awaitReport(observation: RedisObservation, silent: RedisInstance): Decision | undefined {

@@ -21,6 +21,7 @@ import { normalEvent } from '../../common/decisions.ts';
 import { inheritMetadata } from '../../common/workloads/pod-metadata.ts';
 import { keepWorkload, takeTemplate, type Template } from '../../common/workloads/workloads.ts';
 import { refusedTemplate } from '../admission.ts';
+import { masterOf } from '../members/health.ts';
 import type { RedisRule } from '../types.ts';
 
 const hashesOf = memoize((cluster: Failover) => ({
@@ -48,10 +49,14 @@ export const redisWorkloads: RedisRule<EnsureResource> = (observation) => {
   const hasAccess = childOf(observation, 'RoleBinding', redisNames.account(cluster));
   if (!group || !hasAccess || refusedTemplate(observation)) return undefined;
   const listed = [...group.servers, ...group.sentinels].map(({ name }) => name);
-  return allOf(observation)
-    .filter(({ name, wanted, workload }) => listed.includes(name) && (wanted || workload))
-    .filter(({ group: { storage }, volume }) => !storage || (volume && !volume.terminating))
-    .flatMap((instance) => keepWorkload(observation, instance, redisTemplate(observation, instance)));
+  return (
+    allOf(observation)
+      .filter(({ name }) => listed.includes(name))
+      // The volume of a server that the spec no longer asks for may have the newest data.
+      .filter(({ wanted, workload, volume }) => wanted || workload || (volume?.bound && !masterOf(observation)))
+      .filter(({ group: { storage }, volume }) => !storage || (volume && !volume.terminating))
+      .flatMap((instance) => keepWorkload(observation, instance, redisTemplate(observation, instance)))
+  );
 };
 
 /** Gives the workload the current template, and then has it replace its pod. */

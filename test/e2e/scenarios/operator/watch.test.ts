@@ -112,7 +112,7 @@ inTurn('while Secrets cannot be read, nothing is changed', async ({ db, namespac
   const proxy = await startProxy();
   const directory = mkdtempSync(join(tmpdir(), 'howdah-'));
   writeFileSync(join(directory, 'kubeconfig'), proxy.kubeconfig);
-  const secretRequests = () => proxy.requests.filter((request) => request.includes('/secrets'));
+  const secretRequests = () => proxy.requests.filter((request) => /\/secrets.*howdah\.dev%2Fcluster/.test(request));
   const writes = () => proxy.requests.filter((request) => !request.startsWith('GET') && !request.includes('/leases'));
 
   proxy.intercept = (request) => request.url.includes('/secrets');

@@ -80,7 +80,7 @@ describe.for(RELEASES)('after an upgrade from $commit', (release) => {
     const images = `image.tag=${tagOf(release.operatorImage)},settings.defaultImage=${release.postgresImage}`;
     const options = ['--values', '-', '--set-string', images, '--take-ownership', '--force-conflicts'];
     const known = JSON.parse(values);
-    delete known.settings.images;
+    for (const later of ['images', 'redisImage']) delete known.settings[later];
     await helm(['install', 'howdah', release.path('charts/howdah'), ...options], JSON.stringify(known));
     await systemOperator.settled();
     const installed = JSON.parse(await kubectl('get', 'crd', 'postgresclusters.howdah.dev', '--output', 'json'));

@@ -38,6 +38,13 @@ test("cases 1 and 4: every key survives the loss of the master's volume, and a r
   await second.progresses();
   await group.ready();
   expect([await first.lostKeys(), await second.lostKeys()]).toEqual([[], []]);
+
+  await second.stop();
+  await group.delete();
+  await group.apply({ instances: 1, sentinels: { instances: 1 } });
+  await group.shows({ state: 'Failed', step: expect.stringMatching(/Add storage to start on it/) });
+  await group.change(ON_VOLUMES);
+  expect([await second.lostKeys(), await group.volumes()]).toEqual([[], [expect.stringMatching(/^cache-redis-1 /)]]);
 });
 
 test('cases 3 and 8: a master that restarts empty or wakes from a freeze becomes a replica', async ({
