@@ -36,7 +36,5 @@ export interface Engine extends ReturnType<typeof graphOf> {
   runtimeOf(cluster: CommonCluster, connection: Connection, onChange?: () => void): Runtime;
   /** When its primary's lock runs out unless it is renewed, if it has such a lock. */
   lockEnd?(name: string, objects: LiveObject[]): number;
-  /** When its schedules are next due. */
-  nextRuns?(observation: CommonObservation): string[];
   membersOf(observation: CommonObservation): MemberState[];
 }

@@ -110,7 +110,6 @@ export const postgres = {
   observe,
   runtimeOf,
   lockEnd: (name, objects) => leaseEnd(storedIn(name, objects, 'leader')),
-  nextRuns: ({ cluster }: Observation) => cluster.status.schedules?.flatMap(({ nextRunAt }) => nextRunAt ?? []) ?? [],
   membersOf,
   ...graphOf(machine),
 } satisfies Engine;

@@ -6,6 +6,7 @@ import { lifecycleGuards } from '../machines/common/guards.ts';
 import { operationsRegion } from '../machines/common/operations/chart.ts';
 import { reportingStep } from '../machines/common/status/chart.ts';
 import { graphOf } from '../machines/graph/graph-of.ts';
+import { groupBackups } from '../machines/redis/backups/chart.ts';
 import { deletingGroup } from '../machines/redis/deleting/chart.ts';
 import { isInSync, masterOf, serverStateOf } from '../machines/redis/members/health.ts';
 import { redisMembers } from '../machines/redis/members/members.ts';
@@ -13,6 +14,7 @@ import { groupOperations } from '../machines/redis/operations.ts';
 import { pausedGroup } from '../machines/redis/pausing/chart.ts';
 import { creatingGroup, repairingGroup } from '../machines/redis/repairing/chart.ts';
 import { groupAccess, groupChecking, groupRouting, groupUpkeep } from '../machines/redis/resources/chart.ts';
+import { restoringGroup } from '../machines/redis/restoring/chart.ts';
 import { groupStatus } from '../machines/redis/status.ts';
 import type { RedisContext } from '../machines/redis/types.ts';
 import { rebuildingGroup, updatingGroup } from '../machines/redis/updating/chart.ts';
@@ -26,17 +28,18 @@ const machine = clusterMachine<RedisObservation>({
   isQuiet: defineGuard(
     'nothing is under way',
     ({ observation, state }: RedisContext) =>
-      state === 'Running' && isReady(observation.cluster.status) && observation.operations.length === 0,
+      state === 'Running' && isReady(observation.cluster.status) && observation.operations.length + observation.scratchPods.length === 0,
   ),
   leaseExpires: () => Infinity,
   repairing: repairingGroup,
   creating: creatingGroup,
+  restoring: restoringGroup,
   rebuilding: rebuildingGroup,
   updating: updatingGroup,
   paused: pausedGroup,
   deleting: deletingGroup,
   beforeLifecycle: { upkeep: groupUpkeep, routing: groupRouting, checking: groupChecking },
-  afterLifecycle: { operations: operationsRegion(groupOperations), access: groupAccess },
+  afterLifecycle: { operations: operationsRegion(groupOperations), access: groupAccess, backups: groupBackups },
   reporting: reportingStep(groupStatus),
 });
 

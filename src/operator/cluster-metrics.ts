@@ -1,6 +1,6 @@
 import { Gauge, type Registry } from 'prom-client';
-import { expiryOf } from '../builders/postgres/certificates/certificate-checks.ts';
-import { tlsSecretsOf } from '../builders/postgres/certificates/tls-secrets.ts';
+import { expiryOf } from '../builders/common/certificates/certificate-checks.ts';
+import { tlsSecretsOf } from '../builders/postgres/certificates.ts';
 import { isPromotable } from '../machines/common/members.ts';
 import { isUp } from '../machines/postgres/members/health.ts';
 import type { Observation } from '../observe/postgres/observation.ts';

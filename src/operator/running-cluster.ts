@@ -8,6 +8,7 @@ import { engineFor } from '../engines/engines.ts';
 import type { ClusterMachine } from '../machines/cluster/cluster-machine.ts';
 import { runRules } from '../machines/cluster/define-step.ts';
 import type { Ports } from '../machines/cluster/setup.ts';
+import { nextRunsOf } from '../machines/common/schedules.ts';
 import type { CommonObservation } from '../observe/common/observation.ts';
 import type { CommonPollResult } from '../observe/common/poll-result.ts';
 import type { Runtime } from '../runtimes/runtime.ts';
@@ -60,7 +61,7 @@ export class RunningCluster {
         const isKnown =
           latest?.metadata.uid === this.uid && cache.isCurrent(this.#observation.cluster.namespace, engine.names);
         this.#observation = isKnown ? observeAt(latest) : { ...this.#observation, current: false };
-        this.#scheduleTimer.set(engine.nextRuns?.(this.#observation) ?? []);
+        this.#scheduleTimer.set(nextRunsOf(this.#observation));
         return this.#observation;
       },
       // A machine that crashes leaves its actors running, so they also end with a signal of ours.

@@ -2,8 +2,9 @@ import { cronRefusal } from '../api/common/cron.ts';
 import { locationOf } from '../api/common/repository.ts';
 import { type Cluster, isStandby } from '../api/postgres/cluster.ts';
 import type { RestoreSpec } from '../api/postgres/restore-spec.ts';
+import { entryOf } from '../machines/common/schedules.ts';
 import { statusOfRepository } from '../machines/postgres/backups/archiving.ts';
-import { entryOf } from '../machines/postgres/backups/schedules.ts';
+import { schedulesOf } from '../machines/postgres/backups/schedules.ts';
 import type { Observation } from '../observe/postgres/observation.ts';
 import type { Plan, PlanStep } from './plan.ts';
 
@@ -67,7 +68,7 @@ export function planBackups(plan: Plan, observation: Observation): void {
       clients: 'the database takes writes',
     });
   plan.steps.push(...archivingSteps(observation));
-  for (const schedule of cluster.spec.backup.schedules) {
+  for (const schedule of schedulesOf(cluster)) {
     const [refusal, { name, nextRunAt }] = [cronRefusal(schedule), entryOf(observation, schedule)];
     if (refusal) plan.refusals.push(`The schedule ${name}: ${refusal}`);
     else if (nextRunAt !== cluster.status.schedules?.find((entry) => entry.name === name)?.nextRunAt)

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { tryCertificate } from '../../src/actors/postgres/certificates/certificate-trial.ts';
+import { tryCertificate } from '../../src/actors/common/certificates/certificate-trial.ts';
 import { authority, certificate } from '../support/pki.ts';
 
 const [ours, other] = [await authority('root'), await authority('other')];

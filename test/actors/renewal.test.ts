@@ -1,16 +1,18 @@
 import { X509Certificate } from 'node:crypto';
 import { expect, test } from 'vitest';
-import { nextCA, nextTLS } from '../../src/actors/postgres/certificates/renewal.ts';
+import { nextCA, nextTLS } from '../../src/actors/common/certificates/renewal.ts';
 import { secretText } from '../../src/api/common/objects.ts';
+import { caStep, expiryOf, pemsIn, tlsStep } from '../../src/builders/common/certificates/certificate-checks.ts';
+import { textsOf } from '../../src/builders/common/certificates/tls-secrets.ts';
 import { secret } from '../../src/builders/common/child.ts';
-import { caStep, expiryOf, pemsIn, tlsStep } from '../../src/builders/postgres/certificates/certificate-checks.ts';
-import { textsOf, TLS_KEYS } from '../../src/builders/postgres/certificates/tls-secrets.ts';
+import { certified, TLS_KEYS } from '../../src/builders/postgres/certificates.ts';
 import { DAY, MINUTE, timestamp } from '../../src/lib/time.ts';
 import { authority, certificate } from '../support/pki.ts';
 import { clusterOf } from '../support/world.ts';
 
 const START = Date.now();
-const cluster = clusterOf({}, { status: { firstReadyAt: timestamp(START) } });
+const clusterWith = (spec) => certified(clusterOf(spec, { status: { firstReadyAt: timestamp(START) } }));
+const cluster = clusterWith({});
 
 /** Takes the steps that are due at that moment, as the operator would. */
 async function at(now, before = {}, of = cluster) {
@@ -115,7 +117,7 @@ test.each([
 });
 
 test('a name is added, and taken away, at once', async () => {
-  const named = await at(START, fresh, { ...cluster, spec: clusterOf({ tls: { dnsNames: ['*.example.org'] } }).spec });
+  const named = await at(START, fresh, clusterWith({ tls: { dnsNames: ['*.example.org'] } }));
   expect(new X509Certificate(secretText(named.secrets.tls, 'tls.crt')).checkHost('db.example.org')).toBeDefined();
   expect([named.steps, (await at(START, named.secrets)).steps]).toEqual([['issue'], ['issue']]);
 });

@@ -13,6 +13,7 @@ import { readOwn } from '../common/read-own.ts';
 import { updateStatus } from '../common/write-status.ts';
 import type { RedisActor } from './actor.ts';
 import { trySpec } from './try-spec.ts';
+import { upstreamOf } from './upstream.ts';
 import { asProblem, loginOf, newPassword, publishUsers } from './users.ts';
 
 /** A kept Secret of an earlier group of this name has the passwords that its applications hold. */
@@ -56,13 +57,13 @@ export const PublishGroup: RedisActor<PublishGroup> = {
       if (login) logins[user.name] = login;
     }
     const next = { passwords: before.passwords, logins, settings, rules };
-    const file = groupFileOf(observation, next);
+    const file = groupFileOf(observation, next, await upstreamOf(tools));
     const manifest = groupSecret(cluster, file, canonical(next));
     if (!matchesSecret(manifest, live)) await tools.kube.apply(manifest, live && exactReferenceTo(live));
     if (!isConclusive) return done;
 
     const users = await publishUsers(loaded === file.version ? next : undefined, userProblems, tools);
-    const isInForce = loaded === file.version || !settings;
+    const isInForce = (loaded === file.version && !file.isSwitching) || !settings;
     await updateStatus(
       { users, configProblem, ...(isInForce && { appliedGeneration: resource.metadata.generation }) },
       tools,

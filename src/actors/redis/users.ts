@@ -4,7 +4,7 @@ import { type Live, referenceTo, secretText } from '../../api/common/objects.ts'
 import type { Accepted, Login } from '../../api/redis/accepted.ts';
 import { type RedisUser, usersOf } from '../../api/redis/failover-spec.ts';
 import type { FailoverStatus } from '../../api/redis/failover.ts';
-import { nextLogin, userSecret, userSecretName } from '../../builders/redis/user-secret.ts';
+import { type Credentials, nextLogin, userSecret, userSecretName } from '../../builders/redis/user-secret.ts';
 import { hasStatus } from '../../kube/connection.ts';
 import { messageOf } from '../../lib/message.ts';
 import { childOf, publishedSecrets } from '../../observe/common/observation.ts';
@@ -39,11 +39,10 @@ export async function loginOf(user: RedisUser, before: Login | undefined, tools:
 
 async function publishUser(
   user: RedisUser,
-  password: string,
-  sentinelPassword: string,
+  credentials: Credentials,
   tools: RedisTools,
 ): Promise<void> {
-  const manifest = userSecret(tools.observation.cluster, user, password, sentinelPassword);
+  const manifest = userSecret(tools.observation.cluster, user, credentials);
   const { name } = manifest.metadata;
   const live = childOf(tools.observation, 'Secret', name);
   if (live && userOf(live) !== user.name) throw new Refusal('NameTaken', `the name of the Secret ${name} is taken`);
@@ -74,7 +73,7 @@ export async function publishUsers(
     const problem =
       loaded &&
       login &&
-      (await publishUser(user, login.password, loaded.passwords.sentinelClient, tools).then(
+      (await publishUser(user, { password: login.password, sentinelPassword: loaded.passwords.sentinelClient, ca: observation.group?.tls?.ca }, tools).then(
         () => undefined,
         asProblem,
       ));

@@ -10,6 +10,11 @@ export const childNames = {
   monitoring: (cluster: string): string => `${cluster}.monitoring`,
   /** The ConfigMap with the last valid spec. */
   appliedSpec: (cluster: string): string => `${cluster}.spec`,
+  caSecret: (cluster: string): string => `${cluster}.ca`,
+  tlsSecret: (cluster: string): string => `${cluster}.tls`,
+  givenSecret: (cluster: string): string => `${cluster}.given`,
+  /** cert-manager's Certificate, and the Secret that it writes. */
+  issued: (cluster: string): string => `${cluster}.issued`,
   budget: (cluster: string, of: string): string => `${cluster}.${of}`,
 } as const;
 

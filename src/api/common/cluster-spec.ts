@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { annotationMap, cel, diskSize, labelMap, objectName } from './fields.ts';
 import { type MaintenanceWindow, maintenanceWindow } from './maintenance-window.ts';
+import type { TLSSection } from './tls-spec.ts';
 
 export const storage = z
   .strictObject({
@@ -64,6 +65,7 @@ export const volumesPolicy = z
 /** The fields that mean the same for every database. */
 export interface CommonSpec extends z.output<z.ZodObject<typeof podFields>> {
   instances: number;
+  tls: TLSSection;
   maintenanceWindows: MaintenanceWindow[];
   deletionPolicy: { volumes: z.output<typeof volumesPolicy> };
 }

@@ -37,6 +37,26 @@ const progress = z.object({
 
 export type ProgressStatus = z.output<typeof progress>;
 
+export const statusProblem = z.object({
+  cause: z.string().describe('In one word.'),
+  message: z.string().describe('In a sentence.'),
+});
+
+export type StatusProblem = z.output<typeof statusProblem>;
+
+const certificate = z.object({
+  version: z.string().optional().describe('The spec that this speaks of.'),
+  problem: statusProblem.optional().describe('Why it is not served, or was not renewed.'),
+});
+
+const scheduleStatus = z.object({
+  name: z.string().describe("The schedule's name."),
+  key: z.string().describe('A hash of its line and zone.'),
+  lastRunAt: z.string().optional().describe('The last time that it was due, and was started.'),
+  nextRunAt: z.string().optional().describe('The next. Unset while it is suspended.'),
+});
+export type ScheduleStatus = z.output<typeof scheduleStatus>;
+
 export const commonStatus = z.object({
   state: z
     .string()
@@ -55,6 +75,8 @@ export const commonStatus = z.object({
   progress: progress
     .optional()
     .describe('While anything is under way. With no progress for 5 minutes, it is `Stalled`.'),
+  certificate: certificate.optional().describe('That of `tls.secretName` or `tls.issuerRef`.'),
+  schedules: z.array(scheduleStatus).optional().describe('When each schedule runs.'),
   updatedAt: z.string().optional().describe('When this status was written.'),
   conditions: z.array(condition).optional().describe('Conditions, as tools expect them.'),
 });
@@ -64,9 +86,3 @@ export type CommonStatus = z.output<typeof commonStatus>;
 export const isReady = (status?: CommonStatus): boolean =>
   !!status?.conditions?.some((condition) => condition.type === 'Ready' && condition.status === 'True');
 
-export const statusProblem = z.object({
-  cause: z.string().describe('In one word.'),
-  message: z.string().describe('In a sentence.'),
-});
-
-export type StatusProblem = z.output<typeof statusProblem>;

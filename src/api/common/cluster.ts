@@ -8,13 +8,15 @@ import type { Kind, LiveObject } from './objects.ts';
 export interface EngineNames {
   kind: Kind;
   /** That of its operations, and then that of its backups. */
-  runKinds: [Kind, ...Kind[]];
+  runKinds: [Kind, Kind];
   /** Its objects have this label, with the cluster's name. */
   label: string;
   /** The database's, in each pod. */
   container: string;
   /** Follows a cluster's name wherever one of another kind could have the same. It is empty, or begins with a dot. */
   suffix: string;
+  /** The roles that log in with a certificate of the cluster's CA, by the name that it is filed under. */
+  certificateLogins: Record<string, string>;
 }
 
 /** Instances that are alike. */

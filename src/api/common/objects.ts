@@ -9,6 +9,7 @@ export const kinds = {
   PostgresBackup: { apiVersion: API_VERSION, plural: 'postgresbackups' },
   PostgresOperation: { apiVersion: API_VERSION, plural: 'postgresoperations' },
   RedisFailover: { apiVersion: API_VERSION, plural: 'redisfailovers' },
+  RedisBackup: { apiVersion: API_VERSION, plural: 'redisbackups' },
   RedisOperation: { apiVersion: API_VERSION, plural: 'redisoperations' },
   Certificate: { apiVersion: 'cert-manager.io/v1', plural: 'certificates' },
   ConfigMap: { apiVersion: 'v1', plural: 'configmaps' },

@@ -66,13 +66,15 @@ export const anyRepository = repository
   .partial({ name: true, s3: true })
   .meta({ ...AS_ABOVE, ...cel(countOf(['name', 's3'], '>= 1', "give s3, or the name of one of the cluster's own")) });
 
+type Named = { namespace: string; name: string };
+
 /** With its path spelt out, so that it means the same to another cluster. */
-export function anchored<T extends Repository>(of: T, cluster: { namespace: string; name: string }): T {
+export function anchored<T extends Pick<Repository, 's3'>>(of: T, cluster: Named): T {
   const path = of.s3.path?.replace(/^\/|\/$/g, '') ?? `${cluster.namespace}/${cluster.name}`;
   return { ...of, s3: { ...of.s3, path } };
 }
 
-export function locationOf(of: Repository, cluster: { namespace: string; name: string }): string {
+export function locationOf(of: Pick<Repository, 's3'>, cluster: Named): string {
   const { endpoint, bucket, path } = anchored(of, cluster).s3;
   return `${endpoint.toLowerCase().replace(/^https:\/\/|(:443)?\/?$/g, '')}/${bucket}/${path}`;
 }

@@ -7,6 +7,8 @@ const dnsName = patterned(
   'must be a DNS name in lower case',
 );
 
+export const oneIssuer = countOf(['secretName', 'issuerRef'], '<= 1', 'give secretName or issuerRef, not both');
+
 export const tlsSection = z
   .strictObject({
     secretName: objectName
@@ -26,4 +28,6 @@ export const tlsSection = z
       .default([])
       .describe("Names besides the Services'. Your own certificate is refused if it lacks one."),
   })
-  .meta(cel(countOf(['secretName', 'issuerRef'], '<= 1', 'give secretName or issuerRef, not both')));
+  .meta(cel(oneIssuer));
+
+export type TLSSection = z.output<typeof tlsSection>;

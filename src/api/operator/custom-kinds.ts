@@ -9,8 +9,10 @@ import { clusterStatus } from '../postgres/cluster-status.ts';
 import { POD_ONLY_FIELDS } from '../postgres/hosts-spec.ts';
 import { MAX_CLUSTER_AND_GROUP_NAME } from '../postgres/names.ts';
 import { operationSpec, operationStatus } from '../postgres/operation.ts';
+import { redisBackupSpec, redisBackupStatus } from '../redis/backup.ts';
 import { failoverSpec } from '../redis/failover-spec.ts';
-import { failoverStatus, redisOperationSpec } from '../redis/failover.ts';
+import { failoverStatus } from '../redis/failover.ts';
+import { redisOperationSpec } from '../redis/operation.ts';
 
 export interface CustomKind {
   kind: string;
@@ -130,10 +132,21 @@ export const customKinds: CustomKind[] = [
     wideColumn: { name: 'Step', jsonPath: '.status.step' },
   },
   {
+    kind: 'RedisBackup',
+    plural: 'redisbackups',
+    shortName: 'rb',
+    description: 'One backup of a RedisFailover. Deleting it leaves what it stored.',
+    spec: redisBackupSpec,
+    status: redisBackupStatus,
+    rules: [],
+    columns: { Cluster: '.spec.cluster', Phase: '.status.phase', ID: '.status.backup.id' },
+    wideColumn: { name: 'Message', jsonPath: '.status.message' },
+  },
+  {
     kind: 'RedisOperation',
     plural: 'redisoperations',
     shortName: 'ro',
-    description: 'Something done once to a RedisFailover. Those of one group run one at a time, in order.',
+    description: 'Something done once to a RedisFailover. Those of one group run one at a time, in order. Drills take turns with backups.',
     spec: redisOperationSpec,
     status: commonOperationStatus,
     rules: [],

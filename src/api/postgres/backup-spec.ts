@@ -1,27 +1,22 @@
 import { z } from 'zod';
-import { cronLine } from '../common/cron.ts';
-import { cel, entryName, namedList } from '../common/fields.ts';
-import { repository, repositoryName } from '../common/repository.ts';
-import { timeZoneName } from '../common/time-zone.ts';
+import { cel, namedList } from '../common/fields.ts';
+import { repository } from '../common/repository.ts';
+import { scheduleFields, schedulesHaveRepositories } from '../common/schedule.ts';
 
 export const BACKUP_TYPES = ['full', 'differential', 'incremental', 'logical'] as const;
 
 const schedule = z.strictObject({
-  name: entryName(22).describe('What it makes is named `CLUSTER.NAME.TIME`.'),
-  cron: cronLine.describe('Five fields, as in `"0 1 * * *"`, or one of `@hourly`, `@daily` and the like.'),
-  timeZone: timeZoneName.describe('The zone whose clock it follows.'),
+  ...scheduleFields,
   type: z
     .enum([...BACKUP_TYPES, 'drill'])
     .default('full')
     .describe('What to run.'),
-  repository: repositoryName.optional().describe('Default: the first.'),
   keep: z
     .int()
     .min(1)
     .max(100)
     .optional()
     .describe('How many finished runs stay listed (default: 10), and for `logical`, how many dumps stay stored.'),
-  suspend: z.boolean().default(false).describe('Runs that fall meanwhile are skipped.'),
 });
 export type Schedule = z.output<typeof schedule>;
 
@@ -47,9 +42,5 @@ export const backupSection = z
     schedules: namedList(schedule, 16).describe('Backups and drills that run by the clock.'),
   })
   .meta(
-    cel({
-      rule: '!has(self.schedules) || self.schedules.all(s, self.repositories.exists(r, !has(s.repository) || r.name == s.repository))',
-      fieldPath: '.schedules',
-      message: 'a schedule needs a repository, and may only name one of repositories',
-    }),
+    cel(schedulesHaveRepositories),
   );

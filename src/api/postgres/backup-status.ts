@@ -53,14 +53,6 @@ export type RepositoryStatus = z.output<typeof repositoryStatus>;
 export const describeStrayTimeline = (repository: string, timeline: number): string =>
   `The repository ${repository} was sent timeline ${timeline}, which this cluster never served, as when a replica is promoted by hand. Restores leave it out`;
 
-export const scheduleStatus = z.object({
-  name: z.string().describe("The schedule's name."),
-  key: z.string().describe('A hash of its line and zone.'),
-  lastRunAt: text('The last time that it was due, and was started.'),
-  nextRunAt: text('The next. Unset while it is suspended.'),
-});
-export type ScheduleStatus = z.output<typeof scheduleStatus>;
-
 export const drillStatus = z.object({
   operation: z.string().describe('The UID of its operation.'),
   phase: z.enum(['Succeeded', 'Failed']).describe('How it ended.'),

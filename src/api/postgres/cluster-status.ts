@@ -1,13 +1,7 @@
 import { z } from 'zod';
-import { commonStatus, statusProblem } from '../common/cluster-status.ts';
-import {
-  drillStatus,
-  repositoryStatus,
-  restoreStatus,
-  scheduleStatus,
-  sourceStatus,
-  standbyStatus,
-} from './backup-status.ts';
+import { commonStatus } from '../common/cluster-status.ts';
+import { monitoringStatus } from '../common/monitoring-spec.ts';
+import { drillStatus, repositoryStatus, restoreStatus, sourceStatus, standbyStatus } from './backup-status.ts';
 import { versionStatus } from './upgrade-status.ts';
 
 const database = z.object({
@@ -49,20 +43,12 @@ const failedSwitchover = z.object({
   message: z.string().describe('Why it was given up.'),
 });
 
-const certificate = z.object({
-  version: z.string().optional().describe('The spec that this speaks of.'),
-  problem: statusProblem.optional().describe('Why it is not served, or was not renewed.'),
-});
-
 const failingQuery = z.object({
   name: z.string().describe("The query's name."),
   problem: z.string().describe('Why it gives no metrics.'),
 });
 
-const monitoring = z.object({
-  version: z.string().optional().describe('The spec that this speaks of.'),
-  problem: z.string().optional().describe('Why metrics are not read, or not scraped.'),
-  serviceMonitor: z.string().optional().describe('Its name. Unset where Kubernetes does not have that kind.'),
+const monitoring = monitoringStatus.extend({
   failingQueries: z
     .array(failingQuery)
     .optional()
@@ -78,7 +64,6 @@ export const clusterStatus = z.object({
   databases: z.array(database).optional().describe('The databases that Howdah manages.'),
   directoryProblem: z.string().optional().describe('Why a team could not be looked up. Nobody is removed meanwhile.'),
   accessVersion: z.string().optional().describe('The roles, databases and Secrets that were last applied.'),
-  certificate: certificate.optional().describe('That of `tls.secretName` or `tls.issuerRef`.'),
   monitoring: monitoring.optional().describe('While monitoring is on.'),
   logTable: z.string().optional().describe('The table of `logTables`, in the database `postgres`, once it is made.'),
   ...versionStatus,
@@ -108,7 +93,6 @@ export const clusterStatus = z.object({
   settingsVersion: z.string().optional().describe('The configuration that every running instance has loaded.'),
   lastBackupAt: z.string().optional().describe('When the newest backup in any repository ended.'),
   repositories: z.array(repositoryStatus).optional().describe('What each repository holds. Refreshed every 30 s.'),
-  schedules: z.array(scheduleStatus).optional().describe('When each schedule runs.'),
   lastDrill: drillStatus.optional().describe('The result of the last drill.'),
   source: sourceStatus.optional().describe('Where the data came from, by `source`, `standby` or a restore in place.'),
   restore: restoreStatus.optional().describe('The restore in place that is under way.'),

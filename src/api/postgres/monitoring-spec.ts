@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { cel, databaseName, labelMap, namedList, passthrough, patterned } from '../common/fields.ts';
+import { cel, databaseName, namedList, patterned } from '../common/fields.ts';
+import { monitoringFields } from '../common/monitoring-spec.ts';
 
 const identifier = patterned(
   '^[a-z][a-z0-9_]*$',
@@ -25,13 +26,8 @@ const query = z
     }),
   );
 
-const relabelings = z.array(passthrough).max(32).default([]);
-
 export const monitoringSection = z.strictObject({
-  enabled: z.boolean().default(true).describe('Whether instances serve metrics.'),
-  labels: labelMap.describe('Put on the metrics Service and the ServiceMonitor, for Prometheus to select.'),
-  relabelings: relabelings.describe("The ServiceMonitor's, after Howdah's own."),
-  metricRelabelings: relabelings.describe("The ServiceMonitor's."),
+  ...monitoringFields,
   queries: namedList(query, 32).describe('Metrics of your own.'),
 });
 export type Monitoring = z.output<typeof monitoringSection>;

@@ -4,13 +4,6 @@ import type { EngineNames } from '../common/cluster.ts';
 import { labels } from '../common/names.ts';
 
 export const CONTAINER = 'postgres';
-export const POSTGRES: EngineNames = {
-  kind: 'PostgresCluster',
-  runKinds: ['PostgresOperation', 'PostgresBackup'],
-  label: labels.cluster,
-  container: CONTAINER,
-  suffix: '',
-};
 export const POSTGRES_PORT = 5432;
 export const PATRONI_PORT = 8008;
 export const METRICS_PORT = 9187;
@@ -24,6 +17,15 @@ export const MONITOR_ROLE = 'howdah_monitor';
 export const DEFAULT_ROLE = 'app';
 /** Every personal login is a member, so that one line of hba can name them all. */
 export const PEOPLE_ROLE = 'howdah_people';
+
+export const POSTGRES: EngineNames = {
+  kind: 'PostgresCluster',
+  runKinds: ['PostgresOperation', 'PostgresBackup'],
+  label: labels.cluster,
+  container: CONTAINER,
+  suffix: '',
+  certificateLogins: { replication: REPLICATION_ROLE, pooler: POOLER_ROLE },
+};
 
 export const MAX_CLUSTER_AND_GROUP_NAME = 47;
 
@@ -52,11 +54,6 @@ export const names = {
     /^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$/.test(role)
       ? `${cluster}-role-${role}`
       : [`${cluster}-role`, ...(role.toLowerCase().match(/[a-z0-9]+/g) ?? []), digest(role).slice(0, 8)].join('-'),
-  caSecret: (cluster: string): string => `${cluster}.ca`,
-  tlsSecret: (cluster: string): string => `${cluster}.tls`,
-  givenSecret: (cluster: string): string => `${cluster}.given`,
-  /** cert-manager's Certificate, and the Secret that it writes. */
-  issued: (cluster: string): string => `${cluster}.issued`,
   /** The poolers' Secret, ServiceAccount, Role and RoleBinding. */
   poolers: (cluster: string): string => `${cluster}.poolers`,
   remotesSecret: (cluster: string): string => `${cluster}.remotes`,

@@ -1,16 +1,10 @@
 import { z } from 'zod';
 import { duration } from '../../lib/time.ts';
 import { maintenanceWindows, podFields, storage, volumesPolicy } from '../common/cluster-spec.ts';
-import {
-  cel,
-  entryName,
-  imageName,
-  namedList,
-  objectName,
-  passthrough,
-  patterned,
-  resources,
-} from '../common/fields.ts';
+import { cel, countOf, entryName, hostName, imageName, namedList, objectName, passthrough, patterned, portNumber, resources } from '../common/fields.ts';
+import { monitoringFields } from '../common/monitoring-spec.ts';
+import { oneIssuer, tlsSection } from '../common/tls-spec.ts';
+import { redisBackupSection, redisRestore } from './backup-spec.ts';
 import { redisConfig } from './config.ts';
 
 const DEFAULT_RULES = '~* &* +@all -@admin';
@@ -59,6 +53,37 @@ const sentinels = z
     }),
   );
 
+const tls = z
+  .strictObject({
+    enabled: z.boolean().default(false).describe('Whether servers and Sentinels speak TLS, and nothing else.'),
+    ...tlsSection.shape,
+  })
+  .meta(cel(oneIssuer, { rule: 'self.enabled || !(has(self.secretName) || has(self.issuerRef) || size(self.dnsNames) > 0)', fieldPath: '.enabled', message: 'a certificate needs enabled: true' }));
+
+const nodePorts = (limit: number): z.ZodDefault<z.ZodArray<typeof portNumber>> => z.array(portNumber).max(limit).default([]);
+
+const expose = z.strictObject({
+  type: z.enum(['NodePort']).describe('Each server and Sentinel gets a node port, and announces it.'),
+  serverPorts: nodePorts(16).describe('Fixed ports, for the servers in order. Kubernetes chooses any that are left out.'),
+  sentinelPorts: nodePorts(7).describe('The same, for the Sentinels.'),
+});
+
+const follow = z.strictObject({
+  host: hostName.describe('A master that lets replicas connect.'),
+  port: portNumber.default(6379).describe('Its port.'),
+  credentialsSecret: objectName.optional().describe('Has `password`, and perhaps `username`.'),
+  caSecret: objectName.optional().describe('Has `ca.crt`, for a master that speaks TLS. It needs `tls.enabled`.'),
+});
+
+export type Follow = z.output<typeof follow>;
+
+const source = z
+  .strictObject({
+    restore: redisRestore.optional().describe('Starts with the keys of a backup.'),
+    follow: follow.optional().describe('Follows another Redis as its replica, until a Cutover.'),
+  })
+  .meta(cel(countOf(['restore', 'follow'], '== 1', 'give either restore or follow')));
+
 export const failoverSpec = z
   .strictObject({
     image: imageName
@@ -81,6 +106,11 @@ export const failoverSpec = z
     users: namedList(user, 64).describe(
       'With none, there is the user `app`. Removing an entry removes its user and its Secret.',
     ),
+    tls: tls.prefault({}).describe("Off by default. The certificate comes from the group's own CA, unless one is named."),
+    expose: expose.optional().describe('For clients from outside Kubernetes, which find the master through a Sentinel.'),
+    monitoring: z.strictObject(monitoringFields).optional().describe('Metrics of each server. Without this block there are none.'),
+    backup: redisBackupSection.prefault({}).describe('Repositories and schedules.'),
+    source: source.optional().describe("Where a new group's keys come from. It does nothing to a group that has data."),
     maintenanceWindows,
     deletionPolicy: z
       .strictObject({ volumes: volumesPolicy })
@@ -92,6 +122,10 @@ export const failoverSpec = z
       rule: 'has(self.storage) || !has(oldSelf.storage)',
       fieldPath: '.storage',
       message: 'storage cannot be taken away again: make a new group',
+    }, {
+      rule: '!has(self.source) || !has(self.source.follow) || !has(self.source.follow.caSecret) || self.tls.enabled',
+      fieldPath: '.source',
+      message: 'following over TLS needs tls.enabled',
     }),
   );
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { commonStatus } from '../common/cluster-status.ts';
 import type { CommonCluster } from '../common/cluster.ts';
-import { cel, objectName } from '../common/fields.ts';
+import { monitoringStatus } from '../common/monitoring-spec.ts';
 import type { FailoverSpec } from './failover-spec.ts';
 
 const user = z.object({
@@ -10,10 +10,34 @@ const user = z.object({
   problem: z.string().optional().describe('Why it is not as the spec defines it.'),
 });
 
+const source = z.object({
+  phase: z.enum(['Copying', 'Ended']).describe('While it is `Copying`, the group takes no writes.'),
+  operation: z.string().optional().describe('The UID of the Restore or the Cutover that ended it.'),
+  message: z.string().optional().describe('How it ended.'),
+});
+
+const drill = z.object({
+  phase: z.string().describe('`Succeeded` or `Failed`.'),
+  finishedAt: z.string().describe('When it ended.'),
+  message: z.string().describe('What it found.'),
+});
+
+const exposed = z.object({
+  name: z.string().describe("The server's or the Sentinel's name."),
+  host: z.string().describe("Its node's address."),
+  port: z.int().describe('Its node port.'),
+});
+
 export const failoverStatus = commonStatus.extend({
   readySentinels: z.string().optional().describe('Ready Sentinels out of all, as in `2/3`.'),
   users: z.array(user).optional().describe('The users that Howdah manages.'),
   configProblem: z.string().optional().describe('Why `config` is refused. The last that was accepted stays in force.'),
+  exposed: z.array(exposed).optional().describe('With `expose`, where clients from outside reach each member.'),
+  monitoring: monitoringStatus.optional().describe('While monitoring is on.'),
+  source: source.optional().describe('Where the keys came from, by `source` or a restore in place.'),
+  lastBackupAt: z.string().optional().describe('When the last backup that succeeded ended.'),
+  lastDrill: drill.optional().describe('The result of the last drill.'),
+  purged: z.array(z.string()).optional().describe('While it is being deleted: the repositories that have been dealt with.'),
   appliedGeneration: z.int().optional().describe('The generation whose settings and users were last taken up.'),
 });
 
@@ -23,25 +47,3 @@ export interface Failover extends CommonCluster {
   spec: FailoverSpec;
   status: FailoverStatus;
 }
-
-export const redisOperationSpec = z
-  .strictObject({
-    cluster: objectName.describe('The RedisFailover, in the same namespace.'),
-    type: z.enum(['Switchover', 'Restart', 'Rebuild']).describe('What to do.'),
-    instance: objectName
-      .optional()
-      .describe(
-        'The next master, or the server to restart or rebuild. Switchover defaults to the best, and Restart to all.',
-      ),
-    dataID: z.string().max(128).optional().describe("Refused unless it is the group's `status.dataID`."),
-  })
-  .meta(
-    cel(
-      { rule: 'self == oldSelf', message: 'an operation cannot be edited: make another' },
-      {
-        rule: "has(self.instance) || self.type != 'Rebuild'",
-        fieldPath: '.instance',
-        message: 'Rebuild needs an instance',
-      },
-    ),
-  );

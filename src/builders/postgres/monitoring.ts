@@ -5,7 +5,8 @@ import type { Cluster } from '../../api/postgres/cluster.ts';
 import type { Monitoring } from '../../api/postgres/monitoring-spec.ts';
 import { METRICS_PORT, names } from '../../api/postgres/names.ts';
 import { canonical } from '../../lib/digest.ts';
-import { child, clusterLabels } from '../common/child.ts';
+import { child } from '../common/child.ts';
+import { copyLabel, exporterService, serviceMonitorOf } from '../common/monitoring.ts';
 import { memberLabels } from './store.ts';
 
 export function monitoringOf({ spec }: Cluster): Monitoring | undefined {
@@ -37,43 +38,11 @@ export function metricsEndpoints(cluster: Cluster): Manifest | undefined {
 }
 
 export function metricsService(cluster: Cluster, monitoring: Monitoring): Manifest {
-  const spec = {
-    clusterIP: 'None',
-    // The metrics of an instance that is down matter most.
-    publishNotReadyAddresses: true,
-    selector: cluster.spec.hosts ? undefined : memberLabels(cluster),
-    ports: [{ ...portOf(cluster), targetPort: portOf(cluster).port }],
-  };
-  return child(cluster, {
-    kind: 'Service',
-    name: names.service(cluster.name, 'metrics'),
-    labels: { ...monitoring.labels, [labels.metrics]: 'true' },
-    body: { spec },
-  });
-}
-
-function copy(source: string, targetLabel: string): object {
-  return { action: 'replace', sourceLabels: [`__meta_kubernetes_${source.replace(/\W/g, '_')}`], targetLabel };
+  const selector = cluster.spec.hosts ? undefined : memberLabels(cluster);
+  return exporterService(cluster, monitoring, names.service(cluster.name, 'metrics'), portOf(cluster).port, selector);
 }
 
 export function serviceMonitor(cluster: Cluster, monitoring: Monitoring): Manifest {
-  const endpoint = {
-    port: 'metrics',
-    relabelings: [
-      copy(`service_label_${labels.cluster}`, 'pgcluster'),
-      cluster.spec.hosts ? copy('endpoint_hostname', 'pod') : copy(`pod_label_${labels.delayed}`, 'delayed'),
-      ...monitoring.relabelings,
-    ],
-    metricRelabelings: monitoring.metricRelabelings,
-  };
-  const spec = {
-    selector: { matchLabels: { ...clusterLabels(cluster), [labels.metrics]: 'true' } },
-    endpoints: [endpoint],
-  };
-  return child(cluster, {
-    kind: 'ServiceMonitor',
-    name: names.monitoring(cluster.name),
-    labels: monitoring.labels,
-    body: { spec },
-  });
+  const own = cluster.spec.hosts ? copyLabel('endpoint_hostname', 'pod') : copyLabel(`pod_label_${labels.delayed}`, 'delayed');
+  return serviceMonitorOf(cluster, monitoring, 'pgcluster', own);
 }

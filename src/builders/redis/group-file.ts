@@ -2,17 +2,16 @@ import { createHash } from 'node:crypto';
 import type { Manifest } from '../../api/common/objects.ts';
 import type { Accepted } from '../../api/redis/accepted.ts';
 import { wordsOfRules } from '../../api/redis/config.ts';
-import type { GroupFile } from '../../api/redis/contract.ts';
+import type { GroupFile, Upstream } from '../../api/redis/contract.ts';
 import type { Failover } from '../../api/redis/failover.ts';
 import { REDIS_PORT, redisNames, SENTINEL_PORT } from '../../api/redis/names.ts';
 import { canonical, digest } from '../../lib/digest.ts';
 import { millisecondsOf, SECOND } from '../../lib/time.ts';
 import type { RedisInstance, RedisObservation } from '../../observe/redis/observation.ts';
+import { isSourceUndecided, wantedSource } from '../../observe/redis/source.ts';
 import { clusterLabels, secret } from '../common/child.ts';
 import { componentLabels } from './pods.ts';
-
-/** No number of Sentinels meets it, so none begins a failover. */
-export const UNREACHABLE_QUORUM = 1000;
+import { forbidsFailover, transportOf, UNREACHABLE_QUORUM } from './transport.ts';
 
 const SENTINEL_ON_SERVERS =
   '&__sentinel__:hello +multi +exec +ping +info +role +subscribe +publish +slaveof +replicaof +config|rewrite +client|setname +client|kill +script|kill';
@@ -29,8 +28,17 @@ function aclUser(rules: string[], ...passwords: (string | undefined)[]): string[
 
 const ownUser = (rules: string, password: string): string[] => aclUser(wordsOfRules(rules), password);
 
-function peersOf(instances: RedisInstance[], port: number): GroupFile['servers'] {
-  return instances.flatMap(({ name, host }) => (host ? { name, address: [host, port] } : []));
+function peersOf(instances: RedisInstance[], port: number, before: GroupFile['servers'] = []): GroupFile['servers'] {
+  return instances.flatMap(({ name, host, nodePort, pod }) => {
+    const nodeHost = pod?.nodeHost ?? before.find((peer) => peer.name === name)?.nodeHost;
+    return host ? { name, address: [host, port], ...(nodePort && { nodePort, nodeHost }) } : [];
+  });
+}
+
+/** A new group's servers wait for the source of their keys, so that they take no write before it. */
+function awaitsSource(observation: RedisObservation, upstream?: Upstream): boolean {
+  const source = wantedSource(observation);
+  return isSourceUndecided(observation) || (!!source && !source.operation && !upstream);
 }
 
 /** A master that is cut off then stops taking writes. It would also stop one whose first replicas are still syncing. */
@@ -51,8 +59,8 @@ export function versioned(file: Omit<GroupFile, 'version'>): GroupFile {
 export function layoutOf(observation: RedisObservation): Pick<GroupFile, 'servers' | 'sentinels' | 'settings'> {
   const downAfter = millisecondsOf(observation.cluster.spec.sentinels.downAfter) / SECOND;
   return {
-    servers: peersOf(observation.instances, REDIS_PORT),
-    sentinels: peersOf(observation.sentinels, SENTINEL_PORT),
+    servers: peersOf(observation.instances, REDIS_PORT, observation.group?.servers),
+    sentinels: peersOf(observation.sentinels, SENTINEL_PORT, observation.group?.sentinels),
     settings: {
       'min-replicas-to-write': needsAReplica(observation) ? '1' : '0',
       'min-replicas-max-lag': `${Math.max(downAfter - 1, 2)}`,
@@ -63,17 +71,20 @@ export function layoutOf(observation: RedisObservation): Pick<GroupFile, 'server
 export function groupFileOf(
   observation: RedisObservation,
   { passwords, logins, settings, rules }: Accepted,
+  upstream?: Upstream,
 ): GroupFile {
-  const [{ cluster }, layout] = [observation, layoutOf(observation)];
+  const [{ cluster }, layout, transport] = [observation, layoutOf(observation), transportOf(observation, upstream)];
   const users = Object.entries(logins).flatMap(([name, { password, former }]) =>
     rules[name] ? [[name, aclUser(rules[name], password, former?.password)] as const] : [],
   );
   const howdah = ownUser(EVERYTHING, passwords.admin);
   return versioned({
     ...layout,
+    ...transport,
+    hasMetrics: !!cluster.spec.monitoring?.enabled,
     masterName: redisNames.master(cluster),
     serverLabels: { ...clusterLabels(cluster), ...componentLabels(false) },
-    isAccepted: !!settings,
+    isAccepted: !!settings && !awaitsSource(observation, transport.upstream),
     adminPassword: passwords.admin,
     settings: {
       ...layout.settings,
@@ -90,7 +101,7 @@ export function groupFileOf(
       'howdah-sentinel': ownUser(SENTINEL_ON_SERVERS, passwords.sentinel),
     },
     sentinel: {
-      quorum: quorumOf(cluster),
+      quorum: forbidsFailover(transport) ? UNREACHABLE_QUORUM : quorumOf(cluster),
       settings: {
         'auth-user': 'howdah-sentinel',
         'auth-pass': passwords.sentinel,

@@ -50,6 +50,30 @@ function podDefaults({ spec }: Failover, { resources: { limits } }: CommonIntent
   };
 }
 
+export const MOUNTS = [
+      { name: 'data', mountPath: '/data' },
+      { name: 'run', mountPath: '/run/howdah' },
+      { name: 'group', mountPath: '/etc/howdah/group', readOnly: true },
+      { name: 'tmp', mountPath: '/tmp' },
+    ];
+
+export const volumesOf = (cluster: Failover, claimName?: string): object[] => [
+      {
+        name: 'data',
+        ...(claimName ? { persistentVolumeClaim: { claimName } } : { emptyDir: {} }),
+      },
+      { name: 'run', emptyDir: { medium: 'Memory' } },
+      {
+        name: 'group',
+        secret: {
+          secretName: redisNames.groupSecret(cluster),
+          defaultMode: 0o440,
+          items: [{ key: 'group.json', path: 'group.json' }],
+        },
+      },
+      { name: 'tmp', emptyDir: {} },
+    ];
+
 function container(cluster: Failover, name: string, isSentinel: boolean, intent: CommonIntent): object {
   return {
     name: REDIS.container,
@@ -58,6 +82,7 @@ function container(cluster: Failover, name: string, isSentinel: boolean, intent:
     env: [
       { name: 'HOWDAH_POD', valueFrom: fromField('metadata.name') },
       { name: 'HOWDAH_INSTANCE', value: name },
+      { name: 'HOWDAH_NODE_HOST', valueFrom: fromField('status.hostIP') },
       ...(isSentinel ? [] : [{ name: 'HOWDAH_DEFAULTS', value: canonical(podDefaults(cluster, intent)) }]),
     ],
     ports: [{ name: 'redis', containerPort: isSentinel ? SENTINEL_PORT : REDIS_PORT, protocol: 'TCP' }],
@@ -65,12 +90,7 @@ function container(cluster: Failover, name: string, isSentinel: boolean, intent:
     readinessProbe: { httpGet: { port: READINESS_PORT }, periodSeconds: 1, timeoutSeconds: 3, failureThreshold: 3 },
     terminationMessagePolicy: 'FallbackToLogsOnError',
     securityContext: CONTAINER_SECURITY,
-    volumeMounts: [
-      { name: 'data', mountPath: '/data' },
-      { name: 'run', mountPath: '/run/howdah' },
-      { name: 'group', mountPath: '/etc/howdah/group', readOnly: true },
-      { name: 'tmp', mountPath: '/tmp' },
-    ],
+    volumeMounts: MOUNTS,
   };
 }
 
@@ -85,22 +105,7 @@ export function redisWorkload(cluster: Failover, { name, isSentinel, group, volu
     terminationGracePeriodSeconds: 60,
     affinity: affinity(cluster, intent, componentLabels(isSentinel)),
     containers: [container(cluster, name, isSentinel, intent)],
-    volumes: [
-      {
-        name: 'data',
-        ...(group.storage ? { persistentVolumeClaim: { claimName: volume?.name ?? name } } : { emptyDir: {} }),
-      },
-      { name: 'run', emptyDir: { medium: 'Memory' } },
-      {
-        name: 'group',
-        secret: {
-          secretName: redisNames.groupSecret(cluster),
-          defaultMode: 0o440,
-          items: [{ key: 'group.json', path: 'group.json' }],
-        },
-      },
-      { name: 'tmp', emptyDir: {} },
-    ],
+    volumes: volumesOf(cluster, group.storage && (volume?.name ?? name)),
   };
   const metadata = {
     labels: {

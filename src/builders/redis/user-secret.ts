@@ -13,7 +13,14 @@ export const OVERLAP_MS = 15 * MINUTE;
 export const userSecretName = (cluster: Failover, { name, secret: shape }: RedisUser): string =>
   shape?.name ?? redisNames.userSecret(cluster, name);
 
-export function userSecret(cluster: Failover, user: RedisUser, password: string, sentinelPassword: string): Manifest {
+export interface Credentials {
+  password: string;
+  sentinelPassword: string;
+  /** With TLS. */
+  ca?: string;
+}
+
+export function userSecret(cluster: Failover, user: RedisUser, { password, sentinelPassword, ca }: Credentials): Manifest {
   const [host, sentinelHost] = [redisNames.masterService, redisNames.sentinelService].map(
     (of) => `${of(cluster)}.${cluster.namespace}.svc`,
   ) as [string, string];
@@ -22,11 +29,12 @@ export function userSecret(cluster: Failover, user: RedisUser, password: string,
     password,
     host,
     port: `${REDIS_PORT}`,
-    uri: `redis://${user.name}:${encodeURIComponent(password)}@${host}:${REDIS_PORT}`,
+    uri: `${ca ? 'rediss' : 'redis'}://${user.name}:${encodeURIComponent(password)}@${host}:${REDIS_PORT}`,
     sentinelHost,
     sentinelPort: `${SENTINEL_PORT}`,
     sentinelPassword,
     masterName: redisNames.master(cluster),
+    ...(ca && { 'ca.crt': ca }),
   };
   return secret(cluster, userSecretName(cluster, user), texts, { annotations: { [annotations.roleName]: user.name } });
 }

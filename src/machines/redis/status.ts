@@ -1,13 +1,20 @@
 import { childNames } from '../../api/common/child-names.ts';
+import { isRunning } from '../../api/common/run.ts';
 import type { FailoverStatus } from '../../api/redis/failover.ts';
 import { redisNames } from '../../api/redis/names.ts';
 import { digest } from '../../lib/digest.ts';
 import { childOf } from '../../observe/common/observation.ts';
 import type { RedisObservation } from '../../observe/redis/observation.ts';
+import { wantedSource } from '../../observe/redis/source.ts';
 import { runRules } from '../cluster/define-step.ts';
 import { activityOf, problemsIn, type ReportedProblem } from '../cluster/progress.ts';
+import { certificateProblem } from '../common/certificates.ts';
+import { monitoringProblem } from '../common/monitoring.ts';
+import { scheduleProblem } from '../common/schedules.ts';
 import type { Answer, StatusParts } from '../common/status/parts.ts';
 import { changesAwaitingWindow, describeHeldBack, pendingMaintenance } from '../common/status/step-text.ts';
+import { groupRuns } from './backups/backups.ts';
+import { protectionStatus } from './backups/results.ts';
 import { writesRefused } from './members/diagnosis.ts';
 import { isInSync, isWorking, masterOf, serverStateOf, servingMaster } from './members/health.ts';
 import { applyingGroupSpec } from './resources/chart.ts';
@@ -31,8 +38,11 @@ function redundant(observation: RedisObservation): Answer {
 }
 
 function ownStatus(observation: RedisObservation): FailoverStatus {
-  const { cluster, sentinels } = observation;
+  const { cluster, sentinels, group } = observation;
+  const exposed = (group?.isExposed ? [...group.servers, ...group.sentinels] : undefined)?.flatMap(({ name, nodeHost: host, nodePort: port }) => (host && port ? { name, host, port } : []));
   return {
+    exposed,
+    ...protectionStatus(observation),
     readySentinels: `${sentinels.filter((each) => isWorking(observation, each)).length}/${sentinels.length}`,
     ...(!cluster.status.dataID && masterOf(observation) && { dataID: digest(cluster.uid) }),
   };
@@ -47,7 +57,10 @@ function heldBack(context: RedisContext): string[] {
 
 function lesserProblem(context: RedisContext): ReportedProblem | undefined {
   const isAtRest = context.state === 'Running' && !activityOf(context);
-  return problemsIn(context, ['access'])[0] ?? (isAtRest ? specProblem(context.observation) : undefined);
+  const { observation } = context;
+  const lesser = (): ReportedProblem | undefined =>
+    specProblem(observation) ?? certificateProblem(observation) ?? monitoringProblem(observation) ?? scheduleProblem(observation.cluster, observation.cluster.spec.backup.schedules);
+  return problemsIn(context, ['access', 'backups'])[0] ?? (isAtRest ? lesser() : undefined);
 }
 
 const awaitingWindow = (observation: RedisObservation): string[] =>
@@ -67,6 +80,11 @@ export const groupStatus: StatusParts = {
   awaitingWindow,
   heldBack,
   lesserProblem,
+  watchedRuns: (observation: RedisObservation) => groupRuns(observation).filter(isRunning),
+  describeRestoring: (observation: RedisObservation) => {
+    const { host, port } = wantedSource(observation)?.follow ?? {};
+    return host && `Following ${host}:${port}, and ready for a Cutover`;
+  },
   describeRunning: (observation: RedisObservation) => [
     `Serving from ${masterOf(observation)?.name}`,
     pendingMaintenance({ awaitingWindow }, observation),

@@ -2,11 +2,14 @@ import type { CommonResource } from '../../api/common/cluster.ts';
 import { describeIssues } from '../../api/common/fields.ts';
 import { annotations, labels } from '../../api/common/names.ts';
 import { type Live, type LiveObject, secretText } from '../../api/common/objects.ts';
+import { kindOfRun } from '../../api/common/run.ts';
 import type { Settings } from '../../api/operator/settings.ts';
+import type { RedisBackup } from '../../api/redis/backup.ts';
 import { groupFile, memberReport, redisGate } from '../../api/redis/contract.ts';
 import { type FailoverSpec, failoverSpec } from '../../api/redis/failover-spec.ts';
 import type { Failover } from '../../api/redis/failover.ts';
 import { REDIS, redisNames } from '../../api/redis/names.ts';
+import type { RedisOperation } from '../../api/redis/operation.ts';
 import { memoize } from '../../lib/memoize.ts';
 import { readJson } from '../../lib/read-json.ts';
 import { lastAppliedSpec } from '../common/applied-spec.ts';
@@ -15,6 +18,7 @@ import { childOf } from '../common/observation.ts';
 import { type CommonSources, observeCommon } from '../common/observe.ts';
 import { observeCommonPod } from '../common/pod.ts';
 import type { RedisInstance, RedisObservation, RedisPod } from './observation.ts';
+import { observeTaskPod } from './task-pod.ts';
 
 interface Read {
   cluster: Failover;
@@ -56,6 +60,7 @@ function observeRedisPod(pod: Live<'Pod'>, now: number): RedisPod {
   return {
     ...observeCommonPod(pod, REDIS.container, now),
     member,
+    nodeHost: pod.status?.hostIP,
     probe: member?.disk && { ...member.disk, dataBytes: member.disk.usedBytes },
     isLetIn: !!member && readJson(redisGate, marks[annotations.gate])?.incarnation === member.incarnation,
   };
@@ -76,6 +81,7 @@ function instancesOf(cluster: Failover, children: LiveObject[], now: number, isS
       group,
       pod: pod && observeRedisPod(pod, now),
       host: childOf({ children }, 'Service', name)?.spec?.clusterIP,
+      nodePort: childOf({ children }, 'Service', name)?.spec?.ports?.[0]?.nodePort,
     }),
   );
 }
@@ -85,14 +91,19 @@ const fileIn = memoize((secret: Live<'Secret'>) => readJson(groupFile, secretTex
 export function observeRedis(sources: CommonSources): RedisObservation {
   const read = usableFailover(sources);
   const { cluster } = read;
-  const { runs: _, ...common } = observeCommon(sources, cluster);
+  const { runs, ...common } = observeCommon(sources, cluster);
   const secret = childOf(common, 'Secret', redisNames.groupSecret(cluster));
   return {
     ...common,
     ...read,
     instances: instancesOf(cluster, common.children, sources.now, false),
     sentinels: instancesOf(cluster, common.children, sources.now, true),
-    scratchPods: [],
+    operations: common.operations as RedisOperation[],
+    backups: runs.filter((run) => kindOfRun(run) === 'Backup') as RedisBackup[],
+    drills: runs.filter(({ spec }) => spec.type === 'Drill') as RedisOperation[],
+    scratchPods: common.children
+      .filter(({ kind, metadata }) => kind === 'Pod' && metadata.labels?.[labels.scratch])
+      .map((pod) => observeTaskPod(pod, sources.now)),
     // That of an earlier group of this name has its addresses.
     group: secret?.metadata.labels?.[labels.clusterUID] === cluster.uid ? fileIn(secret) : undefined,
   };

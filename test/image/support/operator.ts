@@ -1,7 +1,7 @@
+import { nextCA, nextTLS } from '../../../src/actors/common/certificates/renewal.ts';
 import { Backup } from '../../../src/actors/postgres/backups/backup.ts';
 import { DeleteBackups } from '../../../src/actors/postgres/backups/delete-backups.ts';
 import { EnsureRemotes } from '../../../src/actors/postgres/backups/ensure-remotes.ts';
-import { nextCA, nextTLS } from '../../../src/actors/postgres/certificates/renewal.ts';
 import { SetGate } from '../../../src/actors/postgres/patroni/set-gate.ts';
 import { Drill } from '../../../src/actors/postgres/restoring/drill.ts';
 import { Restore } from '../../../src/actors/postgres/restoring/restore.ts';
@@ -9,8 +9,9 @@ import { annotations } from '../../../src/api/common/names.ts';
 import { CONTRACT_VERSION } from '../../../src/api/postgres/contract/index.ts';
 import { names } from '../../../src/api/postgres/names.ts';
 import { operationRestore } from '../../../src/api/postgres/restore-spec.ts';
+import { textsOf } from '../../../src/builders/common/certificates/tls-secrets.ts';
 import { secret } from '../../../src/builders/common/child.ts';
-import { textsOf, TLS_KEYS } from '../../../src/builders/postgres/certificates/tls-secrets.ts';
+import { certified, TLS_KEYS } from '../../../src/builders/postgres/certificates.ts';
 import { initdbOptions, userSettings } from '../../../src/builders/postgres/configuration/parameters.ts';
 import { patroniDynamicConfig } from '../../../src/builders/postgres/configuration/patroni-dynamic.ts';
 import { postgresqlConf } from '../../../src/builders/postgres/configuration/postgresql-conf.ts';
@@ -36,7 +37,7 @@ export function toolsFor(given, { run, ...kube }) {
 }
 
 export async function certificates(given) {
-  const [cluster, now] = [clusterFrom(given), Date.now()];
+  const [cluster, now] = [certified(clusterFrom(given)), Date.now()];
   return textsOf(await nextTLS(cluster, { ca: await nextCA(cluster, undefined, now) }, now), TLS_KEYS);
 }
 

@@ -21,10 +21,16 @@ class Peer(NamedTuple):
 
     name: str
     address: Address
+    node_port: int | None
+    node_host: str | None
+
+    def is_at(self, address: Address) -> bool:
+        """Every node has its node port."""
+        return address == self.address or address.port == self.node_port
 
 
 def _peers(described: list[Json]) -> list[Peer]:
-    return [Peer(each["name"], Address(*each["address"])) for each in described]
+    return [Peer(it["name"], Address(*it["address"]), it.get("nodePort"), it.get("nodeHost")) for it in described]
 
 
 class Group:
@@ -33,14 +39,28 @@ class Group:
         self.version: str = self.described["version"]
         self.master_name: str = self.described["masterName"]
         self.password: str = self.described["adminPassword"]
+        self.tls: Json | None = self.described.get("tls")
+        self.upstream: Json | None = self.described.get("upstream")
         self.servers, self.sentinels = _peers(self.described["servers"]), _peers(self.described["sentinels"])
 
     def named(self, name: str) -> Peer | None:
         return next((peer for peer in self.servers + self.sentinels if peer.name == name), None)
 
     def server_at(self, address: Address) -> str | None:
-        return next((peer.name for peer in self.servers if peer.address == address), None)
+        return next((peer.name for peer in self.servers if peer.is_at(address)), None)
+
+    def announced(self, peer: Peer) -> Address | None:
+        """Where Sentinels are to know it, and send their clients."""
+        if not self.described["isExposed"]:
+            return peer.address
+        return Address(peer.node_host, peer.node_port) if peer.node_host and peer.node_port else None
+
+    def is_announced(self, address: Address) -> bool:
+        """A server that has moved announces its new node, whether or not the operator has seen that."""
+        if self.described["isExposed"]:
+            return any(address.port == peer.node_port for peer in self.servers)
+        return any(address == peer.address for peer in self.servers)
 
     def own_address(self) -> Address | None:
         own = self.named(NAME)
-        return own.address if own else None
+        return self.announced(own._replace(node_host=os.environ["HOWDAH_NODE_HOST"])) if own else None

@@ -1,6 +1,7 @@
 from pathlib import Path
 
 SERVER = "/usr/local/libexec/redis-server"
+CLI = "/usr/local/libexec/redis-cli"
 DATA = Path("/data")
 RUN = Path("/run/howdah")
 SOCKET: Path = RUN / "redis.sock"

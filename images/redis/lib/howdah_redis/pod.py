@@ -12,6 +12,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from howdah_redis import kube
 from howdah_redis.group import Group, Json
 
+INSTANCE = "howdah.dev/instance"
 ROLE = "howdah.dev/role"
 MEMBER = "howdah.dev/member"
 GATE = "howdah.dev/gate"

@@ -11,10 +11,11 @@ from redis import Redis, RedisError
 
 from howdah_redis import clients
 from howdah_redis.conf import write_conf
-from howdah_redis.group import NAME, Address, Group, Json, Peer
+from howdah_redis.group import NAME, Address, Group, Json
 from howdah_redis.paths import CONFIG, RUN, SERVER, SOCKET
-from howdah_redis.pod import MEMBER, Pod, server_pods
+from howdah_redis.pod import INSTANCE, MEMBER, Pod, server_pods
 from howdah_redis.sentinels import Choice, Sentinels, choice_of
+from howdah_redis.tls import listening
 
 PORT = 26379
 LOOK_EVERY_SECONDS = 0.5
@@ -28,22 +29,34 @@ def _id_of(group: Group, name: str) -> str:
     return hashlib.sha1(f"{group.master_name} {name}".encode()).hexdigest()
 
 
+def _reports(group: Group) -> dict[str, Json]:
+    """What each server's pod says."""
+    with suppress(OSError):
+        pods = server_pods(group)
+        return {pod["labels"][INSTANCE]: json.loads(pod.get("annotations", {}).get(MEMBER, "{}")) for pod in pods}
+    return {}
+
+
 def _published(group: Group, only_first: bool) -> Iterator[Choice]:
     """The masters that the servers' pods tell of."""
-    with suppress(OSError):
-        for pod in server_pods(group):
-            said = json.loads(pod.get("annotations", {}).get(MEMBER, "{}"))
-            is_master = said.get("isFirst") or said.get("isConfirmed")
-            master = said.get("address") if is_master else said.get("master")
-            if master and (said.get("isFirst") or not only_first):
-                yield Choice(said["epoch"], Address(*master))
+    for said in _reports(group).values():
+        is_master = said.get("isFirst") or said.get("isConfirmed")
+        master = said.get("address") if is_master else said.get("master")
+        if master and (said.get("isFirst") or not only_first):
+            yield Choice(said["epoch"], Address(*master))
+
+
+def _server_addresses(group: Group) -> dict[str, Address]:
+    listed = {peer.name: address for peer in group.servers if (address := group.announced(peer))}
+    said = {name: Address(*report["address"]) for name, report in _reports(group).items() if report.get("address")}
+    return listed | {name: address for name, address in said.items() if group.is_announced(address)}
 
 
 def _fixed_lines(group: Group) -> Lines:
     """A change of these takes a restart."""
     described, own = group.described["sentinel"], group.own_address() or Address("", 0)
     return [
-        *{"port": PORT, "dir": RUN, "unixsocket": SOCKET, "pidfile": ""}.items(),
+        *{**listening(group, PORT), "dir": RUN, "unixsocket": SOCKET, "pidfile": ""}.items(),
         *(("user", name, *rules) for name, rules in described["users"].items()),
         ("sentinel", "myid", _id_of(group, NAME)),
         ("sentinel", "announce-ip", own.host),
@@ -56,25 +69,27 @@ def _fixed_lines(group: Group) -> Lines:
 
 def _monitoring_lines(group: Group, choice: Choice) -> Lines:
     """One that knew of no peer could fail over alone, and one that knew of no replica not at all."""
-    name, peers = group.master_name, [peer for peer in group.sentinels if peer.name != NAME]
+    name, servers, master = group.master_name, _server_addresses(group), group.server_at(choice.master)
+    address = servers.pop(master or "", choice.master)
+    peers = {peer.name: at for peer in group.sentinels if peer.name != NAME and (at := group.announced(peer))}
     return [
-        ("sentinel", "monitor", name, *choice.master, group.described["sentinel"]["quorum"]),
+        ("sentinel", "monitor", name, *address, group.described["sentinel"]["quorum"]),
         ("sentinel", "config-epoch", name, choice.epoch),
         ("sentinel", "current-epoch", choice.epoch),
-        *(("sentinel", "known-replica", name, *it.address) for it in group.servers if it.address != choice.master),
-        *(("sentinel", "known-sentinel", name, *it.address, _id_of(group, it.name)) for it in peers),
+        *(("sentinel", "known-replica", name, *at) for at in servers.values()),
+        *(("sentinel", "known-sentinel", name, *at, _id_of(group, peer)) for peer, at in peers.items()),
     ]
 
 
 def _has_strangers(group: Group, sentinel: Redis, choice: Choice) -> bool:
-    """It lists an address that nobody has, or somebody twice. It would never forget that by itself."""
+    """It lists an address that nobody announces, or somebody twice. It would never forget that by itself."""
 
-    def names_in(listing: str, peers: list[Peer], *more: Address) -> list[str | None]:
-        known = map(clients.fields_of, sentinel.execute_command("SENTINEL", listing, group.master_name))
-        addresses = [*more, *(Address(each["ip"], int(each["port"])) for each in known)]
-        return [next((peer.name for peer in peers if peer.address == address), None) for address in addresses]
+    def listed(kind: str) -> list[Address]:
+        known = map(clients.fields_of, sentinel.execute_command("SENTINEL", kind, group.master_name))
+        return [Address(each["ip"], int(each["port"])) for each in known]
 
-    names = names_in("REPLICAS", group.servers, choice.master) + names_in("SENTINELS", group.sentinels)
+    names = [group.server_at(at) if group.is_announced(at) else None for at in (choice.master, *listed("REPLICAS"))]
+    names += [next((peer.name for peer in group.sentinels if peer.is_at(at)), None) for at in listed("SENTINELS")]
     return None in names or len(set(names)) < len(names)
 
 
@@ -104,7 +119,7 @@ class SentinelSupervisor:
             # What a peer or this Sentinel itself has seen comes before what a pod of the same epoch says.
             known = [*filter(None, (self._choice, peers)), *_published(group, only_first=False)]
             if known and group.own_address() and (self._choice or time.monotonic() - began > 0.2):
-                self._choice = max(known, key=lambda each: each.epoch)
+                self._choice = max(known, key=lambda each: (each.epoch, bool(group.server_at(each.master))))
                 return group
             self._pod.publish({"state": "waiting", "configVersion": group.version})
             time.sleep(0.3 if time.monotonic() - began < 20 else 2)

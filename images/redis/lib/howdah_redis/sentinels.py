@@ -30,10 +30,11 @@ def choice_of(sentinel: Redis, master_name: str) -> Choice:
 
 
 def is_master(group: Group, address: Address) -> bool:
-    """It answers, and has loaded its data."""
+    """It answers, and has loaded its data. One that copies a server from outside the group counts."""
     with suppress(RedisError), closing(remote(group, address)) as server:
         info = server.info()
-        return bool(info["role"] == "master" and not info["loading"])
+        is_copying = group.upstream and [info.get("master_host"), info.get("master_port")] == group.upstream["address"]
+        return bool((info["role"] == "master" or is_copying) and not info["loading"])
     return False
 
 

@@ -4,13 +4,15 @@ import json
 import os
 import time
 from collections.abc import Sequence
+from itertools import chain
 
 from redis import Redis, ResponseError
 
 from howdah_redis.clients import ADMINISTRATOR
-from howdah_redis.group import Address, Group
+from howdah_redis.group import Address, Group, Json
 from howdah_redis.paths import DATA, PASSWORD, SOCKET
-from howdah_redis.trial import Rejected, trial_server
+from howdah_redis.tls import file_with, listening
+from howdah_redis.trial import Rejected, is_immutable, trial_server
 
 PORT = 6379
 CHECK_EVERY_SECONDS = 60
@@ -20,13 +22,34 @@ def _chosen(group: Group) -> dict[str, str]:
     return {**json.loads(os.environ["HOWDAH_DEFAULTS"]), **group.described["settings"]}
 
 
-def _announcing(group: Group) -> dict[str, str]:
-    address = group.own_address()
-    return {"replica-announce-ip": address.host, "replica-announce-port": str(address.port)} if address else {}
+def _network(group: Group, upstream: Json | None = None) -> dict[str, str]:
+    """How the server is reached, and how it logs in to its master."""
+    settings = listening(group, PORT) | {name: _chosen(group)[name] for name in ("masteruser", "masterauth")}
+    if address := group.own_address():
+        settings |= {"replica-announce-ip": address.host, "replica-announce-port": str(address.port)}
+    if login := upstream and upstream.get("login"):
+        trust = {"tls-replication": "yes", "tls-ca-cert-file": file_with(login["ca"])} if "ca" in login else {}
+        settings |= {"masteruser": login["username"], "masterauth": login["password"], "tls-replication": "no"} | trust
+    return settings
+
+
+def apply_network(group: Group, server: Redis, upstream: Json | None) -> None:
+    wanted = _network(group, upstream)
+    found = server.config_get(*wanted)
+    changes = {name: value for name, value in wanted.items() if found.get(name) != value}
+    if changes:
+        # At once, since a certificate only loads with its key.
+        server.execute_command("CONFIG", "SET", *chain(*changes.items()))
+    if "port" in changes:
+        for kind in ("normal", "pubsub", "replica"):
+            server.client_kill_filter(_type=kind)
+    if changes.keys() & {"port", "replica-announce-ip", "replica-announce-port"}:
+        server.client_kill_filter(_type="master")
 
 
 class Settings:
-    def __init__(self, group: Group) -> None:
+    def __init__(self, group: Group, local_users: dict[str, list[str]]) -> None:
+        self._local_users = local_users
         self.version = group.version
         self.pending_restart: list[str] = []
         self.problem: str | None = None
@@ -41,23 +64,22 @@ class Settings:
         for name in filter(lambda name: name.startswith(ADMINISTRATOR), users):
             self._own_hashes.setdefault(name, set()).update(rule for rule in users[name] if rule.startswith("#"))
             users[name] = [*users[name], *self._own_hashes[name]]
-        return users
+        return users | self._local_users
 
     def lines(self, group: Group, master: Address | None) -> list[Sequence[object]]:
         fixed = {
-            "port": PORT,
             "dir": DATA,
             "unixsocket": SOCKET,
             "pidfile": "",
             "replica-priority": 0 if master else 100,
         }
         return [
-            *{**_chosen(group), **_announcing(group), **fixed}.items(),
+            *{**_chosen(group), **_network(group), **fixed}.items(),
             *(("user", name, *rules) for name, rules in self._users(group).items()),
             *([("replicaof", *master)] if master else []),
         ]
 
-    def keep(self, group: Group, server: Redis) -> None:
+    def keep(self, group: Group, server: Redis, upstream: Json | None) -> None:
         """Applies what has changed, and each minute undoes what was changed by hand."""
         is_due = time.monotonic() - self._checked_at > CHECK_EVERY_SECONDS
         if group.version == self.version and not is_due:
@@ -65,6 +87,7 @@ class Settings:
         self._checked_at, self.problem = time.monotonic(), None
         try:
             self._apply_users(group, server)
+            apply_network(group, server, upstream)
             self._apply_settings(group, server)
         except (Rejected, ResponseError) as error:
             self.problem = str(error)
@@ -85,13 +108,13 @@ class Settings:
             self._names |= set(chosen)
             with trial_server(chosen) as trial:
                 self._effective = trial.config_get(*self._names)
-        wanted = self._effective | _announcing(group)
+        wanted = {name: value for name, value in self._effective.items() if name not in _network(group)}
         found, pending = server.config_get(*wanted), []
         for name in sorted(name for name, value in wanted.items() if found.get(name) != value):
             try:
                 server.config_set(name, wanted[name])
             except ResponseError as error:
-                if "immutable" not in str(error) and "protected" not in str(error):
+                if not is_immutable(error):
                     raise
                 pending.append(name)
         self.pending_restart = pending

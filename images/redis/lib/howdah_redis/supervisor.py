@@ -10,6 +10,7 @@ from redis import RedisError
 
 from howdah_redis import clients, member, volume
 from howdah_redis.conf import write_conf
+from howdah_redis.exporter import Exporter
 from howdah_redis.gate import Start, first_epoch
 from howdah_redis.group import NAME, Group, Json
 from howdah_redis.paths import CONFIG, SERVER
@@ -17,6 +18,7 @@ from howdah_redis.pod import Pod
 from howdah_redis.sentinels import Choice, Sentinels, is_master
 from howdah_redis.settings import Settings
 from howdah_redis.switchover import PRIORITY, Refusal, switch_over
+from howdah_redis.upstream import Upstream
 from howdah_redis.writers import Writers
 
 LOOK_EVERY_SECONDS = 0.2
@@ -35,7 +37,8 @@ DAMAGE = re.compile(
 class Supervisor:
     def __init__(self, pod: Pod, sentinels: Sentinels, start: Start) -> None:
         self._pod, self._sentinels, self._group = pod, sentinels, Group()
-        self._settings, self._writers = Settings(self._group), Writers()
+        self._exporter, self._upstream = Exporter(), Upstream()
+        self._settings, self._writers = Settings(self._group, self._exporter.users), Writers()
         # The last epoch of which the Sentinels have agreed with this server, or that it was started with.
         self._epoch = start.epoch
         self._is_first = self._is_confirmed = self._was_master = self._has_synced = not start.master
@@ -65,6 +68,7 @@ class Supervisor:
             self._look()
             time.sleep(LOOK_EVERY_SECONDS / (4 if self._sentinels.is_hurried else 1))
         relay.join()
+        self._exporter.keep(False)
         self._pod.is_ready = False
         if self._is_damaged and not self._pod.is_ending:
             print(f"howdah: the append-only file is damaged, and is moved to {volume.DAMAGED}")
@@ -76,7 +80,8 @@ class Supervisor:
 
     def _relay_log(self, process: subprocess.Popen[bytes]) -> None:
         for line in process.stdout or []:
-            print(line.decode(errors="replace"), end="")
+            print(text := line.decode(errors="replace"), end="")
+            self._upstream.note(text)
             self._is_damaged |= volume.IS_PERSISTENT and not self._pod.is_ready and bool(DAMAGE.search(line))
 
     def _end(self, process: subprocess.Popen[bytes]) -> None:
@@ -100,14 +105,17 @@ class Supervisor:
 
     def _look(self) -> None:
         self._group = Group()
+        self._exporter.keep(self._group.described["hasMetrics"])
         try:
             info = self._server.info()
             if info["loading"]:
                 self._pod.is_ready = False
                 return self._publish({"state": "loading", "role": "master" if self._was_master else "replica"})
-            self._settings.keep(self._group, self._server)
+            if self._is_confirmed and self._changes_upstream(info):
+                return
+            self._settings.keep(self._group, self._server, self._upstream.described)
             choice = self._sentinels.latest(self._group)
-            (self._as_master if info["role"] == "master" else self._as_replica)(info, choice)
+            (self._as_master if info["role"] == "master" or self._upstream.described else self._as_replica)(info, choice)
         except RedisError as error:
             self._server = clients.local()
             # Sentinel closes every connection when it changes a server's role.
@@ -115,6 +123,14 @@ class Supervisor:
                 self._pod.is_ready = False
                 role = "primary" if self._was_master and self._is_confirmed else None
                 self._publish({"state": "silent", "role": "master" if self._was_master else "replica"}, role)
+
+    def _changes_upstream(self, info: Json) -> bool:
+        if self._group.upstream or not self._upstream.described:
+            return self._upstream.follow(self._group, self._server, info)
+        self._upstream.leave(self._group, self._server, "NO", "ONE")
+        # Its offsets were the other server's, and say nothing beside those of a volume with the former keys.
+        self._epoch, self._is_first = self._epoch + 1, True
+        return True
 
     def _note(self, epoch: int, offset: int, was_master: bool) -> None:
         position, last = {"epoch": epoch, "offset": offset, "wasMaster": was_master}, self._position or {}
@@ -140,6 +156,7 @@ class Supervisor:
         self._pod.is_ready = True
         replicas = {"replicas": member.in_sync(self._group, info), "lags": self._lags}
         state = {"isConfirmed": self._is_confirmed, "writeRefusal": member.write_refusal(info), **replicas}
+        state |= self._upstream.report(info)
         self._publish({"state": "running", "role": "master", **state}, "primary" if self._is_confirmed else None)
 
     def _step_down(self, choice: Choice) -> None:
@@ -150,7 +167,7 @@ class Supervisor:
             print(f"howdah: following {self._group.server_at(choice.master)}, which the Sentinels have promoted")
             self._has_synced = False
             self._server.config_set("replica-priority", 0)
-            self._server.replicaof(*choice.master)
+            self._upstream.leave(self._group, self._server, *choice.master)
 
     def _as_replica(self, info: Json, choice: Choice | None) -> None:
         if self._was_master:
@@ -160,6 +177,9 @@ class Supervisor:
         self._writers.close_refused(self._server, info)
         master, now = member.master_of(info), time.monotonic()
         is_linked = info["master_link_status"] == "up"
+        is_same = choice and self._group.server_at(choice.master) == self._group.server_at(master)
+        if choice and is_same and self._group.is_announced(choice.master) and not self._group.is_announced(master):
+            self._server.replicaof(*choice.master)
         # After a full sync, the volume has the earlier data until the AOF has been written anew.
         is_rewriting = info["aof_rewrite_in_progress"] or info["aof_rewrite_scheduled"]
         self._is_on_disk = not info["master_sync_in_progress"] and (self._is_on_disk or is_linked and not is_rewriting)
@@ -168,7 +188,7 @@ class Supervisor:
             if not self._has_synced:
                 self._server.config_set("replica-priority", PRIORITY)
                 self._has_synced = True
-            if choice and self._group.server_at(choice.master) == self._group.server_at(master):
+            if choice and is_same:
                 self._epoch = max(self._epoch, choice.epoch)
             self._note(self._epoch, info["slave_repl_offset"], was_master=False)
         is_following = self._has_synced and now - self._linked_at < LINK_PATIENCE_SECONDS

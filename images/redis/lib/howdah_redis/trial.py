@@ -3,7 +3,7 @@
 import re
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -48,7 +48,19 @@ def trial_server(settings: dict[str, str]) -> Iterator[Redis]:
             process.wait()
 
 
-def refusals_of(settings: dict[str, str], users: dict[str, list[str]]) -> Json:
+def is_immutable(error: ResponseError) -> bool:
+    return "immutable" in str(error) or "protected" in str(error)
+
+
+def _takes_restart(server: Redis, name: str) -> bool:
+    try:
+        server.config_set(name, server.config_get(name).get(name, ""))
+    except ResponseError as error:
+        return is_immutable(error)
+    return False
+
+
+def refusals_of(settings: dict[str, str], users: dict[str, list[str]], changed: Sequence[str] = ()) -> Json:
     refusals: Json = {"users": {}}
     try:
         with trial_server(settings) as server:
@@ -58,6 +70,7 @@ def refusals_of(settings: dict[str, str], users: dict[str, list[str]]) -> Json:
     except Rejected as rejected:
         refusals["settings"] = str(rejected)
     with trial_server({}) as server:
+        refusals["immutable"] = [name for name in changed if _takes_restart(server, name)]
         for name, rules in users.items():
             try:
                 server.execute_command("ACL", "SETUSER", "trial", "reset", *rules)

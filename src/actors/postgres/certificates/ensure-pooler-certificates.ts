@@ -1,4 +1,4 @@
-import { tlsSecretsOf } from '../../../builders/postgres/certificates/tls-secrets.ts';
+import { tlsSecretsOf } from '../../../builders/postgres/certificates.ts';
 import { poolerSecret } from '../../../builders/postgres/pods/pooler.ts';
 import { type Command, done } from '../../common/actor.ts';
 import { writeSecret } from '../../common/write-secret.ts';

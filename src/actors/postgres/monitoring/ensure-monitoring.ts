@@ -1,11 +1,10 @@
 import { failingQueries } from '../../../api/postgres/contract/commands.ts';
-import { MONITOR_ROLE, names } from '../../../api/postgres/names.ts';
+import { MONITOR_ROLE } from '../../../api/postgres/names.ts';
 import { metricsEndpoints, monitoringOf, serviceMonitor } from '../../../builders/postgres/monitoring.ts';
-import { ApiError } from '../../../kube/connection.ts';
-import { messageOf } from '../../../lib/message.ts';
 import { runSQL } from '../../../postgres/sql.ts';
-import { type Command, done, Refusal } from '../../common/actor.ts';
-import { ensureOptional, removeIfOurs } from '../../common/optional-kinds.ts';
+import { type Command, done } from '../../common/actor.ts';
+import { ensureOptional } from '../../common/optional-kinds.ts';
+import { ensureServiceMonitor, removeServiceMonitor } from '../../common/service-monitor.ts';
 import { updateStatus } from '../../common/write-status.ts';
 import type { Actor } from '../actor.ts';
 
@@ -38,22 +37,19 @@ export const EnsureMonitoring: Actor<EnsureMonitoring> = {
     const { cluster } = observation;
     const monitoring = monitoringOf(cluster);
     if (!monitoring) {
-      await removeIfOurs({ kind: 'ServiceMonitor', name: names.monitoring(cluster.name) }, tools);
+      await removeServiceMonitor(tools);
       await updateStatus({ monitoring: undefined }, tools);
       return done;
     }
     const endpoints = metricsEndpoints(cluster);
     if (endpoints) await ensureOptional(endpoints, tools);
-    let problem = (await runSQL(run, leader, ROLE)).trim() === 't' ? undefined : NO_ROLE;
-    const monitor = await ensureOptional(serviceMonitor(cluster, monitoring), tools).catch((error: unknown) => {
-      if (!(error instanceof ApiError || error instanceof Refusal)) throw error;
-      problem = `the ServiceMonitor is refused: ${messageOf(error)}`;
-    });
+    const problem = (await runSQL(run, leader, ROLE)).trim() === 't' ? undefined : NO_ROLE;
+    const monitor = await ensureServiceMonitor(serviceMonitor(cluster, monitoring), tools);
     const { queries } = monitoring;
     const tried = queries.length > 0 ? await run(leader, ['howdah-metrics', '--try'], JSON.stringify(queries)) : '[]';
     const failing = failingQueries.parse(JSON.parse(tried));
     await updateStatus(
-      { monitoring: { version, problem, serviceMonitor: monitor?.metadata.name, failingQueries: failing } },
+      { monitoring: { version, problem, ...monitor, failingQueries: failing } },
       tools,
     );
     return done;

@@ -7,7 +7,7 @@ import { canonical } from '../../../lib/digest.ts';
 import { childOf } from '../../../observe/common/observation.ts';
 import { type EtcdMember, type HostFacts, isBehindNAT } from '../../../observe/postgres/host-report.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
-import { type Texts, textsOf } from '../certificates/tls-secrets.ts';
+import { type Texts, textsOf } from '../../common/certificates/tls-secrets.ts';
 
 export const FILE_DIRECTORIES = ['tls', 'remotes', 'monitoring', 'host'];
 const FOR_ETCD = ['own-ca.crt', 'member.crt', 'member.key'];

@@ -6,11 +6,12 @@ import { names, paths, POSTGRES_PORT } from '../../../api/postgres/names.ts';
 import { holdsClients, type Pooler } from '../../../api/postgres/pooler-spec.ts';
 import { canonical } from '../../../lib/digest.ts';
 import { mergeByName } from '../../../lib/merge-by-name.ts';
+import { type Secret, textsOf } from '../../common/certificates/tls-secrets.ts';
 import { child, clusterLabels, secret } from '../../common/child.ts';
 import { disruptionBudget } from '../../common/disruption-budgets.ts';
 import { inRegistry } from '../../common/pod-intent.ts';
 import { CONTAINER_SECURITY, POD_SECURITY } from '../../common/pod-template.ts';
-import { POOLER_KEYS, type Secret, textsOf } from '../certificates/tls-secrets.ts';
+import { POOLER_KEYS } from '../certificates.ts';
 import { pgbouncerSettings } from '../configuration/pgbouncer.ts';
 import { podIntent } from './pod-intent.ts';
 

@@ -23,6 +23,8 @@ export interface StatusParts {
   /** What is wrong, where no rule has anything worse to tell. */
   lesserProblem(context: CommonContext): ReportedProblem | undefined;
   describeRunning(observation: CommonObservation): (string | undefined)[];
+  /** While a restore has nothing to do or to wait for. */
+  describeRestoring?(observation: CommonObservation): string | undefined;
   /** Those that have stalled if they say nothing new for long. */
   watchedRuns?(observation: CommonObservation): Run[];
 }

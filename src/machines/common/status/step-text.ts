@@ -77,7 +77,8 @@ function mainStepOf(parts: StatusParts, context: CommonContext, problem?: Report
     const doing = activity ?? describePause(parts, context, observation.pause);
     return problem?.reason.includes(doing) ? problem.reason : [problem?.reason, doing].filter(Boolean).join('. ');
   }
-  const settled = state === 'Running' ? parts.describeRunning(observation) : [state];
+  const restoring = state === 'Restoring' ? parts.describeRestoring?.(observation) : undefined;
+  const settled = state === 'Running' ? parts.describeRunning(observation) : [restoring ?? state];
   return problem?.reason ?? activity ?? settled.filter(Boolean).join('. ');
 }
 

@@ -1,8 +1,8 @@
+import { FetchCertificate } from '../../../actors/common/certificates/fetch-certificate.ts';
 import { WriteStatus } from '../../../actors/common/write-status.ts';
 import { EnsureAccess } from '../../../actors/postgres/access/ensure-access.ts';
 import { EnsureLookup } from '../../../actors/postgres/access/ensure-lookup.ts';
 import { EnsureOwnRoles } from '../../../actors/postgres/access/ensure-own-roles.ts';
-import { FetchCertificate } from '../../../actors/postgres/certificates/fetch-certificate.ts';
 import { EnsureLogTable } from '../../../actors/postgres/monitoring/ensure-log-table.ts';
 import { EnsureMonitoring } from '../../../actors/postgres/monitoring/ensure-monitoring.ts';
 import { allow, defineStep } from '../../cluster/define-step.ts';

@@ -1,7 +1,7 @@
 import type { WriteStatus } from '../../../actors/common/write-status.ts';
 import type { EnsureAccess } from '../../../actors/postgres/access/ensure-access.ts';
 import { isStandby } from '../../../api/postgres/cluster.ts';
-import { tlsSecretsOf } from '../../../builders/postgres/certificates/tls-secrets.ts';
+import { tlsSecretsOf } from '../../../builders/postgres/certificates.ts';
 import { endpointOf } from '../../../builders/postgres/endpoints.ts';
 import { digest } from '../../../lib/digest.ts';
 import { memoize } from '../../../lib/memoize.ts';

@@ -7,7 +7,7 @@ import { isFinished, isRunning, queueOf } from '../../../api/common/run.ts';
 import type { PostgresBackup } from '../../../api/postgres/backup.ts';
 import { isStandby } from '../../../api/postgres/cluster.ts';
 import { isCuttingOver } from '../../../api/postgres/upgrade-status.ts';
-import { runRequest } from '../../../builders/postgres/backups/run-request.ts';
+import { runRequest } from '../../../builders/common/run-request.ts';
 import { digest } from '../../../lib/digest.ts';
 import { MINUTE, timestamp } from '../../../lib/time.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';

@@ -1,7 +1,7 @@
-import { cronRefusal } from '../../../api/common/cron.ts';
 import { isStandby } from '../../../api/postgres/cluster.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
 import type { ReportedProblem } from '../../cluster/progress.ts';
+import { scheduleProblem } from '../../common/schedules.ts';
 import { statusOfRepository } from './archiving.ts';
 
 // What is wrong with backups or following. It keeps a cluster from being Ready, and holds up nothing.
@@ -33,14 +33,5 @@ export function protectionProblem(observation: Observation): ReportedProblem | u
   const { spec, status } = observation.cluster;
   const following = isStandby(observation.cluster) ? status.standby?.problem : undefined;
   if (following) return { cause: following.cause, stalled: !MAY_PASS.has(following.cause), reason: following.message };
-  const unscheduled = spec.backup.schedules.filter(
-    ({ name }) => !status.schedules?.some((entry) => entry.name === name && entry.nextRunAt),
-  );
-  const [bad] = unscheduled.flatMap((schedule): ReportedProblem[] => {
-    const refusal = cronRefusal(schedule);
-    return refusal
-      ? [{ cause: 'BadSchedule', stalled: true, reason: `The schedule ${schedule.name}: ${refusal}` }]
-      : [];
-  });
-  return archivingProblem(observation) ?? bad;
+  return archivingProblem(observation) ?? scheduleProblem(observation.cluster, spec.backup.schedules);
 }

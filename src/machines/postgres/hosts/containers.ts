@@ -6,14 +6,14 @@ import { dataClaimOf, type Live } from '../../../api/common/objects.ts';
 import { instanceOn } from '../../../api/postgres/admitted-hosts.ts';
 import { VIP } from '../../../api/postgres/host-names.ts';
 import { names } from '../../../api/postgres/names.ts';
-import { tlsSecretsOf } from '../../../builders/postgres/certificates/tls-secrets.ts';
+import { tlsSecretsOf } from '../../../builders/postgres/certificates.ts';
 import { hashOf, podContainer, vipContainer } from '../../../builders/postgres/hosts/containers.ts';
 import { podOfWorkload } from '../../../builders/postgres/hosts/pods.ts';
 import { childOf } from '../../../observe/common/observation.ts';
 import type { Container, ContainerSpec, HostFacts } from '../../../observe/postgres/host-report.ts';
 import type { Decision } from '../../cluster/types.ts';
 import { normalEvent, transientProblem } from '../../common/decisions.ts';
-import { type HostedObservation, onHosts, provenImage, type OwnedHost } from './observation.ts';
+import { type HostedObservation, onHosts, type OwnedHost, provenImage } from './observation.ts';
 
 export function run({ address }: OwnedHost, container: ContainerSpec, replaces?: Container): Decision<RunContainer> {
   return {

@@ -8,7 +8,6 @@ import { digest } from '../../../lib/digest.ts';
 import { MINUTE, SECOND } from '../../../lib/time.ts';
 import { childOf } from '../../../observe/common/observation.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
-import type { ReportedProblem } from '../../cluster/progress.ts';
 import type { Decision } from '../../cluster/types.ts';
 import { ensure, remove } from '../../common/child-objects.ts';
 import { pollEvery } from '../../common/polling.ts';
@@ -60,10 +59,3 @@ export function awaitMonitoring(observation: Observation): Decision | undefined 
     : undefined;
 }
 
-/** A failing query does not count: its table may come with an application that waits for Ready. */
-export function monitoringProblem({ cluster }: Observation): ReportedProblem | undefined {
-  const problem = cluster.status.monitoring?.problem;
-  return problem
-    ? { cause: 'BadMonitoring', stalled: true, reason: `Monitoring is not in force: ${problem}` }
-    : undefined;
-}

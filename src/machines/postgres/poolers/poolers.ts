@@ -8,7 +8,7 @@ import { referenceTo } from '../../../api/common/objects.ts';
 import { names } from '../../../api/postgres/names.ts';
 import { type Pooler, poolerRefusal } from '../../../api/postgres/pooler-spec.ts';
 import { isInForce, matchesSecret } from '../../../builders/common/drift.ts';
-import { tlsSecretsOf } from '../../../builders/postgres/certificates/tls-secrets.ts';
+import { tlsSecretsOf } from '../../../builders/postgres/certificates.ts';
 import { poolerDeployment, poolerSecret } from '../../../builders/postgres/pods/pooler.ts';
 import { poolerAccess } from '../../../builders/postgres/rbac.ts';
 import { digest } from '../../../lib/digest.ts';

@@ -1,9 +1,9 @@
+import { EnsureCertificates } from '../../../actors/common/certificates/ensure-certificates.ts';
 import { EnsureResource } from '../../../actors/common/ensure-resource.ts';
 import { PatchMetadata } from '../../../actors/common/patch-metadata.ts';
 import { RemoveResource } from '../../../actors/common/remove-resource.ts';
 import { ResizePVC } from '../../../actors/common/resize-pvc.ts';
 import { WriteStatus } from '../../../actors/common/write-status.ts';
-import { EnsureCertificates } from '../../../actors/postgres/certificates/ensure-certificates.ts';
 import { EnsurePoolerCertificates } from '../../../actors/postgres/certificates/ensure-pooler-certificates.ts';
 import { AcceptSettings } from '../../../actors/postgres/patroni/accept-settings.ts';
 import { ConfigurePatroni } from '../../../actors/postgres/patroni/configure-patroni.ts';

@@ -1,11 +1,14 @@
 import { RemoveResource } from '../../../actors/common/remove-resource.ts';
 import { SetFinalizer } from '../../../actors/common/set-finalizer.ts';
-import { SECOND } from '../../../lib/time.ts';
+import { WriteStatus } from '../../../actors/common/write-status.ts';
+import { StartPurge } from '../../../actors/redis/start-purge.ts';
+import { MINUTE, SECOND } from '../../../lib/time.ts';
 import { allow, defineStep } from '../../cluster/define-step.ts';
 import type { StateConfig } from '../../cluster/setup.ts';
 import { stepState } from '../../cluster/step-state.ts';
 import { releaseChildren, removeWorkloads } from '../../common/teardown.ts';
 import type { RedisRule } from '../types.ts';
+import { purgeBackups } from './purging.ts';
 
 /** With no Sentinel left, the master attempts no switchover as it stops. */
 const stopMembers: RedisRule<RemoveResource> = ({ instances, sentinels }) =>
@@ -22,6 +25,14 @@ const stopping = defineStep({
   rules: [allow({ stopMembers }, RemoveResource)],
 });
 
+const purging = defineStep({
+  name: 'purging',
+  region: 'lifecycle',
+  description: 'Deletes the backups of schedules that have keepAfterDeletion: false.',
+  deadline: { afterMs: 10 * MINUTE },
+  rules: [allow({ purgeBackups }, StartPurge, RemoveResource, WriteStatus)],
+});
+
 const releasing = defineStep({
   name: 'releasing',
   region: 'lifecycle',
@@ -32,7 +43,8 @@ const releasing = defineStep({
 export const deletingGroup: StateConfig = {
   initial: stopping.name,
   states: {
-    [stopping.name]: stepState(stopping, { onDone: releasing.name, onDeadline: releasing.name }),
+    [stopping.name]: stepState(stopping, { onDone: purging.name, onDeadline: purging.name }),
+    [purging.name]: stepState(purging, { onDone: releasing.name, onDeadline: releasing.name }),
     [releasing.name]: stepState(releasing),
   },
 };

@@ -57,6 +57,7 @@ export function writesRefused(observation: RedisObservation): StatusProblem | un
   if (cause === 'AOFNotWritten' && disk?.isFull) return { cause: 'DiskFull', message: describeFull(master) };
   const messages: Record<string, string> = {
     AOFNotWritten: `${master.name} cannot write its append-only file, and so refuses writes: mend its storage`,
+    Copying: `${master.name} refuses writes while it copies another server`,
     NoStandby: `${master.name} refuses writes until a replica is in sync, since min-replicas-to-write is set`,
     MemoryFull: `${master.name} has reached maxmemory, and refuses new keys: raise the memory limit, or set maxmemory-policy`,
   };
@@ -65,5 +66,5 @@ export function writesRefused(observation: RedisObservation): StatusProblem | un
 
 export const refusedRedisWrites: RedisRule = (observation) => {
   const refusal = writesRefused(observation);
-  return refusal && refusal.cause !== 'NoStandby' ? transientProblem(refusal.cause, refusal.message) : undefined;
+  return refusal && !['NoStandby', 'Copying'].includes(refusal.cause) ? transientProblem(refusal.cause, refusal.message) : undefined;
 };

@@ -1,14 +1,15 @@
 import type { StopInstance } from '../../../actors/common/stop-instance.ts';
 import type { SetQuorum } from '../../../actors/redis/set-quorum.ts';
-import { quorumOf, UNREACHABLE_QUORUM } from '../../../builders/redis/group-file.ts';
+import { quorumOf } from '../../../builders/redis/group-file.ts';
+import { forbidsFailover, UNREACHABLE_QUORUM } from '../../../builders/redis/transport.ts';
 import { allOf } from '../../../observe/redis/observation.ts';
 import { normalEvent, stalled } from '../../common/decisions.ts';
 import { stop, stoppable } from '../../common/workloads/stopping.ts';
 import type { RedisRule } from '../types.ts';
 
-/** Failover is off in maintenance, and on in every other pause. */
+/** Failover is off in maintenance, and on in every other pause, unless a change that needs it off was cut short. */
 export const setQuorum: RedisRule<SetQuorum> = ({ cluster, group, pause }) => {
-  const isOff = pause?.mode === 'maintenance';
+  const isOff = pause?.mode === 'maintenance' || (!!group && forbidsFailover(group));
   if (!group || (group.sentinel.quorum === UNREACHABLE_QUORUM) === isOff) return undefined;
   const reason = `Turning failover ${isOff ? 'off' : 'on'}`;
   const quorum = isOff ? UNREACHABLE_QUORUM : Math.min(quorumOf(cluster), group.sentinels.length);

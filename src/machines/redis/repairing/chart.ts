@@ -6,7 +6,9 @@ import type { StateConfig } from '../../cluster/setup.ts';
 import { stepState } from '../../cluster/step-state.ts';
 import { groupIsAdmitted, refusedTemplate } from '../admission.ts';
 import { awaitAll, refusedRedisWrites } from '../members/diagnosis.ts';
+import { awaitGroupCertificate } from '../resources/certificates.ts';
 import { awaitApplied, refusedAtFirst } from '../resources/group.ts';
+import { awaitGroupMonitoring } from '../resources/monitoring.ts';
 import { awaitRedisRemount, refusedRedisChanges } from '../updating/updating.ts';
 import { startNewest } from './first-master.ts';
 import { replaceBroken, returnToOldVolume } from './repairs.ts';
@@ -27,7 +29,7 @@ export const repairingGroup = defineStep({
   requires: groupIsAdmitted,
   rules: [
     ...groupRepairs,
-    allow({ refusedRedisWrites, refusedRedisChanges, awaitAll, awaitApplied, awaitRedisRemount }),
+    allow({ refusedRedisWrites, refusedRedisChanges, awaitAll, awaitApplied, awaitGroupCertificate, awaitGroupMonitoring, awaitRedisRemount }),
   ],
 });
 

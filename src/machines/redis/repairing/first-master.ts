@@ -1,6 +1,7 @@
 import type { PatchMetadata } from '../../../actors/common/patch-metadata.ts';
 import { annotations } from '../../../api/common/names.ts';
 import { exactReferenceTo } from '../../../api/common/objects.ts';
+import { forbidsFailover } from '../../../builders/redis/transport.ts';
 import { canonical } from '../../../lib/digest.ts';
 import { allOf, type RedisInstance, type RedisObservation } from '../../../observe/redis/observation.ts';
 import type { Decision } from '../../cluster/types.ts';
@@ -17,7 +18,7 @@ function isAtRest({ pod }: RedisInstance): boolean {
 }
 
 /** It cannot have keys that the others lack, or the user has given those up by deleting its claim or its pod. */
-function holdsNothing({ now }: RedisObservation, { pod, volume }: RedisInstance): boolean {
+export function holdsNothing({ now }: RedisObservation, { pod, volume }: RedisInstance): boolean {
   const mayRun = !!pod?.member && !(Date.parse(pod.object.metadata.deletionTimestamp ?? '') < now);
   return !mayRun && !(volume?.bound && !volume.terminating && !volume.lost);
 }
@@ -33,8 +34,8 @@ export function newestOf(instances: RedisInstance[]): RedisInstance | undefined 
   return (furthest?.isRunning ? furthest : (latest.find(({ wasMaster }) => wasMaster) ?? furthest))?.instance;
 }
 
-function awaitSentinels({ instances }: RedisObservation): Decision | undefined {
-  const mayFailOver = instances.some(({ pod }) => pod?.member?.isPromotable);
+function awaitSentinels({ instances, group }: RedisObservation): Decision | undefined {
+  const mayFailOver = !(group && forbidsFailover(group)) && instances.some(({ pod }) => pod?.member?.isPromotable);
   return mayFailOver ? { reason: 'There is no master. Waiting for the Sentinels to choose one' } : undefined;
 }
 
@@ -66,10 +67,12 @@ export const startNewest: RedisRule<PatchMetadata> = (observation) => {
   const wait = silent ? awaitReport(observation, silent) : awaitSentinels(observation);
   if (wait) return wait;
   const newest = newestOf(resting);
-  const hadData = cluster.status.dataID && resting.some(({ pod }) => pod?.volume);
+  const hadData = cluster.status.dataID && !group.upstream && resting.some(({ pod }) => pod?.volume);
   if (!newest && hadData) return allEmpty(observation);
   const { name, pod } = newest ?? resting[0] ?? {};
   if (!name || !pod?.member) return undefined;
+  // An earlier file could have it copy a server that the group has taken over from.
+  if (pod.member.configVersion !== group.version) return { reason: `Waiting for ${name} to take up the settings` };
   const epochs = allOf(observation).flatMap((each) => [
     each.pod?.member?.epoch ?? 0,
     each.pod?.member?.position?.epoch ?? 0,

@@ -1,9 +1,12 @@
+import { EnsureCertificates } from '../../../actors/common/certificates/ensure-certificates.ts';
+import { FetchCertificate } from '../../../actors/common/certificates/fetch-certificate.ts';
 import { EnsureResource } from '../../../actors/common/ensure-resource.ts';
 import { EnsureService } from '../../../actors/common/ensure-service.ts';
 import { PatchMetadata } from '../../../actors/common/patch-metadata.ts';
 import { RemoveResource } from '../../../actors/common/remove-resource.ts';
 import { ResizePVC } from '../../../actors/common/resize-pvc.ts';
 import { DiagnoseRedis } from '../../../actors/redis/diagnose.ts';
+import { MonitorGroup } from '../../../actors/redis/monitor-group.ts';
 import { PublishGroup } from '../../../actors/redis/publish-group.ts';
 import { allow, defineStep } from '../../cluster/define-step.ts';
 import type { RegionParts } from '../../cluster/region.ts';
@@ -12,7 +15,9 @@ import { noteAppliedSpec, refuseInvalidSpec } from '../../common/admission/admis
 import { upkeep } from '../../common/admission/chart.ts';
 import { groupIsAdmitted, redisPin } from '../admission.ts';
 import { redisDiagnoses } from '../members/diagnosis.ts';
+import { givenGroupCertificate, groupCertificates } from './certificates.ts';
 import { publishGroup, refreshGroupFile } from './group.ts';
+import { monitorGroup } from './monitoring.ts';
 import { groupServices, groupServicesAsTheyWere, roleLabels } from './routing.ts';
 import { redisVolumes, resizeRedis } from './volumes.ts';
 import { groupBudgets, podAccess, redisPodMetadata, redisWorkloads } from './workloads.ts';
@@ -23,6 +28,7 @@ export const applyingGroupSpec = defineStep({
   description: 'Makes and repairs child objects, settings and users. Nothing here restarts a server.',
   requires: groupIsAdmitted,
   rules: [
+    allow({ groupCertificates }, EnsureCertificates),
     allow({ redisVolumes }, EnsureResource, RemoveResource),
     allow({ podAccess, redisWorkloads }, EnsureResource),
     allow({ groupBudgets }, EnsureResource, RemoveResource),
@@ -45,7 +51,7 @@ const publishing = defineStep({
   region: 'access',
   description: 'Gives pods the settings, the users and the addresses of their peers, and applications their Secrets.',
   requires: groupIsAdmitted,
-  rules: [allow({ publishGroup }, PublishGroup), allow({ refreshGroupFile }, PatchMetadata)],
+  rules: [allow({ givenGroupCertificate }, FetchCertificate), allow({ publishGroup }, PublishGroup), allow({ refreshGroupFile }, PatchMetadata), allow({ monitorGroup }, MonitorGroup)],
 });
 
 export const groupAccess: RegionParts = { working: stepState(publishing) };

@@ -3,9 +3,12 @@ import type { PublishGroup } from '../../../actors/redis/publish-group.ts';
 import { annotations } from '../../../api/common/names.ts';
 import { referenceTo } from '../../../api/common/objects.ts';
 import { layoutOf } from '../../../builders/redis/group-file.ts';
+import { wantedTLS } from '../../../builders/redis/transport.ts';
 import { digest } from '../../../lib/digest.ts';
 import { SECOND, timestamp } from '../../../lib/time.ts';
-import { allOf, type RedisInstance, type RedisObservation } from '../../../observe/redis/observation.ts';
+import { allOf, lateFor, type RedisObservation } from '../../../observe/redis/observation.ts';
+import { isSourceUndecided, wantedSource } from '../../../observe/redis/source.ts';
+import { taskFor } from '../../../observe/redis/task-pod.ts';
 import type { ReportedProblem } from '../../cluster/progress.ts';
 import type { Decision } from '../../cluster/types.ts';
 import { stalled } from '../../common/decisions.ts';
@@ -17,26 +20,21 @@ import type { RedisRule } from '../types.ts';
 const PUBLISH_EVERY_MS = 30 * SECOND;
 const REFRESH_EVERY_MS = 5 * SECOND;
 
-/** Those that run, and do not have the group's file as it is now. */
-function lateFor({ group }: RedisObservation, instances: RedisInstance[]): RedisInstance[] {
-  const isListening = ({ pod }: RedisInstance): boolean =>
-    !!pod?.reachable && (pod.ready || pod.member?.state === 'waiting');
-  return instances.filter(
-    (instance) => isListening(instance) && instance.pod?.member?.configVersion !== group?.version,
-  );
-}
-
 export const publishGroup: RedisRule<PublishGroup> = (observation) => {
-  const { resource, instances, children, group } = observation;
+  const { resource, cluster, instances, children, group } = observation;
   // A pod that found itself missing from the file could not say where it is.
   if (allOf(observation).some(({ wanted, host }) => wanted && !host) && !group) return undefined;
+  if (cluster.spec.tls.enabled && !wantedTLS(observation) && !group) return undefined;
   const speaking = instances.filter(({ pod }) => pod?.reachable && pod.member);
   const trier = (masterOf(observation) ?? speaking.find(({ pod }) => pod?.ready) ?? speaking[0])?.name;
   const loaded = speaking.length > 0 && lateFor(observation, instances).length === 0 ? group?.version : undefined;
   const secrets = children.flatMap(({ kind, metadata }) => (kind === 'Secret' ? metadata.resourceVersion : []));
+  const source = wantedSource(observation);
+  const copying = [isSourceUndecided(observation), source?.id, taskFor(observation, source?.id)?.host];
+  const isEverywhere = lateFor(observation, allOf(observation)).length === 0;
   const poll = {
     key: 'group',
-    version: digest([resource.metadata.generation, layoutOf(observation), secrets, !trier, loaded]),
+    version: digest([resource.metadata.generation, layoutOf(observation), secrets, !trier, loaded, copying, isEverywhere]),
   };
   return pollEvery(
     observation,
@@ -70,6 +68,7 @@ export function awaitGroupFile(observation: RedisObservation): Decision | undefi
 
 export function awaitApplied(observation: RedisObservation): Decision | undefined {
   const isApplied = observation.cluster.status.appliedGeneration === observation.resource.metadata.generation;
+  if (observation.group?.isSwitching) return { reason: 'Failover is off while the members change how they connect' };
   return awaitGroupFile(observation) ?? (isApplied ? undefined : { reason: 'Applying the settings and the users' });
 }
 

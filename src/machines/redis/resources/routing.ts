@@ -3,7 +3,7 @@ import type { PatchMetadata } from '../../../actors/common/patch-metadata.ts';
 import type { RemoveResource } from '../../../actors/common/remove-resource.ts';
 import { labels } from '../../../api/common/names.ts';
 import { exactReferenceTo, type Manifest } from '../../../api/common/objects.ts';
-import { clientServices, ownService } from '../../../builders/redis/services.ts';
+import { clientServices, metricsServices, ownService } from '../../../builders/redis/services.ts';
 import { allOf, type RedisObservation } from '../../../observe/redis/observation.ts';
 import type { Decision } from '../../cluster/types.ts';
 import { keepServices, repairServices } from '../../common/services.ts';
@@ -11,9 +11,10 @@ import { isGroupAdmitted } from '../admission.ts';
 import { isInSync, masterOf } from '../members/health.ts';
 import type { RedisRule } from '../types.ts';
 
-const servicesOf = (observation: RedisObservation): Manifest[] => [
+export const servicesOf = (observation: RedisObservation): Manifest[] => [
   ...clientServices(observation.cluster),
-  ...allOf(observation).map((instance) => ownService(observation.cluster, instance)),
+  ...allOf(observation).map((instance) => ownService(observation, instance)),
+  ...metricsServices(observation.cluster),
 ];
 
 export const groupServices: RedisRule<EnsureService | RemoveResource> = (observation) =>

@@ -9,6 +9,7 @@ import { refusalsOf } from '../../common/updating/due-change.ts';
 import { awaitRemount } from '../../common/volumes/resizing.ts';
 import { explainDown } from '../members/diagnosis.ts';
 import { redisMembers } from '../members/members.ts';
+import { awaitApplied } from '../resources/group.ts';
 import { replacePod } from '../resources/workloads.ts';
 import type { RedisRule } from '../types.ts';
 import { dueGroupChange, groupChanges, nextGroupChange, waitBefore } from './changes.ts';
@@ -40,6 +41,8 @@ export const removeMember: RedisRule<RemoveResource> = (observation) => {
 export const handOver: RedisRule<HandOver> = (observation) => {
   const { kind, instance: master, why, waits } = dueGroupChange(observation);
   if (kind !== 'switchover' || !master || waits) return undefined;
+  const switching = observation.group?.isSwitching ? awaitApplied(observation) : undefined;
+  if (switching) return switching;
   const asked = runningOperation(observation)?.status;
   const next =
     (asked?.from === master.name ? instanceNamed(observation, asked.to) : undefined) ??

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import type { Socket } from 'node:net';
 import { duplexPair } from 'node:stream';
 import { connect, createSecureContext, type DetailedPeerCertificate, rootCertificates, TLSSocket } from 'node:tls';
-import { pemsIn } from '../../../builders/postgres/certificates/certificate-checks.ts';
+import { pemsIn } from '../../../builders/common/certificates/certificate-checks.ts';
 import type { KeyPair } from '../../../lib/x509.ts';
 
 /** As the image's OpenSSL is set up: no RSA key under 2048 bits, and no SHA-1. */
@@ -25,7 +25,7 @@ function whyUntrusted(ca?: string): string {
     .some(({ subject, issuer }) => subject === issuer);
   return hasRoot || pemsIn(ca).length === 0
     ? 'tls.crt and its intermediates do not lead to a root in ca.crt'
-    : "ca.crt holds only an intermediate, which PostgreSQL's clients do not trust alone. Add its root to ca.crt";
+    : "ca.crt holds only an intermediate, which clients do not trust alone. Add its root to ca.crt";
 }
 
 function inWords({ code = '', message }: NodeJS.ErrnoException, ca?: string): string {

@@ -1,11 +1,10 @@
 import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { isIP } from 'node:net';
+import type { EngineNames } from '../../../api/common/cluster.ts';
 import { type Live, secretText } from '../../../api/common/objects.ts';
-import type { Cluster } from '../../../api/postgres/cluster.ts';
 import { memoize } from '../../../lib/memoize.ts';
 import { DAY, MINUTE } from '../../../lib/time.ts';
-import { serverNames } from '../endpoints.ts';
-import { BUNDLES, type TLSSecrets, OWN_LEAVES, type Secret, settlesAtOf } from './tls-secrets.ts';
+import { BUNDLES, type CertificateNames, type CertifiedCluster, ownLeavesOf, type Secret, settlesAtOf, type TLSSecrets } from './tls-secrets.ts';
 
 const RENEW_BEFORE_MS = 30 * DAY;
 const SUCCESSOR_BEFORE_MS = 365 * DAY;
@@ -13,7 +12,7 @@ const SUCCESSOR_BEFORE_MS = 365 * DAY;
 export const SETTLE_MS = 2 * MINUTE;
 
 /** `localhost` is for `kubectl port-forward`. No other issuer is asked for it. */
-export const memberNames = (cluster: Cluster): string[] => [...new Set([...serverNames(cluster), 'localhost'])];
+export const memberNames = ({ serverNames, addresses = [] }: CertificateNames): string[] => [...new Set([...serverNames, ...addresses, 'localhost'])];
 
 function withKey(secret: Live<'Secret'>, name: string): X509Certificate | undefined {
   try {
@@ -36,7 +35,8 @@ function factsOf({ ca, validTo, subjectAltName }: X509Certificate): Facts {
 
 // Only facts are kept, since a parsed certificate takes many times the memory of its text.
 const parsed = memoize((secret: Live<'Secret'>) => {
-  const found = ['ca', 'next', 'tls', ...OWN_LEAVES].flatMap((name) => {
+  const names = Object.keys(secret.data ?? {}).flatMap((key) => /^(.*)\.key$/.exec(key)?.[1] ?? []);
+  const found = names.flatMap((name) => {
     const certificate = withKey(secret, name);
     return certificate ? [[name, factsOf(certificate)] as const] : [];
   });
@@ -70,13 +70,13 @@ export function wantedTrust(secrets: TLSSecrets, now: number): Record<(typeof BU
 }
 
 const hasIssued = memoize((ca: Live<'Secret'>) =>
-  memoize((tls: Live<'Secret'>) => {
+  memoize((tls: Live<'Secret'>) => memoize((engine: EngineNames) => {
     const issuer = withKey(ca, 'ca');
-    return !!issuer && OWN_LEAVES.every((name) => withKey(tls, name)?.verify(issuer.publicKey));
-  }),
+    return !!issuer && ownLeavesOf(engine).every((name) => withKey(tls, name)?.verify(issuer.publicKey));
+  })),
 );
 
-function areLeavesCurrent(cluster: Cluster, secrets: TLSSecrets, now: number): boolean {
+function areLeavesCurrent(cluster: CertifiedCluster, secrets: TLSSecrets, now: number): boolean {
   const { ca, tls } = secrets;
   const given = usableGiven(secrets, now);
   const named = new Set(certificateIn(tls, 'member')?.names);
@@ -84,8 +84,8 @@ function areLeavesCurrent(cluster: Cluster, secrets: TLSSecrets, now: number): b
   return (
     !!tls &&
     !!ca &&
-    hasIssued(ca)(tls) &&
-    OWN_LEAVES.every((name) => expiryOf(tls, name) - now > RENEW_BEFORE_MS) &&
+    hasIssued(ca)(tls)(cluster.engine) &&
+    ownLeavesOf(cluster.engine).every((name) => expiryOf(tls, name) - now > RENEW_BEFORE_MS) &&
     named.size === wanted.length &&
     wanted.every((name) => named.has(`${isIP(name) ? 'IP Address' : 'DNS'}:${name}`)) &&
     !!certificateIn(tls, 'tls') &&
@@ -112,14 +112,14 @@ export type TLSStep = 'replace' | 'trust' | 'wait' | 'issue' | 'distrust';
  * Pods get a Secret at different moments. So a new CA is first only trusted, then used, and the old one is dropped last,
  * with a wait before each. Where nothing works yet, or any more, all is replaced at once.
  */
-export function tlsStep(cluster: Cluster, secrets: TLSSecrets, now: number): TLSStep | undefined {
+export function tlsStep(cluster: CertifiedCluster, secrets: TLSSecrets, now: number): TLSStep | undefined {
   const { tls } = secrets;
   const wanted = wantedTrust(secrets, now);
   const trusted = (bundle: string): string[] => pemsIn(secretText(tls, bundle));
   const lacks = BUNDLES.some((bundle) => wanted[bundle].some((pem) => !trusted(bundle).includes(pem)));
   const hasSurplus = BUNDLES.some((bundle) => trusted(bundle).some((pem) => !wanted[bundle].includes(pem)));
   const isCurrent = areLeavesCurrent(cluster, secrets, now);
-  const isInUse = cluster.status.firstReadyAt && OWN_LEAVES.every((name) => expiryOf(tls, name) > now);
+  const isInUse = cluster.status.firstReadyAt && ownLeavesOf(cluster.engine).every((name) => expiryOf(tls, name) > now);
   if (!isInUse) return lacks || hasSurplus || !isCurrent ? 'replace' : undefined;
   if (lacks) return isAmbiguous(secrets, now) ? 'replace' : 'trust';
   const isSettled = !(Date.parse(settlesAtOf(tls) ?? '') > now);

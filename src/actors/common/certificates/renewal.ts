@@ -1,27 +1,9 @@
+import { childNames } from '../../../api/common/child-names.ts';
+import { type CommonCluster, uniqueNameOf } from '../../../api/common/cluster.ts';
 import { type Manifest, secretText } from '../../../api/common/objects.ts';
-import type { Cluster } from '../../../api/postgres/cluster.ts';
-import { names, POOLER_ROLE, REPLICATION_ROLE } from '../../../api/postgres/names.ts';
+import { caStep, memberNames, pemsIn, SETTLE_MS, tlsStep, usableGiven, wantedTrust } from '../../../builders/common/certificates/certificate-checks.ts';
+import { BUNDLES, CA_KEYS, type CertifiedCluster, type Secret, settlesAtOf, type Texts, textsOf, tlsKeysOf, tlsSecret, type TLSSecrets } from '../../../builders/common/certificates/tls-secrets.ts';
 import { secret } from '../../../builders/common/child.ts';
-import {
-  caStep,
-  memberNames,
-  pemsIn,
-  SETTLE_MS,
-  tlsStep,
-  usableGiven,
-  wantedTrust,
-} from '../../../builders/postgres/certificates/certificate-checks.ts';
-import {
-  BUNDLES,
-  CA_KEYS,
-  type Secret,
-  settlesAtOf,
-  type Texts,
-  textsOf,
-  TLS_KEYS,
-  tlsSecret,
-  type TLSSecrets,
-} from '../../../builders/postgres/certificates/tls-secrets.ts';
 import { timestamp } from '../../../lib/time.ts';
 import { createCA, issue, type KeyPair } from '../../../lib/x509.ts';
 
@@ -37,7 +19,7 @@ const pairIn = (from: Secret, name: string): KeyPair => ({
   key: secretText(from, `${name}.key`),
 });
 
-export async function nextCA(cluster: Cluster, ca: Secret, now: number): Promise<Manifest> {
+export async function nextCA(cluster: CommonCluster, ca: Secret, now: number): Promise<Manifest> {
   // Each has a name of its own, since some clients only try the first CA of a name.
   const create = (): Promise<KeyPair> => createCA(`${cluster.name} CA ${now}`, now);
   const after = {
@@ -46,23 +28,21 @@ export async function nextCA(cluster: Cluster, ca: Secret, now: number): Promise
     succeed: () => filed('ca', pairIn(ca, 'next')),
     none: () => textsOf(ca, CA_KEYS),
   };
-  return secret(cluster, names.caSecret(cluster.name), await after[caStep(ca, now) ?? 'none']());
+  return secret(cluster, childNames.caSecret(uniqueNameOf(cluster)), await after[caStep(ca, now) ?? 'none']());
 }
 
-async function leaves(cluster: Cluster, secrets: TLSSecrets, now: number): Promise<Texts> {
+async function leaves(cluster: CertifiedCluster, secrets: TLSSecrets, now: number): Promise<Texts> {
   const [issuer, given] = [pairIn(secrets.ca, 'ca'), usableGiven(secrets, now)];
-  const member = await issue(issuer, names.service(cluster.name, 'rw'), now, memberNames(cluster));
-  return {
-    ...filed('member', member),
-    ...filed('tls', given ? pairIn(given, 'tls') : member),
-    ...filed('replication', await issue(issuer, REPLICATION_ROLE, now)),
-    ...filed('pooler', await issue(issuer, POOLER_ROLE, now)),
-  };
+  const member = await issue(issuer, cluster.commonName, now, memberNames(cluster));
+  const texts = { ...filed('member', member), ...filed('tls', given ? pairIn(given, 'tls') : member) };
+  for (const [name, role] of Object.entries(cluster.engine.certificateLogins))
+    Object.assign(texts, filed(name, await issue(issuer, role, now)));
+  return texts;
 }
 
-export async function nextTLS(cluster: Cluster, secrets: TLSSecrets, now: number): Promise<Manifest> {
+export async function nextTLS(cluster: CertifiedCluster, secrets: TLSSecrets, now: number): Promise<Manifest> {
   const step = tlsStep(cluster, secrets, now);
-  const texts = textsOf(secrets.tls, TLS_KEYS);
+  const texts = textsOf(secrets.tls, tlsKeysOf(cluster.engine));
   const wanted = wantedTrust(secrets, now);
   let hasSurplus = false;
   for (const bundle of BUNDLES) {

@@ -1,0 +1,49 @@
+import type { Reference } from '../../api/common/objects.ts';
+import { withEarlierResult } from '../../api/common/run.ts';
+import type { RedisRepository, RedisRestore } from '../../api/redis/backup-spec.ts';
+import type { RedisBackup } from '../../api/redis/backup.ts';
+import { describeNoRepository, ownRepository, tagsOf, taskPod, withPath } from '../../builders/redis/task-pod.ts';
+import { type Command, done, Refusal } from '../common/actor.ts';
+import { failOperation } from '../common/write-run.ts';
+import type { RedisActor, RedisTools } from './actor.ts';
+
+interface Located {
+  repository: RedisRepository;
+  backup: string;
+}
+
+async function referredTo(name: string, { kube, observation }: RedisTools): Promise<Located> {
+  const found = (await kube.get({ kind: 'RedisBackup', namespace: observation.cluster.namespace, name })) as RedisBackup | undefined;
+  if (!found) throw new Refusal('NoBackup', `there is no RedisBackup ${name}`);
+  const { repository, backup, phase = 'Pending' } = (withEarlierResult(found) as RedisBackup).status ?? {};
+  if (!repository || !backup) throw new Refusal('NoBackup', `the RedisBackup ${name} has stored nothing: it is ${phase}`);
+  return { repository: repository as RedisRepository, backup: backup.id };
+}
+
+async function locate({ repository: given, backup, backupRef }: RedisRestore, tools: RedisTools): Promise<Located> {
+  if (backupRef) return referredTo(backupRef, tools);
+  const { cluster } = tools.observation;
+  const repository = given?.s3 ? withPath({ ...given, s3: given.s3 }, cluster) : ownRepository(cluster, given?.name);
+  if (!repository) throw new Refusal('NoRepository', describeNoRepository(cluster, given?.name));
+  return { repository, backup };
+}
+
+export type LoadBackup = Command<'LoadBackup', { of: string; kind: 'drill' | 'restore'; restore: RedisRestore; operation?: Reference }>;
+
+/** Starts the pod that fetches a backup and loads it. An operation whose backup cannot be named has failed. */
+export const LoadBackup: RedisActor<LoadBackup> = {
+  type: 'LoadBackup',
+  run: async ({ of, kind, restore, operation }, tools) => {
+    const { cluster } = tools.observation;
+    try {
+      const { repository, backup } = await locate(restore, tools);
+      // An earlier group of this name may have left backups, which prove nothing of this one's.
+      const isOwn = kind === 'drill' && !restore.repository?.s3 && /^(latest|oldest)$/.test(backup);
+      await tools.kube.apply(taskPod(cluster, of, repository, { kind, backup, tags: isOwn ? tagsOf(cluster) : [] }));
+      return done;
+    } catch (error) {
+      if (!operation || !(error instanceof Refusal)) throw error;
+      return failOperation(operation, `Refused: ${error.message}`, tools);
+    }
+  },
+};

@@ -1,0 +1,84 @@
+import { uniqueNameOf } from '../../api/common/cluster.ts';
+import { annotations, labels } from '../../api/common/names.ts';
+import type { Manifest, Metadata } from '../../api/common/objects.ts';
+import { anchored } from '../../api/common/repository.ts';
+import type { RedisRepository } from '../../api/redis/backup-spec.ts';
+import type { Failover } from '../../api/redis/failover.ts';
+import { READINESS_PORT, REDIS, redisNames } from '../../api/redis/names.ts';
+import { canonical } from '../../lib/digest.ts';
+import { mergeByName } from '../../lib/merge-by-name.ts';
+import { amountOf, MiB } from '../../lib/quantity.ts';
+import { child } from '../common/child.ts';
+import { CONTAINER_SECURITY, inheritedBy, underTemplate } from '../common/pod-template.ts';
+import { MOUNTS, redisIntent, volumesOf } from './pods.ts';
+
+/** What restic needs, beside the keys. */
+const TOOL_BYTES = 256 * MiB;
+
+/** What `howdah-task` is asked to do. Snapshots are told apart by their tags. */
+export type TaskRequest =
+  | { kind: 'backup'; instances: string[]; run: string; tags: string[]; keep?: number }
+  | { kind: 'drill' | 'restore'; backup: string; tags: string[] }
+  | { kind: 'purge'; tagSets: string[][] };
+
+export const tagsOf = ({ uid }: Failover, schedule?: string): string[] => [`group=${uid}`, ...(schedule ? [`schedule=${schedule}`] : [])];
+
+/** A PostgresCluster of the same name may use the same bucket. */
+export const withPath = (repository: RedisRepository, cluster: Failover): RedisRepository => anchored(repository, { namespace: cluster.namespace, name: uniqueNameOf(cluster) });
+
+export function ownRepository(cluster: Failover, name?: string): RedisRepository | undefined {
+  const found = cluster.spec.backup.repositories.find((each) => each.name === (name ?? each.name));
+  return found && withPath(found, cluster);
+}
+
+export function describeNoRepository({ name, spec }: Failover, wanted?: string): string {
+  const known = spec.backup.repositories.map((each) => each.name).join(', ');
+  return known ? `${name} has no repository ${wanted}. It has ${known}` : `${name} has no backup.repositories`;
+}
+
+function credentialsOf({ s3, encryptionSecret }: RedisRepository): object[] {
+  const fromSecret = (name: string, secret: string | undefined, key = name, optional = false): object[] =>
+    secret ? [{ name: `HOWDAH_${name}`, valueFrom: { secretKeyRef: { name: secret, key, optional } } }] : [];
+  const fromCredentials = (key: string, optional = false): object[] => fromSecret(key, s3.credentialsSecret, key, optional);
+  return [
+    ...fromCredentials('AWS_ACCESS_KEY_ID'),
+    ...fromCredentials('AWS_SECRET_ACCESS_KEY'),
+    ...fromCredentials('AWS_SESSION_TOKEN', true),
+    ...fromSecret('CA', s3.caSecret, 'ca.crt'),
+    ...fromSecret('RESTIC_PASSWORD', encryptionSecret, 'passphrase'),
+  ];
+}
+
+/** The servers never hold a repository's credentials, and restic takes none of their memory. */
+export function taskPod(cluster: Failover, of: string, repository: RedisRepository, request: TaskRequest): Manifest {
+  const intent = redisIntent(cluster, false);
+  const memoryBytes = amountOf(intent.resources.limits?.memory ?? 0);
+  const container = {
+    name: REDIS.container,
+    image: intent.image,
+    args: ['howdah-task'],
+    env: [
+      { name: 'HOWDAH_INSTANCE', value: request.kind },
+      { name: 'HOWDAH_TASK', value: canonical({ ...request, s3: repository.s3, memoryBytes }) },
+      ...credentialsOf(repository),
+    ],
+    readinessProbe: request.kind === 'restore' ? { tcpSocket: { port: READINESS_PORT }, periodSeconds: 1 } : undefined,
+    terminationMessagePolicy: 'FallbackToLogsOnError',
+    securityContext: CONTAINER_SECURITY,
+    volumeMounts: MOUNTS,
+  };
+  const own = {
+    serviceAccountName: redisNames.account(cluster),
+    restartPolicy: 'Never',
+    hostname: request.kind,
+    containers: [container],
+    volumes: volumesOf(cluster),
+  };
+  const limits = memoryBytes > 0 ? { memory: `${memoryBytes + TOOL_BYTES}` } : {};
+  const { metadata, spec } = mergeByName(underTemplate(cluster, intent, inheritedBy(cluster, cluster.spec, false), { spec: own }), {
+    metadata: { labels: { [labels.scratch]: request.kind }, annotations: { [annotations.scratchFor]: of } },
+    spec: { containers: [{ name: REDIS.container, resources: { limits } }] },
+  }) as { metadata: Metadata; spec: object };
+  const name = redisNames.taskPod(cluster, request.kind);
+  return child(cluster, { kind: 'Pod', name, labels: metadata.labels, annotations: metadata.annotations, body: { spec } });
+}
