@@ -56,6 +56,9 @@ spec:
                 - rule: has(self.storage) || !has(oldSelf.storage)
                   fieldPath: .storage
                   message: "storage cannot be taken away again: make a new group"
+                - rule: "!has(self.source) || !has(self.source.follow) || !has(self.source.follow.caSecret) || self.tls.enabled"
+                  fieldPath: .source
+                  message: following over TLS needs tls.enabled
               properties:
                 image:
                   description: "An image built from `images/redis`. Default: the operator's, pinned in `status.image`."
@@ -343,6 +346,415 @@ spec:
                             type: string
                             maxLength: 253
                             pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                tls:
+                  description: Off by default. The certificate comes from the group's own CA, unless one is named.
+                  default: {}
+                  type: object
+                  x-kubernetes-validations:
+                    - rule: "(has(self.secretName) ? 1 : 0) + (has(self.issuerRef) ? 1 : 0) <= 1"
+                      message: give secretName or issuerRef, not both
+                    - rule: self.enabled || !(has(self.secretName) || has(self.issuerRef) || size(self.dnsNames) > 0)
+                      fieldPath: .enabled
+                      message: "a certificate needs enabled: true"
+                  properties:
+                    enabled:
+                      default: false
+                      description: Whether servers and Sentinels speak TLS, and nothing else.
+                      type: boolean
+                    secretName:
+                      description: Your own Secret, with `tls.crt`, `tls.key` and, unless its CA is a public one, `ca.crt`.
+                      type: string
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                    issuerRef:
+                      description: In place of it, the cert-manager issuer that Howdah asks.
+                      type: object
+                      required:
+                        - name
+                      properties:
+                        name:
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                          description: Its name.
+                        kind:
+                          default: Issuer
+                          description: "`Issuer`, `ClusterIssuer` or an external kind."
+                          type: string
+                          minLength: 1
+                          maxLength: 63
+                        group:
+                          default: cert-manager.io
+                          description: The kind's API group.
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                    dnsNames:
+                      default: []
+                      description: Names besides the Services'. Your own certificate is refused if it lacks one.
+                      maxItems: 32
+                      type: array
+                      items:
+                        type: string
+                        maxLength: 253
+                        x-kubernetes-validations:
+                          - rule: self.matches('^([*][.])?[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
+                            message: must be a DNS name in lower case
+                expose:
+                  description: For clients from outside Kubernetes, which find the master through a Sentinel.
+                  type: object
+                  required:
+                    - type
+                  properties:
+                    type:
+                      type: string
+                      enum:
+                        - NodePort
+                      description: Each server and Sentinel gets a node port, and announces it.
+                    serverPorts:
+                      default: []
+                      description: Fixed ports, for the servers in order. Kubernetes chooses any that are left out.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: integer
+                        minimum: 1
+                        maximum: 65535
+                    sentinelPorts:
+                      default: []
+                      description: The same, for the Sentinels.
+                      maxItems: 7
+                      type: array
+                      items:
+                        type: integer
+                        minimum: 1
+                        maximum: 65535
+                monitoring:
+                  description: Metrics of each server. Without this block there are none.
+                  type: object
+                  properties:
+                    enabled:
+                      default: true
+                      description: Whether instances serve metrics.
+                      type: boolean
+                    labels:
+                      default: {}
+                      description: Put on the metrics Service and the ServiceMonitor, for Prometheus to select.
+                      type: object
+                      maxProperties: 64
+                      x-kubernetes-validations:
+                        - rule: self.all(key, !key.startsWith('howdah.dev/'))
+                          message: keys under howdah.dev/ belong to Howdah
+                      additionalProperties:
+                        type: string
+                        maxLength: 63
+                        pattern: ^([A-Za-z0-9]([-_.A-Za-z0-9]*[A-Za-z0-9])?)?$
+                    relabelings:
+                      default: []
+                      description: The ServiceMonitor's, after Howdah's own.
+                      maxItems: 32
+                      type: array
+                      items:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                    metricRelabelings:
+                      default: []
+                      description: The ServiceMonitor's.
+                      maxItems: 32
+                      type: array
+                      items:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                backup:
+                  description: Repositories and schedules.
+                  default: {}
+                  type: object
+                  x-kubernetes-validations:
+                    - rule: "!has(self.schedules) || self.schedules.all(s, self.repositories.exists(r, !has(s.repository) || r.name == s.repository))"
+                      fieldPath: .schedules
+                      message: a schedule needs a repository, and may only name one of repositories
+                  properties:
+                    repositories:
+                      default: []
+                      description: Where backups may go. `s3.path` defaults to `NAMESPACE/NAME.redis`.
+                      maxItems: 4
+                      type: array
+                      x-kubernetes-list-type: map
+                      x-kubernetes-list-map-keys:
+                        - name
+                      items:
+                        type: object
+                        required:
+                          - name
+                          - s3
+                        properties:
+                          name:
+                            type: string
+                            maxLength: 22
+                            pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                            description: What backups and schedules call it.
+                          s3:
+                            type: object
+                            required:
+                              - endpoint
+                              - bucket
+                            x-kubernetes-validations:
+                              - rule: "(has(self.credentialsSecret) ? 1 : 0) + (has(self.auth) ? 1 : 0) == 1"
+                                message: give either credentialsSecret or auth
+                            description: Where it is.
+                            properties:
+                              endpoint:
+                                type: string
+                                maxLength: 270
+                                x-kubernetes-validations:
+                                  - rule: self.matches('^https://[A-Za-z0-9][-A-Za-z0-9.]*(:[0-9]{1,5})?/?$')
+                                    message: must be https://NAME or https://NAME:PORT, since pgBackRest only speaks TLS
+                                description: As in `https://s3.eu-west-1.amazonaws.com`. Its certificate must name it.
+                              bucket:
+                                type: string
+                                maxLength: 255
+                                x-kubernetes-validations:
+                                  - rule: self.matches('^[A-Za-z0-9][-A-Za-z0-9_.]*$')
+                                    message: must be a bucket's name
+                                description: It must exist.
+                              path:
+                                description: "The folder in the bucket, which one cluster alone writes to. Default: the cluster's `NAMESPACE/NAME`."
+                                type: string
+                                maxLength: 200
+                                x-kubernetes-validations:
+                                  - rule: self.matches('^/?([A-Za-z0-9_][-A-Za-z0-9_.=+@]*/)*[A-Za-z0-9_][-A-Za-z0-9_.=+@]*/?$')
+                                    message: must be a path such as team/shop, of letters, digits and - _ . = + @
+                              region:
+                                default: us-east-1
+                                description: The bucket's region.
+                                type: string
+                                maxLength: 64
+                                x-kubernetes-validations:
+                                  - rule: self.matches('^[-A-Za-z0-9_]+$')
+                                    message: must be a region such as us-east-1
+                              uriStyle:
+                                description: "Where requests name the bucket. Default: `host` for Amazon, and `path` for others."
+                                type: string
+                                enum:
+                                  - path
+                                  - host
+                              credentialsSecret:
+                                description: Has `AWS_ACCESS_KEY_ID`, `AWS_SECRET_ACCESS_KEY`, and perhaps `AWS_SESSION_TOKEN`.
+                                type: string
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                              auth:
+                                description: In place of `credentialsSecret`.
+                                type: string
+                                enum:
+                                  - webIdentity
+                                  - instanceProfile
+                              caSecret:
+                                description: Has `ca.crt`, for a server whose CA is not a public one.
+                                type: string
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                          encryptionSecret:
+                            description: Has `passphrase`. It cannot be changed for a path that is in use.
+                            type: string
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                    schedules:
+                      default: []
+                      description: Backups and drills that run by the clock.
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: map
+                      x-kubernetes-list-map-keys:
+                        - name
+                      items:
+                        type: object
+                        required:
+                          - name
+                          - cron
+                        properties:
+                          name:
+                            type: string
+                            maxLength: 22
+                            pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                            description: What it makes is named `CLUSTER.NAME.TIME`.
+                          cron:
+                            type: string
+                            maxLength: 100
+                            x-kubernetes-validations:
+                              - rule: self.matches('^(@(hourly|daily|weekly|monthly|yearly)| *([*]|([0-5]?[0-9])(-([0-5]?[0-9]))?)(/[1-9][0-9]?)?(,([*]|([0-5]?[0-9])(-([0-5]?[0-9]))?)(/[1-9][0-9]?)?)* +([*]|([01]?[0-9]|2[0-3])(-([01]?[0-9]|2[0-3]))?)(/[1-9][0-9]?)?(,([*]|([01]?[0-9]|2[0-3])(-([01]?[0-9]|2[0-3]))?)(/[1-9][0-9]?)?)* +([*]|(0?[1-9]|[12][0-9]|3[01])(-(0?[1-9]|[12][0-9]|3[01]))?)(/[1-9][0-9]?)?(,([*]|(0?[1-9]|[12][0-9]|3[01])(-(0?[1-9]|[12][0-9]|3[01]))?)(/[1-9][0-9]?)?)* +([*]|(0?[1-9]|1[0-2]|[A-Za-z]{3})(-(0?[1-9]|1[0-2]|[A-Za-z]{3}))?)(/[1-9][0-9]?)?(,([*]|(0?[1-9]|1[0-2]|[A-Za-z]{3})(-(0?[1-9]|1[0-2]|[A-Za-z]{3}))?)(/[1-9][0-9]?)?)* +([*]|([0-7]|[A-Za-z]{3})(-([0-7]|[A-Za-z]{3}))?)(/[1-9][0-9]?)?(,([*]|([0-7]|[A-Za-z]{3})(-([0-7]|[A-Za-z]{3}))?)(/[1-9][0-9]?)?)* *)$')
+                                message: must be a cron line of five fields (minute 0-59, hour 0-23, day 1-31, month 1-12, weekday 0-7) such as "0 1 * * *"
+                            description: Five fields, as in `"0 1 * * *"`, or one of `@hourly`, `@daily` and the like.
+                          timeZone:
+                            default: UTC
+                            description: The zone whose clock it follows.
+                            type: string
+                            minLength: 1
+                            maxLength: 64
+                            x-kubernetes-validations:
+                              - rule: timestamp('2000-01-01T00:00:00Z').getHours(self) >= 0
+                                message: must be a time zone such as UTC or Europe/Berlin
+                              - rule: "!self.matches('^(Local$|Factory$|posix|right/|localtime$)') && (!self.contains(':') || self.matches('^[-+]([01][0-9]|2[0-3]):[0-5][0-9]$'))"
+                                message: must be a time zone such as UTC or Europe/Berlin
+                          repository:
+                            description: "Default: the first."
+                            type: string
+                            maxLength: 22
+                            pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                          suspend:
+                            default: false
+                            description: Runs that fall meanwhile are skipped.
+                            type: boolean
+                          type:
+                            default: full
+                            description: What to run.
+                            type: string
+                            enum:
+                              - full
+                              - drill
+                          keep:
+                            description: "How many of its backups stay stored. Default: all, of which 10 are listed."
+                            type: integer
+                            minimum: 1
+                            maximum: 100
+                          keepAfterDeletion:
+                            default: true
+                            description: Whether its backups stay stored when the group is deleted.
+                            type: boolean
+                source:
+                  description: Where a new group's keys come from. It does nothing to a group that has data.
+                  type: object
+                  x-kubernetes-validations:
+                    - rule: "(has(self.restore) ? 1 : 0) + (has(self.follow) ? 1 : 0) == 1"
+                      message: give either restore or follow
+                  properties:
+                    restore:
+                      description: Starts with the keys of a backup.
+                      type: object
+                      x-kubernetes-validations:
+                        - rule: "!has(self.backupRef) || (!has(self.repository) && self.backup == 'latest')"
+                          message: backupRef takes the place of repository and backup
+                      properties:
+                        repository:
+                          description: "It is only read. For one of the group's own, give only its `name`. Default: the group's first."
+                          type: object
+                          x-kubernetes-validations:
+                            - rule: "(has(self.name) ? 1 : 0) + (has(self.s3) ? 1 : 0) >= 1"
+                              message: give s3, or the name of one of the group's own
+                          properties:
+                            name:
+                              type: string
+                              maxLength: 22
+                              pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                              description: What backups and schedules call it.
+                            s3:
+                              type: object
+                              required:
+                                - endpoint
+                                - bucket
+                              x-kubernetes-validations:
+                                - rule: "(has(self.credentialsSecret) ? 1 : 0) + (has(self.auth) ? 1 : 0) == 1"
+                                  message: give either credentialsSecret or auth
+                              description: Where it is.
+                              properties:
+                                endpoint:
+                                  type: string
+                                  maxLength: 270
+                                  x-kubernetes-validations:
+                                    - rule: self.matches('^https://[A-Za-z0-9][-A-Za-z0-9.]*(:[0-9]{1,5})?/?$')
+                                      message: must be https://NAME or https://NAME:PORT, since pgBackRest only speaks TLS
+                                  description: As in `https://s3.eu-west-1.amazonaws.com`. Its certificate must name it.
+                                bucket:
+                                  type: string
+                                  maxLength: 255
+                                  x-kubernetes-validations:
+                                    - rule: self.matches('^[A-Za-z0-9][-A-Za-z0-9_.]*$')
+                                      message: must be a bucket's name
+                                  description: It must exist.
+                                path:
+                                  description: "The folder in the bucket, which one cluster alone writes to. Default: the cluster's `NAMESPACE/NAME`."
+                                  type: string
+                                  maxLength: 200
+                                  x-kubernetes-validations:
+                                    - rule: self.matches('^/?([A-Za-z0-9_][-A-Za-z0-9_.=+@]*/)*[A-Za-z0-9_][-A-Za-z0-9_.=+@]*/?$')
+                                      message: must be a path such as team/shop, of letters, digits and - _ . = + @
+                                region:
+                                  default: us-east-1
+                                  description: The bucket's region.
+                                  type: string
+                                  maxLength: 64
+                                  x-kubernetes-validations:
+                                    - rule: self.matches('^[-A-Za-z0-9_]+$')
+                                      message: must be a region such as us-east-1
+                                uriStyle:
+                                  description: "Where requests name the bucket. Default: `host` for Amazon, and `path` for others."
+                                  type: string
+                                  enum:
+                                    - path
+                                    - host
+                                credentialsSecret:
+                                  description: Has `AWS_ACCESS_KEY_ID`, `AWS_SECRET_ACCESS_KEY`, and perhaps `AWS_SESSION_TOKEN`.
+                                  type: string
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                auth:
+                                  description: In place of `credentialsSecret`.
+                                  type: string
+                                  enum:
+                                    - webIdentity
+                                    - instanceProfile
+                                caSecret:
+                                  description: Has `ca.crt`, for a server whose CA is not a public one.
+                                  type: string
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                            encryptionSecret:
+                              description: Has `passphrase`. It cannot be changed for a path that is in use.
+                              type: string
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                        backup:
+                          default: latest
+                          description: "`latest`, `oldest`, or an ID."
+                          type: string
+                          maxLength: 64
+                          x-kubernetes-validations:
+                            - rule: self.matches('^(latest|oldest|[0-9a-f]{8,64})$')
+                              message: must be latest, oldest, or a backup's ID such as 4f2a9c1e
+                        backupRef:
+                          description: A RedisBackup of this namespace, in place of `repository` and `backup`.
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                    follow:
+                      description: Follows another Redis as its replica, until a Cutover.
+                      type: object
+                      required:
+                        - host
+                      properties:
+                        host:
+                          type: string
+                          maxLength: 253
+                          x-kubernetes-validations:
+                            - rule: self.matches('^[A-Za-z0-9_:][-A-Za-z0-9_.:]*$')
+                              message: must be a host name or an address
+                          description: A master that lets replicas connect.
+                        port:
+                          default: 6379
+                          description: Its port.
+                          type: integer
+                          minimum: 1
+                          maximum: 65535
+                        credentialsSecret:
+                          description: Has `password`, and perhaps `username`.
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                        caSecret:
+                          description: Has `ca.crt`, for a master that speaks TLS. It needs `tls.enabled`.
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
                 maintenanceWindows:
                   default: []
                   description: Restarts and switchovers that an edit needs wait for one of these. With none, they never wait.
@@ -501,6 +913,47 @@ spec:
                       description: Hashes of its latest steps, by which going round in a circle is told from progress.
                       items:
                         type: string
+                certificate:
+                  description: That of `tls.secretName` or `tls.issuerRef`.
+                  type: object
+                  properties:
+                    version:
+                      description: The spec that this speaks of.
+                      type: string
+                    problem:
+                      description: Why it is not served, or was not renewed.
+                      type: object
+                      required:
+                        - cause
+                        - message
+                      properties:
+                        cause:
+                          type: string
+                          description: In one word.
+                        message:
+                          type: string
+                          description: In a sentence.
+                schedules:
+                  description: When each schedule runs.
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - name
+                      - key
+                    properties:
+                      name:
+                        type: string
+                        description: The schedule's name.
+                      key:
+                        type: string
+                        description: A hash of its line and zone.
+                      lastRunAt:
+                        description: The last time that it was due, and was started.
+                        type: string
+                      nextRunAt:
+                        description: The next. Unset while it is suspended.
+                        type: string
                 updatedAt:
                   description: When this status was written.
                   type: string
@@ -563,6 +1016,83 @@ spec:
                 configProblem:
                   description: Why `config` is refused. The last that was accepted stays in force.
                   type: string
+                exposed:
+                  description: With `expose`, where clients from outside reach each member.
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - name
+                      - host
+                      - port
+                    properties:
+                      name:
+                        type: string
+                        description: The server's or the Sentinel's name.
+                      host:
+                        type: string
+                        description: Its node's address.
+                      port:
+                        type: integer
+                        minimum: -9007199254740991
+                        maximum: 9007199254740991
+                        description: Its node port.
+                monitoring:
+                  description: While monitoring is on.
+                  type: object
+                  properties:
+                    version:
+                      description: The spec that this speaks of.
+                      type: string
+                    problem:
+                      description: Why metrics are not read, or not scraped.
+                      type: string
+                    serviceMonitor:
+                      description: Its name. Unset where Kubernetes does not have that kind.
+                      type: string
+                source:
+                  description: Where the keys came from, by `source` or a restore in place.
+                  type: object
+                  required:
+                    - phase
+                  properties:
+                    phase:
+                      type: string
+                      enum:
+                        - Copying
+                        - Ended
+                      description: While it is `Copying`, the group takes no writes.
+                    operation:
+                      description: The UID of the Restore or the Cutover that ended it.
+                      type: string
+                    message:
+                      description: How it ended.
+                      type: string
+                lastBackupAt:
+                  description: When the last backup that succeeded ended.
+                  type: string
+                lastDrill:
+                  description: The result of the last drill.
+                  type: object
+                  required:
+                    - phase
+                    - finishedAt
+                    - message
+                  properties:
+                    phase:
+                      type: string
+                      description: "`Succeeded` or `Failed`."
+                    finishedAt:
+                      type: string
+                      description: When it ended.
+                    message:
+                      type: string
+                      description: What it found.
+                purged:
+                  description: "While it is being deleted: the repositories that have been dealt with."
+                  type: array
+                  items:
+                    type: string
                 appliedGeneration:
                   description: The generation whose settings and users were last taken up.
                   type: integer

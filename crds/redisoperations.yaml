@@ -43,7 +43,7 @@ spec:
       schema:
         openAPIV3Schema:
           type: object
-          description: Something done once to a RedisFailover. Those of one group run one at a time, in order.
+          description: Something done once to a RedisFailover. Those of one group run one at a time, in order. Drills take turns with backups.
           required:
             - spec
           properties:
@@ -58,6 +58,15 @@ spec:
                 - rule: has(self.instance) || self.type != 'Rebuild'
                   fieldPath: .instance
                   message: Rebuild needs an instance
+                - rule: "!has(self.instance) || !(self.type in ['Restore', 'Drill', 'Cutover'])"
+                  fieldPath: .instance
+                  message: Restore, Drill and Cutover take no instance
+                - rule: "!has(self.restore) || self.type in ['Restore', 'Drill']"
+                  fieldPath: .restore
+                  message: only Restore and Drill take restore
+                - rule: has(self.dataID) || self.type != 'Restore'
+                  fieldPath: .dataID
+                  message: Restore needs the group's status.dataID
               properties:
                 cluster:
                   type: string
@@ -70,6 +79,9 @@ spec:
                     - Switchover
                     - Restart
                     - Rebuild
+                    - Restore
+                    - Drill
+                    - Cutover
                   description: What to do.
                 instance:
                   description: The next master, or the server to restart or rebuild. Switchover defaults to the best, and Restart to all.
@@ -77,9 +89,107 @@ spec:
                   maxLength: 253
                   pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
                 dataID:
-                  description: Refused unless it is the group's `status.dataID`.
+                  description: Refused unless it is the group's `status.dataID`. Restore needs it.
                   type: string
                   maxLength: 128
+                restore:
+                  description: "For Restore and Drill. Default: the latest backup of the group's first repository."
+                  type: object
+                  x-kubernetes-validations:
+                    - rule: "!has(self.backupRef) || (!has(self.repository) && self.backup == 'latest')"
+                      message: backupRef takes the place of repository and backup
+                  properties:
+                    repository:
+                      description: "It is only read. For one of the group's own, give only its `name`. Default: the group's first."
+                      type: object
+                      x-kubernetes-validations:
+                        - rule: "(has(self.name) ? 1 : 0) + (has(self.s3) ? 1 : 0) >= 1"
+                          message: give s3, or the name of one of the group's own
+                      properties:
+                        name:
+                          type: string
+                          maxLength: 22
+                          pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                          description: What backups and schedules call it.
+                        s3:
+                          type: object
+                          required:
+                            - endpoint
+                            - bucket
+                          x-kubernetes-validations:
+                            - rule: "(has(self.credentialsSecret) ? 1 : 0) + (has(self.auth) ? 1 : 0) == 1"
+                              message: give either credentialsSecret or auth
+                          description: Where it is.
+                          properties:
+                            endpoint:
+                              type: string
+                              maxLength: 270
+                              x-kubernetes-validations:
+                                - rule: self.matches('^https://[A-Za-z0-9][-A-Za-z0-9.]*(:[0-9]{1,5})?/?$')
+                                  message: must be https://NAME or https://NAME:PORT, since pgBackRest only speaks TLS
+                              description: As in `https://s3.eu-west-1.amazonaws.com`. Its certificate must name it.
+                            bucket:
+                              type: string
+                              maxLength: 255
+                              x-kubernetes-validations:
+                                - rule: self.matches('^[A-Za-z0-9][-A-Za-z0-9_.]*$')
+                                  message: must be a bucket's name
+                              description: It must exist.
+                            path:
+                              description: "The folder in the bucket, which one cluster alone writes to. Default: the cluster's `NAMESPACE/NAME`."
+                              type: string
+                              maxLength: 200
+                              x-kubernetes-validations:
+                                - rule: self.matches('^/?([A-Za-z0-9_][-A-Za-z0-9_.=+@]*/)*[A-Za-z0-9_][-A-Za-z0-9_.=+@]*/?$')
+                                  message: must be a path such as team/shop, of letters, digits and - _ . = + @
+                            region:
+                              default: us-east-1
+                              description: The bucket's region.
+                              type: string
+                              maxLength: 64
+                              x-kubernetes-validations:
+                                - rule: self.matches('^[-A-Za-z0-9_]+$')
+                                  message: must be a region such as us-east-1
+                            uriStyle:
+                              description: "Where requests name the bucket. Default: `host` for Amazon, and `path` for others."
+                              type: string
+                              enum:
+                                - path
+                                - host
+                            credentialsSecret:
+                              description: Has `AWS_ACCESS_KEY_ID`, `AWS_SECRET_ACCESS_KEY`, and perhaps `AWS_SESSION_TOKEN`.
+                              type: string
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                            auth:
+                              description: In place of `credentialsSecret`.
+                              type: string
+                              enum:
+                                - webIdentity
+                                - instanceProfile
+                            caSecret:
+                              description: Has `ca.crt`, for a server whose CA is not a public one.
+                              type: string
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                        encryptionSecret:
+                          description: Has `passphrase`. It cannot be changed for a path that is in use.
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                    backup:
+                      default: latest
+                      description: "`latest`, `oldest`, or an ID."
+                      type: string
+                      maxLength: 64
+                      x-kubernetes-validations:
+                        - rule: self.matches('^(latest|oldest|[0-9a-f]{8,64})$')
+                          message: must be latest, oldest, or a backup's ID such as 4f2a9c1e
+                    backupRef:
+                      description: A RedisBackup of this namespace, in place of `repository` and `backup`.
+                      type: string
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
             status:
               type: object
               properties:

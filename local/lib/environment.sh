@@ -15,7 +15,7 @@ print_environment() {
   if [[ -f $IMAGES/postgres.reference ]]; then
     printf 'export HOWDAH_POSTGRES_IMAGE=%q HOWDAH_POSTGRES_LAYOUT=%q\n' "$(image_reference postgres)" "$IMAGES/postgres"
   fi
-  for name in postgres-18 "${VERSION_IMAGES[@]}" postgres-extended; do
+  for name in postgres-18 "${VERSION_IMAGES[@]}" postgres-extended redis; do
     [[ -f $IMAGES/$name.reference ]] || continue
     printf 'export HOWDAH_%s_IMAGE=%q\n' "$(tr a-z- A-Z_ <<<"$name")" "$(image_reference "$name")"
   done

@@ -1,8 +1,16 @@
 import { Argument, type Command, Option } from 'commander';
 import { z } from 'zod';
+import type { CommonResource } from '../api/common/cluster.ts';
+import { asMade } from '../api/common/run.ts';
 import { BACKUP_TYPES } from '../api/postgres/backup-spec.ts';
 import { describeStrayTimeline, type RepositoryStatus } from '../api/postgres/backup-status.ts';
+import type { ClusterResource } from '../api/postgres/cluster.ts';
 import { foundBackup } from '../api/postgres/contract/backups.ts';
+import type { RedisBackup } from '../api/redis/backup.ts';
+import type { FailoverStatus } from '../api/redis/failover.ts';
+import { REDIS } from '../api/redis/names.ts';
+import { engineFor } from '../engines/engines.ts';
+import { listObjects } from '../kube/read.ts';
 import type { Executor } from '../lib/executor.ts';
 import { describeBytes } from '../lib/quantity.ts';
 import { MINUTE } from '../lib/time.ts';
@@ -14,12 +22,17 @@ import { table } from './terminal.ts';
 import { withRuntime } from './with-runtime.ts';
 
 async function backUp(
-  cluster: string,
+  named: string,
   options: KubeOptions & WaitOptions & { type: string; repository?: string },
 ): Promise<void> {
   const session = new Session(options);
-  await session.cluster(cluster);
-  await request(session, 'PostgresBackup', { cluster, type: options.type, repository: options.repository }, options);
+  const { kind, metadata } = await session.anyCluster(named);
+  await request(
+    session,
+    engineFor(kind).names.runKinds[1],
+    { cluster: metadata.name, type: options.type, repository: options.repository },
+    options,
+  );
 }
 
 function describeRepository(repository: RepositoryStatus): string {
@@ -57,9 +70,43 @@ async function withEveryBackup(
   return { ...repository, backups, backupCount: backups.length };
 }
 
+async function listOfGroup(session: Session, { metadata: { name }, status }: CommonResource): Promise<void> {
+  const all = (await listObjects(session.connection, 'RedisBackup', session.namespace)) as RedisBackup[];
+  const backups = all
+    .toSorted(asMade)
+    .flatMap(({ metadata, spec, status: { backup, repository, finishedAt = '' } = {} }) =>
+      backup && spec.cluster === name
+        ? { ...backup, name: metadata.name, repository: String(repository?.name), finishedAt }
+        : [],
+    );
+  const rows = backups.map((each) => [
+    each.id,
+    each.name,
+    each.repository,
+    each.finishedAt,
+    describeBytes(each.sizeBytes),
+    describeBytes(each.storedBytes),
+  ]);
+  const { lastDrill } = (status ?? {}) as FailoverStatus;
+  const parts = [
+    rows.length > 0
+      ? table([['ID', 'NAME', 'REPOSITORY', 'FINISHED', 'SIZE', 'STORED'], ...rows])
+      : `${name} has no RedisBackup that has succeeded`,
+    ...(lastDrill
+      ? [`The last drill ${lastDrill.phase.toLowerCase()} at ${lastDrill.finishedAt}: ${lastDrill.message}`]
+      : []),
+  ];
+  session.print({ backups, lastDrill }, parts.join('\n\n'));
+}
+
 async function list(cluster: string, options: KubeOptions & { all?: boolean }): Promise<void> {
   const session = new Session(options);
-  const resource = await session.cluster(cluster);
+  const resource: ClusterResource = await session.anyCluster(cluster);
+  if (resource.kind === REDIS.kind) {
+    if (options.all)
+      throw new Error("--all is for PostgreSQL. `restic snapshots` lists all that a group's repository holds");
+    return listOfGroup(session, resource);
+  }
   const { repositories: known = [], primary, lastDrill } = resource.status ?? {};
   if (options.all && !primary) throw new Error(`--all asks the primary, and ${cluster} has none`);
   const repositories =

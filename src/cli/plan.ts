@@ -1,20 +1,21 @@
 import type { Command } from 'commander';
 import { parse } from 'yaml';
+import type { CommonResource } from '../api/common/cluster.ts';
+import type { Run } from '../api/common/run.ts';
 import { type Settings, settingsSchema } from '../api/operator/settings.ts';
-import type { ClusterResource } from '../api/postgres/cluster.ts';
-import { POSTGRES } from '../api/postgres/names.ts';
-import type { Operation } from '../api/postgres/operation.ts';
 import { engineFor } from '../engines/engines.ts';
 import { type Connection, hasStatus } from '../kube/connection.ts';
 import { getObject } from '../kube/read.ts';
-import { investigate } from '../plan/investigate.ts';
-import { makePlan } from '../plan/make-plan.ts';
-import type { Plan, PlanStep } from '../plan/plan.ts';
-import { planRun } from '../plan/run.ts';
+import type { Plan, Planner, PlanStep } from '../plan/common/plan.ts';
+import { planRun } from '../plan/common/run.ts';
+import { postgresPlanner } from '../plan/postgres/planner.ts';
+import { redisPlanner } from '../plan/redis/planner.ts';
 import { kubeCommand, type KubeOptions, operatorNamespaceOption, outputOption, Session } from './session.ts';
 import { check, describeProblems, filesOption } from './validate.ts';
 
 type Options = KubeOptions & { filename: string[]; operatorNamespace: string };
+
+const PLANNERS: Planner[] = [postgresPlanner, redisPlanner];
 
 /** They shape pods, so a plan made without them may be wrong. */
 async function operatorSettings(connection: Connection, namespace: string): Promise<Settings | undefined> {
@@ -54,36 +55,31 @@ async function plan(options: Options): Promise<void> {
 
   const session = new Session(options);
   const settings = await operatorSettings(session.connection, options.operatorNamespace);
-  const context = { settings: settings ?? settingsSchema.parse({}), beside: others.map(({ value }) => value) };
+  const context = {
+    connection: session.connection,
+    settings: settings ?? settingsSchema.parse({}),
+    beside: others.map(({ value }) => value),
+  };
   const plans: Plan[] = [];
   for (const { value: manifest } of ours) {
     const { name, namespace = session.namespace } = manifest.metadata as { name?: string; namespace?: string };
     if (!name) throw new Error('an object with only a generateName cannot be applied');
     if (options.namespace && namespace !== options.namespace)
       throw new Error(`${name} is in the namespace ${namespace}, not in ${options.namespace}`);
-    if (engineFor(String(manifest.kind)).names !== POSTGRES) {
-      plans.push({
-        cluster: `${namespace}/${name}`,
-        steps: [],
-        refusals: [`plan cannot yet foresee what a ${String(manifest.kind)} does`],
-        notes: [],
-      });
-      continue;
-    }
-    if (manifest.kind !== 'PostgresCluster') {
-      const run = manifest as Operation;
+    const { kind } = engineFor(String(manifest.kind)).names;
+    const planner = PLANNERS.find((each) => each.kind === kind) as Planner;
+    if (manifest.kind !== kind) {
+      const run = manifest as unknown as Run;
       const exists = await getObject(session.connection, { kind: run.kind, name, namespace });
-      const cluster: ClusterResource | undefined = await getObject(session.connection, {
-        kind: 'PostgresCluster',
+      const cluster: CommonResource | undefined = await getObject(session.connection, {
+        kind,
         name: run.spec.cluster,
         namespace,
       });
-      plans.push(planRun(run, namespace, !!exists, cluster?.status));
+      plans.push(planRun(planner, run, namespace, !!exists, cluster?.status));
       continue;
     }
-    const made = makePlan(
-      await investigate(session.connection, { kind: 'PostgresCluster', name, namespace }, manifest, context),
-    );
+    const made = await planner.planCluster({ kind, name, namespace }, manifest, context);
     if (!settings)
       made.notes.push(
         `The operator's settings could not be read in ${options.operatorNamespace}, so the defaults are assumed.`,

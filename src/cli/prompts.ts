@@ -41,10 +41,7 @@ async function psql(name: string, args: string[], options: Options): Promise<voi
 
 async function redisCli(name: string, args: string[], options: Options): Promise<void> {
   const session = new Session(options);
-  await attach(session, await session.anyCluster(`rf/${name.replace(/^rf\//, '')}`), options.instance, [
-    'redis-cli',
-    ...args,
-  ]);
+  await attach(session, await session.group(name), options.instance, ['redis-cli', ...args]);
 }
 
 export function promptCommands(): Command[] {

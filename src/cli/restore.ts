@@ -1,7 +1,10 @@
 import { type Command, Option } from 'commander';
 import { describeIssues } from '../api/common/fields.ts';
 import { operationRestore, type RestoreSpec, targetRefusal } from '../api/postgres/restore-spec.ts';
-import { describeRestore } from '../plan/backups.ts';
+import { describeBackup, redisRestore, type RedisRestore } from '../api/redis/backup-spec.ts';
+import { REDIS } from '../api/redis/names.ts';
+import { engineFor } from '../engines/engines.ts';
+import { describeRestore } from '../plan/postgres/backups.ts';
 import { type WaitOptions, withWaiting } from './follow.ts';
 import { request } from './request.ts';
 import { type KubeOptions, kubeCommand, outputOption, Session } from './session.ts';
@@ -27,21 +30,56 @@ function restoreOf(options: Options): RestoreSpec {
   return parsed.data;
 }
 
-async function restoreInPlace(cluster: string, options: Options): Promise<void> {
-  const [restore, session] = [restoreOf(options), new Session(options)];
-  // Read before asking, so that the answer holds for this data and no later one.
-  const { dataID } = (await session.cluster(cluster)).status ?? {};
-  if (!dataID) throw new Error(`${cluster} has no data yet. A new cluster is restored by spec.source`);
-  const what = describeRestore(restore, 'its first repository');
-  await confirm(`This puts ${what} in place of the data of ${cluster}. Later commits are lost.`, cluster, options.yes);
-  await request(session, 'PostgresOperation', { cluster, type: 'Restore', dataID, restore }, options);
+const FOR_POSTGRES = [
+  'time',
+  'lsn',
+  'xid',
+  'name',
+  'endOfBackup',
+  'exclusive',
+  'timeline',
+  'query',
+  'database',
+] as const;
+
+function groupRestoreOf(options: Options): RedisRestore {
+  const { repository, backup, backupRef } = options;
+  const unfit = FOR_POSTGRES.find((flag) => options[flag] !== undefined);
+  if (unfit)
+    throw new Error(
+      `--${unfit.replace(/[A-Z]/g, '-$&').toLowerCase()} is for PostgreSQL. A Redis backup is restored as it is`,
+    );
+  const { data, error } = redisRestore.safeParse({ repository: repository && { name: repository }, backup, backupRef });
+  if (error) throw new Error(describeIssues(error));
+  return data;
 }
 
-async function drill(cluster: string, options: Options): Promise<void> {
-  const [restore, session] = [restoreOf(options), new Session(options)];
-  const { query, database } = options;
-  await session.cluster(cluster);
-  await request(session, 'PostgresOperation', { cluster, type: 'Drill', restore, query, database }, options);
+async function restoreInPlace(named: string, options: Options): Promise<void> {
+  const session = new Session(options);
+  // Read before asking, so that the answer holds for this data and no later one.
+  const {
+    kind,
+    metadata: { name: cluster },
+    status: { dataID } = {},
+  } = await session.anyCluster(named);
+  const isGroup = kind === REDIS.kind;
+  const restore = isGroup ? groupRestoreOf(options) : restoreOf(options);
+  if (!dataID) throw new Error(`${cluster} has no data yet. A new cluster is restored by spec.source`);
+  const what = isGroup ? describeBackup(restore) : describeRestore(restoreOf(options), 'its first repository');
+  await confirm(`This puts ${what} in place of the data of ${cluster}. Later commits are lost.`, cluster, options.yes);
+  await request(session, engineFor(kind).names.runKinds[0], { cluster, type: 'Restore', dataID, restore }, options);
+}
+
+async function drill(named: string, options: Options): Promise<void> {
+  const [session, { query, database }] = [new Session(options), options];
+  const { kind, metadata } = await session.anyCluster(named);
+  const restore = kind === REDIS.kind ? groupRestoreOf(options) : restoreOf(options);
+  await request(
+    session,
+    engineFor(kind).names.runKinds[0],
+    { cluster: metadata.name, type: 'Drill', restore, query, database },
+    options,
+  );
 }
 
 function restoringCommand(name: string, description: string): Command {
@@ -54,7 +92,9 @@ function restoringCommand(name: string, description: string): Command {
     .argument('<cluster>')
     .option('--repository <name>', "one of the cluster's (default: the first)")
     .option('--backup <id>', 'an ID, oldest, or latest (the default)')
-    .addOption(new Option('--backup-ref <name>', 'a PostgresBackup').conflicts(['repository', 'backup']))
+    .addOption(
+      new Option('--backup-ref <name>', 'a PostgresBackup or a RedisBackup').conflicts(['repository', 'backup']),
+    )
     .addOption(point('--time <time>', 'stop after this time, which needs a zone'))
     .addOption(point('--lsn <lsn>', 'stop after this position'))
     .addOption(point('--xid <id>', 'stop after this transaction'))

@@ -80,6 +80,10 @@ export class Session {
     return found;
   }
 
+  group(name: string): Promise<CommonResource> {
+    return this.anyCluster(`rf/${name.replace(/^rf\//, '')}`);
+  }
+
   /** A bare name is a PostgresCluster's before it is a RedisFailover's. `rf/NAME` says which, as in kubectl. */
   async anyCluster(named: string): Promise<CommonResource> {
     const [name = '', prefix] = named.split('/', 2).reverse();

@@ -4,6 +4,7 @@ import type { LiveObject } from '../api/common/objects.ts';
 import type { Settings } from '../api/operator/settings.ts';
 import { Connection } from '../kube/connection.ts';
 import type { ClusterMachine } from '../machines/cluster/cluster-machine.ts';
+import type { ClusterMetrics } from '../machines/common/metrics.ts';
 import type { StatusParts } from '../machines/common/status/parts.ts';
 import { graphOf } from '../machines/graph/graph-of.ts';
 import type { CommonObservation } from '../observe/common/observation.ts';
@@ -30,6 +31,7 @@ export interface Engine extends ReturnType<typeof graphOf> {
   names: EngineNames;
   machine: ClusterMachine;
   status: StatusParts;
+  metrics: ClusterMetrics;
   clusterOf(resource: CommonResource, settings: Settings): { cluster: CommonCluster };
   observe(sources: EngineSources): CommonObservation;
   /** With `onChange`, it watches what Kubernetes does not. */

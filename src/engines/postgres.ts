@@ -18,6 +18,7 @@ import { isQuiet } from '../machines/postgres/guards.ts';
 import { hostsRegion } from '../machines/postgres/hosts/chart.ts';
 import { instanceStateOf, isFollowing, leaderOf } from '../machines/postgres/members/health.ts';
 import { members } from '../machines/postgres/members/members.ts';
+import { postgresMetrics } from '../machines/postgres/metrics.ts';
 import { operationRules } from '../machines/postgres/operations/operations.ts';
 import { pausedChart } from '../machines/postgres/pausing/chart.ts';
 import { rebuildingJob } from '../machines/postgres/rebuilding/chart.ts';
@@ -106,6 +107,7 @@ export const postgres = {
   names: POSTGRES,
   machine,
   status: statusParts,
+  metrics: postgresMetrics,
   clusterOf,
   observe,
   runtimeOf,

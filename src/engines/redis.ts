@@ -10,6 +10,7 @@ import { groupBackups } from '../machines/redis/backups/chart.ts';
 import { deletingGroup } from '../machines/redis/deleting/chart.ts';
 import { isInSync, masterOf, serverStateOf } from '../machines/redis/members/health.ts';
 import { redisMembers } from '../machines/redis/members/members.ts';
+import { redisMetrics } from '../machines/redis/metrics.ts';
 import { groupOperations } from '../machines/redis/operations.ts';
 import { pausedGroup } from '../machines/redis/pausing/chart.ts';
 import { creatingGroup, repairingGroup } from '../machines/redis/repairing/chart.ts';
@@ -28,7 +29,9 @@ const machine = clusterMachine<RedisObservation>({
   isQuiet: defineGuard(
     'nothing is under way',
     ({ observation, state }: RedisContext) =>
-      state === 'Running' && isReady(observation.cluster.status) && observation.operations.length + observation.scratchPods.length === 0,
+      state === 'Running' &&
+      isReady(observation.cluster.status) &&
+      observation.operations.length + observation.scratchPods.length === 0,
   ),
   leaseExpires: () => Infinity,
   repairing: repairingGroup,
@@ -68,6 +71,7 @@ export const redis: Engine = {
   names: REDIS,
   machine,
   status: groupStatus,
+  metrics: redisMetrics,
   clusterOf: failoverOf,
   observe: observeRedis,
   runtimeOf: (cluster, connection) => podRuntime(connection, cluster),

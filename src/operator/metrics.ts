@@ -1,8 +1,7 @@
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
 import { type State, STATES } from '../api/common/states.ts';
-import { POSTGRES } from '../api/postgres/names.ts';
+import { engines } from '../engines/engines.ts';
 import type { CommonObservation } from '../observe/common/observation.ts';
-import type { Observation } from '../observe/postgres/observation.ts';
 import { registerClusterMetrics } from './cluster-metrics.ts';
 
 export class Metrics {
@@ -46,10 +45,9 @@ export class Metrics {
 
   constructor() {
     collectDefaultMetrics({ register: this.registry });
-    registerClusterMetrics(this.registry, () =>
-      this.running().flatMap(({ observation }) =>
-        observation.cluster.engine === POSTGRES ? (observation as Observation) : [],
-      ),
-    );
+    for (const { names, metrics } of engines)
+      registerClusterMetrics(this.registry, metrics, () =>
+        this.running().flatMap(({ observation }) => (observation.cluster.engine === names ? observation : [])),
+      );
   }
 }

@@ -11,7 +11,7 @@ const ALL_OF_POSTGRES = `${POSTGRES} $(cat /proc/${POSTGRES}/task/*/children)`;
 const PATRONI = "$(cut -d' ' -f1 /proc/1/task/1/children)";
 
 /** A change that is under way may have the instance down for a moment. */
-const inside = (db, instance, line) => eventually(() => db.exec(instance, ['bash', '-c', line]), 120);
+export const inside = (db, instance, line) => eventually(() => db.exec(instance, ['bash', '-c', line]), 120);
 
 const kill = (process) => async (db, instance) => {
   const pid = await inside(db, instance, `kill -0 ${process} && echo ${process}`);
@@ -123,4 +123,29 @@ export const ACTIVITIES = {
   'a rolling update': (db, round) => db.edit({ resources: { requests: { memory: `${129 + round}Mi` } } }),
   'a switchover': (db) => db.request({ type: 'Switchover' }),
   'a backup': (db) => db.request({ type: 'incremental' }, 'PostgresBackup'),
+};
+
+const REDIS_SERVER = '$(grep -lx redis-server /proc/*/comm | cut -d/ -f3)';
+const sentinelFor = (server) => server.replace('-redis-', '-sentinel-');
+const killPod = FAULTS.pods['kill the pod'];
+
+export const REDIS_FAULTS = {
+  'kill the server': kill(REDIS_SERVER),
+  'freeze the server': freeze(REDIS_SERVER),
+  'kill a Sentinel': (group, server) => kill(REDIS_SERVER)(group, sentinelFor(server)),
+  'freeze a Sentinel': (group, server) => freeze(REDIS_SERVER)(group, sentinelFor(server)),
+  'kill the pod': killPod,
+  'kill every pod': async (group) => {
+    await Promise.all(Object.keys(await group.incarnations()).map((instance) => killPod(group, instance)));
+  },
+  'delete the claim and the pod': async (group, server) => {
+    await eventually(async () => remove('PersistentVolumeClaim', group.namespace, await group.claimOf(server)));
+    await killPod(group, server);
+  },
+  ...Object.fromEntries(
+    ['kill the operator', 'cut the node', 'power off the node', 'stop the API server', 'fill the disk'].map((name) => [
+      name,
+      FAULTS.pods[name],
+    ]),
+  ),
 };

@@ -1,4 +1,3 @@
-import fc from 'fast-check';
 import { expect } from 'vitest';
 import { ADDRESSES } from '../e2e/support/hosted.ts';
 import { eventually, list, sleep } from '../e2e/support/kube.ts';
@@ -7,6 +6,7 @@ import { test } from '../e2e/support/sandbox.ts';
 import { ACTIVITIES, BUSY_FAULTS, DISABLING, FAULTS, ISOLATING, PROMOTION } from './catalog.ts';
 import { Ledger } from './ledger.ts';
 import { balancesOf, startPgbench } from './pgbench.ts';
+import { drawRounds, instanceFor } from './rounds.ts';
 import { watchStatus } from './status-watch.ts';
 import { longestUntruth, lostAgainst, overlappingReigns } from './verdict.ts';
 
@@ -14,23 +14,13 @@ const { FAULTS_SEED, FAULTS_COUNT, FAULTS_MODE: mode, FAULTS_BUSY: isBusy } = pr
 const seed = Number(FAULTS_SEED);
 const storage = { size: isBusy ? '8Gi' : '1Gi' };
 
-/** Every fault comes once before any comes again. A longer run begins as a shorter one of its seed does. */
 function roundsOf(faults, count) {
-  const draw = (arbitrary, numRuns) => fc.sample(fc.noBias(arbitrary), { seed, numRuns });
-  const order = draw(fc.shuffledSubarray(faults, { minLength: faults.length }), count).flat();
-  const circumstances = fc.record({
-    activity: fc.constantFrom(...Object.keys(ACTIVITIES)),
-    target: fc.constantFrom('primary', 'primary', 'replica 1', 'replica 2'),
-    afterMs: fc.integer({ min: 0, max: 6000 }),
-    // On both sides of the 20 s that the lock lasts.
-    seconds: fc.integer({ min: 3, max: 32 }),
-  });
   // Chance alone might never set a primary beside its successor.
   const deposing = { target: 'primary', activity: 'nothing', seconds: 35, deposes: true };
   // Twice as long as status may be untrue.
   const lasting = { target: 'primary', seconds: 60 };
-  return draw(circumstances, count).map((each, index) => {
-    const fault = order[index];
+  // Faults end on both sides of the 20 s that the lock lasts.
+  return drawRounds(seed, count, faults, Object.keys(ACTIVITIES), 32).map(({ fault, ...each }, index) => {
     if (fault === PROMOTION) return { ...each, fault, target: 'replica 1', activity: 'nothing' };
     if (index >= faults.length) return { ...each, fault };
     return { ...each, fault, ...(ISOLATING.includes(fault) && deposing), ...(DISABLING.includes(fault) && lasting) };
@@ -53,9 +43,8 @@ function settled(db) {
 }
 
 async function strike(db, ledger, faults, { fault, activity, target, afterMs, seconds, deposes }, round) {
-  const { primary, instances } = await settled(db);
-  const replicas = instances.map(({ name }) => name).filter((name) => name !== primary);
-  const instance = { primary, 'replica 1': replicas[0], 'replica 2': replicas[1] }[target];
+  const before = await settled(db);
+  const instance = instanceFor(target, before);
   const collect = ISOLATING.includes(fault) && (await ledger.startInsider(instance, seconds + 15));
   ledger.spared = fault === PROMOTION ? instance : undefined;
   await ACTIVITIES[activity](db, round);
@@ -67,7 +56,7 @@ async function strike(db, ledger, faults, { fault, activity, target, afterMs, se
   const after = await settled(db);
   const insiders = collect && (await collect());
   if (!deposes) return;
-  expect(after.primary, 'the primary').not.toBe(primary);
+  expect(after.primary, 'the primary').not.toBe(before.primary);
   expect(insiders, 'commits from inside the old primary').toBeGreaterThan(0);
 }
 

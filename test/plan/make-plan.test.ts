@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { makePlan } from '../../src/plan/make-plan.ts';
+import { makePlan } from '../../src/plan/postgres/make-plan.ts';
 import { clusterOf, NOW, nodeOf, world } from '../support/world.ts';
 
 const bigger = { resources: { limits: { memory: '2Gi' } } };

@@ -1374,6 +1374,15 @@ spec:
                                 message: must be a time zone such as UTC or Europe/Berlin
                               - rule: "!self.matches('^(Local$|Factory$|posix|right/|localtime$)') && (!self.contains(':') || self.matches('^[-+]([01][0-9]|2[0-3]):[0-5][0-9]$'))"
                                 message: must be a time zone such as UTC or Europe/Berlin
+                          repository:
+                            description: "Default: the first."
+                            type: string
+                            maxLength: 22
+                            pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                          suspend:
+                            default: false
+                            description: Runs that fall meanwhile are skipped.
+                            type: boolean
                           type:
                             default: full
                             description: What to run.
@@ -1384,20 +1393,11 @@ spec:
                               - incremental
                               - logical
                               - drill
-                          repository:
-                            description: "Default: the first."
-                            type: string
-                            maxLength: 22
-                            pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
                           keep:
                             description: "How many finished runs stay listed (default: 10), and for `logical`, how many dumps stay stored."
                             type: integer
                             minimum: 1
                             maximum: 100
-                          suspend:
-                            default: false
-                            description: Runs that fall meanwhile are skipped.
-                            type: boolean
                 source:
                   description: Where the data comes from. It is used only while the cluster has none.
                   type: object
@@ -2205,6 +2205,47 @@ spec:
                       description: Hashes of its latest steps, by which going round in a circle is told from progress.
                       items:
                         type: string
+                certificate:
+                  description: That of `tls.secretName` or `tls.issuerRef`.
+                  type: object
+                  properties:
+                    version:
+                      description: The spec that this speaks of.
+                      type: string
+                    problem:
+                      description: Why it is not served, or was not renewed.
+                      type: object
+                      required:
+                        - cause
+                        - message
+                      properties:
+                        cause:
+                          type: string
+                          description: In one word.
+                        message:
+                          type: string
+                          description: In a sentence.
+                schedules:
+                  description: When each schedule runs.
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - name
+                      - key
+                    properties:
+                      name:
+                        type: string
+                        description: The schedule's name.
+                      key:
+                        type: string
+                        description: A hash of its line and zone.
+                      lastRunAt:
+                        description: The last time that it was due, and was started.
+                        type: string
+                      nextRunAt:
+                        description: The next. Unset while it is suspended.
+                        type: string
                 updatedAt:
                   description: When this status was written.
                   type: string
@@ -2347,26 +2388,6 @@ spec:
                 accessVersion:
                   description: The roles, databases and Secrets that were last applied.
                   type: string
-                certificate:
-                  description: That of `tls.secretName` or `tls.issuerRef`.
-                  type: object
-                  properties:
-                    version:
-                      description: The spec that this speaks of.
-                      type: string
-                    problem:
-                      description: Why it is not served, or was not renewed.
-                      type: object
-                      required:
-                        - cause
-                        - message
-                      properties:
-                        cause:
-                          type: string
-                          description: In one word.
-                        message:
-                          type: string
-                          description: In a sentence.
                 monitoring:
                   description: While monitoring is on.
                   type: object
@@ -2880,27 +2901,6 @@ spec:
                               description: The cluster's `version`, `instances`, `resources` and `storage` then.
                               type: object
                               x-kubernetes-preserve-unknown-fields: true
-                schedules:
-                  description: When each schedule runs.
-                  type: array
-                  items:
-                    type: object
-                    required:
-                      - name
-                      - key
-                    properties:
-                      name:
-                        type: string
-                        description: The schedule's name.
-                      key:
-                        type: string
-                        description: A hash of its line and zone.
-                      lastRunAt:
-                        description: The last time that it was due, and was started.
-                        type: string
-                      nextRunAt:
-                        description: The next. Unset while it is suspended.
-                        type: string
                 lastDrill:
                   description: The result of the last drill.
                   type: object

@@ -96,3 +96,84 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: No operator leads, so nothing is repaired and most other alerts are silent.
+  - name: howdah-redis
+    rules:
+      - alert: HowdahRedisNoMaster
+        expr: |
+          max by (namespace, redisfailover) (howdah_redis_condition{condition="Available"}) == 0
+          unless on (namespace, redisfailover)
+            (howdah_redis_state{state=~"Creating|Restoring|Deleting"} or howdah_redis_state{pause="hibernate"})
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.namespace }}/{{ $labels.redisfailover }} takes no writes."
+      - alert: HowdahRedisNotRedundant
+        expr: |
+          max by (namespace, redisfailover) (howdah_redis_ready_instances) < 2
+          and on (namespace, redisfailover) howdah_redis_instances > 1
+          unless on (namespace, redisfailover)
+            (howdah_redis_state{state=~"Creating|Restoring|Deleting"} or howdah_redis_state{pause="hibernate"})
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.namespace }}/{{ $labels.redisfailover }} has no replica that could take over."
+      - alert: HowdahRedisNoQuorum
+        expr: |
+          max by (namespace, redisfailover) (howdah_redis_ready_sentinels < howdah_redis_needed_sentinels)
+          unless on (namespace, redisfailover)
+            (howdah_redis_state{state=~"Creating|Restoring|Deleting"} or howdah_redis_state{pause="hibernate"})
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.namespace }}/{{ $labels.redisfailover }} has too few Sentinels to fail over."
+      - alert: HowdahRedisReplicaLags
+        expr: max by (namespace, redisfailover) (howdah_redis_lag_bytes) > 16 * 2 ^ 20
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "A replica of {{ $labels.namespace }}/{{ $labels.redisfailover }} is more than 16 MiB behind."
+      - alert: HowdahRedisMemoryFills
+        expr: |
+          max by (namespace, redisfailover) (redis_memory_used_bytes{redisfailover!=""} / (redis_memory_max_bytes > 0)) > 0.9
+          unless on (namespace, redisfailover) rate(redis_evicted_keys_total[1h]) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.namespace }}/{{ $labels.redisfailover }} uses more than 90% of maxmemory, and evicts nothing."
+      - alert: HowdahRedisDiskFills
+        expr: max by (namespace, redisfailover, member) (howdah_redis_volume_used_ratio) > 0.7
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "The volume of {{ $labels.namespace }}/{{ $labels.member }} is three quarters full."
+      - alert: HowdahRedisBackupOld
+        expr: |
+          time() - max by (namespace, redisfailover) (howdah_redis_last_backup_timestamp_seconds) > 24 * 3600
+          unless on (namespace, redisfailover) howdah_redis_state{pause="hibernate"}
+        for: 2h
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.namespace }}/{{ $labels.redisfailover }} has no backup of the last day."
+      - alert: HowdahRedisDrillFailed
+        expr: max by (namespace, redisfailover) (howdah_redis_last_drill_failed) == 1
+        labels: {severity: critical}
+        annotations:
+          summary: "The last drill of {{ $labels.namespace }}/{{ $labels.redisfailover }} failed, so its backups may not restore."
+      - alert: HowdahRedisCertificateExpires
+        expr: min by (namespace, redisfailover) (howdah_redis_certificate_expiry_timestamp_seconds) - time() < 3 * 86400
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: "The certificate of {{ $labels.namespace }}/{{ $labels.redisfailover }} expires within 3 days."
+      - alert: HowdahRedisStalled
+        expr: max by (namespace, redisfailover) (howdah_redis_condition{condition="Stalled"}) == 1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.namespace }}/{{ $labels.redisfailover }} cannot go on without a change. Its status.step says why."
+      - alert: HowdahRedisPausedLong
+        expr: max by (namespace, redisfailover) (howdah_redis_state{state="Paused", pause!="hibernate"})
+        for: 4h
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.namespace }}/{{ $labels.redisfailover }} has been paused for 4 hours, with no repairs or backups."

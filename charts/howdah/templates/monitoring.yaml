@@ -19,6 +19,7 @@ metadata:
   labels: {grafana_dashboard: "1"}
 data:
   howdah.json: {{ .Files.Get "monitoring/dashboard.json" | toJson }}
+  howdah-redis.json: {{ .Files.Get "monitoring/redis-dashboard.json" | toJson }}
 {{- if .Capabilities.APIVersions.Has "monitoring.coreos.com/v1/ServiceMonitor" }}
 ---
 apiVersion: monitoring.coreos.com/v1

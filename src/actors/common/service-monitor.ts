@@ -7,7 +7,10 @@ import { type CommonTools, Refusal } from './actor.ts';
 import { ensureOptional, removeIfOurs } from './optional-kinds.ts';
 
 /** Gives what status says of it. Without Prometheus Operator, that is nothing. */
-export async function ensureServiceMonitor(manifest: Manifest, tools: CommonTools): Promise<{ serviceMonitor?: string; problem?: string }> {
+export async function ensureServiceMonitor(
+  manifest: Manifest,
+  tools: CommonTools,
+): Promise<{ serviceMonitor?: string; problem?: string }> {
   try {
     return { serviceMonitor: (await ensureOptional(manifest, tools))?.metadata.name };
   } catch (error) {

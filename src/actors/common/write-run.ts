@@ -26,6 +26,10 @@ export const WriteBackup: CommonActor<WriteBackup> = { type: 'WriteBackup', run:
 export async function failOperation(target: Reference, message: string, tools: CommonTools): Promise<CommonOutcome> {
   const { now, resource } = tools.observation;
   await writeRun({ target, changes: { phase: 'Failed', message, finishedAt: timestamp(now) } }, tools);
-  await tools.kube.postEvent(resource, { type: 'Warning', reason: 'OperationFailed', message: `${target.name}: ${message}` });
+  await tools.kube.postEvent(resource, {
+    type: 'Warning',
+    reason: 'OperationFailed',
+    message: `${target.name}: ${message}`,
+  });
   return done;
 }

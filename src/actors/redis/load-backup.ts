@@ -13,10 +13,13 @@ interface Located {
 }
 
 async function referredTo(name: string, { kube, observation }: RedisTools): Promise<Located> {
-  const found = (await kube.get({ kind: 'RedisBackup', namespace: observation.cluster.namespace, name })) as RedisBackup | undefined;
+  const found = (await kube.get({ kind: 'RedisBackup', namespace: observation.cluster.namespace, name })) as
+    | RedisBackup
+    | undefined;
   if (!found) throw new Refusal('NoBackup', `there is no RedisBackup ${name}`);
   const { repository, backup, phase = 'Pending' } = (withEarlierResult(found) as RedisBackup).status ?? {};
-  if (!repository || !backup) throw new Refusal('NoBackup', `the RedisBackup ${name} has stored nothing: it is ${phase}`);
+  if (!repository || !backup)
+    throw new Refusal('NoBackup', `the RedisBackup ${name} has stored nothing: it is ${phase}`);
   return { repository: repository as RedisRepository, backup: backup.id };
 }
 
@@ -28,7 +31,10 @@ async function locate({ repository: given, backup, backupRef }: RedisRestore, to
   return { repository, backup };
 }
 
-export type LoadBackup = Command<'LoadBackup', { of: string; kind: 'drill' | 'restore'; restore: RedisRestore; operation?: Reference }>;
+export type LoadBackup = Command<
+  'LoadBackup',
+  { of: string; kind: 'drill' | 'restore'; restore: RedisRestore; operation?: Reference }
+>;
 
 /** Starts the pod that fetches a backup and loads it. An operation whose backup cannot be named has failed. */
 export const LoadBackup: RedisActor<LoadBackup> = {

@@ -13,7 +13,8 @@ export const MonitorGroup: RedisActor<MonitorGroup> = {
     const { cluster } = tools.observation;
     const monitoring = groupMonitoring(cluster);
     if (!monitoring) await removeServiceMonitor(tools);
-    const found = monitoring && (await ensureServiceMonitor(serviceMonitorOf(cluster, monitoring, 'redisfailover'), tools));
+    const found =
+      monitoring && (await ensureServiceMonitor(serviceMonitorOf(cluster, monitoring, 'redisfailover'), tools));
     await updateStatus({ monitoring: found && { version, ...found } }, tools);
     return done;
   },

@@ -37,11 +37,7 @@ export async function loginOf(user: RedisUser, before: Login | undefined, tools:
   );
 }
 
-async function publishUser(
-  user: RedisUser,
-  credentials: Credentials,
-  tools: RedisTools,
-): Promise<void> {
+async function publishUser(user: RedisUser, credentials: Credentials, tools: RedisTools): Promise<void> {
   const manifest = userSecret(tools.observation.cluster, user, credentials);
   const { name } = manifest.metadata;
   const live = childOf(tools.observation, 'Secret', name);
@@ -73,10 +69,11 @@ export async function publishUsers(
     const problem =
       loaded &&
       login &&
-      (await publishUser(user, { password: login.password, sentinelPassword: loaded.passwords.sentinelClient, ca: observation.group?.tls?.ca }, tools).then(
-        () => undefined,
-        asProblem,
-      ));
+      (await publishUser(
+        user,
+        { password: login.password, sentinelPassword: loaded.passwords.sentinelClient, ca: observation.group?.tls?.ca },
+        tools,
+      ).then(() => undefined, asProblem));
     const isPublished = !problem && (login ?? childOf(observation, 'Secret', secret));
     users.push({ name: user.name, secret: isPublished ? secret : undefined, problem: problems[user.name] ?? problem });
   }

@@ -85,4 +85,3 @@ export type CommonStatus = z.output<typeof commonStatus>;
 
 export const isReady = (status?: CommonStatus): boolean =>
   !!status?.conditions?.some((condition) => condition.type === 'Ready' && condition.status === 'True');
-

@@ -18,7 +18,7 @@ export interface CommonSchedule extends z.output<z.ZodObject<typeof scheduleFiel
 }
 
 export const schedulesHaveRepositories: CelRule = {
-      rule: '!has(self.schedules) || self.schedules.all(s, self.repositories.exists(r, !has(s.repository) || r.name == s.repository))',
-      fieldPath: '.schedules',
-      message: 'a schedule needs a repository, and may only name one of repositories',
-    };
+  rule: '!has(self.schedules) || self.schedules.all(s, self.repositories.exists(r, !has(s.repository) || r.name == s.repository))',
+  fieldPath: '.schedules',
+  message: 'a schedule needs a repository, and may only name one of repositories',
+};

@@ -146,7 +146,8 @@ export const customKinds: CustomKind[] = [
     kind: 'RedisOperation',
     plural: 'redisoperations',
     shortName: 'ro',
-    description: 'Something done once to a RedisFailover. Those of one group run one at a time, in order. Drills take turns with backups.',
+    description:
+      'Something done once to a RedisFailover. Those of one group run one at a time, in order. Drills take turns with backups.',
     spec: redisOperationSpec,
     status: commonOperationStatus,
     rules: [],

@@ -41,6 +41,4 @@ export const backupSection = z
       ),
     schedules: namedList(schedule, 16).describe('Backups and drills that run by the clock.'),
   })
-  .meta(
-    cel(schedulesHaveRepositories),
-  );
+  .meta(cel(schedulesHaveRepositories));

@@ -11,13 +11,20 @@ export type RedisRepository = Omit<z.output<typeof redisRepository>, 'name'> & {
 const schedule = z.strictObject({
   ...scheduleFields,
   type: z.enum(['full', 'drill']).default('full').describe('What to run.'),
-  keep: z.int().min(1).max(100).optional().describe('How many of its backups stay stored. Default: all, of which 10 are listed.'),
+  keep: z
+    .int()
+    .min(1)
+    .max(100)
+    .optional()
+    .describe('How many of its backups stay stored. Default: all, of which 10 are listed.'),
   keepAfterDeletion: z.boolean().default(true).describe('Whether its backups stay stored when the group is deleted.'),
 });
 
 export const redisBackupSection = z
   .strictObject({
-    repositories: namedList(redisRepository, 4).describe('Where backups may go. `s3.path` defaults to `NAMESPACE/NAME.redis`.'),
+    repositories: namedList(redisRepository, 4).describe(
+      'Where backups may go. `s3.path` defaults to `NAMESPACE/NAME.redis`.',
+    ),
     schedules: namedList(schedule, 16).describe('Backups and drills that run by the clock.'),
   })
   .meta(cel(schedulesHaveRepositories));
@@ -29,12 +36,23 @@ export const redisRestore = z
       .meta({ ...AS_ABOVE, ...cel(countOf(['name', 's3'], '>= 1', "give s3, or the name of one of the group's own")) })
       .optional()
       .describe("It is only read. For one of the group's own, give only its `name`. Default: the group's first."),
-    backup: patterned('^(latest|oldest|[0-9a-f]{8,64})$', 64, "must be latest, oldest, or a backup's ID such as 4f2a9c1e")
+    backup: patterned(
+      '^(latest|oldest|[0-9a-f]{8,64})$',
+      64,
+      "must be latest, oldest, or a backup's ID such as 4f2a9c1e",
+    )
       .default('latest')
       .describe('`latest`, `oldest`, or an ID.'),
-    backupRef: objectName.optional().describe('A RedisBackup of this namespace, in place of `repository` and `backup`.'),
+    backupRef: objectName
+      .optional()
+      .describe('A RedisBackup of this namespace, in place of `repository` and `backup`.'),
   })
-  .meta(cel({ rule: "!has(self.backupRef) || (!has(self.repository) && self.backup == 'latest')", message: 'backupRef takes the place of repository and backup' }));
+  .meta(
+    cel({
+      rule: "!has(self.backupRef) || (!has(self.repository) && self.backup == 'latest')",
+      message: 'backupRef takes the place of repository and backup',
+    }),
+  );
 
 export type RedisRestore = z.output<typeof redisRestore>;
 

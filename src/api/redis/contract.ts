@@ -31,7 +31,11 @@ export const memberReport = z.object({
   /** Of a server that waits or has no master, unless it has no data. */
   position: position.optional(),
   /** Of a master that copies another server. `isCopied` holds once it has all of that one's keys on its disk. */
-  upstream: z.object({ id: z.string(), isCopied: z.boolean(), isSyncing: z.boolean(), problem: z.string().optional() }).optional(),
+  upstream: z
+    .object({ id: z.string(), isCopied: z.boolean(), isSyncing: z.boolean(), problem: z.string().optional() })
+    .optional(),
+  /** It has not answered for a minute on end. */
+  isHung: z.boolean().optional(),
   hasDamagedData: z.boolean().optional(),
   pendingRestart: z.array(z.string()).default([]),
   settingsProblem: z.string().optional(),
@@ -87,6 +91,8 @@ export const trialRefusals = z.object({
   /** Those of `changed` that a running server cannot take. */
   immutable: z.array(z.string()).default([]),
 });
+
+export type TrialRefusals = z.output<typeof trialRefusals>;
 
 /** What `howdah-task` leaves as its container's termination message, if it succeeds. */
 export const taskResult = z.object({ message: z.string(), backup: snapshot.optional() });

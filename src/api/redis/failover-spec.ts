@@ -1,7 +1,19 @@
 import { z } from 'zod';
 import { duration } from '../../lib/time.ts';
 import { maintenanceWindows, podFields, storage, volumesPolicy } from '../common/cluster-spec.ts';
-import { cel, countOf, entryName, hostName, imageName, namedList, objectName, passthrough, patterned, portNumber, resources } from '../common/fields.ts';
+import {
+  cel,
+  countOf,
+  entryName,
+  hostName,
+  imageName,
+  namedList,
+  objectName,
+  passthrough,
+  patterned,
+  portNumber,
+  resources,
+} from '../common/fields.ts';
 import { monitoringFields } from '../common/monitoring-spec.ts';
 import { oneIssuer, tlsSection } from '../common/tls-spec.ts';
 import { redisBackupSection, redisRestore } from './backup-spec.ts';
@@ -58,13 +70,22 @@ const tls = z
     enabled: z.boolean().default(false).describe('Whether servers and Sentinels speak TLS, and nothing else.'),
     ...tlsSection.shape,
   })
-  .meta(cel(oneIssuer, { rule: 'self.enabled || !(has(self.secretName) || has(self.issuerRef) || size(self.dnsNames) > 0)', fieldPath: '.enabled', message: 'a certificate needs enabled: true' }));
+  .meta(
+    cel(oneIssuer, {
+      rule: 'self.enabled || !(has(self.secretName) || has(self.issuerRef) || size(self.dnsNames) > 0)',
+      fieldPath: '.enabled',
+      message: 'a certificate needs enabled: true',
+    }),
+  );
 
-const nodePorts = (limit: number): z.ZodDefault<z.ZodArray<typeof portNumber>> => z.array(portNumber).max(limit).default([]);
+const nodePorts = (limit: number): z.ZodDefault<z.ZodArray<typeof portNumber>> =>
+  z.array(portNumber).max(limit).default([]);
 
 const expose = z.strictObject({
   type: z.enum(['NodePort']).describe('Each server and Sentinel gets a node port, and announces it.'),
-  serverPorts: nodePorts(16).describe('Fixed ports, for the servers in order. Kubernetes chooses any that are left out.'),
+  serverPorts: nodePorts(16).describe(
+    'Fixed ports, for the servers in order. Kubernetes chooses any that are left out.',
+  ),
   sentinelPorts: nodePorts(7).describe('The same, for the Sentinels.'),
 });
 
@@ -106,9 +127,16 @@ export const failoverSpec = z
     users: namedList(user, 64).describe(
       'With none, there is the user `app`. Removing an entry removes its user and its Secret.',
     ),
-    tls: tls.prefault({}).describe("Off by default. The certificate comes from the group's own CA, unless one is named."),
-    expose: expose.optional().describe('For clients from outside Kubernetes, which find the master through a Sentinel.'),
-    monitoring: z.strictObject(monitoringFields).optional().describe('Metrics of each server. Without this block there are none.'),
+    tls: tls
+      .prefault({})
+      .describe("Off by default. The certificate comes from the group's own CA, unless one is named."),
+    expose: expose
+      .optional()
+      .describe('For clients from outside Kubernetes, which find the master through a Sentinel.'),
+    monitoring: z
+      .strictObject(monitoringFields)
+      .optional()
+      .describe('Metrics of each server. Without this block there are none.'),
     backup: redisBackupSection.prefault({}).describe('Repositories and schedules.'),
     source: source.optional().describe("Where a new group's keys come from. It does nothing to a group that has data."),
     maintenanceWindows,
@@ -118,15 +146,18 @@ export const failoverSpec = z
       .describe('What deleting the group deletes.'),
   })
   .meta(
-    cel({
-      rule: 'has(self.storage) || !has(oldSelf.storage)',
-      fieldPath: '.storage',
-      message: 'storage cannot be taken away again: make a new group',
-    }, {
-      rule: '!has(self.source) || !has(self.source.follow) || !has(self.source.follow.caSecret) || self.tls.enabled',
-      fieldPath: '.source',
-      message: 'following over TLS needs tls.enabled',
-    }),
+    cel(
+      {
+        rule: 'has(self.storage) || !has(oldSelf.storage)',
+        fieldPath: '.storage',
+        message: 'storage cannot be taken away again: make a new group',
+      },
+      {
+        rule: '!has(self.source) || !has(self.source.follow) || !has(self.source.follow.caSecret) || self.tls.enabled',
+        fieldPath: '.source',
+        message: 'following over TLS needs tls.enabled',
+      },
+    ),
   );
 
 export type FailoverSpec = z.output<typeof failoverSpec>;

@@ -37,7 +37,10 @@ export const failoverStatus = commonStatus.extend({
   source: source.optional().describe('Where the keys came from, by `source` or a restore in place.'),
   lastBackupAt: z.string().optional().describe('When the last backup that succeeded ended.'),
   lastDrill: drill.optional().describe('The result of the last drill.'),
-  purged: z.array(z.string()).optional().describe('While it is being deleted: the repositories that have been dealt with.'),
+  purged: z
+    .array(z.string())
+    .optional()
+    .describe('While it is being deleted: the repositories that have been dealt with.'),
   appliedGeneration: z.int().optional().describe('The generation whose settings and users were last taken up.'),
 });
 

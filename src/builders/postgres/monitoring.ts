@@ -43,6 +43,8 @@ export function metricsService(cluster: Cluster, monitoring: Monitoring): Manife
 }
 
 export function serviceMonitor(cluster: Cluster, monitoring: Monitoring): Manifest {
-  const own = cluster.spec.hosts ? copyLabel('endpoint_hostname', 'pod') : copyLabel(`pod_label_${labels.delayed}`, 'delayed');
+  const own = cluster.spec.hosts
+    ? copyLabel('endpoint_hostname', 'pod')
+    : copyLabel(`pod_label_${labels.delayed}`, 'delayed');
   return serviceMonitorOf(cluster, monitoring, 'pgcluster', own);
 }

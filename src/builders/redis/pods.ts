@@ -51,28 +51,28 @@ function podDefaults({ spec }: Failover, { resources: { limits } }: CommonIntent
 }
 
 export const MOUNTS = [
-      { name: 'data', mountPath: '/data' },
-      { name: 'run', mountPath: '/run/howdah' },
-      { name: 'group', mountPath: '/etc/howdah/group', readOnly: true },
-      { name: 'tmp', mountPath: '/tmp' },
-    ];
+  { name: 'data', mountPath: '/data' },
+  { name: 'run', mountPath: '/run/howdah' },
+  { name: 'group', mountPath: '/etc/howdah/group', readOnly: true },
+  { name: 'tmp', mountPath: '/tmp' },
+];
 
 export const volumesOf = (cluster: Failover, claimName?: string): object[] => [
-      {
-        name: 'data',
-        ...(claimName ? { persistentVolumeClaim: { claimName } } : { emptyDir: {} }),
-      },
-      { name: 'run', emptyDir: { medium: 'Memory' } },
-      {
-        name: 'group',
-        secret: {
-          secretName: redisNames.groupSecret(cluster),
-          defaultMode: 0o440,
-          items: [{ key: 'group.json', path: 'group.json' }],
-        },
-      },
-      { name: 'tmp', emptyDir: {} },
-    ];
+  {
+    name: 'data',
+    ...(claimName ? { persistentVolumeClaim: { claimName } } : { emptyDir: {} }),
+  },
+  { name: 'run', emptyDir: { medium: 'Memory' } },
+  {
+    name: 'group',
+    secret: {
+      secretName: redisNames.groupSecret(cluster),
+      defaultMode: 0o440,
+      items: [{ key: 'group.json', path: 'group.json' }],
+    },
+  },
+  { name: 'tmp', emptyDir: {} },
+];
 
 function container(cluster: Failover, name: string, isSentinel: boolean, intent: CommonIntent): object {
   return {

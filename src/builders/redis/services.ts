@@ -40,9 +40,12 @@ export function ownService({ cluster, group }: RedisObservation, instance: Redis
   return service(cluster, name, { [label]: name }, port, { publishNotReadyAddresses: true, ...outside });
 }
 
-export const groupMonitoring = ({ spec }: Failover): CommonMonitoring | undefined => (spec.monitoring?.enabled ? spec.monitoring : undefined);
+export const groupMonitoring = ({ spec }: Failover): CommonMonitoring | undefined =>
+  spec.monitoring?.enabled ? spec.monitoring : undefined;
 
 export const metricsServices = memoize((cluster: Failover): Manifest[] => {
   const [monitoring, selector] = [groupMonitoring(cluster), { ...clusterLabels(cluster), ...componentLabels(false) }];
-  return monitoring ? [exporterService(cluster, monitoring, redisNames.metricsService(cluster), EXPORTER_PORT, selector)] : [];
+  return monitoring
+    ? [exporterService(cluster, monitoring, redisNames.metricsService(cluster), EXPORTER_PORT, selector)]
+    : [];
 });

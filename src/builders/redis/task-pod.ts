@@ -21,10 +21,14 @@ export type TaskRequest =
   | { kind: 'drill' | 'restore'; backup: string; tags: string[] }
   | { kind: 'purge'; tagSets: string[][] };
 
-export const tagsOf = ({ uid }: Failover, schedule?: string): string[] => [`group=${uid}`, ...(schedule ? [`schedule=${schedule}`] : [])];
+export const tagsOf = ({ uid }: Failover, schedule?: string): string[] => [
+  `group=${uid}`,
+  ...(schedule ? [`schedule=${schedule}`] : []),
+];
 
 /** A PostgresCluster of the same name may use the same bucket. */
-export const withPath = (repository: RedisRepository, cluster: Failover): RedisRepository => anchored(repository, { namespace: cluster.namespace, name: uniqueNameOf(cluster) });
+export const withPath = (repository: RedisRepository, cluster: Failover): RedisRepository =>
+  anchored(repository, { namespace: cluster.namespace, name: uniqueNameOf(cluster) });
 
 export function ownRepository(cluster: Failover, name?: string): RedisRepository | undefined {
   const found = cluster.spec.backup.repositories.find((each) => each.name === (name ?? each.name));
@@ -39,7 +43,8 @@ export function describeNoRepository({ name, spec }: Failover, wanted?: string):
 function credentialsOf({ s3, encryptionSecret }: RedisRepository): object[] {
   const fromSecret = (name: string, secret: string | undefined, key = name, optional = false): object[] =>
     secret ? [{ name: `HOWDAH_${name}`, valueFrom: { secretKeyRef: { name: secret, key, optional } } }] : [];
-  const fromCredentials = (key: string, optional = false): object[] => fromSecret(key, s3.credentialsSecret, key, optional);
+  const fromCredentials = (key: string, optional = false): object[] =>
+    fromSecret(key, s3.credentialsSecret, key, optional);
   return [
     ...fromCredentials('AWS_ACCESS_KEY_ID'),
     ...fromCredentials('AWS_SECRET_ACCESS_KEY'),
@@ -75,10 +80,19 @@ export function taskPod(cluster: Failover, of: string, repository: RedisReposito
     volumes: volumesOf(cluster),
   };
   const limits = memoryBytes > 0 ? { memory: `${memoryBytes + TOOL_BYTES}` } : {};
-  const { metadata, spec } = mergeByName(underTemplate(cluster, intent, inheritedBy(cluster, cluster.spec, false), { spec: own }), {
-    metadata: { labels: { [labels.scratch]: request.kind }, annotations: { [annotations.scratchFor]: of } },
-    spec: { containers: [{ name: REDIS.container, resources: { limits } }] },
-  }) as { metadata: Metadata; spec: object };
+  const { metadata, spec } = mergeByName(
+    underTemplate(cluster, intent, inheritedBy(cluster, cluster.spec, false), { spec: own }),
+    {
+      metadata: { labels: { [labels.scratch]: request.kind }, annotations: { [annotations.scratchFor]: of } },
+      spec: { containers: [{ name: REDIS.container, resources: { limits } }] },
+    },
+  ) as { metadata: Metadata; spec: object };
   const name = redisNames.taskPod(cluster, request.kind);
-  return child(cluster, { kind: 'Pod', name, labels: metadata.labels, annotations: metadata.annotations, body: { spec } });
+  return child(cluster, {
+    kind: 'Pod',
+    name,
+    labels: metadata.labels,
+    annotations: metadata.annotations,
+    body: { spec },
+  });
 }

@@ -21,7 +21,8 @@ export function fixedPortOf({ spec: { expose } }: Failover, { name, isSentinel }
 /** A node port only changes while nobody announces it. */
 function canAnnounce(observation: RedisObservation): boolean {
   const { cluster } = observation;
-  const hasItsPort = (each: RedisInstance): boolean => !each.host || (!!each.nodePort && each.nodePort === (fixedPortOf(cluster, each) ?? each.nodePort));
+  const hasItsPort = (each: RedisInstance): boolean =>
+    !each.host || (!!each.nodePort && each.nodePort === (fixedPortOf(cluster, each) ?? each.nodePort));
   return !!cluster.spec.expose && allOf(observation).every(hasItsPort);
 }
 

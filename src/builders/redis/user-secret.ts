@@ -20,7 +20,11 @@ export interface Credentials {
   ca?: string;
 }
 
-export function userSecret(cluster: Failover, user: RedisUser, { password, sentinelPassword, ca }: Credentials): Manifest {
+export function userSecret(
+  cluster: Failover,
+  user: RedisUser,
+  { password, sentinelPassword, ca }: Credentials,
+): Manifest {
   const [host, sentinelHost] = [redisNames.masterService, redisNames.sentinelService].map(
     (of) => `${of(cluster)}.${cluster.namespace}.svc`,
   ) as [string, string];

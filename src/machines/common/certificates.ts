@@ -4,7 +4,16 @@ import { childNames } from '../../api/common/child-names.ts';
 import { type CommonCluster, uniqueNameOf } from '../../api/common/cluster.ts';
 import type { Live } from '../../api/common/objects.ts';
 import { caStep, type TLSStep, tlsStep } from '../../builders/common/certificates/certificate-checks.ts';
-import { CA_KEYS, type CertificateNames, type CertifiedCluster, settlesAtOf, textsOf, tlsKeysOf, tlsSecret, type TLSSecrets } from '../../builders/common/certificates/tls-secrets.ts';
+import {
+  CA_KEYS,
+  type CertificateNames,
+  type CertifiedCluster,
+  settlesAtOf,
+  textsOf,
+  tlsKeysOf,
+  tlsSecret,
+  type TLSSecrets,
+} from '../../builders/common/certificates/tls-secrets.ts';
 import { secret } from '../../builders/common/child.ts';
 import { matchesSecret } from '../../builders/common/drift.ts';
 import { digest } from '../../lib/digest.ts';
@@ -36,7 +45,11 @@ export interface Certificates {
 
 const stepOf = memoize(({ cluster, secrets, observation }: Certificates) => tlsStep(cluster, secrets, observation.now));
 
-const namesOf = ({ commonName, serverNames, addresses }: CertifiedCluster): CertificateNames => ({ commonName, serverNames, addresses });
+const namesOf = ({ commonName, serverNames, addresses }: CertifiedCluster): CertificateNames => ({
+  commonName,
+  serverNames,
+  addresses,
+});
 
 /** Of what the spec says of the user's certificate, if it names one. */
 function wantedVersion(cluster: CertifiedCluster): string | undefined {
@@ -44,7 +57,8 @@ function wantedVersion(cluster: CertifiedCluster): string | undefined {
   return tls.secretName || tls.issuerRef ? digest([tls, cluster.serverNames, inheritedMetadata]) : undefined;
 }
 
-const isFetched = ({ cluster }: Certificates): boolean => cluster.status.certificate?.version === wantedVersion(cluster);
+const isFetched = ({ cluster }: Certificates): boolean =>
+  cluster.status.certificate?.version === wantedVersion(cluster);
 
 const areSecretsInForce = memoizeLast(
   (cluster: CommonCluster, ca?: Live<'Secret'>, tls?: Live<'Secret'>): boolean =>
@@ -62,7 +76,10 @@ export function renewCertificates(certificates: Certificates): Decision<EnsureCe
   const reason = REASONS[due ?? 'replace'];
   const events = due && due !== 'replace' ? normalEvent('Certificates', reason) : [];
   const named = { names: namesOf(certificates.cluster), copies: copies.flatMap((copy) => copy?.metadata.name ?? []) };
-  return { reason, command: { type: 'EnsureCertificates', subject: childNames.tlsSecret(uniqueNameOf(cluster)), events, ...named } };
+  return {
+    reason,
+    command: { type: 'EnsureCertificates', subject: childNames.tlsSecret(uniqueNameOf(cluster)), events, ...named },
+  };
 }
 
 export function fetchGiven({ observation, cluster, secrets: { given } }: Certificates): RuleResult<FetchCertificate> {
@@ -71,7 +88,13 @@ export function fetchGiven({ observation, cluster, secrets: { given } }: Certifi
   const issued = childOf(observation, 'Secret', childNames.issued(uniqueNameOf(cluster)));
   const poll = { key: 'certificate', version: digest([version, ...[given, issued].map((each) => each?.metadata)]) };
   const everyMs = cluster.status.certificate?.problem ? FAILING_POLL_MS : HEALTHY_POLL_MS;
-  return pollEvery(observation, poll, everyMs, { type: 'FetchCertificate', version, names: namesOf(cluster) }, 'Reading the certificate');
+  return pollEvery(
+    observation,
+    poll,
+    everyMs,
+    { type: 'FetchCertificate', version, names: namesOf(cluster) },
+    'Reading the certificate',
+  );
 }
 
 export function awaitRollover(certificates: Certificates): Decision | undefined {

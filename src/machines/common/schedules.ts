@@ -19,7 +19,8 @@ import { statusChange } from './status/status-change.ts';
 
 const KEPT_RUNS = 10;
 
-export const runsLabelled = (runs: Run[], label: string, value: string): Run[] => runs.filter(({ metadata }) => metadata.labels?.[label] === value);
+export const runsLabelled = (runs: Run[], label: string, value: string): Run[] =>
+  runs.filter(({ metadata }) => metadata.labels?.[label] === value);
 
 /** A schedule that is new, edited or resumed counts from now. */
 export function entryOf({ cluster, now }: CommonObservation, schedule: CommonSchedule): ScheduleStatus {
@@ -69,7 +70,11 @@ function runDue(
   ];
 }
 
-export function runSchedules(observation: CommonObservation, schedules: CommonSchedule[], runs: Run[]): RuleResult<RequestRun | WriteStatus> {
+export function runSchedules(
+  observation: CommonObservation,
+  schedules: CommonSchedule[],
+  runs: Run[],
+): RuleResult<RequestRun | WriteStatus> {
   const entries = schedules.map((schedule) => entryOf(observation, schedule));
   if (canonical(entries) !== canonical(observation.cluster.status.schedules ?? []))
     return statusChange('Noting when the schedules run', { schedules: entries.length > 0 ? entries : undefined });
@@ -91,10 +96,14 @@ export const nextRunsOf = ({ cluster }: CommonObservation): string[] =>
   cluster.status.schedules?.flatMap(({ nextRunAt }) => nextRunAt ?? []) ?? [];
 
 export function scheduleProblem({ status }: CommonCluster, schedules: CommonSchedule[]): ReportedProblem | undefined {
-  const unscheduled = schedules.filter(({ name }) => !status.schedules?.some((entry) => entry.name === name && entry.nextRunAt));
+  const unscheduled = schedules.filter(
+    ({ name }) => !status.schedules?.some((entry) => entry.name === name && entry.nextRunAt),
+  );
   const [bad] = unscheduled.flatMap((schedule): ReportedProblem[] => {
     const refusal = cronRefusal(schedule);
-    return refusal ? [{ cause: 'BadSchedule', stalled: true, reason: `The schedule ${schedule.name}: ${refusal}` }] : [];
+    return refusal
+      ? [{ cause: 'BadSchedule', stalled: true, reason: `The schedule ${schedule.name}: ${refusal}` }]
+      : [];
   });
   return bad;
 }

@@ -14,7 +14,8 @@ function admit(observation: RedisObservation, spec: CommonOperation['spec']): Ad
   if (spec.type === 'Cutover') return admitCutover(observation);
   if (wantedSource(observation)) return 'the group follows another server, until a Cutover';
   const podRefusal = refusedTemplate(observation)?.reason;
-  if (spec.type === 'Restore') return podRefusal ?? (masterOf(observation) ? {} : 'there is no master. Restore into a new group');
+  if (spec.type === 'Restore')
+    return podRefusal ?? (masterOf(observation) ? {} : 'there is no master. Restore into a new group');
   return admitChange(redisMembers, observation, spec, masterOf(observation), podRefusal);
 }
 
@@ -26,7 +27,8 @@ function endOf(observation: RedisObservation, operation: CommonOperation): Endin
 
 export const groupOperations: OperationRules<RedisInstance> = {
   members: redisMembers,
-  holdUp: (observation: RedisObservation) => (wantedSource(observation)?.restore ? 'A restore is under way' : undefined),
+  holdUp: (observation: RedisObservation) =>
+    wantedSource(observation)?.restore ? 'A restore is under way' : undefined,
   admit,
   endOf: (context: RedisContext, operation) => endOf(context.observation, operation) ?? endOfStall(context, operation),
 };

@@ -39,7 +39,9 @@ function redundant(observation: RedisObservation): Answer {
 
 function ownStatus(observation: RedisObservation): FailoverStatus {
   const { cluster, sentinels, group } = observation;
-  const exposed = (group?.isExposed ? [...group.servers, ...group.sentinels] : undefined)?.flatMap(({ name, nodeHost: host, nodePort: port }) => (host && port ? { name, host, port } : []));
+  const exposed = (group?.isExposed ? [...group.servers, ...group.sentinels] : undefined)?.flatMap(
+    ({ name, nodeHost: host, nodePort: port }) => (host && port ? { name, host, port } : []),
+  );
   return {
     exposed,
     ...protectionStatus(observation),
@@ -59,7 +61,10 @@ function lesserProblem(context: RedisContext): ReportedProblem | undefined {
   const isAtRest = context.state === 'Running' && !activityOf(context);
   const { observation } = context;
   const lesser = (): ReportedProblem | undefined =>
-    specProblem(observation) ?? certificateProblem(observation) ?? monitoringProblem(observation) ?? scheduleProblem(observation.cluster, observation.cluster.spec.backup.schedules);
+    specProblem(observation) ??
+    certificateProblem(observation) ??
+    monitoringProblem(observation) ??
+    scheduleProblem(observation.cluster, observation.cluster.spec.backup.schedules);
   return problemsIn(context, ['access', 'backups'])[0] ?? (isAtRest ? lesser() : undefined);
 }
 

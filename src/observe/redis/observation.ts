@@ -39,6 +39,9 @@ export const allOf = ({ instances, sentinels }: RedisObservation): RedisInstance
 
 /** Those that run, and do not have the group's file as it is now. */
 export function lateFor({ group }: RedisObservation, instances: RedisInstance[]): RedisInstance[] {
-  const isListening = ({ pod }: RedisInstance): boolean => !!pod?.reachable && (pod.ready || pod.member?.state === 'waiting');
-  return instances.filter((instance) => isListening(instance) && instance.pod?.member?.configVersion !== group?.version);
+  const isListening = ({ pod }: RedisInstance): boolean =>
+    !!pod?.reachable && (pod.ready || pod.member?.state === 'waiting');
+  return instances.filter(
+    (instance) => isListening(instance) && instance.pod?.member?.configVersion !== group?.version,
+  );
 }

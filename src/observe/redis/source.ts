@@ -22,7 +22,8 @@ export const isSourceUndecided = ({ cluster: { spec, status } }: RedisObservatio
 export const wantedSource = memoize((observation: RedisObservation): KeySource | undefined => {
   const [{ spec, status, uid }, [operation]] = [observation.cluster, observation.operations];
   if (status.source?.phase === 'Copying') return spec.source && { id: digest([uid, spec.source]), ...spec.source };
-  if (operation?.spec.type !== 'Restore' || !isRunning(operation) || operation.status?.clusterUID !== uid) return undefined;
+  if (operation?.spec.type !== 'Restore' || !isRunning(operation) || operation.status?.clusterUID !== uid)
+    return undefined;
   const [id, { restore = redisRestore.parse({}) }] = [operation.metadata.uid, operation.spec];
   return status.source?.operation === id ? undefined : { id, restore, operation };
 });

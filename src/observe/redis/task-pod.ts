@@ -20,7 +20,11 @@ export interface TaskPod extends CommonPod {
   host?: string;
 }
 
-function endOf({ status }: Live<'Pod'>, { problem, createdAt }: CommonPod, now: number): Pick<TaskPod, 'result' | 'failure'> {
+function endOf(
+  { status }: Live<'Pod'>,
+  { problem, createdAt }: CommonPod,
+  now: number,
+): Pick<TaskPod, 'result' | 'failure'> {
   const ended = status?.containerStatuses?.find(({ name }) => name === REDIS.container)?.state?.terminated;
   const result = ended?.exitCode === 0 ? readJson(taskResult, ended.message) : undefined;
   if (result) return { result };

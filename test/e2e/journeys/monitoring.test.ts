@@ -1,23 +1,14 @@
 import { PrometheusRule } from '@kubernetes-models/prometheus-operator/monitoring.coreos.com/v1/PrometheusRule';
 import { ServiceMonitor } from '@kubernetes-models/prometheus-operator/monitoring.coreos.com/v1/ServiceMonitor';
 import { expect } from 'vitest';
-import { parseAllDocuments } from 'yaml';
 import { installKind, removeKind } from '../support/foreign-kinds.ts';
-import { eventually, run } from '../support/kube.ts';
-import { SYSTEM } from '../support/operator.ts';
-import { startPrometheus } from '../support/prometheus.ts';
+import { eventually } from '../support/kube.ts';
+import { lock } from '../support/locks.ts';
+import { MONITORING_GROUP, monitoringOfChart, queriesOf, startPrometheus } from '../support/prometheus.ts';
 import { protectedBy, repositoryIn } from '../support/s3.ts';
 import { test } from '../support/sandbox.ts';
 
-const GROUP = 'monitoring.coreos.com';
 const AWKWARD = 'a"b\\c\n{é}';
-
-async function fromChart() {
-  const kinds = ['ServiceMonitor', 'PrometheusRule'].map((kind) => `--api-versions=${GROUP}/v1/${kind}`);
-  const options = [`--namespace=${SYSTEM}`, '--set=monitoring.enabled=true', '--show-only=templates/monitoring.yaml'];
-  const text = await run('helm', ['template', 'howdah', 'charts/howdah', ...options, ...kinds]);
-  return Object.fromEntries(parseAllDocuments(text).map((document) => [document.get('kind'), document.toJS()]));
-}
 
 const queries = [
   {
@@ -38,7 +29,8 @@ test('Prometheus scrapes a cluster and the operator, and has all that the dashbo
   namespace,
   onTestFinished,
 }) => {
-  await removeKind(GROUP, 'ServiceMonitor');
+  onTestFinished(await lock('service-monitors', 'exclusive'));
+  await removeKind(MONITORING_GROUP, 'ServiceMonitor');
   const db = await create({ backup: { repositories: [await repositoryIn(namespace)] } });
   const { primary, replica } = await db.pair();
   await db.query(`CREATE TABLE orders AS SELECT generate_series(1, 3) AS id, $$${AWKWARD}$$ AS kind`);
@@ -53,7 +45,7 @@ test('Prometheus scrapes a cluster and the operator, and has all that the dashbo
   ]);
   await db.query('GRANT SELECT ON orders TO howdah_monitor');
 
-  await installKind(GROUP, 'ServiceMonitor');
+  await installKind(MONITORING_GROUP, 'ServiceMonitor');
   await db.change({
     monitoring: {
       labels: { release: 'ours' },
@@ -61,7 +53,7 @@ test('Prometheus scrapes a cluster and the operator, and has all that the dashbo
       metricRelabelings: [{ action: 'drop', sourceLabels: ['__name__'], regex: 'go_.*' }],
     },
   });
-  const [monitor, chart] = [await db.get('ServiceMonitor', 'db.monitoring'), await fromChart()];
+  const [monitor, chart] = [await db.get('ServiceMonitor', 'db.monitoring'), await monitoringOfChart()];
   expect(monitor.metadata.labels.release).toBe('ours');
   for (const each of [monitor, chart.ServiceMonitor]) new ServiceMonitor(each).validate();
   new PrometheusRule(chart.PrometheusRule).validate();
@@ -84,12 +76,10 @@ test('Prometheus scrapes a cluster and the operator, and has all that the dashbo
   await answers(`ALERTS{namespace="${namespace}", alertstate="firing"}`, [
     { alertname: 'HowdahDrillFailed', pgcluster: 'db' },
   ]);
-  const { panels } = JSON.parse(chart.ConfigMap.data['howdah.json']);
-  const shown = panels.flatMap(({ targets = [] }) => targets.map(({ expr }) => expr));
-  const variables = { $namespace: namespace, $pgcluster: 'db', $__rate_interval: '1m' };
+  const shown = queriesOf(chart.ConfigMap.data['howdah.json'], { $namespace: namespace, $pgcluster: 'db' });
   const alerted = chart.PrometheusRule.spec.groups[0].rules.flatMap(({ expr }) => expr.match(/\b(howdah|pg)_\w+/g));
   expect(Math.min(shown.length, alerted.length)).toBeGreaterThan(20);
-  for (const query of [...shown.map((expr) => expr.replace(/\$\w+/g, (name) => variables[name])), ...alerted])
+  for (const query of [...shown, ...alerted])
     await eventually(async () => expect(await ask(query), query).not.toEqual([]), 60);
 
   expect(await db.change({ monitoring: { enabled: false } })).toEqual([]);

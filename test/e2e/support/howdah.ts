@@ -1,7 +1,6 @@
 import { execFile, spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import { expect } from 'vitest';
-import { manifestOf } from './database.ts';
 import { apply } from './kube.ts';
 import { isRecord } from './product.ts';
 
@@ -31,7 +30,7 @@ export async function planAndApply(db, edit) {
   const file = JSON.parse(
     (await db.resource()).metadata.annotations['kubectl.kubernetes.io/last-applied-configuration'],
   );
-  const manifest = manifestOf(db.name, db.namespace, edited(file.spec, edit));
+  const manifest = { ...file, spec: edited(file.spec, edit) };
   const { stdout, stderr } = await attempt(['plan', '-f', '-', '-o', 'json'], { input: JSON.stringify(manifest) });
   expect(stderr).toBe('');
   const planned = JSON.parse(stdout)

@@ -4,6 +4,9 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { resolve } from 'node:path';
+import { parseAllDocuments } from 'yaml';
+import { run } from './kube.ts';
+import { SYSTEM } from './operator.ts';
 
 const relabeling = ({ sourceLabels, targetLabel, ...rest }) => ({
   ...rest,
@@ -66,4 +69,20 @@ export async function startPrometheus(serviceMonitors, rules, onTestFinished) {
     if (error) throw new Error(`${query}: ${error}`);
     return data.result.map(({ metric, value }) => ({ ...metric, value: Number(value[1]) }));
   };
+}
+
+export const MONITORING_GROUP = 'monitoring.coreos.com';
+
+export async function monitoringOfChart() {
+  const kinds = ['ServiceMonitor', 'PrometheusRule'].map((kind) => `--api-versions=${MONITORING_GROUP}/v1/${kind}`);
+  const options = [`--namespace=${SYSTEM}`, '--set=monitoring.enabled=true', '--show-only=templates/monitoring.yaml'];
+  const text = await run('helm', ['template', 'howdah', 'charts/howdah', ...options, ...kinds]);
+  return Object.fromEntries(parseAllDocuments(text).map((document) => [document.get('kind'), document.toJS()]));
+}
+
+/** With its variables filled in, as Grafana would. */
+export function queriesOf(dashboard, variables) {
+  const values = { ...variables, $__rate_interval: '1m' };
+  const targets = JSON.parse(dashboard).panels.flatMap((panel) => panel.targets ?? []);
+  return targets.map(({ expr }) => expr.replace(/\$\w+/g, (name) => values[name]));
 }

@@ -19,16 +19,18 @@ class KeyWriter {
   #isStopped = false;
   #prefix = Math.random().toString(36).slice(2);
 
-  constructor(group, client) {
+  /** With `replicas`, a write counts only once WAIT has confirmed it on that many. */
+  constructor(group, client, replicas) {
     this.group = group;
+    this.replicas = replicas;
     this.ended = this.#write(client);
   }
 
   async #write(client) {
     for (let count = 0; count < 100_000 && !this.#isStopped; count++) {
       const key = `${this.#prefix}:${count}`;
-      await client.set(key, 1).then(
-        () => this.acknowledged.push({ key, at: Date.now() }),
+      await Promise.all([client.set(key, 1), this.replicas && client.wait(this.replicas, 500)]).then(
+        ([, confirmed]) => confirmed === this.replicas && this.acknowledged.push({ key, at: Date.now() }),
         () => this.errors++,
       );
       await sleep(20);
@@ -84,8 +86,17 @@ export class RedisGroup extends Cluster {
 
   /** A client that knows only what the published Secret says. It never sends a command twice. */
   async connect({ throughSentinel = false, user, ...more } = {}) {
-    const { username, password, host, port, sentinelHost, sentinelPort, sentinelPassword, masterName } =
-      await this.secret(user);
+    const {
+      username,
+      password,
+      host,
+      port,
+      sentinelHost,
+      sentinelPort,
+      sentinelPassword,
+      masterName,
+      'ca.crt': ca,
+    } = await this.secret(user);
     const sentinels = [{ host: sentinelHost, port: Number(sentinelPort) }];
     const where = throughSentinel
       ? { sentinels, sentinelPassword, name: masterName, sentinelCommandTimeout: 1000 }
@@ -100,6 +111,7 @@ export class RedisGroup extends Cluster {
       username,
       password,
       ...where,
+      ...(ca && { tls: { ca }, sentinelTLS: { ca }, enableTLSForSentinelMode: true }),
       ...patience,
       autoResendUnfulfilledCommands: false,
       commandTimeout: 2500,
@@ -109,11 +121,16 @@ export class RedisGroup extends Cluster {
     return client.on('error', () => undefined);
   }
 
-  async startWriter(options) {
-    const writer = new KeyWriter(this, await this.connect(options));
+  async startWriter({ replicas, ...options } = {}) {
+    const writer = new KeyWriter(this, await this.connect(options), replicas);
     onTestFinished(() => writer.stop());
     await writer.progresses();
     return writer;
+  }
+
+  async backUp(spec = {}) {
+    const name = await this.request(spec, 'RedisBackup');
+    return { name, ...(await this.outcome(name, 'RedisBackup')) };
   }
 
   /** Waits until another server is the master, and the group is whole again. */

@@ -21,7 +21,9 @@ def _stream(repository: Repository, instance: str, tags: Sequence[str]) -> None:
     dump = [CLI, "-h", server.address.host, "-p", str(server.address.port), "--user", ADMINISTRATOR, *tls, "--rdb", "-"]
     repository.environment["REDISCLI_AUTH"] = group.password
     marks = [f"--host={group.master_name}", f"--tag={','.join([*tags, INSTANCE_TAG + instance])}"]
-    repository.run("backup", "--quiet", "--retry-lock=5m", *marks, f"--stdin-filename={FILE}", "--stdin-from-command", "--", *dump)
+    repository.run(
+        "backup", "--quiet", "--retry-lock=5m", *marks, f"--stdin-filename={FILE}", "--stdin-from-command", "--", *dump
+    )
 
 
 def _stream_from_any(repository: Repository, instances: Sequence[str], tags: Sequence[str]) -> None:
@@ -47,7 +49,10 @@ def back_up(repository: Repository, request: Json) -> Json:
         _stream_from_any(repository, request["instances"], own)
     stored = repository.snapshots(own)[-1]
     instance = next(tag.removeprefix(INSTANCE_TAG) for tag in stored["tags"] if tag.startswith(INSTANCE_TAG))
-    sizes = {"sizeBytes": stored["summary"]["total_bytes_processed"], "storedBytes": stored["summary"]["data_added_packed"]}
+    sizes = {
+        "sizeBytes": stored["summary"]["total_bytes_processed"],
+        "storedBytes": stored["summary"]["data_added_packed"],
+    }
     message = f"Stored {stored['short_id']}, from {instance}"
     try:
         if keep := request.get("keep"):

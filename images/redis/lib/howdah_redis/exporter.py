@@ -24,7 +24,9 @@ class _Metrics(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         try:
             is_known = self.path == "/metrics"
-            body = build_opener(ProxyHandler({})).open(f"http://{INNER}/metrics", timeout=10).read() if is_known else b""
+            body = (
+                build_opener(ProxyHandler({})).open(f"http://{INNER}/metrics", timeout=10).read() if is_known else b""
+            )
             self.send_response_only(200 if is_known else 404)
         except OSError:
             body = b""
@@ -56,9 +58,16 @@ class Exporter:
         if not self._server:
             self._server = ThreadingHTTPServer(("", PORT), _Metrics)
             threading.Thread(target=self._server.serve_forever, daemon=True).start()
-        if self._process and (self._process.poll() is None or time.monotonic() - self._started_at < RESTART_EVERY_SECONDS):
+        if self._process and (
+            self._process.poll() is None or time.monotonic() - self._started_at < RESTART_EVERY_SECONDS
+        ):
             return
-        options = [f"--redis.addr=unix://{SOCKET}", f"--web.listen-address={INNER}", "--config-command=-", "--redis-only-metrics"]
+        options = [
+            f"--redis.addr=unix://{SOCKET}",
+            f"--web.listen-address={INNER}",
+            "--config-command=-",
+            "--redis-only-metrics",
+        ]
         login = {"REDIS_USER": USER, "REDIS_PASSWORD": self._password}
         self._process = subprocess.Popen(["prometheus-redis-exporter", *options], env=os.environ | login)
         self._started_at = time.monotonic()

@@ -24,7 +24,9 @@ WARNING = re.compile(r"^\d+:\w .*? # (?!WARNING)(.*)$", re.MULTILINE)
 
 def _choose(repository: Repository, backup: str, tags: list[str]) -> Json:
     stored = repository.snapshots(tags) if repository.exists() else []
-    matching = {"latest": stored[-1:], "oldest": stored[:1]}.get(backup, [it for it in stored if it["id"].startswith(backup)])
+    matching = {"latest": stored[-1:], "oldest": stored[:1]}.get(
+        backup, [it for it in stored if it["id"].startswith(backup)]
+    )
     if matching:
         return matching[0]
     what = f"no backup {backup}" if stored else "no backup of this group" if tags else "no backup"

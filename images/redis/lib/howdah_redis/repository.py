@@ -50,7 +50,9 @@ class Repository:
     def run(self, *words: str, output: IO[bytes] | int = subprocess.PIPE, seconds: float | None = None) -> bytes:
         command = ["restic", *self._options, *words]
         try:
-            ended = subprocess.run(command, stdout=output, stderr=subprocess.PIPE, env=self.environment, timeout=seconds)
+            ended = subprocess.run(
+                command, stdout=output, stderr=subprocess.PIPE, env=self.environment, timeout=seconds
+            )
         except subprocess.TimeoutExpired as late:
             raise Failure(f"{self.location} does not answer. {_complaint(late.stderr)}") from None
         if ended.returncode == WRONG_PASSPHRASE:

@@ -28,6 +28,7 @@ LINK_PATIENCE_SECONDS = 2
 SENTINEL_PATIENCE = 12
 GATE_EVERY_SECONDS = 2
 LAG_EVERY_SECONDS = 10
+HUNG_AFTER_SECONDS = 60
 DAMAGE = re.compile(
     rb"Bad file format reading|Error reading the RDB base|Invalid AOF manifest|Unknown command .* append only"
     rb"|Wrong RDB checksum|Internal error in RDB|append log file .* doesn't exist|truncated file is not the last"
@@ -47,6 +48,7 @@ class Supervisor:
         self._is_damaged = self._was_adrift = False
         self._linked_at = self._gate_at = self._lags_at = 0.0
         self._lags: dict[str, int] = {}
+        self._answered_at = time.monotonic()
         volume.prepare()
         write_conf(self._group, self._settings.lines(self._group, start.master))
         self._server = clients.local()
@@ -107,7 +109,7 @@ class Supervisor:
         self._group = Group()
         self._exporter.keep(self._group.described["hasMetrics"])
         try:
-            info = self._server.info()
+            info, self._answered_at = self._server.info(), time.monotonic()
             if info["loading"]:
                 self._pod.is_ready = False
                 return self._publish({"state": "loading", "role": "master" if self._was_master else "replica"})
@@ -115,14 +117,17 @@ class Supervisor:
                 return
             self._settings.keep(self._group, self._server, self._upstream.described)
             choice = self._sentinels.latest(self._group)
-            (self._as_master if info["role"] == "master" or self._upstream.described else self._as_replica)(info, choice)
+            (self._as_master if info["role"] == "master" or self._upstream.described else self._as_replica)(
+                info, choice
+            )
         except RedisError as error:
             self._server = clients.local()
             # Sentinel closes every connection when it changes a server's role.
             if "Timeout" in str(error) or "BUSY" in str(error):
                 self._pod.is_ready = False
                 role = "primary" if self._was_master and self._is_confirmed else None
-                self._publish({"state": "silent", "role": "master" if self._was_master else "replica"}, role)
+                state = {"state": "silent", "isHung": time.monotonic() - self._answered_at > HUNG_AFTER_SECONDS}
+                self._publish({**state, "role": "master" if self._was_master else "replica"}, role)
 
     def _changes_upstream(self, info: Json) -> bool:
         if self._group.upstream or not self._upstream.described:

@@ -25,7 +25,7 @@ function whyUntrusted(ca?: string): string {
     .some(({ subject, issuer }) => subject === issuer);
   return hasRoot || pemsIn(ca).length === 0
     ? 'tls.crt and its intermediates do not lead to a root in ca.crt'
-    : "ca.crt holds only an intermediate, which clients do not trust alone. Add its root to ca.crt";
+    : 'ca.crt holds only an intermediate, which clients do not trust alone. Add its root to ca.crt';
 }
 
 function inWords({ code = '', message }: NodeJS.ErrnoException, ca?: string): string {

@@ -1,7 +1,11 @@
 import { childNames } from '../../../api/common/child-names.ts';
 import { uniqueNameOf } from '../../../api/common/cluster.ts';
 import { exactReferenceTo, type Manifest } from '../../../api/common/objects.ts';
-import { type CertificateNames, certificateSecretsOf, type Secret } from '../../../builders/common/certificates/tls-secrets.ts';
+import {
+  type CertificateNames,
+  certificateSecretsOf,
+  type Secret,
+} from '../../../builders/common/certificates/tls-secrets.ts';
 import { childOf } from '../../../observe/common/observation.ts';
 import { type Command, type CommonActor, type CommonTools, done } from '../actor.ts';
 import { readOwn } from '../read-own.ts';
@@ -20,8 +24,15 @@ export const EnsureCertificates: CommonActor<EnsureCertificates> = {
   type: 'EnsureCertificates',
   run: async ({ names, copies }, tools) => {
     const { observation } = tools;
-    const [cluster, name, { now }] = [{ ...observation.cluster, ...names }, uniqueNameOf(observation.cluster), observation];
-    const secrets = { ...certificateSecretsOf(observation), copies: copies.map((copy) => childOf(observation, 'Secret', copy)) };
+    const [cluster, name, { now }] = [
+      { ...observation.cluster, ...names },
+      uniqueNameOf(observation.cluster),
+      observation,
+    ];
+    const secrets = {
+      ...certificateSecretsOf(observation),
+      copies: copies.map((copy) => childOf(observation, 'Secret', copy)),
+    };
     const ca = await rewrite(childNames.caSecret(name), tools, (live) => nextCA(cluster, live, now));
     await rewrite(childNames.tlsSecret(name), tools, (tls) => nextTLS(cluster, { ...secrets, ca, tls }, now));
     return done;

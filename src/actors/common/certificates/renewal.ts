@@ -1,8 +1,27 @@
 import { childNames } from '../../../api/common/child-names.ts';
 import { type CommonCluster, uniqueNameOf } from '../../../api/common/cluster.ts';
 import { type Manifest, secretText } from '../../../api/common/objects.ts';
-import { caStep, memberNames, pemsIn, SETTLE_MS, tlsStep, usableGiven, wantedTrust } from '../../../builders/common/certificates/certificate-checks.ts';
-import { BUNDLES, CA_KEYS, type CertifiedCluster, type Secret, settlesAtOf, type Texts, textsOf, tlsKeysOf, tlsSecret, type TLSSecrets } from '../../../builders/common/certificates/tls-secrets.ts';
+import {
+  caStep,
+  memberNames,
+  pemsIn,
+  SETTLE_MS,
+  tlsStep,
+  usableGiven,
+  wantedTrust,
+} from '../../../builders/common/certificates/certificate-checks.ts';
+import {
+  BUNDLES,
+  CA_KEYS,
+  type CertifiedCluster,
+  type Secret,
+  settlesAtOf,
+  type Texts,
+  textsOf,
+  tlsKeysOf,
+  tlsSecret,
+  type TLSSecrets,
+} from '../../../builders/common/certificates/tls-secrets.ts';
 import { secret } from '../../../builders/common/child.ts';
 import { timestamp } from '../../../lib/time.ts';
 import { createCA, issue, type KeyPair } from '../../../lib/x509.ts';

@@ -48,10 +48,7 @@ export const EnsureMonitoring: Actor<EnsureMonitoring> = {
     const { queries } = monitoring;
     const tried = queries.length > 0 ? await run(leader, ['howdah-metrics', '--try'], JSON.stringify(queries)) : '[]';
     const failing = failingQueries.parse(JSON.parse(tried));
-    await updateStatus(
-      { monitoring: { version, problem, ...monitor, failingQueries: failing } },
-      tools,
-    );
+    await updateStatus({ monitoring: { version, problem, ...monitor, failingQueries: failing } }, tools);
     return done;
   },
 };

@@ -4,7 +4,15 @@ import type { EngineNames } from '../../../api/common/cluster.ts';
 import { type Live, secretText } from '../../../api/common/objects.ts';
 import { memoize } from '../../../lib/memoize.ts';
 import { DAY, MINUTE } from '../../../lib/time.ts';
-import { BUNDLES, type CertificateNames, type CertifiedCluster, ownLeavesOf, type Secret, settlesAtOf, type TLSSecrets } from './tls-secrets.ts';
+import {
+  BUNDLES,
+  type CertificateNames,
+  type CertifiedCluster,
+  ownLeavesOf,
+  type Secret,
+  settlesAtOf,
+  type TLSSecrets,
+} from './tls-secrets.ts';
 
 const RENEW_BEFORE_MS = 30 * DAY;
 const SUCCESSOR_BEFORE_MS = 365 * DAY;
@@ -12,7 +20,9 @@ const SUCCESSOR_BEFORE_MS = 365 * DAY;
 export const SETTLE_MS = 2 * MINUTE;
 
 /** `localhost` is for `kubectl port-forward`. No other issuer is asked for it. */
-export const memberNames = ({ serverNames, addresses = [] }: CertificateNames): string[] => [...new Set([...serverNames, ...addresses, 'localhost'])];
+export const memberNames = ({ serverNames, addresses = [] }: CertificateNames): string[] => [
+  ...new Set([...serverNames, ...addresses, 'localhost']),
+];
 
 function withKey(secret: Live<'Secret'>, name: string): X509Certificate | undefined {
   try {
@@ -70,10 +80,12 @@ export function wantedTrust(secrets: TLSSecrets, now: number): Record<(typeof BU
 }
 
 const hasIssued = memoize((ca: Live<'Secret'>) =>
-  memoize((tls: Live<'Secret'>) => memoize((engine: EngineNames) => {
-    const issuer = withKey(ca, 'ca');
-    return !!issuer && ownLeavesOf(engine).every((name) => withKey(tls, name)?.verify(issuer.publicKey));
-  })),
+  memoize((tls: Live<'Secret'>) =>
+    memoize((engine: EngineNames) => {
+      const issuer = withKey(ca, 'ca');
+      return !!issuer && ownLeavesOf(engine).every((name) => withKey(tls, name)?.verify(issuer.publicKey));
+    }),
+  ),
 );
 
 function areLeavesCurrent(cluster: CertifiedCluster, secrets: TLSSecrets, now: number): boolean {

@@ -35,10 +35,16 @@ const pair = (name: string): string[] => [`${name}.crt`, `${name}.key`];
 /** `ca.crt` verifies what the database serves. Howdah's own logins go by `own-ca.crt`, so the user's CA grants none. */
 export const BUNDLES = ['ca.crt', 'own-ca.crt'] as const;
 /** `tls` is served to clients: the user's certificate, or else `member`. The cluster's CA issues the rest. */
-export const ownLeavesOf = ({ certificateLogins }: EngineNames): string[] => ['member', ...Object.keys(certificateLogins)];
+export const ownLeavesOf = ({ certificateLogins }: EngineNames): string[] => [
+  'member',
+  ...Object.keys(certificateLogins),
+];
 
 export const CA_KEYS = ['ca', 'next'].flatMap(pair);
-export const tlsKeysOf = (engine: EngineNames): string[] => [...BUNDLES, ...['tls', ...ownLeavesOf(engine)].flatMap(pair)];
+export const tlsKeysOf = (engine: EngineNames): string[] => [
+  ...BUNDLES,
+  ...['tls', ...ownLeavesOf(engine)].flatMap(pair),
+];
 
 export function textsOf(from: Secret, keys: readonly string[]): Texts {
   return Object.fromEntries(keys.map((key) => [key, secretText(from, key)]).filter(([, text]) => text));

@@ -9,7 +9,9 @@ import type { Rule } from '../types.ts';
 
 /** A standby cluster takes no backups. */
 export const schedulesOf = (cluster: Cluster): Schedule[] =>
-  cluster.spec.backup.schedules.map((each) => (isStandby(cluster) && each.type !== 'drill' ? { ...each, suspend: true } : each));
+  cluster.spec.backup.schedules.map((each) =>
+    isStandby(cluster) && each.type !== 'drill' ? { ...each, suspend: true } : each,
+  );
 
 export const schedules: Rule<RequestRun | WriteStatus> = (observation) =>
   runSchedules(observation, schedulesOf(observation.cluster), [...observation.backups, ...observation.drills]);

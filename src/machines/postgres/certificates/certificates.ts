@@ -7,14 +7,17 @@ import type { Decision } from '../../cluster/types.ts';
 import { awaitRollover, type Certificates, fetchGiven, renewCertificates } from '../../common/certificates.ts';
 import type { Rule } from '../types.ts';
 
-const certificatesOf = memoize((observation: Observation): Certificates => ({
-  observation,
-  cluster: certified(observation.cluster),
-  secrets: tlsSecretsOf(observation),
-}));
+const certificatesOf = memoize(
+  (observation: Observation): Certificates => ({
+    observation,
+    cluster: certified(observation.cluster),
+    secrets: tlsSecretsOf(observation),
+  }),
+);
 
 export const certificates: Rule<EnsureCertificates> = (observation) => renewCertificates(certificatesOf(observation));
 
 export const givenCertificate: Rule<FetchCertificate> = (observation) => fetchGiven(certificatesOf(observation));
 
-export const awaitCertificate = (observation: Observation): Decision | undefined => awaitRollover(certificatesOf(observation));
+export const awaitCertificate = (observation: Observation): Decision | undefined =>
+  awaitRollover(certificatesOf(observation));

@@ -58,4 +58,3 @@ export function awaitMonitoring(observation: Observation): Decision | undefined 
     ? { reason: 'Setting up the log table' }
     : undefined;
 }
-

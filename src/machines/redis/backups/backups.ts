@@ -56,19 +56,37 @@ function start(observation: RedisObservation, run: Task): Decision<TaskCommand>[
   if (!isNameFree(observation, isBackup(run) ? 'backup' : 'drill')) return [];
   if (!isBackup(run)) {
     const { restore = redisRestore.parse({}) } = run.spec;
-    const command = { type: 'LoadBackup', subject: name, of: uid, kind: 'drill', restore, operation: referenceTo(run) } as const;
+    const command = {
+      type: 'LoadBackup',
+      subject: name,
+      of: uid,
+      kind: 'drill',
+      restore,
+      operation: referenceTo(run),
+    } as const;
     return [{ reason: `Starting the drill ${name}`, command }];
   }
   const [repository, schedule] = [ownRepository(cluster, run.spec.repository), run.metadata.labels?.[labels.schedule]];
   const keep = cluster.spec.backup.schedules.find((each) => each.name === schedule)?.keep;
-  const request = { kind: 'backup', instances: readersOf(observation), run: uid, tags: tagsOf(cluster, schedule), keep } as const;
+  const request = {
+    kind: 'backup',
+    instances: readersOf(observation),
+    run: uid,
+    tags: tagsOf(cluster, schedule),
+    keep,
+  } as const;
   return repository ? ensure(observation, taskPod(cluster, uid, repository, request)) : [];
 }
 
 function follow(observation: RedisObservation, run: Task, task: TaskPod): Decision<TaskCommand>[] {
   const { result, failure } = task;
   if (failure) return [finishRun(observation, run, 'Failed', failure)];
-  if (!result) return updateMessage(run, 'Running', progressOfTask(task, isBackup(run) ? 'Streaming the keys' : 'Loading the backup').reason);
+  if (!result)
+    return updateMessage(
+      run,
+      'Running',
+      progressOfTask(task, isBackup(run) ? 'Streaming the keys' : 'Loading the backup').reason,
+    );
   if (!isBackup(run)) return [finishRun(observation, run, 'Succeeded', result.message)];
   const stored = { backup: result.backup, repository: ownRepository(observation.cluster, run.spec.repository) };
   return [finishRun(observation, run, 'Succeeded', result.message, stored)];
@@ -90,11 +108,11 @@ export const taskQueue: RedisRule<TaskCommand> = (observation) => {
   return queue.flatMap((run) => advance(observation, run, run === next ? undefined : next));
 };
 
-export const tasksHeld: RedisRule<WriteBackup | WriteOperation> = (observation) => heldByPause(queueOf(groupRuns(observation)));
+export const tasksHeld: RedisRule<WriteBackup | WriteOperation> = (observation) =>
+  heldByPause(queueOf(groupRuns(observation)));
 
 export const groupSchedules: RedisRule<RequestRun | WriteStatus> = (observation) =>
   runSchedules(observation, observation.cluster.spec.backup.schedules, groupRuns(observation));
 
 export const pruneGroupRuns: RedisRule<RemoveResource> = (observation) =>
   pruneScheduled(observation.cluster.spec.backup.schedules, groupRuns(observation));
-

@@ -8,7 +8,10 @@ function lastEnded<R extends Run>({ uid }: Failover, runs: R[]): R['status'] {
 }
 
 const lastBackupAt = ({ cluster, backups }: RedisObservation): string | undefined =>
-  lastEnded(cluster, backups.filter(({ status }) => status?.phase === 'Succeeded'))?.finishedAt;
+  lastEnded(
+    cluster,
+    backups.filter(({ status }) => status?.phase === 'Succeeded'),
+  )?.finishedAt;
 
 /** It outlasts the runs that it was read from. */
 export function protectionStatus(observation: RedisObservation): FailoverStatus {

@@ -23,6 +23,11 @@ export const isNameFree = (observation: RedisObservation, kind: TaskRequest['kin
 
 export const removeIdleTasks: RedisRule<RemoveResource> = (observation) => {
   const { backups, drills, scratchPods } = observation;
-  const wanted = [wantedSource(observation)?.id, ...queueOf([...backups, ...drills]).map(({ metadata }) => metadata.uid)];
-  return scratchPods.filter(({ of }) => !wanted.includes(of)).flatMap(({ object }) => remove(object, 'its work has ended'));
+  const wanted = [
+    wantedSource(observation)?.id,
+    ...queueOf([...backups, ...drills]).map(({ metadata }) => metadata.uid),
+  ];
+  return scratchPods
+    .filter(({ of }) => !wanted.includes(of))
+    .flatMap(({ object }) => remove(object, 'its work has ended'));
 };

@@ -15,20 +15,35 @@ import type { RedisRule } from '../types.ts';
 export const purgeBackups: RedisRule<StartPurge | RemoveResource | WriteStatus> = (observation) => {
   const { cluster, backups, scratchPods, group } = observation;
   const { purged = [] } = cluster.status;
-  const doomed = cluster.spec.backup.schedules.filter(({ type, keepAfterDeletion }) => type === 'full' && !keepAfterDeletion);
-  const repository = doomed.map((each) => ownRepository(cluster, each.repository)).find((each) => !purged.includes(each?.name ?? ''));
+  const doomed = cluster.spec.backup.schedules.filter(
+    ({ type, keepAfterDeletion }) => type === 'full' && !keepAfterDeletion,
+  );
+  const repository = doomed
+    .map((each) => ownRepository(cluster, each.repository))
+    .find((each) => !purged.includes(each?.name ?? ''));
   if (!repository?.name || !group) return undefined;
-  const [{ name }, other] = [repository, scratchPods.find(({ of }) => of !== repository.name)];
-  if (other) return [...remove(other.object, 'the group is being deleted'), { reason: `Waiting for ${other.object.metadata.name} to stop` }];
+  const [name, other] = [repository.name, scratchPods.find(({ of }) => of !== repository.name)];
+  if (other)
+    return [
+      ...remove(other.object, 'the group is being deleted'),
+      { reason: `Waiting for ${other.object.metadata.name} to stop` },
+    ];
   const schedules = doomed.filter((each) => ownRepository(cluster, each.repository)?.name === name);
   const [task, doing] = [taskFor(observation, name), `Deleting backups in ${name}`];
   if (!task) {
-    const manifest = taskPod(cluster, name, repository, { kind: 'purge', tagSets: schedules.map((each) => tagsOf(cluster, each.name)) });
+    const manifest = taskPod(cluster, name, repository, {
+      kind: 'purge',
+      tagSets: schedules.map((each) => tagsOf(cluster, each.name)),
+    });
     return { reason: doing, command: { type: 'StartPurge', subject: name, manifest, repository: name } };
   }
   if (!task.result && !task.failure) return progressOfTask(task, doing);
-  const listed = schedules.flatMap((each) => runsLabelled(backups, labels.schedule, each.name)).filter(({ status }) => status?.clusterUID === cluster.uid);
+  const listed = schedules
+    .flatMap((each) => runsLabelled(backups, labels.schedule, each.name))
+    .filter(({ status }) => status?.clusterUID === cluster.uid);
   const removals = task.result ? listed.flatMap((run) => remove(run, 'its backup was deleted')) : [];
-  const events = task.result ? normalEvent('BackupsDeleted', task.result.message) : warningEvent('BackupsKept', `The backups in ${name} stay: ${task.failure}`);
+  const events = task.result
+    ? normalEvent('BackupsDeleted', task.result.message)
+    : warningEvent('BackupsKept', `The backups in ${name} stay: ${task.failure}`);
   return removals.length > 0 ? removals : statusChange(doing, { purged: [...purged, name] }, events);
 };

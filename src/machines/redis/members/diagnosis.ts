@@ -66,5 +66,7 @@ export function writesRefused(observation: RedisObservation): StatusProblem | un
 
 export const refusedRedisWrites: RedisRule = (observation) => {
   const refusal = writesRefused(observation);
-  return refusal && !['NoStandby', 'Copying'].includes(refusal.cause) ? transientProblem(refusal.cause, refusal.message) : undefined;
+  return refusal && !['NoStandby', 'Copying'].includes(refusal.cause)
+    ? transientProblem(refusal.cause, refusal.message)
+    : undefined;
 };

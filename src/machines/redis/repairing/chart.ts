@@ -29,7 +29,15 @@ export const repairingGroup = defineStep({
   requires: groupIsAdmitted,
   rules: [
     ...groupRepairs,
-    allow({ refusedRedisWrites, refusedRedisChanges, awaitAll, awaitApplied, awaitGroupCertificate, awaitGroupMonitoring, awaitRedisRemount }),
+    allow({
+      refusedRedisWrites,
+      refusedRedisChanges,
+      awaitAll,
+      awaitApplied,
+      awaitGroupCertificate,
+      awaitGroupMonitoring,
+      awaitRedisRemount,
+    }),
   ],
 });
 

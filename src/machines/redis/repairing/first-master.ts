@@ -57,30 +57,24 @@ function allEmpty({ instances }: RedisObservation): Decision {
   return stalled('DataLost', `${what}. To start empty, delete the group and its claims, and make it again`);
 }
 
-export const startNewest: RedisRule<PatchMetadata> = (observation) => {
-  const { cluster, instances, group } = observation;
-  const resting = instances.filter(isAtRest);
-  if (masterOf(observation) || resting.length === 0 || !group?.isAccepted) return undefined;
-  const letIn = instances.find(({ pod }) => pod?.isLetIn);
-  if (letIn) return { reason: `Waiting for ${letIn.name} to start as the master` };
-  const silent = instances.find((instance) => !isAtRest(instance) && !holdsNothing(observation, instance));
-  const wait = silent ? awaitReport(observation, silent) : awaitSentinels(observation);
-  if (wait) return wait;
-  const newest = newestOf(resting);
-  const hadData = cluster.status.dataID && !group.upstream && resting.some(({ pod }) => pod?.volume);
-  if (!newest && hadData) return allEmpty(observation);
-  const { name, pod } = newest ?? resting[0] ?? {};
+function letIn(
+  observation: RedisObservation,
+  server: RedisInstance | undefined,
+  hasData: boolean,
+): Decision<PatchMetadata> | undefined {
+  const { cluster, group } = observation;
+  const { name, pod } = server ?? {};
   if (!name || !pod?.member) return undefined;
   // An earlier file could have it copy a server that the group has taken over from.
-  if (pod.member.configVersion !== group.version) return { reason: `Waiting for ${name} to take up the settings` };
+  if (pod.member.configVersion !== group?.version) return { reason: `Waiting for ${name} to take up the settings` };
   const epochs = allOf(observation).flatMap((each) => [
     each.pod?.member?.epoch ?? 0,
     each.pod?.member?.position?.epoch ?? 0,
   ]);
   const gate = canonical({ incarnation: pod.member.incarnation, epoch: Math.max(...epochs) + 1 });
-  const reason = `Starting ${name} as the master, ${newest ? 'since it has the newest data' : 'with no keys'}`;
+  const reason = `Starting ${name} as the master, ${hasData ? 'since it has the newest data' : 'with no keys'}`;
   const events =
-    !newest && cluster.status.dataID
+    !hasData && cluster.status.dataID
       ? warningEvent('KeysLost', `${reason}. Every server has stopped, and without storage their keys went with them`)
       : normalEvent('FirstMaster', reason);
   return {
@@ -93,4 +87,19 @@ export const startNewest: RedisRule<PatchMetadata> = (observation) => {
       events,
     },
   };
+}
+
+export const startNewest: RedisRule<PatchMetadata> = (observation) => {
+  const { cluster, instances, group } = observation;
+  const resting = instances.filter(isAtRest);
+  if (masterOf(observation) || resting.length === 0 || !group?.isAccepted) return undefined;
+  const chosen = instances.find(({ pod }) => pod?.isLetIn);
+  if (chosen) return { reason: `Waiting for ${chosen.name} to start as the master` };
+  const silent = instances.find((instance) => !isAtRest(instance) && !holdsNothing(observation, instance));
+  const wait = silent ? awaitReport(observation, silent) : awaitSentinels(observation);
+  if (wait) return wait;
+  const newest = newestOf(resting);
+  const hadData = cluster.status.dataID && !group.upstream && resting.some(({ pod }) => pod?.volume);
+  if (!newest && hadData) return allEmpty(observation);
+  return letIn(observation, newest ?? resting[0], !!newest);
 };

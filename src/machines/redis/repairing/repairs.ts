@@ -1,6 +1,5 @@
 import type { EnsureResource } from '../../../actors/common/ensure-resource.ts';
 import type { RemoveResource } from '../../../actors/common/remove-resource.ts';
-import { MINUTE } from '../../../lib/time.ts';
 import { allOf, type RedisInstance, type RedisObservation } from '../../../observe/redis/observation.ts';
 import { remove } from '../../common/child-objects.ts';
 import { hasStalePod } from '../../common/workloads/workloads.ts';
@@ -9,14 +8,11 @@ import { isOutOfOrder, masterOf } from '../members/health.ts';
 import { redisTemplate, replacePod } from '../resources/workloads.ts';
 import type { RedisRule } from '../types.ts';
 
-const SILENT_MS = MINUTE;
-
 function whyReplace(observation: RedisObservation, instance: RedisInstance): string | undefined {
   const { pod, volume } = instance;
   if (!pod || instance === masterOf(observation) || refusedTemplate(observation)) return undefined;
   // A master that is only busy may be the last to have its keys.
-  if (pod.member?.state === 'silent' && masterOf(observation) && observation.now - pod.readinessSince > SILENT_MS)
-    return 'it has not answered for a minute';
+  if (pod.member?.isHung && masterOf(observation)) return 'it has not answered for a minute';
   if (pod.member?.state === 'waiting' && volume?.terminating) return 'its volume was deleted';
   const isStale = hasStalePod(instance, redisTemplate(observation, instance));
   return isStale && !pod.member?.role && isOutOfOrder(observation, instance)

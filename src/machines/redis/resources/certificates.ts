@@ -21,24 +21,37 @@ function certifiedGroup(observation: RedisObservation): CertifiedCluster {
   const { servers, sentinels } = layoutOf(observation);
   // A client of the Sentinels is sent to these.
   const addresses = [...servers, ...sentinels].flatMap(({ address: [host], nodeHost }) => [host, nodeHost ?? host]);
-  return { ...cluster, commonName: redisNames.masterService(cluster), serverNames: [...new Set([...services, ...spec.tls.dnsNames])], addresses };
+  return {
+    ...cluster,
+    commonName: redisNames.masterService(cluster),
+    serverNames: [...new Set([...services, ...spec.tls.dnsNames])],
+    addresses,
+  };
 }
 
-const certificatesOf = memoize((observation: RedisObservation): Certificates => ({
-  observation,
-  cluster: certifiedGroup(observation),
-  secrets: { ...certificateSecretsOf(observation), copies: publishedSecrets(observation).filter((each) => secretText(each, 'ca.crt')) },
-}));
+const certificatesOf = memoize(
+  (observation: RedisObservation): Certificates => ({
+    observation,
+    cluster: certifiedGroup(observation),
+    secrets: {
+      ...certificateSecretsOf(observation),
+      copies: publishedSecrets(observation).filter((each) => secretText(each, 'ca.crt')),
+    },
+  }),
+);
 
 export const groupCertificates: RedisRule<EnsureCertificates> = (observation) =>
   observation.cluster.spec.tls.enabled && allOf(observation).every(({ wanted, host }) => host ?? !wanted)
     ? renewCertificates(certificatesOf(observation))
     : undefined;
 
-export const givenGroupCertificate: RedisRule<FetchCertificate> = (observation) => fetchGiven(certificatesOf(observation));
+export const givenGroupCertificate: RedisRule<FetchCertificate> = (observation) =>
+  fetchGiven(certificatesOf(observation));
 
 export const awaitGroupCertificate: RedisRule = (observation) => {
   if (!observation.cluster.spec.tls.enabled) return undefined;
   const isServed = canonical(wantedTLS(observation)) === canonical(observation.group?.tls) && observation.group?.tls;
-  return awaitRollover(certificatesOf(observation)) ?? (isServed ? undefined : { reason: 'Handing out the certificate' });
+  return (
+    awaitRollover(certificatesOf(observation)) ?? (isServed ? undefined : { reason: 'Handing out the certificate' })
+  );
 };

@@ -51,7 +51,12 @@ const publishing = defineStep({
   region: 'access',
   description: 'Gives pods the settings, the users and the addresses of their peers, and applications their Secrets.',
   requires: groupIsAdmitted,
-  rules: [allow({ givenGroupCertificate }, FetchCertificate), allow({ publishGroup }, PublishGroup), allow({ refreshGroupFile }, PatchMetadata), allow({ monitorGroup }, MonitorGroup)],
+  rules: [
+    allow({ givenGroupCertificate }, FetchCertificate),
+    allow({ publishGroup }, PublishGroup),
+    allow({ refreshGroupFile }, PatchMetadata),
+    allow({ monitorGroup }, MonitorGroup),
+  ],
 });
 
 export const groupAccess: RegionParts = { working: stepState(publishing) };

@@ -34,7 +34,15 @@ export const publishGroup: RedisRule<PublishGroup> = (observation) => {
   const isEverywhere = lateFor(observation, allOf(observation)).length === 0;
   const poll = {
     key: 'group',
-    version: digest([resource.metadata.generation, layoutOf(observation), secrets, !trier, loaded, copying, isEverywhere]),
+    version: digest([
+      resource.metadata.generation,
+      layoutOf(observation),
+      secrets,
+      !trier,
+      loaded,
+      copying,
+      isEverywhere,
+    ]),
   };
   return pollEvery(
     observation,

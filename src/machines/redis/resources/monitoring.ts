@@ -15,8 +15,16 @@ function wantedVersion({ cluster }: RedisObservation): string | undefined {
 export const monitorGroup: RedisRule<MonitorGroup> = (observation) => {
   const version = wantedVersion(observation);
   if (!(version ?? observation.cluster.status.monitoring)) return undefined;
-  return pollEvery(observation, { key: 'monitoring', version: digest([version]) }, MINUTE, { type: 'MonitorGroup', version }, 'Checking the monitoring');
+  return pollEvery(
+    observation,
+    { key: 'monitoring', version: digest([version]) },
+    MINUTE,
+    { type: 'MonitorGroup', version },
+    'Checking the monitoring',
+  );
 };
 
 export const awaitGroupMonitoring: RedisRule = (observation) =>
-  observation.cluster.status.monitoring?.version === wantedVersion(observation) ? undefined : { reason: 'Setting up the monitoring' };
+  observation.cluster.status.monitoring?.version === wantedVersion(observation)
+    ? undefined
+    : { reason: 'Setting up the monitoring' };

@@ -27,7 +27,12 @@ const copying = defineStep({
 });
 
 export const restoringGroup: Job = {
-  isWanted: defineGuard('its keys come from elsewhere', ({ observation }: RedisContext) =>
-    isSourceUndecided(observation) || observation.cluster.status.source?.phase === 'Copying' || !!wantedSource(observation)),
+  isWanted: defineGuard(
+    'its keys come from elsewhere',
+    ({ observation }: RedisContext) =>
+      isSourceUndecided(observation) ||
+      observation.cluster.status.source?.phase === 'Copying' ||
+      !!wantedSource(observation),
+  ),
   chart: { initial: copying.name, states: { [copying.name]: stepState(copying) } },
 };

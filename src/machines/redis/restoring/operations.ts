@@ -10,7 +10,9 @@ import { awaitCopy } from './restoring.ts';
 export function admitCutover(observation: RedisObservation): Admission {
   if (!wantedSource(observation)?.follow) return 'the group follows no other server';
   const missing = awaitCopy(observation)?.reason;
-  return missing ? `the group has not caught up. ${missing}. To take over with the keys that it has, remove source` : {};
+  return missing
+    ? `the group has not caught up. ${missing}. To take over with the keys that it has, remove source`
+    : {};
 }
 
 /** Of a Restore or a Cutover. */
@@ -18,9 +20,12 @@ export function endOfCopy(observation: RedisObservation, { metadata: { uid }, sp
   const [{ source }, failure] = [observation.cluster.status, taskFor(observation, uid)?.failure];
   if (source?.operation === uid) {
     const master = servingMaster(observation);
-    return master && !master.pod?.member?.writeRefusal?.match(/^(Copying|NoStandby)$/) ? ['Succeeded', source.message ?? ''] : undefined;
+    return master && !master.pod?.member?.writeRefusal?.match(/^(Copying|NoStandby)$/)
+      ? ['Succeeded', source.message ?? '']
+      : undefined;
   }
-  if (spec.type === 'Cutover' && !wantedSource(observation)) return ['Failed', 'The group no longer follows another server'];
+  if (spec.type === 'Cutover' && !wantedSource(observation))
+    return ['Failed', 'The group no longer follows another server'];
   const hasBegun = observation.group?.upstream?.id === uid;
   const left = hasBegun ? "The group has either its former keys or the backup's" : 'No key was changed';
   return failure ? ['Failed', `${failure}. ${left}`] : undefined;

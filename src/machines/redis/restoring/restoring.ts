@@ -26,7 +26,8 @@ import type { RedisRule } from '../types.ts';
 
 const RETRY_AFTER_MS = MINUTE;
 
-const noteSource: (reason: string, changes: FailoverStatus, events?: KubeEvent[]) => Decision<WriteStatus> = statusChange;
+const noteSource: (reason: string, changes: FailoverStatus, events?: KubeEvent[]) => Decision<WriteStatus> =
+  statusChange;
 
 const ended = (message: string, more: FailoverStatus = {}, operation?: string): Decision<WriteStatus> =>
   noteSource(message, { source: { phase: 'Ended', operation, message }, ...more }, normalEvent('Source', message));
@@ -34,7 +35,8 @@ const ended = (message: string, more: FailoverStatus = {}, operation?: string): 
 /** `source` never replaces keys that a volume has, as when the manifest is applied again over kept volumes. */
 export const decideOnSource: RedisRule<WriteStatus> = (observation) => {
   const { cluster, instances } = observation;
-  if (cluster.status.source?.phase === 'Copying' && !cluster.spec.source) return ended('The source was removed from the spec, so the group goes on with the keys that it has');
+  if (cluster.status.source?.phase === 'Copying' && !cluster.spec.source)
+    return ended('The source was removed from the spec, so the group goes on with the keys that it has');
   if (!isSourceUndecided(observation)) return undefined;
   const holder = instances.find(({ pod }) => pod?.member?.position ?? pod?.member?.role ?? pod?.member?.hasDamagedData);
   if (holder) return ended(`The source is not used, since ${holder.name} has data`);
@@ -48,10 +50,18 @@ export const loadSource: RedisRule<LoadBackup | RemoveResource> = (observation) 
   const { id = '', restore, operation } = wantedSource(observation) ?? {};
   if (!restore) return undefined;
   const [task, doing] = [taskFor(observation, id), `Loading ${describeBackup(restore)}`];
-  if (task?.failure && !operation && observation.now - Math.max(task.createdAt, task.readinessSince) > RETRY_AFTER_MS) return remove(task.object, 'it has failed, and is tried again');
+  if (task?.failure && !operation && observation.now - Math.max(task.createdAt, task.readinessSince) > RETRY_AFTER_MS)
+    return remove(task.object, 'it has failed, and is tried again');
   if (task?.failure) return stalled('RestoreFailed', `The restore failed: ${task.failure}`);
   if (task) return task.host ? undefined : progressOfTask(task, doing);
-  const command = { type: 'LoadBackup', subject: id, of: id, kind: 'restore', restore, operation: operation && referenceTo(operation) } as const;
+  const command = {
+    type: 'LoadBackup',
+    subject: id,
+    of: id,
+    kind: 'restore',
+    restore,
+    operation: operation && referenceTo(operation),
+  } as const;
   return { reason: doing, command: isNameFree(observation, 'restore') ? command : undefined };
 };
 
@@ -61,16 +71,33 @@ export function awaitCopy(observation: RedisObservation): Decision | undefined {
   if (!source) return undefined;
   const from = source.follow ? `${source.follow.host}:${source.follow.port}` : 'the backup';
   const { id, isCopied, isSyncing, problem } = master?.pod?.member?.upstream ?? {};
-  if (id !== source.id) return (master ? undefined : explainDown(observation, notWorking(observation))) ?? { reason: `Getting ready to copy ${from}` };
+  if (id !== source.id)
+    return (
+      (master ? undefined : explainDown(observation, notWorking(observation))) ?? {
+        reason: `Getting ready to copy ${from}`,
+      }
+    );
   if (problem) return transientProblem('NotFollowing', `${master?.name} cannot copy ${from}: ${problem}`);
-  return isCopied ? explainDown(observation, notWorking(observation)) : { reason: `Copying the keys of ${from}`, isLengthy: isSyncing };
+  return isCopied
+    ? explainDown(observation, notWorking(observation))
+    : { reason: `Copying the keys of ${from}`, isLengthy: isSyncing };
 }
 
 export const takeOver: RedisRule<WriteStatus | CutOver> = (observation) => {
   const [source, master, operation] = [wantedSource(observation), masterOf(observation), runningOperation(observation)];
   if (!source || !master || awaitCopy(observation)) return undefined;
-  if (source.restore) return ended(`Restored ${describeBackup(source.restore)}`, { dataID: digest(source.id) }, source.operation?.metadata.uid);
+  if (source.restore)
+    return ended(
+      `Restored ${describeBackup(source.restore)}`,
+      { dataID: digest(source.id) },
+      source.operation?.metadata.uid,
+    );
   if (operation?.spec.type !== 'Cutover') return undefined;
-  const command = { type: 'CutOver', subject: operation.metadata.uid, master: master.name, operation: referenceTo(operation) } as const;
+  const command = {
+    type: 'CutOver',
+    subject: operation.metadata.uid,
+    master: master.name,
+    operation: referenceTo(operation),
+  } as const;
   return { reason: `Stopping writes on ${source.follow?.host}, and waiting for its last one`, command };
 };

@@ -1,7 +1,7 @@
-import { holdsClients } from '../api/postgres/pooler-spec.ts';
-import { heldFailure, isInWindow, wishOf } from '../machines/postgres/upgrading/target.ts';
-import type { Observation } from '../observe/postgres/observation.ts';
-import type { Plan, PlanStep } from './plan.ts';
+import { holdsClients } from '../../api/postgres/pooler-spec.ts';
+import { heldFailure, isInWindow, wishOf } from '../../machines/postgres/upgrading/target.ts';
+import type { Observation } from '../../observe/postgres/observation.ts';
+import type { Plan, PlanStep } from '../common/plan.ts';
 
 export function planUpgrade(plan: Plan, observation: Observation, warnings: string[] = []): void {
   const [wish, { spec }] = [wishOf(observation), observation.cluster];

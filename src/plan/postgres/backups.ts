@@ -1,12 +1,11 @@
-import { cronRefusal } from '../api/common/cron.ts';
-import { locationOf } from '../api/common/repository.ts';
-import { type Cluster, isStandby } from '../api/postgres/cluster.ts';
-import type { RestoreSpec } from '../api/postgres/restore-spec.ts';
-import { entryOf } from '../machines/common/schedules.ts';
-import { statusOfRepository } from '../machines/postgres/backups/archiving.ts';
-import { schedulesOf } from '../machines/postgres/backups/schedules.ts';
-import type { Observation } from '../observe/postgres/observation.ts';
-import type { Plan, PlanStep } from './plan.ts';
+import { locationOf } from '../../api/common/repository.ts';
+import { type Cluster, isStandby } from '../../api/postgres/cluster.ts';
+import type { RestoreSpec } from '../../api/postgres/restore-spec.ts';
+import { statusOfRepository } from '../../machines/postgres/backups/archiving.ts';
+import { schedulesOf } from '../../machines/postgres/backups/schedules.ts';
+import type { Observation } from '../../observe/postgres/observation.ts';
+import type { Plan, PlanStep } from '../common/plan.ts';
+import { planSchedules } from '../common/schedules.ts';
 
 export function describeRestore(
   { backup = 'latest', backupRef, repository, target = {} }: Partial<RestoreSpec> = {},
@@ -68,10 +67,5 @@ export function planBackups(plan: Plan, observation: Observation): void {
       clients: 'the database takes writes',
     });
   plan.steps.push(...archivingSteps(observation));
-  for (const schedule of schedulesOf(cluster)) {
-    const [refusal, { name, nextRunAt }] = [cronRefusal(schedule), entryOf(observation, schedule)];
-    if (refusal) plan.refusals.push(`The schedule ${name}: ${refusal}`);
-    else if (nextRunAt !== cluster.status.schedules?.find((entry) => entry.name === name)?.nextRunAt)
-      plan.notes.push(`The schedule ${name} ${nextRunAt ? `runs next at ${nextRunAt}` : 'stops'}.`);
-  }
+  planSchedules(plan, observation, schedulesOf(cluster));
 }

@@ -1,8 +1,7 @@
-import type { PostgresBackup } from '../api/postgres/backup.ts';
-import type { ClusterStatus } from '../api/postgres/cluster-status.ts';
-import type { Operation } from '../api/postgres/operation.ts';
+import type { PostgresBackup } from '../../api/postgres/backup.ts';
+import type { Operation } from '../../api/postgres/operation.ts';
 import { describeRestore } from './backups.ts';
-import type { Plan, PlanStep } from './plan.ts';
+import type { PlanStep } from '../common/plan.ts';
 
 type Effect = Pick<PlanStep, 'action' | 'clients'>;
 
@@ -19,7 +18,7 @@ const EFFECTS: Record<Operation['spec']['type'], Effect> = {
   },
 };
 
-function stepsOf(run: Operation | PostgresBackup): PlanStep[] {
+export function stepsOf(run: Operation | PostgresBackup): PlanStep[] {
   const { name } = run.metadata;
   if (run.kind === 'PostgresBackup') {
     const { type = 'full', repository = 'the first repository' } = run.spec as Partial<PostgresBackup['spec']>;
@@ -52,23 +51,4 @@ function stepsOf(run: Operation | PostgresBackup): PlanStep[] {
       clients: 'whatever was committed after the target is gone',
     },
   ];
-}
-
-/** `status` is that of its cluster, if there is one. */
-export function planRun(
-  run: Operation | PostgresBackup,
-  namespace: string,
-  exists: boolean,
-  status?: ClusterStatus,
-): Plan {
-  const plan = { cluster: `${namespace}/${run.spec.cluster}`, steps: [], refusals: [], notes: [] };
-  const kind = run.kind === 'PostgresBackup' ? 'backup' : 'operation';
-  if (exists) return { ...plan, notes: [`The ${kind} ${run.metadata.name} exists, and does not run twice.`] };
-  if ('dataID' in run.spec && status?.dataID && run.spec.dataID !== status.dataID)
-    return { ...plan, refusals: [`Its dataID is not the cluster's, which is ${status.dataID}`] };
-  return {
-    ...plan,
-    steps: stepsOf(run),
-    notes: kind === 'backup' ? [] : ['Whether it is safe is judged when its turn comes.'],
-  };
 }

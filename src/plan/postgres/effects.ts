@@ -1,30 +1,12 @@
-import { generationOf } from '../api/common/child-names.ts';
-import type { LiveObject } from '../api/common/objects.ts';
-import { names } from '../api/postgres/names.ts';
-import { templateHash } from '../builders/common/pod-intent.ts';
-import { podIntent } from '../builders/postgres/pods/pod-intent.ts';
-import { leaderOf } from '../machines/postgres/members/health.ts';
-import { isLowered } from '../machines/postgres/updating/change-reasons.ts';
-import { sizeOfNewVolume } from '../machines/postgres/volumes/size.ts';
-import type { Volume } from '../observe/common/instance.ts';
-import type { Instance, Member, Observation } from '../observe/postgres/observation.ts';
+import { templateHash } from '../../builders/common/pod-intent.ts';
+import { podIntent } from '../../builders/postgres/pods/pod-intent.ts';
+import { leaderOf } from '../../machines/postgres/members/health.ts';
+import { isLowered } from '../../machines/postgres/updating/change-reasons.ts';
+import { sizeOfNewVolume } from '../../machines/postgres/volumes/size.ts';
+import type { Instance, Member, Observation } from '../../observe/postgres/observation.ts';
+import { imaginedPod, imaginedVolume, withInstance } from '../common/effects.ts';
 
 // How the cluster looks once a step has gone well. What to do next is always left to the operator's rules.
-
-export function withInstance(observation: Observation, instance: Instance): Observation {
-  const { instances } = observation;
-  const isKnown = instances.some(({ name }) => name === instance.name);
-  return {
-    ...observation,
-    instances: isKnown
-      ? instances.map((each) => (each.name === instance.name ? instance : each))
-      : [...instances, instance],
-  };
-}
-
-function imagined(kind: 'Pod' | 'PersistentVolumeClaim', name: string): LiveObject {
-  return { apiVersion: 'v1', kind, metadata: { name, uid: `planned ${name}`, resourceVersion: '0' } };
-}
 
 /** A standby keeps a limit that its primary has yet to lower. */
 function stillPending(observation: Observation, { name }: Instance): Member['pendingRestart'] {
@@ -35,7 +17,6 @@ function stillPending(observation: Observation, { name }: Instance): Member['pen
 }
 
 export function afterNewPod(observation: Observation, instance: Instance): Observation {
-  const { cluster, now } = observation;
   const leader = leaderOf(observation);
   const isPrimary = leader?.name === instance.name;
   const member: Member = {
@@ -47,39 +28,14 @@ export function afterNewPod(observation: Observation, instance: Instance): Obser
     timeline: leader?.pod?.member?.timeline,
     pendingRestart: stillPending(observation, instance),
   };
-  const pod = {
-    terminating: false,
-    reachable: true,
-    steady: true,
-    ready: true,
-    labelledPrimary: isPrimary,
-    object: imagined('Pod', names.pod(instance.name)),
-    templateHash: templateHash(podIntent(cluster, instance.group)),
-    volume: instance.volume?.name,
-    createdAt: now,
-    readinessSince: now,
-    initializing: false,
-    member,
-    probe: leader?.pod?.probe,
-  };
+  const hash = templateHash(podIntent(observation.cluster, instance.group));
+  const pod = { ...imaginedPod(observation, instance, hash, isPrimary), member, probe: leader?.pod?.probe };
   const volume = instance.volume && { ...instance.volume, remountSince: undefined };
   return withInstance(observation, { ...instance, volume, pod });
 }
 
 export function afterClone(observation: Observation, instance: Instance): Observation {
-  const name = names.volume(instance.name, instance.volume ? generationOf(instance.volume.name) + 1 : 1);
-  const bytes = sizeOfNewVolume(observation, instance);
-  const volume: Volume = {
-    bound: true,
-    terminating: false,
-    lost: false,
-    rebuildAttempt: 1,
-    object: imagined('PersistentVolumeClaim', name),
-    name,
-    className: instance.group.storage.className,
-    requestedBytes: bytes,
-    capacityBytes: bytes,
-  };
+  const volume = imaginedVolume(instance, sizeOfNewVolume(observation, instance));
   return afterNewPod(observation, { ...instance, volume, formerVolumes: [] });
 }
 

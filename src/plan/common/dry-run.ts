@@ -1,7 +1,7 @@
-import type { Address } from '../api/common/objects.ts';
-import type { ClusterResource } from '../api/postgres/cluster.ts';
-import { collectionPath, type Connection, objectPath } from '../kube/connection.ts';
-import { isRecord } from '../lib/digest.ts';
+import type { CommonResource } from '../../api/common/cluster.ts';
+import type { Address } from '../../api/common/objects.ts';
+import { collectionPath, type Connection, objectPath } from '../../kube/connection.ts';
+import { isRecord } from '../../lib/digest.ts';
 
 type Json = Record<string, unknown>;
 
@@ -19,8 +19,8 @@ export function dryRun(
   connection: Connection,
   address: Address,
   manifest: Json,
-  live?: ClusterResource,
-): Promise<ClusterResource> {
+  live?: CommonResource,
+): Promise<CommonResource> {
   const { labels, annotations } = manifest.metadata as { labels?: Json; annotations?: Json };
   const body = {
     ...manifest,

@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { memoryDefaults } from '../builders/postgres/configuration/parameters.ts';
-import type { Parameters } from '../builders/postgres/configuration/postgresql-conf.ts';
-import { podIntent } from '../builders/postgres/pods/pod-intent.ts';
-import type { Executor } from '../lib/executor.ts';
-import type { Instance, Member, Observation } from '../observe/postgres/observation.ts';
-import { runSQL } from '../postgres/sql.ts';
+import { memoryDefaults } from '../../builders/postgres/configuration/parameters.ts';
+import type { Parameters } from '../../builders/postgres/configuration/postgresql-conf.ts';
+import { podIntent } from '../../builders/postgres/pods/pod-intent.ts';
+import type { Executor } from '../../lib/executor.ts';
+import type { Instance, Member, Observation } from '../../observe/postgres/observation.ts';
+import { runSQL } from '../../postgres/sql.ts';
 
 const restartOnly = z.record(
   z.string(),

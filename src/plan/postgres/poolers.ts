@@ -1,10 +1,10 @@
-import type { Manifest } from '../api/common/objects.ts';
-import type { ClusterSpec } from '../api/postgres/cluster-spec.ts';
-import type { Cluster } from '../api/postgres/cluster.ts';
-import { type Pooler, poolerRefusal } from '../api/postgres/pooler-spec.ts';
-import { poolerDeployment } from '../builders/postgres/pods/pooler.ts';
-import { canonical } from '../lib/digest.ts';
-import type { Plan } from './plan.ts';
+import type { Manifest } from '../../api/common/objects.ts';
+import type { ClusterSpec } from '../../api/postgres/cluster-spec.ts';
+import type { Cluster } from '../../api/postgres/cluster.ts';
+import { type Pooler, poolerRefusal } from '../../api/postgres/pooler-spec.ts';
+import { poolerDeployment } from '../../builders/postgres/pods/pooler.ts';
+import { canonical } from '../../lib/digest.ts';
+import type { Plan } from '../common/plan.ts';
 
 const DRAINED = 'its connections close, between transactions, within a minute';
 

@@ -1,10 +1,10 @@
-import { declaredHosts } from '../api/postgres/admitted-hosts.ts';
-import type { ClusterSpec } from '../api/postgres/cluster-spec.ts';
-import { canonical } from '../lib/digest.ts';
-import { hostProblems, membersRefusal, votersWarning } from '../machines/postgres/hosts/membership.ts';
-import { hostedOf } from '../machines/postgres/hosts/observation.ts';
-import type { Observation } from '../observe/postgres/observation.ts';
-import type { Plan } from './plan.ts';
+import { declaredHosts } from '../../api/postgres/admitted-hosts.ts';
+import type { ClusterSpec } from '../../api/postgres/cluster-spec.ts';
+import { canonical } from '../../lib/digest.ts';
+import { hostProblems, membersRefusal, votersWarning } from '../../machines/postgres/hosts/membership.ts';
+import { hostedOf } from '../../machines/postgres/hosts/observation.ts';
+import type { Observation } from '../../observe/postgres/observation.ts';
+import type { Plan } from '../common/plan.ts';
 
 export function planHosts(plan: Plan, observation: Observation, before?: ClusterSpec): void {
   const hosted = hostedOf(observation);

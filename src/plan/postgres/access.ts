@@ -1,7 +1,7 @@
-import type { ClusterSpec } from '../api/postgres/cluster-spec.ts';
-import type { Cluster } from '../api/postgres/cluster.ts';
-import { unappliedEntries, wantedDatabases, wantedRoles } from '../builders/postgres/access/wanted-access.ts';
-import type { Plan } from './plan.ts';
+import type { ClusterSpec } from '../../api/postgres/cluster-spec.ts';
+import type { Cluster } from '../../api/postgres/cluster.ts';
+import { unappliedEntries, wantedDatabases, wantedRoles } from '../../builders/postgres/access/wanted-access.ts';
+import type { Plan } from '../common/plan.ts';
 
 /** By the entries that differ from those of the spec before. What PostgreSQL will say to each is not asked. */
 export function planAccess(plan: Plan, cluster: Cluster, before: Partial<ClusterSpec> = {}): void {

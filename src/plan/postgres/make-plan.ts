@@ -1,0 +1,71 @@
+import type { Pause } from '../../api/common/pause.ts';
+import type { ClusterSpec } from '../../api/postgres/cluster-spec.ts';
+import { isStandby } from '../../api/postgres/cluster.ts';
+import { wantedInstances } from '../../api/postgres/groups.ts';
+import { userSettings } from '../../builders/postgres/configuration/parameters.ts';
+import { templateRefusal } from '../../machines/postgres/admission/admission.ts';
+import { members } from '../../machines/postgres/members/members.ts';
+import type { Observation } from '../../observe/postgres/observation.ts';
+import { noteWaits } from '../common/disruptions.ts';
+import { planTLS } from '../common/features.ts';
+import { withPauses } from '../common/pauses.ts';
+import { newPlan, type Plan, type PlanStep } from '../common/plan.ts';
+import { planAccess } from './access.ts';
+import { describeSource, planBackups } from './backups.ts';
+import { planDisruptions } from './disruptions.ts';
+import { planMonitoring } from './features.ts';
+import { planHosts } from './hosts.ts';
+import { planNewInstances, planObjects, planResizes, planSettings } from './in-place.ts';
+import { planPoolers } from './poolers.ts';
+import type { RestartOnly } from './restarts.ts';
+import { planUpgrade } from './upgrade.ts';
+
+/** What is read from the cluster, without changing it. */
+export interface PlanInputs {
+  /** With the spec as it would be after applying. */
+  observation: Observation;
+  /** Absent for a new cluster. */
+  before?: { pause?: Pause; spec?: ClusterSpec };
+  servers: ReadonlyMap<string, RestartOnly>;
+  settingsRefusal?: string;
+  upgradeWarnings?: string[];
+}
+
+function creation({ cluster, instances }: Observation): PlanStep {
+  const kept = instances.flatMap(({ volume, name }) => (volume ? name : []));
+  const data = kept.length > 0 ? `on the kept volumes of ${kept.join(', ')}` : describeSource(cluster);
+  return {
+    action: kept.length === 0 && (cluster.spec.source || isStandby(cluster)) ? 'restore' : 'create',
+    description: `Create ${wantedInstances(cluster).join(', ')}, ${data}`,
+  };
+}
+
+function planEdit(plan: Plan, { observation: seen, servers, settingsRefusal, upgradeWarnings }: PlanInputs): void {
+  const accepted = settingsRefusal ? seen.store.accepted : userSettings(seen.cluster.spec, seen.store.accepted);
+  // Operations are somebody's request, and no effect of this file.
+  const start: Observation = { ...seen, operations: [], store: { ...seen.store, accepted } };
+  planObjects(plan, start);
+  const grown = planNewInstances(plan, planResizes(plan, start));
+  planDisruptions(plan, planSettings(plan, grown, servers));
+  planUpgrade(plan, start, upgradeWarnings);
+
+  noteWaits(plan, members, seen);
+}
+
+export function makePlan(inputs: PlanInputs): Plan {
+  const { observation, before, settingsRefusal } = inputs;
+  const { cluster, pause } = observation;
+  const plan = newPlan(observation, settingsRefusal, templateRefusal(observation)?.reason);
+  if (observation.invalid ?? observation.invalidEdit) return plan;
+  if (before) planEdit(plan, inputs);
+  else plan.steps.push(creation(observation));
+  planHosts(plan, observation, before?.spec);
+  planAccess(plan, cluster, before?.spec);
+  planPoolers(plan, cluster, before?.spec);
+  if (before?.spec) {
+    planTLS(plan, cluster, before.spec);
+    planMonitoring(plan, cluster, before.spec);
+  }
+  planBackups(plan, observation);
+  return withPauses(plan, before, pause);
+}
