@@ -353,7 +353,7 @@ spec:
                   x-kubernetes-validations:
                     - rule: "(has(self.secretName) ? 1 : 0) + (has(self.issuerRef) ? 1 : 0) <= 1"
                       message: give secretName or issuerRef, not both
-                    - rule: self.enabled || !(has(self.secretName) || has(self.issuerRef) || size(self.dnsNames) > 0)
+                    - rule: "!(has(self.secretName) || has(self.issuerRef) || (has(self.dnsNames) && size(self.dnsNames) > 0)) || self.enabled"
                       fieldPath: .enabled
                       message: "a certificate needs enabled: true"
                   properties:

@@ -19,7 +19,11 @@ const WARNINGS: Partial<Record<Type, (instance?: string) => string>> = {
 async function operate(type: Type, named: string, instance: string | undefined, options: Options): Promise<void> {
   const session = new Session(options);
   // Read before asking, so that the answer holds for this data and no later one.
-  const { kind, status, metadata } = await (type === 'Failover' ? session.cluster(named) : session.anyCluster(named));
+  const { kind, status, metadata } = await (type === 'Failover'
+    ? session.cluster(named)
+    : type === 'Rebuild'
+      ? session.onlyCluster(named)
+      : session.anyCluster(named));
   const cluster = metadata.name;
   const warning = WARNINGS[type]?.(instance);
   if (warning) await confirm(warning, cluster, options.yes);

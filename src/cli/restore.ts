@@ -61,7 +61,7 @@ async function restoreInPlace(named: string, options: Options): Promise<void> {
     kind,
     metadata: { name: cluster },
     status: { dataID } = {},
-  } = await session.anyCluster(named);
+  } = await session.onlyCluster(named);
   const isGroup = kind === REDIS.kind;
   const restore = isGroup ? groupRestoreOf(options) : restoreOf(options);
   if (!dataID) throw new Error(`${cluster} has no data yet. A new cluster is restored by spec.source`);

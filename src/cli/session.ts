@@ -7,7 +7,7 @@ import { customKinds } from '../api/operator/custom-kinds.ts';
 import { OPERATOR } from '../api/operator/names.ts';
 import type { ClusterResource } from '../api/postgres/cluster.ts';
 import { engines } from '../engines/engines.ts';
-import { Connection, defaultKubeConfig, usable } from '../kube/connection.ts';
+import { Connection, defaultKubeConfig, hasStatus, usable } from '../kube/connection.ts';
 import { getObject } from '../kube/read.ts';
 import { plain } from './terminal.ts';
 
@@ -97,6 +97,26 @@ export class Session {
       if (found) return found;
     }
     throw new Error(`there is no cluster ${named} in the namespace ${this.namespace}`);
+  }
+
+  /** For a command that can lose data, which must not guess. */
+  async onlyCluster(named: string): Promise<CommonResource> {
+    const found = await this.anyCluster(named);
+    const others = named.includes('/') ? [] : engines.filter(({ names }) => names.kind !== found.kind);
+    for (const {
+      names: { kind },
+    } of others) {
+      const other = await getObject(this.connection, { kind, namespace: this.namespace, name: named }).catch(
+        (error: unknown) => {
+          if (!hasStatus(error, 403)) throw error;
+        },
+      );
+      if (other)
+        throw new Error(
+          `${named} is both a ${found.kind} and a ${kind}: write ${found.kind.toLowerCase()}/${named} or ${kind.toLowerCase()}/${named}`,
+        );
+    }
+    return found;
   }
 
   /** The result, on standard output. */

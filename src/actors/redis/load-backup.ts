@@ -2,7 +2,14 @@ import type { Reference } from '../../api/common/objects.ts';
 import { withEarlierResult } from '../../api/common/run.ts';
 import type { RedisRepository, RedisRestore } from '../../api/redis/backup-spec.ts';
 import type { RedisBackup } from '../../api/redis/backup.ts';
-import { describeNoRepository, ownRepository, tagsOf, taskPod, withPath } from '../../builders/redis/task-pod.ts';
+import {
+  describeNoRepository,
+  nameTagOf,
+  ownRepository,
+  tagsOf,
+  taskPod,
+  withPath,
+} from '../../builders/redis/task-pod.ts';
 import { type Command, done, Refusal } from '../common/actor.ts';
 import { failOperation } from '../common/write-run.ts';
 import type { RedisActor, RedisTools } from './actor.ts';
@@ -43,9 +50,10 @@ export const LoadBackup: RedisActor<LoadBackup> = {
     const { cluster } = tools.observation;
     try {
       const { repository, backup } = await locate(restore, tools);
-      // An earlier group of this name may have left backups, which prove nothing of this one's.
-      const isOwn = kind === 'drill' && !restore.repository?.s3 && /^(latest|oldest)$/.test(backup);
-      await tools.kube.apply(taskPod(cluster, of, repository, { kind, backup, tags: isOwn ? tagsOf(cluster) : [] }));
+      // Other groups may share the repository. An earlier one's of this name may be restored, but prove nothing.
+      const own = kind === 'drill' ? tagsOf(cluster) : [nameTagOf(cluster)];
+      const isOwn = !!operation && !restore.repository?.s3 && /^(latest|oldest)$/.test(backup);
+      await tools.kube.apply(taskPod(cluster, of, repository, { kind, backup, tags: isOwn ? own : [] }));
       return done;
     } catch (error) {
       if (!operation || !(error instanceof Refusal)) throw error;

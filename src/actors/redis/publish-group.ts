@@ -19,8 +19,10 @@ import { asProblem, loginOf, newPassword, publishUsers } from './users.ts';
 /** A kept Secret of an earlier group of this name has the passwords that its applications hold. */
 function acceptedIn(live: Live<'Secret'> | undefined, observation: RedisObservation): Accepted {
   const sentinelClient = secretText(publishedSecrets(observation)[0], 'sentinelPassword') || newPassword();
+  const masterName =
+    secretText(publishedSecrets(observation)[0], 'masterName') || redisNames.master(observation.cluster);
   const passwords = { admin: newPassword(), replication: newPassword(), sentinel: newPassword(), sentinelClient };
-  return readJson(accepted, secretText(live, 'accepted.json')) ?? { passwords, logins: {}, rules: {} };
+  return readJson(accepted, secretText(live, 'accepted.json')) ?? { passwords, masterName, logins: {}, rules: {} };
 }
 
 export type PublishGroup = Command<
@@ -56,7 +58,7 @@ export const PublishGroup: RedisActor<PublishGroup> = {
       });
       if (login) logins[user.name] = login;
     }
-    const next = { passwords: before.passwords, logins, settings, rules };
+    const next = { ...before, logins, settings, rules };
     const file = groupFileOf(observation, next, await upstreamOf(tools));
     const manifest = groupSecret(cluster, file, canonical(next));
     if (!matchesSecret(manifest, live)) await tools.kube.apply(manifest, live && exactReferenceTo(live));

@@ -71,7 +71,12 @@ export async function publishUsers(
       login &&
       (await publishUser(
         user,
-        { password: login.password, sentinelPassword: loaded.passwords.sentinelClient, ca: observation.group?.tls?.ca },
+        {
+          password: login.password,
+          sentinelPassword: loaded.passwords.sentinelClient,
+          masterName: loaded.masterName,
+          ca: observation.group?.tls?.ca,
+        },
         tools,
       ).then(() => undefined, asProblem));
     const isPublished = !problem && (login ?? childOf(observation, 'Secret', secret));

@@ -72,7 +72,7 @@ const tls = z
   })
   .meta(
     cel(oneIssuer, {
-      rule: 'self.enabled || !(has(self.secretName) || has(self.issuerRef) || size(self.dnsNames) > 0)',
+      rule: '!(has(self.secretName) || has(self.issuerRef) || (has(self.dnsNames) && size(self.dnsNames) > 0)) || self.enabled',
       fieldPath: '.enabled',
       message: 'a certificate needs enabled: true',
     }),

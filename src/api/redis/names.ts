@@ -28,6 +28,6 @@ export const redisNames = {
   /** The pods' ServiceAccount, Role and RoleBinding. */
   account: ({ name }: Named): string => name + REDIS.suffix,
   groupSecret: ({ name }: Named): string => `${name}${REDIS.suffix}.group`,
-  /** What Sentinels know the group by. No other group has it, so two can never merge. */
-  master: ({ name, namespace }: Named): string => `${namespace}.${name}`,
+  /** What Sentinels know the group by. No other has it, even one of this name in another Kubernetes cluster. */
+  master: ({ name, namespace, uid }: Named & { uid: string }): string => `${namespace}.${name}.${uid.slice(0, 8)}`,
 } as const;

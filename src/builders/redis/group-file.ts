@@ -70,7 +70,7 @@ export function layoutOf(observation: RedisObservation): Pick<GroupFile, 'server
 
 export function groupFileOf(
   observation: RedisObservation,
-  { passwords, logins, settings, rules }: Accepted,
+  { passwords, masterName, logins, settings, rules }: Accepted,
   upstream?: Upstream,
 ): GroupFile {
   const [{ cluster }, layout, transport] = [observation, layoutOf(observation), transportOf(observation, upstream)];
@@ -82,7 +82,7 @@ export function groupFileOf(
     ...layout,
     ...transport,
     hasMetrics: !!cluster.spec.monitoring?.enabled,
-    masterName: redisNames.master(cluster),
+    masterName,
     serverLabels: { ...clusterLabels(cluster), ...componentLabels(false) },
     isAccepted: !!settings && !awaitsSource(observation, transport.upstream),
     adminPassword: passwords.admin,

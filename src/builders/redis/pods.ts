@@ -39,7 +39,7 @@ export function redisIntent(cluster: Failover, isSentinel: boolean): CommonInten
 }
 
 /** The settings that follow from the pod. What `maxmemory` leaves of the limit is for a fork and for replicas' buffers. */
-function podDefaults({ spec }: Failover, { resources: { limits } }: CommonIntent): Record<string, string> {
+export function podDefaults({ spec }: Failover, { resources: { limits } }: CommonIntent): Record<string, string> {
   const share = (part: number): number => Math.floor(amountOf(limits?.memory ?? 0) * part);
   return {
     appendonly: spec.storage ? 'yes' : 'no',

@@ -10,7 +10,7 @@ import { mergeByName } from '../../lib/merge-by-name.ts';
 import { amountOf, MiB } from '../../lib/quantity.ts';
 import { child } from '../common/child.ts';
 import { CONTAINER_SECURITY, inheritedBy, underTemplate } from '../common/pod-template.ts';
-import { MOUNTS, redisIntent, volumesOf } from './pods.ts';
+import { MOUNTS, podDefaults, redisIntent, volumesOf } from './pods.ts';
 
 /** What restic needs, beside the keys. */
 const TOOL_BYTES = 256 * MiB;
@@ -25,6 +25,9 @@ export const tagsOf = ({ uid }: Failover, schedule?: string): string[] => [
   `group=${uid}`,
   ...(schedule ? [`schedule=${schedule}`] : []),
 ];
+
+/** An earlier group of this name gave its backups the same. */
+export const nameTagOf = ({ namespace, name }: Failover): string => `name=${namespace}/${name}`;
 
 /** A PostgresCluster of the same name may use the same bucket. */
 export const withPath = (repository: RedisRepository, cluster: Failover): RedisRepository =>
@@ -64,7 +67,16 @@ export function taskPod(cluster: Failover, of: string, repository: RedisReposito
     args: ['howdah-task'],
     env: [
       { name: 'HOWDAH_INSTANCE', value: request.kind },
-      { name: 'HOWDAH_TASK', value: canonical({ ...request, s3: repository.s3, memoryBytes }) },
+      {
+        name: 'HOWDAH_TASK',
+        value: canonical({
+          ...request,
+          s3: repository.s3,
+          memoryBytes,
+          diskBytes: amountOf(cluster.spec.storage?.size ?? 0),
+        }),
+      },
+      { name: 'HOWDAH_DEFAULTS', value: canonical(podDefaults(cluster, intent)) },
       ...credentialsOf(repository),
     ],
     readinessProbe: request.kind === 'restore' ? { tcpSocket: { port: READINESS_PORT }, periodSeconds: 1 } : undefined,
@@ -75,7 +87,8 @@ export function taskPod(cluster: Failover, of: string, repository: RedisReposito
   const own = {
     serviceAccountName: redisNames.account(cluster),
     restartPolicy: 'Never',
-    hostname: request.kind,
+    // restic takes a lock for stale if it has its own host name and a process that it cannot find.
+    hostname: `group-${cluster.uid}`,
     containers: [container],
     volumes: volumesOf(cluster),
   };

@@ -16,6 +16,7 @@ export const userSecretName = (cluster: Failover, { name, secret: shape }: Redis
 export interface Credentials {
   password: string;
   sentinelPassword: string;
+  masterName: string;
   /** With TLS. */
   ca?: string;
 }
@@ -23,7 +24,7 @@ export interface Credentials {
 export function userSecret(
   cluster: Failover,
   user: RedisUser,
-  { password, sentinelPassword, ca }: Credentials,
+  { password, sentinelPassword, masterName, ca }: Credentials,
 ): Manifest {
   const [host, sentinelHost] = [redisNames.masterService, redisNames.sentinelService].map(
     (of) => `${of(cluster)}.${cluster.namespace}.svc`,
@@ -37,7 +38,7 @@ export function userSecret(
     sentinelHost,
     sentinelPort: `${SENTINEL_PORT}`,
     sentinelPassword,
-    masterName: redisNames.master(cluster),
+    masterName,
     ...(ca && { 'ca.crt': ca }),
   };
   return secret(cluster, userSecretName(cluster, user), texts, { annotations: { [annotations.roleName]: user.name } });

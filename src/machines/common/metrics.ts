@@ -40,8 +40,9 @@ export const commonMetrics: Record<string, MetricDefinition> = {
     help: 'How many instances that may become primary the spec asks for.',
     samples: ({ cluster }) => [[cluster.spec.instances]],
   },
-  certificate_expiry_timestamp_seconds: {
-    help: 'When the certificate that clients are served expires.',
-    samples: (observation) => [[expiryOf(certificateSecretsOf(observation).tls, 'tls') / 1000 || undefined]],
-  },
+};
+
+export const certificateExpiry: MetricDefinition = {
+  help: 'When the certificate that clients are served expires.',
+  samples: (observation) => [[expiryOf(certificateSecretsOf(observation).tls, 'tls') / 1000 || undefined]],
 };

@@ -1,10 +1,17 @@
 import type { Observation } from '../../observe/postgres/observation.ts';
 import { isPromotable } from '../common/members.ts';
-import { type ClusterMetrics, commonMetrics, type MetricDefinition, secondsOf } from '../common/metrics.ts';
+import {
+  certificateExpiry,
+  type ClusterMetrics,
+  commonMetrics,
+  type MetricDefinition,
+  secondsOf,
+} from '../common/metrics.ts';
 import { isUp } from './members/health.ts';
 
 const definitions: Record<string, MetricDefinition<Observation>> = {
   ...commonMetrics,
+  certificate_expiry_timestamp_seconds: certificateExpiry,
   ready_instances: {
     help: 'How many instances that may become primary are it, or follow it.',
     samples: (observation) => [

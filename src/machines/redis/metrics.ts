@@ -1,6 +1,12 @@
 import { quorumOf } from '../../builders/redis/group-file.ts';
 import type { RedisInstance, RedisObservation } from '../../observe/redis/observation.ts';
-import { type ClusterMetrics, commonMetrics, type MetricDefinition, secondsOf } from '../common/metrics.ts';
+import {
+  certificateExpiry,
+  type ClusterMetrics,
+  commonMetrics,
+  type MetricDefinition,
+  secondsOf,
+} from '../common/metrics.ts';
 import { isWorking } from './members/health.ts';
 
 function workingOf(observation: RedisObservation, instances: RedisInstance[]): number {
@@ -9,6 +15,10 @@ function workingOf(observation: RedisObservation, instances: RedisInstance[]): n
 
 const definitions: Record<string, MetricDefinition<RedisObservation>> = {
   ...commonMetrics,
+  certificate_expiry_timestamp_seconds: {
+    ...certificateExpiry,
+    samples: (observation) => (observation.cluster.spec.tls.enabled ? certificateExpiry.samples(observation) : []),
+  },
   ready_instances: {
     help: 'How many servers are the master, or in sync with it.',
     samples: (observation) => [[workingOf(observation, observation.instances)]],

@@ -7,15 +7,14 @@ import type { OperationRules } from '../common/operations/queue.ts';
 import { refusedTemplate } from './admission.ts';
 import { masterOf } from './members/health.ts';
 import { redisMembers } from './members/members.ts';
-import { admitCutover, endOfCopy } from './restoring/operations.ts';
+import { admitCutover, admitRestore, endOfCopy, withKeysLeft } from './restoring/operations.ts';
 import type { RedisContext } from './types.ts';
 
 function admit(observation: RedisObservation, spec: CommonOperation['spec']): Admission {
   if (spec.type === 'Cutover') return admitCutover(observation);
   if (wantedSource(observation)) return 'the group follows another server, until a Cutover';
   const podRefusal = refusedTemplate(observation)?.reason;
-  if (spec.type === 'Restore')
-    return podRefusal ?? (masterOf(observation) ? {} : 'there is no master. Restore into a new group');
+  if (spec.type === 'Restore') return podRefusal ?? admitRestore(observation);
   return admitChange(redisMembers, observation, spec, masterOf(observation), podRefusal);
 }
 
@@ -30,5 +29,7 @@ export const groupOperations: OperationRules<RedisInstance> = {
   holdUp: (observation: RedisObservation) =>
     wantedSource(observation)?.restore ? 'A restore is under way' : undefined,
   admit,
-  endOf: (context: RedisContext, operation) => endOf(context.observation, operation) ?? endOfStall(context, operation),
+  endOf: (context: RedisContext, operation) =>
+    endOf(context.observation, operation) ??
+    withKeysLeft(context.observation, operation, endOfStall(context, operation)),
 };

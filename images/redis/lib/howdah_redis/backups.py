@@ -35,8 +35,6 @@ def _stream_from_any(repository: Repository, instances: Sequence[str], tags: Seq
 
 def _forget(repository: Repository, snapshots: Sequence[Json]) -> None:
     if snapshots:
-        # This takes only the locks of processes that have died.
-        repository.run("unlock")
         repository.run("forget", "--prune", "--retry-lock=1m", *(each["id"] for each in snapshots))
 
 
@@ -44,6 +42,7 @@ def back_up(repository: Repository, request: Json) -> Json:
     own = [*request["tags"], f"run={request['run']}"]
     if not repository.exists():
         repository.run("init")
+    repository.unlock()
     # An earlier pod may have stored it, and been deleted.
     if not repository.snapshots(own):
         _stream_from_any(repository, request["instances"], own)
@@ -64,5 +63,7 @@ def back_up(repository: Repository, request: Json) -> Json:
 
 def purge(repository: Repository, request: Json) -> Json:
     doomed = [each for tags in request["tagSets"] for each in repository.snapshots(tags)] if repository.exists() else []
+    if doomed:
+        repository.unlock()
     _forget(repository, doomed)
     return {"message": f"Deleted {len(doomed)} backups in {repository.location}"}

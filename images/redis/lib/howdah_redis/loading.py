@@ -1,5 +1,7 @@
 """Loads a backup into a server of its own, which proves it whole before any member's keys are touched."""
 
+import json
+import os
 import re
 import socket
 import subprocess
@@ -41,6 +43,9 @@ def _start(group: Group, listeners: dict[str, str]) -> subprocess.Popen[bytes]:
         "logfile": LOG,
         "save": "",
         "repl-diskless-sync-delay": 0,
+        "maxmemory": group.described["settings"].get(
+            "maxmemory", json.loads(os.environ["HOWDAH_DEFAULTS"])["maxmemory"]
+        ),
         "databases": group.described["settings"].get("databases", 16),
     }
     logins = (("user", name, *rules) for name, rules in {**users, "default": ["off"]}.items())
@@ -68,8 +73,13 @@ def _load(repository: Repository, request: Json, listeners: dict[str, str]) -> t
         raise Failure(f"The backup {name} cannot be read, and may be damaged: {failure}") from None
     process = _start(Group(), listeners)
     info = _await_loaded(process, name)
-    if 0 < request["memoryBytes"] < info["used_memory"]:
-        raise Failure(f"The backup {name} takes {info['used_memory_human']} of memory: raise the memory limit")
+    if 0 < request["memoryBytes"] < info["used_memory"] or 0 < info["maxmemory"] < info["used_memory_dataset"]:
+        raise Failure(
+            f"The backup {name} takes {info['used_memory_human']} of memory: raise the memory limit or maxmemory"
+        )
+    # A server stores what it is sent, and then writes its AOF anew.
+    if 0 < request["diskBytes"] < (needed := 2 * (DATA / FILE).stat().st_size):
+        raise Failure(f"The backup {name} needs {needed >> 20} MiB of each volume: raise storage.size")
     return process, f"The backup {name} of {chosen['time'][:19]}Z loads, with {info['rdb_last_load_keys_loaded']} keys"
 
 

@@ -70,6 +70,10 @@ class Repository:
             return False
         return True
 
+    def unlock(self) -> None:
+        """Removes only the locks of processes that have died."""
+        self.run("unlock")
+
     def snapshots(self, tags: Sequence[str]) -> list[Json]:
         """Those that have all of the tags, the oldest first."""
         chosen = [f"--tag={','.join(tags)}"] if tags else []

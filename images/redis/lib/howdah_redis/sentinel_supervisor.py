@@ -5,13 +5,14 @@ import json
 import subprocess
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 
 from redis import Redis, RedisError
 
 from howdah_redis import clients
 from howdah_redis.conf import write_conf
 from howdah_redis.group import NAME, Address, Group, Json
+from howdah_redis.member import replicas_of
 from howdah_redis.paths import CONFIG, RUN, SERVER, SOCKET
 from howdah_redis.pod import INSTANCE, MEMBER, Pod, server_pods
 from howdah_redis.sentinels import Choice, Sentinels, choice_of
@@ -81,6 +82,14 @@ def _monitoring_lines(group: Group, choice: Choice) -> Lines:
     ]
 
 
+def _outside_replicas(group: Group, master: Address) -> set[Address]:
+    """Those that copy the master and are no members. A Sentinel would learn of them again after each restart."""
+    with suppress(RedisError), closing(clients.remote(group, master)) as server:
+        attached = (Address(each["ip"], each["port"]) for each in replicas_of(server.info()))
+        return {address for address in attached if not group.server_at(address)}
+    return set()
+
+
 def _has_strangers(group: Group, sentinel: Redis, choice: Choice) -> bool:
     """It lists an address that nobody announces, or somebody twice. It would never forget that by itself."""
 
@@ -88,7 +97,10 @@ def _has_strangers(group: Group, sentinel: Redis, choice: Choice) -> bool:
         known = map(clients.fields_of, sentinel.execute_command("SENTINEL", kind, group.master_name))
         return [Address(each["ip"], int(each["port"])) for each in known]
 
-    names = [group.server_at(at) if group.is_announced(at) else None for at in (choice.master, *listed("REPLICAS"))]
+    replicas = set(listed("REPLICAS"))
+    if not all(map(group.server_at, replicas)) and group.server_at(choice.master):
+        replicas -= _outside_replicas(group, choice.master)
+    names = [group.server_at(at) if group.is_announced(at) else None for at in (choice.master, *replicas)]
     names += [next((peer.name for peer in group.sentinels if peer.is_at(at)), None) for at in listed("SENTINELS")]
     return None in names or len(set(names)) < len(names)
 
@@ -134,9 +146,9 @@ class SentinelSupervisor:
             try:
                 self._choice = choice = choice_of(sentinel, group.master_name)
                 master = clients.fields_of(sentinel.execute_command("SENTINEL", "MASTER", group.master_name))
-                is_outdated = loaded != _fixed_lines(group)
-                is_outdated |= int(master["quorum"]) != group.described["sentinel"]["quorum"]
-                is_due = is_outdated or _has_strangers(group, sentinel, choice)
+                if int(master["quorum"]) != (quorum := group.described["sentinel"]["quorum"]):
+                    sentinel.execute_command("SENTINEL", "SET", group.master_name, "quorum", quorum)
+                is_due = loaded != _fixed_lines(group) or _has_strangers(group, sentinel, choice)
             except RedisError:
                 self._pod.is_ready = False
                 continue

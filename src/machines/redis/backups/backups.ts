@@ -10,7 +10,7 @@ import { isRunning, kindOfRun, queueOf } from '../../../api/common/run.ts';
 import { redisRestore } from '../../../api/redis/backup-spec.ts';
 import type { RedisBackup } from '../../../api/redis/backup.ts';
 import type { RedisOperation } from '../../../api/redis/operation.ts';
-import { describeNoRepository, ownRepository, tagsOf, taskPod } from '../../../builders/redis/task-pod.ts';
+import { describeNoRepository, nameTagOf, ownRepository, tagsOf, taskPod } from '../../../builders/redis/task-pod.ts';
 import type { RedisObservation } from '../../../observe/redis/observation.ts';
 import { wantedSource } from '../../../observe/redis/source.ts';
 import { taskFor, type TaskPod } from '../../../observe/redis/task-pod.ts';
@@ -72,7 +72,7 @@ function start(observation: RedisObservation, run: Task): Decision<TaskCommand>[
     kind: 'backup',
     instances: readersOf(observation),
     run: uid,
-    tags: tagsOf(cluster, schedule),
+    tags: tagsOf(cluster, schedule).concat(nameTagOf(cluster)),
     keep,
   } as const;
   return repository ? ensure(observation, taskPod(cluster, uid, repository, request)) : [];

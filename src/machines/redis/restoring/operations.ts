@@ -4,8 +4,8 @@ import { wantedSource } from '../../../observe/redis/source.ts';
 import { taskFor } from '../../../observe/redis/task-pod.ts';
 import type { Admission } from '../../common/operations/admission.ts';
 import type { Ending } from '../../common/operations/endings.ts';
-import { servingMaster } from '../members/health.ts';
-import { awaitCopy } from './restoring.ts';
+import { masterOf, servingMaster } from '../members/health.ts';
+import { awaitCopy, serversDown } from './restoring.ts';
 
 export function admitCutover(observation: RedisObservation): Admission {
   if (!wantedSource(observation)?.follow) return 'the group follows no other server';
@@ -15,8 +15,28 @@ export function admitCutover(observation: RedisObservation): Admission {
     : {};
 }
 
+export function admitRestore(observation: RedisObservation): Admission {
+  if (!masterOf(observation)) return 'there is no master. Restore into a new group';
+  const down = serversDown(observation)[0];
+  return down ? `${down.name} is not in sync, and would keep the former keys. Mend it, or lower instances` : {};
+}
+
+/** A Restore that fails says what has become of the keys. */
+export function withKeysLeft({ group }: RedisObservation, { metadata, spec }: CommonOperation, ending: Ending): Ending {
+  if (!ending || spec.type !== 'Restore') return ending;
+  const hasBegun = group?.upstream?.id === metadata.uid;
+  return [
+    ending[0],
+    `${ending[1]}. ${hasBegun ? "The group has either its former keys or the backup's" : 'No key was changed'}`,
+  ];
+}
+
 /** Of a Restore or a Cutover. */
-export function endOfCopy(observation: RedisObservation, { metadata: { uid }, spec }: CommonOperation): Ending {
+export function endOfCopy(observation: RedisObservation, operation: CommonOperation): Ending {
+  const {
+    metadata: { uid },
+    spec,
+  } = operation;
   const [{ source }, failure] = [observation.cluster.status, taskFor(observation, uid)?.failure];
   if (source?.operation === uid) {
     const master = servingMaster(observation);
@@ -26,7 +46,5 @@ export function endOfCopy(observation: RedisObservation, { metadata: { uid }, sp
   }
   if (spec.type === 'Cutover' && !wantedSource(observation))
     return ['Failed', 'The group no longer follows another server'];
-  const hasBegun = observation.group?.upstream?.id === uid;
-  const left = hasBegun ? "The group has either its former keys or the backup's" : 'No key was changed';
-  return failure ? ['Failed', `${failure}. ${left}`] : undefined;
+  return withKeysLeft(observation, operation, failure ? ['Failed', failure] : undefined);
 }

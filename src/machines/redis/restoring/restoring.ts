@@ -8,7 +8,7 @@ import { describeBackup } from '../../../api/redis/backup-spec.ts';
 import type { FailoverStatus } from '../../../api/redis/failover.ts';
 import { digest } from '../../../lib/digest.ts';
 import { MINUTE } from '../../../lib/time.ts';
-import type { RedisObservation } from '../../../observe/redis/observation.ts';
+import type { RedisInstance, RedisObservation } from '../../../observe/redis/observation.ts';
 import { isSourceUndecided, wantedSource } from '../../../observe/redis/source.ts';
 import { taskFor } from '../../../observe/redis/task-pod.ts';
 import type { Decision } from '../../cluster/types.ts';
@@ -18,7 +18,7 @@ import { runningOperation } from '../../common/operations/run-status.ts';
 import { statusChange } from '../../common/status/status-change.ts';
 import { isNameFree, progressOfTask } from '../backups/tasks.ts';
 import { explainDown, notWorking } from '../members/diagnosis.ts';
-import { masterOf } from '../members/health.ts';
+import { isWorking, masterOf } from '../members/health.ts';
 import { holdsNothing } from '../repairing/first-master.ts';
 import type { RedisRule } from '../types.ts';
 
@@ -65,6 +65,10 @@ export const loadSource: RedisRule<LoadBackup | RemoveResource> = (observation) 
   return { reason: doing, command: isNameFree(observation, 'restore') ? command : undefined };
 };
 
+/** One that the spec no longer asks for counts only while it runs. */
+export const serversDown = (observation: RedisObservation): RedisInstance[] =>
+  observation.instances.filter((each) => (each.wanted || each.pod?.reachable) && !isWorking(observation, each));
+
 /** What is missing before every server has the source's keys. A replica with the former ones must never be promoted. */
 export function awaitCopy(observation: RedisObservation): Decision | undefined {
   const [source, master] = [wantedSource(observation), masterOf(observation)];
@@ -79,7 +83,7 @@ export function awaitCopy(observation: RedisObservation): Decision | undefined {
     );
   if (problem) return transientProblem('NotFollowing', `${master?.name} cannot copy ${from}: ${problem}`);
   return isCopied
-    ? explainDown(observation, notWorking(observation))
+    ? explainDown(observation, serversDown(observation))
     : { reason: `Copying the keys of ${from}`, isLengthy: isSyncing };
 }
 

@@ -36,6 +36,16 @@ test('a backup is encrypted and restores into a new group, and a bad one is name
   expect(await (await copy.connect()).get('secret')).toBe('newer');
   await copy.delete();
 
+  const other = await createRedis({ ...LONE, backup: { repositories: [repository] } }, 'other');
+  await other.ready();
+  await (await other.connect()).set('large', 'x'.repeat(5_000_000));
+  const theirs = await other.backUp();
+  await other.delete();
+  await group.change({ config: { maxmemory: '4mb' } });
+  expect(await group.operate({ type: 'Drill', restore: { backupRef: theirs.name } })).toMatch(
+    /^Failed.*raise the memory limit/,
+  );
+
   await client.set('later', 1);
   const restore = (what) => group.operate({ type: 'Restore', dataID, restore: what });
   expect(await restore({ backup: 'abcdef12' })).toMatch(/^Failed.*has no backup abcdef12. No key was changed/);
@@ -50,7 +60,7 @@ test('a backup is encrypted and restores into a new group, and a bad one is name
     expect(bytes.includes('in plain sight')).toBe(false);
     await writeObject(name, bytes.fill(0, 20, 40));
   }
-  expect(await restore({})).toMatch(/^Failed.*may be damaged.*No key was changed/);
+  expect(await restore({})).toMatch(new RegExp(`^Failed.*${first.backup.id}.*may be damaged.*No key was changed`));
   expect(await group.operate({ type: 'Drill' })).toMatch(/^Failed.*may be damaged/);
   await group.shows({ Ready: 'True', dataID, lastDrill: { phase: 'Failed' } });
   expect(await client.mget('secret', 'later')).toEqual(['in plain sight', '1']);

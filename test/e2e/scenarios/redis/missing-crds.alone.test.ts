@@ -21,5 +21,8 @@ test("without Redis's CRDs the operator runs PostgreSQL, and it takes up Redis o
     await systemOperator.reinstall(values);
   }
   await kubectl('wait', '--for=condition=Established', 'crd', ...CRDS);
-  await (await createRedis({ instances: 1, sentinels: { instances: 1 } })).ready();
+  await (await createRedis({ instances: 1, sentinels: { instances: 1 } }, 'db')).ready();
+  expect((await attempt(['-n', namespace, 'restore', 'db', '--yes'])).stderr).toMatch(
+    /db is both a PostgresCluster and a RedisFailover/,
+  );
 });

@@ -49,3 +49,17 @@ test('case 11: a full sync under heavy writes ends at the first try, within the 
   expect(await client.info('stats')).toMatch(/^sync_full:1\s/m);
   expect((await group.incarnations())[primary]).toEqual(pods[primary]);
 });
+
+test('a replica from outside the group makes no Sentinel restart', async ({ createRedis }) => {
+  const lone = { instances: 1, sentinels: { instances: 1 } };
+  const group = await createRedis({ ...lone, users: [{ name: 'mover', rules: '+psync +replconf +ping' }] });
+  await group.ready();
+  const { host, masterName } = await group.secret('mover');
+  const sentinelRun = async () => /run_id:\w+/.exec(await group.cli('cache-sentinel-1', 'INFO', 'server'))[0];
+  const before = await sentinelRun();
+  await createRedis({ ...lone, source: { follow: { host, credentialsSecret: 'cache-user-mover' } } }, 'next');
+  await eventually(async () =>
+    expect(await group.cli('cache-sentinel-1', 'SENTINEL', 'REPLICAS', masterName)).toContain('s_down'),
+  );
+  await throughout(6, async () => expect(await sentinelRun()).toBe(before));
+});
