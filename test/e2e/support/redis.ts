@@ -49,7 +49,8 @@ class KeyWriter {
   /** Of those that were acknowledged before that time. */
   async lostKeys(before = Infinity) {
     const keys = this.acknowledged.flatMap(({ key, at }) => (at < before ? key : []));
-    const values = await (await this.group.connect()).mget(keys);
+    const client = await this.group.connect();
+    const values = await client.mget(keys).finally(() => client.disconnect());
     return keys.filter((_, index) => !values[index]);
   }
 

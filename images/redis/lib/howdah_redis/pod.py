@@ -43,6 +43,9 @@ class Pod:
             self._wanted = wanted
             self._changed.set()
 
+    def is_labelled_master(self) -> bool:
+        return self._shown is not None and self._shown[0] == "primary"
+
     def await_published(self, seconds: float) -> None:
         deadline = time.monotonic() + seconds
         while self._shown != self._wanted and time.monotonic() < deadline:

@@ -175,11 +175,11 @@ class Supervisor:
             self._upstream.leave(self._group, self._server, *choice.master)
 
     def _as_replica(self, info: Json, choice: Choice | None) -> None:
-        if self._was_master:
+        if was_master := self._was_master:
             self._is_first = self._is_confirmed = self._was_master = self._sentinels.is_hurried = False
             self._linked_at = time.monotonic()
             self._writers.close_all(self._server)
-        self._writers.close_refused(self._server, info)
+        self._writers.close_refused(self._server, info, was_master or self._pod.is_labelled_master())
         master, now = member.master_of(info), time.monotonic()
         is_linked = info["master_link_status"] == "up"
         is_same = choice and self._group.server_at(choice.master) == self._group.server_at(master)
