@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
 import { fillDataDisk, nodeIsReady, saveRecords } from '../e2e/support/faults.ts';
 import { ADDRESSES, onHost } from '../e2e/support/hosted.ts';
-import { eventually, local, remove } from '../e2e/support/kube.ts';
+import { eventually, kubectl, local, remove } from '../e2e/support/kube.ts';
 import { SYSTEM, systemOperator } from '../e2e/support/operator.ts';
 
 // Each fault strikes an instance, or what it depends on, and gives what ends the fault if it does not end by itself.
@@ -136,7 +136,7 @@ export const REDIS_FAULTS = {
   'freeze a Sentinel': (group, server) => freeze(REDIS_SERVER)(group, sentinelFor(server)),
   'kill the pod': killPod,
   'kill every pod': async (group) => {
-    await Promise.all(Object.keys(await group.incarnations()).map((instance) => killPod(group, instance)));
+    await kubectl('-n', group.namespace, 'delete', 'pods', '--all', '--grace-period=1', '--wait=false');
   },
   'delete the claim and the pod': async (group, server) => {
     await eventually(async () => remove('PersistentVolumeClaim', group.namespace, await group.claimOf(server)));
