@@ -11,6 +11,7 @@ const read = (tree, file) => parse(readFileSync(tree.path(file), 'utf8'));
 const HARMLESS = [
   /has the rule: disruptionBudget is for pods/,
   /has the rule: initdb is fixed once the cluster has data/,
+  /has the rule: version cannot be (lower than the data's|changed until)/,
   /applyDelay has the rule: PostgreSQL allows 24 days at most/,
   /timeZone has the rule: must be a time zone/,
   /(size|growTo) has (maximum 9007199254740991|another pattern|the rule: must be a quantity)/,
