@@ -19,6 +19,8 @@ from howdah_redis.repository import FILE, Failure, Repository
 from howdah_redis.settings import PORT
 from howdah_redis.tls import listening
 
+# The keys of a cache that was full may take a little more once they are loaded again.
+LEEWAY = 1.1
 LOG = DATA / "server.log"
 # The server marks its warnings with #. Those that it prints at every start explain nothing.
 WARNING = re.compile(r"^\d+:\w .*? # (?!WARNING)(.*)$", re.MULTILINE)
@@ -73,7 +75,7 @@ def _load(repository: Repository, request: Json, listeners: dict[str, str]) -> t
         raise Failure(f"The backup {name} cannot be read, and may be damaged: {failure}") from None
     process = _start(Group(), listeners)
     info = _await_loaded(process, name)
-    if 0 < request["memoryBytes"] < info["used_memory"] or 0 < info["maxmemory"] < info["used_memory_dataset"]:
+    if any(0 < limit < info["used_memory"] for limit in (request["memoryBytes"], info["maxmemory"] * LEEWAY)):
         raise Failure(
             f"The backup {name} takes {info['used_memory_human']} of memory: raise the memory limit or maxmemory"
         )
