@@ -1,6 +1,7 @@
 import { X509Certificate } from 'node:crypto';
 import pg from 'pg';
 import { expect } from 'vitest';
+import { ONE_ATTEMPT } from './database.ts';
 import { eventually, patch } from './kube.ts';
 import { secretTexts } from './secrets.ts';
 
@@ -10,7 +11,7 @@ export const trustedBy = async (db) => (await db.secret())['ca.crt'].match(/BEGI
 
 /** Logs in, verifying in full, and gives the fingerprint of the server's certificate. */
 export async function servedTo(options) {
-  const client = new pg.Client(options).on('error', () => undefined);
+  const client = new pg.Client({ ...options, ...ONE_ATTEMPT }).on('error', () => undefined);
   await client.connect();
   const { fingerprint256 } = client.connection.stream.getPeerCertificate();
   await client.end();

@@ -5,6 +5,9 @@ import { apply, eventually } from './kube.ts';
 import { POSTGRES } from './product.ts';
 import { secretTexts } from './secrets.ts';
 
+/** A login that is not tried again must outlast a busy machine. */
+export const ONE_ATTEMPT = { connectionTimeoutMillis: 30_000 };
+
 export function manifestOf(name, namespace, spec, metadata = {}) {
   return {
     apiVersion: 'howdah.dev/v1alpha1',
@@ -94,6 +97,6 @@ export class Database extends Cluster {
   /** Waits for the Service to route, and then runs the statement once. */
   async query(sql, service) {
     await eventually(() => this.queryOnce('SELECT 1', service), 60);
-    return this.queryOnce(sql, service);
+    return this.queryOnce(sql, service, ONE_ATTEMPT);
   }
 }

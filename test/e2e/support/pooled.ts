@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { text } from 'node:stream/consumers';
 import pg from 'pg';
+import { ONE_ATTEMPT } from './database.ts';
 import { list } from './kube.ts';
 
 /** The role `app`, with a Secret that names the pooler. */
@@ -31,7 +32,7 @@ export async function startPgbench(db, instance) {
 
 /** A connection that stays open until the test ends. */
 export async function sessionOn(db, onTestFinished) {
-  const session = new pg.Client(await db.connectionOptions()).on('error', () => undefined);
+  const session = new pg.Client({ ...(await db.connectionOptions()), ...ONE_ATTEMPT }).on('error', () => undefined);
   await session.connect();
   onTestFinished(() => session.connection.stream.destroy());
   return session;

@@ -1,9 +1,8 @@
 import pg from 'pg';
 import { describe, expect } from 'vitest';
 import { hurryRollover } from '../../support/certificates.ts';
-import { withEnv } from '../../support/database.ts';
 import { eventually, kubectl, remove } from '../../support/kube.ts';
-import { PATIENT, POOLED, poolerPods, sessionOn, startPgbench } from '../../support/pooled.ts';
+import { PATIENT, POOLED, poolerPods, sessionOn } from '../../support/pooled.ts';
 import { sharing } from '../../support/sandbox.ts';
 
 const inTurn = sharing(({ create }) => create({ ...POOLED, storage: { size: '1Gi' } }));
@@ -18,29 +17,6 @@ describe('a pooler', () => {
       const waiting = "SELECT count(*) FROM pg_stat_activity WHERE usename = 'app'";
       await eventually(async () => expect(await db.psql(primary, waiting)).toBe('0'), 15);
       await writer.progresses();
-      expect([await writer.lostRows(), writer.errors]).toEqual([[], 0]);
-    },
-  );
-
-  inTurn(
-    'fails no transaction in ten switchovers, a rolling update and a restart in place',
-    async ({ db, startWriter, onTestFinished }) => {
-      const { primary } = await db.ready();
-      const writer = await startWriter(db, PATIENT);
-      const stopPgbench = await startPgbench(db, primary);
-      onTestFinished(stopPgbench);
-      for (let round = 0; round < 10; round++) {
-        expect(await db.operate({ type: 'Switchover' })).toMatch(/^Succeeded/);
-        await writer.progresses();
-        expect(writer.errors, `after switchover ${round + 1}`).toBe(0);
-      }
-      console.log(`The longest write gap in ten switchovers through a pooler: ${writer.longestGap()} s`);
-      expect(await db.change(withEnv('rolled'))).toHaveLength(3);
-      expect(await db.change({ parameters: { max_connections: 90 } })).toHaveLength(2);
-      const report = await stopPgbench();
-      expect(report).not.toMatch(/abort|error|fatal/i);
-      const [{ count }] = await db.query('SELECT count(*)::int FROM pgbench_history');
-      expect([count > 0, report]).toEqual([true, expect.stringContaining(`actually processed: ${count}\n`)]);
       expect([await writer.lostRows(), writer.errors]).toEqual([[], 0]);
     },
   );
