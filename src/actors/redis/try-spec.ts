@@ -1,5 +1,5 @@
 import type { Accepted } from '../../api/redis/accepted.ts';
-import { rulesRefusal, settingRefusal, settingsOf, wordsOfRules } from '../../api/redis/config.ts';
+import { rulesRefusal, rulesToTry, settingRefusal, settingsOf } from '../../api/redis/config.ts';
 import { trialRefusals } from '../../api/redis/contract.ts';
 import { usersOf } from '../../api/redis/failover-spec.ts';
 import { canonical } from '../../lib/digest.ts';
@@ -22,9 +22,7 @@ export async function trySpec(
   const misnamed = Object.keys(spec.config).map(settingRefusal).find(Boolean);
   const settings = misnamed ? before.settings : settingsOf(spec.config);
   const users = usersOf(spec);
-  const rules = Object.fromEntries(
-    users.flatMap(({ name, rules: text }) => (rulesRefusal(text) ? [] : [[name, wordsOfRules(text)]])),
-  );
+  const rules = rulesToTry(users);
   const isNew = canonical([settings, rules]) !== canonical([before.settings, before.rules]);
   const isTried = isNew && !!trier;
   const answer = isTried

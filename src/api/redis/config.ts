@@ -66,3 +66,7 @@ export function rulesRefusal(rules: string): string | undefined {
     ? 'rules may not set a password, or turn the user on or off. Use passwordSecret'
     : undefined;
 }
+
+/** By user, the rules that a server may be asked to try. */
+export const rulesToTry = (users: { name: string; rules: string }[]): Record<string, string[]> =>
+  Object.fromEntries(users.flatMap(({ name, rules }) => (rulesRefusal(rules) ? [] : [[name, wordsOfRules(rules)]])));

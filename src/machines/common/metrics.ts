@@ -46,3 +46,10 @@ export const certificateExpiry: MetricDefinition = {
   help: 'When the certificate that clients are served expires.',
   samples: (observation) => [[expiryOf(certificateSecretsOf(observation).tls, 'tls') / 1000 || undefined]],
 };
+
+type Drilled = CommonObservation & { cluster: { status: { lastDrill?: { phase: string } } } };
+
+export const lastDrillFailed: MetricDefinition<Drilled> = {
+  help: '1 if the last drill failed, and 0 if it succeeded.',
+  samples: ({ cluster: { status } }) => [[status.lastDrill && Number(status.lastDrill.phase === 'Failed')]],
+};

@@ -4,6 +4,7 @@ import {
   certificateExpiry,
   type ClusterMetrics,
   commonMetrics,
+  lastDrillFailed,
   type MetricDefinition,
   secondsOf,
 } from '../common/metrics.ts';
@@ -51,10 +52,7 @@ const definitions: Record<string, MetricDefinition<Observation>> = {
         { repository: name },
       ]) ?? [],
   },
-  last_drill_failed: {
-    help: '1 if the last drill failed, and 0 if it succeeded.',
-    samples: ({ cluster: { status } }) => [[status.lastDrill && Number(status.lastDrill.phase === 'Failed')]],
-  },
+  last_drill_failed: lastDrillFailed,
 };
 
 export const postgresMetrics: ClusterMetrics<Observation> = {

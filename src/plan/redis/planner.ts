@@ -1,7 +1,7 @@
 import type { Address } from '../../api/common/objects.ts';
 import { pauseOf } from '../../api/common/pause.ts';
 import { describeBackup } from '../../api/redis/backup-spec.ts';
-import { rulesRefusal, settingRefusal, settingsOf, wordsOfRules } from '../../api/redis/config.ts';
+import { rulesRefusal, rulesToTry, settingRefusal, settingsOf } from '../../api/redis/config.ts';
 import { type TrialRefusals, trialRefusals } from '../../api/redis/contract.ts';
 import { failoverSpec, type FailoverSpec, usersOf } from '../../api/redis/failover-spec.ts';
 import { REDIS } from '../../api/redis/names.ts';
@@ -38,9 +38,7 @@ async function tryInPod(
   const [trier, changed] = [observation.instances.find(({ pod }) => pod?.reachable), changedSettings(spec, before)];
   if (!trier || (changed.length === 0 && canonical(spec.users) === canonical(before.users))) return NONE;
   const allowed = Object.entries(settingsOf(spec.config)).filter(([name]) => !settingRefusal(name));
-  const users = Object.fromEntries(
-    usersOf(spec).flatMap(({ name, rules }) => (rulesRefusal(rules) ? [] : [[name, wordsOfRules(rules)]])),
-  );
+  const users = rulesToTry(usersOf(spec));
   const run = redis.runtimeOf(cluster, connection).executor(AbortSignal.timeout(EXEC_DEADLINE_MS));
   return trialRefusals.parse(
     JSON.parse(
