@@ -5,11 +5,16 @@ import { runSQL } from './sql.ts';
 /** The comment on a personal login. It is in the database, so a restored one still knows whom to lock out. */
 export const PERSON_MARK = 'A personal login, managed by Howdah';
 
+/** The comment on the login that takes turns with a role. */
+export const SECOND_LOGIN_MARK = 'A second login, managed by Howdah';
+
 export interface FoundRole {
   name: string;
   attributes: Attributes;
   verifier: string | null;
+  connectionLimit: number;
   person: boolean;
+  isSecondLogin: boolean;
   grants: { role: string; grantor: string; inherit: boolean; admin: boolean }[];
   /** Each as `name=value`. */
   settings: string[];
@@ -32,6 +37,8 @@ const CATALOG = `
       'attributes', json_build_object('login', rolcanlogin, 'inherit', rolinherit, 'superuser', rolsuper,
         'createdb', rolcreatedb, 'createrole', rolcreaterole, 'replication', rolreplication, 'bypassrls', rolbypassrls),
       'verifier', rolpassword,
+      'connectionLimit', rolconnlimit,
+      'isSecondLogin', shobj_description(r.oid, 'pg_authid') IS NOT DISTINCT FROM '${SECOND_LOGIN_MARK}',
       'person', shobj_description(r.oid, 'pg_authid') IS NOT DISTINCT FROM '${PERSON_MARK}',
       'grants', ARRAY(SELECT json_build_object('role', pg_get_userbyid(roleid), 'grantor', pg_get_userbyid(grantor),
         'inherit', coalesce((to_jsonb(m) -> 'inherit_option')::boolean, rolinherit), 'admin', admin_option)

@@ -15,6 +15,8 @@ export function literal(text: string): string {
   return `E'${withoutNul(text).replaceAll('\\', '\\\\').replaceAll("'", "''")}'`;
 }
 
+export const plpgsql = (body: string): string => `DO ${literal(body)}`;
+
 // No statement reaches the log, waits for a standby, or outlasts its actor.
 const SESSION = {
   log_min_error_statement: 'panic',

@@ -33,6 +33,7 @@ metadata: {name: {{ $name }}.platform}
 rules:
   - {apiGroups: [storage.k8s.io], resources: [storageclasses], verbs: [list, watch]}
   - {apiGroups: [""], resources: [nodes, persistentvolumes], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [namespaces], verbs: [get]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -1,26 +1,29 @@
 import { exactReferenceTo, type Live, secretText } from '../../api/common/objects.ts';
+import { publishedText } from '../../api/common/published-secret.ts';
 import { type Accepted, accepted } from '../../api/redis/accepted.ts';
 import { usersOf } from '../../api/redis/failover-spec.ts';
 import { redisNames } from '../../api/redis/names.ts';
 import { matchesSecret } from '../../builders/common/drift.ts';
 import { groupFileOf, groupSecret } from '../../builders/redis/group-file.ts';
 import { canonical } from '../../lib/digest.ts';
+import { newPassword } from '../../lib/password.ts';
 import { readJson } from '../../lib/read-json.ts';
 import { childOf, publishedSecrets } from '../../observe/common/observation.ts';
 import type { RedisObservation } from '../../observe/redis/observation.ts';
 import { type Command, done, retry } from '../common/actor.ts';
+import { asProblem } from '../common/as-problem.ts';
 import { readOwn } from '../common/read-own.ts';
 import { updateStatus } from '../common/write-status.ts';
 import type { RedisActor } from './actor.ts';
 import { trySpec } from './try-spec.ts';
 import { upstreamOf } from './upstream.ts';
-import { asProblem, loginOf, newPassword, publishUsers } from './users.ts';
+import { loginOf, publishUsers } from './users.ts';
 
 /** A kept Secret of an earlier group of this name has the passwords that its applications hold. */
 function acceptedIn(live: Live<'Secret'> | undefined, observation: RedisObservation): Accepted {
-  const sentinelClient = secretText(publishedSecrets(observation)[0], 'sentinelPassword') || newPassword();
+  const sentinelClient = publishedText(publishedSecrets(observation)[0], 'sentinelPassword') || newPassword();
   const masterName =
-    secretText(publishedSecrets(observation)[0], 'masterName') || redisNames.master(observation.cluster);
+    publishedText(publishedSecrets(observation)[0], 'masterName') || redisNames.master(observation.cluster);
   const passwords = { admin: newPassword(), replication: newPassword(), sentinel: newPassword(), sentinelClient };
   return readJson(accepted, secretText(live, 'accepted.json')) ?? { passwords, masterName, logins: {}, rules: {} };
 }

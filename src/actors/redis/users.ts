@@ -1,29 +1,27 @@
-import { randomBytes } from 'node:crypto';
 import { annotations } from '../../api/common/names.ts';
-import { type Live, referenceTo, secretText } from '../../api/common/objects.ts';
+import { type Live, referenceTo } from '../../api/common/objects.ts';
+import { keysRefusal, publishedText } from '../../api/common/published-secret.ts';
 import type { Accepted, Login } from '../../api/redis/accepted.ts';
 import { type RedisUser, usersOf } from '../../api/redis/failover-spec.ts';
 import type { FailoverStatus } from '../../api/redis/failover.ts';
-import { type Credentials, nextLogin, userSecret, userSecretName } from '../../builders/redis/user-secret.ts';
-import { hasStatus } from '../../kube/connection.ts';
-import { messageOf } from '../../lib/message.ts';
+import {
+  type Credentials,
+  nextLogin,
+  SECRET_KEYS,
+  userSecret,
+  userSecretName,
+} from '../../builders/redis/user-secret.ts';
+import { newPassword } from '../../lib/password.ts';
 import { childOf, publishedSecrets } from '../../observe/common/observation.ts';
 import { Refusal } from '../common/actor.ts';
+import { asProblem } from '../common/as-problem.ts';
 import { readSecret } from '../common/read-secret.ts';
 import { writeSecret } from '../common/write-secret.ts';
 import type { RedisTools } from './actor.ts';
 
 type Users = NonNullable<FailoverStatus['users']>;
 
-export const newPassword = (): string => randomBytes(24).toString('hex');
-
 const userOf = ({ metadata }: Live<'Secret'>): string | undefined => metadata.annotations?.[annotations.roleName];
-
-/** What only this user lacks becomes its problem. */
-export function asProblem(error: unknown): string {
-  if (!(error instanceof Refusal) && !hasStatus(error, 403, 422)) throw error;
-  return messageOf(error);
-}
 
 export async function loginOf(user: RedisUser, before: Login | undefined, tools: RedisTools): Promise<Login> {
   const { observation } = tools;
@@ -32,12 +30,14 @@ export async function loginOf(user: RedisUser, before: Login | undefined, tools:
   return nextLogin(
     user,
     before,
-    { given, published: secretText(published, 'password') || undefined, generated: newPassword() },
+    { given, published: publishedText(published, 'password') || undefined, generated: newPassword() },
     observation.now,
   );
 }
 
 async function publishUser(user: RedisUser, credentials: Credentials, tools: RedisTools): Promise<void> {
+  const refusal = keysRefusal(SECRET_KEYS, user.secret?.keys);
+  if (refusal) throw new Refusal('BadKeys', refusal);
   const manifest = userSecret(tools.observation.cluster, user, credentials);
   const { name } = manifest.metadata;
   const live = childOf(tools.observation, 'Secret', name);

@@ -57,6 +57,14 @@ const scheduleStatus = z.object({
 });
 export type ScheduleStatus = z.output<typeof scheduleStatus>;
 
+const secretCopy = z.object({
+  namespace: z.string().describe('Where it is.'),
+  name: z.string().describe("The Secret's name."),
+  version: z.string().optional().describe('That of the original, when it was last copied.'),
+  problem: z.string().optional().describe('Why it is not there, or is not current.'),
+});
+export type SecretCopy = z.output<typeof secretCopy>;
+
 export const commonStatus = z.object({
   state: z
     .string()
@@ -77,6 +85,7 @@ export const commonStatus = z.object({
     .describe('While anything is under way. With no progress for 5 minutes, it is `Stalled`.'),
   certificate: certificate.optional().describe('That of `tls.secretName` or `tls.issuerRef`.'),
   schedules: z.array(scheduleStatus).optional().describe('When each schedule runs.'),
+  secretCopies: z.array(secretCopy).optional().describe('The copies of published Secrets in other namespaces.'),
   updatedAt: z.string().optional().describe('When this status was written.'),
   conditions: z.array(condition).optional().describe('Conditions, as tools expect them.'),
 });

@@ -68,6 +68,16 @@ export const annotations = {
   roleName: `${GROUP}/role-name`,
   roleOrigin: `${GROUP}/role-origin`,
   rotatedAt: `${GROUP}/rotated-at`,
+  /** On a published Secret: until when the login that it had before goes on working. */
+  overlapUntil: `${GROUP}/overlap-until`,
+  /** On a published Secret: `secret.keys` as JSON, so that it can be read after that has changed. */
+  keys: `${GROUP}/keys`,
+  /** On a namespace: the namespaces whose clusters may publish Secrets in it. */
+  acceptSecretsFrom: `${GROUP}/accept-secrets-from`,
+  /** On a copy of a published Secret, with its cluster. */
+  copiedFrom: `${GROUP}/copied-from`,
+  /** On a cluster: the instances on which PostgreSQL is to stay stopped. */
+  fence: `${GROUP}/fence`,
   /** On a scratch pod or claim, with the UID of what it works for. */
   scratchFor: `${GROUP}/scratch-for`,
   /** On a claim of another major version, which nothing goes back to. */

@@ -17,6 +17,7 @@ export const kinds = {
   Endpoints: { apiVersion: 'v1', plural: 'endpoints' },
   Event: { apiVersion: 'v1', plural: 'events' },
   Lease: { apiVersion: 'coordination.k8s.io/v1', plural: 'leases' },
+  Namespace: { apiVersion: 'v1', plural: 'namespaces' },
   Node: { apiVersion: 'v1', plural: 'nodes' },
   PersistentVolume: { apiVersion: 'v1', plural: 'persistentvolumes' },
   PersistentVolumeClaim: { apiVersion: 'v1', plural: 'persistentvolumeclaims' },

@@ -15,27 +15,20 @@ import {
 } from '../common/fields.ts';
 import { tlsSection } from '../common/tls-spec.ts';
 import { backupSection } from './backup-spec.ts';
+import { databaseEntries, encodingName, localeName } from './database-spec.ts';
 import { hostsRules, hostsSection } from './hosts-spec.ts';
 import { DEFAULT_VERSION, majorVersion } from './major-version.ts';
 import { monitoringSection } from './monitoring-spec.ts';
 import { POSTGRES_PORT } from './names.ts';
 import { ownedParameterRules, parameters } from './parameters.ts';
 import { poolerEntries } from './pooler-spec.ts';
-import { databaseEntries, roleEntries } from './role-spec.ts';
+import { roleEntries } from './role-spec.ts';
 import { SERVICE_TARGETS, serviceEntries } from './service-spec.ts';
 import { source, standby, standbyRules } from './source-spec.ts';
 
 const initdb = z.strictObject({
-  encoding: z
-    .string()
-    .regex(/^[A-Za-z0-9_-]+$/)
-    .max(32)
-    .default('UTF8')
-    .describe('The encoding of new databases.'),
-  locale: z
-    .string()
-    .regex(/^[A-Za-z0-9_.@-]+$/)
-    .max(64)
+  encoding: encodingName.default('UTF8').describe('The encoding of new databases.'),
+  locale: localeName
     .default('C.UTF-8')
     .describe(
       'A locale that the image has. The default image has `C`, `C.UTF-8` and `en_US.UTF-8`. With an encoding other than UTF8, the default acts as `C`.',

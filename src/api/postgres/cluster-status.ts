@@ -10,7 +10,10 @@ const database = z.object({
   problem: z.string().optional().describe('Why it is not as defined.'),
 });
 
-const role = database.extend({ secret: z.string().optional().describe('The Secret that logs in as it.') });
+const role = database.extend({
+  secret: z.string().optional().describe('The Secret that logs in as it.'),
+  connectionLimit: z.int().optional().describe('The one that Howdah has set, and lifts when the spec has none.'),
+});
 export type RoleStatus = z.output<typeof role>;
 
 export const hostRole = z.enum(['instance', 'readReplica', 'witness']);

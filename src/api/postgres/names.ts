@@ -56,6 +56,8 @@ export const names = {
       : [`${cluster}-role`, ...(role.toLowerCase().match(/[a-z0-9]+/g) ?? []), digest(role).slice(0, 8)].join('-'),
   /** The poolers' Secret, ServiceAccount, Role and RoleBinding. */
   poolers: (cluster: string): string => `${cluster}.poolers`,
+  /** The passwords that roles with `overlap` will have next. */
+  nextPasswords: (cluster: string): string => `${cluster}.next-passwords`,
   remotesSecret: (cluster: string): string => `${cluster}.remotes`,
   /** No entry of `services` begins with a dash, so none has this name. */
   headlessService: (cluster: string): string => `${cluster}--pods`,

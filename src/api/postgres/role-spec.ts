@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { duration, millisecondsOf, SECOND } from '../../lib/time.ts';
 import { cel, entryName, namedList, objectName } from '../common/fields.ts';
+import { keysRefusal, secretFields } from '../common/published-secret.ts';
 import { parameters } from './parameters.ts';
 
 /** What a role has where its flags are silent. */
@@ -17,7 +18,7 @@ export type Attributes = typeof DEFAULT_ATTRIBUTES;
 
 export const sqlName = z.string().min(1).max(63);
 
-const ensure = z.enum(['present', 'absent']).default('present');
+export const ensure = z.enum(['present', 'absent']).default('present');
 
 const roleBasics = z.strictObject({
   name: sqlName.describe('Any that PostgreSQL takes.'),
@@ -32,6 +33,12 @@ const roleBasics = z.strictObject({
     ),
   memberOf: z.array(sqlName).max(32).default([]).describe('The roles that it is a member of, and of no others.'),
   parameters: parameters.default({}).describe("Its sessions' settings."),
+  connectionLimit: z
+    .int()
+    .min(-1)
+    .max(262143)
+    .optional()
+    .describe('How many sessions it may have on each instance. -1 is no limit.'),
   rotateEvery: duration.optional().describe('Its generated password is replaced this often, as in `90d`.'),
   ensure: ensure.describe('`absent` drops it, unless it owns objects or holds privileges.'),
 });
@@ -45,11 +52,15 @@ export const infrastructureRole = roleBasics.extend({
 const role = roleBasics
   .extend({
     passwordSecret: objectName.optional().describe('Your own Secret, with the key `password`.'),
+    overlap: duration
+      .optional()
+      .describe('With `rotateEvery`: it takes turns with `NAME_alt`, and the old login works this much longer.'),
     secret: z
       .strictObject({
         name: objectName.optional().describe('Default: `CLUSTER-role-NAME`.'),
         database: sqlName.optional().describe('Default: the first that the role owns, or else the first of all.'),
         service: entryName(22).optional().describe('`rw` (the default), `ro`, or an entry of `services` or `poolers`.'),
+        ...secretFields,
       })
       .optional()
       .describe('Shapes the Secret that Howdah publishes.'),
@@ -62,27 +73,12 @@ const role = roleBasics
   );
 export type Role = z.output<typeof role>;
 
-const database = z.strictObject({
-  name: sqlName.describe('Any that PostgreSQL takes.'),
-  owner: sqlName.optional().describe('Default: `postgres`, or whoever owns it already.'),
-  extensions: namedList(
-    z.strictObject({
-      name: sqlName.describe('One that the image has. Those that it needs come with it.'),
-      version: z
-        .string()
-        .min(1)
-        .max(32)
-        .optional()
-        .describe("Default: the image's when it is made, and then left as it is."),
-    }),
-    32,
-  ).describe('Made in the schema `public`, unless they name their own.'),
-  ensure: ensure.describe('`absent` drops it and all that it holds, once nobody is connected.'),
-});
-export type Database = z.output<typeof database>;
-
 export const roleEntries = namedList(role, 128);
-export const databaseEntries = namedList(database, 64);
+
+export const SECRET_KEYS = ['username', 'password', 'host', 'port', 'dbname', 'uri', 'jdbc-uri', 'ca.crt'] as const;
+
+/** The login that takes turns with a role that has `overlap`. */
+export const secondLoginOf = (role: string): string => `${role}_alt`;
 
 export function attributesOf(flags: string[]): Attributes {
   const given = flags
@@ -97,15 +93,19 @@ export function nameRefusal(...names: (string | undefined)[]): string | undefine
   return bad && `the name ${JSON.stringify(bad)} has more than 63 bytes, or a NUL character`;
 }
 
-/** What the API server does not check, so that one bad entry holds up no other. */
-export function roleRefusal({
-  name,
-  flags,
-  memberOf,
-  parameters: given,
-  rotateEvery,
-}: z.output<typeof roleBasics>): string | undefined {
+function rotationRefusal({ name, rotateEvery, overlap }: Role): string | undefined {
   if (rotateEvery && millisecondsOf(rotateEvery) < 10 * SECOND) return 'rotateEvery must be 10s or more';
+  if (!overlap) return undefined;
+  if (!rotateEvery) return 'overlap needs rotateEvery';
+  if (millisecondsOf(overlap) >= millisecondsOf(rotateEvery)) return 'overlap must be shorter than rotateEvery';
+  return nameRefusal(secondLoginOf(name));
+}
+
+/** What the API server does not check, so that one bad entry holds up no other. */
+export function roleRefusal(role: Role): string | undefined {
+  const { name, flags, memberOf, parameters: given, secret } = role;
+  const refusal = rotationRefusal(role) ?? keysRefusal(SECRET_KEYS, secret?.keys);
+  if (refusal) return refusal;
   const lower = flags.map((flag) => flag.toLowerCase());
   const unknown = lower.find((flag) => !Object.hasOwn(DEFAULT_ATTRIBUTES, flag.replace(/^no/, '')));
   if (unknown !== undefined) return `there is no flag "${unknown}"`;

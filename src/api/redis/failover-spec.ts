@@ -15,6 +15,7 @@ import {
   resources,
 } from '../common/fields.ts';
 import { monitoringFields } from '../common/monitoring-spec.ts';
+import { secretFields } from '../common/published-secret.ts';
 import { oneIssuer, tlsSection } from '../common/tls-spec.ts';
 import { redisBackupSection, redisRestore } from './backup-spec.ts';
 import { redisConfig } from './config.ts';
@@ -34,7 +35,7 @@ const user = z
       .describe('Its generated password is replaced this often, as in `90d`.'),
     passwordSecret: objectName.optional().describe('Your own Secret, with the key `password`.'),
     secret: z
-      .strictObject({ name: objectName.optional().describe('Default: `CLUSTER-user-NAME`.') })
+      .strictObject({ name: objectName.optional().describe('Default: `CLUSTER-user-NAME`.'), ...secretFields })
       .optional()
       .describe('Shapes the Secret that Howdah publishes.'),
   })

@@ -1,17 +1,33 @@
 import { annotations } from '../../api/common/names.ts';
 import type { Manifest } from '../../api/common/objects.ts';
 import type { Login } from '../../api/redis/accepted.ts';
-import type { RedisUser } from '../../api/redis/failover-spec.ts';
+import { type RedisUser, usersOf } from '../../api/redis/failover-spec.ts';
 import type { Failover } from '../../api/redis/failover.ts';
 import { REDIS_PORT, redisNames, SENTINEL_PORT } from '../../api/redis/names.ts';
 import { millisecondsOf, MINUTE } from '../../lib/time.ts';
-import { secret } from '../common/child.ts';
+import { type CopyAddress, copiesOf, publishedSecret } from '../common/published-secret.ts';
 
 /** For applications to pick a new password up. */
 export const OVERLAP_MS = 15 * MINUTE;
 
+export const SECRET_KEYS = [
+  'username',
+  'password',
+  'host',
+  'port',
+  'uri',
+  'sentinelHost',
+  'sentinelPort',
+  'sentinelPassword',
+  'masterName',
+  'ca.crt',
+] as const;
+
 export const userSecretName = (cluster: Failover, { name, secret: shape }: RedisUser): string =>
   shape?.name ?? redisNames.userSecret(cluster, name);
+
+export const userSecretCopies = (cluster: Failover): CopyAddress[] =>
+  usersOf(cluster.spec).flatMap((user) => copiesOf(cluster, userSecretName(cluster, user), user.secret?.namespaces));
 
 export interface Credentials {
   password: string;
@@ -41,7 +57,8 @@ export function userSecret(
     masterName,
     ...(ca && { 'ca.crt': ca }),
   };
-  return secret(cluster, userSecretName(cluster, user), texts, { annotations: { [annotations.roleName]: user.name } });
+  const marks = { [annotations.roleName]: user.name };
+  return publishedSecret(cluster, userSecretName(cluster, user), texts, marks, user.secret?.keys);
 }
 
 interface Passwords {

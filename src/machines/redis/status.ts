@@ -11,6 +11,7 @@ import { activityOf, problemsIn, type ReportedProblem } from '../cluster/progres
 import { certificateProblem } from '../common/certificates.ts';
 import { monitoringProblem } from '../common/monitoring.ts';
 import { scheduleProblem } from '../common/schedules.ts';
+import { secretCopyProblem } from '../common/secret-copies.ts';
 import type { Answer, StatusParts } from '../common/status/parts.ts';
 import { changesAwaitingWindow, describeHeldBack, pendingMaintenance } from '../common/status/step-text.ts';
 import { groupRuns } from './backups/backups.ts';
@@ -62,6 +63,7 @@ function lesserProblem(context: RedisContext): ReportedProblem | undefined {
   const { observation } = context;
   const lesser = (): ReportedProblem | undefined =>
     specProblem(observation) ??
+    secretCopyProblem(observation) ??
     certificateProblem(observation) ??
     monitoringProblem(observation) ??
     scheduleProblem(observation.cluster, observation.cluster.spec.backup.schedules);

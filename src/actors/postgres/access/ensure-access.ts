@@ -1,35 +1,38 @@
 import { annotations } from '../../../api/common/names.ts';
 import { referenceTo } from '../../../api/common/objects.ts';
-import type { ClusterStatus } from '../../../api/postgres/cluster-status.ts';
+import type { ClusterStatus, RoleStatus } from '../../../api/postgres/cluster-status.ts';
+import type { Cluster } from '../../../api/postgres/cluster.ts';
+import { attributesOf, secondLoginOf } from '../../../api/postgres/role-spec.ts';
+import { grantGroups } from '../../../builders/postgres/access/grant-groups.ts';
 import {
+  grantRefusal,
+  isProtected,
+  secondLogin,
   type WantedDatabase,
   wantedDatabases,
   type WantedRole,
   wantedRoles,
 } from '../../../builders/postgres/access/wanted-access.ts';
-import { messageOf } from '../../../lib/message.ts';
 import { publishedSecrets } from '../../../observe/common/observation.ts';
 import { type Catalog, readCatalog } from '../../../postgres/access-catalog.ts';
-import {
-  aboutDatabase,
-  aboutRole,
-  type Access,
-  changesFor,
-  extensionChanges,
-} from '../../../postgres/access-changes.ts';
-import { attemptEach } from '../../../postgres/sql.ts';
+import { aboutDatabase, aboutRole, type Access } from '../../../postgres/access-changes.ts';
 import { type Command, done } from '../../common/actor.ts';
 import { updateStatus } from '../../common/write-status.ts';
 import type { Actor, Tools } from '../actor.ts';
-import { type PublishedRole, publishRole } from './publish-role.ts';
+import { applyAccess } from './apply-access.ts';
+import { nextPasswords } from './next-passwords.ts';
+import { type PublishedRole, publishRole, type Rotation } from './publish-role.ts';
 import { readPeople } from './team-directory.ts';
 
-const AT_ONCE = 4;
-
-/** A name in the directory must not take over a role that somebody made for another purpose. */
-function guarded(role: WantedRole, catalog: Catalog): WantedRole {
-  const isTaken = role.person && catalog.roles.some(({ name, person }) => name === role.name && !person);
-  return isTaken ? { ...role, problem: role.problem ?? 'a role of that name exists, and is no personal login' } : role;
+/** Neither a name in the directory nor a second login takes over a role that somebody made for another purpose. */
+function guarded(role: WantedRole, all: WantedRole[], { roles }: Catalog): WantedRole {
+  const second = secondLoginOf(role.name);
+  if (role.problem) return role;
+  if (role.person && roles.some(({ name, person }) => name === role.name && !person))
+    return { ...role, problem: 'a role of that name exists, and is no personal login' };
+  if (role.overlap && [...all, ...roles].some(({ name, isSecondLogin }) => name === second && !isSecondLogin))
+    return { ...role, problem: `overlap needs the name ${second}, which another role has` };
+  return role;
 }
 
 /** A second one, with the name in UTF-8, would take its clients to an empty database. */
@@ -38,35 +41,49 @@ function unlessConverted<T extends WantedRole | WantedDatabase>(wanted: T, { con
   return converted?.includes(wanted.name) ? { ...wanted, problem: wanted.problem ?? problem } : wanted;
 }
 
-async function publishAll(roles: WantedRole[], tools: Tools, hasPrimary: boolean): Promise<PublishedRole[]> {
+async function publishAll(roles: WantedRole[], tools: Tools, rotation?: Rotation): Promise<PublishedRole[]> {
   const published: PublishedRole[] = [];
-  for (const role of roles) published.push(await publishRole(role, tools, hasPrimary));
+  for (const role of roles) published.push(await publishRole(role, tools, rotation));
   return published;
 }
 
-async function apply(access: Access, catalog: Catalog, primary: string, { run }: Tools): Promise<Map<string, string>> {
-  const errors = await attemptEach(run, primary, changesFor(access, catalog));
-  const extend = async (database: WantedDatabase): Promise<void> => {
-    const subject = aboutDatabase(database.name);
-    if (database.problem || database.ensure === 'absent' || errors.has(subject)) return;
-    // A database may take no connections, which is its problem alone.
-    const error = await attemptEach(run, primary, extensionChanges(database), database.name).then(
-      (found) => [...found.values()].toReversed().join('; '),
-      messageOf,
-    );
-    if (error) errors.set(subject, error);
-  };
-  for (let from = 0; from < access.databases.length; from += AT_ONCE)
-    await Promise.all(access.databases.slice(from, from + AT_ONCE).map(extend));
-  for (const { name, tiedTo } of catalog.roles) {
-    const error = errors.get(aboutRole(name));
-    if (error?.includes('cannot be dropped') && tiedTo.length > 0)
-      errors.set(
-        aboutRole(name),
-        `${error}: it owns objects or holds privileges in ${tiedTo.join(', ')}. Use REASSIGN OWNED and DROP OWNED there`,
-      );
-  }
-  return errors;
+const statusOf = ({ status }: Cluster, role: string): RoleStatus | undefined =>
+  status.roles?.find(({ name }) => name === role);
+
+/** The role, and the login that takes turns with it, as PostgreSQL is to have them. */
+function loginsOf(cluster: Cluster, role: PublishedRole): Access['roles'] {
+  // A limit that was set by hand stays.
+  const wasLimited = statusOf(cluster, role.name)?.connectionLimit !== undefined;
+  const own = { ...role, connectionLimit: role.connectionLimit ?? (wasLimited ? -1 : undefined) };
+  const logins = role.overlap && role.published ? [own, secondLogin(role)] : [own];
+  return logins.map((login) => ({ ...login, password: role.passwords?.get(login.name) }));
+}
+
+function withGroups(
+  cluster: Cluster,
+  database: WantedDatabase,
+  roles: WantedRole[],
+  catalog: Catalog,
+): Access['databases'][number] {
+  const isSuperuser = (role: string): boolean =>
+    roles.some(({ name, flags }) => name === role && attributesOf(flags).superuser) ||
+    catalog.roles.some(({ name, attributes }) => name === role && attributes.superuser);
+  const grants = database.grants.filter((grant) => !grantRefusal(cluster, grant));
+  const mayActAs = (owner: string): boolean => !isProtected(cluster, owner) && !isSuperuser(owner);
+  return { ...database, groups: grantGroups({ ...database, grants }, mayActAs) };
+}
+
+function roleStatus(cluster: Cluster, role: PublishedRole, errors: Map<string, string>): RoleStatus {
+  const { name, origin, published, overlap } = role;
+  const problem =
+    role.problem ?? errors.get(aboutRole(name)) ?? (overlap && errors.get(aboutRole(secondLoginOf(name))));
+  const connectionLimit = role.connectionLimit ?? (problem ? statusOf(cluster, name)?.connectionLimit : undefined);
+  return { name, origin, secret: published, problem, connectionLimit };
+}
+
+function databaseProblem(cluster: Cluster, database: WantedDatabase, errors: Map<string, string>): string | undefined {
+  const refused = database.grants.map((grant) => grantRefusal(cluster, grant)).find(Boolean);
+  return database.problem ?? errors.get(aboutDatabase(database.name)) ?? refused;
 }
 
 /** Those of a role that has been dropped, or of a person who has left. Any other stays, as its role does. */
@@ -83,6 +100,10 @@ async function withdrawSecrets(
   }
 }
 
+/** One that has been dropped is no longer in status. */
+const listed = <T extends { problem?: string }>({ ensure }: { ensure: string }, status: T): T[] =>
+  ensure === 'present' || status.problem ? [status] : [];
+
 export type EnsureAccess = Command<'EnsureAccess', { primary?: string; version: string }>;
 
 /** Secrets first, and then the database, so that a password is never only in PostgreSQL. */
@@ -93,39 +114,35 @@ export const EnsureAccess: Actor<EnsureAccess> = {
     const { cluster } = observation;
     // Applications can mount theirs while the database is not up, or cannot be asked.
     const publishAlone = (): Promise<unknown> =>
-      publishAll(wantedRoles(cluster, { members: [], superusers: [] }), tools, false);
+      publishAll(wantedRoles(cluster, { members: [], superusers: [] }), tools);
     if (!primary) return publishAlone().then(() => done);
     const reading = readCatalog(run, primary).catch((error: unknown) =>
       publishAlone().then(() => Promise.reject(error)),
     );
     const [people, catalog] = await Promise.all([readPeople(tools), reading]);
-    const roles = await publishAll(
-      wantedRoles(cluster, people).map((role) => unlessConverted(guarded(role, catalog), catalog)),
-      tools,
-      true,
+    const wanted = wantedRoles(cluster, people).map((role, _, all) =>
+      unlessConverted(guarded(role, all, catalog), catalog),
     );
-    const databases = wantedDatabases(cluster).map((database) => unlessConverted(database, catalog));
-    const access = { roles, databases, knowsEveryone: !people.problem, version: cluster.spec.version };
-    const errors = await apply(access, catalog, primary, tools);
+    const roles = await publishAll(wanted, tools, { catalog, nextPasswords: await nextPasswords(wanted, tools) });
+    const access = {
+      roles: roles.flatMap((role) => loginsOf(cluster, role)),
+      databases: wantedDatabases(cluster).map((each) =>
+        withGroups(cluster, unlessConverted(each, catalog), roles, catalog),
+      ),
+      knowsEveryone: !people.problem,
+      version: cluster.spec.version,
+    };
+    const errors = await applyAccess(access, catalog, primary, run);
     await withdrawSecrets(access, errors, tools);
 
-    const isListed = ({ ensure, problem }: { ensure: string; problem?: string }): boolean =>
-      ensure === 'present' || !!problem;
     const unseen = (cluster.status.roles ?? []).filter(
       ({ name, origin }) => people.problem && origin === 'team' && !roles.some((role) => role.name === name),
     );
     const changes: ClusterStatus = {
-      roles: [
-        ...roles
-          .map((role) => ({ ...role, problem: role.problem ?? errors.get(aboutRole(role.name)) }))
-          .filter(isListed)
-          .map(({ name, origin, published, problem }) => ({ name, origin, secret: published, problem })),
-        ...unseen,
-      ],
-      databases: access.databases
-        .map((database) => ({ ...database, problem: database.problem ?? errors.get(aboutDatabase(database.name)) }))
-        .filter(isListed)
-        .map(({ name, origin, problem }) => ({ name, origin, problem })),
+      roles: [...roles.flatMap((role) => listed(role, roleStatus(cluster, role, errors))), ...unseen],
+      databases: access.databases.flatMap((each) =>
+        listed(each, { name: each.name, origin: each.origin, problem: databaseProblem(cluster, each, errors) }),
+      ),
       directoryProblem: people.problem,
       accessVersion: version,
     };

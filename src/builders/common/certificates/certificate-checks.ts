@@ -2,6 +2,7 @@ import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { isIP } from 'node:net';
 import type { EngineNames } from '../../../api/common/cluster.ts';
 import { type Live, secretText } from '../../../api/common/objects.ts';
+import { publishedText } from '../../../api/common/published-secret.ts';
 import { memoize } from '../../../lib/memoize.ts';
 import { DAY, MINUTE } from '../../../lib/time.ts';
 import {
@@ -137,7 +138,8 @@ export function tlsStep(cluster: CertifiedCluster, secrets: TLSSecrets, now: num
   const isSettled = !(Date.parse(settlesAtOf(tls) ?? '') > now);
   if (!isCurrent && expiryOf(tls, 'tls') <= now + SETTLE_MS) return 'issue';
   // If the operator was away when the copies were due, the wait starts again.
-  const isHandedOut = secrets.copies?.every((copy) => secretText(copy, 'ca.crt') === secretText(tls, 'ca.crt')) ?? true;
+  const isHandedOut =
+    secrets.copies?.every((copy) => publishedText(copy, 'ca.crt') === secretText(tls, 'ca.crt')) ?? true;
   if (!isCurrent) return isSettled ? (isHandedOut ? 'issue' : 'trust') : 'wait';
   return hasSurplus && isSettled ? 'distrust' : undefined;
 }

@@ -2,12 +2,19 @@ import { annotations } from '../../../api/common/names.ts';
 import type { Manifest } from '../../../api/common/objects.ts';
 import type { Cluster } from '../../../api/postgres/cluster.ts';
 import { names } from '../../../api/postgres/names.ts';
-import { secret } from '../../common/child.ts';
+import type { Role, SECRET_KEYS } from '../../../api/postgres/role-spec.ts';
+import { type CopyAddress, copiesOf, publishedSecret } from '../../common/published-secret.ts';
 import { type Endpoint, endpointOf } from '../endpoints.ts';
+import type { Login } from './rotation.ts';
 import { wantedDatabases, type WantedRole } from './wanted-access.ts';
 
-export const secretNameOf = (cluster: Cluster, { name, secret: shape }: WantedRole): string =>
+export const secretNameOf = (cluster: Cluster, { name, secret: shape }: Role): string =>
   shape?.name ?? names.roleSecret(cluster.name, name);
+
+export const roleSecretCopies = (cluster: Cluster): CopyAddress[] =>
+  cluster.spec.roles
+    .filter(({ ensure }) => ensure === 'present')
+    .flatMap((role) => copiesOf(cluster, secretNameOf(cluster, role), role.secret?.namespaces));
 
 /** What a role's Secret points at, if the cluster has it. */
 export const serviceOf = (cluster: Cluster, { secret: shape }: WantedRole): Endpoint | undefined =>
@@ -18,22 +25,30 @@ function databaseOf(cluster: Cluster, { name, secret: shape }: WantedRole): stri
   return shape?.database ?? (present.find(({ owner }) => owner === name) ?? present[0])?.name ?? 'postgres';
 }
 
-export function roleSecret(
-  cluster: Cluster,
-  role: WantedRole,
-  { password, rotatedAt, ca }: { password: string; rotatedAt?: string; ca: string },
-): Manifest {
+/** libpq's `target_session_attrs`, as JDBC's `targetServerType`. */
+const SERVER_TYPES: Record<string, string> = { any: 'any', primary: 'primary', 'prefer-standby': 'preferSecondary' };
+
+export function roleSecret(cluster: Cluster, role: WantedRole, login: Login, ca: string): Manifest {
+  const { username, password, rotatedAt, overlapUntil } = login;
   const { hosts = [], port = '', wanted } = serviceOf(cluster, role) ?? {};
   const dbname = databaseOf(cluster, role);
-  const [user, escaped, path] = [role.name, password, dbname].map(encodeURIComponent);
-  const servers = hosts.map((host) => `${host}:${port}`).join(',');
-  const choice = wanted ? `&target_session_attrs=${wanted}` : '';
-  const uri = `postgresql://${user}:${escaped}@${servers}/${path}?sslmode=require${choice}`;
+  const [user, escaped, path] = [username, password, dbname].map(encodeURIComponent);
+  const where = `${hosts.map((host) => `${host}:${port}`).join(',')}/${path}?sslmode=require`;
+  const texts: Record<(typeof SECRET_KEYS)[number], string> = {
+    username,
+    password,
+    host: hosts.join(','),
+    port,
+    dbname,
+    uri: `postgresql://${user}:${escaped}@${where}${wanted ? `&target_session_attrs=${wanted}` : ''}`,
+    'jdbc-uri': `jdbc:postgresql://${where}&user=${user}&password=${escaped}${wanted ? `&targetServerType=${SERVER_TYPES[wanted]}` : ''}`,
+    'ca.crt': ca,
+  };
   const marks = {
     [annotations.roleName]: role.name,
     [annotations.roleOrigin]: role.origin,
     ...(rotatedAt && { [annotations.rotatedAt]: rotatedAt }),
+    ...(overlapUntil && { [annotations.overlapUntil]: overlapUntil }),
   };
-  const texts = { username: role.name, password, host: hosts.join(','), port, dbname, uri, 'ca.crt': ca };
-  return secret(cluster, secretNameOf(cluster, role), texts, { annotations: marks });
+  return publishedSecret(cluster, secretNameOf(cluster, role), texts, marks, role.secret?.keys);
 }

@@ -1,8 +1,9 @@
 import type { ClusterSpec } from '../../../api/postgres/cluster-spec.ts';
 import type { RoleStatus } from '../../../api/postgres/cluster-status.ts';
 import type { Cluster } from '../../../api/postgres/cluster.ts';
+import type { Database, Grant } from '../../../api/postgres/database-spec.ts';
 import { DEFAULT_ROLE, PEOPLE_ROLE } from '../../../api/postgres/names.ts';
-import { type Database, nameRefusal, type Role, roleRefusal } from '../../../api/postgres/role-spec.ts';
+import { attributesOf, nameRefusal, type Role, roleRefusal, secondLoginOf } from '../../../api/postgres/role-spec.ts';
 import { canonical } from '../../../lib/digest.ts';
 
 interface Wanted {
@@ -13,7 +14,7 @@ interface Wanted {
   problem?: string;
 }
 
-export type WantedRole = Role & Wanted & { person?: boolean };
+export type WantedRole = Role & Wanted & { person?: boolean; isSecondLogin?: boolean };
 export type WantedDatabase = Database & Wanted;
 
 /** What the directory said. */
@@ -26,7 +27,7 @@ export interface People {
 
 const BUILT_IN_DATABASES = ['postgres', 'template0', 'template1'];
 
-const plain = (name: string, more: Partial<Role> = {}): Role => ({
+export const plain = (name: string, more: Partial<Role> = {}): Role => ({
   name,
   flags: [],
   memberOf: [],
@@ -41,14 +42,28 @@ function hasDefault({ spec, status }: Cluster, kind: 'roles' | 'databases'): boo
   return spec.roles.length + spec.databases.length === 0 || !!status[kind]?.some(({ origin }) => origin === 'default');
 }
 
-function databaseRefusal({ name, owner, ensure, extensions }: Database): string | undefined {
-  if (BUILT_IN_DATABASES.includes(name) && (owner || ensure === 'absent'))
-    return "it is PostgreSQL's own, and only takes extensions";
-  return nameRefusal(name, owner, ...extensions.flatMap((each) => [each.name, each.version]));
+function databaseRefusal(database: Database): string | undefined {
+  const { name, owner, ensure, extensions, schemas, grants, encoding, locale } = database;
+  const hasMore = owner ?? encoding ?? locale ?? schemas[0] ?? grants[0] ?? ensure === 'absent';
+  if (BUILT_IN_DATABASES.includes(name) && hasMore) return "it is PostgreSQL's own, and only takes extensions";
+  return nameRefusal(
+    name,
+    owner,
+    ...extensions.flatMap((each) => [each.name, each.version]),
+    ...schemas.flatMap((each) => [each.name, each.owner]),
+    ...grants.flatMap((each) => [each.role, ...(each.schemas ?? [])]),
+  );
 }
 
 export function wantedDatabases(cluster: Cluster): WantedDatabase[] {
-  const standard = { name: DEFAULT_ROLE, owner: DEFAULT_ROLE, extensions: [], ensure: 'present' as const };
+  const standard: Database = {
+    name: DEFAULT_ROLE,
+    owner: DEFAULT_ROLE,
+    extensions: [],
+    schemas: [],
+    grants: [],
+    ensure: 'present',
+  };
   return [
     ...(hasDefault(cluster, 'databases') ? [{ ...standard, origin: 'default' as const, additive: true }] : []),
     ...cluster.spec.databases.map(
@@ -58,6 +73,33 @@ export function wantedDatabases(cluster: Cluster): WantedDatabase[] {
 }
 
 const isOurs = (name: string): boolean => name === 'postgres' || name.startsWith('howdah_');
+
+export const isProtected = ({ settings }: Cluster, role: string): boolean =>
+  isOurs(role) || role.startsWith('pg_') || settings.protectedRoles.includes(role);
+
+export const grantRefusal = (cluster: Cluster, { role }: Grant): string | undefined =>
+  isProtected(cluster, role) ? `${role} is protected, and takes no grants` : undefined;
+
+/** The second login would be turned away after the next rotation. */
+function hbaRefusal({ spec }: Cluster, { name, overlap }: WantedRole): string | undefined {
+  const usersOf = (line: string): string[] => line.trim().split(/\s+/)[2]?.replaceAll('"', '').split(',') ?? [];
+  const named = spec.hba.flatMap(usersOf);
+  return overlap && named.includes(name) && !named.includes(secondLoginOf(name))
+    ? `hba names ${name}, but not its second login ${secondLoginOf(name)}. Write +${name} there`
+    : undefined;
+}
+
+/** It acts as the role from the start of each session, so what it makes is the role's. */
+export const secondLogin = ({ name, origin, flags, parameters, connectionLimit }: WantedRole): WantedRole => ({
+  ...plain(secondLoginOf(name), {
+    flags: attributesOf(flags).replication ? ['replication'] : [],
+    memberOf: [name],
+    parameters: { ...parameters, role: name },
+    connectionLimit: connectionLimit ?? -1,
+  }),
+  origin,
+  isSecondLogin: true,
+});
 
 function guardRefusal({ settings }: Cluster, { name, memberOf, origin, person }: WantedRole): string | undefined {
   const isGuarded = (role: string): boolean =>
@@ -95,7 +137,7 @@ export function wantedRoles(cluster: Cluster, people: People): WantedRole[] {
   ];
   return all.flatMap((role): WantedRole[] => {
     if (all.find(({ name }) => name === role.name) === role)
-      return [{ ...role, problem: roleRefusal(role) ?? guardRefusal(cluster, role) }];
+      return [{ ...role, problem: roleRefusal(role) ?? guardRefusal(cluster, role) ?? hbaRefusal(cluster, role) }];
     return role.origin === 'manifest' ? [{ ...role, problem: "the operator's settings define it, and they win" }] : [];
   });
 }

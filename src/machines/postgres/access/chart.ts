@@ -1,4 +1,5 @@
 import { FetchCertificate } from '../../../actors/common/certificates/fetch-certificate.ts';
+import { CopySecrets } from '../../../actors/common/copy-secrets.ts';
 import { WriteStatus } from '../../../actors/common/write-status.ts';
 import { EnsureAccess } from '../../../actors/postgres/access/ensure-access.ts';
 import { EnsureLookup } from '../../../actors/postgres/access/ensure-lookup.ts';
@@ -14,6 +15,7 @@ import { keepLogTable, keepMonitoring } from '../monitoring/monitoring.ts';
 import { poolerLookup } from '../poolers/poolers.ts';
 import { keepOwnRoles } from './own-roles.ts';
 import { keepAccess } from './roles.ts';
+import { copySecrets } from './secret-copies.ts';
 
 const keepingAccess = defineStep({
   name: 'keepingAccess',
@@ -22,6 +24,7 @@ const keepingAccess = defineStep({
   requires: specIsAdmitted,
   rules: [
     allow({ givenCertificate }, FetchCertificate),
+    allow({ copySecrets }, CopySecrets),
     allow({ keepAccess }, EnsureAccess, WriteStatus),
     allow({ keepOwnRoles }, EnsureOwnRoles),
     allow({ poolerLookup }, EnsureLookup),

@@ -1,12 +1,14 @@
 import type { WriteStatus } from '../../../actors/common/write-status.ts';
 import type { EnsureAccess } from '../../../actors/postgres/access/ensure-access.ts';
 import { isStandby } from '../../../api/postgres/cluster.ts';
+import { secretNameOf } from '../../../builders/postgres/access/role-secret.ts';
+import { isOverlapping, isRotationDue, loginIn } from '../../../builders/postgres/access/rotation.ts';
 import { tlsSecretsOf } from '../../../builders/postgres/certificates.ts';
 import { endpointOf } from '../../../builders/postgres/endpoints.ts';
 import { digest } from '../../../lib/digest.ts';
 import { memoize } from '../../../lib/memoize.ts';
 import { MINUTE, SECOND } from '../../../lib/time.ts';
-import { publishedSecrets } from '../../../observe/common/observation.ts';
+import { childOf, publishedSecrets } from '../../../observe/common/observation.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
 import type { ReportedProblem } from '../../cluster/progress.ts';
 import type { Decision } from '../../cluster/types.ts';
@@ -25,7 +27,7 @@ const isManaged = ({ cluster }: Observation): boolean => cluster.settings.manage
 
 export const wantedAccessVersion = memoize((observation: Observation): string => {
   const { cluster } = observation;
-  const { roles, databases, team, port, services, inheritedMetadata } = cluster.spec;
+  const { roles, databases, team, port, services, inheritedMetadata, hba } = cluster.spec;
   const { infrastructureRoles, protectedRoles, teams } = cluster.settings;
   const secrets = [tlsSecretsOf(observation).tls, ...publishedSecrets(observation)].map(
     (each) => each?.metadata.resourceVersion ?? '',
@@ -38,6 +40,7 @@ export const wantedAccessVersion = memoize((observation: Observation): string =>
     services,
     ['rw', 'ro'].map((name) => endpointOf(cluster, name)),
     inheritedMetadata,
+    roles.some(({ overlap }) => overlap) && hba,
     infrastructureRoles,
     protectedRoles,
     teams,
@@ -71,6 +74,18 @@ export function accessProblem(observation: Observation): ReportedProblem | undef
     : undefined;
 }
 
+/** Changes when an overlap ends or a rotation falls due, so that neither waits for the next poll. */
+function rotationStages(observation: Observation): string {
+  const { cluster, now } = observation;
+  return cluster.spec.roles
+    .filter(({ rotateEvery }) => rotateEvery)
+    .map((role) => {
+      const login = loginIn(childOf(observation, 'Secret', secretNameOf(cluster, role)), role);
+      return login && [isOverlapping(login, now), isRotationDue(role, login, now)];
+    })
+    .join();
+}
+
 export const keepAccess: Rule<EnsureAccess | WriteStatus> = (observation) => {
   const { settings, status } = observation.cluster;
   if (!settings.manageRoles && status.accessVersion)
@@ -79,7 +94,7 @@ export const keepAccess: Rule<EnsureAccess | WriteStatus> = (observation) => {
   const writer = writerOf(observation);
   const primary = writer?.pod?.reachable && writer.pod.member?.timeline ? writer.name : undefined;
   const version = wantedAccessVersion(observation);
-  const poll = { key: 'access', version: `${version} ${primary}` };
+  const poll = { key: 'access', version: `${version} ${primary} ${rotationStages(observation)}` };
   // To put off one that is failing would make its failure forgotten.
   const healthyMs =
     observation.isOperatorBusy && !lastResultOf(observation, poll)?.isPolledAgain ? BUSY_MS : HEALTHY_POLL_MS;

@@ -1,3 +1,4 @@
+import { CopySecrets } from '../../../actors/common/copy-secrets.ts';
 import { EnsureResource } from '../../../actors/common/ensure-resource.ts';
 import { RemoveResource } from '../../../actors/common/remove-resource.ts';
 import { SetFinalizer } from '../../../actors/common/set-finalizer.ts';
@@ -10,6 +11,7 @@ import { MINUTE, SECOND } from '../../../lib/time.ts';
 import { allow, defineStep } from '../../cluster/define-step.ts';
 import type { StateConfig } from '../../cluster/setup.ts';
 import { stepState } from '../../cluster/step-state.ts';
+import { removeSecretCopies } from '../../common/secret-copies.ts';
 import { awaitingLeftovers, finishArchiving } from '../backups/backlog.ts';
 import { abandonHosts, vacateHosts } from '../hosts/vacating.ts';
 import { abandonPurge, purge } from './purging.ts';
@@ -58,7 +60,7 @@ const releasing = defineStep({
   name: 'releasing',
   region: 'lifecycle',
   description: 'Deletes the volumes and Secrets if deletionPolicy says so, and removes the finalizer.',
-  rules: [allow({ release }, RemoveResource, SetFinalizer)],
+  rules: [allow({ removeSecretCopies }, CopySecrets), allow({ release }, RemoveResource, SetFinalizer)],
 });
 
 export const deletingChart: StateConfig = {

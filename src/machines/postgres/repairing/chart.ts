@@ -12,6 +12,7 @@ import type { StateConfig } from '../../cluster/setup.ts';
 import { stepState } from '../../cluster/step-state.ts';
 import { withoutWaits } from '../../common/decisions.ts';
 import { awaitAccess } from '../access/roles.ts';
+import { awaitSecretCopies } from '../access/secret-copies.ts';
 import { templateRefusal } from '../admission/admission.ts';
 import { specIsAdmitted } from '../admission/guards.ts';
 import { awaitFirstSurvey } from '../backups/archiving.ts';
@@ -72,6 +73,7 @@ export const repairing = defineStep({
       awaitSynchronousStandbys,
       awaitSettings,
       awaitAccess,
+      awaitSecretCopies,
       awaitFirstSurvey,
       awaitPoolers,
       slotProblems,

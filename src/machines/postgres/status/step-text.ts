@@ -6,8 +6,10 @@ import { runRules } from '../../cluster/define-step.ts';
 import { activityOf, problemsIn, type ReportedProblem } from '../../cluster/progress.ts';
 import { certificateProblem } from '../../common/certificates.ts';
 import { monitoringProblem } from '../../common/monitoring.ts';
+import { secretCopyProblem } from '../../common/secret-copies.ts';
 import { changesAwaitingWindow, describeHeldBack, pendingMaintenance } from '../../common/status/step-text.ts';
 import { accessProblem, awaitAccess } from '../access/roles.ts';
+import { awaitSecretCopies } from '../access/secret-copies.ts';
 import { awaitFirstSurvey } from '../backups/archiving.ts';
 import { describeUnusedSettings } from '../backups/backlog.ts';
 import { protectionProblem } from '../backups/problems.ts';
@@ -26,6 +28,7 @@ import { pendingUpgrade, versionProblem } from '../upgrading/target.ts';
 
 const WAITS_FOR_OTHER_REGIONS = Object.keys({
   awaitAccess,
+  awaitSecretCopies,
   awaitFirstSurvey,
   awaitPoolers,
   awaitMonitoring,
@@ -36,6 +39,7 @@ const LESSER_PROBLEMS = [
   protectionProblem,
   certificateProblem,
   accessProblem,
+  secretCopyProblem,
   poolerProblem,
   monitoringProblem,
 ];

@@ -1,3 +1,4 @@
+import { CopySecrets } from '../../../actors/common/copy-secrets.ts';
 import { RemoveResource } from '../../../actors/common/remove-resource.ts';
 import { SetFinalizer } from '../../../actors/common/set-finalizer.ts';
 import { WriteStatus } from '../../../actors/common/write-status.ts';
@@ -6,6 +7,7 @@ import { MINUTE, SECOND } from '../../../lib/time.ts';
 import { allow, defineStep } from '../../cluster/define-step.ts';
 import type { StateConfig } from '../../cluster/setup.ts';
 import { stepState } from '../../cluster/step-state.ts';
+import { removeSecretCopies } from '../../common/secret-copies.ts';
 import { releaseChildren, removeWorkloads } from '../../common/teardown.ts';
 import type { RedisRule } from '../types.ts';
 import { purgeBackups } from './purging.ts';
@@ -37,7 +39,7 @@ const releasing = defineStep({
   name: 'releasing',
   region: 'lifecycle',
   description: 'Deletes the volumes and Secrets if deletionPolicy says so, and removes the finalizer.',
-  rules: [allow({ release }, RemoveResource, SetFinalizer)],
+  rules: [allow({ removeSecretCopies }, CopySecrets), allow({ release }, RemoveResource, SetFinalizer)],
 });
 
 export const deletingGroup: StateConfig = {

@@ -9,6 +9,7 @@ import { awaitAll, refusedRedisWrites } from '../members/diagnosis.ts';
 import { awaitGroupCertificate } from '../resources/certificates.ts';
 import { awaitApplied, refusedAtFirst } from '../resources/group.ts';
 import { awaitGroupMonitoring } from '../resources/monitoring.ts';
+import { awaitUserSecretCopies } from '../resources/secret-copies.ts';
 import { awaitRedisRemount, refusedRedisChanges } from '../updating/updating.ts';
 import { startNewest } from './first-master.ts';
 import { replaceBroken, returnToOldVolume } from './repairs.ts';
@@ -34,6 +35,7 @@ export const repairingGroup = defineStep({
       refusedRedisChanges,
       awaitAll,
       awaitApplied,
+      awaitUserSecretCopies,
       awaitGroupCertificate,
       awaitGroupMonitoring,
       awaitRedisRemount,

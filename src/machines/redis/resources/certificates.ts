@@ -1,6 +1,6 @@
 import type { EnsureCertificates } from '../../../actors/common/certificates/ensure-certificates.ts';
 import type { FetchCertificate } from '../../../actors/common/certificates/fetch-certificate.ts';
-import { secretText } from '../../../api/common/objects.ts';
+import { publishedText } from '../../../api/common/published-secret.ts';
 import { redisNames } from '../../../api/redis/names.ts';
 import { certificateSecretsOf, type CertifiedCluster } from '../../../builders/common/certificates/tls-secrets.ts';
 import { layoutOf } from '../../../builders/redis/group-file.ts';
@@ -35,7 +35,7 @@ const certificatesOf = memoize(
     cluster: certifiedGroup(observation),
     secrets: {
       ...certificateSecretsOf(observation),
-      copies: publishedSecrets(observation).filter((each) => secretText(each, 'ca.crt')),
+      copies: publishedSecrets(observation).filter((each) => publishedText(each, 'ca.crt')),
     },
   }),
 );

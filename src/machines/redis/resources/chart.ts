@@ -1,5 +1,6 @@
 import { EnsureCertificates } from '../../../actors/common/certificates/ensure-certificates.ts';
 import { FetchCertificate } from '../../../actors/common/certificates/fetch-certificate.ts';
+import { CopySecrets } from '../../../actors/common/copy-secrets.ts';
 import { EnsureResource } from '../../../actors/common/ensure-resource.ts';
 import { EnsureService } from '../../../actors/common/ensure-service.ts';
 import { PatchMetadata } from '../../../actors/common/patch-metadata.ts';
@@ -19,6 +20,7 @@ import { givenGroupCertificate, groupCertificates } from './certificates.ts';
 import { publishGroup, refreshGroupFile } from './group.ts';
 import { monitorGroup } from './monitoring.ts';
 import { groupServices, groupServicesAsTheyWere, roleLabels } from './routing.ts';
+import { copyUserSecrets } from './secret-copies.ts';
 import { redisVolumes, resizeRedis } from './volumes.ts';
 import { groupBudgets, podAccess, redisPodMetadata, redisWorkloads } from './workloads.ts';
 
@@ -55,6 +57,7 @@ const publishing = defineStep({
     allow({ givenGroupCertificate }, FetchCertificate),
     allow({ publishGroup }, PublishGroup),
     allow({ refreshGroupFile }, PatchMetadata),
+    allow({ copyUserSecrets }, CopySecrets),
     allow({ monitorGroup }, MonitorGroup),
   ],
 });

@@ -1,0 +1,9 @@
+import { hasStatus } from '../../kube/connection.ts';
+import { messageOf } from '../../lib/message.ts';
+import { Refusal } from './actor.ts';
+
+/** What only one entry of the spec lacks becomes its problem, and holds up no other. Any other error is thrown on. */
+export function asProblem(error: unknown): string {
+  if (!(error instanceof Refusal) && !hasStatus(error, 403, 422)) throw error;
+  return messageOf(error);
+}
