@@ -103,8 +103,10 @@ spec:
                       description: "It is only read. For one of the group's own, give only its `name`. Default: the group's first."
                       type: object
                       x-kubernetes-validations:
-                        - rule: "(has(self.name) ? 1 : 0) + (has(self.s3) ? 1 : 0) >= 1"
-                          message: give s3, or the name of one of the group's own
+                        - rule: "(has(self.s3) ? 1 : 0) + (has(self.azure) ? 1 : 0) + (has(self.gcs) ? 1 : 0) + (has(self.volume) ? 1 : 0) <= 1"
+                          message: give one of s3, azure, gcs and volume
+                        - rule: "(has(self.name) ? 1 : 0) + (has(self.s3) ? 1 : 0) + (has(self.azure) ? 1 : 0) + (has(self.gcs) ? 1 : 0) + (has(self.volume) ? 1 : 0) >= 1"
+                          message: give s3, azure, gcs or volume, or the name of one of the cluster's own
                       properties:
                         name:
                           type: string
@@ -112,6 +114,7 @@ spec:
                           pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
                           description: What backups and schedules call it.
                         s3:
+                          description: In Amazon S3, or a server like it.
                           type: object
                           required:
                             - endpoint
@@ -119,7 +122,6 @@ spec:
                           x-kubernetes-validations:
                             - rule: "(has(self.credentialsSecret) ? 1 : 0) + (has(self.auth) ? 1 : 0) == 1"
                               message: give either credentialsSecret or auth
-                          description: Where it is.
                           properties:
                             endpoint:
                               type: string
@@ -172,6 +174,94 @@ spec:
                               type: string
                               maxLength: 253
                               pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                        azure:
+                          description: In Azure Blob Storage.
+                          type: object
+                          required:
+                            - account
+                            - container
+                            - credentialsSecret
+                          properties:
+                            account:
+                              type: string
+                              pattern: ^[a-z0-9]{3,24}$
+                              description: The storage account.
+                            container:
+                              type: string
+                              pattern: ^[a-z0-9][-a-z0-9]{1,61}[a-z0-9]$
+                              description: It must exist.
+                            path:
+                              description: As for `s3`.
+                              type: string
+                              maxLength: 200
+                              x-kubernetes-validations:
+                                - rule: self.matches('^/?([A-Za-z0-9_][-A-Za-z0-9_.=+@]*/)*[A-Za-z0-9_][-A-Za-z0-9_.=+@]*/?$')
+                                  message: must be a path such as team/shop, of letters, digits and - _ . = + @
+                            endpointSuffix:
+                              default: core.windows.net
+                              description: The server is `ACCOUNT.blob.` and this, which may end in a port.
+                              type: string
+                              maxLength: 200
+                              pattern: ^[a-z0-9][-a-z0-9.]*(:[0-9]{1,5})?$
+                            credentialsSecret:
+                              type: string
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                              description: Has `AZURE_STORAGE_KEY` or `AZURE_STORAGE_SAS_TOKEN`.
+                            caSecret:
+                              description: Has `ca.crt`, for a server whose CA is not a public one.
+                              type: string
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                        gcs:
+                          description: In Google Cloud Storage.
+                          type: object
+                          required:
+                            - bucket
+                          x-kubernetes-validations:
+                            - rule: "(has(self.credentialsSecret) ? 1 : 0) + (has(self.auth) ? 1 : 0) == 1"
+                              message: give either credentialsSecret or auth
+                          properties:
+                            bucket:
+                              type: string
+                              maxLength: 222
+                              pattern: ^[a-z0-9][-a-z0-9_.]*$
+                              description: It must exist.
+                            path:
+                              description: As for `s3`.
+                              type: string
+                              maxLength: 200
+                              x-kubernetes-validations:
+                                - rule: self.matches('^/?([A-Za-z0-9_][-A-Za-z0-9_.=+@]*/)*[A-Za-z0-9_][-A-Za-z0-9_.=+@]*/?$')
+                                  message: must be a path such as team/shop, of letters, digits and - _ . = + @
+                            credentialsSecret:
+                              description: Has `key.json`, a service account's key.
+                              type: string
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                            auth:
+                              description: In place of `credentialsSecret`.
+                              type: string
+                              enum:
+                                - workloadIdentity
+                        volume:
+                          description: On a volume. Not for a cluster on hosts.
+                          type: object
+                          required:
+                            - claimName
+                          properties:
+                            claimName:
+                              type: string
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                              description: Your own claim, which every instance must be able to mount at once.
+                            path:
+                              description: As for `s3`.
+                              type: string
+                              maxLength: 200
+                              x-kubernetes-validations:
+                                - rule: self.matches('^/?([A-Za-z0-9_][-A-Za-z0-9_.=+@]*/)*[A-Za-z0-9_][-A-Za-z0-9_.=+@]*/?$')
+                                  message: must be a path such as team/shop, of letters, digits and - _ . = + @
                         encryptionSecret:
                           description: Has `passphrase`. It cannot be changed for a path that is in use.
                           type: string

@@ -86,7 +86,19 @@ export class SimulatedKubelet {
     if (!verifier) return { roles: [], databases: [] };
     const attributes = attributesOf([]);
     return {
-      roles: [{ name: 'app', attributes, verifier, person: false, grants: [], settings: [], tiedTo: ['app'] }],
+      roles: [
+        {
+          name: 'app',
+          attributes,
+          verifier,
+          connectionLimit: -1,
+          person: false,
+          isSecondLogin: false,
+          grants: [],
+          settings: [],
+          tiedTo: ['app'],
+        },
+      ],
       databases: [{ name: 'app', owner: 'app' }],
     };
   }

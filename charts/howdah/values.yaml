@@ -27,6 +27,7 @@ settings:
   redisImage: howdah-redis:8
   imageRegistry: ""
   defaultPriorityClass: ""
+  defaults: {}
   minimumLimits: {}
   allowSidecars: true
   allowInitContainers: true

@@ -7,4 +7,4 @@ RUN rm -f /etc/apt/sources.list.d/postgres.list && \
 RUN apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
       mount procps python3-jsonschema python3-pytest python3-pytest-timeout python3-pytest-xdist
 # Mount points, since the root is read-only.
-RUN mkdir -p /tests /data /etcd /etc/howdah /run/howdah
+RUN mkdir -p /tests /data /howdah /etcd /etc/howdah /run/howdah

@@ -44,6 +44,8 @@ source "$ROOT/local/lib/environment.sh"
 source "$ROOT/local/lib/status.sh"
 # shellcheck source=s3.sh
 source "$ROOT/local/lib/s3.sh"
+# shellcheck source=azure.sh
+source "$ROOT/local/lib/azure.sh"
 # shellcheck source=image-tests.sh
 source "$ROOT/local/lib/image-tests.sh"
 # shellcheck source=old-host.sh

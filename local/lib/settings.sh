@@ -16,6 +16,8 @@ MYPY_PACKAGES=('python=3.13' mypy types-psycopg2 types-psutil prometheus_client)
 NODE_PACKAGE='nodejs=24'
 RELEASE_PACKAGES=('nodejs=20' lua 'kubernetes-helm=3' 'kubernetes-server=1.30') # The oldest that users may have.
 S3_PACKAGE='seaweedfs=4.18'
+AZURITE_PACKAGE=azurite@3.35.0 # The last for Node.js 20.
+AZURE_CLIENT_PACKAGE=@azure/storage-blob@12.28.0
 OLD_POSTGRES_PACKAGE='postgresql=14'
 POSTGRES_16_PACKAGE='postgresql=16'
 PROMETHEUS_PACKAGE='prometheus=2'

@@ -113,5 +113,12 @@ export const postgres = {
   runtimeOf,
   lockEnd: (name, objects) => leaseEnd(storedIn(name, objects, 'leader')),
   membersOf,
+  reportCommands: {
+    'patroni-members.txt': ['patronictl', 'list', '--extended'],
+    'patroni-history.txt': ['patronictl', 'history'],
+    'patroni-config.yaml': ['patronictl', 'show-config'],
+    'probe.json': ['howdah-probe'],
+    'controldata.txt': ['pg_controldata'],
+  },
   ...graphOf(machine),
 } satisfies Engine;

@@ -76,5 +76,6 @@ export const redis: Engine = {
   observe: observeRedis,
   runtimeOf: (cluster, connection) => podRuntime(connection, cluster),
   membersOf,
+  reportCommands: { 'info.txt': ['redis-cli', 'info'] },
   ...graphOf(machine),
 };

@@ -1,6 +1,6 @@
 import type { V1PodSpec } from '@kubernetes/client-node';
 import { FIELD_MANAGER } from '../api/common/names.ts';
-import { type Kind, type Live, type LiveObject, onlyData, type Plain } from '../api/common/objects.ts';
+import { type Kind, type Live, type LiveObject, onlyClaims, type Plain } from '../api/common/objects.ts';
 
 // What rules read of the bulky kinds. A rule that needs another field adds it here.
 
@@ -17,7 +17,7 @@ function persistentVolume(object: LiveObject): LiveObject {
 
 function placement(spec?: Plain<V1PodSpec>): object {
   const initContainers = spec?.initContainers?.map(({ name }) => ({ name }));
-  return { nodeName: spec?.nodeName, volumes: onlyData(spec?.volumes), initContainers };
+  return { nodeName: spec?.nodeName, volumes: onlyClaims(spec?.volumes), initContainers };
 }
 
 function pod(object: LiveObject): LiveObject {

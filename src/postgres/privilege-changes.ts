@@ -14,7 +14,8 @@ const PRIVILEGES: Record<Grant['access'], Privileges> = {
   owner: {
     DATABASE: ['CONNECT', 'TEMPORARY', 'CREATE'],
     SCHEMAS: ['USAGE', 'CREATE'],
-    TABLES: [...WRITE, 'TRUNCATE', 'REFERENCES', 'TRIGGER'],
+    // A trigger runs as whoever writes, so that right comes only with the owner's own tables.
+    TABLES: [...WRITE, 'TRUNCATE', 'REFERENCES'],
     SEQUENCES: ['SELECT', 'USAGE', 'UPDATE'],
   },
 };

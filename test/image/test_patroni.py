@@ -105,3 +105,15 @@ def test_case_35_a_volume_that_something_else_is_filling_is_neither_empty_nor_st
     etcd.set_gate(first=member.name, initdb=[])
     time.sleep(2)
     assert [file.name for file in member.path(DATA).iterdir()] == ["PG_VERSION"]
+
+
+def test_a_fenced_member_stops_cleanly_and_waits_at_the_open_gate(cluster, etcd):
+    one = first_primary(etcd, cluster.instance(Member).boot())
+    etcd.put("gate", fitting({"open": True, "fenced": [one.pod]}, "gate"))
+    one.run("howdah-stop")
+    until(lambda: "run_patroni" not in one.run("ps", "ax"))
+    assert "shut down" in one.run("pg_controldata")
+    assert until(one.boot().report)["holds"] == "data"
+    one.run("howdah-stop")
+    etcd.set_gate(open=True)
+    until(lambda: one.holds(IS_PRIMARY))

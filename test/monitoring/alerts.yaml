@@ -54,7 +54,7 @@ tests:
         eval_time: 7m
         exp_alerts:
           - exp_labels: {severity: critical, namespace: shop, pgcluster: bad, pod: bad-1-0}
-            exp_annotations: {summary: The volume of shop/bad-1-0 is more than 95% full.}
+            exp_annotations: {summary: A volume of shop/bad-1-0 is more than 95% full.}
 
   - name: archiving
     interval: 1m
@@ -132,3 +132,31 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical}
             exp_annotations: {summary: "No operator leads, so nothing is repaired and most other alerts are silent."}
+
+  - name: a full WAL volume
+    interval: 1m
+    input_series:
+      - {series: 'howdah_volume_size_bytes{pgcluster="bad"}', values: 100x6}
+      - {series: 'howdah_volume_free_bytes{pgcluster="bad"}', values: 90x6}
+      - {series: 'howdah_wal_volume_size_bytes{pgcluster="bad"}', values: 100x6}
+      - {series: 'howdah_wal_volume_free_bytes{pgcluster="bad"}', values: 4x6}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 1m, exp_samples: [{labels: '{alertname="HowdahDiskFull", pgcluster="bad"}', value: 1}]}
+
+  - name: clients that wait, and a full pool
+    interval: 1m
+    input_series:
+      - {series: 'pgbouncer_pools_client_maxwait_seconds{pgcluster="bad", database="a", user="u"}', values: 3x11}
+      - {series: 'pgbouncer_pools_server_active_connections{pgcluster="bad", database="a", user="u"}', values: 20x11}
+      - {series: 'pgbouncer_databases_pool_size{pgcluster="bad", database="a"}', values: 20x11}
+      - {series: 'pgbouncer_pools_client_maxwait_seconds{pgcluster="switching", database="a", user="u"}', values: 0 5 0x9}
+      - {series: 'pgbouncer_pools_server_active_connections{pgcluster="well", database="a", user="u"}', values: 19x11}
+      - {series: 'pgbouncer_pools_server_active_connections{pgcluster="well", database="a", user="v"}', values: 19x11}
+      - {series: 'pgbouncer_databases_pool_size{pgcluster="well", database="a"}', values: 20x11}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 3m, exp_samples: [{labels: '{alertname="HowdahPoolerClientsWait", pgcluster="bad"}', value: 1}]}
+      - expr: *firing
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{alertname="HowdahPoolerClientsWait", pgcluster="bad"}', value: 1}
+          - {labels: '{alertname="HowdahPoolFull", pgcluster="bad"}', value: 1}

@@ -77,6 +77,9 @@ spec:
                 - rule: "!has(self.hosts) || !has(self.storage)"
                   fieldPath: .storage
                   message: storage is for pods, and cannot be given with hosts
+                - rule: "!has(self.hosts) || !has(self.walStorage)"
+                  fieldPath: .walStorage
+                  message: walStorage is for pods, and cannot be given with hosts
                 - rule: "!has(self.hosts) || !has(self.podTemplate)"
                   fieldPath: .podTemplate
                   message: podTemplate is for pods, and cannot be given with hosts
@@ -102,6 +105,9 @@ spec:
                 - rule: has(self.hosts) == has(oldSelf.hosts)
                   fieldPath: .hosts
                   message: "a cluster cannot move between pods and hosts: make a standby cluster on the other, and promote that"
+                - rule: "!has(self.hosts) || self.backup.repositories.all(r, !has(r.volume))"
+                  fieldPath: .backup.repositories
+                  message: a repository on a volume is for pods, and cannot be given with hosts
                 - rule: "!has(self.hosts) || self.port >= 1024"
                   fieldPath: .port
                   message: on hosts it must be 1024 or more, since PostgreSQL does not run as root
@@ -476,6 +482,39 @@ spec:
                       x-kubernetes-validations:
                         - rule: "type(self) == int ? self >= 268435456 : isQuantity(self) && !quantity(self).isLessThan(quantity('256Mi'))"
                           message: must be a quantity of 256Mi or more, such as 10Gi
+                walStorage:
+                  description: A volume of its own for each instance's WAL. Adding it restarts them, and removing it rebuilds them.
+                  type: object
+                  required:
+                    - size
+                  x-kubernetes-validations:
+                    - rule: "!has(self.growTo) || !quantity(string(self.growTo)).isLessThan(quantity(string(self.size)))"
+                      fieldPath: .growTo
+                      message: growTo may not be less than size
+                  properties:
+                    size:
+                      description: The size of each volume, 256Mi or more. It holds all that the server writes.
+                      x-kubernetes-int-or-string: true
+                      maxLength: 32
+                      maximum: 9007199254740991
+                      pattern: ^([0-9]+|[0-9]*\.[0-9]+)(m|k|M|G|T|P|Ki|Mi|Gi|Ti|Pi|e[0-9]{1,2})?$
+                      x-kubernetes-validations:
+                        - rule: "type(self) == int ? self >= 268435456 : isQuantity(self) && !quantity(self).isLessThan(quantity('256Mi'))"
+                          message: must be a quantity of 256Mi or more, such as 10Gi
+                    className:
+                      description: "The storage class. Default: Kubernetes's default class."
+                      type: string
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                    growTo:
+                      description: A volume that is 70% full grows by half, up to this. `size` is then a floor.
+                      x-kubernetes-int-or-string: true
+                      maxLength: 32
+                      maximum: 9007199254740991
+                      pattern: ^([0-9]+|[0-9]*\.[0-9]+)(m|k|M|G|T|P|Ki|Mi|Gi|Ti|Pi|e[0-9]{1,2})?$
+                      x-kubernetes-validations:
+                        - rule: "type(self) == int ? self >= 268435456 : isQuantity(self) && !quantity(self).isLessThan(quantity('256Mi'))"
+                          message: must be a quantity of 256Mi or more, such as 10Gi
                 resources:
                   description: "The `postgres` container's resources, from which memory settings default. Default: requests of 100m and 512Mi."
                   type: object
@@ -775,6 +814,11 @@ spec:
                           maxProperties: 0
                           maxLength: 1024
                           pattern: ^[^\x00-\x08\x0a-\x1f\x7f]*$
+                      connectionLimit:
+                        description: How many sessions it may have on each instance. -1 is no limit.
+                        type: integer
+                        minimum: -1
+                        maximum: 262143
                       rotateEvery:
                         description: Its generated password is replaced this often, as in `90d`.
                         type: string
@@ -792,6 +836,11 @@ spec:
                         type: string
                         maxLength: 253
                         pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                      overlap:
+                        description: "With `rotateEvery`: it takes turns with `NAME_alt`, and the old login works this much longer."
+                        type: string
+                        maxLength: 24
+                        pattern: ^([0-9]{1,6}[smhd]){1,4}$
                       secret:
                         description: Shapes the Secret that Howdah publishes.
                         type: object
@@ -811,6 +860,22 @@ spec:
                             type: string
                             maxLength: 22
                             pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                          namespaces:
+                            description: Each gets a copy, if its annotation `howdah.dev/accept-secrets-from` names this namespace.
+                            maxItems: 32
+                            type: array
+                            items:
+                              type: string
+                              maxLength: 63
+                              pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                          keys:
+                            description: "Other names for its keys, as in `{uri: DATABASE_URL}`."
+                            type: object
+                            maxProperties: 16
+                            additionalProperties:
+                              type: string
+                              maxLength: 253
+                              pattern: ^[-._A-Za-z0-9]+$
                 databases:
                   default: []
                   description: Removing an entry drops nothing.
@@ -834,6 +899,16 @@ spec:
                         type: string
                         minLength: 1
                         maxLength: 63
+                      encoding:
+                        description: "Default: that of `initdb`. It is fixed once the database is made."
+                        type: string
+                        maxLength: 32
+                        pattern: ^[A-Za-z0-9_-]+$
+                      locale:
+                        description: "Default: that of `initdb`, or `C` with an `encoding` of its own. It is fixed too."
+                        type: string
+                        maxLength: 64
+                        pattern: ^[A-Za-z0-9_.@-]+$
                       extensions:
                         default: []
                         description: Made in the schema `public`, unless they name their own.
@@ -857,6 +932,61 @@ spec:
                               type: string
                               minLength: 1
                               maxLength: 32
+                      schemas:
+                        default: []
+                        description: Removing an entry drops nothing.
+                        maxItems: 64
+                        type: array
+                        x-kubernetes-list-type: map
+                        x-kubernetes-list-map-keys:
+                          - name
+                        items:
+                          type: object
+                          required:
+                            - name
+                          properties:
+                            name:
+                              type: string
+                              minLength: 1
+                              maxLength: 63
+                              description: Any that PostgreSQL takes.
+                            owner:
+                              description: "Default: the database's owner, or whoever owns it already."
+                              type: string
+                              minLength: 1
+                              maxLength: 63
+                      grants:
+                        default: []
+                        description: Removing an entry revokes what it gave, and nothing else.
+                        maxItems: 64
+                        type: array
+                        items:
+                          type: object
+                          required:
+                            - role
+                            - access
+                          properties:
+                            role:
+                              type: string
+                              minLength: 1
+                              maxLength: 63
+                              description: Who gets it.
+                            access:
+                              type: string
+                              enum:
+                                - read
+                                - write
+                                - owner
+                              description: Each includes those before it.
+                            schemas:
+                              description: "Default: every schema, and those made later."
+                              minItems: 1
+                              maxItems: 32
+                              type: array
+                              items:
+                                type: string
+                                minLength: 1
+                                maxLength: 63
                       ensure:
                         default: present
                         description: "`absent` drops it and all that it holds, once nobody is connected."
@@ -1205,9 +1335,9 @@ spec:
                   default: {}
                   type: object
                   x-kubernetes-validations:
-                    - rule: "!has(self.schedules) || self.schedules.all(s, self.repositories.exists(r, !has(s.repository) || r.name == s.repository))"
+                    - rule: "!has(self.schedules) || self.schedules.all(s, !has(s.repository) || self.repositories.exists(r, r.name == s.repository))"
                       fieldPath: .schedules
-                      message: a schedule needs a repository, and may only name one of repositories
+                      message: a schedule may only name one of repositories
                   properties:
                     repositories:
                       default: []
@@ -1221,7 +1351,9 @@ spec:
                         type: object
                         required:
                           - name
-                          - s3
+                        x-kubernetes-validations:
+                          - rule: "(has(self.s3) ? 1 : 0) + (has(self.azure) ? 1 : 0) + (has(self.gcs) ? 1 : 0) + (has(self.volume) ? 1 : 0) == 1"
+                            message: give one of s3, azure, gcs and volume
                         properties:
                           name:
                             type: string
@@ -1229,6 +1361,7 @@ spec:
                             pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
                             description: What backups and schedules call it.
                           s3:
+                            description: In Amazon S3, or a server like it.
                             type: object
                             required:
                               - endpoint
@@ -1236,7 +1369,6 @@ spec:
                             x-kubernetes-validations:
                               - rule: "(has(self.credentialsSecret) ? 1 : 0) + (has(self.auth) ? 1 : 0) == 1"
                                 message: give either credentialsSecret or auth
-                            description: Where it is.
                             properties:
                               endpoint:
                                 type: string
@@ -1289,6 +1421,94 @@ spec:
                                 type: string
                                 maxLength: 253
                                 pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                          azure:
+                            description: In Azure Blob Storage.
+                            type: object
+                            required:
+                              - account
+                              - container
+                              - credentialsSecret
+                            properties:
+                              account:
+                                type: string
+                                pattern: ^[a-z0-9]{3,24}$
+                                description: The storage account.
+                              container:
+                                type: string
+                                pattern: ^[a-z0-9][-a-z0-9]{1,61}[a-z0-9]$
+                                description: It must exist.
+                              path:
+                                description: As for `s3`.
+                                type: string
+                                maxLength: 200
+                                x-kubernetes-validations:
+                                  - rule: self.matches('^/?([A-Za-z0-9_][-A-Za-z0-9_.=+@]*/)*[A-Za-z0-9_][-A-Za-z0-9_.=+@]*/?$')
+                                    message: must be a path such as team/shop, of letters, digits and - _ . = + @
+                              endpointSuffix:
+                                default: core.windows.net
+                                description: The server is `ACCOUNT.blob.` and this, which may end in a port.
+                                type: string
+                                maxLength: 200
+                                pattern: ^[a-z0-9][-a-z0-9.]*(:[0-9]{1,5})?$
+                              credentialsSecret:
+                                type: string
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                description: Has `AZURE_STORAGE_KEY` or `AZURE_STORAGE_SAS_TOKEN`.
+                              caSecret:
+                                description: Has `ca.crt`, for a server whose CA is not a public one.
+                                type: string
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                          gcs:
+                            description: In Google Cloud Storage.
+                            type: object
+                            required:
+                              - bucket
+                            x-kubernetes-validations:
+                              - rule: "(has(self.credentialsSecret) ? 1 : 0) + (has(self.auth) ? 1 : 0) == 1"
+                                message: give either credentialsSecret or auth
+                            properties:
+                              bucket:
+                                type: string
+                                maxLength: 222
+                                pattern: ^[a-z0-9][-a-z0-9_.]*$
+                                description: It must exist.
+                              path:
+                                description: As for `s3`.
+                                type: string
+                                maxLength: 200
+                                x-kubernetes-validations:
+                                  - rule: self.matches('^/?([A-Za-z0-9_][-A-Za-z0-9_.=+@]*/)*[A-Za-z0-9_][-A-Za-z0-9_.=+@]*/?$')
+                                    message: must be a path such as team/shop, of letters, digits and - _ . = + @
+                              credentialsSecret:
+                                description: Has `key.json`, a service account's key.
+                                type: string
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                              auth:
+                                description: In place of `credentialsSecret`.
+                                type: string
+                                enum:
+                                  - workloadIdentity
+                          volume:
+                            description: On a volume. Not for a cluster on hosts.
+                            type: object
+                            required:
+                              - claimName
+                            properties:
+                              claimName:
+                                type: string
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                description: Your own claim, which every instance must be able to mount at once.
+                              path:
+                                description: As for `s3`.
+                                type: string
+                                maxLength: 200
+                                x-kubernetes-validations:
+                                  - rule: self.matches('^/?([A-Za-z0-9_][-A-Za-z0-9_.=+@]*/)*[A-Za-z0-9_][-A-Za-z0-9_.=+@]*/?$')
+                                    message: must be a path such as team/shop, of letters, digits and - _ . = + @
                           whenBehind:
                             description: "`skip`, the default, gives up WAL that waits before the disk is full. `keep` lets the disk fill."
                             type: string
@@ -1337,6 +1557,9 @@ spec:
                       enum:
                         - primary
                         - standby
+                    useDefaultRepository:
+                      description: With `false`, it does not get the operator's default repository while it has none of its own.
+                      type: boolean
                     schedules:
                       default: []
                       description: Backups and drills that run by the clock.
@@ -1417,8 +1640,9 @@ spec:
                         repository:
                           description: It is only read.
                           type: object
-                          required:
-                            - s3
+                          x-kubernetes-validations:
+                            - rule: "(has(self.s3) ? 1 : 0) + (has(self.azure) ? 1 : 0) + (has(self.gcs) ? 1 : 0) + (has(self.volume) ? 1 : 0) == 1"
+                              message: give one of s3, azure, gcs and volume
                           properties:
                             name:
                               type: string
@@ -1426,6 +1650,7 @@ spec:
                               pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
                               description: What backups and schedules call it.
                             s3:
+                              description: In Amazon S3, or a server like it.
                               type: object
                               required:
                                 - endpoint
@@ -1433,7 +1658,6 @@ spec:
                               x-kubernetes-validations:
                                 - rule: "(has(self.credentialsSecret) ? 1 : 0) + (has(self.auth) ? 1 : 0) == 1"
                                   message: give either credentialsSecret or auth
-                              description: Where it is.
                               properties:
                                 endpoint:
                                   type: string
@@ -1486,6 +1710,94 @@ spec:
                                   type: string
                                   maxLength: 253
                                   pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                            azure:
+                              description: In Azure Blob Storage.
+                              type: object
+                              required:
+                                - account
+                                - container
+                                - credentialsSecret
+                              properties:
+                                account:
+                                  type: string
+                                  pattern: ^[a-z0-9]{3,24}$
+                                  description: The storage account.
+                                container:
+                                  type: string
+                                  pattern: ^[a-z0-9][-a-z0-9]{1,61}[a-z0-9]$
+                                  description: It must exist.
+                                path:
+                                  description: As for `s3`.
+                                  type: string
+                                  maxLength: 200
+                                  x-kubernetes-validations:
+                                    - rule: self.matches('^/?([A-Za-z0-9_][-A-Za-z0-9_.=+@]*/)*[A-Za-z0-9_][-A-Za-z0-9_.=+@]*/?$')
+                                      message: must be a path such as team/shop, of letters, digits and - _ . = + @
+                                endpointSuffix:
+                                  default: core.windows.net
+                                  description: The server is `ACCOUNT.blob.` and this, which may end in a port.
+                                  type: string
+                                  maxLength: 200
+                                  pattern: ^[a-z0-9][-a-z0-9.]*(:[0-9]{1,5})?$
+                                credentialsSecret:
+                                  type: string
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                  description: Has `AZURE_STORAGE_KEY` or `AZURE_STORAGE_SAS_TOKEN`.
+                                caSecret:
+                                  description: Has `ca.crt`, for a server whose CA is not a public one.
+                                  type: string
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                            gcs:
+                              description: In Google Cloud Storage.
+                              type: object
+                              required:
+                                - bucket
+                              x-kubernetes-validations:
+                                - rule: "(has(self.credentialsSecret) ? 1 : 0) + (has(self.auth) ? 1 : 0) == 1"
+                                  message: give either credentialsSecret or auth
+                              properties:
+                                bucket:
+                                  type: string
+                                  maxLength: 222
+                                  pattern: ^[a-z0-9][-a-z0-9_.]*$
+                                  description: It must exist.
+                                path:
+                                  description: As for `s3`.
+                                  type: string
+                                  maxLength: 200
+                                  x-kubernetes-validations:
+                                    - rule: self.matches('^/?([A-Za-z0-9_][-A-Za-z0-9_.=+@]*/)*[A-Za-z0-9_][-A-Za-z0-9_.=+@]*/?$')
+                                      message: must be a path such as team/shop, of letters, digits and - _ . = + @
+                                credentialsSecret:
+                                  description: Has `key.json`, a service account's key.
+                                  type: string
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                auth:
+                                  description: In place of `credentialsSecret`.
+                                  type: string
+                                  enum:
+                                    - workloadIdentity
+                            volume:
+                              description: On a volume. Not for a cluster on hosts.
+                              type: object
+                              required:
+                                - claimName
+                              properties:
+                                claimName:
+                                  type: string
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                  description: Your own claim, which every instance must be able to mount at once.
+                                path:
+                                  description: As for `s3`.
+                                  type: string
+                                  maxLength: 200
+                                  x-kubernetes-validations:
+                                    - rule: self.matches('^/?([A-Za-z0-9_][-A-Za-z0-9_.=+@]*/)*[A-Za-z0-9_][-A-Za-z0-9_.=+@]*/?$')
+                                      message: must be a path such as team/shop, of letters, digits and - _ . = + @
                             whenBehind:
                               description: "`skip`, the default, gives up WAL that waits before the disk is full. `keep` lets the disk fill."
                               type: string
@@ -1643,8 +1955,9 @@ spec:
                         repository:
                           description: "In place of a server: it holds a logical backup."
                           type: object
-                          required:
-                            - s3
+                          x-kubernetes-validations:
+                            - rule: "(has(self.s3) ? 1 : 0) + (has(self.azure) ? 1 : 0) + (has(self.gcs) ? 1 : 0) + (has(self.volume) ? 1 : 0) == 1"
+                              message: give one of s3, azure, gcs and volume
                           properties:
                             name:
                               type: string
@@ -1652,6 +1965,7 @@ spec:
                               pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
                               description: What backups and schedules call it.
                             s3:
+                              description: In Amazon S3, or a server like it.
                               type: object
                               required:
                                 - endpoint
@@ -1659,7 +1973,6 @@ spec:
                               x-kubernetes-validations:
                                 - rule: "(has(self.credentialsSecret) ? 1 : 0) + (has(self.auth) ? 1 : 0) == 1"
                                   message: give either credentialsSecret or auth
-                              description: Where it is.
                               properties:
                                 endpoint:
                                   type: string
@@ -1712,6 +2025,94 @@ spec:
                                   type: string
                                   maxLength: 253
                                   pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                            azure:
+                              description: In Azure Blob Storage.
+                              type: object
+                              required:
+                                - account
+                                - container
+                                - credentialsSecret
+                              properties:
+                                account:
+                                  type: string
+                                  pattern: ^[a-z0-9]{3,24}$
+                                  description: The storage account.
+                                container:
+                                  type: string
+                                  pattern: ^[a-z0-9][-a-z0-9]{1,61}[a-z0-9]$
+                                  description: It must exist.
+                                path:
+                                  description: As for `s3`.
+                                  type: string
+                                  maxLength: 200
+                                  x-kubernetes-validations:
+                                    - rule: self.matches('^/?([A-Za-z0-9_][-A-Za-z0-9_.=+@]*/)*[A-Za-z0-9_][-A-Za-z0-9_.=+@]*/?$')
+                                      message: must be a path such as team/shop, of letters, digits and - _ . = + @
+                                endpointSuffix:
+                                  default: core.windows.net
+                                  description: The server is `ACCOUNT.blob.` and this, which may end in a port.
+                                  type: string
+                                  maxLength: 200
+                                  pattern: ^[a-z0-9][-a-z0-9.]*(:[0-9]{1,5})?$
+                                credentialsSecret:
+                                  type: string
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                  description: Has `AZURE_STORAGE_KEY` or `AZURE_STORAGE_SAS_TOKEN`.
+                                caSecret:
+                                  description: Has `ca.crt`, for a server whose CA is not a public one.
+                                  type: string
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                            gcs:
+                              description: In Google Cloud Storage.
+                              type: object
+                              required:
+                                - bucket
+                              x-kubernetes-validations:
+                                - rule: "(has(self.credentialsSecret) ? 1 : 0) + (has(self.auth) ? 1 : 0) == 1"
+                                  message: give either credentialsSecret or auth
+                              properties:
+                                bucket:
+                                  type: string
+                                  maxLength: 222
+                                  pattern: ^[a-z0-9][-a-z0-9_.]*$
+                                  description: It must exist.
+                                path:
+                                  description: As for `s3`.
+                                  type: string
+                                  maxLength: 200
+                                  x-kubernetes-validations:
+                                    - rule: self.matches('^/?([A-Za-z0-9_][-A-Za-z0-9_.=+@]*/)*[A-Za-z0-9_][-A-Za-z0-9_.=+@]*/?$')
+                                      message: must be a path such as team/shop, of letters, digits and - _ . = + @
+                                credentialsSecret:
+                                  description: Has `key.json`, a service account's key.
+                                  type: string
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                auth:
+                                  description: In place of `credentialsSecret`.
+                                  type: string
+                                  enum:
+                                    - workloadIdentity
+                            volume:
+                              description: On a volume. Not for a cluster on hosts.
+                              type: object
+                              required:
+                                - claimName
+                              properties:
+                                claimName:
+                                  type: string
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                  description: Your own claim, which every instance must be able to mount at once.
+                                path:
+                                  description: As for `s3`.
+                                  type: string
+                                  maxLength: 200
+                                  x-kubernetes-validations:
+                                    - rule: self.matches('^/?([A-Za-z0-9_][-A-Za-z0-9_.=+@]*/)*[A-Za-z0-9_][-A-Za-z0-9_.=+@]*/?$')
+                                      message: must be a path such as team/shop, of letters, digits and - _ . = + @
                             whenBehind:
                               description: "`skip`, the default, gives up WAL that waits before the disk is full. `keep` lets the disk fill."
                               type: string
@@ -1781,8 +2182,9 @@ spec:
                     repository:
                       description: The other cluster's archive, which is only read.
                       type: object
-                      required:
-                        - s3
+                      x-kubernetes-validations:
+                        - rule: "(has(self.s3) ? 1 : 0) + (has(self.azure) ? 1 : 0) + (has(self.gcs) ? 1 : 0) + (has(self.volume) ? 1 : 0) == 1"
+                          message: give one of s3, azure, gcs and volume
                       properties:
                         name:
                           type: string
@@ -1790,6 +2192,7 @@ spec:
                           pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
                           description: What backups and schedules call it.
                         s3:
+                          description: In Amazon S3, or a server like it.
                           type: object
                           required:
                             - endpoint
@@ -1797,7 +2200,6 @@ spec:
                           x-kubernetes-validations:
                             - rule: "(has(self.credentialsSecret) ? 1 : 0) + (has(self.auth) ? 1 : 0) == 1"
                               message: give either credentialsSecret or auth
-                          description: Where it is.
                           properties:
                             endpoint:
                               type: string
@@ -1850,6 +2252,94 @@ spec:
                               type: string
                               maxLength: 253
                               pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                        azure:
+                          description: In Azure Blob Storage.
+                          type: object
+                          required:
+                            - account
+                            - container
+                            - credentialsSecret
+                          properties:
+                            account:
+                              type: string
+                              pattern: ^[a-z0-9]{3,24}$
+                              description: The storage account.
+                            container:
+                              type: string
+                              pattern: ^[a-z0-9][-a-z0-9]{1,61}[a-z0-9]$
+                              description: It must exist.
+                            path:
+                              description: As for `s3`.
+                              type: string
+                              maxLength: 200
+                              x-kubernetes-validations:
+                                - rule: self.matches('^/?([A-Za-z0-9_][-A-Za-z0-9_.=+@]*/)*[A-Za-z0-9_][-A-Za-z0-9_.=+@]*/?$')
+                                  message: must be a path such as team/shop, of letters, digits and - _ . = + @
+                            endpointSuffix:
+                              default: core.windows.net
+                              description: The server is `ACCOUNT.blob.` and this, which may end in a port.
+                              type: string
+                              maxLength: 200
+                              pattern: ^[a-z0-9][-a-z0-9.]*(:[0-9]{1,5})?$
+                            credentialsSecret:
+                              type: string
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                              description: Has `AZURE_STORAGE_KEY` or `AZURE_STORAGE_SAS_TOKEN`.
+                            caSecret:
+                              description: Has `ca.crt`, for a server whose CA is not a public one.
+                              type: string
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                        gcs:
+                          description: In Google Cloud Storage.
+                          type: object
+                          required:
+                            - bucket
+                          x-kubernetes-validations:
+                            - rule: "(has(self.credentialsSecret) ? 1 : 0) + (has(self.auth) ? 1 : 0) == 1"
+                              message: give either credentialsSecret or auth
+                          properties:
+                            bucket:
+                              type: string
+                              maxLength: 222
+                              pattern: ^[a-z0-9][-a-z0-9_.]*$
+                              description: It must exist.
+                            path:
+                              description: As for `s3`.
+                              type: string
+                              maxLength: 200
+                              x-kubernetes-validations:
+                                - rule: self.matches('^/?([A-Za-z0-9_][-A-Za-z0-9_.=+@]*/)*[A-Za-z0-9_][-A-Za-z0-9_.=+@]*/?$')
+                                  message: must be a path such as team/shop, of letters, digits and - _ . = + @
+                            credentialsSecret:
+                              description: Has `key.json`, a service account's key.
+                              type: string
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                            auth:
+                              description: In place of `credentialsSecret`.
+                              type: string
+                              enum:
+                                - workloadIdentity
+                        volume:
+                          description: On a volume. Not for a cluster on hosts.
+                          type: object
+                          required:
+                            - claimName
+                          properties:
+                            claimName:
+                              type: string
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                              description: Your own claim, which every instance must be able to mount at once.
+                            path:
+                              description: As for `s3`.
+                              type: string
+                              maxLength: 200
+                              x-kubernetes-validations:
+                                - rule: self.matches('^/?([A-Za-z0-9_][-A-Za-z0-9_.=+@]*/)*[A-Za-z0-9_][-A-Za-z0-9_.=+@]*/?$')
+                                  message: must be a path such as team/shop, of letters, digits and - _ . = + @
                         whenBehind:
                           description: "`skip`, the default, gives up WAL that waits before the disk is full. `keep` lets the disk fill."
                           type: string
@@ -2171,6 +2661,10 @@ spec:
                 image:
                   description: The image that is used while `spec.image` is not set.
                   type: string
+                defaults:
+                  description: Those of the operator's `defaults` that are in force here.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
                 dataID:
                   description: Changes whenever the data is replaced.
                   type: string
@@ -2245,6 +2739,27 @@ spec:
                         type: string
                       nextRunAt:
                         description: The next. Unset while it is suspended.
+                        type: string
+                secretCopies:
+                  description: The copies of published Secrets in other namespaces.
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - namespace
+                      - name
+                    properties:
+                      namespace:
+                        type: string
+                        description: Where it is.
+                      name:
+                        type: string
+                        description: The Secret's name.
+                      version:
+                        description: That of the original, when it was last copied.
+                        type: string
+                      problem:
+                        description: Why it is not there, or is not current.
                         type: string
                 updatedAt:
                   description: When this status was written.
@@ -2359,6 +2874,11 @@ spec:
                       secret:
                         description: The Secret that logs in as it.
                         type: string
+                      connectionLimit:
+                        description: The one that Howdah has set, and lifts when the spec has none.
+                        type: integer
+                        minimum: -9007199254740991
+                        maximum: 9007199254740991
                 databases:
                   description: The databases that Howdah manages.
                   type: array
@@ -2975,6 +3495,29 @@ spec:
                     copied:
                       description: The files have come over SSH.
                       type: boolean
+                repositoryClaims:
+                  description: Those of the repositories' claims that exist, and that the instances may therefore mount.
+                  type: array
+                  items:
+                    type: string
+                sourceVolumes:
+                  description: The claims of other repositories that a restore or a drill has last read.
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - instance
+                      - claimName
+                    properties:
+                      instance:
+                        type: string
+                        description: The instance or the scratch pod that reads it.
+                      for:
+                        description: The UID of the operation that a scratch pod works for.
+                        type: string
+                      claimName:
+                        type: string
+                        description: The claim.
                 restore:
                   description: The restore in place that is under way.
                   type: object

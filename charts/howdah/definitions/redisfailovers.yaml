@@ -346,6 +346,22 @@ spec:
                             type: string
                             maxLength: 253
                             pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                          namespaces:
+                            description: Each gets a copy, if its annotation `howdah.dev/accept-secrets-from` names this namespace.
+                            maxItems: 32
+                            type: array
+                            items:
+                              type: string
+                              maxLength: 63
+                              pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                          keys:
+                            description: "Other names for its keys, as in `{uri: DATABASE_URL}`."
+                            type: object
+                            maxProperties: 16
+                            additionalProperties:
+                              type: string
+                              maxLength: 253
+                              pattern: ^[-._A-Za-z0-9]+$
                 tls:
                   description: Off by default. The certificate comes from the group's own CA, unless one is named.
                   default: {}
@@ -470,13 +486,13 @@ spec:
                   default: {}
                   type: object
                   x-kubernetes-validations:
-                    - rule: "!has(self.schedules) || self.schedules.all(s, self.repositories.exists(r, !has(s.repository) || r.name == s.repository))"
+                    - rule: "!has(self.schedules) || self.schedules.all(s, !has(s.repository) || self.repositories.exists(r, r.name == s.repository))"
                       fieldPath: .schedules
-                      message: a schedule needs a repository, and may only name one of repositories
+                      message: a schedule may only name one of repositories
                   properties:
                     repositories:
                       default: []
-                      description: Where backups may go. `s3.path` defaults to `NAMESPACE/NAME.redis`.
+                      description: Where backups may go. `path` defaults to `NAMESPACE/NAME.redis`.
                       maxItems: 4
                       type: array
                       x-kubernetes-list-type: map
@@ -486,7 +502,9 @@ spec:
                         type: object
                         required:
                           - name
-                          - s3
+                        x-kubernetes-validations:
+                          - rule: "(has(self.s3) ? 1 : 0) + (has(self.azure) ? 1 : 0) + (has(self.gcs) ? 1 : 0) + (has(self.volume) ? 1 : 0) == 1"
+                            message: give one of s3, azure, gcs and volume
                         properties:
                           name:
                             type: string
@@ -494,6 +512,7 @@ spec:
                             pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
                             description: What backups and schedules call it.
                           s3:
+                            description: In Amazon S3, or a server like it.
                             type: object
                             required:
                               - endpoint
@@ -501,7 +520,6 @@ spec:
                             x-kubernetes-validations:
                               - rule: "(has(self.credentialsSecret) ? 1 : 0) + (has(self.auth) ? 1 : 0) == 1"
                                 message: give either credentialsSecret or auth
-                            description: Where it is.
                             properties:
                               endpoint:
                                 type: string
@@ -554,11 +572,102 @@ spec:
                                 type: string
                                 maxLength: 253
                                 pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                          azure:
+                            description: In Azure Blob Storage.
+                            type: object
+                            required:
+                              - account
+                              - container
+                              - credentialsSecret
+                            properties:
+                              account:
+                                type: string
+                                pattern: ^[a-z0-9]{3,24}$
+                                description: The storage account.
+                              container:
+                                type: string
+                                pattern: ^[a-z0-9][-a-z0-9]{1,61}[a-z0-9]$
+                                description: It must exist.
+                              path:
+                                description: As for `s3`.
+                                type: string
+                                maxLength: 200
+                                x-kubernetes-validations:
+                                  - rule: self.matches('^/?([A-Za-z0-9_][-A-Za-z0-9_.=+@]*/)*[A-Za-z0-9_][-A-Za-z0-9_.=+@]*/?$')
+                                    message: must be a path such as team/shop, of letters, digits and - _ . = + @
+                              endpointSuffix:
+                                default: core.windows.net
+                                description: The server is `ACCOUNT.blob.` and this, which may end in a port.
+                                type: string
+                                maxLength: 200
+                                pattern: ^[a-z0-9][-a-z0-9.]*(:[0-9]{1,5})?$
+                              credentialsSecret:
+                                type: string
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                description: Has `AZURE_STORAGE_KEY` or `AZURE_STORAGE_SAS_TOKEN`.
+                              caSecret:
+                                description: Has `ca.crt`, for a server whose CA is not a public one.
+                                type: string
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                          gcs:
+                            description: In Google Cloud Storage.
+                            type: object
+                            required:
+                              - bucket
+                            x-kubernetes-validations:
+                              - rule: "(has(self.credentialsSecret) ? 1 : 0) + (has(self.auth) ? 1 : 0) == 1"
+                                message: give either credentialsSecret or auth
+                            properties:
+                              bucket:
+                                type: string
+                                maxLength: 222
+                                pattern: ^[a-z0-9][-a-z0-9_.]*$
+                                description: It must exist.
+                              path:
+                                description: As for `s3`.
+                                type: string
+                                maxLength: 200
+                                x-kubernetes-validations:
+                                  - rule: self.matches('^/?([A-Za-z0-9_][-A-Za-z0-9_.=+@]*/)*[A-Za-z0-9_][-A-Za-z0-9_.=+@]*/?$')
+                                    message: must be a path such as team/shop, of letters, digits and - _ . = + @
+                              credentialsSecret:
+                                description: Has `key.json`, a service account's key.
+                                type: string
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                              auth:
+                                description: In place of `credentialsSecret`.
+                                type: string
+                                enum:
+                                  - workloadIdentity
+                          volume:
+                            description: On a volume. Not for a cluster on hosts.
+                            type: object
+                            required:
+                              - claimName
+                            properties:
+                              claimName:
+                                type: string
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                description: Your own claim, which every instance must be able to mount at once.
+                              path:
+                                description: As for `s3`.
+                                type: string
+                                maxLength: 200
+                                x-kubernetes-validations:
+                                  - rule: self.matches('^/?([A-Za-z0-9_][-A-Za-z0-9_.=+@]*/)*[A-Za-z0-9_][-A-Za-z0-9_.=+@]*/?$')
+                                    message: must be a path such as team/shop, of letters, digits and - _ . = + @
                           encryptionSecret:
                             description: Has `passphrase`. It cannot be changed for a path that is in use.
                             type: string
                             maxLength: 253
                             pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                    useDefaultRepository:
+                      description: With `false`, it does not get the operator's default repository while it has none of its own.
+                      type: boolean
                     schedules:
                       default: []
                       description: Backups and drills that run by the clock.
@@ -639,8 +748,10 @@ spec:
                           description: "It is only read. For one of the group's own, give only its `name`. Default: the group's first."
                           type: object
                           x-kubernetes-validations:
-                            - rule: "(has(self.name) ? 1 : 0) + (has(self.s3) ? 1 : 0) >= 1"
-                              message: give s3, or the name of one of the group's own
+                            - rule: "(has(self.s3) ? 1 : 0) + (has(self.azure) ? 1 : 0) + (has(self.gcs) ? 1 : 0) + (has(self.volume) ? 1 : 0) <= 1"
+                              message: give one of s3, azure, gcs and volume
+                            - rule: "(has(self.name) ? 1 : 0) + (has(self.s3) ? 1 : 0) + (has(self.azure) ? 1 : 0) + (has(self.gcs) ? 1 : 0) + (has(self.volume) ? 1 : 0) >= 1"
+                              message: give s3, azure, gcs or volume, or the name of one of the cluster's own
                           properties:
                             name:
                               type: string
@@ -648,6 +759,7 @@ spec:
                               pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
                               description: What backups and schedules call it.
                             s3:
+                              description: In Amazon S3, or a server like it.
                               type: object
                               required:
                                 - endpoint
@@ -655,7 +767,6 @@ spec:
                               x-kubernetes-validations:
                                 - rule: "(has(self.credentialsSecret) ? 1 : 0) + (has(self.auth) ? 1 : 0) == 1"
                                   message: give either credentialsSecret or auth
-                              description: Where it is.
                               properties:
                                 endpoint:
                                   type: string
@@ -708,6 +819,94 @@ spec:
                                   type: string
                                   maxLength: 253
                                   pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                            azure:
+                              description: In Azure Blob Storage.
+                              type: object
+                              required:
+                                - account
+                                - container
+                                - credentialsSecret
+                              properties:
+                                account:
+                                  type: string
+                                  pattern: ^[a-z0-9]{3,24}$
+                                  description: The storage account.
+                                container:
+                                  type: string
+                                  pattern: ^[a-z0-9][-a-z0-9]{1,61}[a-z0-9]$
+                                  description: It must exist.
+                                path:
+                                  description: As for `s3`.
+                                  type: string
+                                  maxLength: 200
+                                  x-kubernetes-validations:
+                                    - rule: self.matches('^/?([A-Za-z0-9_][-A-Za-z0-9_.=+@]*/)*[A-Za-z0-9_][-A-Za-z0-9_.=+@]*/?$')
+                                      message: must be a path such as team/shop, of letters, digits and - _ . = + @
+                                endpointSuffix:
+                                  default: core.windows.net
+                                  description: The server is `ACCOUNT.blob.` and this, which may end in a port.
+                                  type: string
+                                  maxLength: 200
+                                  pattern: ^[a-z0-9][-a-z0-9.]*(:[0-9]{1,5})?$
+                                credentialsSecret:
+                                  type: string
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                  description: Has `AZURE_STORAGE_KEY` or `AZURE_STORAGE_SAS_TOKEN`.
+                                caSecret:
+                                  description: Has `ca.crt`, for a server whose CA is not a public one.
+                                  type: string
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                            gcs:
+                              description: In Google Cloud Storage.
+                              type: object
+                              required:
+                                - bucket
+                              x-kubernetes-validations:
+                                - rule: "(has(self.credentialsSecret) ? 1 : 0) + (has(self.auth) ? 1 : 0) == 1"
+                                  message: give either credentialsSecret or auth
+                              properties:
+                                bucket:
+                                  type: string
+                                  maxLength: 222
+                                  pattern: ^[a-z0-9][-a-z0-9_.]*$
+                                  description: It must exist.
+                                path:
+                                  description: As for `s3`.
+                                  type: string
+                                  maxLength: 200
+                                  x-kubernetes-validations:
+                                    - rule: self.matches('^/?([A-Za-z0-9_][-A-Za-z0-9_.=+@]*/)*[A-Za-z0-9_][-A-Za-z0-9_.=+@]*/?$')
+                                      message: must be a path such as team/shop, of letters, digits and - _ . = + @
+                                credentialsSecret:
+                                  description: Has `key.json`, a service account's key.
+                                  type: string
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                auth:
+                                  description: In place of `credentialsSecret`.
+                                  type: string
+                                  enum:
+                                    - workloadIdentity
+                            volume:
+                              description: On a volume. Not for a cluster on hosts.
+                              type: object
+                              required:
+                                - claimName
+                              properties:
+                                claimName:
+                                  type: string
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                  description: Your own claim, which every instance must be able to mount at once.
+                                path:
+                                  description: As for `s3`.
+                                  type: string
+                                  maxLength: 200
+                                  x-kubernetes-validations:
+                                    - rule: self.matches('^/?([A-Za-z0-9_][-A-Za-z0-9_.=+@]*/)*[A-Za-z0-9_][-A-Za-z0-9_.=+@]*/?$')
+                                      message: must be a path such as team/shop, of letters, digits and - _ . = + @
                             encryptionSecret:
                               description: Has `passphrase`. It cannot be changed for a path that is in use.
                               type: string
@@ -879,6 +1078,10 @@ spec:
                 image:
                   description: The image that is used while `spec.image` is not set.
                   type: string
+                defaults:
+                  description: Those of the operator's `defaults` that are in force here.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
                 dataID:
                   description: Changes whenever the data is replaced.
                   type: string
@@ -953,6 +1156,27 @@ spec:
                         type: string
                       nextRunAt:
                         description: The next. Unset while it is suspended.
+                        type: string
+                secretCopies:
+                  description: The copies of published Secrets in other namespaces.
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - namespace
+                      - name
+                    properties:
+                      namespace:
+                        type: string
+                        description: Where it is.
+                      name:
+                        type: string
+                        description: The Secret's name.
+                      version:
+                        description: That of the original, when it was last copied.
+                        type: string
+                      problem:
+                        description: Why it is not there, or is not current.
                         type: string
                 updatedAt:
                   description: When this status was written.

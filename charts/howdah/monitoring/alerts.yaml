@@ -33,17 +33,41 @@ groups:
         annotations:
           summary: "A replica of {{ $labels.namespace }}/{{ $labels.pgcluster }} is more than 64 MiB or 5 minutes behind."
       - alert: HowdahDiskFills
-        expr: max by (namespace, pgcluster, pod) (howdah_volume_free_bytes / howdah_volume_size_bytes) < 0.2
+        expr: |
+          max by (namespace, pgcluster, pod) (
+            howdah_volume_free_bytes / howdah_volume_size_bytes < 0.2
+            or howdah_wal_volume_free_bytes / howdah_wal_volume_size_bytes < 0.2
+          )
         for: 5m
         labels: {severity: warning}
         annotations:
-          summary: "The volume of {{ $labels.namespace }}/{{ $labels.pod }} is more than 80% full."
+          summary: "A volume of {{ $labels.namespace }}/{{ $labels.pod }} is more than 80% full."
       - alert: HowdahDiskFull
-        expr: max by (namespace, pgcluster, pod) (howdah_volume_free_bytes / howdah_volume_size_bytes) < 0.05
+        expr: |
+          max by (namespace, pgcluster, pod) (
+            howdah_volume_free_bytes / howdah_volume_size_bytes < 0.05
+            or howdah_wal_volume_free_bytes / howdah_wal_volume_size_bytes < 0.05
+          )
         for: 1m
         labels: {severity: critical}
         annotations:
-          summary: "The volume of {{ $labels.namespace }}/{{ $labels.pod }} is more than 95% full."
+          summary: "A volume of {{ $labels.namespace }}/{{ $labels.pod }} is more than 95% full."
+      - alert: HowdahPoolerClientsWait
+        expr: max by (namespace, pgcluster, pooler) (pgbouncer_pools_client_maxwait_seconds{pgcluster!=""}) > 1
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "Clients of the pooler {{ $labels.pooler }} of {{ $labels.namespace }}/{{ $labels.pgcluster }} keep waiting for more than a second."
+      - alert: HowdahPoolFull
+        expr: |
+          max by (namespace, pgcluster, pooler, database, user) (
+            pgbouncer_pools_server_active_connections{pgcluster!=""}
+            / ignoring (user) group_left () (pgbouncer_databases_pool_size > 0)
+          ) >= 1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.user }} uses all of its pool for {{ $labels.database }} in the pooler {{ $labels.pooler }} of {{ $labels.namespace }}/{{ $labels.pgcluster }}."
       - alert: HowdahArchivingFails
         expr: |
           max by (namespace, pgcluster) (howdah_cluster_condition{condition="Archiving", reason!~"NoRepository|Standby"}) == 0

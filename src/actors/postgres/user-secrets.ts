@@ -1,8 +1,6 @@
-import type { Repository } from '../../api/common/repository.ts';
-import type { DescribedRepository, Login } from '../../api/postgres/contract/files.ts';
+import type { Login } from '../../api/postgres/contract/files.ts';
 import { REPLICATION_ROLE } from '../../api/postgres/names.ts';
 import type { SSHSource, Standby } from '../../api/postgres/source-spec.ts';
-import { describeRepository } from '../../builders/postgres/backups/pgbackrest.ts';
 import type { SSHLogin } from '../../runtimes/hosts/ssh.ts';
 import { Refusal } from '../common/actor.ts';
 import { type Reader, readSecret, type UserSecret } from '../common/read-secret.ts';
@@ -10,19 +8,8 @@ import type { Tools } from './actor.ts';
 
 // The user's Secrets have no label of ours, so no cache holds them.
 
-const readIfNamed = (tools: Tools, name?: string): Promise<UserSecret> | undefined =>
+export const readIfNamed = (tools: Tools, name?: string): Promise<UserSecret> | undefined =>
   name ? readSecret(tools, name) : undefined;
-
-export async function readRepository(tools: Tools, repository: Repository): Promise<DescribedRepository> {
-  const credentials = await readIfNamed(tools, repository.s3.credentialsSecret);
-  return describeRepository(tools.observation.cluster, repository, {
-    accessKey: credentials?.required('AWS_ACCESS_KEY_ID').trim(),
-    secretKey: credentials?.required('AWS_SECRET_ACCESS_KEY').trim(),
-    sessionToken: credentials?.optional('AWS_SESSION_TOKEN')?.trim(),
-    passphrase: (await readIfNamed(tools, repository.encryptionSecret))?.required('passphrase'),
-    ca: (await readIfNamed(tools, repository.s3.caSecret))?.required('ca.crt'),
-  });
-}
 
 function sslmodeOf(secret: UserSecret, otherwise: string): string {
   const mode = secret.optional('sslmode') ?? otherwise;

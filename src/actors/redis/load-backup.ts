@@ -1,4 +1,5 @@
 import type { Reference } from '../../api/common/objects.ts';
+import { storeOf } from '../../api/common/repository.ts';
 import { withEarlierResult } from '../../api/common/run.ts';
 import type { RedisRepository, RedisRestore } from '../../api/redis/backup-spec.ts';
 import type { RedisBackup } from '../../api/redis/backup.ts';
@@ -11,6 +12,7 @@ import {
   withPath,
 } from '../../builders/redis/task-pod.ts';
 import { type Command, done, Refusal } from '../common/actor.ts';
+import { requireClaim } from '../common/require-claim.ts';
 import { failOperation } from '../common/write-run.ts';
 import type { RedisActor, RedisTools } from './actor.ts';
 
@@ -33,7 +35,7 @@ async function referredTo(name: string, { kube, observation }: RedisTools): Prom
 async function locate({ repository: given, backup, backupRef }: RedisRestore, tools: RedisTools): Promise<Located> {
   if (backupRef) return referredTo(backupRef, tools);
   const { cluster } = tools.observation;
-  const repository = given?.s3 ? withPath({ ...given, s3: given.s3 }, cluster) : ownRepository(cluster, given?.name);
+  const repository = given && storeOf(given) ? withPath(given, cluster) : ownRepository(cluster, given?.name);
   if (!repository) throw new Refusal('NoRepository', describeNoRepository(cluster, given?.name));
   return { repository, backup };
 }
@@ -50,9 +52,10 @@ export const LoadBackup: RedisActor<LoadBackup> = {
     const { cluster } = tools.observation;
     try {
       const { repository, backup } = await locate(restore, tools);
+      if (repository.volume) await requireClaim(repository.volume.claimName, tools);
       // Other groups may share the repository. An earlier one's of this name may be restored, but prove nothing.
       const own = kind === 'drill' ? tagsOf(cluster) : [nameTagOf(cluster)];
-      const isOwn = !!operation && !restore.repository?.s3 && /^(latest|oldest)$/.test(backup);
+      const isOwn = !!operation && !storeOf(restore.repository) && /^(latest|oldest)$/.test(backup);
       await tools.kube.apply(taskPod(cluster, of, repository, { kind, backup, tags: isOwn ? own : [] }));
       return done;
     } catch (error) {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { passthrough } from './fields.ts';
 import { STATES } from './states.ts';
 
 const condition = z.object({
@@ -77,6 +78,7 @@ export const commonStatus = z.object({
   readyInstances: z.string().optional().describe('Ready instances out of all, as in `2/3`.'),
   instances: z.array(instance).optional().describe('Every instance.'),
   image: z.string().optional().describe('The image that is used while `spec.image` is not set.'),
+  defaults: passthrough.optional().describe("Those of the operator's `defaults` that are in force here."),
   dataID: z.string().optional().describe('Changes whenever the data is replaced.'),
   firstReadyAt: z.string().optional().describe('When creation ended.'),
   deadline: deadline.optional().describe('The wait of the present step, if that has a time limit.'),

@@ -21,6 +21,8 @@ export const labels = {
   /** Only database pods and Patroni's own ConfigMaps have it, since Patroni takes every match for a member. */
   scope: `${GROUP}/scope`,
   volumeOf: `${GROUP}/volume-of`,
+  /** In place of `volumeOf`, on a claim for WAL, with the claim of the data that it belongs to. */
+  walOf: `${GROUP}/wal-of`,
   promotable: `${GROUP}/promotable`,
   delayed: `${GROUP}/delayed`,
   readReplicas: `${GROUP}/read-replicas`,
@@ -48,6 +50,8 @@ export const annotations = {
   systemID: `${GROUP}/system-id`,
   /** On a claim: the largest size that the spec allowed. It tells a spec that has shrunk from a claim grown by hand. */
   allowedBytes: `${GROUP}/allowed-bytes`,
+  /** On a claim whose data cannot be opened without its claim for WAL. */
+  hasWALVolume: `${GROUP}/has-wal-volume`,
   /** On a backup or an operation that has ended, so that a copy of it does not run again. */
   result: `${GROUP}/result`,
   /** Of the manifest that was last applied. */

@@ -124,6 +124,12 @@ type PodVolumes = Plain<k8s.V1PodSpec>['volumes'];
 /** A pod's volumes, cut down to the one that rules read. */
 export const onlyData = (volumes: PodVolumes): PodVolumes => volumes?.filter(({ name }) => name === 'data');
 
+export const onlyClaims = (volumes: PodVolumes): PodVolumes =>
+  volumes?.filter(({ name, persistentVolumeClaim }) => name === 'data' || persistentVolumeClaim);
+
+export const claimNamesOf = (pod: Plain<k8s.V1PodSpec> | undefined): string[] =>
+  pod?.volumes?.flatMap(({ persistentVolumeClaim }) => persistentVolumeClaim?.claimName ?? []) ?? [];
+
 export function dataClaimOf(pod: Plain<k8s.V1PodSpec> | undefined): string | undefined {
   return onlyData(pod?.volumes)?.[0]?.persistentVolumeClaim?.claimName;
 }

@@ -17,8 +17,13 @@ export interface CommonSchedule extends z.output<z.ZodObject<typeof scheduleFiel
   keep?: number;
 }
 
+export const useDefaultRepository = z
+  .boolean()
+  .optional()
+  .describe("With `false`, it does not get the operator's default repository while it has none of its own.");
+
 export const schedulesHaveRepositories: CelRule = {
-  rule: '!has(self.schedules) || self.schedules.all(s, self.repositories.exists(r, !has(s.repository) || r.name == s.repository))',
+  rule: '!has(self.schedules) || self.schedules.all(s, !has(s.repository) || self.repositories.exists(r, r.name == s.repository))',
   fieldPath: '.schedules',
-  message: 'a schedule needs a repository, and may only name one of repositories',
+  message: 'a schedule may only name one of repositories',
 };

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { duration } from '../../lib/time.ts';
 import { objectName, quantity, teamName } from '../common/fields.ts';
 import { infrastructureRole, sqlName } from '../postgres/role-spec.ts';
+import { defaultsSchema } from './defaults.ts';
 
 const imageOfVersion = (version: number): z.ZodOptional<z.ZodString> =>
   z.string().regex(/^\S+$/).optional().describe(`An image with PostgreSQL ${version}.`);
@@ -55,6 +56,9 @@ export const settingsSchema = z.strictObject({
     .default('')
     .describe('Replaces the registry of every database image. Sidecars keep theirs.'),
   defaultPriorityClass: z.string().max(253).default('').describe('For pods whose template names no priority class.'),
+  defaults: defaultsSchema
+    .default({})
+    .describe('What a manifest leaves out. A running cluster takes up a change in its maintenance window.'),
   minimumLimits: z
     .strictObject({ cpu: quantity.optional(), memory: quantity.optional() })
     .default({})

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { cel, namedList } from '../common/fields.ts';
 import { repository } from '../common/repository.ts';
-import { scheduleFields, schedulesHaveRepositories } from '../common/schedule.ts';
+import { scheduleFields, schedulesHaveRepositories, useDefaultRepository } from '../common/schedule.ts';
 
 export const BACKUP_TYPES = ['full', 'differential', 'incremental', 'logical'] as const;
 
@@ -39,6 +39,7 @@ export const backupSection = z
       .describe(
         'Where physical backups read the files. Default: `primary`, which is also used while no standby streams.',
       ),
+    useDefaultRepository,
     schedules: namedList(schedule, 16).describe('Backups and drills that run by the clock.'),
   })
   .meta(cel(schedulesHaveRepositories));

@@ -127,6 +127,9 @@ export const clusterSpec = z
     storage: storage
       .prefault({ size: '1Gi' })
       .describe("Each instance's volume. Required, unless the cluster runs on hosts."),
+    walStorage: storage
+      .optional()
+      .describe("A volume of its own for each instance's WAL. Adding it restarts them, and removing it rebuilds them."),
     resources: resources
       .optional()
       .describe(

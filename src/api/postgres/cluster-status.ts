@@ -46,6 +46,12 @@ const failedSwitchover = z.object({
   message: z.string().describe('Why it was given up.'),
 });
 
+const sourceVolume = z.object({
+  instance: z.string().describe('The instance or the scratch pod that reads it.'),
+  for: z.string().optional().describe('The UID of the operation that a scratch pod works for.'),
+  claimName: z.string().describe('The claim.'),
+});
+
 const failingQuery = z.object({
   name: z.string().describe("The query's name."),
   problem: z.string().describe('Why it gives no metrics.'),
@@ -98,6 +104,14 @@ export const clusterStatus = z.object({
   repositories: z.array(repositoryStatus).optional().describe('What each repository holds. Refreshed every 30 s.'),
   lastDrill: drillStatus.optional().describe('The result of the last drill.'),
   source: sourceStatus.optional().describe('Where the data came from, by `source`, `standby` or a restore in place.'),
+  repositoryClaims: z
+    .array(z.string())
+    .optional()
+    .describe("Those of the repositories' claims that exist, and that the instances may therefore mount."),
+  sourceVolumes: z
+    .array(sourceVolume)
+    .optional()
+    .describe('The claims of other repositories that a restore or a drill has last read.'),
   restore: restoreStatus.optional().describe('The restore in place that is under way.'),
   standby: standbyStatus.optional().describe('How a standby cluster keeps up. Refreshed every 10 to 15 s.'),
   purge: z.string().optional().describe('While it is being deleted: what became of its backups.'),

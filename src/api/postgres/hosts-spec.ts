@@ -115,6 +115,7 @@ export const POD_ONLY_FIELDS = [
   'instances',
   'readReplicas',
   'storage',
+  'walStorage',
   'podTemplate',
   'serviceAccount',
   'antiAffinity',
@@ -139,6 +140,11 @@ export const hostsRules: CelRule[] = [
     rule: 'has(self.hosts) == has(oldSelf.hosts)',
     fieldPath: '.hosts',
     message: 'a cluster cannot move between pods and hosts: make a standby cluster on the other, and promote that',
+  },
+  {
+    rule: '!has(self.hosts) || self.backup.repositories.all(r, !has(r.volume))',
+    fieldPath: '.backup.repositories',
+    message: 'a repository on a volume is for pods, and cannot be given with hosts',
   },
   {
     rule: '!has(self.hosts) || self.port >= 1024',

@@ -48,6 +48,8 @@ export const names = {
   /** The `r` keeps a read replica apart from the instances of a cluster named `CLUSTER-GROUP`. */
   instance: (cluster: string, ordinal: number, group?: string): string =>
     group ? `${cluster}-${group}-r${ordinal}` : `${cluster}-${ordinal}`,
+  /** It comes and goes with the claim of its data. */
+  walVolume: (claim: string): string => `${claim}.wal`,
   service: (cluster: string, name: string): string => `${cluster}-${name}`,
   /** A role whose name no Secret can have gets a hash too, which keeps it apart from those that read alike. */
   roleSecret: (cluster: string, role: string): string =>
@@ -61,6 +63,8 @@ export const names = {
   remotesSecret: (cluster: string): string => `${cluster}.remotes`,
   /** No entry of `services` begins with a dash, so none has this name. */
   headlessService: (cluster: string): string => `${cluster}--pods`,
+  /** The pooler's own name may be too long for it. */
+  poolerMetrics: (cluster: string, pooler: string): string => `${cluster}--metrics-${digest(pooler).slice(0, 8)}`,
   scratch: (cluster: string, purpose: ScratchPurpose): string => `${cluster}.${purpose}`,
   scope: (cluster: string): string => `${cluster}.patroni`,
   store: (cluster: string, key: StoreKey): string => `${cluster}.patroni-${key}`,
@@ -71,6 +75,7 @@ export const names = {
 
 export const paths = {
   data: '/data',
+  wal: '/howdah/wal',
   run: '/run/howdah',
   tls: '/etc/howdah/tls',
   remotes: '/etc/howdah/remotes',

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { cel, countOf, namedList, objectName, patterned } from '../common/fields.ts';
-import { repository } from '../common/repository.ts';
-import { scheduleFields, schedulesHaveRepositories } from '../common/schedule.ts';
+import { cel, namedList, objectName, patterned } from '../common/fields.ts';
+import { nameOrStore, oneStore, repositoryFields } from '../common/repository.ts';
+import { scheduleFields, schedulesHaveRepositories, useDefaultRepository } from '../common/schedule.ts';
 
-const redisRepository = repository.pick({ name: true, s3: true, encryptionSecret: true });
+const redisRepository = repositoryFields.omit({ whenBehind: true, compression: true, retention: true });
 const AS_ABOVE = { typeName: 'repository' };
 
 export type RedisRepository = Omit<z.output<typeof redisRepository>, 'name'> & { name?: string };
@@ -22,9 +22,10 @@ const schedule = z.strictObject({
 
 export const redisBackupSection = z
   .strictObject({
-    repositories: namedList(redisRepository, 4).describe(
-      'Where backups may go. `s3.path` defaults to `NAMESPACE/NAME.redis`.',
+    repositories: namedList(redisRepository.meta(cel(oneStore)), 4).describe(
+      'Where backups may go. `path` defaults to `NAMESPACE/NAME.redis`.',
     ),
+    useDefaultRepository,
     schedules: namedList(schedule, 16).describe('Backups and drills that run by the clock.'),
   })
   .meta(cel(schedulesHaveRepositories));
@@ -32,8 +33,8 @@ export const redisBackupSection = z
 export const redisRestore = z
   .strictObject({
     repository: redisRepository
-      .partial({ name: true, s3: true })
-      .meta({ ...AS_ABOVE, ...cel(countOf(['name', 's3'], '>= 1', "give s3, or the name of one of the group's own")) })
+      .partial({ name: true })
+      .meta({ ...AS_ABOVE, ...cel(...nameOrStore) })
       .optional()
       .describe("It is only read. For one of the group's own, give only its `name`. Default: the group's first."),
     backup: patterned(

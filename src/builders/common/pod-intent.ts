@@ -1,4 +1,5 @@
 import type { CommonCluster, CommonGroup } from '../../api/common/cluster.ts';
+import { defaultsOf } from '../../api/common/defaults.ts';
 import type { Resources } from '../../api/common/fields.ts';
 import { digest, isRecord } from '../../lib/digest.ts';
 import { mergeByName } from '../../lib/merge-by-name.ts';
@@ -11,6 +12,8 @@ export interface CommonIntent {
   podTemplate: Record<string, unknown>;
   antiAffinity?: { required: boolean; topologyKey: string };
   priorityClass?: string;
+  tolerations?: object[];
+  imagePullSecrets?: object[];
 }
 
 export function inRegistry(image: string, registry: string): string {
@@ -60,12 +63,15 @@ export function commonIntent(
 ): CommonIntent {
   const { spec, settings } = cluster;
   const { policy, topologyKey } = spec.antiAffinity;
+  const [{ tolerations, imagePullSecrets }, template] = [defaultsOf(cluster), group.podTemplate?.spec];
   return {
     image: inRegistry(image, settings.imageRegistry),
     resources: effectiveResources(cluster, group, defaults),
     podTemplate: group.podTemplate ?? {},
     antiAffinity: policy === 'none' ? undefined : { required: policy === 'required', topologyKey },
     priorityClass: settings.defaultPriorityClass || undefined,
+    tolerations: isRecord(template) && template.tolerations ? undefined : tolerations,
+    imagePullSecrets,
   };
 }
 

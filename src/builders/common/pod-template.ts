@@ -80,6 +80,8 @@ export function underTemplate(
     spec: {
       enableServiceLinks: false,
       priorityClassName: intent.priorityClass,
+      tolerations: intent.tolerations,
+      imagePullSecrets: intent.imagePullSecrets,
       securityContext: POD_SECURITY,
       ...own.spec,
     },

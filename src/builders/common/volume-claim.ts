@@ -15,6 +15,9 @@ export interface Claim {
   dataID?: string;
   systemID?: string;
   allowedBytes?: number;
+  /** It holds the WAL of that claim's data. */
+  walOf?: string;
+  hasWALVolume?: boolean;
   /** It is no instance's, or not yet. */
   scratch?: { purpose: string; of: string };
 }
@@ -30,8 +33,11 @@ export function volumeClaim(cluster: CommonCluster, claim: Claim): Manifest {
     dataID,
     systemID,
     allowedBytes,
+    walOf,
+    hasWALVolume,
     scratch,
   } = claim;
+  const owner: Record<string, string> = walOf ? { [labels.walOf]: walOf } : { [labels.volumeOf]: instance };
   const spec = {
     accessModes: ['ReadWriteOnce'],
     storageClassName: className,
@@ -41,13 +47,14 @@ export function volumeClaim(cluster: CommonCluster, claim: Claim): Manifest {
   return child(cluster, {
     kind: 'PersistentVolumeClaim',
     name,
-    labels: scratch ? { [labels.scratch]: scratch.purpose } : { [labels.volumeOf]: instance },
+    labels: scratch ? { [labels.scratch]: scratch.purpose } : owner,
     annotations: {
       ...(rebuilding && { [annotations.rebuilding]: rebuilding }),
       ...(dataID && { [annotations.dataID]: dataID }),
       ...(rebuilding && rebuildAttempt > 1 && { [annotations.rebuildAttempt]: `${rebuildAttempt}` }),
       ...(systemID && { [annotations.systemID]: systemID }),
       ...(allowedBytes && { [annotations.allowedBytes]: `${allowedBytes}` }),
+      ...(hasWALVolume && { [annotations.hasWALVolume]: 'true' }),
       ...(scratch && { [annotations.scratchFor]: scratch.of }),
     },
     disposable: !!scratch,

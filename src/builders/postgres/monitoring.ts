@@ -7,6 +7,7 @@ import { METRICS_PORT, names } from '../../api/postgres/names.ts';
 import { canonical } from '../../lib/digest.ts';
 import { child } from '../common/child.ts';
 import { copyLabel, exporterService, serviceMonitorOf } from '../common/monitoring.ts';
+import { poolerLabels } from './pods/pooler.ts';
 import { memberLabels } from './store.ts';
 
 export function monitoringOf({ spec }: Cluster): Monitoring | undefined {
@@ -42,9 +43,20 @@ export function metricsService(cluster: Cluster, monitoring: Monitoring): Manife
   return exporterService(cluster, monitoring, names.service(cluster.name, 'metrics'), portOf(cluster).port, selector);
 }
 
+export const poolerMetricsServices = (cluster: Cluster, monitoring: Monitoring): Manifest[] =>
+  cluster.spec.poolers.map((pooler) =>
+    exporterService(
+      cluster,
+      monitoring,
+      names.poolerMetrics(cluster.name, pooler.name),
+      METRICS_PORT,
+      poolerLabels(cluster, pooler),
+    ),
+  );
+
 export function serviceMonitor(cluster: Cluster, monitoring: Monitoring): Manifest {
   const own = cluster.spec.hosts
     ? copyLabel('endpoint_hostname', 'pod')
     : copyLabel(`pod_label_${labels.delayed}`, 'delayed');
-  return serviceMonitorOf(cluster, monitoring, 'pgcluster', own);
+  return serviceMonitorOf(cluster, monitoring, 'pgcluster', own, copyLabel(`pod_label_${labels.pooler}`, 'pooler'));
 }

@@ -1,7 +1,7 @@
 import { uniqueNameOf } from '../../api/common/cluster.ts';
 import { annotations, labels } from '../../api/common/names.ts';
 import type { Manifest, Metadata } from '../../api/common/objects.ts';
-import { anchored } from '../../api/common/repository.ts';
+import { anchored, claimsOf } from '../../api/common/repository.ts';
 import type { RedisRepository } from '../../api/redis/backup-spec.ts';
 import type { Failover } from '../../api/redis/failover.ts';
 import { READINESS_PORT, REDIS, redisNames } from '../../api/redis/names.ts';
@@ -10,7 +10,9 @@ import { mergeByName } from '../../lib/merge-by-name.ts';
 import { amountOf, MiB } from '../../lib/quantity.ts';
 import { child } from '../common/child.ts';
 import { CONTAINER_SECURITY, inheritedBy, underTemplate } from '../common/pod-template.ts';
+import { repositoryVolumes } from '../common/repository-volumes.ts';
 import { MOUNTS, podDefaults, redisIntent, volumesOf } from './pods.ts';
+import { resticCredentials, resticTarget } from './restic.ts';
 
 /** What restic needs, beside the keys. */
 const TOOL_BYTES = 256 * MiB;
@@ -43,20 +45,6 @@ export function describeNoRepository({ name, spec }: Failover, wanted?: string):
   return known ? `${name} has no repository ${wanted}. It has ${known}` : `${name} has no backup.repositories`;
 }
 
-function credentialsOf({ s3, encryptionSecret }: RedisRepository): object[] {
-  const fromSecret = (name: string, secret: string | undefined, key = name, optional = false): object[] =>
-    secret ? [{ name: `HOWDAH_${name}`, valueFrom: { secretKeyRef: { name: secret, key, optional } } }] : [];
-  const fromCredentials = (key: string, optional = false): object[] =>
-    fromSecret(key, s3.credentialsSecret, key, optional);
-  return [
-    ...fromCredentials('AWS_ACCESS_KEY_ID'),
-    ...fromCredentials('AWS_SECRET_ACCESS_KEY'),
-    ...fromCredentials('AWS_SESSION_TOKEN', true),
-    ...fromSecret('CA', s3.caSecret, 'ca.crt'),
-    ...fromSecret('RESTIC_PASSWORD', encryptionSecret, 'passphrase'),
-  ];
-}
-
 /** The servers never hold a repository's credentials, and restic takes none of their memory. */
 export function taskPod(cluster: Failover, of: string, repository: RedisRepository, request: TaskRequest): Manifest {
   const intent = redisIntent(cluster, false);
@@ -71,13 +59,13 @@ export function taskPod(cluster: Failover, of: string, repository: RedisReposito
         name: 'HOWDAH_TASK',
         value: canonical({
           ...request,
-          s3: repository.s3,
+          repository: resticTarget(repository),
           memoryBytes,
           diskBytes: amountOf(cluster.spec.storage?.size ?? 0),
         }),
       },
       { name: 'HOWDAH_DEFAULTS', value: canonical(podDefaults(cluster, intent)) },
-      ...credentialsOf(repository),
+      ...resticCredentials(repository),
     ],
     readinessProbe: request.kind === 'restore' ? { tcpSocket: { port: READINESS_PORT }, periodSeconds: 1 } : undefined,
     terminationMessagePolicy: 'FallbackToLogsOnError',
@@ -94,7 +82,10 @@ export function taskPod(cluster: Failover, of: string, repository: RedisReposito
   };
   const limits = memoryBytes > 0 ? { memory: `${memoryBytes + TOOL_BYTES}` } : {};
   const { metadata, spec } = mergeByName(
-    underTemplate(cluster, intent, inheritedBy(cluster, cluster.spec, false), { spec: own }),
+    mergeByName(
+      underTemplate(cluster, intent, inheritedBy(cluster, cluster.spec, false), { spec: own }),
+      repositoryVolumes(REDIS.container, claimsOf([repository])),
+    ),
     {
       metadata: { labels: { [labels.scratch]: request.kind }, annotations: { [annotations.scratchFor]: of } },
       spec: { containers: [{ name: REDIS.container, resources: { limits } }] },

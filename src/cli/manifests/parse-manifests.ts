@@ -43,7 +43,7 @@ function offsetOf(document: Document, path: Path): number {
   return offset;
 }
 
-function fieldOf(path: Path): string {
+export function fieldOf(path: Path): string {
   return path.map((step, index) => (typeof step === 'number' ? `[${step}]` : index > 0 ? `.${step}` : step)).join('');
 }
 

@@ -95,7 +95,14 @@ export const pruneScheduled = (schedules: CommonSchedule[], runs: Run[]): Decisi
 export const nextRunsOf = ({ cluster }: CommonObservation): string[] =>
   cluster.status.schedules?.flatMap(({ nextRunAt }) => nextRunAt ?? []) ?? [];
 
-export function scheduleProblem({ status }: CommonCluster, schedules: CommonSchedule[]): ReportedProblem | undefined {
+export function scheduleProblem(
+  { status }: CommonCluster,
+  { schedules, repositories }: { schedules: CommonSchedule[]; repositories: unknown[] },
+): ReportedProblem | undefined {
+  if (schedules[0] && repositories.length === 0) {
+    const reason = `The schedule ${schedules[0].name} has no repository: backup.repositories is empty, and no default is in force`;
+    return { cause: 'BadSchedule', stalled: true, reason };
+  }
   const unscheduled = schedules.filter(
     ({ name }) => !status.schedules?.some((entry) => entry.name === name && entry.nextRunAt),
   );

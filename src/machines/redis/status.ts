@@ -66,7 +66,7 @@ function lesserProblem(context: RedisContext): ReportedProblem | undefined {
     secretCopyProblem(observation) ??
     certificateProblem(observation) ??
     monitoringProblem(observation) ??
-    scheduleProblem(observation.cluster, observation.cluster.spec.backup.schedules);
+    scheduleProblem(observation.cluster, observation.cluster.spec.backup);
   return problemsIn(context, ['access', 'backups'])[0] ?? (isAtRest ? lesser() : undefined);
 }
 

@@ -70,6 +70,8 @@ export interface CommonInstance {
   name: string;
   /** The spec asks for it. Otherwise it is only here because its volume or workload is. */
   wanted: boolean;
+  /** Its server is to stay stopped, and its pod and volumes as they are. */
+  fenced?: boolean;
   group: CommonGroup;
   volume?: Volume;
   /** Kept until `volume` is proven. */

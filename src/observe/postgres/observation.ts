@@ -5,7 +5,7 @@ import type { WriteCheck } from '../../api/postgres/contract/write-check.ts';
 import type { Group } from '../../api/postgres/groups.ts';
 import type { Operation } from '../../api/postgres/operation.ts';
 import type { Standby } from '../../api/postgres/source-spec.ts';
-import type { CommonInstance, CommonPod } from '../common/instance.ts';
+import type { CommonInstance, CommonPod, Volume } from '../common/instance.ts';
 import type { CommonObservation } from '../common/observation.ts';
 import type { HostsView } from './host-report.ts';
 import type { ProbeResult } from './probe.ts';
@@ -18,6 +18,8 @@ export interface Gate {
   open?: boolean;
   /** The cluster hibernates, and a replica has every commit that `first` acknowledged. */
   replicated?: boolean;
+  /** These wait, whatever else it says. */
+  fenced?: string[];
 }
 
 /** The user's part of the configuration, once PostgreSQL has accepted it. */
@@ -64,8 +66,17 @@ export interface InstancePod extends CommonPod {
 
 export interface Instance extends CommonInstance {
   group: Group;
+  /** It holds the WAL of `volume`. */
+  walVolume?: Volume;
   pod?: InstancePod;
 }
+
+/** Every later image publishes a `writeCheck`. */
+export const runsFirstImage = ({ pod }: Instance): boolean => !!pod?.member && !pod.member.writeCheck;
+
+/** Only a member that runs tells its image, so while all are down, a cluster that has run may have the first. */
+export const mayRunFirstImage = ({ cluster, instances }: Observation): boolean =>
+  instances.some(runsFirstImage) || (!!cluster.status.firstReadyAt && !instances.some(({ pod }) => pod?.member));
 
 /** Patroni's store. Members are given by their instance's name. */
 export interface Store {

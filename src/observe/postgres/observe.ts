@@ -1,3 +1,4 @@
+import { withDefaults } from '../../api/common/defaults.ts';
 import { describeIssues } from '../../api/common/fields.ts';
 import { annotations, labels } from '../../api/common/names.ts';
 import type { LiveObject } from '../../api/common/objects.ts';
@@ -7,13 +8,15 @@ import type { PostgresBackup } from '../../api/postgres/backup.ts';
 import { type ClusterSpec, clusterSpec } from '../../api/postgres/cluster-spec.ts';
 import type { Cluster, ClusterResource } from '../../api/postgres/cluster.ts';
 import { groupOf, wantedInstances } from '../../api/postgres/groups.ts';
-import { POSTGRES } from '../../api/postgres/names.ts';
+import { names, POSTGRES } from '../../api/postgres/names.ts';
 import type { Operation } from '../../api/postgres/operation.ts';
 import { withVersionInForce } from '../../api/postgres/versions.ts';
 import { memoize, memoizeLast } from '../../lib/memoize.ts';
 import { lastAppliedSpec } from '../common/applied-spec.ts';
-import { observeInstances } from '../common/instances.ts';
+import { observeInstances, observeVolume } from '../common/instances.ts';
+import { childOf } from '../common/observation.ts';
 import { type CommonSources, observeCommon } from '../common/observe.ts';
+import { fenceOf } from './fence.ts';
 import type { HostsView } from './host-report.ts';
 import type { Observation } from './observation.ts';
 import { observePod } from './pod.ts';
@@ -45,24 +48,19 @@ function readSpec({ spec }: ClusterResource): { spec: ClusterSpec; invalid?: str
   return { spec: stub, invalid: describeIssues(parsed.error, 'spec') };
 }
 
+/** The spec as the operator's defaults and the cluster's status complete it. */
+function inForce(cluster: Omit<Cluster, 'spec'>, spec: ClusterSpec): Cluster {
+  const completed = withAdmittedHosts(withDefaults(spec, cluster, 'resources'), cluster.status);
+  return { ...cluster, ...withVersionInForce(completed, cluster.status) };
+}
+
 function readCluster(resource: ClusterResource, settings: Settings): Read {
   const {
     metadata: { name, namespace = '', uid },
     status = {},
   } = resource;
   const { spec, invalid } = readSpec(resource);
-  return {
-    cluster: {
-      engine: POSTGRES,
-      name,
-      namespace,
-      uid,
-      ...withVersionInForce(withAdmittedHosts(spec, status), status),
-      status,
-      settings,
-    },
-    invalid,
-  };
+  return { cluster: inForce({ engine: POSTGRES, name, namespace, uid, status, settings }, spec), invalid };
 }
 
 const readers = memoize((settings: Settings) =>
@@ -73,13 +71,7 @@ const readers = memoize((settings: Settings) =>
 export const clusterOf = (resource: ClusterResource, settings: Settings): Read => readers(settings)(resource);
 
 const withSpec = memoizeLast(
-  (stub: Cluster, spec: ClusterSpec): Cluster => ({
-    ...stub,
-    ...withVersionInForce(
-      withAdmittedHosts({ ...spec, deletionPolicy: stub.spec.deletionPolicy }, stub.status),
-      stub.status,
-    ),
-  }),
+  (stub: Cluster, spec: ClusterSpec): Cluster => inForce(stub, { ...spec, deletionPolicy: stub.spec.deletionPolicy }),
 );
 
 /** An invalid edit stops only itself. All else goes on by the last valid spec. */
@@ -98,7 +90,7 @@ export function observe(sources: Sources): Observation {
   const { cluster, invalid, invalidEdit } = usableCluster(resource, settings, cached);
   const { objects, hosts, pending } = runtime?.report(cluster, cached, now) ?? { objects: cached };
   const { runs, ...common } = observeCommon({ ...sources, objects }, cluster);
-  const { children } = common;
+  const [{ children }, fence] = [common, fenceOf(resource)];
   const isScratch = ({ metadata }: LiveObject): boolean => !!metadata.labels?.[labels.scratch];
   const isSetAside = ({ kind, metadata }: LiveObject): boolean =>
     kind === 'PersistentVolumeClaim' &&
@@ -113,8 +105,15 @@ export function observe(sources: Sources): Observation {
       { wanted: wantedInstances(cluster), label: labels.instance, pattern: `${cluster.name}-(.+-r)?\\d+` },
       children.filter((child) => !isScratch(child) && !isSetAside(child)),
       now,
-      (name, pod) => ({ group: groupOf(cluster, name), pod: pod && observePod(pod, now, probes.get(name)) }),
-    ),
+      (name, pod) => ({
+        group: groupOf(cluster, name),
+        pod: pod && observePod(pod, now, probes.get(name)),
+        fenced: fence.includes('*') || fence.includes(name),
+      }),
+    ).map((instance) => {
+      const claim = instance.volume && childOf(common, 'PersistentVolumeClaim', names.walVolume(instance.volume.name));
+      return claim ? { ...instance, walVolume: observeVolume(claim) } : instance;
+    }),
     store: observeStore(cluster.name, children),
     drills: runs.filter(({ kind, spec }) => kind === 'PostgresOperation' && spec.type === 'Drill') as Operation[],
     backups: runs.filter(({ kind }) => kind === 'PostgresBackup') as PostgresBackup[],

@@ -47,7 +47,7 @@ export function observeStore(cluster: string, children: LiveObject[]): Store {
     timeline: readJson(lastTimeline, shared.history),
     config: readJson(config, configText),
     settingsVersion: readJson(versioned, configText)?.postgresql.parameters[SETTINGS_VERSION],
-    gate: { ...found, first: found.first && instanceOf(found.first) },
+    gate: { ...found, first: found.first && instanceOf(found.first), fenced: found.fenced?.map(instanceOf) },
     accepted: readJson(accepted, data.accepted),
   };
 }

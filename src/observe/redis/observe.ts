@@ -1,4 +1,5 @@
 import type { CommonResource } from '../../api/common/cluster.ts';
+import { withDefaults } from '../../api/common/defaults.ts';
 import { describeIssues } from '../../api/common/fields.ts';
 import { annotations, labels } from '../../api/common/names.ts';
 import { type Live, type LiveObject, secretText } from '../../api/common/objects.ts';
@@ -31,8 +32,9 @@ const readers = memoize((settings: Settings) =>
     const { data, error } = failoverSpec.safeParse(given);
     // A group whose spec is unusable can still be deleted.
     const spec = data ?? failoverSpec.parse({ deletionPolicy: (given as Partial<FailoverSpec>).deletionPolicy });
+    const identity = { engine: REDIS, name, namespace, uid, status, settings };
     return {
-      cluster: { engine: REDIS, name, namespace, uid, spec, status, settings },
+      cluster: { ...identity, spec: withDefaults(spec, identity, 'redisResources') },
       invalid: error && describeIssues(error, 'spec'),
     };
   }),
@@ -47,7 +49,10 @@ function usableFailover({ resource, settings, objects }: CommonSources): Read {
   const earlier = invalid && lastAppliedSpec(failoverSpec, cluster, objects);
   const { deletionPolicy } = cluster.spec;
   return earlier
-    ? { cluster: { ...cluster, spec: { ...earlier, deletionPolicy } }, invalidEdit: invalid }
+    ? {
+        cluster: { ...cluster, spec: withDefaults({ ...earlier, deletionPolicy }, cluster, 'redisResources') },
+        invalidEdit: invalid,
+      }
     : { cluster, invalid };
 }
 

@@ -1,4 +1,4 @@
-import { locationOf } from '../../api/common/repository.ts';
+import { locationOf, storeOf } from '../../api/common/repository.ts';
 import { type Cluster, isStandby } from '../../api/postgres/cluster.ts';
 import type { RestoreSpec } from '../../api/postgres/restore-spec.ts';
 import { statusOfRepository } from '../../machines/postgres/backups/archiving.ts';
@@ -11,11 +11,12 @@ export function describeRestore(
   { backup = 'latest', backupRef, repository, target = {} }: Partial<RestoreSpec> = {},
   otherwise = '',
 ): string {
-  const { s3, name = otherwise } = repository ?? {};
+  const { s3, azure, gcs, volume, name = otherwise } = repository ?? {};
+  const root = (s3 ?? gcs)?.bucket ?? azure?.container ?? volume?.claimName;
   const which = /^\d/.test(backup) ? `the backup ${backup}` : `the ${backup} backup`;
   const from = backupRef
     ? `the backup ${backupRef}`
-    : `${which} of ${s3 ? [s3.bucket, s3.path].filter(Boolean).join('/') : name}`;
+    : `${which} of ${root ? [root, storeOf(repository)?.path].filter(Boolean).join('/') : name}`;
   const [point] = (['time', 'lsn', 'xid', 'name'] as const).flatMap((kind) =>
     target[kind] ? `the ${kind} ${target[kind]}` : [],
   );

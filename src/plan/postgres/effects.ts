@@ -3,6 +3,8 @@ import { podIntent } from '../../builders/postgres/pods/pod-intent.ts';
 import { leaderOf } from '../../machines/postgres/members/health.ts';
 import { isLowered } from '../../machines/postgres/updating/change-reasons.ts';
 import { sizeOfNewVolume } from '../../machines/postgres/volumes/size.ts';
+import { isWALVolumeDue, mountsWALVolume, withWALAsVolume } from '../../machines/postgres/volumes/wal-state.ts';
+import { newWALClaim } from '../../machines/postgres/volumes/wal-volumes.ts';
 import type { Instance, Member, Observation } from '../../observe/postgres/observation.ts';
 import { imaginedPod, imaginedVolume, withInstance } from '../common/effects.ts';
 
@@ -27,16 +29,24 @@ export function afterNewPod(observation: Observation, instance: Instance): Obser
     maySync: instance.group.synchronous,
     timeline: leader?.pod?.member?.timeline,
     pendingRestart: stillPending(observation, instance),
+    writeCheck: leader?.pod?.member?.writeCheck,
   };
-  const hash = templateHash(podIntent(observation.cluster, instance.group));
+  const hash = templateHash(podIntent(observation.cluster, instance.group, mountsWALVolume(instance)));
   const pod = { ...imaginedPod(observation, instance, hash, isPrimary), member, probe: leader?.pod?.probe };
   const volume = instance.volume && { ...instance.volume, remountSince: undefined };
-  return withInstance(observation, { ...instance, volume, pod });
+  const walVolume = instance.walVolume && { ...instance.walVolume, remountSince: undefined };
+  return withInstance(observation, { ...instance, volume, walVolume, pod });
 }
 
 export function afterClone(observation: Observation, instance: Instance): Observation {
   const volume = imaginedVolume(instance, sizeOfNewVolume(observation, instance));
-  return afterNewPod(observation, { ...instance, volume, formerVolumes: [] });
+  const cloned = { ...instance, volume, walVolume: undefined, formerVolumes: [] };
+  return afterNewPod(observation, isWALVolumeDue(observation, cloned) ? withNewWALVolume(observation, cloned) : cloned);
+}
+
+export function withNewWALVolume(observation: Observation, instance: Instance): Instance {
+  const { name, bytes } = newWALClaim(observation, instance);
+  return { ...instance, walVolume: { ...imaginedVolume(withWALAsVolume(observation, instance), bytes), name } };
 }
 
 export function withMember(observation: Observation, instance: Instance, changes: Partial<Member>): Observation {

@@ -1,8 +1,9 @@
 import type { Parameters } from '../../builders/postgres/configuration/postgresql-conf.ts';
 import { canonical, isRecord } from '../../lib/digest.ts';
 import { isPromotable } from '../../machines/common/members.ts';
+import { FIRST_VERSION_WITH_STANDBY_SLOTS } from '../../machines/postgres/configuration/new-slots.ts';
 import { wantedConfig } from '../../machines/postgres/configuration/patroni-config.ts';
-import { isUp } from '../../machines/postgres/members/health.ts';
+import { isUp, leaderOf } from '../../machines/postgres/members/health.ts';
 import { budgets, podMetadata, podPrerequisites } from '../../machines/postgres/resources/resources.ts';
 import { serviceObjects } from '../../machines/postgres/routing/routing.ts';
 import { sizeRefusal } from '../../machines/postgres/volumes/size.ts';
@@ -75,14 +76,17 @@ export function planSettings(
     });
   if (before.replication !== next.replication)
     plan.steps.push({ action: 'apply', description: 'Change which standbys each commit waits for' });
+  const { version, replication } = observation.cluster.spec;
   const standbys = observation.instances.filter((each) => isPromotable(each) && isUp(observation, each)).length > 1;
-  for (const slot of next.slots.filter((name) => !before.slots.includes(name))) {
-    const copying = standbys
-      ? {
-          description: `Make the slot ${slot}, and restart PostgreSQL on the standbys to copy it`,
-          clients: 'connections to standbys drop',
-        }
-      : {};
+  const madeByHand = leaderOf(observation)?.pod?.member?.writeCheck?.slots ?? [];
+  for (const { name: slot } of replication.slots.filter(({ name }) => !before.slots.includes(name))) {
+    const copying =
+      standbys && (version < FIRST_VERSION_WITH_STANDBY_SLOTS || madeByHand.includes(slot))
+        ? {
+            description: `Make the slot ${slot}, and restart PostgreSQL on the standbys to copy it`,
+            clients: 'connections to standbys drop',
+          }
+        : {};
     plan.steps.push({ action: 'apply', description: `Make the slot ${slot}`, ...copying });
   }
   for (const slot of before.slots.filter((name) => !next.slots.includes(name))) {

@@ -1,3 +1,4 @@
+import { withDefaults } from '../../api/common/defaults.ts';
 import { type Address } from '../../api/common/objects.ts';
 import { pauseOf } from '../../api/common/pause.ts';
 import type { Settings } from '../../api/operator/settings.ts';
@@ -15,9 +16,10 @@ import { isUp, leaderOf } from '../../machines/postgres/members/health.ts';
 import { nextImage } from '../../machines/postgres/upgrading/image.ts';
 import { wantedUpgrade } from '../../machines/postgres/upgrading/target.ts';
 import { wouldShrink } from '../../machines/postgres/volumes/size.ts';
+import { isWALVolumeDue } from '../../machines/postgres/volumes/wal-state.ts';
 import { lastAppliedSpec } from '../../observe/common/applied-spec.ts';
 import { withRenewalTime } from '../../observe/postgres/heartbeats.ts';
-import type { Observation } from '../../observe/postgres/observation.ts';
+import type { Instance, Observation } from '../../observe/postgres/observation.ts';
 import { clusterOf, observe, type Sources } from '../../observe/postgres/observe.ts';
 import type { ProbeResult } from '../../observe/postgres/probe.ts';
 import { measureData, runProbe } from '../../postgres/probe.ts';
@@ -30,7 +32,9 @@ import { readRestartOnly } from './restarts.ts';
 
 async function measure(run: Executor, observation: Observation): Promise<Map<string, ProbeResult>> {
   const leader = leaderOf(observation);
-  if (!leader?.pod || !observation.instances.some((instance) => wouldShrink(observation, instance))) return new Map();
+  const mustFit = (instance: Instance): boolean =>
+    wouldShrink(observation, instance) || isWALVolumeDue(observation, instance);
+  if (!leader?.pod || !observation.instances.some(mustFit)) return new Map();
   const found = { ...(await runProbe(run, leader.name)), dataBytes: await measureData(run, leader.name) };
   const { now } = observation;
   return new Map([[leader.name, { ...found, at: now, unchangedSince: now, podUID: leader.pod.object.metadata.uid }]]);
@@ -112,7 +116,7 @@ async function ask(
     (lastAppliedSpec(clusterSpec, observation.cluster, observation.children) ?? clusterSpec.safeParse(live.spec).data);
   const before = live && {
     pause: pauseOf(live.metadata.annotations ?? {}, observation.now),
-    spec: spec && withVersionInForce(spec, live.status ?? {}).spec,
+    spec: spec && withVersionInForce(withDefaults(spec, observation.cluster, 'resources'), live.status ?? {}).spec,
   };
   return {
     observation,

@@ -5,6 +5,7 @@ import { wantedInstances } from '../../api/postgres/groups.ts';
 import { userSettings } from '../../builders/postgres/configuration/parameters.ts';
 import { templateRefusal } from '../../machines/postgres/admission/admission.ts';
 import { members } from '../../machines/postgres/members/members.ts';
+import { walVolumeProblem } from '../../machines/postgres/volumes/wal-volumes.ts';
 import type { Observation } from '../../observe/postgres/observation.ts';
 import { noteWaits } from '../common/disruptions.ts';
 import { planTLS } from '../common/features.ts';
@@ -14,11 +15,14 @@ import { planAccess } from './access.ts';
 import { describeSource, planBackups } from './backups.ts';
 import { planDisruptions } from './disruptions.ts';
 import { planMonitoring } from './features.ts';
+import { planFence } from './fence.ts';
 import { planHosts } from './hosts.ts';
 import { planNewInstances, planObjects, planResizes, planSettings } from './in-place.ts';
 import { planPoolers } from './poolers.ts';
+import { withRepositoryClaims } from './repository-claims.ts';
 import type { RestartOnly } from './restarts.ts';
 import { planUpgrade } from './upgrade.ts';
+import { planWALVolumes } from './wal-volumes.ts';
 
 /** What is read from the cluster, without changing it. */
 export interface PlanInputs {
@@ -31,22 +35,31 @@ export interface PlanInputs {
   upgradeWarnings?: string[];
 }
 
-function creation({ cluster, instances }: Observation): PlanStep {
+function planCreation(plan: Plan, observation: Observation): void {
+  const { cluster, instances } = observation;
   const kept = instances.flatMap(({ volume, name }) => (volume ? name : []));
   const data = kept.length > 0 ? `on the kept volumes of ${kept.join(', ')}` : describeSource(cluster);
-  return {
+  const wal = cluster.spec.walStorage ? ', each with a WAL volume' : '';
+  plan.steps.push({
     action: kept.length === 0 && (cluster.spec.source || isStandby(cluster)) ? 'restore' : 'create',
-    description: `Create ${wantedInstances(cluster).join(', ')}, ${data}`,
-  };
+    description: `Create ${wantedInstances(cluster).join(', ')}${wal}, ${data}`,
+  });
+  const problem = walVolumeProblem(observation);
+  if (problem) plan.refusals.push(problem.reason);
 }
 
 function planEdit(plan: Plan, { observation: seen, servers, settingsRefusal, upgradeWarnings }: PlanInputs): void {
   const accepted = settingsRefusal ? seen.store.accepted : userSettings(seen.cluster.spec, seen.store.accepted);
   // Operations are somebody's request, and no effect of this file.
-  const start: Observation = { ...seen, operations: [], store: { ...seen.store, accepted } };
+  const start: Observation = {
+    ...withRepositoryClaims(plan, seen),
+    operations: [],
+    store: { ...seen.store, accepted },
+  };
   planObjects(plan, start);
-  const grown = planNewInstances(plan, planResizes(plan, start));
+  const grown = planNewInstances(plan, planWALVolumes(plan, planResizes(plan, start)));
   planDisruptions(plan, planSettings(plan, grown, servers));
+  planFence(plan, start);
   planUpgrade(plan, start, upgradeWarnings);
 
   noteWaits(plan, members, seen);
@@ -58,7 +71,7 @@ export function makePlan(inputs: PlanInputs): Plan {
   const plan = newPlan(observation, settingsRefusal, templateRefusal(observation)?.reason);
   if (observation.invalid ?? observation.invalidEdit) return plan;
   if (before) planEdit(plan, inputs);
-  else plan.steps.push(creation(observation));
+  else planCreation(plan, observation);
   planHosts(plan, observation, before?.spec);
   planAccess(plan, cluster, before?.spec);
   planPoolers(plan, cluster, before?.spec);

@@ -3,9 +3,10 @@ import { type FailoverSpec, usersOf } from '../../api/redis/failover-spec.ts';
 import type { Failover } from '../../api/redis/failover.ts';
 import { quorumOf } from '../../builders/redis/group-file.ts';
 import { groupMonitoring } from '../../builders/redis/services.ts';
+import { userSecretCopies } from '../../builders/redis/user-secret.ts';
 import { canonical } from '../../lib/digest.ts';
 import { allOf, type RedisObservation } from '../../observe/redis/observation.ts';
-import { planMetrics, planTLS } from '../common/features.ts';
+import { planCopies, planMetrics, planTLS } from '../common/features.ts';
 import type { Plan, PlanStep } from '../common/plan.ts';
 import { afterSync } from './disruptions.ts';
 
@@ -44,10 +45,11 @@ export function planGroupFile(plan: Plan, cluster: Failover, before: FailoverSpe
   const live = changedSettings(spec, before).filter((name) => !immutable.includes(name));
   if (live.length > 0) plan.steps.push({ action: 'reload', description: `Change on every server: ${live.join(', ')}` });
   plan.steps.push(...userSteps(spec, before));
-  if (
-    spec.sentinels.downAfter !== before.sentinels.downAfter ||
-    quorumOf(cluster) !== quorumOf({ ...cluster, spec: before })
-  )
+  planCopies(plan, cluster, userSecretCopies(cluster));
+  const quorum = quorumOf(cluster);
+  if (quorum !== quorumOf({ ...cluster, spec: before }))
+    plan.steps.push({ action: 'reload', description: `Give the Sentinels a quorum of ${quorum}` });
+  if (spec.sentinels.downAfter !== before.sentinels.downAfter)
     plan.steps.push({
       action: 'reload',
       description: 'Give the Sentinels their new settings',

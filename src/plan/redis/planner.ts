@@ -1,3 +1,4 @@
+import { withDefaults } from '../../api/common/defaults.ts';
 import type { Address } from '../../api/common/objects.ts';
 import { pauseOf } from '../../api/common/pause.ts';
 import { describeBackup } from '../../api/redis/backup-spec.ts';
@@ -65,8 +66,10 @@ async function planGroup(address: Address, manifest: Record<string, unknown>, co
   if (seen.invalid ?? seen.invalidEdit) return newPlan(seen);
 
   // In a pause, or after an invalid edit, the spec that is in force is an earlier one.
-  const before =
-    live && (lastAppliedSpec(failoverSpec, cluster, children) ?? failoverOf(live, context.settings).cluster.spec);
+  const applied = live && lastAppliedSpec(failoverSpec, cluster, children);
+  const before = applied
+    ? withDefaults(applied, cluster, 'redisResources')
+    : live && failoverOf(live, context.settings).cluster.spec;
   const tried = before ? await tryInPod(seen, before, context) : NONE;
   const settingsRefusal = Object.keys(cluster.spec.config).map(settingRefusal).find(Boolean) ?? tried.settings;
   const userRefusals = usersOf(cluster.spec).map(({ name, rules }) => {

@@ -1,6 +1,8 @@
 import { PrometheusRule } from '@kubernetes-models/prometheus-operator/monitoring.coreos.com/v1/PrometheusRule';
 import { ServiceMonitor } from '@kubernetes-models/prometheus-operator/monitoring.coreos.com/v1/ServiceMonitor';
+import pg from 'pg';
 import { expect } from 'vitest';
+import { ONE_ATTEMPT } from '../support/database.ts';
 import { installKind, removeKind } from '../support/foreign-kinds.ts';
 import { eventually } from '../support/kube.ts';
 import { lock } from '../support/locks.ts';
@@ -31,7 +33,11 @@ test('Prometheus scrapes a cluster and the operator, and has all that the dashbo
 }) => {
   onTestFinished(await lock('service-monitors', 'exclusive'));
   await removeKind(MONITORING_GROUP, 'ServiceMonitor');
-  const db = await create({ backup: { repositories: [await repositoryIn(namespace)] } });
+  const db = await create({
+    backup: { repositories: [await repositoryIn(namespace)] },
+    walStorage: { size: '300Mi' },
+    poolers: [{ name: 'pooler', instances: 1, parameters: { default_pool_size: 1 } }],
+  });
   const { primary, replica } = await db.pair();
   await db.query(`CREATE TABLE orders AS SELECT generate_series(1, 3) AS id, $$${AWKWARD}$$ AS kind`);
   expect(await db.change({ monitoring: { queries } })).toEqual([]);
@@ -68,6 +74,22 @@ test('Prometheus scrapes a cluster and the operator, and has all that the dashbo
   expect(await ask('go_goroutines or pg_scrape_collector_success == 0 or pg_exporter_last_scrape_error > 0')).toEqual(
     [],
   );
+  const holder = new pg.Client({ ...(await db.connectionOptions('pooler')), ...ONE_ATTEMPT }).on(
+    'error',
+    () => undefined,
+  );
+  await holder.connect();
+  await holder.query('BEGIN');
+  const waiter = db.queryOnce('SELECT 1', 'pooler', ONE_ATTEMPT);
+  await answers('pgbouncer_pools_client_waiting_connections{user="app"}', [
+    { pooler: 'pooler', pgcluster: 'db', value: 1 },
+  ]);
+  await answers(
+    'pgbouncer_pools_server_active_connections{user="app"} / on (pod, database) pgbouncer_databases_pool_size',
+    [{ value: 1 }],
+  );
+  await holder.end();
+  await waiter;
   const { podIP } = (await db.pod(primary)).status;
   expect((await fetch(`http://${podIP}:9187/probe`)).status).toBe(404);
 
@@ -77,7 +99,9 @@ test('Prometheus scrapes a cluster and the operator, and has all that the dashbo
     { alertname: 'HowdahDrillFailed', pgcluster: 'db' },
   ]);
   const shown = queriesOf(chart.ConfigMap.data['howdah.json'], { $namespace: namespace, $pgcluster: 'db' });
-  const alerted = chart.PrometheusRule.spec.groups[0].rules.flatMap(({ expr }) => expr.match(/\b(howdah|pg)_\w+/g));
+  const alerted = chart.PrometheusRule.spec.groups[0].rules.flatMap(({ expr }) =>
+    expr.match(/\b(howdah|pg|pgbouncer)_\w+/g),
+  );
   expect(Math.min(shown.length, alerted.length)).toBeGreaterThan(20);
   for (const query of [...shown, ...alerted])
     await eventually(async () => expect(await ask(query), query).not.toEqual([]), 60);

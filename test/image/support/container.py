@@ -13,7 +13,8 @@ from support import contract
 BOOT = """
 set -e
 mount -t tmpfs -o size=$0 tmpfs /data
-for directory in /run/howdah /etc/howdah /etcd /tmp /dev/shm; do mount -t tmpfs tmpfs $directory; done
+for directory in /run/howdah /etc/howdah /howdah /etcd /tmp /dev/shm; do mount -t tmpfs tmpfs $directory; done
+[ -z "$1" ] || mount --mkdir -t tmpfs -o size=$1 tmpfs /howdah/wal
 echo ready
 exec tini -- sleep infinity
 """
@@ -32,14 +33,14 @@ IMAGE_ENVIRONMENT = {name: value for name, value in os.environ.items() if not na
 
 
 class Container:
-    def __init__(self, name, environment, volume="1G", uid=None):
+    def __init__(self, name, environment, volume="1G", wal_volume="", uid=None):
         self.name = name
         self.environment = IMAGE_ENVIRONMENT | environment
         self._log = tempfile.TemporaryFile("a+", errors="replace")
         self._spawned = []
         user = [f"--map-user={uid or os.getuid()}", f"--map-group={os.getgid()}", "--keep-caps"]
         command = ["unshare", *user, "--mount", "--ipc", "--pid", "--kill-child", "--mount-proc", "sh", "-c", BOOT]
-        self._unshare = subprocess.Popen([*command, volume], stdout=subprocess.PIPE)
+        self._unshare = subprocess.Popen([*command, volume, wal_volume], stdout=subprocess.PIPE)
         with self._unshare.stdout as output:
             assert output.readline() == b"ready\n"
         self._pid = int(subprocess.check_output(["pgrep", "--parent", str(self._unshare.pid)]))

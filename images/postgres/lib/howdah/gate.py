@@ -49,6 +49,11 @@ class Gate:
             self._publish({"holds": "unreadable", "problem": problem})
             return False
         gate = self._store.gate()
+        if self._pod in gate.get("fenced", []):
+            # Somebody may be at work on its files, so they are read again afterwards.
+            self._report = None
+            self._publish(self._published or volume.inspect())
+            return False
         is_first = gate.get("first") == self._pod
         # A pod that is let in at once has had no time to see a change.
         if (self._published or not gate.get("open")) and self._outside_fill.is_under_way():

@@ -11,8 +11,11 @@ INCOMING_DATA = DATA.with_name("incoming")
 UPGRADE = DATA.with_name("upgrade")
 # It exists from an import that brought unlogged tables until the first start.
 HAS_UNLOGGED_ROWS = DATA.with_name("has-unlogged-rows")
-# The WAL that a former primary has yet to archive.
-LEFTOVERS = DATA.with_name("leftovers")
+# It is there only with walStorage.
+WAL_VOLUME = Path("/howdah/wal")
+WAL_DISK = WAL_VOLUME if WAL_VOLUME.exists() else DATA.parent
+# The WAL that a former primary has yet to archive. Segments are renamed into it.
+LEFTOVERS = WAL_DISK / "leftovers"
 # While there are any, the archiver keeps saying here which repositories they are still for.
 LEFTOVERS_STATE = Path("/run/howdah/leftovers.json")
 # WAL that was fetched from a repository before PostgreSQL asked for it.

@@ -21,7 +21,7 @@ STANZA = "db"
 OWNER = "howdah.owner"
 # These take as long as the repository is large.
 UNBOUNDED = ("expire", "repo-rm")
-SECRET_OPTIONS = ("repo1-s3-key", "repo1-s3-key-secret", "repo1-s3-token", "repo1-cipher-pass")
+SECRET_OPTIONS = ("repo1-s3-key", "repo1-s3-key-secret", "repo1-s3-token", "repo1-azure-key", "repo1-cipher-pass")
 # pgBackRest sends a refused request again, but not one whose answer breaks off.
 BROKEN_OFF = r"(unexpected (eof|EOF)|[Cc]onnection reset|Broken pipe|TLS (syscall )?error|\[5\d\d\] )[^\n]*"
 ATTEMPTS = 4
@@ -32,6 +32,8 @@ UNTRUSTED = "its certificate is not trusted, so check endpoint and caSecret"
 # What pgBackRest says, the cause, and the same in the manifest's terms.
 CAUSES = [
     (r"NoSuchBucket", "NoSuchBucket", "the bucket does not exist"),
+    (r"ContainerNotFound", "NoSuchBucket", "the container does not exist"),
+    (r"Au(thentication|thorization)Fail(ed|ure)", "AccessDenied", "the server refuses the key in credentialsSecret"),
     (r"RFC-2818 forbids dots", "RepositoryError", "a bucket with a dot in its name needs uriStyle: host"),
     (r"InvalidAccessKeyId", "AccessDenied", "the server does not know the access key in credentialsSecret"),
     (r"SignatureDoesNotMatch", "AccessDenied", "the server refuses the secret key in credentialsSecret"),
@@ -106,6 +108,9 @@ class Repository:
     def environment(self, is_lengthy: bool = False, **more: object) -> dict[str, str]:
         if problem := self.described.get("problem"):
             raise self.failure(problem["cause"], problem["message"])
+        # pgBackRest would find the folder empty.
+        if (mount := self.described.get("mount")) and not os.path.isdir(mount):
+            raise self.failure("NotMounted", "this pod does not mount its claim until it has restarted")
         if self.described["options"].get("repo1-s3-key-type") == "web-id":
             from howdah.web_identity import credentials
 
@@ -128,6 +133,8 @@ class Repository:
         }
         if ca := self.described.get("ca"):
             options["repo1-storage-ca-file"] = write_whole(self.home / "ca.crt", ca)
+        for option, text in self.described.get("files", {}).items():
+            options[option] = write_whole(self.home / option, text)
         named = {f"PGBACKREST_{name.upper().replace('-', '_')}": str(value) for name, value in options.items()}
         return {**os.environ, **named, "PGOPTIONS": superuser_options()}
 
@@ -143,7 +150,10 @@ class Repository:
         import ssl
 
         options = self.described["options"]
-        host = options.get("repo1-storage-host", options["repo1-s3-endpoint"])
+        host = self.described.get("host") or options.get("repo1-storage-host", options.get("repo1-s3-endpoint"))
+        silent = self.failure("Unreachable", f"it did not answer in {seconds} s")
+        if not host:
+            return silent
         tls = ssl.create_default_context(cadata=self.described.get("ca"))
         tls.verify_flags &= ~ssl.VERIFY_X509_STRICT
         try:
@@ -153,7 +163,7 @@ class Repository:
             return self.failure("UntrustedServer", f"{UNTRUSTED}: {error.verify_message}")
         except OSError as error:
             return self.failure("Unreachable", f"it is unreachable: {error.strerror or error}")
-        return self.failure("Unreachable", f"it did not answer in {seconds} s")
+        return silent
 
     def _await(self, process: subprocess.Popen, given: bytes | None, seconds: float | None) -> tuple[bytes, bytes]:
         before = None

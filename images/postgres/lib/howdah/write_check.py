@@ -2,11 +2,12 @@
 
 import os
 from contextlib import closing
+from pathlib import Path
 
 import psycopg2
 
 from howdah.files import Json
-from howdah.paths import DATA
+from howdah.paths import DATA, WAL_DISK
 from howdah.session import superuser_options
 
 PATIENCE_SECONDS = 5
@@ -24,13 +25,19 @@ SELECT current_setting('max_connections')::int - current_setting('superuser_rese
 """
 
 
-def _disk_refusal() -> Json | None:
-    disk = os.statvfs(DATA.parent)
+def _cause_on(folder: Path) -> str | None:
+    disk = os.statvfs(folder)
     if disk.f_flag & os.ST_RDONLY:
-        return {"cause": "DiskReadOnly"}
+        return "DiskReadOnly"
     # A file system that makes inodes as it needs them counts none.
     is_out_of_inodes = disk.f_files > 0 and disk.f_favail == 0
-    return {"cause": "DiskFull"} if disk.f_bavail * disk.f_frsize < LEAST_FREE_BYTES or is_out_of_inodes else None
+    return "DiskFull" if disk.f_bavail * disk.f_frsize < LEAST_FREE_BYTES or is_out_of_inodes else None
+
+
+def _disk_refusal() -> Json | None:
+    if cause := _cause_on(DATA.parent):
+        return {"cause": cause}
+    return {"cause": cause, "onWALVolume": True} if (cause := _cause_on(WAL_DISK)) else None
 
 
 def _connection_refusal(error: psycopg2.Error) -> Json:

@@ -13,6 +13,8 @@ FILE = "dump.rdb"
 # restic tries a request again for a quarter of an hour.
 FIRST_ANSWER_SECONDS = 40
 MISSING, WRONG_PASSPHRASE = 10, 12
+AZURE_SECRETS = {"AZURE_ACCOUNT_KEY", "AZURE_ACCOUNT_SAS"}
+SECRETS = ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN", "RESTIC_PASSWORD", *AZURE_SECRETS)
 
 
 class Failure(Exception):
@@ -33,15 +35,17 @@ def _complaint(errors: bytes | None) -> str:
 
 
 class Repository:
-    def __init__(self, s3: Json) -> None:
-        self.location = f"{s3['endpoint'].rstrip('/')}/{s3['bucket']}/{s3['path']}"
-        names = ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN", "RESTIC_PASSWORD")
-        self.environment: dict[str, str] = os.environ | {name: value for name in names if (value := _secret(name))}
-        lookup = {"path": "path", "host": "dns"}.get(s3.get("uriStyle", ""), "auto")
+    def __init__(self, target: Json) -> None:
+        self.location: str = target["location"]
+        secrets = {name: value for name in SECRETS if (value := _secret(name))}
+        self.environment: dict[str, str] = os.environ | target.get("environment", {}) | secrets
+        # restic would go on to look for an identity of the node's.
+        if "AZURE_ACCOUNT_NAME" in self.environment and not secrets.keys() & AZURE_SECRETS:
+            raise Failure("credentialsSecret is missing, or has neither AZURE_STORAGE_KEY nor AZURE_STORAGE_SAS_TOKEN")
+        if key := _secret("GOOGLE_KEY"):
+            self.environment["GOOGLE_APPLICATION_CREDENTIALS"] = str(file_with(key))
         self._options = [
-            f"--repo=s3:{self.location}",
-            f"--option=s3.region={s3['region']}",
-            f"--option=s3.bucket-lookup={lookup}",
+            *target["options"],
             "--no-cache",
             *([f"--cacert={file_with(ca)}"] if (ca := _secret("CA")) else []),
             *([] if "HOWDAH_RESTIC_PASSWORD" in os.environ else ["--insecure-no-password"]),

@@ -59,17 +59,29 @@ function loginsOf(cluster: Cluster, role: PublishedRole): Access['roles'] {
   return logins.map((login) => ({ ...login, password: role.passwords?.get(login.name) }));
 }
 
+function mayBecomeSuperuser(role: string, wanted: WantedRole[], catalog: Catalog): boolean {
+  const reached = new Set([role]);
+  for (const name of reached) {
+    const [declared, found] = [
+      wanted.find((each) => each.name === name),
+      catalog.roles.find((each) => each.name === name),
+    ];
+    if (attributesOf(declared?.flags ?? []).superuser || found?.attributes.superuser) return true;
+    for (const group of [...(declared?.memberOf ?? []), ...(found?.grants ?? []).map((grant) => grant.role)])
+      reached.add(group);
+  }
+  return false;
+}
+
 function withGroups(
   cluster: Cluster,
   database: WantedDatabase,
   roles: WantedRole[],
   catalog: Catalog,
 ): Access['databases'][number] {
-  const isSuperuser = (role: string): boolean =>
-    roles.some(({ name, flags }) => name === role && attributesOf(flags).superuser) ||
-    catalog.roles.some(({ name, attributes }) => name === role && attributes.superuser);
   const grants = database.grants.filter((grant) => !grantRefusal(cluster, grant));
-  const mayActAs = (owner: string): boolean => !isProtected(cluster, owner) && !isSuperuser(owner);
+  const mayActAs = (owner: string): boolean =>
+    !isProtected(cluster, owner) && !mayBecomeSuperuser(owner, roles, catalog);
   return { ...database, groups: grantGroups({ ...database, grants }, mayActAs) };
 }
 

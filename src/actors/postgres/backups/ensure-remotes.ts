@@ -7,12 +7,16 @@ import { secret } from '../../../builders/common/child.ts';
 import { jobsOf } from '../../../builders/postgres/backups/jobs.ts';
 import { describeRepository } from '../../../builders/postgres/backups/pgbackrest.ts';
 import { upstreamRelay } from '../../../builders/postgres/configuration/upstream-relay.ts';
+import { repositoryClaimsOf } from '../../../builders/postgres/pods/pod-intent.ts';
 import { canonical } from '../../../lib/digest.ts';
-import { followed } from '../../../observe/postgres/observation.ts';
+import { followed, mayRunFirstImage, runsFirstImage } from '../../../observe/postgres/observation.ts';
 import { type Command, done, Refusal } from '../../common/actor.ts';
+import { requireClaim } from '../../common/require-claim.ts';
 import { writeSecret } from '../../common/write-secret.ts';
+import { updateStatus } from '../../common/write-status.ts';
 import type { Actor, Tools } from '../actor.ts';
-import { readPrimary, readRepository } from '../user-secrets.ts';
+import { readPrimary } from '../user-secrets.ts';
+import { readRepository } from './read-repository.ts';
 
 /** A bad Secret stops only what needs it, and is told when that is next polled. */
 function asProblem(error: unknown): { problem: StatusProblem } {
@@ -20,8 +24,14 @@ function asProblem(error: unknown): { problem: StatusProblem } {
   return { problem: { cause: error.code, message: error.message } };
 }
 
+async function readIfSupported(tools: Tools, repository: Repository): Promise<DescribedRepository> {
+  if (!repository.s3 && tools.observation.instances.some(runsFirstImage))
+    throw new Refusal('OldImage', "the cluster's image only knows repositories in S3: give it a newer one");
+  return readRepository(tools, repository);
+}
+
 function describe(tools: Tools, repository: Repository): Promise<DescribedRepository> {
-  return readRepository(tools, repository).catch((error: unknown) => ({
+  return readIfSupported(tools, repository).catch((error: unknown) => ({
     ...describeRepository(tools.observation.cluster, repository, {}),
     ...asProblem(error),
   }));
@@ -53,6 +63,16 @@ async function filesOf(tools: Tools): Promise<Record<string, string>> {
   };
 }
 
+async function mountableClaims(tools: Tools): Promise<string[] | undefined> {
+  const { observation } = tools;
+  const [wanted, mountable]: [string[], string[]] = [repositoryClaimsOf(observation.cluster), []];
+  for (const name of wanted) {
+    const isOfUse = !mayRunFirstImage(observation) || observation.cluster.status.repositoryClaims?.includes(name);
+    if (isOfUse && !(await requireClaim(name, tools).catch(asProblem))) mountable.push(name);
+  }
+  return wanted.length > 0 ? mountable : undefined;
+}
+
 export type EnsureRemotes = Command<'EnsureRemotes'>;
 
 /** Gathers all that pods need in order to reach repositories and other clusters, into the one Secret that they mount. */
@@ -64,6 +84,7 @@ export const EnsureRemotes: Actor<EnsureRemotes> = {
     // A deletion in the foreground takes whatever has an owner at once, and the purge needs this.
     const disposable = cluster.spec.deletionPolicy.backups !== 'Delete';
     await writeSecret(secret(cluster, name, await filesOf(tools), { disposable }), tools);
+    await updateStatus({ repositoryClaims: await mountableClaims(tools) }, tools);
     return done;
   },
 };

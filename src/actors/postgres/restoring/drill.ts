@@ -4,6 +4,7 @@ import type { TaskAddress } from '../../../observe/postgres/task.ts';
 import type { Command } from '../../common/actor.ts';
 import type { Actor } from '../actor.ts';
 import { runTask } from '../backups/run-task.ts';
+import { awaitMount } from './await-mount.ts';
 import { requestFor } from './origin.ts';
 
 export type Drill = Command<
@@ -15,11 +16,12 @@ export const Drill: Actor<Drill> = {
   type: 'Drill',
   run: (command, tools) => {
     const { restore, query, database, otherVersion } = command;
-    return runTask(command, tools, async () => ({
+    const request = async (): Promise<object> => ({
       ...(await requestFor({ restore }, tools, otherVersion)),
       kind: 'drill',
       query,
       database,
-    }));
+    });
+    return runTask(command, tools, request, { holdUp: () => awaitMount(command.instance, { restore }, tools) });
   },
 };

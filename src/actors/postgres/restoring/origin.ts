@@ -1,4 +1,4 @@
-import { locationOf, otherRepository, type Repository } from '../../../api/common/repository.ts';
+import { locationOf, otherRepository, type Repository, storeOf } from '../../../api/common/repository.ts';
 import type { PostgresBackup } from '../../../api/postgres/backup.ts';
 import type { DescribedRepository } from '../../../api/postgres/contract/files.ts';
 import type { VersionedImage } from '../../../api/postgres/major-version.ts';
@@ -13,7 +13,8 @@ import type { Observation } from '../../../observe/postgres/observation.ts';
 import type { Origin } from '../../../observe/postgres/task.ts';
 import { Refusal } from '../../common/actor.ts';
 import type { Tools } from '../actor.ts';
-import { readConnection, readPrimary, readRepository } from '../user-secrets.ts';
+import { readRepository } from '../backups/read-repository.ts';
+import { readConnection, readPrimary } from '../user-secrets.ts';
 
 /** Most of a `fillRequest` or a `drillRequest` of the contract. It holds secrets. */
 type Request = { repository?: DescribedRepository } & Record<string, unknown>;
@@ -28,7 +29,7 @@ async function locate({ repository, backup, backupRef }: RestoreSpec, tools: Too
     const state = found ? `is ${found.status?.phase ?? 'Pending'}, not Succeeded` : `does not exist in ${namespace}`;
     throw new Refusal('NoBackup', `The PostgresBackup ${backupRef} ${state}`);
   }
-  if (repository?.s3) return [{ ...repository, s3: repository.s3 }, backup];
+  if (repository && storeOf(repository)) return [repository, backup];
   const own = [...spec.backup.repositories, spec.standby?.repository].find(
     (each) => each && each.name === (repository?.name ?? each.name),
   );
@@ -57,6 +58,12 @@ function servedTimelineIn(repository: Repository, { cluster, store, instances, n
   // With no primary, status may be from before a failover that gave the stray timeline's number to a real one.
   const { strayTimelines = [] } = cluster.status.repositories?.find(({ name }) => name === own.name) ?? {};
   return strayTimelines.some((stray) => stray > (store.timeline ?? Infinity)) ? store.timeline : undefined;
+}
+
+/** The claim of the repository that it reads, if that is on a volume. A standby cluster's pods have theirs anyway. */
+export async function claimOf(origin: Origin, tools: Tools): Promise<string | undefined> {
+  if ('import' in origin) return origin.import.repository?.volume?.claimName;
+  return 'restore' in origin ? (await locate(origin.restore, tools))[0].volume?.claimName : undefined;
 }
 
 async function sourceOf(origin: Origin, tools: Tools): Promise<Request> {

@@ -5,6 +5,7 @@ import { switchWAL } from '../../../postgres/wal.ts';
 import type { Command } from '../../common/actor.ts';
 import type { Actor, Tools } from '../actor.ts';
 import { runTask } from '../backups/run-task.ts';
+import { awaitMount } from './await-mount.ts';
 import { requestFor } from './origin.ts';
 
 /** The target may lie in WAL that is not archived yet, and a time is only reached by a later commit. */
@@ -39,6 +40,9 @@ export const Restore: Actor<Restore> = {
       const awaitSegment = await closeSegment(tools, inPlace?.primary, base.repository?.location);
       return { ...base, kind: 'fill', hold: !!inPlace, awaitSegment };
     };
-    return runTask(command, tools, request, { proceedWith: inPlace?.stopped });
+    return runTask(command, tools, request, {
+      proceedWith: inPlace?.stopped,
+      holdUp: () => awaitMount(command.instance, origin, tools),
+    });
   },
 };

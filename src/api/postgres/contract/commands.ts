@@ -11,6 +11,10 @@ export const probeOutput = z.object({
   diskBytes: z.number(),
   usedBytes: z.number(),
   walBytes: z.number(),
+  walDisk: z
+    .object({ diskBytes: z.number(), usedBytes: z.number() })
+    .optional()
+    .describe('Since version 2. The WAL volume, if there is one.'),
   busy: z.boolean().describe('A clone, a rewind or a crash recovery is under way.'),
   volume: volumeReport.optional(),
   replaying: z.string().optional().describe('Since version 2. The segment that PostgreSQL is replaying.'),

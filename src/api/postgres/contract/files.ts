@@ -7,6 +7,12 @@ export const describedRepository = z.object({
   location: z.string(),
   options: z.record(z.string(), z.union([z.string(), z.number()])).describe("pgBackRest's."),
   ca: z.string().optional(),
+  host: z.string().optional().describe('Since version 2. The server, where no option names it whole.'),
+  files: z
+    .record(z.string(), z.string())
+    .optional()
+    .describe("Since version 2. pgBackRest's options that name a file, each with what that file holds."),
+  mount: z.string().optional().describe('Since version 2. The volume that it is on must be mounted here.'),
   problem: statusProblem.optional().describe('Why it cannot be used.'),
 });
 export type DescribedRepository = z.output<typeof describedRepository>;

@@ -5,6 +5,7 @@ export const gate = z.object({
   first: z.string().optional().describe('This pod may start while the gate is shut.'),
   initdb: z.array(z.string()).optional().describe('With these options, the first pod makes new data if it has none.'),
   open: z.boolean().optional(),
+  fenced: z.array(z.string()).optional().describe('Since version 2. These pods wait, whatever else it says.'),
   replicated: z
     .boolean()
     .optional()

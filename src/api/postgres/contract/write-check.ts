@@ -9,6 +9,7 @@ export const writeCheck = z.object({
         .describe(
           'NotAnswering, ConnectionRefused, TooManyConnections, DiskFull, DiskReadOnly, NoStandby or Wraparound.',
         ),
+      onWALVolume: z.boolean().optional().describe('The disk that is meant is the WAL volume.'),
       said: z.string().optional().describe("PostgreSQL's own words."),
     })
     .optional(),

@@ -42,16 +42,25 @@ function hasDefault({ spec, status }: Cluster, kind: 'roles' | 'databases'): boo
   return spec.roles.length + spec.databases.length === 0 || !!status[kind]?.some(({ origin }) => origin === 'default');
 }
 
+/** The catalog has every role's verifier. */
+function schemaRefusal(schemas: string[]): string | undefined {
+  const own = schemas.find((name) => name.startsWith('pg_') || name === 'information_schema');
+  return own && `the schema ${own} is PostgreSQL's own, and cannot be declared or granted`;
+}
+
 function databaseRefusal(database: Database): string | undefined {
   const { name, owner, ensure, extensions, schemas, grants, encoding, locale } = database;
   const hasMore = owner ?? encoding ?? locale ?? schemas[0] ?? grants[0] ?? ensure === 'absent';
   if (BUILT_IN_DATABASES.includes(name) && hasMore) return "it is PostgreSQL's own, and only takes extensions";
-  return nameRefusal(
-    name,
-    owner,
-    ...extensions.flatMap((each) => [each.name, each.version]),
-    ...schemas.flatMap((each) => [each.name, each.owner]),
-    ...grants.flatMap((each) => [each.role, ...(each.schemas ?? [])]),
+  return (
+    schemaRefusal(schemas.map((each) => each.name)) ??
+    nameRefusal(
+      name,
+      owner,
+      ...extensions.flatMap((each) => [each.name, each.version]),
+      ...schemas.flatMap((each) => [each.name, each.owner]),
+      ...grants.flatMap((each) => [each.role, ...(each.schemas ?? [])]),
+    )
   );
 }
 
@@ -77,8 +86,8 @@ const isOurs = (name: string): boolean => name === 'postgres' || name.startsWith
 export const isProtected = ({ settings }: Cluster, role: string): boolean =>
   isOurs(role) || role.startsWith('pg_') || settings.protectedRoles.includes(role);
 
-export const grantRefusal = (cluster: Cluster, { role }: Grant): string | undefined =>
-  isProtected(cluster, role) ? `${role} is protected, and takes no grants` : undefined;
+export const grantRefusal = (cluster: Cluster, { role, schemas = [] }: Grant): string | undefined =>
+  isProtected(cluster, role) ? `${role} is protected, and takes no grants` : schemaRefusal(schemas);
 
 /** The second login would be turned away after the next rotation. */
 function hbaRefusal({ spec }: Cluster, { name, overlap }: WantedRole): string | undefined {

@@ -1,5 +1,5 @@
 import type { StatusProblem } from '../../../api/common/cluster-status.ts';
-import type { OwnRepository } from '../../../api/common/repository.ts';
+import { type OwnRepository, storeOf } from '../../../api/common/repository.ts';
 import { MAX_LISTED_BACKUPS, type RepositoryStatus } from '../../../api/postgres/backup-status.ts';
 import type { Contents, FoundBackup, Survey } from '../../../api/postgres/contract/backups.ts';
 import { digest } from '../../../lib/digest.ts';
@@ -12,7 +12,7 @@ const MAX_LISTED_GAPS = 10;
 
 type Gap = Contents['gaps'][number];
 
-export const repositoryKey = ({ s3, encryptionSecret }: OwnRepository): string => digest([s3, encryptionSecret]);
+export const repositoryKey = (of: OwnRepository): string => digest([storeOf(of), of.encryptionSecret]);
 
 const timeOf = (seconds?: number): string | undefined => (seconds ? timestamp(seconds * 1000) : undefined);
 

@@ -20,6 +20,8 @@ export interface Topology {
   strict: boolean;
   /** In a major upgrade. It is synchronous throughout, so that a primary which is paused and cut off commits nothing. */
   cutOver?: { isPaused: boolean };
+  /** Patroni is not told of these yet. */
+  unpreparedSlots?: string[];
 }
 
 /** Changes with whatever members have to load. */
@@ -51,7 +53,8 @@ export function patroniDynamicConfig(
   user: UserSettings,
   topology: Topology,
 ): Record<string, unknown> {
-  const { mode, slots } = cluster.spec.replication;
+  const { mode, slots: declared } = cluster.spec.replication;
+  const slots = declared.filter(({ name }) => !topology.unpreparedSlots?.includes(name));
   const synchronous = (mode !== 'asynchronous' || !!topology.cutOver) && !isStandby(cluster);
   return stamped({
     ttl: LEASE_SECONDS,

@@ -14,12 +14,13 @@ import {
   type PodMetadata,
   underTemplate,
 } from '../../common/pod-template.ts';
+import { repositoryVolumes } from '../../common/repository-volumes.ts';
 import { workloadFor } from '../../common/stateful-set.ts';
 import { connectionDefaults, memoryDefaults } from '../configuration/parameters.ts';
 import { patroniLocalConfig } from '../configuration/patroni-local.ts';
 import { postgresqlConf } from '../configuration/postgresql-conf.ts';
 import { memberLabels } from '../store.ts';
-import { type PodIntent, podIntent } from './pod-intent.ts';
+import { type PodIntent, podIntent, sourceClaimOf } from './pod-intent.ts';
 
 type Json = Record<string, unknown>;
 
@@ -83,7 +84,7 @@ export function inheritedPodMetadata(cluster: Cluster, group: Group): PodMetadat
 }
 
 /** What members and scratch pods share. */
-export function basePod(cluster: Cluster, group: Group, data: Json, isMember: boolean): unknown {
+export function basePod(cluster: Cluster, group: Group, data: Json, isMember: boolean, sourceClaim?: string): unknown {
   const intent = podIntent(cluster, group);
   const generated = {
     metadata: { annotations: { [annotations.version]: `${cluster.spec.version}` } },
@@ -108,12 +109,19 @@ export function basePod(cluster: Cluster, group: Group, data: Json, isMember: bo
       ],
     },
   };
-  return underTemplate(cluster, intent, inheritedPodMetadata(cluster, group), generated);
+  const claims = [...new Set([...(intent.repositoryClaims ?? []), ...(sourceClaim ? [sourceClaim] : [])])];
+  const withRepositories = mergeByName(generated, repositoryVolumes(CONTAINER, claims)) as typeof generated;
+  return underTemplate(cluster, intent, inheritedPodMetadata(cluster, group), withRepositories);
 }
 
-export function podTemplate(cluster: Cluster, instance: string, claimName: string): unknown {
+const walVolume = (claimName: string): Json => ({
+  containers: [{ name: CONTAINER, volumeMounts: [{ name: 'howdah-wal', mountPath: paths.wal }] }],
+  volumes: [{ name: 'howdah-wal', persistentVolumeClaim: { claimName: names.walVolume(claimName) } }],
+});
+
+export function podTemplate(cluster: Cluster, instance: string, claimName: string, hasWALVolume = false): unknown {
   const group = groupOf(cluster, instance);
-  const intent = podIntent(cluster, group);
+  const intent = podIntent(cluster, group, hasWALVolume);
   const imposed = {
     metadata: {
       labels: {
@@ -125,10 +133,12 @@ export function podTemplate(cluster: Cluster, instance: string, claimName: strin
       },
       annotations: { [annotations.templateHash]: templateHash(intent) },
     },
+    spec: hasWALVolume ? walVolume(claimName) : undefined,
   };
-  return mergeByName(basePod(cluster, group, { persistentVolumeClaim: { claimName } }, true), imposed);
+  const data = { persistentVolumeClaim: { claimName } };
+  return mergeByName(basePod(cluster, group, data, true, sourceClaimOf(cluster, instance)), imposed);
 }
 
-export function statefulSet(cluster: Cluster, instance: string, claimName: string): Manifest {
-  return workloadFor(cluster, instance, labels.instance, podTemplate(cluster, instance, claimName));
+export function statefulSet(cluster: Cluster, instance: string, claimName: string, hasWALVolume = false): Manifest {
+  return workloadFor(cluster, instance, labels.instance, podTemplate(cluster, instance, claimName, hasWALVolume));
 }

@@ -1,3 +1,4 @@
+import { defaultsOf } from '../../../api/common/defaults.ts';
 import { labels } from '../../../api/common/names.ts';
 import type { Manifest } from '../../../api/common/objects.ts';
 import type { Cluster } from '../../../api/postgres/cluster.ts';
@@ -17,7 +18,7 @@ import { podIntent } from './pod-intent.ts';
 
 export const POOLER_CONTAINER = 'pgbouncer';
 
-const selectorOf = (cluster: Cluster, { name }: Pooler): Record<string, string> => ({
+export const poolerLabels = (cluster: Cluster, { name }: Pooler): Record<string, string> => ({
   ...clusterLabels(cluster),
   [labels.pooler]: name,
 });
@@ -49,8 +50,9 @@ function container(cluster: Cluster, pooler: Pooler, image: string): Record<stri
 }
 
 export function poolerDeployment(cluster: Cluster, pooler: Pooler): Manifest {
-  const matchLabels = selectorOf(cluster, pooler);
+  const matchLabels = poolerLabels(cluster, pooler);
   const { image: current, priorityClass } = podIntent(cluster, groupOf(cluster, names.instance(cluster.name, 1)));
+  const { tolerations, imagePullSecrets } = defaultsOf(cluster);
   const { poolerImage: kept } = cluster.status;
   const image = kept ? inRegistry(kept, cluster.settings.imageRegistry) : current;
   const generated = {
@@ -59,6 +61,8 @@ export function poolerDeployment(cluster: Cluster, pooler: Pooler): Manifest {
       serviceAccountName: names.poolers(cluster.name),
       enableServiceLinks: false,
       priorityClassName: priorityClass,
+      tolerations,
+      imagePullSecrets,
       terminationGracePeriodSeconds: 60,
       securityContext: POD_SECURITY,
       topologySpreadConstraints: [
@@ -91,10 +95,17 @@ export function poolerDeployment(cluster: Cluster, pooler: Pooler): Manifest {
 }
 
 export function poolerSecret(cluster: Cluster, tls: Secret): Manifest {
-  return secret(cluster, names.poolers(cluster.name), textsOf(tls, POOLER_KEYS), { disposable: true });
+  // Poolers serve metrics for as long as this file is there, so that turning them on replaces no pod.
+  const metrics = cluster.spec.monitoring?.enabled ? { metrics: 'on' } : undefined;
+  return secret(
+    cluster,
+    names.poolers(cluster.name),
+    { ...textsOf(tls, POOLER_KEYS), ...metrics },
+    { disposable: true },
+  );
 }
 
 export function poolerBudget(cluster: Cluster, pooler: Pooler): Manifest {
-  const spec = { selector: { matchLabels: selectorOf(cluster, pooler) }, maxUnavailable: 1 };
+  const spec = { selector: { matchLabels: poolerLabels(cluster, pooler) }, maxUnavailable: 1 };
   return disruptionBudget(cluster, `pooler-${pooler.name}`, spec);
 }

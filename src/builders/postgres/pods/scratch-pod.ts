@@ -6,6 +6,7 @@ import { CONTAINER, names, type ScratchPurpose } from '../../../api/postgres/nam
 import { mergeByName } from '../../../lib/merge-by-name.ts';
 import { child } from '../../common/child.ts';
 import { SAFE_TO_EVICT } from '../../common/pod-template.ts';
+import { sourceClaimOf } from './pod-intent.ts';
 import { basePod } from './pod-template.ts';
 
 export interface Scratch {
@@ -25,7 +26,8 @@ export function scratchPod(cluster: Cluster, { purpose, of }: Scratch, claimName
     livenessProbe: null,
     lifecycle: null,
   };
-  const { metadata, spec } = mergeByName(basePod(cluster, group, data, false), {
+  const sourceClaim = sourceClaimOf(cluster, names.scratch(cluster.name, purpose), of);
+  const { metadata, spec } = mergeByName(basePod(cluster, group, data, false, sourceClaim), {
     metadata: {
       labels: { [labels.scratch]: purpose },
       annotations: { [annotations.scratchFor]: of, [SAFE_TO_EVICT]: null },

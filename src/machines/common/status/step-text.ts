@@ -5,6 +5,7 @@ import { timestamp } from '../../../lib/time.ts';
 import type { CommonObservation } from '../../../observe/common/observation.ts';
 import { activityOf, problemsIn, type ReportedProblem } from '../../cluster/progress.ts';
 import type { CommonContext, Decision } from '../../cluster/types.ts';
+import { defaultsAwaitingWindow } from '../defaults.ts';
 import { type Change, describeChange } from '../updating/changes.ts';
 import { waitsForWindow } from '../updating/due-change.ts';
 import type { StatusParts } from './parts.ts';
@@ -23,7 +24,7 @@ export function pendingMaintenance(
   observation: CommonObservation,
 ): string | undefined {
   if (observation.invalid) return undefined;
-  const held = parts.awaitingWindow(observation);
+  const held = [...parts.awaitingWindow(observation), ...defaultsAwaitingWindow(observation)];
   const windows = observation.cluster.spec.maintenanceWindows.map(describeWindow);
   return held.length > 0 ? `Waiting for a maintenance window (${listed(windows)}) to ${listed(held)}` : undefined;
 }

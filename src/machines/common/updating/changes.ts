@@ -80,7 +80,7 @@ function replicaChanges<I extends CommonInstance>(
   observation: CommonObservation<I>,
   primary: I,
 ): Change<I>[] {
-  const replicas = observation.instances.filter((instance) => instance !== primary);
+  const replicas = observation.instances.filter((instance) => instance !== primary && !instance.fenced);
   const downFirst = replicas.toSorted(
     (a, b) => Number(members.isUp(observation, a)) - Number(members.isUp(observation, b)),
   );

@@ -6,17 +6,14 @@ import { stalled, transientProblem } from '../decisions.ts';
 import { isSteadilyUp, type Members } from '../members.ts';
 import type { Change } from './changes.ts';
 
-export function waitsForWindow({ cluster, now }: CommonObservation, { urgent, refusal }: Change): boolean {
+export function isOutsideWindow({ cluster, now }: CommonObservation): boolean {
   const windows = cluster.spec.maintenanceWindows;
   // A cluster that was never ready has no clients to spare.
-  return (
-    !urgent &&
-    !refusal &&
-    !!cluster.status.firstReadyAt &&
-    windows.length > 0 &&
-    !windows.some((window) => isOpen(window, now))
-  );
+  return !!cluster.status.firstReadyAt && windows.length > 0 && !windows.some((window) => isOpen(window, now));
 }
+
+export const waitsForWindow = (observation: CommonObservation, { urgent, refusal }: Change): boolean =>
+  !urgent && !refusal && isOutsideWindow(observation);
 
 export function firstDue<I extends CommonInstance>(
   observation: CommonObservation,
@@ -59,7 +56,9 @@ export function rebuiltInstance<I extends CommonInstance>(
   members: Members<I>,
   observation: CommonObservation<I>,
 ): I | undefined {
-  const all = observation.instances.filter(({ volume }) => volume?.rebuilding && !volume.terminating);
+  const all = observation.instances.filter(
+    ({ volume, fenced }) => volume?.rebuilding && !volume.terminating && !fenced,
+  );
   return all.find((instance) => !members.isUp(observation, instance)) ?? all[0];
 }
 

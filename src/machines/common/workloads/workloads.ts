@@ -38,7 +38,7 @@ function awaitsItsTurn(instance: CommonInstance, template: Template): boolean {
 }
 
 /** What each workload was last found right for. Building its template is most of the cost of an observation. */
-const rightFor = new WeakMap<LiveObject, { cluster: CommonCluster; claim?: string }>();
+const rightFor = new WeakMap<LiveObject, { cluster: CommonCluster; claim?: string; hash: string }>();
 
 export function keepWorkload(
   observation: CommonObservation,
@@ -47,10 +47,10 @@ export function keepWorkload(
 ): Decision<EnsureResource>[] {
   const [{ cluster }, { workload, volume }] = [observation, instance];
   const known = workload && rightFor.get(workload);
-  if (known?.cluster === cluster && known.claim === volume?.name) return [];
+  if (known?.cluster === cluster && known.claim === volume?.name && known.hash === template.hash) return [];
   if (awaitsItsTurn(instance, template)) return [];
   const update = ensure(observation, template.workload());
-  if (workload && update.length === 0) rightFor.set(workload, { cluster, claim: volume?.name });
+  if (workload && update.length === 0) rightFor.set(workload, { cluster, claim: volume?.name, hash: template.hash });
   return update;
 }
 

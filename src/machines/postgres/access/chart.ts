@@ -4,6 +4,7 @@ import { WriteStatus } from '../../../actors/common/write-status.ts';
 import { EnsureAccess } from '../../../actors/postgres/access/ensure-access.ts';
 import { EnsureLookup } from '../../../actors/postgres/access/ensure-lookup.ts';
 import { EnsureOwnRoles } from '../../../actors/postgres/access/ensure-own-roles.ts';
+import { PrepareSlot } from '../../../actors/postgres/members/prepare-slot.ts';
 import { EnsureLogTable } from '../../../actors/postgres/monitoring/ensure-log-table.ts';
 import { EnsureMonitoring } from '../../../actors/postgres/monitoring/ensure-monitoring.ts';
 import { allow, defineStep } from '../../cluster/define-step.ts';
@@ -11,6 +12,7 @@ import type { RegionParts } from '../../cluster/region.ts';
 import { stepState } from '../../cluster/step-state.ts';
 import { specIsAdmitted } from '../admission/guards.ts';
 import { givenCertificate } from '../certificates/certificates.ts';
+import { prepareSlots } from '../configuration/new-slots.ts';
 import { keepLogTable, keepMonitoring } from '../monitoring/monitoring.ts';
 import { poolerLookup } from '../poolers/poolers.ts';
 import { keepOwnRoles } from './own-roles.ts';
@@ -30,6 +32,7 @@ const keepingAccess = defineStep({
     allow({ poolerLookup }, EnsureLookup),
     allow({ keepMonitoring }, EnsureMonitoring),
     allow({ keepLogTable }, EnsureLogTable),
+    allow({ prepareSlots }, PrepareSlot),
   ],
 });
 

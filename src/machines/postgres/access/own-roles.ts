@@ -2,8 +2,9 @@ import type { EnsureOwnRoles } from '../../../actors/postgres/access/ensure-own-
 import { isStandby } from '../../../api/postgres/cluster.ts';
 import { digest } from '../../../lib/digest.ts';
 import { MINUTE, SECOND } from '../../../lib/time.ts';
+import { runsFirstImage } from '../../../observe/postgres/observation.ts';
 import { lastResultOf, pollEvery } from '../../common/polling.ts';
-import { dataVersion, isUp, runsFirstImage, writerOf } from '../members/health.ts';
+import { dataVersion, isUp, writerOf } from '../members/health.ts';
 import type { Rule } from '../types.ts';
 
 const BUSY_POLL_MS = 3 * MINUTE;

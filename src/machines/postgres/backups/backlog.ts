@@ -1,12 +1,12 @@
 import type { FinishArchiving } from '../../../actors/postgres/backups/finish-archiving.ts';
 import type { OwnRepository } from '../../../api/common/repository.ts';
 import { MINUTE } from '../../../lib/time.ts';
-import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
+import { type Instance, type Observation, runsFirstImage } from '../../../observe/postgres/observation.ts';
 import { allow, defineStep } from '../../cluster/define-step.ts';
 import type { Decision } from '../../cluster/types.ts';
 import { isPromotable } from '../../common/members.ts';
 import { pollEvery } from '../../common/polling.ts';
-import { isUp, leaderOf, runsFirstImage, writerOf } from '../members/health.ts';
+import { isUp, leaderOf, writerOf } from '../members/health.ts';
 import type { Rule } from '../types.ts';
 
 const isPurged = ({ cluster, resource }: Observation): boolean =>

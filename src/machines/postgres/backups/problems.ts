@@ -10,6 +10,7 @@ const MAY_PASS = new Set([
   'Unreachable',
   'AwaitingTakeover',
   'NotClaimed',
+  'NotMounted',
   'RepositoryError',
   'SourceRefuses',
   'NotFollowing',
@@ -33,5 +34,5 @@ export function protectionProblem(observation: Observation): ReportedProblem | u
   const { spec, status } = observation.cluster;
   const following = isStandby(observation.cluster) ? status.standby?.problem : undefined;
   if (following) return { cause: following.cause, stalled: !MAY_PASS.has(following.cause), reason: following.message };
-  return archivingProblem(observation) ?? scheduleProblem(observation.cluster, spec.backup.schedules);
+  return archivingProblem(observation) ?? scheduleProblem(observation.cluster, spec.backup);
 }

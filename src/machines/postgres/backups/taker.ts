@@ -1,7 +1,7 @@
 import type { PostgresBackup } from '../../../api/postgres/backup.ts';
-import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
+import { type Instance, type Observation, runsFirstImage } from '../../../observe/postgres/observation.ts';
 import { instanceNamed, isPromotable } from '../../common/members.ts';
-import { isBroken, isDelayed, isFollowing, runsFirstImage } from '../members/health.ts';
+import { isBroken, isDelayed, isFollowing } from '../members/health.ts';
 
 // Which instance takes a backup.
 

@@ -1,14 +1,15 @@
 import type { Probe } from '../../../actors/postgres/members/probe.ts';
 import { SECOND } from '../../../lib/time.ts';
-import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
+import { type Instance, type Observation, runsFirstImage } from '../../../observe/postgres/observation.ts';
 import type { Decision } from '../../cluster/types.ts';
 import { fullness, mayGrow } from '../../common/volumes/size.ts';
 import { isConfirmed, notLoaded, runningMembers, TWO_LOOPS_MS } from '../configuration/loaded-settings.ts';
 import { isConfigured } from '../configuration/patroni-config.ts';
-import { isFollowing, leaderOf, runsFirstImage } from '../members/health.ts';
+import { isFollowing, leaderOf } from '../members/health.ts';
 import type { Rule } from '../types.ts';
 import { whyRebuild } from '../updating/change-reasons.ts';
 import { wouldShrink } from '../volumes/size.ts';
+import { withWALAsVolume } from '../volumes/wal-state.ts';
 import { lostInstanceSlots } from './slots.ts';
 
 /** It has had time to start, and does not stream. */
@@ -21,6 +22,16 @@ function isNotStreaming(observation: Observation, instance: Instance): boolean {
 function mayShrink(observation: Observation): boolean {
   return observation.instances.some(
     (each) => wouldShrink(observation, each) && (!each.volume || !!whyRebuild(observation, each)),
+  );
+}
+
+function wishesForDisks(observation: Observation, instance: Instance): [boolean, number][] {
+  const hasWAL = instance.walVolume && observation.cluster.spec.walStorage;
+  return [instance, ...(hasWAL ? [withWALAsVolume(observation, instance)] : [])].flatMap(
+    (each): [boolean, number][] => [
+      [!!each.volume?.remountSince, 10],
+      [mayGrow(each), fullness(each) > 0.4 ? 5 : 30],
+    ],
   );
 }
 
@@ -39,8 +50,7 @@ function intervalOf(observation: Observation, instance: Instance): number {
       isLeader ? instances.some((each) => isNotStreaming(observation, each)) : isNotStreaming(observation, instance),
       instance.group.applyDelay ? 30 : 10,
     ],
-    [!!instance.volume?.remountSince, 10],
-    [mayGrow(instance), fullness(instance) > 0.4 ? 5 : 30],
+    ...wishesForDisks(observation, instance),
     [isLeader && mayShrink(observation), 30],
     [isLeader && !checksItself, 15],
     [!checksItself && !!probe?.silentSince, 3],

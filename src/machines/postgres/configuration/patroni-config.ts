@@ -1,5 +1,6 @@
 import type { AcceptSettings } from '../../../actors/postgres/patroni/accept-settings.ts';
 import type { ConfigurePatroni } from '../../../actors/postgres/patroni/configure-patroni.ts';
+import { claimNamesOf, type Live } from '../../../api/common/objects.ts';
 import { names } from '../../../api/postgres/names.ts';
 import { isCuttingOver } from '../../../api/postgres/upgrade-status.ts';
 import { imageOf } from '../../../api/postgres/versions.ts';
@@ -13,12 +14,14 @@ import {
 import { canonical } from '../../../lib/digest.ts';
 import { memoize, memoizeLast } from '../../../lib/memoize.ts';
 import { amountOf } from '../../../lib/quantity.ts';
+import type { Volume } from '../../../observe/common/instance.ts';
 import { childOf } from '../../../observe/common/observation.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
 import { isPromotable } from '../../common/members.ts';
 import { isFollowing, isUp, leaderOf } from '../members/health.ts';
 import { isStale } from '../resources/workloads.ts';
 import type { Rule } from '../types.ts';
+import { unpreparedSlots } from './new-slots.ts';
 
 const hasStore = (observation: Observation): boolean =>
   !!childOf(observation, 'ConfigMap', names.store(observation.cluster.name, 'config'));
@@ -73,12 +76,22 @@ function cutOverOf({ cluster: { status }, store, instances }: Observation): Topo
   return { isPaused: status.upgrade?.stage === 'stopping' && (isSynchronous || !!store.config?.pause) };
 }
 
+/** WAL's limits are shares of a volume that also holds the data. Of its own volume it may take this much more. */
+const OWN_VOLUME_FACTOR = 2.5;
+
+function walRoomOf({ volume, walVolume, pod }: Instance): number | undefined {
+  const sizeOf = (of?: Volume): number | undefined =>
+    of?.capacityBytes && Math.min(of.requestedBytes, of.capacityBytes);
+  const [own, shared] = [(sizeOf(walVolume) ?? 0) * OWN_VOLUME_FACTOR, sizeOf(volume) ?? 0];
+  // The WAL only moves when a pod starts with its volume, which may wait for a window.
+  const hasMoved = !pod || claimNamesOf((pod.object as Live<'Pod'>).spec).includes(walVolume?.name ?? '');
+  return (own && (hasMoved || own < shared) ? own : shared) || undefined;
+}
+
 function topologyOf(observation: Observation): Topology {
   const { cluster, instances, store } = observation;
   const { mode, standbys } = cluster.spec.replication;
-  const sizes = instances
-    .filter(isPromotable)
-    .flatMap(({ volume }) => (volume?.capacityBytes ? Math.min(volume.requestedBytes, volume.capacityBytes) : []));
+  const sizes = instances.filter(isPromotable).flatMap((instance) => walRoomOf(instance) ?? []);
   // Patroni cannot be told which standbys to choose. So when it matters which, it is asked for all of them.
   const maySync = instances.filter(({ group, pod }) => group.synchronous || pod?.member?.maySync);
   const needsAll = cluster.status.switchover?.allSynchronous || maySync.some((instance) => !isPromotable(instance));
@@ -90,6 +103,7 @@ function topologyOf(observation: Observation): Topology {
     standbys: needsAll ? Math.max(maySync.length - 1, standbys) : standbys,
     strict: mode === 'strict' && (hasStandby || !store.systemID || store.config?.synchronous_mode_strict !== false),
     cutOver: cutOverOf(observation),
+    unpreparedSlots: unpreparedSlots(observation).map(({ name }) => name),
   };
 }
 

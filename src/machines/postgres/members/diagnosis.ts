@@ -7,8 +7,10 @@ import { stalled, transientProblem } from '../../common/decisions.ts';
 import { diagnosisOf } from '../../common/diagnosis/diagnoses.ts';
 import { claimProblem, containerProblem, progressOfPod, warnedProblem } from '../../common/diagnosis/problems.ts';
 import { isPromotable } from '../../common/members.ts';
+import { fencedProblem } from '../fencing/fencing.ts';
 import type { Rule } from '../types.ts';
 import { sizeRefusal } from '../volumes/size.ts';
+import { whyWALIsLost, withWALAsVolume } from '../volumes/wal-state.ts';
 import { isUp, leaderOf, lockHolder, runsAsReplica } from './health.ts';
 import { describeFullDisk } from './writes.ts';
 
@@ -24,12 +26,16 @@ function storageProblem(observation: Observation, instance: Instance): Decision 
   const { name, wanted, volume, pod } = instance;
   const refusal = wanted && !volume ? sizeRefusal(observation, instance) : undefined;
   if (refusal?.cause) return stalled(refusal.cause, `${name} has no volume. ${refusal.reason}`);
-  const probe = pod?.probe;
+  const lost = whyWALIsLost(instance);
+  const wayOut = observation.store.gate.open
+    ? 'It must be cloned anew'
+    : `Bring that back, or delete the claim ${volume?.name} too, so that the others start without it`;
+  if (lost) return transientProblem('VolumeLost', `${name} cannot start: ${lost}. ${wayOut}`);
+  const { server, walDisk } = pod?.probe ?? {};
   // PostgreSQL stops when it cannot make the next WAL segment.
-  if (probe && !probe.server && probe.diskBytes - probe.usedBytes < 32 * MiB) {
-    return transientProblem('DiskFull', describeFullDisk(observation, instance));
-  }
-  return claimProblem(observation, instance);
+  const full = [pod?.probe, walDisk].find((disk) => disk && !server && disk.diskBytes - disk.usedBytes < 32 * MiB);
+  if (full) return transientProblem('DiskFull', describeFullDisk(observation, instance, full === walDisk));
+  return claimProblem(observation, instance) ?? claimProblem(observation, withWALAsVolume(observation, instance));
 }
 
 function podProblem(observation: Observation, instance: Instance): Decision | undefined {
@@ -65,6 +71,7 @@ function waitFor(observation: Observation, instance: Instance): Decision {
 export function explain(observation: Observation, down: Instance[]): Decision | undefined {
   const found = down.flatMap(
     (instance) =>
+      fencedProblem(observation, instance) ??
       storageProblem(observation, instance) ??
       warnedProblem(observation, instance, '100m and 512Mi') ??
       podProblem(observation, instance) ??

@@ -10,9 +10,6 @@ const BROKEN_AFTER_MS = 30 * SECOND;
 
 export const isDelayed = ({ group }: Instance): boolean => millisecondsOf(group.applyDelay ?? '') > 0;
 
-/** Every later image publishes a `writeCheck`. */
-export const runsFirstImage = ({ pod }: Instance): boolean => !!pod?.member && !pod.member.writeCheck;
-
 /** Holds a lock that has not expired, whatever state it is in. */
 export function lockHolder(observation: Observation): Instance | undefined {
   const { store, now } = observation;

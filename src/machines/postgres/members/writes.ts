@@ -22,7 +22,8 @@ function refusalByProbe({ probe }: InstancePod): WriteCheck['refusal'] {
   return probe.at > (probe.silentSince ?? Infinity) ? { cause: 'NotAnswering' } : undefined;
 }
 
-export function describeFullDisk({ cluster }: Observation, instance: Instance): string {
+export function describeFullDisk({ cluster }: Observation, instance: Instance, isWALVolume = false): string {
+  if (isWALVolume) return `The WAL volume of ${instance.name} is full: raise walStorage.size`;
   const isShared = cluster.spec.hosts || isOnSharedDisk(instance);
   return `The disk of ${instance.name} is full: ${isShared ? 'it is shared with other files, so make room on it' : 'raise storage.size'}`;
 }
@@ -32,9 +33,10 @@ export function writeRefusal(observation: Observation): StatusProblem | undefine
   const primary = primaryOf(observation);
   if (!primary?.pod) return undefined;
   const { name, pod } = primary;
-  const { cause, said } = (pod.member?.writeCheck ? pod.member.writeCheck.refusal : refusalByProbe(pod)) ?? {};
+  const { cause, said, onWALVolume } =
+    (pod.member?.writeCheck ? pod.member.writeCheck.refusal : refusalByProbe(pod)) ?? {};
   const messages: Record<string, string> = {
-    DiskFull: describeFullDisk(observation, primary),
+    DiskFull: describeFullDisk(observation, primary, onWALVolume),
     DiskReadOnly: `The disk of ${name} has turned read-only: switch over, and rebuild ${name}`,
     NotAnswering: `PostgreSQL on ${name} opens no new connection. It is restarted if it hangs, but not if it is only slow`,
     TooManyConnections: `Applications use every connection of ${name}: close some, add a pooler, or raise max_connections`,

@@ -4,6 +4,7 @@ import type { Instance, Observation } from '../../../observe/postgres/observatio
 import { instanceNamed, isPromotable } from '../../common/members.ts';
 import { type Admission, admitChange } from '../../common/operations/admission.ts';
 import { templateRefusal } from '../admission/admission.ts';
+import { fenceRefusal } from '../fencing/fencing.ts';
 import { lockHolder } from '../members/health.ts';
 import { members } from '../members/members.ts';
 import { revertRefusal } from '../upgrading/going-back.ts';
@@ -19,10 +20,13 @@ function admitFailover(observation: Observation, instance: Instance): Admission 
 export function admitOperation(observation: Observation, spec: Operation['spec']): Admission {
   const { cluster } = observation;
   const { type, instance } = spec;
+  const named = instanceNamed(observation, instance);
+  const touched = named ? [named] : type === 'Switchover' || instance ? [] : observation.instances;
+  const fenced = fenceRefusal(touched);
+  if (fenced) return fenced;
   if (type === 'Restore' && isStandby(cluster)) return 'a standby cluster only follows. Promote it first';
   if (type === 'Restore') return templateRefusal(observation)?.reason ?? {};
   if (type === 'RevertUpgrade') return revertRefusal(observation) ?? {};
-  const named = instanceNamed(observation, instance);
   if (named && type === 'Failover') return admitFailover(observation, named);
   return admitChange(members, observation, spec, lockHolder(observation), templateRefusal(observation)?.reason);
 }

@@ -61,12 +61,13 @@ export const wakeWithoutLastPrimary: Rule<NameStandbys | SetGate> = (observation
   const first = instanceNamed(observation, store.gate.first);
   if (!store.gate.first || !store.systemID || store.gate.initdb || lockHolder(observation)) return undefined;
   const isPassedOver = first?.pod && runsAsReplica(first) && now - first.pod.readinessSince > PATIENCE_MS;
-  if (first && !isAway(observation, first) && !isPassedOver) return undefined;
   const others = instances.filter((instance) => instance !== first);
+  const isFencedAlone = first?.fenced && others.some((instance) => !instance.fenced && isPromotable(instance));
+  if (first && !isAway(observation, first) && !isPassedOver && !isFencedAlone) return undefined;
   if (others.some((instance) => !instance.pod?.report && !instance.pod?.member && !isAway(observation, instance)))
     return undefined;
   const best = store.gate.replicated ? furthestOf(others, observation) : undefined;
-  if (!best) return leaveToPatroni(observation, first);
+  if (!best || best.fenced) return leaveToPatroni(observation, first);
   const reason = `Starting ${best.name} in place of ${store.gate.first}, since it has every acknowledged commit`;
   return store.config?.synchronous_mode && !store.syncStandbys.includes(best.name)
     ? { reason, command: { type: 'NameStandbys', subject: 'sync', leader: store.gate.first, standbys: [best.name] } }

@@ -3,11 +3,14 @@ import { RemoveResource } from '../../../actors/common/remove-resource.ts';
 import { RemoveVolume } from '../../../actors/postgres/members/remove-volume.ts';
 import { RestartInstance } from '../../../actors/postgres/members/restart-instance.ts';
 import { StartRebuild } from '../../../actors/postgres/members/start-rebuild.ts';
+import { StopPatroni } from '../../../actors/postgres/members/stop-patroni.ts';
+import { SetGate } from '../../../actors/postgres/patroni/set-gate.ts';
 import { allow, defineStep } from '../../cluster/define-step.ts';
 import { defineGuard } from '../../cluster/guard.ts';
 import type { Job } from '../../cluster/lifecycle.ts';
 import { stepState } from '../../cluster/step-state.ts';
 import { STALLED_AFTER_MS } from '../../common/diagnosis/problems.ts';
+import { keepFence } from '../fencing/fencing.ts';
 import { repairBroken } from '../repairing/repairs.ts';
 import type { Context } from '../types.ts';
 import { isRebuildUnderWay, mayBegin } from '../updating/due-change.ts';
@@ -46,7 +49,7 @@ const cloning = defineStep({
   name: 'cloning',
   region: 'lifecycle',
   description: 'Waits for the clone. That takes as long as the data is large, so only a lack of progress stalls it.',
-  rules: [moving, allow({ failedRebuild, awaitClone })],
+  rules: [allow({ keepFence }, SetGate, StopPatroni), moving, allow({ failedRebuild, awaitClone })],
 });
 
 const retiringOldVolume = defineStep({

@@ -3,6 +3,7 @@ import { RemoveResource } from '../../../actors/common/remove-resource.ts';
 import { WriteStatus } from '../../../actors/common/write-status.ts';
 import { RemoveVolume } from '../../../actors/postgres/members/remove-volume.ts';
 import { RestartInstance } from '../../../actors/postgres/members/restart-instance.ts';
+import { StopPatroni } from '../../../actors/postgres/members/stop-patroni.ts';
 import { NameStandbys } from '../../../actors/postgres/patroni/name-standbys.ts';
 import { RecoverRecord } from '../../../actors/postgres/patroni/recover-record.ts';
 import { SetGate } from '../../../actors/postgres/patroni/set-gate.ts';
@@ -20,6 +21,7 @@ import { awaitStandby } from '../backups/standby.ts';
 import { awaitCertificate } from '../certificates/certificates.ts';
 import { slotProblems } from '../checking/slots.ts';
 import { awaitSettings } from '../configuration/loaded-settings.ts';
+import { keepFence } from '../fencing/fencing.ts';
 import { awaitInstances, awaitSynchronousStandbys, noSafeStandby } from '../members/diagnosis.ts';
 import { refusedWrites } from '../members/writes.ts';
 import { awaitMonitoring } from '../monitoring/monitoring.ts';
@@ -36,6 +38,7 @@ import { releaseDeletedClaims, removeEmptyInstances, renewTokens, repairBroken, 
 
 /** They need no primary, so every step that waits for members has them. */
 export const repairs = [
+  allow({ keepFence }, SetGate, StopPatroni),
   allow({ renewTokens }, RestartInstance),
   allow({ templateRefusal }),
   allow({ removeEmptyInstances, undoRebuild }, RemoveResource),
@@ -49,6 +52,7 @@ export const repairs = [
 
 /** For a job that goes on whatever the members are waiting for. */
 export const repairsWithoutWaits = [
+  allow({ keepFence }, SetGate, StopPatroni),
   allow({ renewTokens }, RestartInstance),
   allow({ repairBroken: withoutWaits(repairBroken) }, EnsureResource, RestartInstance),
   allow({ startInOrder: withoutWaits(startInOrder) }, SetGate),

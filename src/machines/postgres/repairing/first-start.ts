@@ -140,6 +140,7 @@ export const startInOrder: Rule<SetGate> = (observation) => {
   const { instances, store } = observation;
   if (store.gate.open || store.unreadable) return undefined;
   const first = instances.find(({ name }) => name === store.gate.first);
+  if (first && store.gate.fenced?.includes(first.name)) return undefined;
   // Members that run with the gate shut mean that only the store was lost.
   if (leaderOf(observation) || (!store.gate.first && instances.some(({ pod }) => pod?.member))) {
     return setGate({ open: true }, 'Letting the other instances start');

@@ -58,7 +58,8 @@ export const undoRebuild: Rule<RemoveResource> = (observation) =>
   observation.instances.flatMap((instance) => {
     const { volume, formerVolumes } = instance;
     const former = formerVolumes.find(({ terminating }) => !terminating);
-    if (!volume?.rebuilding || !former || !isLeaderless(observation) || !isStillEmpty(instance)) return [];
+    if (!volume?.rebuilding || !former || instance.fenced || !isLeaderless(observation) || !isStillEmpty(instance))
+      return [];
     return remove(
       volume.object,
       `there is no primary to fill it from, so ${instance.name} goes back to ${former.name}`,
@@ -78,8 +79,8 @@ export const releaseDeletedClaims: Rule<RemoveResource> = ({ instances, store })
 export const renewTokens: Rule<RestartInstance> = (observation) => {
   const account = childOf(observation, 'ServiceAccount', observation.cluster.name);
   const madeAt = Date.parse(account?.metadata.creationTimestamp ?? '');
-  return observation.instances.flatMap(({ name, pod }): Decision<RestartInstance>[] => {
-    if (!pod || pod.terminating || !(pod.createdAt < madeAt)) return [];
+  return observation.instances.flatMap(({ name, pod, fenced }): Decision<RestartInstance>[] => {
+    if (!pod || pod.terminating || fenced || !(pod.createdAt < madeAt)) return [];
     return [restart(name, pod, 'its ServiceAccount was deleted, and its token with it')];
   });
 };

@@ -49,7 +49,10 @@ const stages: Record<Stage, Omit<Step, 'region'> & { begins: string; next: Stage
     name: 'fromSource',
     begins: 'a new cluster has a source',
     description: "Restores, imports or copies the source onto a new cluster's first volume.",
-    rules: [allow({ renewTokens }, RestartInstance), allow({ restoreFromSource }, WriteStatus, CopyFromHost, Restore)],
+    rules: [
+      allow({ renewTokens }, RestartInstance),
+      allow({ restoreFromSource }, WriteStatus, CopyFromHost, Restore, EnsureResource, RestartInstance),
+    ],
     next: ['recording'],
   },
   recording: {

@@ -1,4 +1,6 @@
+import type { EnsureResource } from '../../../actors/common/ensure-resource.ts';
 import type { WriteStatus } from '../../../actors/common/write-status.ts';
+import type { RestartInstance } from '../../../actors/postgres/members/restart-instance.ts';
 import type { CopyFromHost } from '../../../actors/postgres/restoring/copy-from-host.ts';
 import type { Restore } from '../../../actors/postgres/restoring/restore.ts';
 import type { KubeEvent } from '../../../api/common/events.ts';
@@ -15,9 +17,11 @@ import { instanceNamed } from '../../common/members.ts';
 import { pollTask } from '../../common/polling.ts';
 import { explain } from '../members/diagnosis.ts';
 import { firstInstanceOf } from '../repairing/first-start.ts';
+import { replace } from '../resources/workloads.ts';
 import { writeStatus } from '../status/write-status.ts';
 import { lastTaskState } from '../tasks/task-state.ts';
 import type { Rule } from '../types.ts';
+import { lacksSourceVolume } from './source-volume.ts';
 
 // A new cluster's first volume is filled by a task in its own pod, which waits at the gate meanwhile.
 
@@ -109,7 +113,9 @@ function restoreOnto(
   return writeStatus(task.message, { source: { ...attempt, ...result } }, events);
 }
 
-export const restoreFromSource: Rule<CopyFromHost | Restore | WriteStatus> = (observation) => {
+export const restoreFromSource: Rule<CopyFromHost | EnsureResource | RestartInstance | Restore | WriteStatus> = (
+  observation,
+) => {
   const [attempt, instance, origin] = [
     attemptOf(observation),
     instanceBeingRestored(observation),
@@ -128,6 +134,8 @@ export const restoreFromSource: Rule<CopyFromHost | Restore | WriteStatus> = (ob
     return firstInstance ? writeStatus(message, { source }) : undefined;
   }
   if (!instance.pod?.reachable) return explain(observation, [instance]);
+  if (lacksSourceVolume(observation.cluster, instance.name, instance.pod))
+    return replace(observation, instance, 'it must mount the repository that it is filled from');
   const ssh = attempt.copied ? undefined : observation.cluster.spec.source?.ssh;
   return ssh
     ? copy(observation, attempt, instance.name, ssh)

@@ -18,6 +18,7 @@ import { normalEvent } from '../../common/decisions.ts';
 import { isPromotable } from '../../common/members.ts';
 import { runningOperation } from '../../common/operations/run-status.ts';
 import { type Poll, pollTask } from '../../common/polling.ts';
+import { fenceRefusal } from '../fencing/fencing.ts';
 import { writerOf } from '../members/health.ts';
 import { stopAll } from '../members/stopping.ts';
 import { newDataID } from '../status/data-id.ts';
@@ -144,7 +145,8 @@ export const restoreNewVolume = duringRestore<EnsureResource | RemoveResource | 
 );
 
 export const stopMembers = duringRestore<SetGate | StopInstance | WriteStatus>((restore, observation) => {
-  if (!operationOf(observation, restore)) return giveUp(restore, 'Its operation was deleted');
+  const refusal = operationOf(observation, restore) ? fenceRefusal(observation.instances) : 'Its operation was deleted';
+  if (refusal) return giveUp(restore, refusal);
   const left = stopAll(observation, 'for the restore');
   return left.length > 0 ? left : enterStage(restore, 'finishing', 'Every instance has stopped');
 });
@@ -164,6 +166,8 @@ export const finishRestore = duringRestore<
   EnsureResource | RemoveResource | Restore | SetGate | StopInstance | WriteStatus
 >((restore, observation, context) => {
   const [operation, task] = [operationOf(observation, restore), lastTaskState(observation, pollOf(restore))];
+  const refusal = fenceRefusal(observation.instances);
+  if (refusal) return giveUp(restore, refusal);
   const left = operation ? stopAll(observation, 'for the restore') : [];
   if (left.length > 0) return left;
   const systemID = task.result?.systemID;

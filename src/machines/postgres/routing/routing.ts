@@ -1,9 +1,12 @@
 import type { EnsureService } from '../../../actors/common/ensure-service.ts';
 import type { RemoveResource } from '../../../actors/common/remove-resource.ts';
 import type { UnlabelPrimary } from '../../../actors/postgres/members/unlabel-primary.ts';
-import { exactReferenceTo } from '../../../api/common/objects.ts';
-import { metricsService, monitoringOf } from '../../../builders/postgres/monitoring.ts';
+import { exactReferenceTo, type Manifest } from '../../../api/common/objects.ts';
+import type { Monitoring } from '../../../api/postgres/monitoring-spec.ts';
+import { metricsService, monitoringOf, poolerMetricsServices } from '../../../builders/postgres/monitoring.ts';
 import { headlessServices, services, standardServices } from '../../../builders/postgres/services.ts';
+import { childOf } from '../../../observe/common/observation.ts';
+import type { Observation } from '../../../observe/postgres/observation.ts';
 import type { Decision } from '../../cluster/types.ts';
 import { normalEvent } from '../../common/decisions.ts';
 import { keepServices, repairServices } from '../../common/services.ts';
@@ -29,13 +32,21 @@ export const formerPrimaries: Rule<UnlabelPrimary> = ({ instances, store }) =>
     ];
   });
 
+/** The first image's poolers serve no metrics. While no member says which image it has, what is there stays. */
+function ofPoolers(observation: Observation, monitoring: Monitoring): Manifest[] {
+  const isServed = observation.instances.some(({ pod }) => pod?.member?.writeCheck);
+  return poolerMetricsServices(observation.cluster, monitoring).filter(
+    ({ metadata }) => isServed || childOf(observation, 'Service', metadata.name),
+  );
+}
+
 export const serviceObjects: Rule<EnsureService | RemoveResource> = (observation) => {
   const { cluster } = observation;
   const monitoring = monitoringOf(cluster);
   const wanted = [
     ...services(cluster),
     ...headlessServices(cluster),
-    ...(monitoring ? [metricsService(cluster, monitoring)] : []),
+    ...(monitoring ? [metricsService(cluster, monitoring), ...ofPoolers(observation, monitoring)] : []),
   ];
   return keepServices(observation, wanted);
 };

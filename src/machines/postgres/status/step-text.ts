@@ -15,6 +15,7 @@ import { describeUnusedSettings } from '../backups/backlog.ts';
 import { protectionProblem } from '../backups/problems.ts';
 import { awaitCertificate } from '../certificates/certificates.ts';
 import { describeUndeclaredSlots } from '../checking/slots.ts';
+import { fenceProblem } from '../fencing/fencing.ts';
 import { leaderOf } from '../members/health.ts';
 import { awaitMonitoring } from '../monitoring/monitoring.ts';
 import { unappliedEdits } from '../pausing/unapplied-edits.ts';
@@ -25,6 +26,7 @@ import { switchoverProblem } from '../switchover/switchover.ts';
 import type { Context } from '../types.ts';
 import { changesAhead } from '../updating/changes.ts';
 import { pendingUpgrade, versionProblem } from '../upgrading/target.ts';
+import { walVolumeProblem } from '../volumes/wal-volumes.ts';
 
 const WAITS_FOR_OTHER_REGIONS = Object.keys({
   awaitAccess,
@@ -36,6 +38,8 @@ const WAITS_FOR_OTHER_REGIONS = Object.keys({
 });
 const LESSER_PROBLEMS = [
   versionProblem,
+  fenceProblem,
+  walVolumeProblem,
   protectionProblem,
   certificateProblem,
   accessProblem,

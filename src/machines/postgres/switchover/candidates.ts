@@ -8,6 +8,7 @@ import { whyNewPod, whyPostgresRestart, whyRebuild } from '../updating/change-re
 export function candidateRefusal(observation: Observation, instance: Instance): string | undefined {
   const { name, volume, pod } = instance;
   if (!isPromotable(instance)) return `${name} is a read replica, and those are never promoted`;
+  if (instance.fenced) return `${name} is fenced`;
   if (!isFollowing(observation, instance) || !pod?.steady) return `${name} is not streaming from the primary`;
   if (divergenceOf(observation, instance)) return `${name} has diverged from the primary`;
   if (!volume || volume.terminating || volume.rebuilding) return `${name} is losing its volume, or being rebuilt`;

@@ -15,6 +15,7 @@ import { ensure, remove } from '../../common/child-objects.ts';
 import { diagnosisOf, scratchSubject } from '../../common/diagnosis/diagnoses.ts';
 import { isPromotable } from '../../common/members.ts';
 import { sizeByHand, sizeNearest } from '../../common/volumes/size.ts';
+import { lacksSourceVolume } from '../restoring/source-volume.ts';
 import type { Context } from '../types.ts';
 
 // A pod, and perhaps a volume, where a task runs apart from the members.
@@ -76,6 +77,7 @@ export function ensureScratchPod(
   const isUsedUp = (object: LiveObject): boolean =>
     object.metadata.annotations?.[annotations.scratchFor] !== of ||
     (object === pod?.object && (pod.version ?? cluster.spec.version) !== cluster.spec.version) ||
+    (object === pod?.object && lacksSourceVolume(cluster, names.scratch(cluster.name, purpose), pod, of)) ||
     !!object.metadata.deletionTimestamp ||
     ['Failed', 'Succeeded'].includes((object as Live<'Pod'>).status?.phase ?? '');
   const usedUp = removeAndWait(observation, scratchObjects(observation, purpose).filter(isUsedUp), 'its work is over');

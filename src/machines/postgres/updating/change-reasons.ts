@@ -13,14 +13,17 @@ import { isBroken, isDelayed, leaderOf } from '../members/health.ts';
 import { whyItCannotRejoin } from '../rebuilding/rejoin.ts';
 import { isStale } from '../resources/workloads.ts';
 import { sizeRefusal } from '../volumes/size.ts';
+import { walVolumeRefusal, whyWALIsLost, whyWALMustMove, withWALAsVolume } from '../volumes/wal-state.ts';
 
 const MOST_REBUILD_ATTEMPTS = 3;
 
 /** Why it needs a new pod. */
 export function whyNewPod(observation: Observation, instance: Instance): ChangeReason | undefined {
-  if (!instance.pod || instance.pod.terminating || templateRefusal(observation)) return undefined;
+  if (!instance.pod || instance.pod.terminating || instance.fenced || templateRefusal(observation)) return undefined;
   const stale = isStale(observation, instance) ? { why: 'its pod template has changed', urgent: false } : undefined;
-  const remount = whyRemount(observation, instance, isBroken(observation, instance));
+  const remount = [instance, ...(instance.walVolume ? [withWALAsVolume(observation, instance)] : [])]
+    .map((each) => whyRemount(observation, each, isBroken(observation, instance)))
+    .find(Boolean);
   return askedFor(observation, instance.pod.object.metadata.uid) ?? (remount?.urgent ? remount : (stale ?? remount));
 }
 
@@ -41,6 +44,7 @@ export function lowersALimit(instance: Instance): boolean {
 
 /** Why PostgreSQL must restart, as PostgreSQL itself says. */
 export function whyPostgresRestart(observation: Observation, instance: Instance): ChangeReason | undefined {
+  if (instance.fenced) return undefined;
   const leader = leaderOf(observation);
   const { all, lowered } = pendingOn(instance);
   // A delayed replica would come back with the higher limit, which does no harm, and so restart for ever.
@@ -54,6 +58,7 @@ function damageOf(observation: Observation, instance: Instance): string | undefi
   const { volume, workload } = instance;
   if (!volume) return workload && !instance.pod?.reachable ? 'its volume is gone' : undefined;
   if (volume.terminating || volume.lost) return 'its volume was deleted';
+  if (whyWALIsLost(instance)) return whyWALIsLost(instance);
   // What is wrong with its pod says nothing of a volume that the pod has yet to move to.
   if (instance.pod?.volume !== volume.name) return undefined;
   return (
@@ -64,7 +69,7 @@ function damageOf(observation: Observation, instance: Instance): string | undefi
 /** Why it needs a new volume. */
 export function whyRebuild(observation: Observation, instance: Instance): ChangeReason | undefined {
   const { wanted, volume } = instance;
-  if (!wanted || templateRefusal(observation)) return undefined;
+  if (!wanted || instance.fenced || templateRefusal(observation)) return undefined;
   const [damage, asked] = [damageOf(observation, instance), askedFor(observation, volume?.object.metadata.uid)];
   if (damage) return { why: damage, urgent: true, damaged: true };
   const isLoneAndMisplaced =
@@ -74,6 +79,7 @@ export function whyRebuild(observation: Observation, instance: Instance): Change
     excludesItsVolume(observation, instance);
   const mismatch =
     (volume?.bound && whyResizeCannotHelp(instance, volume)) ||
+    whyWALMustMove(observation, instance) ||
     (isLoneAndMisplaced && 'its template rules out the node that its volume is on');
   return asked ?? (mismatch ? { why: mismatch, urgent: false } : undefined);
 }
@@ -88,5 +94,6 @@ export function rebuildRefusal(observation: Observation, instance: Instance): Ch
     const why = `Cloning ${name} has failed ${volume.rebuildAttempt} times, and is given up: ${damage}${said ? ` (${said})` : ''}`;
     return { cause: 'RebuildFailed', reason: `${why}. Mend that, and try again with a Rebuild operation` };
   }
-  return storageClassRefusal(observation, instance) ?? sizeRefusal(observation, instance);
+  const forWAL = whyWALMustMove(observation, instance) ? walVolumeRefusal(observation, instance) : undefined;
+  return storageClassRefusal(observation, instance) ?? forWAL ?? sizeRefusal(observation, instance);
 }

@@ -5,8 +5,10 @@ import { instanceNamed, isPromotable } from '../../common/members.ts';
 import { runningOperation } from '../../common/operations/run-status.ts';
 import { type Change, changesOf } from '../../common/updating/changes.ts';
 import { firstDue } from '../../common/updating/due-change.ts';
+import { mustStepDown } from '../fencing/fencing.ts';
 import { lockHolder, primaryOf } from '../members/health.ts';
 import { members } from '../members/members.ts';
+import { bestCandidate } from '../switchover/candidates.ts';
 import { lowersALimit, whyPostgresRestart } from './change-reasons.ts';
 
 function requestedFailover(observation: Observation): Change<Instance>[] {
@@ -16,6 +18,12 @@ function requestedFailover(observation: Observation): Change<Instance>[] {
   return operation?.spec.type === 'Failover' && next && !lockHolder(observation)
     ? [{ kind: 'failover', instance: next, why, urgent: true, needsOthersUp: false }]
     : [];
+}
+
+function stepDown(observation: Observation, primary: Instance): Change<Instance> {
+  const reason = `${primary.name} is fenced, but serves on until a standby can take over. To stop it anyway, fence them all`;
+  const refusal = bestCandidate(observation) ? undefined : { cause: 'NoCandidate', reason };
+  return { kind: 'switchover', instance: primary, why: 'it is fenced', urgent: true, needsOthersUp: false, refusal };
 }
 
 function parameterChanges(observation: Observation, primary: Instance): Change<Instance>[] {
@@ -34,6 +42,7 @@ export const changesAhead = memoize((observation: Observation): Change<Instance>
   const primary = observation.store.gate.open ? primaryOf(observation) : undefined;
   return [
     ...requestedFailover(observation),
+    ...(primary && mustStepDown(observation, primary) ? [stepDown(observation, primary)] : []),
     ...changesOf(members, observation, primary),
     ...(primary ? parameterChanges(observation, primary) : []),
   ];

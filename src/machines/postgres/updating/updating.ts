@@ -14,6 +14,7 @@ import { primaryOf } from '../members/health.ts';
 import { members } from '../members/members.ts';
 import { replace } from '../resources/workloads.ts';
 import type { Rule } from '../types.ts';
+import { whyNewPod } from './change-reasons.ts';
 import { changesAhead, nextChange } from './changes.ts';
 import { checkBefore, isHealthy, waitBeforeChange } from './one-at-a-time.ts';
 
@@ -75,4 +76,8 @@ export const removeNext: Rule<RemoveResource | RemoveVolume> = (observation) => 
 
 export const refusedChanges: Rule = (observation) => refusalsOf(changesAhead(observation));
 
-export const awaitFileSystem: Rule = (observation) => awaitRemount(members, observation);
+export const awaitFileSystem: Rule = (observation) => {
+  const growing = observation.instances.filter((each) => each.walVolume?.remountSince && !whyNewPod(observation, each));
+  const wal = growing[0] && { reason: `Waiting for the file system of ${growing[0].walVolume?.name} to grow` };
+  return awaitRemount(members, observation) ?? wal;
+};

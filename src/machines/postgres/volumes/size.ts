@@ -18,7 +18,7 @@ export function sizeRefusal(observation: Observation, instance: Instance): Chang
   if (!wouldShrink(observation, instance)) return undefined;
   const probe = leaderOf(observation)?.pod?.probe;
   if (!probe?.dataBytes || observation.now - probe.at > MINUTE) return { reason: 'Measuring the data' };
-  const [data, size] = [probe.dataBytes - probe.walBytes, sizeOfNewVolume(observation, instance)];
+  const [data, size] = [probe.dataBytes - (probe.walDisk ? 0 : probe.walBytes), sizeOfNewVolume(observation, instance)];
   // A fifth is for the WAL that slots may hold.
   const needed = (data + 128 * MiB) / 0.8;
   if (needed <= size) return undefined;

@@ -14,6 +14,7 @@ import { resizeVolumes } from '../../common/volumes/resizing.ts';
 import { lockHolder } from '../members/health.ts';
 import type { Rule } from '../types.ts';
 import { sizeRefusal } from './size.ts';
+import { needsWALVolume } from './wal-state.ts';
 
 export function newClaim(
   observation: Observation,
@@ -37,6 +38,7 @@ export function sameClaim(
     systemID: volume.bound ? (cluster.status.systemID ?? volume.systemID) : undefined,
     // Data that was never replaced is known by its system identifier alone.
     dataID: dataID === cluster.status.systemID ? undefined : dataID,
+    hasWALVolume: needsWALVolume(instance),
     ...changes,
   });
 }

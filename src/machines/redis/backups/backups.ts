@@ -4,6 +4,7 @@ import type { RequestRun } from '../../../actors/common/request-run.ts';
 import type { WriteBackup, WriteOperation } from '../../../actors/common/write-run.ts';
 import type { WriteStatus } from '../../../actors/common/write-status.ts';
 import type { LoadBackup } from '../../../actors/redis/load-backup.ts';
+import type { StartBackup } from '../../../actors/redis/start-backup.ts';
 import { labels } from '../../../api/common/names.ts';
 import { referenceTo } from '../../../api/common/objects.ts';
 import { isRunning, kindOfRun, queueOf } from '../../../api/common/run.ts';
@@ -24,7 +25,7 @@ import type { RedisRule } from '../types.ts';
 import { isNameFree, progressOfTask } from './tasks.ts';
 
 type Task = RedisBackup | RedisOperation;
-type TaskCommand = WriteBackup | WriteOperation | EnsureResource | LoadBackup;
+type TaskCommand = WriteBackup | WriteOperation | EnsureResource | LoadBackup | StartBackup;
 
 const isBackup = (run: Task): run is RedisBackup => kindOfRun(run) === 'Backup';
 
@@ -75,7 +76,11 @@ function start(observation: RedisObservation, run: Task): Decision<TaskCommand>[
     tags: tagsOf(cluster, schedule).concat(nameTagOf(cluster)),
     keep,
   } as const;
-  return repository ? ensure(observation, taskPod(cluster, uid, repository, request)) : [];
+  if (!repository) return [];
+  const [manifest, claim] = [taskPod(cluster, uid, repository, request), repository.volume?.claimName];
+  if (!claim) return ensure(observation, manifest);
+  const command = { type: 'StartBackup', subject: name, manifest, backup: referenceTo(run), claim } as const;
+  return [{ reason: `Starting the backup ${name}`, command }];
 }
 
 function follow(observation: RedisObservation, run: Task, task: TaskPod): Decision<TaskCommand>[] {

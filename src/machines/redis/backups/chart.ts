@@ -4,6 +4,7 @@ import { RequestRun } from '../../../actors/common/request-run.ts';
 import { WriteBackup, WriteOperation } from '../../../actors/common/write-run.ts';
 import { WriteStatus } from '../../../actors/common/write-status.ts';
 import { LoadBackup } from '../../../actors/redis/load-backup.ts';
+import { StartBackup } from '../../../actors/redis/start-backup.ts';
 import { allow, defineStep } from '../../cluster/define-step.ts';
 import type { RegionParts } from '../../cluster/region.ts';
 import { stepState } from '../../cluster/step-state.ts';
@@ -19,7 +20,7 @@ const queueingTasks = defineStep({
   rules: [
     allow({ groupSchedules }, RequestRun, WriteStatus),
     allow({ removeIdleTasks, pruneGroupRuns }, RemoveResource),
-    allow({ taskQueue }, WriteBackup, WriteOperation, EnsureResource, LoadBackup),
+    allow({ taskQueue }, WriteBackup, WriteOperation, EnsureResource, LoadBackup, StartBackup),
   ],
 });
 

@@ -6,6 +6,7 @@ import { EnsureService } from '../../../actors/common/ensure-service.ts';
 import { PatchMetadata } from '../../../actors/common/patch-metadata.ts';
 import { RemoveResource } from '../../../actors/common/remove-resource.ts';
 import { ResizePVC } from '../../../actors/common/resize-pvc.ts';
+import { WriteStatus } from '../../../actors/common/write-status.ts';
 import { DiagnoseRedis } from '../../../actors/redis/diagnose.ts';
 import { MonitorGroup } from '../../../actors/redis/monitor-group.ts';
 import { PublishGroup } from '../../../actors/redis/publish-group.ts';
@@ -14,6 +15,7 @@ import type { RegionParts } from '../../cluster/region.ts';
 import { stepState } from '../../cluster/step-state.ts';
 import { noteAppliedSpec, refuseInvalidSpec } from '../../common/admission/admission.ts';
 import { upkeep } from '../../common/admission/chart.ts';
+import { takeUpDefaults } from '../../common/defaults.ts';
 import { groupIsAdmitted, redisPin } from '../admission.ts';
 import { redisDiagnoses } from '../members/diagnosis.ts';
 import { givenGroupCertificate, groupCertificates } from './certificates.ts';
@@ -30,6 +32,7 @@ export const applyingGroupSpec = defineStep({
   description: 'Makes and repairs child objects, settings and users. Nothing here restarts a server.',
   requires: groupIsAdmitted,
   rules: [
+    allow({ takeUpDefaults }, WriteStatus),
     allow({ groupCertificates }, EnsureCertificates),
     allow({ redisVolumes }, EnsureResource, RemoveResource),
     allow({ podAccess, redisWorkloads }, EnsureResource),

@@ -48,39 +48,47 @@ inTurn(
   },
 );
 
-inTurn('a logical consumer misses no change across a switchover and a failover', async ({ db, startWriter }) => {
-  await db.edit({ replication: { slots: [{ name: 'cdc', database: 'nowhere' }] } });
-  await db.shows({ step: expect.stringMatching(/slot cdc cannot be made: there is no database nowhere/) });
-  await db.change({ replication: { slots: [{ name: 'cdc', database: 'app', plugin: 'test_decoding' }] } });
-  const writer = await startWriter(db);
-  const seen = new Set();
-  const consume = async () => {
-    const changes = await db.psql(
-      (await db.ready()).primary,
-      "SELECT data FROM pg_logical_slot_get_changes('cdc', NULL, NULL)",
+inTurn(
+  'a new slot restarts nothing, and its consumer misses no change across a switchover and a failover',
+  async ({ db, startWriter }) => {
+    await db.edit({ replication: { slots: [{ name: 'cdc', database: 'nowhere' }] } });
+    await db.shows({ step: expect.stringMatching(/slot cdc cannot be made: there is no database nowhere/) });
+    const writer = await startWriter(db);
+    const starts = async () =>
+      Promise.all((await db.status()).instances.map(({ name }) => db.psql(name, 'SELECT pg_postmaster_start_time()')));
+    const before = await starts();
+    await db.change({ replication: { slots: [{ name: 'cdc', database: 'app', plugin: 'test_decoding' }] } });
+    const first = writer.acknowledged.length + 1;
+    const seen = new Set();
+    const consume = async () => {
+      const changes = await db.psql(
+        (await db.ready()).primary,
+        "SELECT data FROM pg_logical_slot_get_changes('cdc', NULL, NULL)",
+      );
+      for (const [, id] of changes.matchAll(/ledger: INSERT: id\[integer\]:(\d+)/g)) seen.add(Number(id));
+    };
+
+    // Nothing is consumed before the switchover, so the standby's slot must reach back as far as the primary's.
+    await writer.progresses();
+    expect(await starts()).toEqual(before);
+    expect(await db.operate({ type: 'Switchover' })).toMatch(/^Succeeded/);
+    await consume();
+    const { primary, replica } = await db.pair();
+    await writer.progresses();
+    await remove('Pod', db.namespace, `${primary}-0`);
+    await db.shows({ primary: replica });
+    await writer.progresses();
+    await writer.stop();
+    await consume();
+    expect(new Set(writer.acknowledged.map(({ by }) => by)).size).toBeGreaterThanOrEqual(2);
+    expect(writer.acknowledged.slice(first).filter(({ id }) => !seen.has(id))).toEqual([]);
+
+    await db.change({ replication: { slots: null } });
+    await eventually(async () =>
+      expect(await db.psql(replica, "SELECT count(*) FROM pg_replication_slots WHERE slot_name = 'cdc'")).toBe('0'),
     );
-    for (const [, id] of changes.matchAll(/ledger: INSERT: id\[integer\]:(\d+)/g)) seen.add(Number(id));
-  };
-
-  await consume();
-  await writer.progresses();
-  expect(await db.operate({ type: 'Switchover' })).toMatch(/^Succeeded/);
-  await consume();
-  const { primary, replica } = await db.pair();
-  await writer.progresses();
-  await remove('Pod', db.namespace, `${primary}-0`);
-  await db.shows({ primary: replica });
-  await writer.progresses();
-  await writer.stop();
-  await consume();
-  expect(new Set(writer.acknowledged.map(({ by }) => by)).size).toBeGreaterThanOrEqual(2);
-  expect(writer.acknowledged.filter(({ id }) => !seen.has(id))).toEqual([]);
-
-  await db.change({ replication: { slots: null } });
-  await eventually(async () =>
-    expect(await db.psql(replica, "SELECT count(*) FROM pg_replication_slots WHERE slot_name = 'cdc'")).toBe('0'),
-  );
-});
+  },
+);
 
 inTurn(
   'strict replication blocks a commit that no standby has, and the budget keeps the primary from eviction',

@@ -1,6 +1,7 @@
 # Specs that have, with the examples, every field of a PostgresCluster.
 image: postgres:17
 storage: &storage {size: 1Gi, className: local, growTo: 2Gi}
+walStorage: *storage
 resources: &resources {requests: {cpu: 100m}, limits: {memory: 1Gi}}
 podTemplate: &template {metadata: {labels: {a: b}}}
 upgrade: {keepOldFor: 1h}
@@ -9,7 +10,7 @@ inheritedMetadata: &metadata {labels: {a: b}, annotations: {a: b}}
 serviceAccount: {annotations: {a: b}}
 disruptionBudget: {enabled: true}
 readReplicas:
-  - {name: far, storage: *storage, resources: *resources, podTemplate: *template}
+  - {name: far, applyDelay: 1h, storage: *storage, resources: *resources, podTemplate: *template}
 replication:
   slots: [{name: feed, database: app}]
 hba: [hostssl all all all scram-sha-256]
@@ -20,10 +21,15 @@ roles:
     memberOf: [other]
     parameters: {work_mem: 8MB}
     rotateEvery: 30d
-    secret: {name: login, database: app, service: rw}
+    secret: {name: login, database: app, service: rw, namespaces: [other], keys: {uri: URL}}
   - {name: other, passwordSecret: mine}
 databases:
-  - {name: app, owner: app, extensions: [{name: vector, version: "1"}]}
+  - name: app
+    encoding: UTF8
+    locale: C
+    extensions: [{name: vector, version: "1"}]
+    schemas: [{name: sales, owner: app}]
+    grants: [{role: other, access: read, schemas: [sales]}]
 services:
   - {name: outside, target: primary, metadata: *metadata, spec: {type: NodePort, ports: [{nodePort: 30000}]}}
 poolers:
@@ -41,6 +47,10 @@ backup:
       s3: {endpoint: "https://s3.example.org", bucket: backups, uriStyle: path, auth: webIdentity}
       retention: {days: 7}
       whenBehind: keep
+    - {name: azure, azure: {account: shop, container: backups, path: a, credentialsSecret: azure, caSecret: ca}}
+    - {name: google, gcs: {bucket: backups, path: a, credentialsSecret: google}}
+    - {name: disk, volume: {claimName: backups, path: a}}
+  useDefaultRepository: false
   jobs: 4
   from: standby
   schedules: [{name: dumps, cron: 0 1 * * *, type: logical, repository: main, keep: 2}]
@@ -49,6 +59,7 @@ source:
 ---
 storage: {size: 1Gi}
 tls: {secretName: mine}
+backup: {repositories: [{name: google, gcs: {bucket: backups, auth: workloadIdentity}}]}
 source: {restore: {backupRef: nightly, target: {lsn: 16/B374D848}}}
 ---
 storage: {size: 1Gi}

@@ -12,7 +12,7 @@ import psycopg2
 from howdah.archiving import backlog
 from howdah.archiving.sender import Sender
 from howdah.files import Json, write_json
-from howdah.paths import DATA, LAST_STOP, LEFTOVERS, LEFTOVERS_STATE
+from howdah.paths import DATA, LAST_STOP, LEFTOVERS, LEFTOVERS_STATE, WAL_DISK
 from howdah.repository import jobs, remotes
 from howdah.sql import query
 
@@ -192,7 +192,7 @@ class Archiver:
 
     @staticmethod
     def _described(segments: list[Path], sizes: deque[tuple[float, int]] | None) -> Json:
-        size, disk = backlog.bytes_of(segments), os.statvfs(DATA.parent)
+        size, disk = backlog.bytes_of(segments), os.statvfs(WAL_DISK)
         began, size_then = sizes[0] if sizes else (time.monotonic(), size)
         return {
             "segments": len(segments),

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from howdah import wal
-from howdah.paths import DATA, LEFTOVERS, WAL
+from howdah.paths import LEFTOVERS, WAL, WAL_DISK
 
 STATUS: Path = WAL / "archive_status"
 # A volume grows when it is 70% full, so that comes first.
@@ -58,6 +58,6 @@ def release(file: Path) -> None:
 
 def room_for(backlog_bytes: int) -> int:
     """How much more a backlog may grow. It may take half of what was free, and all that is not reserved."""
-    disk = shutil.disk_usage(DATA.parent)
+    disk = shutil.disk_usage(WAL_DISK)
     reserved = max(int(disk.total * RESERVED_SHARE), LEAST_RESERVED_BYTES)
     return max(disk.free - reserved, (disk.free - backlog_bytes) // 2)

@@ -43,7 +43,7 @@ def take(name: str, path: str) -> bool:
     if disk.free < LEAST_FREE_SHARE * disk.total:
         _stop_receiving()
     if (RECEIVED / name).exists():
-        (RECEIVED / name).rename(path)
+        shutil.move(RECEIVED / name, path)
         return True
     # An earlier one came with the copy.
     if name[8:] >= min((each[8:24] for each in os.listdir(RECEIVED) if not each.endswith(".history")), default=""):
