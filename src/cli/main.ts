@@ -2,12 +2,14 @@
 import { Command } from 'commander';
 import { messageOf } from '../lib/message.ts';
 import { backupCommands } from './backups.ts';
+import { convertCommand } from './convert/command.ts';
 import { graphCommand } from './graph.ts';
 import { operationCommands } from './operations.ts';
 import { operatorCommand } from './operator.ts';
 import { pauseCommands } from './pause.ts';
 import { planCommand } from './plan.ts';
 import { promptCommands } from './prompts.ts';
+import { reportCommand } from './report/command.ts';
 import { restoreCommands } from './restore.ts';
 import { statusCommand } from './status.ts';
 import { plain } from './terminal.ts';
@@ -20,12 +22,14 @@ const commands = [
   statusCommand(),
   planCommand(),
   validateCommand(),
+  convertCommand(),
   ...operationCommands(),
   ...backupCommands(),
   ...restoreCommands(),
   upgradeCommand(),
   ...pauseCommands(),
   ...promptCommands(),
+  reportCommand(),
   uiCommand(),
   graphCommand(),
   operatorCommand(),
