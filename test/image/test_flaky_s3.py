@@ -18,6 +18,7 @@ def test_archiving_backups_and_restores_all_finish_with_the_right_rows(new_clust
         primary.sql("CREATE TABLE noise AS SELECT n, md5(n::text) AS noise FROM generate_series(1, 200000) AS n")
         primary.back_up()
         primary.sql("UPDATE noise SET noise = 'changed' WHERE n % 1000 = 0")
+        Flaky.to_break.add("backup.manifest")
         primary.back_up("incremental")
         dump, dumped = primary.back_up("logical"), primary.sql(SUM)
         for n in range(8):

@@ -13,7 +13,7 @@ from howdah.estimate import Estimate
 from howdah.failure import Failure
 from howdah.files import Json
 from howdah.paths import BACKUP_LOCKS, DATA
-from howdah.repository import DAY, Repository, jobs
+from howdah.repository import ATTEMPTS, DAY, Repository, jobs
 from howdah.sql import query
 from howdah.task import Task
 
@@ -103,6 +103,7 @@ def take(repository: Repository, request: Json, task: Task) -> None:
         progress=progress,
         hear=wait.hear,
         watch=wait.check,
+        attempts=ATTEMPTS,
         lock_path=BACKUP_LOCKS,
         process_max=jobs(),
         repo1_block="y",

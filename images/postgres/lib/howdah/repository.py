@@ -76,6 +76,11 @@ def _work_done(process: subprocess.Popen) -> float:
     return 0
 
 
+def _has_broken_off(said: str) -> bool:
+    # With RETRY, it has used up its patience already.
+    return bool(re.search(BROKEN_OFF, said)) and "[RETRY" not in said and " retries" not in said
+
+
 class Repository:
     def __init__(self, described: Json, patience: int = 8) -> None:
         """A small request is given up once it has stood still at `patience` seconds, and WAL at six times that."""
@@ -188,8 +193,7 @@ class Repository:
             if process.returncode in (0, 1):
                 return None if process.returncode else output
             said = errors.decode(errors="replace")
-            # With RETRY, it has used up its patience already.
-            if not re.search(BROKEN_OFF, said) or "[RETRY" in said or " retries" in said:
+            if not _has_broken_off(said):
                 break
         raise self.explain(said)
 
@@ -199,6 +203,7 @@ class Repository:
         progress: Callable[[float], None],
         hear: Callable[[str], None] = lambda line: None,
         watch: Callable[[], Failure | None] = lambda: None,
+        attempts: int = 1,
         **options: object,
     ) -> None:
         """A backup or a restore, which tells what share of it is done. `watch` may end it with a failure."""
@@ -220,7 +225,9 @@ class Repository:
                 else:
                     said = (said + line)[-20000:]
         ended.set()
-        if process.returncode:
+        if process.returncode and attempts > 1 and not stopped and _has_broken_off(said):
+            self.transfer(*arguments, progress=progress, hear=hear, watch=watch, attempts=attempts - 1, **options)
+        elif process.returncode:
             raise stopped[0] if stopped else self.explain(said)
 
     def list(self, path: str = "") -> Json:
