@@ -1939,13 +1939,15 @@ spec:
                           pattern: ^\/
                           description: The data directory of a stopped server.
                     import:
-                      description: By dump, from a server of this version or an older one, or from a logical backup.
+                      description: From a server of this version or an older one, or from a logical backup.
                       type: object
                       x-kubernetes-validations:
                         - rule: "(has(self.connectionSecret) ? 1 : 0) + (has(self.repository) ? 1 : 0) == 1"
                           message: give either connectionSecret or repository
                         - rule: "!has(self.backup) || has(self.repository)"
                           message: backup needs a repository
+                        - rule: "!has(self.follow) || !self.follow || has(self.connectionSecret)"
+                          message: follow needs a connectionSecret
                       properties:
                         connectionSecret:
                           description: Has `uri`, or `host`, `username`, `password` and perhaps `port`, `dbname`, `sslmode` and `ca.crt`.
@@ -2167,6 +2169,9 @@ spec:
                             minLength: 1
                             maxLength: 63
                             pattern: ^[^\x00-\x08\x0a-\x1f\x7f]*$
+                        follow:
+                          description: After the first copy it follows the server, until a Cutover. Taking this away ends that.
+                          type: boolean
                 standby:
                   description: Follows another cluster, read-only.
                   type: object
@@ -3495,6 +3500,141 @@ spec:
                     copied:
                       description: The files have come over SSH.
                       type: boolean
+                import:
+                  description: An import that follows its source.
+                  type: object
+                  required:
+                    - stage
+                    - prefix
+                  properties:
+                    stage:
+                      type: string
+                      enum:
+                        - copying
+                        - following
+                        - cuttingOver
+                        - cleaningUp
+                        - reversing
+                        - ended
+                      description: Applications can connect from `cleaningUp` on.
+                    prefix:
+                      type: string
+                      description: The names of the slots, publications and subscriptions begin with it.
+                    connectionSecret:
+                      description: The last that the spec named, which the clean-up needs.
+                      type: string
+                    databases:
+                      description: Refreshed every 10 s.
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - name
+                          - slot
+                          - isStreaming
+                        properties:
+                          name:
+                            type: string
+                            description: Its name.
+                          slot:
+                            type: string
+                            description: Its replication slot, on the side that sends.
+                          isStreaming:
+                            type: boolean
+                            description: The side that receives is connected.
+                          tables:
+                            description: How many tables are followed.
+                            type: integer
+                            minimum: -9007199254740991
+                            maximum: 9007199254740991
+                          tablesCopied:
+                            description: How many of those have had their first copy.
+                            type: integer
+                            minimum: -9007199254740991
+                            maximum: 9007199254740991
+                          lagBytes:
+                            description: The WAL whose changes have yet to be applied.
+                            type: number
+                          heldBytes:
+                            description: The WAL that the side which sends keeps for it.
+                            type: number
+                    schemaChanges:
+                      description: The first 50 that the side which receives lacks.
+                      type: array
+                      items:
+                        type: string
+                    verifying:
+                      description: How far the verification that is under way has come.
+                      type: string
+                    verification:
+                      description: The result of the last verification.
+                      type: object
+                      required:
+                        - finishedAt
+                        - durationSeconds
+                        - tables
+                        - differing
+                      properties:
+                        finishedAt:
+                          type: string
+                          description: When it ended.
+                        durationSeconds:
+                          type: integer
+                          minimum: -9007199254740991
+                          maximum: 9007199254740991
+                          description: How long it took.
+                        tables:
+                          type: integer
+                          minimum: -9007199254740991
+                          maximum: 9007199254740991
+                          description: How many tables it compared.
+                        differing:
+                          type: array
+                          description: The first 50 that differ.
+                          items:
+                            type: string
+                    task:
+                      description: The work for the last Cutover or Verify.
+                      type: object
+                      required:
+                        - id
+                        - phase
+                        - message
+                      properties:
+                        id:
+                          type: string
+                          description: The UID of the operation.
+                        phase:
+                          type: string
+                          enum:
+                            - running
+                            - succeeded
+                            - failed
+                          description: How far it has come.
+                        message:
+                          type: string
+                          description: What it does, or how it ended.
+                    reopenSQL:
+                      description: Opens the source again, once a cut-over has closed it.
+                      type: string
+                    warnings:
+                      description: What the end of the import could not do.
+                      type: array
+                      items:
+                        type: string
+                    problem:
+                      description: What holds it up.
+                      type: object
+                      required:
+                        - cause
+                        - message
+                      properties:
+                        cause:
+                          type: string
+                          description: In one word.
+                        message:
+                          type: string
+                          description: In a sentence.
                 repositoryClaims:
                   description: Those of the repositories' claims that exist, and that the instances may therefore mount.
                   type: array

@@ -53,7 +53,7 @@ start_old_postgres() {
     "cd / && echo $password >/srv/password && $bin/initdb --no-sync --locale C.UTF-8 --auth scram-sha-256 --pwfile /srv/password /srv/old"
   echo 'host all all all scram-sha-256' >"$STATE/old-host/srv/old/pg_hba.conf"
   start_process old-postgres "${as_postgres[@]}" "$bin/postgres" -D /srv/old -h "$CONTROL_IP" -k '' -F -c shared_buffers=16MB \
-    -c shared_memory_type=mmap -c dynamic_shared_memory_type=mmap
+    -c shared_memory_type=mmap -c dynamic_shared_memory_type=mmap -c wal_level=logical -c max_replication_slots=40 -c max_wal_senders=40
   await 30 "the old PostgreSQL; see scripts/local logs old-postgres" "${IN_CONTROL[@]}" "$bin/pg_isready" --host "$CONTROL_IP"
   publish_secret old-database --from-literal "uri=postgresql://postgres:$password@$OLD_HOST/postgres"
 }

@@ -4,6 +4,8 @@ import { messageOf } from '../lib/message.ts';
 import { backupCommands } from './backups.ts';
 import { convertCommand } from './convert/command.ts';
 import { graphCommand } from './graph.ts';
+import { importCommand } from './import/command.ts';
+import { cutoverCommand } from './import/cutover.ts';
 import { operationCommands } from './operations.ts';
 import { operatorCommand } from './operator.ts';
 import { pauseCommands } from './pause.ts';
@@ -27,6 +29,8 @@ const commands = [
   ...backupCommands(),
   ...restoreCommands(),
   upgradeCommand(),
+  importCommand(),
+  cutoverCommand(),
   ...pauseCommands(),
   ...promptCommands(),
   reportCommand(),
@@ -40,7 +44,8 @@ function commandFirst(args: string[]): string[] {
   const takesValue = (arg = ''): boolean =>
     ['-n', '--namespace', '--context', '--kubeconfig', '-o', '--output'].includes(arg);
   const at = args.findIndex((arg, index) => !arg.startsWith('-') && !takesValue(args[index - 1]));
-  return at > 0 ? [...args.slice(at, at + 1), ...args.toSpliced(at, 1)] : args;
+  const words = args[at] === 'import' ? 2 : 1;
+  return at > 0 ? [...args.slice(at, at + words), ...args.toSpliced(at, words)] : args;
 }
 
 const program = new Command('howdah')

@@ -43,17 +43,6 @@ function operationCommand(type: Type, instance: string, description: string): Co
     .action((cluster: string, named: string | undefined, options: Options) => operate(type, cluster, named, options));
 }
 
-async function cutOver(named: string, options: Options): Promise<void> {
-  const session = new Session(options);
-  const cluster = (await session.group(named)).metadata.name;
-  await confirm(
-    `This stops writes on the server that ${cluster} follows, and has ${cluster} take them.`,
-    cluster,
-    options.yes,
-  );
-  await request(session, 'RedisOperation', { cluster, type: 'Cutover' }, options);
-}
-
 export function operationCommands(): Command[] {
   return [
     operationCommand('Switchover', '[instance]', 'make an instance, or the best standby, the primary'),
@@ -64,10 +53,5 @@ export function operationCommands(): Command[] {
       '<instance>',
       'promote a replica when there is no primary, accepting the loss of commits',
     ),
-    withWaiting(kubeCommand('cutover', 'have a Redis group take over from the server that it follows'))
-      .addOption(outputOption())
-      .option('-y, --yes', 'do not ask first')
-      .argument('<cluster>')
-      .action(cutOver),
   ];
 }

@@ -1,10 +1,9 @@
+import { operatorSettings } from './operator-settings.ts';
 import type { Command } from 'commander';
-import { parse } from 'yaml';
 import type { CommonResource } from '../api/common/cluster.ts';
 import type { Run } from '../api/common/run.ts';
-import { type Settings, settingsSchema } from '../api/operator/settings.ts';
+import { settingsSchema } from '../api/operator/settings.ts';
 import { engineFor } from '../engines/engines.ts';
-import { type Connection, hasStatus } from '../kube/connection.ts';
 import { getObject } from '../kube/read.ts';
 import type { Plan, Planner, PlanStep } from '../plan/common/plan.ts';
 import { planRun } from '../plan/common/run.ts';
@@ -16,19 +15,6 @@ import { check, describeProblems, filesOption } from './validate.ts';
 type Options = KubeOptions & { filename: string[]; operatorNamespace: string };
 
 const PLANNERS: Planner[] = [postgresPlanner, redisPlanner];
-
-/** They shape pods, so a plan made without them may be wrong. */
-async function operatorSettings(connection: Connection, namespace: string): Promise<Settings | undefined> {
-  const deployment = await getObject(connection, { kind: 'Deployment', namespace, name: 'howdah' }).catch(
-    (error: unknown) => {
-      if (!hasStatus(error, 403)) throw error;
-    },
-  );
-  const variables = deployment?.spec?.template.spec?.containers.flatMap(({ env }) => env ?? []);
-  const text = variables?.find(({ name }) => name === 'HOWDAH_SETTINGS')?.value;
-  // Not strictly, since the operator may be newer than this command.
-  return text === undefined ? undefined : settingsSchema.strip().parse(parse(text));
-}
 
 function describeStep({ description, clients, waitsFor }: PlanStep, index: number): string {
   const when = { window: ' [waits for a maintenance window]', resume: ' [waits until the pause ends]', now: '' }[

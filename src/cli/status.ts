@@ -55,6 +55,16 @@ function details(cluster: ClusterResource, queue: Operation[]): string {
       ]),
     ],
     [
+      ['IMPORT', 'TABLES COPIED', 'STREAMING', 'LAG', 'WAL HELD'],
+      (status.import?.databases ?? []).map(({ name, tables, tablesCopied, isStreaming, lagBytes, heldBytes }) => [
+        name,
+        tables === undefined ? '-' : `${tablesCopied}/${tables}`,
+        isStreaming ? 'yes' : 'no',
+        describeLag(lagBytes),
+        describeLag(heldBytes),
+      ]),
+    ],
+    [
       ['CONDITION', 'HOLDS', 'WHY'],
       (status.conditions ?? []).map(({ type, status: holds, message }) => [
         type,

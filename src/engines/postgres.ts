@@ -1,3 +1,4 @@
+import { importRegion } from '../machines/postgres/importing/chart.js';
 import { readSSHLogin } from '../actors/postgres/user-secrets.ts';
 import type { Cluster } from '../api/postgres/cluster.ts';
 import { isHosted } from '../api/postgres/host-names.ts';
@@ -70,6 +71,7 @@ const machine = clusterMachine<Observation>({
     archiving: archivingRegion,
     backups: backupsRegion,
     drills: drillsRegion,
+    import: importRegion,
   },
   reporting,
 });

@@ -19,3 +19,8 @@ export function unheldPoolersIn(log: string): string[] {
   const [, lastStop = log] = /.*howdah: asking the poolers(.*)/s.exec(log) ?? [];
   return [...new Set(lastStop.match(/(?<=howdah: )the poolers? .*(?:does not hold|could not be asked).*/g) ?? [])];
 }
+
+/** The default log_line_prefix has no USER@DATABASE for a worker. */
+export function lastWorkerErrorIn(log: string): string | undefined {
+  return [...log.matchAll(/\[\d+\] ERROR:  (.*)/g)].at(-1)?.[1]?.slice(0, 400);
+}

@@ -27,7 +27,8 @@ function disrupted(write, { cluster }) {
 
 /** The user has asked for something that stops every instance. */
 function mayStopAll({ cluster, api }) {
-  const isRestoring = ({ spec, status }) => spec.type === 'Restore' && status?.phase === 'Running';
+  const isRestoring = ({ spec, status }) =>
+    ['Restore', 'RestartImport'].includes(spec.type) && status?.phase === 'Running';
   return (
     !!cluster?.metadata.deletionTimestamp ||
     cluster?.metadata.annotations?.['howdah.dev/pause'] === 'hibernate' ||

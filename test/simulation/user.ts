@@ -16,6 +16,7 @@ export const WITH_BACKUPS = {
 };
 
 const SECRETS = {
+  old: { host: 'old.example.com', username: 'mover', password: 'the-password-of-the-source' },
   s3: { AWS_ACCESS_KEY_ID: 'access-key', AWS_SECRET_ACCESS_KEY: 'the-key-to-the-bucket' },
   'backup-key': { passphrase: 'the-passphrase-of-the-backups' },
 };
@@ -85,6 +86,7 @@ export class User {
   operate(given, choose) {
     const { type, restore } = given;
     if (type === 'Restore') this.restoreTarget = Date.parse(restore?.target?.time ?? '');
+    if (type === 'RestartImport') this.restoreTarget = 0;
     this.isReverting = type === 'RevertUpgrade';
     return this.#run('PostgresOperation', () => {
       const instance = choose?.();

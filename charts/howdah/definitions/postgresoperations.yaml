@@ -76,6 +76,17 @@ spec:
                   message: only Restore and Drill take restore, and they take no instance
                 - rule: "has(self.query) ? self.type == 'Drill' : !has(self.database)"
                   message: only Drill takes a query, and only a query takes a database
+                - rule: self.type != 'RestartImport' || has(self.dataID)
+                  fieldPath: .dataID
+                  message: RestartImport needs the cluster's status.dataID
+                - rule: "!(self.type in ['Verify', 'Cutover', 'RestartImport']) || !has(self.instance)"
+                  fieldPath: .instance
+                  message: Verify, Cutover and RestartImport take no instance
+                - rule: (self.type == 'Cutover' || !(has(self.deadline) || has(self.reverse))) && (self.type == 'Verify' || !has(self.recopy))
+                  message: only Cutover takes deadline and reverse, and only Verify takes recopy
+                - rule: "!has(self.reverseHost) || (has(self.reverse) && self.reverse)"
+                  fieldPath: .reverseHost
+                  message: "reverseHost needs reverse: true"
               properties:
                 cluster:
                   type: string
@@ -92,6 +103,9 @@ spec:
                     - Restore
                     - Drill
                     - RevertUpgrade
+                    - Verify
+                    - Cutover
+                    - RestartImport
                   description: What to do.
                 instance:
                   description: The next primary, or the instance to restart or rebuild. Switchover defaults to the best, and Restart to all.
@@ -99,7 +113,7 @@ spec:
                   maxLength: 253
                   pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
                 dataID:
-                  description: Refused unless it is the cluster's `status.dataID`. Failover, Restore and RevertUpgrade need it.
+                  description: Refused unless it is the cluster's `status.dataID`. Failover, Restore, RevertUpgrade and RestartImport need it.
                   type: string
                   maxLength: 128
                 acceptDataLoss:
@@ -403,6 +417,24 @@ spec:
                   minLength: 1
                   maxLength: 63
                   pattern: ^[^\x00-\x08\x0a-\x1f\x7f]*$
+                recopy:
+                  description: A Verify then has the tables that differ copied again.
+                  type: boolean
+                deadline:
+                  description: "For how long a Cutover may stop writes. Default: 1m."
+                  type: string
+                  maxLength: 24
+                  pattern: ^([0-9]{1,6}[smhd]){1,4}$
+                reverse:
+                  description: After a Cutover, changes flow back to the source.
+                  type: boolean
+                reverseHost:
+                  description: "By which the source reaches the primary, on the cluster's `port`. Default: as applications do."
+                  type: string
+                  maxLength: 253
+                  x-kubernetes-validations:
+                    - rule: self.matches('^[A-Za-z0-9_:][-A-Za-z0-9_.:]*$')
+                      message: must be a host name or an address
             status:
               type: object
               properties:

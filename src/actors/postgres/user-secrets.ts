@@ -17,7 +17,7 @@ function sslmodeOf(secret: UserSecret, otherwise: string): string {
   throw new Refusal('BadSecret', "the Secret's sslmode is not one of PostgreSQL's");
 }
 
-export async function readConnection(tools: Tools, name: string): Promise<Login> {
+export async function readConnection(tools: Reader, name: string): Promise<Login> {
   const secret = await readSecret(tools, name);
   const ca = secret.optional('ca.crt');
   const uri = secret.optional('host') ? undefined : secret.optional('uri');

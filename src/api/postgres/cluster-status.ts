@@ -1,3 +1,4 @@
+import { importStatus } from './import-status.ts';
 import { z } from 'zod';
 import { commonStatus } from '../common/cluster-status.ts';
 import { monitoringStatus } from '../common/monitoring-spec.ts';
@@ -104,6 +105,7 @@ export const clusterStatus = z.object({
   repositories: z.array(repositoryStatus).optional().describe('What each repository holds. Refreshed every 30 s.'),
   lastDrill: drillStatus.optional().describe('The result of the last drill.'),
   source: sourceStatus.optional().describe('Where the data came from, by `source`, `standby` or a restore in place.'),
+  import: importStatus.optional().describe('An import that follows its source.'),
   repositoryClaims: z
     .array(z.string())
     .optional()

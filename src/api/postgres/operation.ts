@@ -1,5 +1,6 @@
+import { duration } from '../../lib/time.js';
 import { z } from 'zod';
-import { cel, databaseName, imageName, objectName } from '../common/fields.ts';
+import { cel, databaseName, hostName, imageName, objectName } from '../common/fields.ts';
 import type { LiveObject } from '../common/objects.ts';
 import { commonOperationStatus } from '../common/operation.ts';
 import { majorVersion, versionedImage } from './major-version.ts';
@@ -9,7 +10,18 @@ export const operationSpec = z
   .strictObject({
     cluster: objectName.describe('The cluster, in the same namespace.'),
     type: z
-      .enum(['Switchover', 'Restart', 'Rebuild', 'Failover', 'Restore', 'Drill', 'RevertUpgrade'])
+      .enum([
+        'Switchover',
+        'Restart',
+        'Rebuild',
+        'Failover',
+        'Restore',
+        'Drill',
+        'RevertUpgrade',
+        'Verify',
+        'Cutover',
+        'RestartImport',
+      ])
       .describe('What to do.'),
     instance: objectName
       .optional()
@@ -20,7 +32,9 @@ export const operationSpec = z
       .string()
       .max(128)
       .optional()
-      .describe("Refused unless it is the cluster's `status.dataID`. Failover, Restore and RevertUpgrade need it."),
+      .describe(
+        "Refused unless it is the cluster's `status.dataID`. Failover, Restore, RevertUpgrade and RestartImport need it.",
+      ),
     acceptDataLoss: z.boolean().optional().describe('Failover and RevertUpgrade need it to be true.'),
     restore: operationRestore
       .optional()
@@ -36,6 +50,12 @@ export const operationSpec = z
       .optional()
       .describe('A Drill fails if this does, or if it answers `false` or null.'),
     database: databaseName.optional().describe('Where the query runs. Default: `app`, or without it `postgres`.'),
+    recopy: z.boolean().optional().describe('A Verify then has the tables that differ copied again.'),
+    deadline: duration.optional().describe('For how long a Cutover may stop writes. Default: 1m.'),
+    reverse: z.boolean().optional().describe('After a Cutover, changes flow back to the source.'),
+    reverseHost: hostName
+      .optional()
+      .describe("By which the source reaches the primary, on the cluster's `port`. Default: as applications do."),
   })
   .meta(
     cel(
@@ -78,6 +98,25 @@ export const operationSpec = z
         rule: "has(self.query) ? self.type == 'Drill' : !has(self.database)",
         message: 'only Drill takes a query, and only a query takes a database',
       },
+      {
+        rule: "self.type != 'RestartImport' || has(self.dataID)",
+        fieldPath: '.dataID',
+        message: "RestartImport needs the cluster's status.dataID",
+      },
+      {
+        rule: "!(self.type in ['Verify', 'Cutover', 'RestartImport']) || !has(self.instance)",
+        fieldPath: '.instance',
+        message: 'Verify, Cutover and RestartImport take no instance',
+      },
+      {
+        rule: "(self.type == 'Cutover' || !(has(self.deadline) || has(self.reverse))) && (self.type == 'Verify' || !has(self.recopy))",
+        message: 'only Cutover takes deadline and reverse, and only Verify takes recopy',
+      },
+      {
+        rule: '!has(self.reverseHost) || (has(self.reverse) && self.reverse)',
+        fieldPath: '.reverseHost',
+        message: 'reverseHost needs reverse: true',
+      },
     ),
   );
 
@@ -96,3 +135,7 @@ export interface Operation extends LiveObject {
   spec: z.output<typeof operationSpec>;
   status?: OperationStatus;
 }
+
+/** It fills a new volume, which then replaces every instance's. */
+export const replacesData = ({ type }: Pick<Operation['spec'], 'type'>): boolean =>
+  type === 'Restore' || type === 'RestartImport';

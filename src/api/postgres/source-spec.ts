@@ -20,12 +20,23 @@ const dump = z
     repository: otherRepository.optional().describe('In place of a server: it holds a logical backup.'),
     backup: backupChoice.optional().describe("`latest` (the default), `oldest`, or a logical backup's ID."),
     databases: z.array(databaseName).min(1).max(256).optional().describe('Default: all.'),
+    follow: z
+      .boolean()
+      .optional()
+      .describe('After the first copy it follows the server, until a Cutover. Taking this away ends that.'),
   })
   .meta(
-    cel(countOf(['connectionSecret', 'repository'], '== 1', 'give either connectionSecret or repository'), {
-      rule: '!has(self.backup) || has(self.repository)',
-      message: 'backup needs a repository',
-    }),
+    cel(
+      countOf(['connectionSecret', 'repository'], '== 1', 'give either connectionSecret or repository'),
+      {
+        rule: '!has(self.backup) || has(self.repository)',
+        message: 'backup needs a repository',
+      },
+      {
+        rule: '!has(self.follow) || !self.follow || has(self.connectionSecret)',
+        message: 'follow needs a connectionSecret',
+      },
+    ),
   );
 export type Import = z.output<typeof dump>;
 
@@ -33,9 +44,7 @@ export const source = z
   .strictObject({
     restore: sourceRestore.optional().describe('From a backup.'),
     ssh: ssh.optional().describe('From a data directory on a host.'),
-    import: dump
-      .optional()
-      .describe('By dump, from a server of this version or an older one, or from a logical backup.'),
+    import: dump.optional().describe('From a server of this version or an older one, or from a logical backup.'),
   })
   .meta(cel(countOf(['restore', 'ssh', '__import__'], '== 1', 'give one of restore, ssh and import')));
 

@@ -14,6 +14,7 @@ export const REGIONS = [
   'archiving',
   'backups',
   'drills',
+  'import',
   'reporting',
 ] as const;
 export type Region = (typeof REGIONS)[number];

@@ -52,6 +52,18 @@ const definitions: Record<string, MetricDefinition<Observation>> = {
         { repository: name },
       ]) ?? [],
   },
+  import_lag_bytes: {
+    help: 'The WAL whose changes an import has yet to apply.',
+    labels: ['database'],
+    samples: ({ cluster }) =>
+      cluster.status.import?.databases?.map(({ name, lagBytes }) => [lagBytes, { database: name }]) ?? [],
+  },
+  import_held_bytes: {
+    help: 'The WAL that the sending side of an import keeps for it.',
+    labels: ['database'],
+    samples: ({ cluster }) =>
+      cluster.status.import?.databases?.map(({ name, heldBytes }) => [heldBytes, { database: name }]) ?? [],
+  },
   last_drill_failed: lastDrillFailed,
 };
 

@@ -1,3 +1,4 @@
+import { withWayBackSlots } from './way-back.ts';
 import { withDefaults } from '../../api/common/defaults.ts';
 import { describeIssues } from '../../api/common/fields.ts';
 import { annotations, labels } from '../../api/common/names.ts';
@@ -51,7 +52,7 @@ function readSpec({ spec }: ClusterResource): { spec: ClusterSpec; invalid?: str
 /** The spec as the operator's defaults and the cluster's status complete it. */
 function inForce(cluster: Omit<Cluster, 'spec'>, spec: ClusterSpec): Cluster {
   const completed = withAdmittedHosts(withDefaults(spec, cluster, 'resources'), cluster.status);
-  return { ...cluster, ...withVersionInForce(completed, cluster.status) };
+  return { ...cluster, ...withVersionInForce(withWayBackSlots(completed, cluster.status), cluster.status) };
 }
 
 function readCluster(resource: ClusterResource, settings: Settings): Read {

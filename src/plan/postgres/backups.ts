@@ -36,6 +36,8 @@ export function describeSource(cluster: Cluster): string {
     );
   if (ssh) return `from a copy of ${ssh.host}:${ssh.path}`;
   if (!dump) return 'with a new, empty database';
+  if (dump.follow)
+    return `from the server in the Secret ${dump.connectionSecret}, and follow that, closed to applications, until a Cutover`;
   return `from a dump of ${dump.repository ? locationOf(dump.repository, cluster) : `the server in the Secret ${dump.connectionSecret}`}`;
 }
 

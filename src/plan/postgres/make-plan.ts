@@ -1,3 +1,4 @@
+import { planImport } from './import.ts';
 import type { Pause } from '../../api/common/pause.ts';
 import type { ClusterSpec } from '../../api/postgres/cluster-spec.ts';
 import { isStandby } from '../../api/postgres/cluster.ts';
@@ -10,7 +11,7 @@ import type { Observation } from '../../observe/postgres/observation.ts';
 import { noteWaits } from '../common/disruptions.ts';
 import { planTLS } from '../common/features.ts';
 import { withPauses } from '../common/pauses.ts';
-import { newPlan, type Plan, type PlanStep } from '../common/plan.ts';
+import { newPlan, type Plan } from '../common/plan.ts';
 import { planAccess } from './access.ts';
 import { describeSource, planBackups } from './backups.ts';
 import { planDisruptions } from './disruptions.ts';
@@ -60,6 +61,7 @@ function planEdit(plan: Plan, { observation: seen, servers, settingsRefusal, upg
   const grown = planNewInstances(plan, planWALVolumes(plan, planResizes(plan, start)));
   planDisruptions(plan, planSettings(plan, grown, servers));
   planFence(plan, start);
+  planImport(plan, start);
   planUpgrade(plan, start, upgradeWarnings);
 
   noteWaits(plan, members, seen);

@@ -12,6 +12,12 @@ const EFFECTS: Record<Operation['spec']['type'], Effect> = {
   Failover: { action: 'failover', clients: 'commits that the instance never received are lost' },
   Restore: { action: 'restore' },
   Drill: { action: 'drill' },
+  Verify: { action: 'drill' },
+  Cutover: {
+    action: 'switchover',
+    clients: 'connections to the source close for good, and this cluster takes the writes',
+  },
+  RestartImport: { action: 'restore' },
   RevertUpgrade: {
     action: 'restore',
     clients: 'the database is down for a while, and every commit since the upgrade is lost',

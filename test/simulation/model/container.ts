@@ -16,6 +16,9 @@ export class Container {
   log = '';
   patroni;
   task;
+  /** The process that follows an import's source, and what it was last asked for. */
+  follower;
+  importRequest;
   /** `remotes.json`, as the kubelet last mounted it. */
   remotes;
   #mounted = { at: 0 };
@@ -35,6 +38,7 @@ export class Container {
     this.#refreshMounts();
     this.#process.next();
     this.task?.step();
+    this.follower?.next();
     if (this.isScratch || this.patroni?.state === 'running') this.answeredAt = Date.now();
   }
 
@@ -63,6 +67,7 @@ export class Container {
 
   #kill() {
     this.task?.interrupt();
+    this.follower = undefined;
     this.patroni = undefined;
     this.startedAt = undefined;
   }

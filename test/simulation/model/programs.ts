@@ -1,3 +1,4 @@
+import { askImport } from './import.ts';
 import { append, formatLSN, hasAllOf, lsnAfter, lsnOf, reportOn, segmentOf } from './data.ts';
 import { Failure } from './failure.ts';
 import { Task } from './tasks.ts';
@@ -166,6 +167,7 @@ function shell({ container, args: [, script, ...more], stdin, wrote }) {
 const programs = {
   'howdah-probe': probe,
   'howdah-task': task,
+  'howdah-import': askImport,
   'howdah-patroni': askPatroni,
   'howdah-pgbackrest': ({ container }) => container.world.repository.survey(),
   'howdah-check-settings': () => '',

@@ -1,3 +1,4 @@
+import { firstCopy } from './import.ts';
 import { copyOf, hasAllOf, hasRecord, lsnOf, segmentOf, startTimeline } from './data.ts';
 import { Failure } from './failure.ts';
 import { SECOND, waitUntil } from './time.ts';
@@ -86,7 +87,7 @@ export class Task {
   #isResumable;
 
   constructor(id, request, container) {
-    const work = { backup, fill, upgrade }[request.kind];
+    const work = request.follow ? firstCopy : { backup, fill, upgrade }[request.kind];
     if (!work) throw new Error(`The model has no task ${request.kind}`);
     this.id = id;
     this.#isResumable = work === upgrade;

@@ -6,6 +6,8 @@ import { SECOND } from './time.ts';
 
 /** Everything but the operator, for one cluster. */
 export class World {
+  /** The server that an import follows. */
+  source = { isOpen: true, hasSlots: false };
   /** The cluster's name. */
   name = 'db';
   api = new ApiServer();

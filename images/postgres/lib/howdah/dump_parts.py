@@ -44,6 +44,7 @@ SELECT 'LOCK ' || string_agg('ONLY ' || pg_class.oid::regclass, ', ') || ' IN AC
 FROM {TABLES} \gset
 BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;
 :lock;
+{{adopt}}
 SELECT pg_export_snapshot();
 SELECT pg_table_size(pg_class.oid), encode(convert_to(
   '"' || replace(nspname, '"', '""') || '"."' || replace(relname, '"', '""') || '"', current_setting('server_encoding')
@@ -62,19 +63,24 @@ def balanced(tables: Iterable[tuple[int, str]], count: int) -> list[list[str]]:
 
 
 @contextmanager
-def split(environment: dict[str, str], jobs: int, is_schema_apart: bool = False) -> Iterator[list[list[str]]]:
+def split(
+    environment: dict[str, str], jobs: int, is_schema_apart: bool = False, given_snapshot: str | None = None
+) -> Iterator[list[list[str]]]:
     """pg_dump's options for each part: the whole alone, or else the schema and then the rows."""
+    whole = [[f"--snapshot={given_snapshot}"] if given_snapshot else []]
+    adopt = f"SET TRANSACTION SNAPSHOT '{given_snapshot}';" if given_snapshot else ""
     if jobs == 1 and not is_schema_apart:
-        yield [[]]
+        yield whole
         return
     with subprocess.Popen(PSQL, env=environment, text=True, stdin=PIPE, stdout=PIPE, stderr=DEVNULL) as holder:
         assert holder.stdout
         with suppress(BrokenPipeError):
-            print(SCRIPT.format(least=0 if is_schema_apart else LEAST_BYTES), file=holder.stdin, flush=True)
+            script = SCRIPT.format(least=0 if is_schema_apart else LEAST_BYTES, adopt=adopt)
+            print(script, file=holder.stdin, flush=True)
         snapshot, *listed = list(takewhile(bool, map(str.strip, holder.stdout))) or [""]
         # It is small, or the server cannot share a snapshot. What else is wrong, pg_dump says.
         if not listed:
-            yield [[]]
+            yield whole
             return
         tables = ((int(size), from_hex(name)) for size, name in (line.split("|") for line in listed))
         *named, _ = balanced(tables, jobs)

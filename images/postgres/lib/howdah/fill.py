@@ -5,6 +5,7 @@ import shutil
 from howdah import arrival, loader, restore, resumption, volume
 from howdah.failure import Failure
 from howdah.files import Json, read_json, write_json
+from howdah.importing import cleanup, first_copy
 from howdah.initdb import REPLICATION_ROLE
 from howdah.paths import DATA, FILLED, HAS_UNLOGGED_ROWS, INCOMING_DATA, UNFINISHED_DATA
 from howdah.programs import run
@@ -61,6 +62,8 @@ def _clone(request: Json, task: Task) -> Json:
 def _obtain(request: Json, task: Task) -> Json:
     if "repository" in request:
         return restore.restore(request, task)
+    if "follow" in request:
+        return first_copy.copy(request, task)
     if "connection" in request:
         return loader.load(LiveDump(request["connection"]), request, task)
     return _clone(request, task) if "primary" in request else _adopt(request, task)
@@ -71,7 +74,8 @@ def _make_ours(request: Json, is_physical_backup: bool) -> list[str]:
         if not server.query("SELECT FROM pg_database WHERE datname = 'postgres'", "template1"):
             server.query("CREATE DATABASE postgres", "template1")
         server.query(";".join(REPLICATION_ROLE.splitlines()))
-        return ([] if is_physical_backup else arrival.look_over(server)) + [
+        released = [] if "follow" in request else cleanup.release_restored()
+        return (released + ([] if is_physical_backup else arrival.look_over(server))) + [
             f"The database {name} was sorted by collation version {old}, and this image has {new}, so its indexes on "
             "text may be wrong. Run REINDEX DATABASE, then ALTER DATABASE ... REFRESH COLLATION VERSION"
             for name, old, new in server.query(OTHER_COLLATION)

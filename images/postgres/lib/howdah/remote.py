@@ -39,6 +39,13 @@ class Remote:
             raise Failure("BadSecret", "The Secret has no valid host and port. In a uri, percent-encode the password")
         database = given.pop("dbname", "postgres")
         self.name = f"the server at {given.get('host')}"
+        files = {name: str(write_whole(RUN / "remote" / name, login[name])) for name in FILES if login.get(name)}
+        self.parameters: dict[str, str] = {
+            "port": "5432",
+            **given,
+            "dbname": database,
+            **{FILES[name].removeprefix("PG").lower(): path for name, path in files.items()},
+        }
         self.environment = {
             **os.environ,
             # Not this server's own.
@@ -46,7 +53,7 @@ class Remote:
             **{f"PG{name.replace('_', '').upper()}": value for name, value in given.items()},
             "PGCONNECT_TIMEOUT": "10",
             "PGDATABASE": database,
-            **{FILES[name]: str(write_whole(RUN / "remote" / name, login[name])) for name in FILES if login.get(name)},
+            **{FILES[name]: path for name, path in files.items()},
         }
 
     def run(self, command: list[str]) -> bytes:
@@ -93,10 +100,10 @@ class LiveDump(Remote):
         return self.run([*command, "--no-role-passwords"])
 
     @contextmanager
-    def parts(self, database: str, jobs: int) -> Iterator[list[Part]]:
+    def parts(self, database: str, jobs: int, snapshot: str | None = None) -> Iterator[list[Part]]:
         command = ["pg_dump", "--format=custom", "--compress=0", "--no-password"]
         # In the database's own encoding, so that its name comes through as the bytes that it is.
         environment = {name: value for name, value in self.environment.items() if name != "PGCLIENTENCODING"}
         environment["PGDATABASE"] = database
-        with split(environment, jobs, self.has_marks) as parts:
+        with split(environment, jobs, self.has_marks, snapshot) as parts:
             yield [partial(output_of, [*command, *each], environment, f"The database {database}") for each in parts]

@@ -1,3 +1,4 @@
+import { followSettingsOf } from '../../../builders/postgres/import.js';
 import { locationOf, otherRepository, type Repository, storeOf } from '../../../api/common/repository.ts';
 import type { PostgresBackup } from '../../../api/postgres/backup.ts';
 import type { DescribedRepository } from '../../../api/postgres/contract/files.ts';
@@ -84,10 +85,14 @@ async function sourceOf(origin: Origin, tools: Tools): Promise<Request> {
     };
   }
   if ('import' in origin) {
-    const { connectionSecret = '', repository, backup = 'latest', databases } = origin.import;
+    const { connectionSecret = '', repository, backup = 'latest', databases, follow } = origin.import;
     return repository
       ? { repository: await readRepository(tools, repository), backup, logical: true, databases }
-      : { connection: await readConnection(tools, connectionSecret), databases };
+      : {
+          connection: await readConnection(tools, connectionSecret),
+          databases,
+          follow: follow ? followSettingsOf(tools.observation.cluster) : undefined,
+        };
   }
   if ('copied' in origin) return origin;
   const { repository, primary } = origin.standby;

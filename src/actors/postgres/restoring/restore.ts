@@ -1,8 +1,9 @@
+import { isFirstImage } from '../../../postgres/first-image.js';
 import { locationOf } from '../../../api/common/repository.ts';
 import type { VersionedImage } from '../../../api/postgres/major-version.ts';
 import type { Origin, TaskAddress } from '../../../observe/postgres/task.ts';
 import { switchWAL } from '../../../postgres/wal.ts';
-import type { Command } from '../../common/actor.ts';
+import { type Command, Refusal } from '../../common/actor.ts';
 import type { Actor, Tools } from '../actor.ts';
 import { runTask } from '../backups/run-task.ts';
 import { awaitMount } from './await-mount.ts';
@@ -37,6 +38,8 @@ export const Restore: Actor<Restore> = {
     const { origin, inPlace, otherVersion } = command;
     const request = async (): Promise<object> => {
       const base = await requestFor(origin, tools, otherVersion);
+      if (base.follow && (await isFirstImage(tools.run, command.instance)))
+        throw new Refusal('OldImage', "The cluster's image cannot follow a source: give it a newer one");
       const awaitSegment = await closeSegment(tools, inPlace?.primary, base.repository?.location);
       return { ...base, kind: 'fill', hold: !!inPlace, awaitSegment };
     };

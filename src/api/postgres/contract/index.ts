@@ -1,3 +1,4 @@
+import { dropRequest, followRequest, importCheckRequest, importFindings, importReport } from './import.ts';
 import { backupList, hasLeftovers, leftoversFor, survey } from './backups.ts';
 import {
   failingQueries,
@@ -64,6 +65,11 @@ export const messages = {
   patroniAnswer,
   failingQueries,
   receivedPieces,
+  importCheckRequest,
+  importFindings,
+  followRequest,
+  dropRequest,
+  importReport,
 };
 type MessageName = keyof typeof messages;
 
@@ -86,6 +92,10 @@ export const commands: Record<string, ImageCommand> = {
   'howdah-pgbackrest survey \\S+ (claim|look)': { output: 'survey' },
   'howdah-pgbackrest list \\S+': { output: 'backupList' },
   'howdah-probe( --volume)?': { output: 'probeOutput' },
+  'howdah-import check': { input: ['importCheckRequest'], output: 'importFindings' },
+  'howdah-import follow': { input: ['followRequest'], output: 'importReport' },
+  'howdah-import show': { output: 'importReport' },
+  'howdah-import drop': { input: ['dropRequest'], output: 'importReport' },
   'howdah-standby': { output: 'standbyOutput' },
   'howdah-check-settings': { input: ['settingsToCheck'], output: 'settingsRefusals' },
   'howdah-patroni (switchover|failover|restart|reload)': { input: ['patroniRequest'], output: 'patroniAnswer' },

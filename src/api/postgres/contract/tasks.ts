@@ -1,3 +1,4 @@
+import { followSettings } from './import.ts';
 import { z } from 'zod';
 import { backupRecord, foundBackup } from './backups.ts';
 import { describedRepository, login } from './files.ts';
@@ -59,7 +60,7 @@ export const fillRequest = z.union([
     logical: z.boolean().optional(),
     databases,
   }),
-  z.object({ ...fill, connection: login, databases }),
+  z.object({ ...fill, connection: login, databases, follow: followSettings.optional().describe('Since version 2.') }),
   z.object({ ...fill, primary: login, standby: z.literal(true) }),
   z.object({ ...fill, copied: z.string().describe('Where the files that howdah-receive took in came from.') }),
 ]);

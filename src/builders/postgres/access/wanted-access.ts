@@ -1,3 +1,4 @@
+import { wantedImport } from '../../../api/postgres/import-status.js';
 import type { ClusterSpec } from '../../../api/postgres/cluster-spec.ts';
 import type { RoleStatus } from '../../../api/postgres/cluster-status.ts';
 import type { Cluster } from '../../../api/postgres/cluster.ts';
@@ -39,7 +40,8 @@ export const plain = (name: string, more: Partial<Role> = {}): Role => ({
 /** Once made, the default stays managed until an entry takes its name, or declaring a second role would orphan it. */
 function hasDefault({ spec, status }: Cluster, kind: 'roles' | 'databases'): boolean {
   if (spec[kind].some(({ name }) => name === DEFAULT_ROLE)) return false;
-  return spec.roles.length + spec.databases.length === 0 || !!status[kind]?.some(({ origin }) => origin === 'default');
+  const isWanted = spec.roles.length + spec.databases.length === 0 && !status.import && !wantedImport({ spec });
+  return isWanted || !!status[kind]?.some(({ origin }) => origin === 'default');
 }
 
 /** The catalog has every role's verifier. */

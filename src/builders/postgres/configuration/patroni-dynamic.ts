@@ -1,3 +1,4 @@
+import { isClosedForImport } from '../../../api/postgres/import-status.js';
 import { type Cluster, isStandby } from '../../../api/postgres/cluster.ts';
 import { names, paths, SETTINGS_VERSION, UPSTREAM_PORT } from '../../../api/postgres/names.ts';
 import { digest } from '../../../lib/digest.ts';
@@ -47,6 +48,16 @@ function upstreamOf({ spec: { standby } }: Cluster): Record<string, unknown> | u
   };
 }
 
+function whileImporting({ parameters }: UserSettings): Record<string, string> {
+  return {
+    // A source says nothing while it decodes a large transaction, and does that again at each attempt.
+    wal_receiver_timeout: '2min',
+    wal_retrieve_retry_interval: '2s',
+    // The jobs came with the data, and still run on the source.
+    ...(parameters.shared_preload_libraries?.includes('pg_cron') && { 'cron.launch_active_jobs': 'off' }),
+  };
+}
+
 /** The part of Patroni's configuration that all members share, and follow while they run. */
 export function patroniDynamicConfig(
   cluster: Cluster,
@@ -55,7 +66,9 @@ export function patroniDynamicConfig(
 ): Record<string, unknown> {
   const { mode, slots: declared } = cluster.spec.replication;
   const slots = declared.filter(({ name }) => !topology.unpreparedSlots?.includes(name));
-  const synchronous = (mode !== 'asynchronous' || !!topology.cutOver) && !isStandby(cluster);
+  // What an import has confirmed to its source must outlast a failover.
+  const synchronous =
+    (mode !== 'asynchronous' || !!topology.cutOver || isClosedForImport(cluster)) && !isStandby(cluster);
   return stamped({
     ttl: LEASE_SECONDS,
     loop_wait: LOOP_SECONDS,
@@ -82,6 +95,7 @@ export function patroniDynamicConfig(
       use_slots: true,
       parameters: {
         ...clusterParameters(cluster.spec, user, topology.diskBytes),
+        ...(isClosedForImport(cluster) && whileImporting(user)),
         [SETTINGS_VERSION]: settingsVersion(cluster, user, topology),
       },
       pg_hba: hbaLines(user),

@@ -15,17 +15,19 @@ export interface Scratch {
   of: string;
 }
 
+export const sleeping = {
+  name: CONTAINER,
+  args: ['sleep', 'infinity'],
+  startupProbe: null,
+  readinessProbe: null,
+  livenessProbe: null,
+  lifecycle: null,
+};
+
 /** It only sleeps. A task is started in it, and it is deleted afterwards, so no sidecar can keep it from ending. */
 export function scratchPod(cluster: Cluster, { purpose, of }: Scratch, claimName?: string): Manifest {
   const group = groupOf(cluster, names.instance(cluster.name, 1));
   const data = claimName ? { persistentVolumeClaim: { claimName } } : { emptyDir: {} };
-  const sleeper = {
-    args: ['sleep', 'infinity'],
-    startupProbe: null,
-    readinessProbe: null,
-    livenessProbe: null,
-    lifecycle: null,
-  };
   const sourceClaim = sourceClaimOf(cluster, names.scratch(cluster.name, purpose), of);
   const { metadata, spec } = mergeByName(basePod(cluster, group, data, false, sourceClaim), {
     metadata: {
@@ -34,7 +36,7 @@ export function scratchPod(cluster: Cluster, { purpose, of }: Scratch, claimName
     },
     spec: {
       hostname: purpose,
-      containers: [{ name: CONTAINER, ...sleeper }],
+      containers: [sleeping],
     },
   }) as { metadata: Metadata; spec: object };
   const name = names.pod(names.scratch(cluster.name, purpose));

@@ -11,6 +11,8 @@ import { beginRun, finishRun, updateMessage, updateRun } from './run-status.ts';
 /** What an engine says of its operations. */
 export interface OperationRules<I extends CommonInstance> {
   members: Members<I>;
+  /** Why it is refused at once, and not held until it could run. */
+  refusal?(observation: CommonObservation<I>, spec: CommonOperation['spec']): string | undefined;
   /** What the next one waits for. */
   holdUp?(observation: CommonObservation<I>): string | undefined;
   admit(observation: CommonObservation<I>, spec: CommonOperation['spec']): Admission;
@@ -53,6 +55,8 @@ function advance<I extends CommonInstance>(
   if (pause) return updateMessage(operation, 'Pending', 'The cluster is paused');
   if (observation.invalid)
     return updateMessage(operation, 'Pending', `The cluster's spec must be mended first: ${observation.invalid}`);
+  const refusal = rules.refusal?.(observation, operation.spec);
+  if (refusal) return [finishRun(observation, operation, 'Failed', `Refused: ${refusal}`)];
   const holdUp = cluster.status.dataID ? rules.holdUp?.(observation) : 'The cluster is still being made';
   if (holdUp) return updateMessage(operation, 'Pending', holdUp);
   const admitted = dataIDRefusal(observation, operation.spec) ?? rules.admit(observation, operation.spec);

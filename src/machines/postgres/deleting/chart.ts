@@ -1,3 +1,4 @@
+import { droppingSourceSlots, leavingSourceSlots } from '../importing/chart.ts';
 import { CopySecrets } from '../../../actors/common/copy-secrets.ts';
 import { EnsureResource } from '../../../actors/common/ensure-resource.ts';
 import { RemoveResource } from '../../../actors/common/remove-resource.ts';
@@ -64,8 +65,13 @@ const releasing = defineStep({
 });
 
 export const deletingChart: StateConfig = {
-  initial: awaitingLeftovers.name,
+  initial: droppingSourceSlots.name,
   states: {
+    [droppingSourceSlots.name]: stepState(droppingSourceSlots, {
+      onDone: awaitingLeftovers.name,
+      onDeadline: leavingSourceSlots.name,
+    }),
+    [leavingSourceSlots.name]: stepState(leavingSourceSlots, { onDone: awaitingLeftovers.name }),
     [awaitingLeftovers.name]: stepState(awaitingLeftovers, { onDone: stopping.name, onDeadline: stopping.name }),
     [stopping.name]: stepState(stopping, { onDone: purging.name, onDeadline: purging.name }),
     [purging.name]: stepState(purging, { onDone: vacating.name, onDeadline: abandoningPurge.name }),

@@ -31,6 +31,20 @@ function isDue({ cluster: { spec, status } }: Observation): boolean {
   );
 }
 
+const isInForeground = ({ resource }: Observation): boolean =>
+  !!resource.metadata.finalizers?.includes('foregroundDeletion');
+
+/** Says nothing once commands can be run in it. */
+export function awaitPurgePod(observation: Observation): Decision<EnsureResource | RemoveResource>[] {
+  const { cluster } = observation;
+  // Until then, Kubernetes would delete the pod and its ServiceAccount as soon as they were made.
+  if (isInForeground(observation)) return [{ reason: "Waiting for Kubernetes to delete the cluster's objects" }];
+  const account = access(cluster, [])
+    .filter(({ kind }) => kind === 'ServiceAccount')
+    .flatMap((manifest) => ensure(observation, manifest));
+  return account.length > 0 ? account : ensureScratchPod(observation, { purpose: 'purge', of: cluster.uid });
+}
+
 /** With the cluster's own copy of its credentials, since the user's Secrets are often deleted along with it. */
 export const purge: Rule<DeleteBackups | EnsureRemotes | EnsureResource | RemoveResource | WriteStatus> = (
   observation,
@@ -44,9 +58,7 @@ export const purge: Rule<DeleteBackups | EnsureRemotes | EnsureResource | Remove
     return writeStatus(task.message, { purge: task.message }, normalEvent('BackupsDeleted', task.message));
   const failure = task.phase === 'failed' ? task.message : scratchFailure(context, 'lifecycle', 'purge');
   if (failure) return keep(failure);
-  // Until then, Kubernetes would delete the pod and its ServiceAccount as soon as they were made.
-  if (observation.resource.metadata.finalizers?.includes('foregroundDeletion'))
-    return { reason: "Waiting for Kubernetes to delete the cluster's objects" };
+  if (isInForeground(observation)) return awaitPurgePod(observation);
   // The policy may have been edited just before the deletion. The user's own Secrets then stand in, if they are left.
   if (!childOf(observation, 'Secret', names.remotesSecret(cluster.name)))
     return {
@@ -55,10 +67,7 @@ export const purge: Rule<DeleteBackups | EnsureRemotes | EnsureResource | Remove
     };
   const tls = names.tlsSecret(cluster.name);
   if (!childOf(observation, 'Secret', tls) && task.phase === 'absent') return keep(`The Secret ${tls} is gone`);
-  const account = access(cluster, [])
-    .filter(({ kind }) => kind === 'ServiceAccount')
-    .flatMap((manifest) => ensure(observation, manifest));
-  const missing = account.length > 0 ? account : ensureScratchPod(observation, { purpose: 'purge', of: cluster.uid });
+  const missing = awaitPurgePod(observation);
   const command = {
     type: 'DeleteBackups',
     instance: names.scratch(cluster.name, 'purge'),

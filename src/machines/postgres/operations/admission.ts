@@ -1,11 +1,12 @@
+import { isImportTask } from '../importing/operations.ts';
 import { isStandby } from '../../../api/postgres/cluster.ts';
-import type { Operation } from '../../../api/postgres/operation.ts';
+import { type Operation, replacesData } from '../../../api/postgres/operation.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
 import { instanceNamed, isPromotable } from '../../common/members.ts';
 import { type Admission, admitChange } from '../../common/operations/admission.ts';
 import { templateRefusal } from '../admission/admission.ts';
 import { fenceRefusal } from '../fencing/fencing.ts';
-import { lockHolder } from '../members/health.ts';
+import { lockHolder, primaryOf } from '../members/health.ts';
 import { members } from '../members/members.ts';
 import { revertRefusal } from '../upgrading/going-back.ts';
 
@@ -20,12 +21,13 @@ function admitFailover(observation: Observation, instance: Instance): Admission 
 export function admitOperation(observation: Observation, spec: Operation['spec']): Admission {
   const { cluster } = observation;
   const { type, instance } = spec;
+  if (isImportTask(spec)) return primaryOf(observation) ? {} : 'there is no primary';
   const named = instanceNamed(observation, instance);
   const touched = named ? [named] : type === 'Switchover' || instance ? [] : observation.instances;
   const fenced = fenceRefusal(touched);
   if (fenced) return fenced;
   if (type === 'Restore' && isStandby(cluster)) return 'a standby cluster only follows. Promote it first';
-  if (type === 'Restore') return templateRefusal(observation)?.reason ?? {};
+  if (replacesData(spec)) return templateRefusal(observation)?.reason ?? {};
   if (type === 'RevertUpgrade') return revertRefusal(observation) ?? {};
   if (named && type === 'Failover') return admitFailover(observation, named);
   return admitChange(members, observation, spec, lockHolder(observation), templateRefusal(observation)?.reason);

@@ -1,4 +1,5 @@
-import type { Operation } from '../../../api/postgres/operation.ts';
+import { endOfImportTask, importRefusal, isImportTask } from '../importing/operations.ts';
+import { type Operation, replacesData } from '../../../api/postgres/operation.ts';
 import { isCuttingOver } from '../../../api/postgres/upgrade-status.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
 import { type Ending, endOfMove, endOfReplacement, endOfStall } from '../../common/operations/endings.ts';
@@ -26,20 +27,25 @@ function endOfRevert(observation: Observation, { metadata }: Operation): Ending 
     : ['Failed', `The volumes of PostgreSQL ${version} are in place, but no primary serves yet`];
 }
 
+function givesWay(observation: Observation): Ending {
+  const failover = lockHolder(observation)
+    ? undefined
+    : observation.operations.find(({ spec }) => spec.type === 'Failover');
+  return failover && ['Failed', `There is no primary, so it gives way to ${failover.metadata.name}`];
+}
+
 function endOf(context: Context, operation: Operation): Ending {
   const { observation } = context;
   const [{ type }, { switchover }] = [operation.spec, observation.cluster.status];
-  if (type === 'Restore') return endOfRestore(observation, operation);
+  if (replacesData(operation.spec)) return endOfRestore(observation, operation);
   if (type === 'RevertUpgrade') return endOfRevert(observation, operation);
+  if (isImportTask(operation.spec)) return endOfImportTask(observation, operation) ?? givesWay(observation);
   const isMove = type === 'Switchover' || type === 'Failover';
   if (isMove && switchover) return undefined;
   const end = (isMove ? endOfMove : endOfReplacement)(members, observation, operation);
   if (end || switchover || type === 'Failover') return end;
   const stall = isMove && primaryOf(observation) ? undefined : endOfStall(context, operation);
-  const failover = lockHolder(observation)
-    ? undefined
-    : observation.operations.find(({ spec }) => spec.type === 'Failover');
-  return stall ?? (failover && ['Failed', `There is no primary, so it gives way to ${failover.metadata.name}`]);
+  return stall ?? givesWay(observation);
 }
 
 function holdUp({ cluster: { status } }: Observation): string | undefined {
@@ -48,4 +54,10 @@ function holdUp({ cluster: { status } }: Observation): string | undefined {
   return isCuttingOver(status) ? 'An upgrade is under way' : undefined;
 }
 
-export const operationRules: OperationRules<Instance> = { members, holdUp, admit: admitOperation, endOf };
+export const operationRules: OperationRules<Instance> = {
+  members,
+  refusal: importRefusal,
+  holdUp,
+  admit: admitOperation,
+  endOf,
+};

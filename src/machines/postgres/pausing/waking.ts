@@ -14,6 +14,9 @@ import type { Rule } from '../types.ts';
 
 const PATIENCE_MS = MINUTE;
 
+const hasLongBeenReplica = ({ now }: Observation, instance: Instance): boolean =>
+  !!instance.pod && runsAsReplica(instance) && now - instance.pod.readinessSince > PATIENCE_MS;
+
 /** Its data will not come back. */
 function isGone(observation: Observation, instance: Instance): boolean {
   const { volume, pod } = instance;
@@ -57,10 +60,10 @@ function furthestOf(instances: Instance[], { store }: Observation): Instance | u
  * to have every commit.
  */
 export const wakeWithoutLastPrimary: Rule<NameStandbys | SetGate> = (observation) => {
-  const { instances, store, now } = observation;
+  const { instances, store } = observation;
   const first = instanceNamed(observation, store.gate.first);
   if (!store.gate.first || !store.systemID || store.gate.initdb || lockHolder(observation)) return undefined;
-  const isPassedOver = first?.pod && runsAsReplica(first) && now - first.pod.readinessSince > PATIENCE_MS;
+  const isPassedOver = first && hasLongBeenReplica(observation, first);
   const others = instances.filter((instance) => instance !== first);
   const isFencedAlone = first?.fenced && others.some((instance) => !instance.fenced && isPromotable(instance));
   if (first && !isAway(observation, first) && !isPassedOver && !isFencedAlone) return undefined;

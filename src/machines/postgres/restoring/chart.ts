@@ -1,3 +1,9 @@
+import { dueChange, isRebuildUnderWay, isSwitchoverUnderWay } from '../updating/due-change.ts';
+import { awaitImportTask } from '../importing/operations.ts';
+import { dropAbandonedCopy, isCopyAbandoned } from '../importing/dropping.ts';
+import { replacesData } from '../../../api/postgres/operation.js';
+import { isClosedForImport } from '../../../api/postgres/import-status.js';
+import { DropSourceSlots } from '../../../actors/postgres/importing/drop-source-slots.js';
 import { EnsureResource } from '../../../actors/common/ensure-resource.ts';
 import { RemoveResource } from '../../../actors/common/remove-resource.ts';
 import { StopInstance } from '../../../actors/common/stop-instance.ts';
@@ -22,22 +28,33 @@ import { STALLED_AFTER_MS } from '../../common/diagnosis/problems.ts';
 import { runningOperation } from '../../common/operations/run-status.ts';
 import { isAdmitted } from '../admission/admission.ts';
 import { finishArchiving } from '../backups/backlog.ts';
-import { repairsWithoutWaits } from '../repairing/chart.ts';
+import { repairing, repairsWithoutWaits } from '../repairing/chart.ts';
 import { renewTokens } from '../repairing/repairs.ts';
 import type { Context } from '../types.ts';
 import { isSourceRestoreDue, restoreFromSource } from './from-source.ts';
 import { beginRestore, endRestore, finishRestore, restoreNewVolume, stopMembers } from './restoring.ts';
 import { startRestored, swapVolumes } from './swapping.ts';
 
-/** Status records the stage of a restore in place, so a restarted operator goes on where it was. Two come before that. */
-type Stage = RestoreStatus['stage'] | 'fromSource' | 'recording';
+/** Status records the stage of a restore in place, so a restarted operator goes on where it was. The others are no part of one. */
+type Stage = RestoreStatus['stage'] | 'fromSource' | 'abandoning' | 'following' | 'recording';
+
+/** That may take days, so it gives way to an update or a rebuild. */
+function isFollowingSource(observation: Observation): boolean {
+  const { cluster, store } = observation;
+  const hasData = store.gate.open || store.gate.first || cluster.status.source?.phase === 'Succeeded';
+  if (!isClosedForImport(cluster) || !hasData) return false;
+  return !dueChange(observation).kind && !isSwitchoverUnderWay(observation) && !isRebuildUnderWay(observation);
+}
 
 const stageOf = memoize((observation: Observation): Stage | 'none' => {
   if (!isAdmitted(observation) || isCuttingOver(observation.cluster.status)) return 'none';
   const { restore } = observation.cluster.status;
   if (restore) return restore.stage;
-  if (runningOperation(observation)?.spec.type === 'Restore') return 'recording';
-  return isSourceRestoreDue(observation) ? 'fromSource' : 'none';
+  const operation = runningOperation(observation);
+  if (operation && replacesData(operation.spec)) return 'recording';
+  if (isCopyAbandoned(observation)) return 'abandoning';
+  if (isSourceRestoreDue(observation)) return 'fromSource';
+  return isFollowingSource(observation) ? 'following' : 'none';
 });
 
 /** Stages that take as long as the data is large have none. */
@@ -53,6 +70,21 @@ const stages: Record<Stage, Omit<Step, 'region'> & { begins: string; next: Stage
       allow({ renewTokens }, RestartInstance),
       allow({ restoreFromSource }, WriteStatus, CopyFromHost, Restore, EnsureResource, RestartInstance),
     ],
+    next: ['recording', 'following', 'abandoning'],
+  },
+  abandoning: {
+    name: 'abandoningCopy',
+    begins: 'the spec no longer names the source that was being copied',
+    description: "Stops an import's first copy, and removes what it has made on the source.",
+    deadline,
+    rules: [allow({ dropAbandonedCopy }, DropSourceSlots, WriteStatus)],
+    next: ['fromSource', 'following'],
+  },
+  following: {
+    name: 'followingSource',
+    begins: 'an import follows its source',
+    description: 'Keeps the members up, and applications out, until the cut-over. The region import does the work.',
+    rules: [...repairsWithoutWaits, allow({ awaitImportTask }), ...repairing.rules],
     next: ['recording'],
   },
   recording: {
@@ -106,8 +138,8 @@ const stages: Record<Stage, Omit<Step, 'region'> & { begins: string; next: Stage
     begins: 'it has succeeded or failed',
     description: 'Takes the restore out of status. After a failure, the old data starts again.',
     deadline,
-    rules: [allow({ endRestore }, RemoveResource, WriteStatus)],
-    next: ['recording', 'fromSource'],
+    rules: [allow({ endRestore }, RemoveResource, DropSourceSlots, WriteStatus)],
+    next: ['recording', 'fromSource', 'following'],
   },
 };
 

@@ -1,3 +1,4 @@
+import { importPrefix, wantedImport } from '../../../api/postgres/import-status.js';
 import type { EnsureResource } from '../../../actors/common/ensure-resource.ts';
 import type { WriteStatus } from '../../../actors/common/write-status.ts';
 import type { RestartInstance } from '../../../actors/postgres/members/restart-instance.ts';
@@ -131,7 +132,9 @@ export const restoreFromSource: Rule<CopyFromHost | EnsureResource | RestartInst
       key: keyOf(observation),
       startedAt: timestamp(observation.now),
     } as const;
-    return firstInstance ? writeStatus(message, { source }) : undefined;
+    const { connectionSecret } = wantedImport(observation.cluster) ?? {};
+    const copying = { stage: 'copying', prefix: importPrefix(observation.cluster), connectionSecret } as const;
+    return firstInstance ? writeStatus(message, { source, import: connectionSecret ? copying : undefined }) : undefined;
   }
   if (!instance.pod?.reachable) return explain(observation, [instance]);
   if (lacksSourceVolume(observation.cluster, instance.name, instance.pod))

@@ -1,3 +1,7 @@
+import { dropAfterFailedRestart } from '../importing/dropping.ts';
+import { type DropSourceSlots } from '../../../actors/postgres/importing/drop-source-slots.js';
+import { type Origin } from '../../../observe/postgres/task.js';
+import { importPrefix, type ImportStatus, wantedImport } from '../../../api/postgres/import-status.js';
 import type { Command } from '../../../actors/common/actor.ts';
 import type { EnsureResource } from '../../../actors/common/ensure-resource.ts';
 import type { RemoveResource } from '../../../actors/common/remove-resource.ts';
@@ -85,6 +89,12 @@ function usedTimeline({ instances, cluster }: Observation): number {
   );
 }
 
+function originOf({ cluster }: Observation, { spec }: Operation): Origin | undefined {
+  if (spec.type === 'Restore') return { restore: spec.restore ?? { backup: 'latest' } };
+  const wanted = wantedImport(cluster);
+  return wanted && { import: wanted };
+}
+
 function work(
   context: Context,
   restore: RestoreStatus,
@@ -101,6 +111,8 @@ function work(
     ];
   const failure = task.phase === 'failed' ? task.message : scratchFailure(context, 'lifecycle', 'restore');
   if (failure) return [giveUp(restore, failure)];
+  const origin = originOf(observation, operation);
+  if (!origin) return [giveUp(restore, 'The spec no longer follows a source')];
   const scratch = { purpose: 'restore', of: restore.operation } as const;
   const claim = scratchClaim(
     observation,
@@ -114,7 +126,7 @@ function work(
     type: 'Restore',
     instance: names.scratch(observation.cluster.name, 'restore'),
     task: restore.operation,
-    origin: { restore: operation.spec.restore ?? { backup: 'latest' } },
+    origin,
     otherVersion: restore.otherVersion,
     inPlace: proceed
       ? { stopped: { timeline: restore.timeline, wasServing: restore.wasServing, lsn: observation.store.leaderLSN } }
@@ -162,6 +174,10 @@ function versionAfter({ cluster }: Observation, { otherVersion }: RestoreStatus)
   };
 }
 
+function importAnew({ cluster }: Observation): ImportStatus {
+  return { stage: 'copying', prefix: importPrefix(cluster), connectionSecret: wantedImport(cluster)?.connectionSecret };
+}
+
 export const finishRestore = duringRestore<
   EnsureResource | RemoveResource | Restore | SetGate | StopInstance | WriteStatus
 >((restore, observation, context) => {
@@ -178,13 +194,16 @@ export const finishRestore = duringRestore<
     systemID,
     dataID: newDataID(systemID, restore.operation),
     ...versionAfter(observation, restore),
+    ...(operation.spec.type === 'RestartImport' && { import: importAnew(observation) }),
   };
   return enterStage(restore, 'swapping', task.message, changes, events);
 });
 
-export const endRestore = duringRestore<RemoveResource | WriteStatus>((restore, observation) => {
-  const removals = removeAndWait(observation, scratchObjects(observation, 'restore'), 'the restore was given up');
-  if (removals.some(({ command }) => command)) return removals;
-  if (operationOf(observation, restore)) return { reason: 'Ending the restore' };
-  return writeStatus('The restore has ended', { restore: undefined });
-});
+export const endRestore = duringRestore<DropSourceSlots | RemoveResource | WriteStatus>(
+  (restore, observation, context) => {
+    const removals = removeAndWait(observation, scratchObjects(observation, 'restore'), 'the restore was given up');
+    if (removals.some(({ command }) => command)) return removals;
+    if (operationOf(observation, restore)) return { reason: 'Ending the restore' };
+    return dropAfterFailedRestart(observation, context) ?? writeStatus('The restore has ended', { restore: undefined });
+  },
+);

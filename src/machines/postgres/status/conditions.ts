@@ -1,3 +1,4 @@
+import { isClosedForImport } from '../../../api/postgres/import-status.js';
 import { isStandby } from '../../../api/postgres/cluster.ts';
 import { standardServices } from '../../../builders/postgres/services.ts';
 import { childOf } from '../../../observe/common/observation.ts';
@@ -14,6 +15,7 @@ export function available(observation: Observation): Answer {
   const { cluster, store } = observation;
   const primary = primaryOf(observation);
   if (!primary) return [false, 'NoPrimary', 'No instance takes writes'];
+  if (isClosedForImport(cluster)) return [false, 'Importing', 'Applications are kept out until the cut-over'];
   const service = standardServices(cluster)[0]?.metadata.name;
   if (service && !childOf(observation, 'Service', service))
     return [false, 'NoService', `The Service ${service} is missing`];

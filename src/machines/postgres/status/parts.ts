@@ -1,3 +1,4 @@
+import { describeImport } from '../importing/status.ts';
 import type { InstanceStatus } from '../../../api/common/cluster-status.ts';
 import { isRunning } from '../../../api/common/run.ts';
 import { whereIs } from '../../../api/postgres/admitted-hosts.ts';
@@ -48,6 +49,7 @@ export const statusParts: StatusParts = {
   heldBack,
   lesserProblem,
   describeRunning,
+  describeRestoring: describeImport,
   // The first image says nothing new for as long as a dump or a drill's check takes.
   watchedRuns: ({ instances, backups, drills }: Observation) =>
     instances.some(runsFirstImage) ? [] : [...backups, ...drills].filter(isRunning),

@@ -1,3 +1,4 @@
+import { describeImport, importProblem } from '../importing/status.ts';
 import { isRunning } from '../../../api/common/run.ts';
 import { describeStrayTimeline } from '../../../api/postgres/backup-status.ts';
 import { isStandby } from '../../../api/postgres/cluster.ts';
@@ -67,10 +68,13 @@ export function heldBack(context: Context): string[] {
 export function lesserProblem(context: Context): ReportedProblem | undefined {
   const { state, observation, decisions } = context;
   const unmoved = state === 'Paused' ? undefined : switchoverProblem(observation);
-  if (unmoved) return unmoved;
+  const urgent = unmoved ?? importProblem(observation);
+  if (urgent) return urgent;
   const [failing] = problemsIn(context, ['access', 'archiving', 'backups']);
   if (failing && WAITS_FOR_OTHER_REGIONS.includes(decisions.lifecycle?.rule ?? '')) return failing;
-  return state === 'Running' && !activityOf(context)
+  const isSettled =
+    state === 'Running' || (state === 'Restoring' && observation.cluster.status.import?.stage === 'following');
+  return isSettled && !activityOf(context)
     ? (LESSER_PROBLEMS.map((find) => find(observation)).find(Boolean) ?? failing)
     : undefined;
 }
@@ -80,6 +84,7 @@ export function describeRunning(observation: Observation): (string | undefined)[
   return [
     `Serving ${isStandby(observation.cluster) ? 'reads, as a standby cluster, ' : ''}from ${leaderOf(observation)?.name}`,
     backup && `Backing up: ${backup.status?.message}`,
+    describeImport(observation),
     pendingMaintenance({ awaitingWindow }, observation),
     describeUndeclaredSlots(observation),
     describeMD5Roles(observation),

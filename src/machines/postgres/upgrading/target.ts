@@ -1,3 +1,4 @@
+import { isImporting } from '../../../api/postgres/import-status.js';
 import { isOpen } from '../../../api/common/maintenance-window.ts';
 import { type Cluster, isStandby } from '../../../api/postgres/cluster.ts';
 import type { VersionedImage } from '../../../api/postgres/major-version.ts';
@@ -14,6 +15,7 @@ export function targetFor(cluster: Cluster, version: number, given?: string): Ve
   if (version <= spec.version) return `the data is of PostgreSQL ${spec.version}, and a version can only be raised`;
   if (isStandby(cluster))
     return "a standby cluster has its source's version. Upgrade the source and make the standby anew, or promote this one first";
+  if (isImporting(cluster)) return 'an import is under way. End it first';
   if (!image) return `there is no image for it: set image, or the operator's setting images.${version}`;
   if (image === imageOf(cluster))
     return `the image ${image} has PostgreSQL ${spec.version}: set image to one that has ${version}`;

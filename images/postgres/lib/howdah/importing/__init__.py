@@ -1,0 +1,1 @@
+"""An import that follows its source by logical replication, until a cut-over."""
