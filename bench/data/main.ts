@@ -1,3 +1,4 @@
+import { newNamespace } from './namespaces.ts';
 import { Command, Option } from 'commander';
 import { z } from 'zod';
 import { clear } from '../database/measures.ts';
@@ -16,7 +17,7 @@ import {
   switchoverGap,
 } from './measures.ts';
 import { plain } from './plain.ts';
-import { apply, kubectl, type Subject } from './subject.ts';
+import { kubectl, type Subject } from './subject.ts';
 
 /** `most` bounds the ratio of Howdah's median to the other's. */
 const MEASURES = {
@@ -61,22 +62,6 @@ async function compare<T>(
     say(`${key}, ${index === 0 ? 'Howdah' : 'beside'}: ${seconds.toFixed(2)} s`);
   }
   if (only.includes(measure)) results.set(key, result);
-}
-
-async function newNamespace(name: string): Promise<string> {
-  const namespace = `bench-${name}-${Date.now().toString(36)}`;
-  await run('kubectl', ['create', 'namespace', namespace]);
-  const secrets = (await list('Secret', 'default')).filter(({ metadata }) => ['s3', 's3-ca'].includes(metadata.name));
-  await apply(
-    namespace,
-    ...secrets.map(({ metadata, data }) => ({
-      apiVersion: 'v1',
-      kind: 'Secret',
-      metadata: { name: metadata.name },
-      data,
-    })),
-  );
-  return namespace;
 }
 
 async function measureRepository(size: number, delay: number, sides: Subject[]): Promise<void> {

@@ -49,7 +49,7 @@ export async function load(subject: Subject, megabytes: number): Promise<void> {
   await rest(subject);
 }
 
-async function underPgbench<T>(subject: Subject, work: () => Promise<T>): Promise<T> {
+export async function underPgbench<T>(subject: Subject, work: () => Promise<T>): Promise<T> {
   const ending = new AbortController();
   const uri = `postgresql://app:${PASSWORD}@${hostOf(subject)}/app`;
   const running = (async () => {

@@ -10,18 +10,23 @@ export interface Gap {
   errors: number;
 }
 
-/** The longest time between two commits, from before `disturb` until another server has taken them steadily. */
+/** The longest time between two commits, from before `disturb` until another server has taken them steadily. After an error it tries the next login. */
 export async function writeGap(
-  login: pg.ClientConfig,
+  login: pg.ClientConfig | pg.ClientConfig[],
   patienceMs: number,
   disturb: () => Promise<unknown>,
 ): Promise<Gap> {
   const commits: { at: number; by: string }[] = [];
   const ending = new AbortController();
+  const logins = [login].flat();
   let errors = 0;
 
   async function session(): Promise<void> {
-    const client = new pg.Client({ ...login, connectionTimeoutMillis: 2000, query_timeout: patienceMs });
+    const client = new pg.Client({
+      ...logins[errors % logins.length],
+      connectionTimeoutMillis: 2000,
+      query_timeout: patienceMs,
+    });
     try {
       await client.on('error', () => undefined).connect();
       if (commits.length === 0) await client.query('CREATE TABLE IF NOT EXISTS beats ()');
