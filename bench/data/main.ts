@@ -1,4 +1,3 @@
-import { newNamespace } from './namespaces.ts';
 import { Command, Option } from 'commander';
 import { z } from 'zod';
 import { clear } from '../database/measures.ts';
@@ -16,6 +15,7 @@ import {
   restore,
   switchoverGap,
 } from './measures.ts';
+import { newNamespace } from './namespaces.ts';
 import { plain } from './plain.ts';
 import { kubectl, type Subject } from './subject.ts';
 

@@ -1,4 +1,3 @@
-import { operatorSettings } from './operator-settings.ts';
 import type { Command } from 'commander';
 import type { CommonResource } from '../api/common/cluster.ts';
 import type { Run } from '../api/common/run.ts';
@@ -9,6 +8,7 @@ import type { Plan, Planner, PlanStep } from '../plan/common/plan.ts';
 import { planRun } from '../plan/common/run.ts';
 import { postgresPlanner } from '../plan/postgres/planner.ts';
 import { redisPlanner } from '../plan/redis/planner.ts';
+import { operatorSettings } from './operator-settings.ts';
 import { kubeCommand, type KubeOptions, operatorNamespaceOption, outputOption, Session } from './session.ts';
 import { check, describeProblems, filesOption } from './validate.ts';
 

@@ -1,4 +1,3 @@
-import { importRegion } from '../machines/postgres/importing/chart.js';
 import { readSSHLogin } from '../actors/postgres/user-secrets.ts';
 import type { Cluster } from '../api/postgres/cluster.ts';
 import { isHosted } from '../api/postgres/host-names.ts';
@@ -17,6 +16,7 @@ import { deletingChart } from '../machines/postgres/deleting/chart.ts';
 import { drillsRegion } from '../machines/postgres/drills/chart.ts';
 import { isQuiet } from '../machines/postgres/guards.ts';
 import { hostsRegion } from '../machines/postgres/hosts/chart.ts';
+import { importRegion } from '../machines/postgres/importing/chart.ts';
 import { instanceStateOf, isFollowing, leaderOf } from '../machines/postgres/members/health.ts';
 import { members } from '../machines/postgres/members/members.ts';
 import { postgresMetrics } from '../machines/postgres/metrics.ts';

@@ -9,7 +9,11 @@ import pytest
 from support.importing import ODD, Move, Writer, takes_writes
 from support.instance import succeeded
 from support.repository import in_directory
-from support.waiting import until
+
+OF_AN_EXTENSION = """BEGIN; CREATE TABLE config (n int); GRANT SELECT ON config TO app;
+    ALTER EXTENSION citext ADD TABLE config;
+    UPDATE pg_extension SET extconfig = ARRAY['config'::regclass], extcondition = ARRAY['WHERE n > 0']
+    WHERE extname = 'citext'; COMMIT;"""
 
 
 @pytest.fixture
@@ -25,8 +29,12 @@ def test_every_acknowledged_row_arrives_with_what_replication_leaves_out(move):
             INSERT INTO keyless VALUES ('third'); INSERT INTO sad (mood) VALUES ('sad')""")
         added = move.on_source("SELECT lo_from_bytea(0, 'added')")
         move.on_source("INSERT INTO other DEFAULT VALUES", ODD)
+        for side, rows in ((move.source, "(1), (3)"), (move.copy, "(0), (2)")):
+            side.sql(f"{OF_AN_EXTENSION} INSERT INTO config VALUES {rows}", database="shop")
+        move.source.sql("CREATE ROLE later")
         assert not takes_writes(move.copy)
-        assert move.run("cutover").startswith("succeeded: This cluster takes the writes")
+        assert re.match("succeeded: This cluster takes the writes.*The roles later are only", move.run("cutover"))
+    assert move.here("SELECT array_agg(n ORDER BY n) FROM config") == [0, 1, 3]
     assert not writer.missing_on(move.copy)
     assert takes_writes(move.copy) and not takes_writes(move.source)
     assert move.here("SELECT n = (SELECT count(*) FROM ledger) AND twice = 2 * n FROM counter")
@@ -66,8 +74,8 @@ def hold_when_closed(move, holder):
     """The cut-over waits for this lock once it has had the last change."""
     holder.cursor().execute("BEGIN; LOCK cache IN SHARE MODE")
     task = move.task("cutover")
-    move.report(task=task)
-    until(lambda: move.here("SELECT count(*) FROM pg_locks WHERE NOT granted"))
+    move.reports(lambda _: move.here("SELECT count(*) FROM pg_locks WHERE NOT granted"), task=task)
+    assert "CONNECTION LIMIT -1" in move.last["reopenSQL"]
     assert is_closed(move) and not takes_writes(move.source) and not takes_writes(move.copy)
     return task
 

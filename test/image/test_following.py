@@ -59,6 +59,11 @@ def test_a_change_of_the_schema_is_named_and_the_import_goes_on_once_it_is_made_
     assert move.run("verify") == "succeeded: All 7 tables have the same rows on both sides"
     assert move.here("SELECT id FROM later") == 7
 
+    assert "verification" in move.last
+    for side in (move.on_source, move.here):
+        side("ALTER TABLE later ADD luck float8 DEFAULT random()")
+    move.reports(lambda report: report.get("verification", {}).get("differing") == ["public.later in shop (1 row)"])
+
     move.on_source("ALTER TABLE later DROP CONSTRAINT later_pkey")
     move.reports(lambda report: "In shop, table public.later has no replica identity" in report["schemaChanges"])
     move.on_source("UPDATE later SET id = 8")
@@ -108,6 +113,9 @@ def test_giving_up_drops_the_slots_and_opens_the_copy(move):
 def test_a_deletion_drops_the_slots_or_says_why_not_and_leaves_the_copy_closed(move):
     move.start()
     request = {"prefix": move.request["follow"]["prefix"]}
+    move.on_source(f"CREATE PUBLICATION {request['prefix']}_failed")
+    assert move.copy.call("howdah-import", "drop", stdin=request | {"othersOnly": True}) == {}
+    assert move.left_on_source() == 6
     move.source.stop()
     assert "refused" in move.copy.call("howdah-import", "drop", stdin=request)["problem"]["message"]
     move.source.start()

@@ -13,7 +13,6 @@ def test_a_volume_that_is_not_mounted_is_not_taken_for_an_empty_repository(new_c
     assert primary.survey(mode="claim")["problem"]["cause"] == "NotMounted"
     state = cluster.instance().restore(ifEmpty="initialize")
     assert (state["phase"], state["cause"]) == ("failed", "NotMounted")
-    cluster.spec["backup"]["repositories"] = []
 
 
 def test_pgbackrest_takes_the_options_for_google_and_asks_for_a_token_with_the_key(new_cluster):
@@ -30,4 +29,3 @@ def test_pgbackrest_takes_the_options_for_google_and_asks_for_a_token_with_the_k
     cluster.secrets["google"] = {"key.json": "{}"}
     cluster.use(cluster.repository)
     assert "is not a service account's key" in primary.survey()["problem"]["message"]
-    cluster.spec["backup"]["repositories"] = []

@@ -3615,7 +3615,7 @@ spec:
                           type: string
                           description: What it does, or how it ended.
                     reopenSQL:
-                      description: Opens the source again, once a cut-over has closed it.
+                      description: Opens the source again. A cut-over gives it before it closes the source.
                       type: string
                     warnings:
                       description: What the end of the import could not do.

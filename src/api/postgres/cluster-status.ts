@@ -1,8 +1,8 @@
-import { importStatus } from './import-status.ts';
 import { z } from 'zod';
 import { commonStatus } from '../common/cluster-status.ts';
 import { monitoringStatus } from '../common/monitoring-spec.ts';
 import { drillStatus, repositoryStatus, restoreStatus, sourceStatus, standbyStatus } from './backup-status.ts';
+import { importStatus } from './import-status.ts';
 import { versionStatus } from './upgrade-status.ts';
 
 const database = z.object({

@@ -37,7 +37,7 @@ export const importStatus = z.object({
   verifying: z.string().optional().describe('How far the verification that is under way has come.'),
   verification: verification.optional().describe('The result of the last verification.'),
   task: importTask.optional().describe('The work for the last Cutover or Verify.'),
-  reopenSQL: z.string().optional().describe('Opens the source again, once a cut-over has closed it.'),
+  reopenSQL: z.string().optional().describe('Opens the source again. A cut-over gives it before it closes the source.'),
   warnings: z.array(z.string()).optional().describe('What the end of the import could not do.'),
   problem: statusProblem.optional().describe('What holds it up.'),
 });

@@ -1,5 +1,5 @@
-import { duration } from '../../lib/time.js';
 import { z } from 'zod';
+import { duration } from '../../lib/time.ts';
 import { cel, databaseName, hostName, imageName, objectName } from '../common/fields.ts';
 import type { LiveObject } from '../common/objects.ts';
 import { commonOperationStatus } from '../common/operation.ts';

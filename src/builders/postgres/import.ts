@@ -1,6 +1,7 @@
+import type { KubeEvent } from '../../api/common/events.ts';
 import type { Cluster } from '../../api/postgres/cluster.ts';
 import type { ImportReport } from '../../api/postgres/contract/import.ts';
-import { importPrefix, type ImportStatus } from '../../api/postgres/import-status.ts';
+import { importPrefix, type ImportStatus, isClosedForImport } from '../../api/postgres/import-status.ts';
 import { timestamp } from '../../lib/time.ts';
 import { settingsOf } from './configuration/parameters.ts';
 
@@ -15,23 +16,34 @@ const STAGES: Record<NonNullable<ImportReport['stage']>, ImportStatus['stage']> 
   ended: 'ended',
 };
 
-export function followSettingsOf(cluster: Cluster): { prefix: string; workers: number } {
+export function followSettingsOf(cluster: Cluster): { prefix: string; workers: number; systemID?: string } {
   const { max_logical_replication_workers: logical = 4, max_worker_processes: all = 8 } = settingsOf(
     cluster.spec.parameters,
   );
   // One process starts the others.
-  return { prefix: importPrefix(cluster), workers: Math.min(Number(logical), Number(all) - 1) };
+  return {
+    systemID: cluster.status.systemID,
+    prefix: importPrefix(cluster),
+    workers: Math.min(Number(logical), Number(all) - 1),
+  };
 }
 
 /** For whoever must clear a source that Howdah could not reach. */
-export function describeLeftOnSource({ prefix, stage, reopenSQL }: ImportStatus, why: string): string {
-  const slots = `FROM pg_replication_slots WHERE slot_name LIKE '${prefix}%'`;
+export function describeLeftOnSource({ status }: Cluster, prefix: string, why: string): string {
+  const ofTables = status.systemID ? `|_sync_.*_${status.systemID}$` : '';
+  const slots = `FROM pg_replication_slots WHERE slot_name ~ '^${prefix}${ofTables}'`;
   return [
     `A slot may be left on the source, where it holds WAL until the disk is full. Run there: SELECT pg_terminate_backend(active_pid) ${slots}; SELECT pg_drop_replication_slot(slot_name) ${slots};`,
     `Then drop each publication and subscription whose name begins with ${prefix}.`,
-    ...(stage === 'cuttingOver' && reopenSQL ? [`The source may be closed. This opens it: ${reopenSQL};`] : []),
     why,
   ].join(' ');
+}
+
+/** For a cluster that goes, or gives up, in the middle of a cut-over. */
+export function closedSourceEvents(cluster: Cluster): KubeEvent[] {
+  const sql = isClosedForImport(cluster) && cluster.status.import?.reopenSQL;
+  const message = `A cut-over had begun. If the source refuses connections, run this in another of its databases: ${sql};`;
+  return sql ? [{ type: 'Warning', reason: 'SourceMayBeClosed', message }] : [];
 }
 
 export function importStatusOf(

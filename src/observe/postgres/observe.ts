@@ -1,4 +1,3 @@
-import { withWayBackSlots } from './way-back.ts';
 import { withDefaults } from '../../api/common/defaults.ts';
 import { describeIssues } from '../../api/common/fields.ts';
 import { annotations, labels } from '../../api/common/names.ts';
@@ -23,6 +22,7 @@ import type { Observation } from './observation.ts';
 import { observePod } from './pod.ts';
 import type { ProbeResult } from './probe.ts';
 import { observeStore } from './store.ts';
+import { withWayBackSlots } from './way-back.ts';
 
 export interface Sources extends CommonSources {
   resource: ClusterResource;

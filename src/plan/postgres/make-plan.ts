@@ -1,4 +1,3 @@
-import { planImport } from './import.ts';
 import type { Pause } from '../../api/common/pause.ts';
 import type { ClusterSpec } from '../../api/postgres/cluster-spec.ts';
 import { isStandby } from '../../api/postgres/cluster.ts';
@@ -18,6 +17,7 @@ import { planDisruptions } from './disruptions.ts';
 import { planMonitoring } from './features.ts';
 import { planFence } from './fence.ts';
 import { planHosts } from './hosts.ts';
+import { planImport } from './import.ts';
 import { planNewInstances, planObjects, planResizes, planSettings } from './in-place.ts';
 import { planPoolers } from './poolers.ts';
 import { withRepositoryClaims } from './repository-claims.ts';

@@ -1,7 +1,7 @@
 import type { PostgresBackup } from '../../api/postgres/backup.ts';
 import type { Operation } from '../../api/postgres/operation.ts';
-import { describeRestore } from './backups.ts';
 import type { PlanStep } from '../common/plan.ts';
+import { describeRestore } from './backups.ts';
 
 type Effect = Pick<PlanStep, 'action' | 'clients'>;
 

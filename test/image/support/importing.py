@@ -44,6 +44,7 @@ class Move:
         self.source.sql("CREATE EXTENSION citext", database="shop")
         self.on_source(SCHEMA)
         self.on_source("CREATE TABLE other (id serial PRIMARY KEY); INSERT INTO other DEFAULT VALUES", ODD)
+        self.last = {}
         self.cluster = new_cluster(name="copy")
         login = {"host": "localhost", "port": str(self.source.port), "username": "mover", "password": "p:w\\d "}
         self.cluster.secrets["old"] = login
@@ -66,14 +67,15 @@ class Move:
         self.reports(lambda report: report.get("databases") and all(db["isStreaming"] for db in report["databases"]))
         return self
 
-    def report(self, constants=None, **request):
+    def report(self, **request):
+        request |= {name: self.last[name] for name in ["reopenSQL"] if name in self.last}
         wanted = {"connection": self.request["connection"], "end": False, **request}
-        self.last = self.copy.call("howdah-import", "follow", stdin=wanted, constants=constants)
+        self.last = self.copy.call("howdah-import", "follow", stdin=wanted)
         return self.last
 
     def reports(self, holds, **request):
         try:
-            until(lambda: holds(self.report(**request)) or time.sleep(0.3), 30)
+            until(lambda: holds(self.report(**request)) or time.sleep(0.3))
         except Exception as error:
             raise AssertionError(self.last) from error
         return self.last

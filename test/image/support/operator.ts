@@ -6,6 +6,7 @@ import { SetGate } from '../../../src/actors/postgres/patroni/set-gate.ts';
 import { Drill } from '../../../src/actors/postgres/restoring/drill.ts';
 import { Restore } from '../../../src/actors/postgres/restoring/restore.ts';
 import { annotations } from '../../../src/api/common/names.ts';
+import { claimsOf } from '../../../src/api/common/repository.ts';
 import { CONTRACT_VERSION } from '../../../src/api/postgres/contract/index.ts';
 import { names } from '../../../src/api/postgres/names.ts';
 import { operationRestore } from '../../../src/api/postgres/restore-spec.ts';
@@ -66,7 +67,10 @@ export function settings(given, instances = []) {
 /** The files of the Secret that pods mount at /etc/howdah/remotes. */
 export async function remotes(given) {
   let written;
-  await EnsureRemotes.run({}, toolsFor(given, { apply: async (manifest) => (written = manifest) }));
+  await EnsureRemotes.run(
+    {},
+    toolsFor(given, { apply: async (manifest) => (written = manifest), patchStatus: async () => undefined }),
+  );
   return textsOf(written, Object.keys(written.data));
 }
 
@@ -81,10 +85,14 @@ export async function request(given, command) {
     if (verb === 'start') sent = JSON.parse(stdin);
     return JSON.stringify({ phase: sent ? 'running' : 'absent' });
   };
-  const outcome = await TASKS[command.type].run(
-    { instance: 'db-1', task: 'task', ...command },
-    toolsFor(given, { run }),
-  );
+  const tools = toolsFor(given, { run });
+  // Its pod names every claim, whether or not the container has it.
+  const volumes = claimsOf(tools.observation.cluster.spec.backup.repositories).map((claimName) => ({
+    persistentVolumeClaim: { claimName },
+  }));
+  if (volumes.length > 0)
+    tools.observation.children = [{ kind: 'Pod', metadata: { name: 'db-1-0' }, spec: { volumes } }];
+  const outcome = await TASKS[command.type].run({ instance: 'db-1', task: 'task', ...command }, tools);
   if (!sent) throw new Error(`no task was started: ${JSON.stringify(outcome)}`);
   return sent;
 }

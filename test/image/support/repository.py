@@ -60,7 +60,7 @@ def in_s3(name="main", s3=None, **more):
 
 
 def directory_of(repository):
-    return DIRECTORIES / repository["s3"]["path"]
+    return DIRECTORIES / repository.get("s3", {"path": "none"})["path"]
 
 
 def copy_of(repository):

@@ -1,6 +1,6 @@
-import { askImport } from './import.ts';
 import { append, formatLSN, hasAllOf, lsnAfter, lsnOf, reportOn, segmentOf } from './data.ts';
 import { Failure } from './failure.ts';
+import { askImport } from './import.ts';
 import { Task } from './tasks.ts';
 import { SECOND, waitUntil } from './time.ts';
 import { readersOf, shutDown } from './upgrade.ts';

@@ -1,6 +1,6 @@
-import { firstCopy } from './import.ts';
 import { copyOf, hasAllOf, hasRecord, lsnOf, segmentOf, startTimeline } from './data.ts';
 import { Failure } from './failure.ts';
+import { firstCopy } from './import.ts';
 import { SECOND, waitUntil } from './time.ts';
 import { upgrade } from './upgrade.ts';
 

@@ -1,7 +1,8 @@
 import type { KubeEvent } from '../../../api/common/events.ts';
+import type { Cluster } from '../../../api/postgres/cluster.ts';
 import type { FollowRequest, ImportReport } from '../../../api/postgres/contract/import.ts';
-import { importPrefix, type ImportStatus } from '../../../api/postgres/import-status.ts';
-import { describeLeftOnSource, importStatusOf } from '../../../builders/postgres/import.ts';
+import { importPrefix, type ImportStatus, isImporting } from '../../../api/postgres/import-status.ts';
+import { closedSourceEvents, describeLeftOnSource, importStatusOf } from '../../../builders/postgres/import.ts';
 import { lastWorkerErrorIn } from '../../../postgres/server-log.ts';
 import { type Command, done } from '../../common/actor.ts';
 import { updateStatus } from '../../common/write-status.ts';
@@ -27,12 +28,16 @@ async function whyNotStreaming(
   return said ? { cause: 'NotFollowing', message: `The database ${idle.name} applies no changes: ${said}` } : undefined;
 }
 
-function eventsOf(before: ImportStatus | undefined, after: ImportStatus, report: ImportReport): KubeEvent[] {
-  if (!before || before.stage === 'ended' || after.stage !== 'ended') return [];
+function eventsOf(cluster: Cluster, after: ImportStatus, report: ImportReport): KubeEvent[] {
+  if (!isImporting(cluster) || after.stage !== 'ended') return [];
   const warnings = after.warnings ?? [];
-  const all = report.isLeftOnSource ? [describeLeftOnSource(before, warnings.join('. '))] : warnings;
-  return all.length > 0
-    ? all.map((message) => ({ type: 'Warning', reason: report.isLeftOnSource ? 'SlotsLeft' : 'ImportEnded', message }))
+  if (report.isLeftOnSource) {
+    const message = describeLeftOnSource(cluster, after.prefix, warnings.join('. '));
+    const isGivenUp = after.task?.phase !== 'succeeded';
+    return [{ type: 'Warning', reason: 'SlotsLeft', message }, ...(isGivenUp ? closedSourceEvents(cluster) : [])];
+  }
+  return warnings.length > 0
+    ? warnings.map((message) => ({ type: 'Warning', reason: 'ImportEnded', message }))
     : [{ type: 'Normal', reason: 'ImportEnded', message: 'The import has ended, and has no slot left on either side' }];
 }
 
@@ -47,11 +52,15 @@ export const FollowSource: Actor<FollowSource> = {
   run: async ({ primary, connectionSecret, end, task }, tools) => {
     const { cluster, resource } = tools.observation;
     const before = cluster.status.import;
-    const report = await askImage(tools, primary, 'follow', connectionSecret, { end, task });
+    const report = await askImage(tools, primary, 'follow', connectionSecret, {
+      end,
+      task,
+      reopenSQL: before?.reopenSQL,
+    });
     if (!report.stage || (!before && !report.prefix)) return done;
     const after = importStatusOf(report, { prefix: importPrefix(cluster), ...before, connectionSecret });
     const problem = after.problem ?? (await whyNotStreaming(primary, after, tools));
-    for (const [index, event] of eventsOf(before, after, report).entries())
+    for (const [index, event] of eventsOf(cluster, after, report).entries())
       await tools.kube
         .postEvent(resource, { ...event, occasion: `${cluster.uid}-import-${index}` })
         .catch(() => undefined);

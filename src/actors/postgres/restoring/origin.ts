@@ -1,4 +1,3 @@
-import { followSettingsOf } from '../../../builders/postgres/import.js';
 import { locationOf, otherRepository, type Repository, storeOf } from '../../../api/common/repository.ts';
 import type { PostgresBackup } from '../../../api/postgres/backup.ts';
 import type { DescribedRepository } from '../../../api/postgres/contract/files.ts';
@@ -8,6 +7,7 @@ import { onVersion } from '../../../api/postgres/versions.ts';
 import { jobsOf } from '../../../builders/postgres/backups/jobs.ts';
 import { clusterParameters, initdbOptions, userSettings } from '../../../builders/postgres/configuration/parameters.ts';
 import { postgresqlConf } from '../../../builders/postgres/configuration/postgresql-conf.ts';
+import { followSettingsOf } from '../../../builders/postgres/import.ts';
 import { amountOf } from '../../../lib/quantity.ts';
 import { standardTime } from '../../../lib/time.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';

@@ -1,7 +1,7 @@
-import { isFirstImage } from '../../../postgres/first-image.js';
 import { locationOf } from '../../../api/common/repository.ts';
 import type { VersionedImage } from '../../../api/postgres/major-version.ts';
 import type { Origin, TaskAddress } from '../../../observe/postgres/task.ts';
+import { isFirstImage } from '../../../postgres/first-image.ts';
 import { switchWAL } from '../../../postgres/wal.ts';
 import { type Command, Refusal } from '../../common/actor.ts';
 import type { Actor, Tools } from '../actor.ts';

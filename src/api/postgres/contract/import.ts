@@ -5,7 +5,13 @@ import { login } from './files.ts';
 
 // All since version 2.
 
+const systemID = z
+  .string()
+  .optional()
+  .describe('That of the data so far. The slots of single tables are named after it.');
+
 export const followSettings = z.object({
+  systemID,
   prefix: z.string().describe('For the names of what is made on the source.'),
   workers: z.number().describe('How many logical replication workers this cluster can run.'),
 });
@@ -27,6 +33,7 @@ const connection = login.optional().describe('Without it, the last one is used.'
 
 export const followRequest = z.object({
   connection,
+  reopenSQL: z.string().optional().describe('As status has it. A cut-over waits until that is what it has told.'),
   end: z.boolean().describe('The import is given up, or the way back is.'),
   task: z
     .object({
@@ -40,7 +47,12 @@ export const followRequest = z.object({
 });
 export type FollowRequest = z.output<typeof followRequest>;
 
-export const dropRequest = z.object({ connection, prefix: z.string() });
+export const dropRequest = z.object({
+  connection,
+  prefix: z.string(),
+  systemID,
+  othersOnly: z.boolean().optional().describe('The attempt that the data came from goes on.'),
+});
 
 /** It is empty until there is something to tell. */
 export const importReport = z.object({

@@ -1,4 +1,3 @@
-import { dropRequest, followRequest, importCheckRequest, importFindings, importReport } from './import.ts';
 import { backupList, hasLeftovers, leftoversFor, survey } from './backups.ts';
 import {
   failingQueries,
@@ -13,6 +12,7 @@ import {
 import { etcdEnvironment, instanceEnvironment, patroniConfig, poolerConfig, poolerEnvironment } from './environment.ts';
 import { hostFile, metricQueries, remotes } from './files.ts';
 import { admittedHosts, gate, volumeReport } from './gate.ts';
+import { dropRequest, followRequest, importCheckRequest, importFindings, importReport } from './import.ts';
 import {
   backupRequest,
   drillRequest,

@@ -1,7 +1,7 @@
-import { followSettings } from './import.ts';
 import { z } from 'zod';
 import { backupRecord, foundBackup } from './backups.ts';
 import { describedRepository, login } from './files.ts';
+import { followSettings } from './import.ts';
 
 export const backupRequest = z.object({
   kind: z.literal('backup'),

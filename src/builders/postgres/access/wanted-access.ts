@@ -1,8 +1,8 @@
-import { wantedImport } from '../../../api/postgres/import-status.js';
 import type { ClusterSpec } from '../../../api/postgres/cluster-spec.ts';
 import type { RoleStatus } from '../../../api/postgres/cluster-status.ts';
 import type { Cluster } from '../../../api/postgres/cluster.ts';
 import type { Database, Grant } from '../../../api/postgres/database-spec.ts';
+import { wantedImport } from '../../../api/postgres/import-status.ts';
 import { DEFAULT_ROLE, PEOPLE_ROLE } from '../../../api/postgres/names.ts';
 import { attributesOf, nameRefusal, type Role, roleRefusal, secondLoginOf } from '../../../api/postgres/role-spec.ts';
 import { canonical } from '../../../lib/digest.ts';

@@ -1,5 +1,5 @@
-import { isClosedForImport } from '../../../api/postgres/import-status.js';
 import { type Cluster, isStandby } from '../../../api/postgres/cluster.ts';
+import { isClosedForImport } from '../../../api/postgres/import-status.ts';
 import { names, paths, SETTINGS_VERSION, UPSTREAM_PORT } from '../../../api/postgres/names.ts';
 import { digest } from '../../../lib/digest.ts';
 import { mergeByName } from '../../../lib/merge-by-name.ts';

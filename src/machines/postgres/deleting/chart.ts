@@ -1,4 +1,3 @@
-import { droppingSourceSlots, leavingSourceSlots } from '../importing/chart.ts';
 import { CopySecrets } from '../../../actors/common/copy-secrets.ts';
 import { EnsureResource } from '../../../actors/common/ensure-resource.ts';
 import { RemoveResource } from '../../../actors/common/remove-resource.ts';
@@ -15,6 +14,7 @@ import { stepState } from '../../cluster/step-state.ts';
 import { removeSecretCopies } from '../../common/secret-copies.ts';
 import { awaitingLeftovers, finishArchiving } from '../backups/backlog.ts';
 import { abandonHosts, vacateHosts } from '../hosts/vacating.ts';
+import { droppingSourceSlots, leavingSourceSlots } from '../importing/chart.ts';
 import { abandonPurge, purge } from './purging.ts';
 import { release, stopInstances } from './teardown.ts';
 

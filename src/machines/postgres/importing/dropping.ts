@@ -4,9 +4,9 @@ import type { WriteStatus } from '../../../actors/common/write-status.ts';
 import type { DropSourceSlots } from '../../../actors/postgres/importing/drop-source-slots.ts';
 import type { KubeEvent } from '../../../api/common/events.ts';
 import type { TaskState } from '../../../api/postgres/contract/tasks.ts';
-import { type ImportStatus, isImporting, wantedImport } from '../../../api/postgres/import-status.ts';
+import { importPrefix, type ImportStatus, isImporting, wantedImport } from '../../../api/postgres/import-status.ts';
 import { names } from '../../../api/postgres/names.ts';
-import { describeLeftOnSource } from '../../../builders/postgres/import.ts';
+import { closedSourceEvents, describeLeftOnSource } from '../../../builders/postgres/import.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
 import type { Decision } from '../../cluster/types.ts';
 import { normalEvent, warningEvent } from '../../common/decisions.ts';
@@ -28,13 +28,21 @@ function instanceFor(observation: Observation): string | undefined {
   return [writerOf(observation), filled, ...observation.instances].find((each) => each?.pod?.reachable)?.name;
 }
 
-const drop = (observation: Observation, poll: Poll, instance: string): Decision<DropSourceSlots> =>
-  pollTask(observation, poll, { type: 'DropSourceSlots', instance }, DROPPING);
+const drop = (
+  observation: Observation,
+  poll: Poll,
+  instance: string,
+  othersOnly?: boolean,
+): Decision<DropSourceSlots> =>
+  pollTask(observation, poll, { type: 'DropSourceSlots', instance, othersOnly }, DROPPING);
 
-function eventsOf(known: ImportStatus, { phase, message }: TaskState): KubeEvent[] {
+function eventsOf({ cluster }: Observation, { phase, message }: TaskState): KubeEvent[] {
   return phase === 'succeeded'
     ? normalEvent('SlotsDropped', 'The import has no slot left on the source')
-    : warningEvent('SlotsLeft', describeLeftOnSource(known, message || 'No pod could be asked to drop it'));
+    : warningEvent(
+        'SlotsLeft',
+        describeLeftOnSource(cluster, importPrefix(cluster), message || 'No pod could be asked to drop it'),
+      );
 }
 
 /** The spec names another source, or none, before the first copy is whole. */
@@ -50,7 +58,7 @@ export const dropAbandonedCopy: Rule<DropSourceSlots | WriteStatus> = (observati
   const poll = { key: 'drop', version: `${known.connectionSecret} ${source?.startedAt}` };
   const [task, instance] = [lastTaskState(observation, poll), instanceFor(observation)];
   if (task.phase === 'absent') return instance ? drop(observation, poll, instance) : undefined;
-  return writeStatus(DROPPING, { import: { stage: 'copying', prefix: known.prefix } }, eventsOf(known, task));
+  return writeStatus(DROPPING, { import: { stage: 'copying', prefix: known.prefix } }, eventsOf(observation, task));
 };
 
 /** Its copy may have made slots that nothing will ever read. */
@@ -59,13 +67,16 @@ export const dropAfterFailedRestart: Rule<DropSourceSlots> = (observation) => {
   const [restore, instance] = [cluster.status.restore, instanceFor(observation)];
   if (!restore?.failure || !isImporting(cluster) || !instance) return undefined;
   const poll = { key: 'drop', version: restore.operation };
-  return lastTaskState(observation, poll).phase === 'absent' ? drop(observation, poll, instance) : undefined;
+  return lastTaskState(observation, poll).phase === 'absent' ? drop(observation, poll, instance, true) : undefined;
 };
 
 const AT_DELETION = { key: 'drop', version: 'deletion' };
 
 function endAtDeletion(observation: Observation, known: ImportStatus): Decision<WriteStatus> {
-  const events = eventsOf(known, lastTaskState(observation, AT_DELETION));
+  const events = [
+    ...eventsOf(observation, lastTaskState(observation, AT_DELETION)),
+    ...closedSourceEvents(observation.cluster),
+  ];
   return writeStatus(DROPPING, { import: { stage: 'ended', prefix: known.prefix } }, events);
 }
 

@@ -58,7 +58,7 @@ export const followSource: Rule<FollowSource> = (observation) => {
     end: !wanted && !observation.pause,
     task: importTaskOf(observation),
   } as const;
-  const poll = { key: 'import', version: digest([command, dataVersion(observation), known?.stage]) };
+  const poll = { key: 'import', version: digest([command, dataVersion(observation), known?.stage, known?.reopenSQL]) };
   const last = lastResultOf(observation, poll);
   // Kept volumes may be in the middle of an import, and so may a cluster that a backup tool brought back.
   if (!known && last && last.at - last.since > ASK_FOR_MS) return undefined;

@@ -1,4 +1,3 @@
-import { isImportTask } from '../importing/operations.ts';
 import { isStandby } from '../../../api/postgres/cluster.ts';
 import { type Operation, replacesData } from '../../../api/postgres/operation.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
@@ -6,6 +5,7 @@ import { instanceNamed, isPromotable } from '../../common/members.ts';
 import { type Admission, admitChange } from '../../common/operations/admission.ts';
 import { templateRefusal } from '../admission/admission.ts';
 import { fenceRefusal } from '../fencing/fencing.ts';
+import { isImportTask } from '../importing/operations.ts';
 import { lockHolder, primaryOf } from '../members/health.ts';
 import { members } from '../members/members.ts';
 import { revertRefusal } from '../upgrading/going-back.ts';

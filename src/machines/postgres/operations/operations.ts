@@ -1,9 +1,9 @@
-import { endOfImportTask, importRefusal, isImportTask } from '../importing/operations.ts';
 import { type Operation, replacesData } from '../../../api/postgres/operation.ts';
 import { isCuttingOver } from '../../../api/postgres/upgrade-status.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
 import { type Ending, endOfMove, endOfReplacement, endOfStall } from '../../common/operations/endings.ts';
 import type { OperationRules } from '../../common/operations/queue.ts';
+import { endOfImportTask, importRefusal, isImportTask } from '../importing/operations.ts';
 import { lockHolder, primaryOf } from '../members/health.ts';
 import { members } from '../members/members.ts';
 import type { Context } from '../types.ts';

@@ -1,4 +1,3 @@
-import { importPrefix, wantedImport } from '../../../api/postgres/import-status.js';
 import type { EnsureResource } from '../../../actors/common/ensure-resource.ts';
 import type { WriteStatus } from '../../../actors/common/write-status.ts';
 import type { RestartInstance } from '../../../actors/postgres/members/restart-instance.ts';
@@ -7,6 +6,7 @@ import type { Restore } from '../../../actors/postgres/restoring/restore.ts';
 import type { KubeEvent } from '../../../api/common/events.ts';
 import type { SourceStatus } from '../../../api/postgres/backup-status.ts';
 import type { TaskState } from '../../../api/postgres/contract/tasks.ts';
+import { importPrefix, wantedImport } from '../../../api/postgres/import-status.ts';
 import type { SSHSource } from '../../../api/postgres/source-spec.ts';
 import { digest } from '../../../lib/digest.ts';
 import { MINUTE, SECOND, timestamp } from '../../../lib/time.ts';

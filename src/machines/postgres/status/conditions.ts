@@ -1,5 +1,5 @@
-import { isClosedForImport } from '../../../api/postgres/import-status.js';
 import { isStandby } from '../../../api/postgres/cluster.ts';
+import { isClosedForImport } from '../../../api/postgres/import-status.ts';
 import { standardServices } from '../../../builders/postgres/services.ts';
 import { childOf } from '../../../observe/common/observation.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';

@@ -1,10 +1,10 @@
-import { describeImport } from '../importing/status.ts';
 import type { InstanceStatus } from '../../../api/common/cluster-status.ts';
 import { isRunning } from '../../../api/common/run.ts';
 import { whereIs } from '../../../api/postgres/admitted-hosts.ts';
 import type { ClusterStatus } from '../../../api/postgres/cluster-status.ts';
 import { type Observation, runsFirstImage } from '../../../observe/postgres/observation.ts';
 import type { StatusParts } from '../../common/status/parts.ts';
+import { describeImport } from '../importing/status.ts';
 import { instanceStateOf, leaderOf } from '../members/health.ts';
 import { divergedVolumes } from '../rebuilding/divergence.ts';
 import { switchoverProblem } from '../switchover/switchover.ts';

@@ -1,4 +1,3 @@
-import { describeImport, importProblem } from '../importing/status.ts';
 import { isRunning } from '../../../api/common/run.ts';
 import { describeStrayTimeline } from '../../../api/postgres/backup-status.ts';
 import { isStandby } from '../../../api/postgres/cluster.ts';
@@ -17,6 +16,7 @@ import { protectionProblem } from '../backups/problems.ts';
 import { awaitCertificate } from '../certificates/certificates.ts';
 import { describeUndeclaredSlots } from '../checking/slots.ts';
 import { fenceProblem } from '../fencing/fencing.ts';
+import { describeImport, importProblem } from '../importing/status.ts';
 import { leaderOf } from '../members/health.ts';
 import { awaitMonitoring } from '../monitoring/monitoring.ts';
 import { unappliedEdits } from '../pausing/unapplied-edits.ts';

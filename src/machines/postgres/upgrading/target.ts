@@ -1,6 +1,6 @@
-import { isImporting } from '../../../api/postgres/import-status.js';
 import { isOpen } from '../../../api/common/maintenance-window.ts';
 import { type Cluster, isStandby } from '../../../api/postgres/cluster.ts';
+import { isImporting } from '../../../api/postgres/import-status.ts';
 import type { VersionedImage } from '../../../api/postgres/major-version.ts';
 import { configuredImage, declaredOf, imageOf } from '../../../api/postgres/versions.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';

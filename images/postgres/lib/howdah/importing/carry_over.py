@@ -4,12 +4,20 @@ from itertools import batched
 from tempfile import TemporaryFile
 
 from howdah.importing.server import Server, literal
-from howdah.importing.tables import RELATIONS, Table
+from howdah.importing.tables import COLUMNS, RELATIONS, Table
 from howdah.paths import DATA
 
 SEQUENCES_AT_ONCE = 200
 PIECE_BYTES = 16 * 2**20
-SEQUENCES = f"SELECT c.oid::regclass::text FROM {RELATIONS} WHERE relkind = 'S'"
+OF_EXTENSIONS = "pg_extension, unnest(extconfig, extcondition) config (id, condition) JOIN pg_class c ON c.oid = id"
+SEQUENCES = f"""
+SELECT c.oid::regclass::text FROM {RELATIONS} WHERE relkind = 'S'
+UNION SELECT c.oid::regclass::text FROM {OF_EXTENSIONS} WHERE relkind = 'S'
+"""
+EXTENSIONS_TABLES = f"""
+SELECT c.oid::regclass::text, ARRAY(SELECT quote_ident(attname) {COLUMNS} AND attgenerated = ''), condition
+FROM {OF_EXTENSIONS} WHERE relkind = 'r'
+"""
 LARGE_OBJECTS = """
 SELECT oid, hashtextextended(encode(sha256(lo_get(oid)), 'hex'), 0), lomowner::regrole::text, ARRAY(
   SELECT privilege_type || ' ON LARGE OBJECT ' || oid || ' TO '
@@ -29,17 +37,30 @@ def sequences(sender: Server, receiver: Server, database: str) -> None:
         receiver.rows(database, f"SELECT {', '.join(setting)}")
 
 
+def _replace_rows(source: Server, own: Server, database: str, table: str, columns: list[str], where: str = "") -> None:
+    names, as_bytes = ", ".join(columns), "(ENCODING 'SQL_ASCII')"
+    # /tmp may be small, and PostgreSQL's own volume has had room for the table.
+    with TemporaryFile(dir=DATA.parent) as file:
+        with source.explaining():
+            reading = f"COPY (SELECT {names} FROM ONLY {table} {where}) TO STDOUT {as_bytes}"
+            source.connection(database).cursor().copy_expert(reading, file)
+        file.seek(0)
+        with own.transaction(database), own.explaining():
+            own.rows(database, f"SET LOCAL session_replication_role = replica; DELETE FROM ONLY {table} {where}")
+            own.connection(database).cursor().copy_expert(f"COPY {table} ({names}) FROM STDIN {as_bytes}", file)
+
+
 def unlogged_tables(source: Server, own: Server, database: str, tables: list[Table]) -> None:
     for table in (each for each in tables if each.is_unlogged):
-        copy = f"COPY {table.name} ({', '.join(table.written_columns)})"
-        # /tmp may be small, and PostgreSQL's own volume has had room for the table.
-        with TemporaryFile(dir=DATA.parent) as file:
-            with source.explaining():
-                source.connection(database).cursor().copy_expert(f"{copy} TO STDOUT (ENCODING 'SQL_ASCII')", file)
-            file.seek(0)
-            with own.transaction(database), own.explaining():
-                own.rows(database, f"SET LOCAL session_replication_role = replica; DELETE FROM ONLY {table.name}")
-                own.connection(database).cursor().copy_expert(f"{copy} FROM STDIN (ENCODING 'SQL_ASCII')", file)
+        _replace_rows(source, own, database, table.name, table.written_columns)
+
+
+def extensions_tables(source: Server, own: Server, database: str) -> None:
+    """The rows that an extension calls the user's. The two sides may have different versions of it."""
+    theirs = {table: columns for table, columns, _ in source.rows(database, EXTENSIONS_TABLES)}
+    for table, columns, where in own.rows(database, EXTENSIONS_TABLES):
+        if table in theirs:
+            _replace_rows(source, own, database, table, [each for each in columns if each in theirs[table]], where)
 
 
 def _copy_large_object(source: Server, own: Server, database: str, oid: int) -> None:

@@ -48,7 +48,7 @@ WARNINGS = {
         "There are {} large objects, which are not followed. The cut-over reads them all while writes are stopped"
     ),
     "SELECT unnest(extconfig)::regclass::text FROM pg_extension": (
-        "The tables {} belong to extensions and are not followed. They keep the rows of the first copy"
+        "The tables {} belong to extensions and are not followed. The cut-over copies them while writes are stopped"
     ),
     f"""{NAME} FROM {RELATIONS} WHERE relkind = 'r' AND relreplident = 'f' AND relpages > 1000
       AND NOT EXISTS (SELECT FROM pg_index WHERE indrelid = c.oid) AND EXISTS (SELECT {COLUMNS})""": (

@@ -7,7 +7,8 @@ from contextlib import closing, contextmanager, suppress
 
 from howdah.failure import Failure
 from howdah.files import Json
-from howdah.importing import carry_over, connections, publisher, subscriber, way_back
+from howdah.importing import carry_over, connections, publisher, schema, subscriber, way_back
+from howdah.importing.checks import spare_database
 from howdah.importing.server import Server, listed, readable
 from howdah.importing.state import HOME, State, save
 from howdah.importing.stream import Stream
@@ -56,9 +57,12 @@ def _stop_writes(source: Server, own: Server, state: State, streams: list[Stream
         connections.end_sessions(source, state, check)
         position = subscriber.catch_up(source, own, state.name, state.databases, check)
         check_complete(streams)
+        if not state.verification:
+            raise Failure("Refused", "A table was altered after it was compared")
         for stream in streams:
             carry_over.sequences(source, own, stream.database)
             carry_over.unlogged_tables(source, own, stream.database, stream.tables)
+            carry_over.extensions_tables(source, own, stream.database)
             carry_over.large_objects(source, own, stream.database)
         # The slots move on next, so a standby must have the rows.
         save(own, state)
@@ -77,6 +81,10 @@ def cut_over(source: Server, own: Server, state: State, streams: list[Stream], t
     seconds = task["deadlineSeconds"]
     check_complete(streams)
     connections.check_closable(source, state, "reverse" in task)
+    if not (spare := spare_database(source, state.databases)):
+        raise Failure("Refused", "Refused: the login may connect to no database from which to open the source again")
+    roles = listed(schema.missing_roles(source, own, state.databases[0]))
+    state.spare_database = spare
     close, state.reopen_sql = connections.source_scripts(source, state, "reverse" in task)
     state.stage, state.is_reversed, state.result = "closing", "reverse" in task, {"id": task["id"]}
     save(own, state)
@@ -102,7 +110,8 @@ def cut_over(source: Server, own: Server, state: State, streams: list[Stream], t
         raise
     state.stage = "decided"
     save(own, state)
-    open_own(own, state, f" Writes were stopped for {time.monotonic() - began:.1f} s.")
+    missing = f" The roles {roles} are only on the source." if roles else ""
+    open_own(own, state, f" Writes were stopped for {time.monotonic() - began:.1f} s.{missing}")
 
 
 def open_own(own: Server, state: State, more: str = "") -> None:

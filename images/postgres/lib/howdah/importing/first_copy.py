@@ -67,6 +67,8 @@ def _reporting(source: Server, state: State, dump: FollowedDump) -> Iterator[Non
                 with suppress(Failure):
                     slots = publisher.slots_of(watcher, state.databases[0], state.name)
                     worker.tell({"stage": "copying", "databases": [progress(each, slots) for each in state.databases]})
+                    for database in list(dump.counts):
+                        publisher.unpublish_keyless(watcher, database, state.name)
 
     thread = threading.Thread(target=report)
     thread.start()
@@ -94,6 +96,9 @@ def copy(request: Json, task: Task) -> Json:
     with worker.replace(), closing(source_server(request["connection"])) as source:
         worker.announce()
         task.say(f"Checking {source.name}")
+        # What an interrupted attempt has left must not wait for the checks to pass. An import that still works may.
+        if not request["hold"]:
+            clear_source(source, prefix)
         found = checks.check(source, request.get("databases"), prefix, request["follow"]["workers"])
         if found.obstacles:
             every = "`howdah import check` lists all that is in the way"
@@ -106,7 +111,7 @@ def copy(request: Json, task: Task) -> Json:
             checks.spare_database(source, found.databases) or "template1",
             dict(source.rows(found.databases[0], limits)),
         )
-        clear_source(source, prefix)
+        clear_source(source, prefix, request["follow"].get("systemID"))
         dump = FollowedDump(request["connection"], source, state)
         try:
             with _reporting(source, state, dump):

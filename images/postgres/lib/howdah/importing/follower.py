@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from howdah.failure import Failure
 from howdah.files import Json, read_json
-from howdah.importing import carry_over, cleanup, cut_over, publisher, subscriber, way_back, worker
+from howdah.importing import carry_over, cleanup, connections, cut_over, publisher, subscriber, way_back, worker
 from howdah.importing.preparation import Preparation, timeline_of
 from howdah.importing.server import Server, listed, own_server, source_server
 from howdah.importing.state import HOME, State, load, save
@@ -14,7 +14,6 @@ from howdah.importing.stream import Stream, attach, slot_lost
 ROUND_SECONDS = 3
 # For how long a source that does not answer holds up the end of the import.
 PATIENCE_SECONDS = 60
-LAST_CHANGE_SECONDS = 30
 # The first verification waits until the copy is this close.
 CAUGHT_UP_BYTES = 16 * 2**20
 VERIFY_AGAIN_SECONDS = 60
@@ -34,6 +33,8 @@ class Follower:
         self._why_undone = "The cut-over was interrupted"
         self._ending_since: float | None = None
         self._verify_after = 0.0
+        self._revisions: list[int] = []
+        self._next_reopen_sql: str | None = None
 
     def _source_for(self, request: Json) -> Server:
         """The last login stays in use if the Secret has gone."""
@@ -78,25 +79,33 @@ class Follower:
         """Gives the message of a verification that has passed."""
         if done.failure or not done.verification:
             raise done.failure or Failure("Interrupted", "It was stopped")
+        for stream in self._streams:
+            stream.compare_schemas()
+        if [stream.revision for stream in self._streams] != self._revisions:
+            raise Failure("Refused", "Refused: the schema changed while the tables were compared")
         state.verification = done.verification
         differing = listed(done.verification["differing"])
         if differing and done.task.get("recopy"):
             # Whatever is not published, and is on both sides, is copied anew.
             for database, tables in done.differing.items():
                 publisher.alter_publication(source, database, state.name, "DROP", tables)
-            state.verification, self._verify_after = None, 0
+            state.verification = None
             return f"These tables differ, and are being copied again: {differing}"
         if differing:
             lead = "Refused: these" if done.task["kind"] == "cutover" else "These"
             raise Failure("Refused", f"{lead} tables differ: {differing}")
         return f"All {done.verification['tables']} tables have the same rows on both sides"
 
-    def _advance(self, source: Server, state: State, task: Json) -> None:
+    def _advance(self, source: Server, state: State, task: Json, known_sql: str | None) -> None:
         if not self._preparation:
             cut_over.check_complete(self._streams)
+            self._revisions = [stream.revision for stream in self._streams]
             self._preparation = Preparation(source, self._own, state, task)
             self._preparation.start()
-        if self._preparation.is_alive():
+        if task["kind"] == "cutover":
+            self._next_reopen_sql = connections.source_scripts(source, state, "reverse" in task)[1]
+        # The source is not closed until status says how to open it, in case this cluster is then lost.
+        if self._preparation.is_alive() or (task["kind"] == "cutover" and known_sql != self._next_reopen_sql):
             return
         done, self._preparation = self._preparation, None
         message = self._conclude(source, state, done)
@@ -106,7 +115,8 @@ class Follower:
         state.result = {"id": task["id"], "phase": "succeeded", "message": message} if task["id"] else state.result
         save(self._own, state)
 
-    def _work_on(self, source: Server, state: State, task: Json | None) -> None:
+    def _work_on(self, source: Server, state: State, request: Json) -> None:
+        task, self._next_reopen_sql = request.get("task"), None
         if not task or task["id"] == (state.result or {}).get("id"):
             is_under_way = self._preparation and self._preparation.task == BY_ITSELF
             task = BY_ITSELF if is_under_way or self._is_verification_due(state) else None
@@ -115,7 +125,7 @@ class Follower:
         if not task:
             return
         try:
-            self._advance(source, state, task)
+            self._advance(source, state, task, request.get("reopenSQL"))
         except Failure as failure:
             if state.stage in ("closing", "decided", "opened"):
                 self._why_undone = str(failure).replace("Refused: i", "I")
@@ -124,17 +134,18 @@ class Follower:
 
     def _fail(self, state: State, task: Json, failure: Failure) -> None:
         self._stop_preparing()
-        self._verify_after = time.monotonic() + VERIFY_AGAIN_SECONDS
         if task["id"]:
             state.result = {"id": task["id"], "phase": "failed", "message": str(failure)}
+        elif failure.cause != "Refused":
+            self._verify_after = time.monotonic() + VERIFY_AGAIN_SECONDS
         save(self._own, state)
 
     def _finish_cut_over(self, source: Server, state: State) -> None:
         cleanup.stop_following(self._own, state)
         if not state.is_reversed:
-            cleanup.clear_source(source, state.prefix, state, self._own)
+            cleanup.clear_source(source, state.prefix, cleanup.system_of(self._own), state)
             return cleanup.end_here(self._own, state)
-        cleanup.drop_own_slots(source, state.databases[0], state.name, self._own)
+        cleanup.drop_own_slots(source, state.databases[0], state.name, cleanup.system_of(self._own))
         for database in state.databases:
             publisher.drop_publications(source, database, state.name)
         way_back.start(source, state)
@@ -146,17 +157,18 @@ class Follower:
         self._stop_preparing()
         sender, receiver = (self._own, source) if state.is_open else (source, self._own)
         warnings = []
-        for database in state.databases:
-            carry_over.sequences(sender, receiver, database)
+        source.connection(state.databases[0])
         try:
-            with cut_over.deadline(LAST_CHANGE_SECONDS, f"The last changes did not reach {receiver.name}") as check:
-                subscriber.catch_up(sender, receiver, state.name, state.databases, check)
+            subscriber.catch_up(sender, receiver, state.name, state.databases, cleanup.patience(receiver, state))
         except Failure as failure:
             warnings.append(str(failure))
         for database in state.databases:
-            carry_over.sequences(sender, receiver, database)
+            try:
+                carry_over.sequences(sender, receiver, database)
+            except Failure as failure:
+                warnings.append(f"The sequences of {database} were not carried over. {failure}")
         cleanup.stop_following(self._own, state)
-        cleanup.clear_source(source, state.prefix, state, self._own)
+        cleanup.clear_source(source, state.prefix, cleanup.system_of(self._own), state)
         cleanup.end_here(self._own, state, *warnings)
 
     def _step(self, request: Json, state: State) -> None:
@@ -172,9 +184,13 @@ class Follower:
             self._end(source, state)
         else:
             self._keep(source, state)
-            self._work_on(source, state, request.get("task"))
+            self._work_on(source, state, request)
 
     def _after_failure(self, request: Json, state: State, failure: Failure) -> None:
+        if state.stage == "following" and self._source:
+            with suppress(Failure):
+                for database in state.databases:
+                    publisher.unpublish_keyless(self._source, database, state.name)
         task, is_preparing = request.get("task"), self._preparation and self._preparation.is_alive()
         if task and task["id"] != (state.result or {}).get("id") and not is_preparing:
             self._fail(state, task, failure)
@@ -209,7 +225,7 @@ class Follower:
                 "verification": verification,
                 "verifying": preparation and preparation.message,
                 "task": task or (state.result if "phase" in (state.result or {}) else None),
-                "reopenSQL": state.reopen_sql,
+                "reopenSQL": state.reopen_sql or (self._next_reopen_sql if task else None),
                 "isLeftOnSource": state.is_left_on_source,
                 "warnings": state.warnings,
                 "problem": failure and failure.described(),
@@ -235,10 +251,9 @@ class Follower:
         return not failure and bool(self._state and self._state.stage != stage)
 
     def _wait(self, request: Json) -> None:
-        end = time.monotonic() + ROUND_SECONDS
-        while time.monotonic() < end and read_json(worker.REQUEST) == request:
-            if self._preparation and not self._preparation.is_alive():
-                return time.sleep(0.05)
+        end, preparation = time.monotonic() + ROUND_SECONDS, self._preparation
+        awaited = preparation if preparation and preparation.is_alive() else None
+        while time.monotonic() < end and read_json(worker.REQUEST) == request and (not awaited or awaited.is_alive()):
             time.sleep(0.05)
 
     def _is_primary(self) -> bool:

@@ -81,3 +81,9 @@ def has_changes(server: Server, database: str, slot: str, name: str) -> bool:
     options = f"'proto_version', '1', 'publication_names', {literal(name)}"
     changes = f"pg_logical_slot_peek_binary_changes({literal(slot)}, NULL, NULL, {options})"
     return bool(server.value(database, f"SELECT count(*) FROM {changes} WHERE chr(get_byte(data, 0)) ~ '[IUDT]'"))
+
+
+def unpublish_keyless(server: Server, database: str, name: str) -> None:
+    """For as long as such a table is published, its updates and deletes fail."""
+    keyless = published(server, database, name) - publishable(tables_of(server, database))
+    alter_publication(server, database, name, "DROP", keyless)

@@ -6,7 +6,6 @@ from howdah.importing.tables import COLUMNS, RELATIONS, USERS_SCHEMA, in_no_exte
 # By each object's kind and name, a hash of its definition.
 Definitions = dict[str, str]
 
-OWN_ROLE = "'^(pg_|howdah_|postgres$)'"
 # These read the same in every version, and rows cannot be applied unless they are equal.
 EXACT_KINDS = ("table ", "enum ")
 # These read the same too, but may be changed on this side alone.
@@ -65,7 +64,6 @@ OBJECTS = [
     f"""SELECT 'schema ' || o.oid::regnamespace, {_grants("nspacl", "nspowner")}::text
       FROM {_in_schema("pg_namespace", "o.oid")}""",
     "SELECT 'extension ' || quote_ident(extname), extversion FROM pg_extension",
-    f"SELECT 'role ' || quote_ident(rolname), '' FROM pg_roles WHERE rolname !~ {OWN_ROLE}",
 ]
 DEFINITIONS = (
     f'SELECT name, hashtextextended(text COLLATE "C", 0)::text FROM ({" UNION ALL ".join(OBJECTS)}) o (name, text)'
@@ -93,11 +91,16 @@ def compare(theirs: Definitions, ours: Definitions, agreed: dict[str, list[str |
         is_exact = name.startswith(EXACT_KINDS) and now[0] is not None
         on_both_sides = None not in now and now[0] != was[0] and now[1] != was[1]
         is_worded_freely = not name.startswith(EXACT_KINDS + STABLE_KINDS)
-        is_former_role = name.startswith("role ") and now[0] is None
-        if now[0] == now[1] or is_former_role or (on_both_sides and is_worded_freely):
+        if now[0] == now[1] or (on_both_sides and is_worded_freely):
             agreed[name] = now
         elif is_exact or now[0] != was[0]:
             changes.append(_describe(name, *now))
     # The rest follows from these.
     own = [each for each in changes if not (each.startswith(("options of", "rights on")) and each.endswith("only"))]
     return own or changes
+
+
+def missing_roles(source: Server, own: Server, database: str) -> set[str]:
+    """They hold up nothing, since a server may have other tenants, or logins that come and go."""
+    roles = "SELECT rolname FROM pg_roles WHERE rolname !~ '^(pg_|howdah_)'"
+    return set(source.column(database, roles)) - set(own.column(database, roles))

@@ -39,7 +39,7 @@ SETTINGS = {
     "jit": "off",
 }
 # A connection that breaks without a word ends within about 20 s.
-KEEPALIVE = {"keepalives_idle": "5", "keepalives_interval": "5", "keepalives_count": "3", "connect_timeout": "10"}
+KEEPALIVE = {"keepalives_idle": "5", "keepalives_interval": "5", "tcp_user_timeout": "20000", "connect_timeout": "10"}
 
 
 def identifier(name: str) -> str:

@@ -10,7 +10,7 @@ from howdah.failure import Failure
 from howdah.files import Json, write_whole
 from howdah.importing import carry_over, publisher, schema, subscriber
 from howdah.importing.server import KEEPALIVE, Server, identifier, literal, readable
-from howdah.importing.state import HOME, State, read, writing
+from howdah.importing.state import HOME, State, read, save, writing
 from howdah.importing.tables import Table, publishable, tables_of
 from howdah.paths import DATA, RUN
 
@@ -38,6 +38,8 @@ class Stream:
     database: str
     changes: list[str] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)
+    # Rises when a table's definition has changed on both sides.
+    revision: int = 0
     _next_comparison: float = 0
 
     @property
@@ -56,8 +58,6 @@ class Stream:
             changes = schema.compare(exact, theirs, {})
         else:
             changes = schema.compare(theirs, ours, agreed)
-        if agreed != before:
-            self.own.rows(HOME, writing(fact, agreed))
         self.tables = tables_of(sender, self.database)
         followed = subscriber.subscribed(receiver, self.database, self.state.name)
         logged = [table for table in self.tables if not table.is_unlogged]
@@ -65,6 +65,12 @@ class Stream:
         if self.state.is_open:
             changes += [f"table {readable(each.name)} is not sent back" for each in logged if each.name not in followed]
         self.changes = changes
+        # The same DDL may give each side other rows, as a new column with a random default does.
+        if any(name.startswith("table ") and pair != before.get(name) for name, pair in agreed.items()):
+            self.revision, self.state.verification = self.revision + 1, None
+            save(self.own, self.state)
+        if agreed != before:
+            self.own.rows(HOME, writing(fact, agreed))
         self._next_comparison = time.monotonic() + (time.monotonic() - began) / SCHEMA_SHARE
 
     def keep_tables(self) -> None:
