@@ -34,13 +34,17 @@ const LEADING_TO = {
 };
 /** These last as long as the data is large. */
 const LENGTHY = ['finishingRecovery', 'upgradingCopy'];
-/** Those that pass at once or only follow a deadline, and those of what the model lacks: hosts, sources, purges and WAL. */
+/** Those that pass at once or only follow a deadline, and those of what no scenario has: hosts, sources, purges and WAL. */
 const NOT_REACHED = [
   'confirming',
   'withdrawing',
   'abandoning',
   'settingFailover',
   'fromSource',
+  'abandoningCopy',
+  'followingSource',
+  'droppingSourceSlots',
+  'leavingSourceSlots',
   'purging',
   'abandoningPurge',
   'vacating',
