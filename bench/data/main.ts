@@ -2,7 +2,7 @@ import { Command, Option } from 'commander';
 import { z } from 'zod';
 import { clear } from '../database/measures.ts';
 import { median, medianAndRange, table } from '../figures.ts';
-import { list, run, say } from '../support.ts';
+import { list, say } from '../support.ts';
 import { type Howdah, howdah } from './howdah.ts';
 import {
   delayS3,

@@ -75,7 +75,7 @@ storage: {size: 1Gi}
 source: {ssh: {host: old.example.org, credentialsSecret: login, path: /srv/data}}
 ---
 storage: {size: 1Gi}
-source: {import: {connectionSecret: old, databases: [app]}}
+source: {import: {connectionSecret: old, databases: [app], follow: true}}
 ---
 storage: {size: 1Gi}
 source:
