@@ -22,7 +22,7 @@ start_azure() {
     signed_certificate azure "/CN=$AZURE_NAME" "DNS:$AZURE_NAME"
     openssl rand -base64 32 | tr -d '\n' >"$STATE/azure/key"
   fi
-  AZURITE_ACCOUNTS=howdah:$(<"$STATE/azure/key") start_process azure "${IN_CONTROL[@]}" "$(node -p process.execPath)" \
+  start_process azure "${IN_CONTROL[@]}" env "AZURITE_ACCOUNTS=howdah:$(<"$STATE/azure/key")" "$(node -p process.execPath)" \
     "$CACHE/azurite/node_modules/.bin/azurite-blob" --blobHost "$CONTROL_IP" --blobPort "$AZURE_PORT" --location "$STATE/azure/data" \
     --cert "$PKI/azure.crt" --key "$PKI/azure.key" --silent --skipApiVersionCheck --disableTelemetry
   await 90 "Azurite; see scripts/local logs azure" has_container

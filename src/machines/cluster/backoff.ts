@@ -10,6 +10,8 @@ const FREE_REPEATS = 5;
 /** An error that may pass is only reported once it has not. */
 const QUIET_FAILURES = 3;
 
+const REPEATED = 'it was done, and is needed again';
+
 const keyOf = (region: Region, { type, subject }: Command): string => `${region} ${type} ${subject}`;
 const pause = (attempts: number): number => Math.min(FIRST_PAUSE_MS * 2 ** attempts, LONGEST_PAUSE_MS);
 
@@ -21,7 +23,7 @@ function backoffAfter(
     case 'done':
       return {
         pauseMs: attempts < FREE_REPEATS ? 0 : pause(attempts - FREE_REPEATS),
-        reason: 'it was done, and is needed again',
+        reason: REPEATED,
       };
     case 'retry':
       return { pauseMs: outcome.afterMs, reason: outcome.reason };
@@ -76,4 +78,11 @@ export function choose(decisions: RuleDecision[], region: Region, backoffs: Back
     }
   }
   return { decision: soonest, backoffs: kept };
+}
+
+/** What the region does or waits for. While a command runs again, that includes why it last did not succeed. */
+export function lastReasonOf({ decisions, backoffs }: CommonContext, region: Region): string | undefined {
+  const { reason, command } = decisions[region] ?? {};
+  const last = command && backoffs[keyOf(region, command)];
+  return last && last.reason !== REPEATED ? `${reason}: ${last.reason}` : reason;
 }

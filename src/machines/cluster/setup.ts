@@ -4,7 +4,7 @@ import type { AnyActor, Command, CommonOutcome } from '../../actors/common/actor
 import type { State } from '../../api/common/states.ts';
 import { MINUTE, SECOND } from '../../lib/time.ts';
 import type { CommonObservation } from '../../observe/common/observation.ts';
-import { afterOutcome, type Choice, choose } from './backoff.ts';
+import { afterOutcome, type Choice, choose, lastReasonOf } from './backoff.ts';
 import type { Step } from './define-step.ts';
 import { type ChartEvent, type CommonContext, type Region, REGIONS, type RuleDecision } from './types.ts';
 
@@ -110,7 +110,7 @@ export const chart = setup({
     markOverdue: assign(({ context }, reason: string) => ({
       overdue: {
         reason,
-        waitedFor: context.decisions.lifecycle?.reason,
+        waitedFor: lastReasonOf(context, 'lifecycle'),
         generation: context.observation.resource.metadata.generation,
       },
     })),

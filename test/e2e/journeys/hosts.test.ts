@@ -53,8 +53,11 @@ describe.concurrent('a cluster on hosts', () => {
     await db.shows({ state: 'Paused', step: expect.stringMatching(/Held back: the edit of parameters/) });
     await db.annotate({ [PAUSE]: 'maintenance' });
     await db.shows({ step: expect.stringMatching(/^Paused for maintenance/) });
-    await db.exec(replica, ['pg_ctl', 'stop']);
-    await throughout(7, () => expect(db.psql(replica, 'SELECT 1')).rejects.toThrow(/No such file/));
+    // A paused Patroni that finds a replica running, and then cannot read its settings, still restarts it.
+    await eventually(async () => {
+      await db.exec(replica, ['pg_ctl', 'stop']);
+      await throughout(7, () => expect(db.psql(replica, 'SELECT 1')).rejects.toThrow(/No such file/));
+    }, 120);
     await db.annotate({ [PAUSE]: 'hibernate' });
     await db.shows({ step: expect.stringMatching(/^Hibernating/), Available: 'False' });
     expect(await db.incarnations()).toEqual({});

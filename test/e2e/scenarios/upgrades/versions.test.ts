@@ -28,7 +28,8 @@ test.for([15, 16, 18])(
     await db.backUp({ type: 'logical' });
     await commit(db, 'b');
     await archived(db, db.repository);
-    const copy = await create({ version, instances: 1, source: { restore: { repository: db.repository } } }, 'copy');
+    const source = { restore: { repository: db.repository } };
+    const copy = await create({ version, instances: 1, parameters, source }, 'copy');
     await copy.ready();
     expect(await rowsOf(copy)).toBe('a b');
   },
