@@ -54,8 +54,10 @@ function walVolumeOf(observation: Observation, instance: Instance): Decision<Ens
   return ensure(observation, walClaim(observation, claimOf(wal, walVolume), instance));
 }
 
+/** The primary's comes last, or it would hand over to a replica that has yet to restart for its own. */
 export const walVolumes: Rule<EnsureResource | RemoveResource> = (observation) =>
   observation.instances
+    .toSorted((a, b) => Number(a === lockHolder(observation)) - Number(b === lockHolder(observation)))
     .filter((instance) => observation.cluster.spec.walStorage ?? instance.walVolume ?? needsWALVolume(instance))
     .flatMap((instance) => walVolumeOf(observation, instance));
 

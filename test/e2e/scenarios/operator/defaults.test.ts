@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { poolerPods } from '../../support/pooled.ts';
-import { protectedBy, repositoryIn } from '../../support/s3.ts';
+import { objectsUnder, protectedBy, repositoryIn } from '../../support/s3.ts';
 import { test } from '../../support/sandbox.ts';
 
 const hourFromNow = (hours) => `${new Date(Date.now() + hours * 3_600_000).toISOString().slice(11, 13)}:00`;
@@ -37,9 +37,8 @@ test("the installation's defaults fill in what manifests leave out, and a change
   ];
   const memory = async () => (await db.pod('db-1')).spec.containers[0].resources.requests.memory;
 
-  expect((await protectedBy(db)).repositories).toMatchObject([
-    { name: 'shared', location: expect.stringMatching(new RegExp(`/shared/${namespace}/db$`)) },
-  ]);
+  await protectedBy(db);
+  expect(await objectsUnder(`${namespace}/shared/${namespace}/db`)).not.toEqual({});
   await group.ready();
   expect((await group.backUp()).repository.s3.path).toBe(`${namespace}/shared/${namespace}/cache.redis`);
   const before = await pods();

@@ -16,6 +16,8 @@ const HARMLESS = [
   /has the rule: (RevertUpgrade loses every commit|only a Drill with no restore takes a version)/,
   /has the rule: (RestartImport needs|Verify, Cutover and RestartImport take|only Cutover takes|reverseHost needs)/,
   /has the rule: follow needs a connectionSecret/,
+  /has the rule: (walStorage|a repository on a volume) is for pods/,
+  /has the rule: (a schedule may only name one of repositories|give one of s3, azure, gcs and volume|give s3, azure)/,
   /applyDelay has the rule: PostgreSQL allows 24 days at most/,
   /timeZone has the rule: must be a time zone/,
   /(size|growTo) has (maximum 9007199254740991|another pattern|the rule: must be a quantity)/,
