@@ -8,7 +8,7 @@ RUN set -eu; \
     useradd --uid 999 --gid 999 --home-dir /tmp --no-create-home --shell /bin/bash howdah; \
     apt-get update; \
     apt-get install -y --no-install-recommends -o Dpkg::Options::=--force-unsafe-io \
-      "${SERVER}-server" python3-redis prometheus-redis-exporter restic ca-certificates tini; \
+      "${SERVER}-server" python3-redis prometheus-redis-exporter restic rclone ca-certificates tini; \
     mkdir -p /usr/local/libexec; \
     for program in server cli; do ln -s "/usr/bin/${SERVER}-${program}" "/usr/local/libexec/redis-${program}"; done; \
     rm -rf /var/lib/apt/lists/* /var/cache/apt/*

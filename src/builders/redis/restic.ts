@@ -23,11 +23,16 @@ export function resticTarget(repository: RedisRepository): ResticTarget {
       options: [`--repo=s3:${location}`, `--option=s3.region=${s3.region}`, `--option=s3.bucket-lookup=${lookup}`],
     };
   }
+  // Debian builds restic without its own backend for Azure.
   if (azure)
     return {
       location: `${azure.account}.blob.${azure.endpointSuffix}/${azure.container}/${path}`,
-      options: [`--repo=azure:${azure.container}:/${path}`],
-      environment: { AZURE_ACCOUNT_NAME: azure.account, AZURE_ENDPOINT_SUFFIX: azure.endpointSuffix },
+      options: [`--repo=rclone::azureblob:${azure.container}/${path}`],
+      environment: {
+        AZURE_ACCOUNT_NAME: azure.account,
+        AZURE_ENDPOINT: `blob.${azure.endpointSuffix}`,
+        AZURE_CONTAINER: azure.container,
+      },
     };
   if (gcs) return { location: `gs://${gcs.bucket}/${path}`, options: [`--repo=gs:${gcs.bucket}:/${path}`] };
   const claimName = volume?.claimName ?? '';

@@ -26,7 +26,7 @@ const ahead = (observation) => changesAhead(observation).map(describeChange);
 
 test('a pod restarts to mount its WAL volume only once the claim is there', () => {
   expect([subjects(walVolumes(cluster({ walStorage }))), ahead(cluster({ walStorage }))]).toEqual([
-    ['db-1.wal', 'db-2.wal'],
+    ['db-2.wal', 'db-1.wal'],
     [],
   ]);
   expect(ahead(cluster({ walStorage }, [walClaim('db-2')]))).toEqual(['restart db-2 (its pod template has changed)']);

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 from collections.abc import Sequence
 from typing import IO
@@ -13,8 +14,7 @@ FILE = "dump.rdb"
 # restic tries a request again for a quarter of an hour.
 FIRST_ANSWER_SECONDS = 40
 MISSING, WRONG_PASSPHRASE = 10, 12
-AZURE_SECRETS = {"AZURE_ACCOUNT_KEY", "AZURE_ACCOUNT_SAS"}
-SECRETS = ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN", "RESTIC_PASSWORD", *AZURE_SECRETS)
+SECRETS = ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN", "RESTIC_PASSWORD")
 
 
 class Failure(Exception):
@@ -31,7 +31,21 @@ def _secret(name: str) -> str:
 def _complaint(errors: bytes | None) -> str:
     lines = (errors or b"").decode(errors="replace").strip().splitlines()
     said = [str(json.loads(line).get("message", line)) if line.startswith("{") else line for line in lines]
-    return " ".join(said[-2:])
+    # rclone's errors quote the address, which may have a token.
+    refusals = re.findall(r"rclone: .*(?:Code=|Code: )(\w+)", "\n".join(said))
+    return re.sub(r"\bsig=[^&\s]+", "sig=<redacted>", " ".join([*refusals[-1:], *said[-2:]]))
+
+
+def _rclone_settings(given: dict[str, str]) -> dict[str, str]:
+    account, endpoint = given["AZURE_ACCOUNT_NAME"], given["AZURE_ENDPOINT"]
+    if key := _secret("AZURE_ACCOUNT_KEY"):
+        login = {"ACCOUNT": account, "KEY": key, "ENDPOINT": endpoint}
+    elif token := _secret("AZURE_ACCOUNT_SAS"):
+        login = {"SAS_URL": f"https://{account}.{endpoint}/{given['AZURE_CONTAINER']}?{token.removeprefix('?')}"}
+    else:
+        raise Failure("credentialsSecret is missing, or has neither AZURE_STORAGE_KEY nor AZURE_STORAGE_SAS_TOKEN")
+    ca = {"RCLONE_CA_CERT": str(file_with(text))} if (text := _secret("CA")) else {}
+    return {"RCLONE_CONFIG": os.devnull, **ca, **{f"RCLONE_AZUREBLOB_{name}": value for name, value in login.items()}}
 
 
 class Repository:
@@ -39,9 +53,8 @@ class Repository:
         self.location: str = target["location"]
         secrets = {name: value for name in SECRETS if (value := _secret(name))}
         self.environment: dict[str, str] = os.environ | target.get("environment", {}) | secrets
-        # restic would go on to look for an identity of the node's.
-        if "AZURE_ACCOUNT_NAME" in self.environment and not secrets.keys() & AZURE_SECRETS:
-            raise Failure("credentialsSecret is missing, or has neither AZURE_STORAGE_KEY nor AZURE_STORAGE_SAS_TOKEN")
+        if "AZURE_ACCOUNT_NAME" in self.environment:
+            self.environment |= _rclone_settings(self.environment)
         if key := _secret("GOOGLE_KEY"):
             self.environment["GOOGLE_APPLICATION_CREDENTIALS"] = str(file_with(key))
         self._options = [

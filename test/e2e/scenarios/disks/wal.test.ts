@@ -34,8 +34,10 @@ test('a WAL volume is added, grown, lost and removed under writes', async ({ cre
 
   expect(await planAndApply(db, { walStorage: null })).toEqual([
     `Rebuild ${primary}`,
+    `Restart ${primary}`,
     `Switchover ${replica}`,
     `Rebuild ${replica}`,
+    `Restart ${replica}`,
   ]);
   await eventually(async () => expect((await claims(db)).filter((name) => name.endsWith('.wal'))).toEqual([]));
   expect((await walOf(db, primary))[0]).toBe('/data');

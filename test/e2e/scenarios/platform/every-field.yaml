@@ -76,6 +76,7 @@ source: {ssh: {host: old.example.org, credentialsSecret: login, path: /srv/data}
 ---
 storage: {size: 1Gi}
 source: {import: {connectionSecret: old, databases: [app], follow: true}}
+parameters: {work_mem: 8MB}
 ---
 storage: {size: 1Gi}
 source:
