@@ -1,12 +1,12 @@
 """Shows that work goes on, where the program that does it says nothing until it ends."""
 
 import os
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 import psutil
 
+from howdah.periodic import every
 from howdah.task import Task
 
 EVERY_SECONDS = 15
@@ -32,19 +32,12 @@ def _bytes_by_process() -> dict[int, int]:
 def measuring(task: Task, message: str) -> Iterator[None]:
     """Says the message, and in time adds how much the task's programs have read and written."""
     task.say(message)
-    ended = threading.Event()
+    seen: dict[int, int] = {}
 
     def measure() -> None:
-        seen: dict[int, int] = {}
-        while not ended.wait(EVERY_SECONDS):
-            seen |= _bytes_by_process()
-            if mebibytes := sum(seen.values()) // 2**20 // STEP_MIB * STEP_MIB:
-                task.say(f"{message}, with {mebibytes} MiB read and written")
+        seen.update(_bytes_by_process())
+        if mebibytes := sum(seen.values()) // 2**20 // STEP_MIB * STEP_MIB:
+            task.say(f"{message}, with {mebibytes} MiB read and written")
 
-    thread = threading.Thread(target=measure)
-    thread.start()
-    try:
+    with every(EVERY_SECONDS, measure):
         yield
-    finally:
-        ended.set()
-        thread.join()

@@ -1,7 +1,6 @@
 """Fills a volume with a dump of the very moment from which the source's slots keep changes."""
 
 import secrets
-import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 
@@ -13,6 +12,7 @@ from howdah.importing import checks, connections, publisher, schema, worker
 from howdah.importing.cleanup import clear_source
 from howdah.importing.server import Server, array, literal, own_server, source_server
 from howdah.importing.state import CREATE, HOME, State, save, writing
+from howdah.periodic import every
 from howdah.remote import LiveDump
 from howdah.scratch import Scratch
 from howdah.task import SCRATCH, Task
@@ -52,7 +52,7 @@ class FollowedDump(LiveDump):
 
 @contextmanager
 def _reporting(source: Server, state: State, dump: FollowedDump) -> Iterator[None]:
-    ended = threading.Event()
+    watcher = source.another()
 
     def progress(database: str, slots: dict[str, Json]) -> Json:
         slot, (tables, copied) = slots.get(state.slot(database), {}), dump.counts.get(database, (None, None))
@@ -62,21 +62,16 @@ def _reporting(source: Server, state: State, dump: FollowedDump) -> Iterator[Non
         return fixed | {name: value for name, value in known.items() if value is not None}
 
     def report() -> None:
-        with closing(source.another()) as watcher:
-            while not ended.wait(REPORT_EVERY_SECONDS):
-                with suppress(Failure):
-                    slots = publisher.slots_of(watcher, state.databases[0], state.name)
-                    worker.tell({"stage": "copying", "databases": [progress(each, slots) for each in state.databases]})
-                    for database in list(dump.counts):
-                        publisher.unpublish_keyless(watcher, database, state.name)
+        with suppress(Failure):
+            slots = publisher.slots_of(watcher, state.databases[0], state.name)
+            worker.tell({"stage": "copying", "databases": [progress(each, slots) for each in state.databases]})
+            for database in list(dump.counts):
+                publisher.unpublish_keyless(watcher, database, state.name)
 
-    thread = threading.Thread(target=report)
-    thread.start()
     try:
-        yield
+        with closing(watcher), every(REPORT_EVERY_SECONDS, report):
+            yield
     finally:
-        ended.set()
-        thread.join()
         worker.REPORT.unlink(missing_ok=True)
 
 
@@ -101,8 +96,8 @@ def copy(request: Json, task: Task) -> Json:
             clear_source(source, prefix)
         found = checks.check(source, request.get("databases"), prefix, request["follow"]["workers"])
         if found.obstacles:
-            every = "`howdah import check` lists all that is in the way"
-            raise Failure("ImportBlocked", f"Nothing was changed on the source. {every}. {'. '.join(found.obstacles)}")
+            hint = "`howdah import check` lists all that is in the way"
+            raise Failure("ImportBlocked", f"Nothing was changed on the source. {hint}. {'. '.join(found.obstacles)}")
         limits = f"SELECT datname, datconnlimit FROM pg_database WHERE datname = ANY ({array(found.databases)})"
         # Each attempt has a name of its own, so that the data of an earlier one cannot read its slots.
         state = State(
