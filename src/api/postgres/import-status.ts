@@ -63,3 +63,10 @@ export const wantedImport = ({ spec }: Pick<Importing, 'spec'>): Import | undefi
 
 export const importPrefix = ({ uid, status }: Importing): string =>
   status.import?.prefix ?? `howdah_${digest(uid).slice(0, 8)}`;
+
+/** The status with which a first copy begins. */
+export const copyingStatus = (cluster: Importing): ImportStatus => ({
+  stage: 'copying',
+  prefix: importPrefix(cluster),
+  connectionSecret: wantedImport(cluster)?.connectionSecret,
+});

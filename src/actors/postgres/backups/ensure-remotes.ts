@@ -1,4 +1,3 @@
-import type { StatusProblem } from '../../../api/common/cluster-status.ts';
 import { locationOf, type Repository } from '../../../api/common/repository.ts';
 import { dumpsToKeep } from '../../../api/postgres/backup-spec.ts';
 import type { DescribedRepository } from '../../../api/postgres/contract/files.ts';
@@ -11,18 +10,13 @@ import { repositoryClaimsOf } from '../../../builders/postgres/pods/pod-intent.t
 import { canonical } from '../../../lib/digest.ts';
 import { followed, mayRunFirstImage, runsFirstImage } from '../../../observe/postgres/observation.ts';
 import { type Command, done, Refusal } from '../../common/actor.ts';
+import { asStatusProblem } from '../../common/as-problem.ts';
 import { requireClaim } from '../../common/require-claim.ts';
 import { writeSecret } from '../../common/write-secret.ts';
 import { updateStatus } from '../../common/write-status.ts';
 import type { Actor, Tools } from '../actor.ts';
 import { readPrimary } from '../user-secrets.ts';
 import { readRepository } from './read-repository.ts';
-
-/** A bad Secret stops only what needs it, and is told when that is next polled. */
-function asProblem(error: unknown): { problem: StatusProblem } {
-  if (!(error instanceof Refusal)) throw error;
-  return { problem: { cause: error.code, message: error.message } };
-}
 
 async function readIfSupported(tools: Tools, repository: Repository): Promise<DescribedRepository> {
   if (!repository.s3 && tools.observation.instances.some(runsFirstImage))
@@ -33,7 +27,7 @@ async function readIfSupported(tools: Tools, repository: Repository): Promise<De
 function describe(tools: Tools, repository: Repository): Promise<DescribedRepository> {
   return readIfSupported(tools, repository).catch((error: unknown) => ({
     ...describeRepository(tools.observation.cluster, repository, {}),
-    ...asProblem(error),
+    ...asStatusProblem(error),
   }));
 }
 
@@ -49,7 +43,7 @@ async function filesOf(tools: Tools): Promise<Record<string, string>> {
     })),
   );
   const upstream = followed(tools.observation);
-  const primary = upstream?.primary && (await readPrimary(tools, upstream.primary).catch(asProblem));
+  const primary = upstream?.primary && (await readPrimary(tools, upstream.primary).catch(asStatusProblem));
   const repository = upstream?.repository && (await describe(tools, upstream.repository));
   return {
     'remotes.json': canonical({
@@ -68,7 +62,7 @@ async function mountableClaims(tools: Tools): Promise<string[] | undefined> {
   const [wanted, mountable]: [string[], string[]] = [repositoryClaimsOf(observation.cluster), []];
   for (const name of wanted) {
     const isOfUse = !mayRunFirstImage(observation) || observation.cluster.status.repositoryClaims?.includes(name);
-    if (isOfUse && !(await requireClaim(name, tools).catch(asProblem))) mountable.push(name);
+    if (isOfUse && !(await requireClaim(name, tools).catch(asStatusProblem))) mountable.push(name);
   }
   return wanted.length > 0 ? mountable : undefined;
 }

@@ -1,7 +1,7 @@
 import type { StatusProblem } from '../../../api/common/cluster-status.ts';
 import type { Login } from '../../../api/postgres/contract/files.ts';
 import { importReport, type ImportReport } from '../../../api/postgres/contract/import.ts';
-import { Refusal } from '../../common/actor.ts';
+import { asStatusProblem } from '../../common/as-problem.ts';
 import type { Tools } from '../actor.ts';
 import { readConnection } from '../user-secrets.ts';
 
@@ -9,8 +9,7 @@ async function readLogin(tools: Tools, secret?: string): Promise<{ connection?: 
   try {
     return { connection: secret ? await readConnection(tools, secret) : undefined };
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    return { problem: { cause: error.code, message: error.message } };
+    return asStatusProblem(error);
   }
 }
 

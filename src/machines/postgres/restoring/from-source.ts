@@ -6,7 +6,7 @@ import type { Restore } from '../../../actors/postgres/restoring/restore.ts';
 import type { KubeEvent } from '../../../api/common/events.ts';
 import type { SourceStatus } from '../../../api/postgres/backup-status.ts';
 import type { TaskState } from '../../../api/postgres/contract/tasks.ts';
-import { importPrefix, wantedImport } from '../../../api/postgres/import-status.ts';
+import { copyingStatus, wantedImport } from '../../../api/postgres/import-status.ts';
 import type { SSHSource } from '../../../api/postgres/source-spec.ts';
 import { digest } from '../../../lib/digest.ts';
 import { MINUTE, SECOND, timestamp } from '../../../lib/time.ts';
@@ -132,9 +132,8 @@ export const restoreFromSource: Rule<CopyFromHost | EnsureResource | RestartInst
       key: keyOf(observation),
       startedAt: timestamp(observation.now),
     } as const;
-    const { connectionSecret } = wantedImport(observation.cluster) ?? {};
-    const copying = { stage: 'copying', prefix: importPrefix(observation.cluster), connectionSecret } as const;
-    return firstInstance ? writeStatus(message, { source, import: connectionSecret ? copying : undefined }) : undefined;
+    const copying = wantedImport(observation.cluster) && copyingStatus(observation.cluster);
+    return firstInstance ? writeStatus(message, { source, import: copying }) : undefined;
   }
   if (!instance.pod?.reachable) return explain(observation, [instance]);
   if (lacksSourceVolume(observation.cluster, instance.name, instance.pod))

@@ -9,7 +9,7 @@ import type { Restore } from '../../../actors/postgres/restoring/restore.ts';
 import type { KubeEvent } from '../../../api/common/events.ts';
 import type { RestoreStatus } from '../../../api/postgres/backup-status.ts';
 import type { ClusterStatus } from '../../../api/postgres/cluster-status.ts';
-import { importPrefix, type ImportStatus, wantedImport } from '../../../api/postgres/import-status.ts';
+import { copyingStatus, wantedImport } from '../../../api/postgres/import-status.ts';
 import { names } from '../../../api/postgres/names.ts';
 import type { Operation } from '../../../api/postgres/operation.ts';
 import { changeOfVersion, declaredOf, onVersion } from '../../../api/postgres/versions.ts';
@@ -174,10 +174,6 @@ function versionAfter({ cluster }: Observation, { otherVersion }: RestoreStatus)
   };
 }
 
-function importAnew({ cluster }: Observation): ImportStatus {
-  return { stage: 'copying', prefix: importPrefix(cluster), connectionSecret: wantedImport(cluster)?.connectionSecret };
-}
-
 export const finishRestore = duringRestore<
   EnsureResource | RemoveResource | Restore | SetGate | StopInstance | WriteStatus
 >((restore, observation, context) => {
@@ -194,7 +190,7 @@ export const finishRestore = duringRestore<
     systemID,
     dataID: newDataID(systemID, restore.operation),
     ...versionAfter(observation, restore),
-    ...(operation.spec.type === 'RestartImport' && { import: importAnew(observation) }),
+    ...(operation.spec.type === 'RestartImport' && { import: copyingStatus(observation.cluster) }),
   };
   return enterStage(restore, 'swapping', task.message, changes, events);
 });

@@ -106,7 +106,8 @@ def copy(request: Json, task: Task) -> Json:
             checks.spare_database(source, found.databases) or "template1",
             dict(source.rows(found.databases[0], limits)),
         )
-        clear_source(source, prefix, request["follow"].get("systemID"))
+        if request["hold"]:
+            clear_source(source, prefix, request["follow"].get("systemID"))
         dump = FollowedDump(request["connection"], source, state)
         try:
             with _reporting(source, state, dump):
