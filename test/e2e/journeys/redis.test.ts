@@ -34,8 +34,11 @@ test('the Redis example applies, serves redis-py through a failover, and is back
   expect(await howdah('backups', 'cache')).toContain(id);
   await client.mset({ kept: 'changed', later: 1 });
   expect(await howdah('restore', 'cache', '--yes', '--lsn', '0/1')).toMatch(/--lsn is for PostgreSQL/);
+  const [epochBefore] = await group.sentinelEpochs();
   expect(await howdah('restore', 'cache', '--yes')).toBe('Succeeded: Restored the latest backup\n');
   await group.ready();
+  // A Sentinel that kept the former epoch would give the new one to the next master as well.
+  await eventually(async () => expect(await group.sentinelEpochs()).toEqual(Array(3).fill(epochBefore + 1)));
   expect(await (await group.connect()).mget('kept', 'later')).toEqual(['é\r\n"', null]);
   expect(await howdah('switchover', 'cache')).toMatch(/^Succeeded/);
   expect(await (await group.connect()).mget('kept', 'later')).toEqual(['é\r\n"', null]);

@@ -80,6 +80,12 @@ export class RedisGroup extends Cluster {
     return this.exec(instance, ['redis-cli', ...words.map(String)]);
   }
 
+  async sentinelEpochs() {
+    const { masterName } = await this.secret();
+    const said = [1, 2, 3].map((index) => this.cli(`${this.name}-sentinel-${index}`, 'SENTINEL', 'MASTER', masterName));
+    return (await Promise.all(said)).map((fields) => Number(/config-epoch\s+(\d+)/.exec(fields)[1]));
+  }
+
   /** Sends a signal to the server itself. */
   signal(instance, name) {
     return this.exec(instance, ['bash', '-c', `kill -${name} $(grep -lx redis-server /proc/*/comm | cut -d/ -f3)`]);

@@ -109,7 +109,7 @@ class SentinelSupervisor:
     def __init__(self, pod: Pod, peers: Sentinels) -> None:
         self._pod, self._peers = pod, peers
         self._choice: Choice | None = None
-        self._master_run: str | None = None
+        self._checked: tuple[str, str] | None = None
 
     def run(self) -> int:
         while group := self._await_master():
@@ -168,11 +168,13 @@ class SentinelSupervisor:
                 return
 
     def _learns_of_first_master(self, group: Group, master: Json, choice: Choice) -> bool:
-        """After a full stop, the operator has named a master, and with a higher epoch."""
+        """After a full stop or a restore, the master has a higher epoch that no Sentinel gave it."""
         is_same = master["flags"] == "master" and master["role-reported"] == "master"
-        if is_same and master["runid"] == self._master_run:
+        # A quick restore falls between two of a Sentinel's questions to the master, but it changes the group's file.
+        now = master["runid"], group.version
+        if is_same and now == self._checked and not group.described["isSwitching"]:
             return False
-        self._master_run = master["runid"]
+        self._checked = now
         first = max(_published(group, only_first=True), default=choice)
         self._choice = first if first.epoch > choice.epoch else choice
         return first.epoch > choice.epoch

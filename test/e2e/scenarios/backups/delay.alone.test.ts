@@ -1,5 +1,5 @@
-import { connect } from 'node:tls';
 import { once } from 'node:events';
+import { connect } from 'node:tls';
 import { expect } from 'vitest';
 import { local } from '../../support/kube.ts';
 import { backedUp } from '../../support/s3.ts';
