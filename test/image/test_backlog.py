@@ -10,6 +10,8 @@ from support.instance import DATA, failure, succeeded
 from support.repository import Link, in_s3
 from support.waiting import until
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def link():

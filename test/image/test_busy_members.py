@@ -11,6 +11,8 @@ from support.patroni import IS_PRIMARY, Etcd, Member, first_primary, on_hosts
 from support.repository import in_directory
 from support.waiting import until
 
+pytestmark = pytest.mark.slow
+
 STREAMS = "EXISTS (SELECT FROM pg_stat_wal_receiver WHERE status = 'streaming')"
 
 

@@ -8,6 +8,8 @@ from support.instance import DATA, SMALL_WAL
 from support.repository import directory_of
 from support.waiting import until
 
+pytestmark = pytest.mark.slow
+
 GB = 10**9
 
 

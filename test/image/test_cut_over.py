@@ -10,6 +10,8 @@ from support.importing import ODD, Move, Writer, takes_writes
 from support.instance import succeeded
 from support.repository import in_directory
 
+pytestmark = pytest.mark.slow
+
 OF_AN_EXTENSION = """BEGIN; CREATE TABLE config (n int); GRANT SELECT ON config TO app;
     ALTER EXTENSION citext ADD TABLE config;
     UPDATE pg_extension SET extconfig = ARRAY['config'::regclass], extcondition = ARRAY['WHERE n > 0']

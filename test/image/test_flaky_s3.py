@@ -3,9 +3,13 @@
 import json
 from collections import Counter
 
+import pytest
+
 from support.flaky_s3 import FAULTS, Flaky, tls_server
 from support.instance import succeeded
 from support.repository import Link, in_s3
+
+pytestmark = pytest.mark.slow
 
 SUM = "SELECT md5(string_agg(noise, '' ORDER BY n)) FROM noise"
 

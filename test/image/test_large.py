@@ -4,8 +4,12 @@ import hashlib
 import json
 from configparser import RawConfigParser
 
+import pytest
+
 from support.instance import DATA
 from support.repository import directory_of
+
+pytestmark = pytest.mark.slow
 
 BACKUPS = 3000
 

@@ -10,6 +10,8 @@ from support.instance import failure, succeeded
 from support.repository import copy_of, directory_of, in_directory, segment_in
 from support.waiting import until
 
+pytestmark = pytest.mark.slow
+
 UNFINISHED = "/data/unfinished"
 ROWS = " ".join(map(str, range(8)))
 

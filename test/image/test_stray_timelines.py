@@ -14,6 +14,8 @@ from support.repository import copy_of, directory_of, files_in, has, in_director
 from support.standby import causes, fill, follow, leader_of
 from support.waiting import until
 
+pytestmark = pytest.mark.slow
+
 # As before a member follows another.
 SET_ASIDE = ["python3", "-c", "from howdah.archiving.leftovers import set_aside; set_aside()"]
 
