@@ -53,6 +53,8 @@ export async function attachToPod(
           stdin.pause();
           socket.ping(undefined, undefined, () => stdin.resume());
         });
+        socket.on('message', () => stdout.writableNeedDrain && socket.pause());
+        for (const event of ['drain', 'finish', 'close']) stdout.on(event, () => socket.resume());
       }, reject);
   });
   const exitCode = ended.details?.causes?.find(({ reason }) => reason === 'ExitCode')?.message;

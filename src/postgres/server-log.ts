@@ -1,3 +1,5 @@
+import { logAsText } from '../lib/json-log.ts';
+
 /** Those of PostgreSQL, of the programs that Patroni runs for it, of Patroni itself, and of the gate. */
 const ERROR =
   /(?:FATAL|PANIC):  .*|pg_(?:basebackup|rewind): error: .*|CRITICAL: .*|howdah: waiting for Patroni's store: .*/;
@@ -8,7 +10,7 @@ const OF_A_CLIENT = /\] \S+@\S+ FATAL:/;
 
 /** The last error that may keep a server from starting or from following its primary. */
 export function lastErrorIn(log: string): string | undefined {
-  const line = log
+  const line = logAsText(log)
     .split('\n')
     .findLast((each) => ERROR.test(each) && !IN_PASSING.test(each) && !OF_A_CLIENT.test(each));
   return line && ERROR.exec(line)?.[0].replace(/\s+/g, ' ').slice(0, 400);
@@ -16,11 +18,11 @@ export function lastErrorIn(log: string): string | undefined {
 
 /** What the primary's hook said of poolers that did not hold their clients, in its last planned stop. */
 export function unheldPoolersIn(log: string): string[] {
-  const [, lastStop = log] = /.*howdah: asking the poolers(.*)/s.exec(log) ?? [];
+  const lastStop = logAsText(log).split('howdah: asking the poolers').at(-1) ?? '';
   return [...new Set(lastStop.match(/(?<=howdah: )the poolers? .*(?:does not hold|could not be asked).*/g) ?? [])];
 }
 
 /** The default log_line_prefix has no USER@DATABASE for a worker. */
 export function lastWorkerErrorIn(log: string): string | undefined {
-  return [...log.matchAll(/\[\d+\] ERROR:  (.*)/g)].at(-1)?.[1]?.slice(0, 400);
+  return [...logAsText(log).matchAll(/\[\d+\] ERROR:  (.*)/g)].at(-1)?.[1]?.slice(0, 400);
 }

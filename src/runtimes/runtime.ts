@@ -15,7 +15,7 @@ export interface Runtime {
   client(kube: Client): Kube;
   executor(signal: AbortSignal): Executor;
   /** The last lines that an instance has printed. */
-  log(instance: string, lines: number, signal: AbortSignal): Promise<string>;
+  log(instance: string, lines: number, signal: AbortSignal, withTimes?: boolean): Promise<string>;
   /** Runs a command for a person, and gives its exit code. */
   attach(instance: string, command: string[], terminal: Terminal): Promise<number>;
   /** For a command, which does not watch. */

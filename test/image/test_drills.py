@@ -49,13 +49,16 @@ def test_a_drill_checks_the_data_and_writes_nothing(scratch, repository):
 @pytest.mark.parametrize(
     ("asked", "said"),
     [
-        ({"query": "SELECT count(*) = 4 FROM rows"}, "The query answered false"),
-        ({"query": "SELECT max(n) > 0 FROM rows WHERE false"}, "The query answered null"),
-        ({"query": "TABLE rows", "database": "template1"}, 'The query failed: relation "rows" does not exist'),
+        ({"query": "SELECT count(*) = 4 FROM rows"}, "postgres, the query answered false"),
+        ({"query": "SELECT max(n) > 0 FROM rows WHERE false"}, "postgres, the query answered null"),
+        (
+            {"query": "TABLE rows", "database": "template1"},
+            'template1, the query failed: relation "rows" does not exist',
+        ),
     ],
 )
 def test_a_drill_fails_on_its_query(scratch, asked, said):
-    assert failure(scratch.drill(**asked)) == f"QueryFailed: {said}"
+    assert failure(scratch.drill(**asked)) == f"QueryFailed: In the database {said}"
 
 
 def test_missing_wal_fails_and_names_a_target_that_works(scratch, repository, source):
@@ -116,3 +119,10 @@ def test_a_check_that_says_nothing_shows_how_much_it_has_read_and_written(scratc
     request = scratch.cluster.operator("request", {"type": "Drill", "restore": restore, "query": query})
     task = scratch.start_task(request, constants={"progress.EVERY_SECONDS": 0.2})
     until(lambda: re.match(r"Running the query, with \d+ MiB", scratch.call("howdah-task", "show", task)["message"]))
+
+
+def test_a_query_runs_in_the_only_database_that_applications_have(primary):
+    primary.sql("CREATE DATABASE shop")
+    primary.sql("CREATE TABLE orders ()", database="shop")
+    primary.back_up()
+    succeeded(primary.cluster.instance().drill(query="TABLE orders"))

@@ -860,6 +860,11 @@ spec:
                             type: string
                             maxLength: 22
                             pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                          caPath:
+                            description: Where the application mounts `ca.crt`. The URIs then verify the server.
+                            type: string
+                            maxLength: 512
+                            pattern: ^\/[ -~]*[!-.0-~]$
                           namespaces:
                             description: Each gets a copy, if its annotation `howdah.dev/accept-secrets-from` names this namespace.
                             maxItems: 32
@@ -1330,6 +1335,13 @@ spec:
                   default: false
                   description: Whether the table `howdah.log` has each server's recent log. A change restarts PostgreSQL.
                   type: boolean
+                logFormat:
+                  default: text
+                  description: What the containers of instances and poolers print. A change replaces their pods.
+                  type: string
+                  enum:
+                    - text
+                    - json
                 backup:
                   description: Where backups go, and when they are taken.
                   default: {}
@@ -3456,6 +3468,9 @@ spec:
                       minimum: -9007199254740991
                       maximum: 9007199254740991
                       description: How long it took.
+                drillFailed:
+                  description: What the alert goes by. A drill with a query, a target or a chosen backup leaves it as it is.
+                  type: boolean
                 source:
                   description: Where the data came from, by `source`, `standby` or a restore in place.
                   type: object

@@ -412,7 +412,7 @@ spec:
                   minLength: 1
                   maxLength: 8192
                 database:
-                  description: "Where the query runs. Default: `app`, or without it `postgres`."
+                  description: "Where the query runs. Default: the cluster's own."
                   type: string
                   minLength: 1
                   maxLength: 63

@@ -176,6 +176,10 @@ export const clusterSpec = z
       .boolean()
       .default(false)
       .describe("Whether the table `howdah.log` has each server's recent log. A change restarts PostgreSQL."),
+    logFormat: z
+      .enum(['text', 'json'])
+      .default('text')
+      .describe('What the containers of instances and poolers print. A change replaces their pods.'),
     backup: backupSection.prefault({}).describe('Where backups go, and when they are taken.'),
     source: source.optional().describe('Where the data comes from. It is used only while the cluster has none.'),
     standby: standby.optional().describe('Follows another cluster, read-only.'),

@@ -104,6 +104,10 @@ export const clusterStatus = z.object({
   lastBackupAt: z.string().optional().describe('When the newest backup in any repository ended.'),
   repositories: z.array(repositoryStatus).optional().describe('What each repository holds. Refreshed every 30 s.'),
   lastDrill: drillStatus.optional().describe('The result of the last drill.'),
+  drillFailed: z
+    .boolean()
+    .optional()
+    .describe('What the alert goes by. A drill with a query, a target or a chosen backup leaves it as it is.'),
   source: sourceStatus.optional().describe('Where the data came from, by `source`, `standby` or a restore in place.'),
   import: importStatus.optional().describe('An import that follows its source.'),
   repositoryClaims: z

@@ -81,4 +81,5 @@ export const paths = {
   remotes: '/etc/howdah/remotes',
   monitoring: '/etc/howdah/monitoring',
   log: '/tmp/log',
+  keptLog: '/data/howdah-log',
 } as const;

@@ -49,7 +49,7 @@ export const operationSpec = z
       .max(8192)
       .optional()
       .describe('A Drill fails if this does, or if it answers `false` or null.'),
-    database: databaseName.optional().describe('Where the query runs. Default: `app`, or without it `postgres`.'),
+    database: databaseName.optional().describe("Where the query runs. Default: the cluster's own."),
     recopy: z.boolean().optional().describe('A Verify then has the tables that differ copied again.'),
     deadline: duration.optional().describe('For how long a Cutover may stop writes. Default: 1m.'),
     reverse: z.boolean().optional().describe('After a Cutover, changes flow back to the source.'),

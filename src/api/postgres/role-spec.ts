@@ -60,6 +60,12 @@ const role = roleBasics
         name: objectName.optional().describe('Default: `CLUSTER-role-NAME`.'),
         database: sqlName.optional().describe('Default: the first that the role owns, or else the first of all.'),
         service: entryName(22).optional().describe('`rw` (the default), `ro`, or an entry of `services` or `poolers`.'),
+        caPath: z
+          .string()
+          .max(512)
+          .regex(/^\/[ -~]*[!-.0-~]$/, 'must be the absolute path of a file, such as /etc/db/ca.crt')
+          .optional()
+          .describe('Where the application mounts `ca.crt`. The URIs then verify the server.'),
         ...secretFields,
       })
       .optional()

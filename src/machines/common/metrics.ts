@@ -47,9 +47,15 @@ export const certificateExpiry: MetricDefinition = {
   samples: (observation) => [[expiryOf(certificateSecretsOf(observation).tls, 'tls') / 1000 || undefined]],
 };
 
-type Drilled = CommonObservation & { cluster: { status: { lastDrill?: { phase: string } } } };
+interface DrillResults {
+  lastDrill?: { phase: string };
+  drillFailed?: boolean;
+}
 
-export const lastDrillFailed: MetricDefinition<Drilled> = {
+export const hasDrillFailed = ({ drillFailed, lastDrill }: DrillResults): boolean | undefined =>
+  drillFailed ?? (lastDrill && lastDrill.phase === 'Failed');
+
+export const lastDrillFailed: MetricDefinition<CommonObservation & { cluster: { status: DrillResults } }> = {
   help: '1 if the last drill failed, and 0 if it succeeded.',
-  samples: ({ cluster: { status } }) => [[status.lastDrill && Number(status.lastDrill.phase === 'Failed')]],
+  samples: ({ cluster: { status } }) => [[status.lastDrill && Number(hasDrillFailed(status))]],
 };

@@ -2,6 +2,7 @@ import type { V1ContainerStatus } from '@kubernetes/client-node';
 import { z } from 'zod';
 import { annotations, labels } from '../../api/common/names.ts';
 import { dataClaimOf, type Live, type Plain } from '../../api/common/objects.ts';
+import { logAsText } from '../../lib/json-log.ts';
 import { readJson } from '../../lib/read-json.ts';
 import type { CommonPod, PodProblem } from './instance.ts';
 
@@ -19,7 +20,9 @@ function containerProblem({ name, state, lastState }: Container): Omit<PodProble
   }
   const ended = reason ? lastState?.terminated : state?.terminated;
   if (ended?.exitCode || reason === 'CrashLoopBackOff') {
-    const lastWords = ended?.message?.trim().split('\n').at(-1) ?? `${ended?.reason}, exit code ${ended?.exitCode}`;
+    const lastWords =
+      (ended?.message && logAsText(ended.message).trim().split('\n').at(-1)) ??
+      `${ended?.reason}, exit code ${ended?.exitCode}`;
     return { cause: 'ContainerFails', message: `container ${name} keeps failing: ${lastWords}` };
   }
   return reason ? { cause: reason, message: `container ${name} cannot start: ${message ?? reason}` } : undefined;

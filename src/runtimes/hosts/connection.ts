@@ -73,7 +73,7 @@ export class HostConnection {
     if (!pty) channel.write(preface);
     stdin.pipe(channel).pipe(stdout, { end: false });
     channel.stderr.pipe(stderr, { end: false });
-    stdout.on('resize', () => channel.setWindow(stdout.rows, stdout.columns, 0, 0));
+    stdout.on('resize', () => channel.setWindow(stdout.rows ?? 0, stdout.columns ?? 0, 0, 0));
     const [code] = (await once(channel, 'close')) as unknown[];
     if (typeof code !== 'number') throw new Error(`the connection to ${this.#login.host} dropped`);
     return code;

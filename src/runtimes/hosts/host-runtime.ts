@@ -1,7 +1,7 @@
 import type { Live, LiveObject } from '../../api/common/objects.ts';
 import { type HostAddress, hostsToReach } from '../../api/postgres/admitted-hosts.ts';
-import type { AdmittedHost } from '../../api/postgres/cluster-status.ts';
 import type { Cluster } from '../../api/postgres/cluster.ts';
+import type { AdmittedHost } from '../../api/postgres/cluster-status.ts';
 import { containerName, ETCD, type HostedCluster, isHosted } from '../../api/postgres/host-names.ts';
 import { names } from '../../api/postgres/names.ts';
 import type { Client } from '../../kube/client.ts';
@@ -90,9 +90,9 @@ export class HostRuntime implements Runtime {
       this.#connectionOf(instance).run([...this.#inContainer(instance), ...command], stdin, signal);
   }
 
-  async log(instance: string, lines: number, signal: AbortSignal): Promise<string> {
+  async log(instance: string, lines: number, signal: AbortSignal, withTimes = false): Promise<string> {
     const container = containerName(this.#cluster, names.pod(instance));
-    const both = `docker logs --tail ${lines} "$0" 2>&1 | tail -c ${MiB}`;
+    const both = `docker logs --timestamps=${withTimes} --tail ${lines} "$0" 2>&1 | tail -c ${MiB}`;
     return this.#connectionOf(instance).run(['sh', '-c', both, container], '', signal);
   }
 

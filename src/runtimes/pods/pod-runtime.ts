@@ -13,9 +13,9 @@ export function podRuntime(connection: Connection, { namespace, engine: { contai
     client: (kube) => kube,
     executor: (signal) => (instance, command, stdin) =>
       execInPod(config, { namespace, pod: childNames.pod(instance), container, command, stdin, signal }),
-    log: async (instance, lines, signal) => {
+    log: async (instance, lines, signal, withTimes = false) => {
       const path = `${objectPath({ kind: 'Pod', namespace, name: childNames.pod(instance) })}/log`;
-      const query = { container, tailLines: `${lines}`, limitBytes: `${MiB}` };
+      const query = { container, tailLines: `${lines}`, limitBytes: `${MiB}`, timestamps: `${withTimes}` };
       return text(await connection.open({ path, query, signal }));
     },
     attach: (instance, command, terminal) =>

@@ -95,6 +95,8 @@ test('Prometheus scrapes a cluster and the operator, and has all that the dashbo
 
   await protectedBy(db);
   expect(await db.operate({ type: 'Drill', query: 'SELECT 1 / 0' })).toMatch(/^Failed/);
+  await answers(`howdah_cluster_last_drill_failed{namespace="${namespace}"}`, [{ value: 0 }]);
+  expect(await db.operate({ type: 'Drill', restore: { repository: { name: 'absent' } } })).toMatch(/^Failed/);
   await answers(`ALERTS{namespace="${namespace}", alertstate="firing"}`, [
     { alertname: 'HowdahDrillFailed', pgcluster: 'db' },
   ]);

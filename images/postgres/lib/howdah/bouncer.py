@@ -11,6 +11,7 @@ import psycopg2
 from psycopg2.extras import RealDictCursor
 
 from howdah.files import Json, write_whole
+from howdah.logs.capture import await_relay
 from howdah.paths import RUN
 
 INI = RUN / "pgbouncer.ini"
@@ -58,6 +59,7 @@ class Bouncer:
             objection = objection or (line.partition("] ERROR ")[2])
         code = self._process.wait()
         print(f"PgBouncer ended: {objection.strip()}" if code and objection else "", file=sys.stderr, flush=True)
+        await_relay()
         os._exit(min(abs(code), 1))
 
     def signal(self, number: signal.Signals) -> None:

@@ -14,6 +14,10 @@ from howdah.task import SCRATCH
 # Internal errors, which corruption is among, and a file of a relation that is missing.
 DAMAGE = re.compile(r"^(heap table|btree index) .*:\n\s+(?!(ERROR|FATAL|PANIC|WARNING):)|ERROR:  (XX...|58P01):", re.M)
 ROLE = "howdah_drill"
+OWN_DATABASE = """
+SELECT datname FROM pg_database WHERE datallowconn
+ORDER BY datistemplate, datname = 'postgres', datname <> 'app', oid LIMIT 1
+"""
 # A superuser could read the files and the environment that hold the repository's credentials.
 GRANTS = f"""
 DO $$DECLARE routine regprocedure; BEGIN
@@ -42,7 +46,8 @@ def run_amcheck(server: Scratch, restored: str, jobs: int) -> None:
 
 
 def run_query(server: Scratch, query: str, database: str | None) -> None:
-    database = database or ("app" if server.query("SELECT FROM pg_database WHERE datname = 'app'") else "postgres")
+    database = database or server.query(OWN_DATABASE)[0][0]
+    where = f"In the database {database}, the query"
     try:
         server.query(GRANTS, database)
         options = f"{reader_options(int(os.environ['PG_MAJOR']))} -c client_encoding=UTF8"
@@ -52,7 +57,7 @@ def run_query(server: Scratch, query: str, database: str | None) -> None:
             cursor.execute(query)
             rows = cursor.fetchall() if cursor.description is not None else []
     except psycopg2.Error as error:
-        raise Failure("QueryFailed", f"The query failed: {error.diag.message_primary or error}") from None
+        raise Failure("QueryFailed", f"{where} failed: {error.diag.message_primary or error}") from None
     # A comparison with the newest row of an empty table is null.
     if len(rows) == 1 and len(rows[0]) == 1 and (rows[0][0] is False or rows[0][0] is None):
-        raise Failure("QueryFailed", f"The query answered {'null' if rows[0][0] is None else 'false'}")
+        raise Failure("QueryFailed", f"{where} answered {'null' if rows[0][0] is None else 'false'}")

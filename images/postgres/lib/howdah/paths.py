@@ -50,5 +50,7 @@ REMOTES = Path("/etc/howdah/remotes")
 QUERIES = Path("/etc/howdah/monitoring/queries.json")
 # Off the data volume, so that no backup has it and it cannot fill that.
 LOG = Path("/tmp/log")
+# What the container has printed. It is beside the data directory, so it outlives the pod and no backup has it.
+KEPT_LOG = DATA.with_name("howdah-log")
 # It exists while the operator has asked Patroni for a switchover or a restart.
 PLANNED_STOP = RUN / "planned-stop"

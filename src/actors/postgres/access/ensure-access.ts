@@ -1,21 +1,23 @@
 import { annotations } from '../../../api/common/names.ts';
 import { referenceTo } from '../../../api/common/objects.ts';
-import type { ClusterStatus, RoleStatus } from '../../../api/postgres/cluster-status.ts';
 import type { Cluster } from '../../../api/postgres/cluster.ts';
+import type { ClusterStatus, RoleStatus } from '../../../api/postgres/cluster-status.ts';
+import { DEFAULT_ROLE } from '../../../api/postgres/names.ts';
 import { attributesOf, secondLoginOf } from '../../../api/postgres/role-spec.ts';
 import { grantGroups } from '../../../builders/postgres/access/grant-groups.ts';
 import {
   grantRefusal,
   isProtected,
+  mayAddDefault,
   secondLogin,
   type WantedDatabase,
-  wantedDatabases,
   type WantedRole,
+  wantedDatabases,
   wantedRoles,
 } from '../../../builders/postgres/access/wanted-access.ts';
 import { publishedSecrets } from '../../../observe/common/observation.ts';
 import { type Catalog, readCatalog } from '../../../postgres/access-catalog.ts';
-import { aboutDatabase, aboutRole, type Access } from '../../../postgres/access-changes.ts';
+import { type Access, aboutDatabase, aboutRole } from '../../../postgres/access-changes.ts';
 import { type Command, done } from '../../common/actor.ts';
 import { updateStatus } from '../../common/write-status.ts';
 import type { Actor, Tools } from '../actor.ts';
@@ -39,6 +41,15 @@ function guarded(role: WantedRole, all: WantedRole[], { roles }: Catalog): Wante
 function unlessConverted<T extends WantedRole | WantedDatabase>(wanted: T, { converted }: Catalog): T {
   const problem = "its name is stored in the server's encoding, where no client that sends UTF-8 finds it. Rename it";
   return converted?.includes(wanted.name) ? { ...wanted, problem: wanted.problem ?? problem } : wanted;
+}
+
+function withoutAddedDefault<T extends WantedRole | WantedDatabase>(
+  wanted: T[],
+  cluster: Cluster,
+  catalog?: Catalog,
+): T[] {
+  const exists = [catalog?.roles, catalog?.databases].every((all) => all?.some(({ name }) => name === DEFAULT_ROLE));
+  return exists || mayAddDefault(cluster) ? wanted : wanted.filter(({ origin }) => origin !== 'default');
 }
 
 async function publishAll(roles: WantedRole[], tools: Tools, rotation?: Rotation): Promise<PublishedRole[]> {
@@ -126,19 +137,19 @@ export const EnsureAccess: Actor<EnsureAccess> = {
     const { cluster } = observation;
     // Applications can mount theirs while the database is not up, or cannot be asked.
     const publishAlone = (): Promise<unknown> =>
-      publishAll(wantedRoles(cluster, { members: [], superusers: [] }), tools);
+      publishAll(withoutAddedDefault(wantedRoles(cluster, { members: [], superusers: [] }), cluster), tools);
     if (!primary) return publishAlone().then(() => done);
     const reading = readCatalog(run, primary).catch((error: unknown) =>
       publishAlone().then(() => Promise.reject(error)),
     );
     const [people, catalog] = await Promise.all([readPeople(tools), reading]);
-    const wanted = wantedRoles(cluster, people).map((role, _, all) =>
+    const wanted = withoutAddedDefault(wantedRoles(cluster, people), cluster, catalog).map((role, _, all) =>
       unlessConverted(guarded(role, all, catalog), catalog),
     );
     const roles = await publishAll(wanted, tools, { catalog, nextPasswords: await nextPasswords(wanted, tools) });
     const access = {
       roles: roles.flatMap((role) => loginsOf(cluster, role)),
-      databases: wantedDatabases(cluster).map((each) =>
+      databases: withoutAddedDefault(wantedDatabases(cluster), cluster, catalog).map((each) =>
         withGroups(cluster, unlessConverted(each, catalog), roles, catalog),
       ),
       knowsEveryone: !people.problem,

@@ -2,6 +2,8 @@ import { z } from 'zod';
 
 const digits = z.string().regex(/^\d+$/);
 
+const logFormat = z.literal('json').optional().describe('Since version 2. Without it, the container prints text.');
+
 /** The HOWDAH_* variables of an instance or a scratch pod. Changing one restarts no pod, so old pods lack a new one. */
 export const instanceEnvironment = z.object({
   HOWDAH_POD: z.string(),
@@ -12,9 +14,13 @@ export const instanceEnvironment = z.object({
   HOWDAH_PATRONI_PORT: digits.optional().describe('On hosts.'),
   HOWDAH_METRICS_PORT: digits.optional().describe('On hosts.'),
   HOWDAH_INCARNATION: z.string().optional().describe('On hosts. It differs for each container.'),
+  HOWDAH_LOG_FORMAT: logFormat,
 });
 
-export const poolerEnvironment = z.object({ HOWDAH_POOLER: z.string().describe('A poolerConfig, as JSON.') });
+export const poolerEnvironment = z.object({
+  HOWDAH_POOLER: z.string().describe('A poolerConfig, as JSON.'),
+  HOWDAH_LOG_FORMAT: logFormat,
+});
 
 export const etcdEnvironment = z.object({
   HOWDAH_TRUST: z.string().describe('Never read. It changes with the CAs, so that the container is replaced.'),

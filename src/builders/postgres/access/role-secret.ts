@@ -6,7 +6,7 @@ import type { Role, SECRET_KEYS } from '../../../api/postgres/role-spec.ts';
 import { type CopyAddress, copiesOf, publishedSecret } from '../../common/published-secret.ts';
 import { type Endpoint, endpointOf } from '../endpoints.ts';
 import type { Login } from './rotation.ts';
-import { wantedDatabases, type WantedRole } from './wanted-access.ts';
+import { type WantedRole, wantedDatabases } from './wanted-access.ts';
 
 export const secretNameOf = (cluster: Cluster, { name, secret: shape }: Role): string =>
   shape?.name ?? names.roleSecret(cluster.name, name);
@@ -28,12 +28,15 @@ function databaseOf(cluster: Cluster, { name, secret: shape }: WantedRole): stri
 /** libpq's `target_session_attrs`, as JDBC's `targetServerType`. */
 const SERVER_TYPES: Record<string, string> = { any: 'any', primary: 'primary', 'prefer-standby': 'preferSecondary' };
 
+const tlsOptions = (caPath?: string): string =>
+  caPath ? `sslmode=verify-full&sslrootcert=${caPath.split('/').map(encodeURIComponent).join('/')}` : 'sslmode=require';
+
 export function roleSecret(cluster: Cluster, role: WantedRole, login: Login, ca: string): Manifest {
   const { username, password, rotatedAt, overlapUntil } = login;
   const { hosts = [], port = '', wanted } = serviceOf(cluster, role) ?? {};
   const dbname = databaseOf(cluster, role);
   const [user, escaped, path] = [username, password, dbname].map(encodeURIComponent);
-  const where = `${hosts.map((host) => `${host}:${port}`).join(',')}/${path}?sslmode=require`;
+  const where = `${hosts.map((host) => `${host}:${port}`).join(',')}/${path}?${tlsOptions(role.secret?.caPath)}`;
   const texts: Record<(typeof SECRET_KEYS)[number], string> = {
     username,
     password,

@@ -1,9 +1,10 @@
+import type { Cluster } from '../../../api/postgres/cluster.ts';
 import type { ClusterSpec } from '../../../api/postgres/cluster-spec.ts';
 import type { RoleStatus } from '../../../api/postgres/cluster-status.ts';
-import type { Cluster } from '../../../api/postgres/cluster.ts';
 import type { Database, Grant } from '../../../api/postgres/database-spec.ts';
 import { wantedImport } from '../../../api/postgres/import-status.ts';
 import { DEFAULT_ROLE, PEOPLE_ROLE } from '../../../api/postgres/names.ts';
+import { BUILT_IN_DATABASES } from '../../../api/postgres/own-database.ts';
 import { attributesOf, nameRefusal, type Role, roleRefusal, secondLoginOf } from '../../../api/postgres/role-spec.ts';
 import { canonical } from '../../../lib/digest.ts';
 
@@ -26,8 +27,6 @@ export interface People {
   problem?: string;
 }
 
-const BUILT_IN_DATABASES = ['postgres', 'template0', 'template1'];
-
 export const plain = (name: string, more: Partial<Role> = {}): Role => ({
   name,
   flags: [],
@@ -43,6 +42,11 @@ function hasDefault({ spec, status }: Cluster, kind: 'roles' | 'databases'): boo
   const isWanted = spec.roles.length + spec.databases.length === 0 && !status.import && !wantedImport({ spec });
   return isWanted || !!status[kind]?.some(({ origin }) => origin === 'default');
 }
+
+/** An import adds no default. One that it has brought is managed, also if `source` is removed afterwards. */
+export const mayAddDefault = ({ spec, status }: Cluster): boolean =>
+  !!status.roles?.some(({ origin }) => origin === 'default') ||
+  !(spec.source?.import ?? (status.source && status.accessVersion));
 
 /** The catalog has every role's verifier. */
 function schemaRefusal(schemas: string[]): string | undefined {

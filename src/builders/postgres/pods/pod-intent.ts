@@ -13,6 +13,7 @@ export interface PodIntent extends CommonIntent {
   /** The claims that its repositories are on. */
   repositoryClaims?: string[];
   hasWALVolume?: true;
+  logFormat?: 'json';
 }
 
 const DEFAULT_RESOURCES: Resources = { requests: { cpu: '100m', memory: '512Mi' } };
@@ -27,7 +28,7 @@ export function sourceClaimOf({ status }: Cluster, instance: string, operation?:
 }
 
 export function podIntent(cluster: Cluster, group: Group, hasWALVolume = false): PodIntent {
-  const { hosts, port } = cluster.spec;
+  const { hosts, port, logFormat } = cluster.spec;
   const applyDelayMs = millisecondsOf(group.applyDelay ?? '') || undefined;
   return {
     ...commonIntent(cluster, group, imageOf(cluster), DEFAULT_RESOURCES),
@@ -35,5 +36,9 @@ export function podIntent(cluster: Cluster, group: Group, hasWALVolume = false):
     readReplica: group.name ? { synchronous: group.synchronous, applyDelayMs } : undefined,
     repositoryClaims: repositoryClaimsOf(cluster).filter((name) => cluster.status.repositoryClaims?.includes(name)),
     hasWALVolume: hasWALVolume || undefined,
+    logFormat: logFormat === 'json' ? logFormat : undefined,
   };
 }
+
+export const logFormatVariable = ({ spec: { logFormat } }: Cluster): { name: string; value: string }[] =>
+  logFormat === 'json' ? [{ name: 'HOWDAH_LOG_FORMAT', value: logFormat }] : [];

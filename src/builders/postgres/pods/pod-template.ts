@@ -2,7 +2,7 @@ import { annotations, labels } from '../../../api/common/names.ts';
 import type { Manifest } from '../../../api/common/objects.ts';
 import type { Cluster } from '../../../api/postgres/cluster.ts';
 import { type Group, groupOf } from '../../../api/postgres/groups.ts';
-import { CONTAINER, METRICS_PORT, names, paths, PATRONI_PORT, POSTGRES_PORT } from '../../../api/postgres/names.ts';
+import { CONTAINER, METRICS_PORT, names, PATRONI_PORT, POSTGRES_PORT, paths } from '../../../api/postgres/names.ts';
 import { canonical } from '../../../lib/digest.ts';
 import { mergeByName } from '../../../lib/merge-by-name.ts';
 import { templateHash } from '../../common/pod-intent.ts';
@@ -20,7 +20,7 @@ import { connectionDefaults, memoryDefaults } from '../configuration/parameters.
 import { patroniLocalConfig } from '../configuration/patroni-local.ts';
 import { postgresqlConf } from '../configuration/postgresql-conf.ts';
 import { memberLabels } from '../store.ts';
-import { type PodIntent, podIntent, sourceClaimOf } from './pod-intent.ts';
+import { logFormatVariable, type PodIntent, podIntent, sourceClaimOf } from './pod-intent.ts';
 
 type Json = Record<string, unknown>;
 
@@ -49,6 +49,7 @@ function container(cluster: Cluster, intent: PodIntent): Json {
         value: postgresqlConf({ ...memoryDefaults(intent.resources), ...connectionDefaults(cluster.spec) }),
       },
       ...portsOnHosts(cluster),
+      ...logFormatVariable(cluster),
     ],
     ports: [
       { name: 'postgres', containerPort: POSTGRES_PORT, protocol: 'TCP' },

@@ -3,7 +3,7 @@ import { labels } from '../../../api/common/names.ts';
 import type { Manifest } from '../../../api/common/objects.ts';
 import type { Cluster } from '../../../api/postgres/cluster.ts';
 import { groupOf } from '../../../api/postgres/groups.ts';
-import { names, paths, POSTGRES_PORT } from '../../../api/postgres/names.ts';
+import { names, POSTGRES_PORT, paths } from '../../../api/postgres/names.ts';
 import { holdsClients, type Pooler } from '../../../api/postgres/pooler-spec.ts';
 import { canonical } from '../../../lib/digest.ts';
 import { mergeByName } from '../../../lib/merge-by-name.ts';
@@ -14,7 +14,7 @@ import { inRegistry } from '../../common/pod-intent.ts';
 import { CONTAINER_SECURITY, POD_SECURITY } from '../../common/pod-template.ts';
 import { POOLER_KEYS } from '../certificates.ts';
 import { pgbouncerSettings } from '../configuration/pgbouncer.ts';
-import { podIntent } from './pod-intent.ts';
+import { logFormatVariable, podIntent } from './pod-intent.ts';
 
 export const POOLER_CONTAINER = 'pgbouncer';
 
@@ -35,7 +35,7 @@ function container(cluster: Cluster, pooler: Pooler, image: string): Record<stri
     image,
     args: ['howdah-pooler'],
     // Kubernetes would take $(NAME) for a variable.
-    env: [{ name: 'HOWDAH_POOLER', value: canonical(config).replaceAll('$', '$$$$') }],
+    env: [{ name: 'HOWDAH_POOLER', value: canonical(config).replaceAll('$', '$$$$') }, ...logFormatVariable(cluster)],
     ports: [{ name: 'postgres', containerPort: POSTGRES_PORT, protocol: 'TCP' }],
     resources: pooler.resources ?? { requests: { cpu: '50m', memory: '64Mi' } },
     // It listens only once it has a server that it can log in to.

@@ -13,6 +13,7 @@ import { onVersion } from '../../../api/postgres/versions.ts';
 import { SECOND, timestamp } from '../../../lib/time.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
 import type { Decision } from '../../cluster/types.ts';
+import { hasDrillFailed } from '../../common/metrics.ts';
 import { dataIDRefusal } from '../../common/operations/admission.ts';
 import { beginRun, finishRun, heldByPause, updateMessage, updateRun } from '../../common/operations/run-status.ts';
 import { type Poll, pollTask } from '../../common/polling.ts';
@@ -24,6 +25,7 @@ import { lastTaskState } from '../tasks/task-state.ts';
 import type { Context, Rule } from '../types.ts';
 import { rehearse, resultOfRehearsal } from '../upgrading/rehearsal.ts';
 import { targetFor } from '../upgrading/target.ts';
+import { queryOf } from './query.ts';
 
 const tidy = (observation: Observation): Decision<RemoveResource>[] =>
   removeAndWait(observation, scratchObjects(observation, 'drill'), 'the drill is over');
@@ -43,18 +45,28 @@ export const admitDrill: Rule<RemoveResource | WriteOperation> = (observation) =
     : beginRun(observation, next);
 };
 
+/** It answers somebody's question, and so may fail though the backups are sound. */
+function isOneOff({ query, restore }: Operation['spec']): boolean {
+  const { backup = 'latest', backupRef, target = {} } = restore ?? {};
+  return !!(query ?? backupRef) || backup !== 'latest' || Object.values(target).some(Boolean);
+}
+
 /** The result is put in the cluster's status first, so that it outlives the pod. */
 function record(
-  { now }: Observation,
+  { cluster, now }: Observation,
   { metadata, spec, status }: Operation,
   phase: 'Succeeded' | 'Failed',
   result: { message: string; writesStopSeconds?: number },
 ): Decision<WriteStatus>[] {
   const durationSeconds = Math.round((now - Date.parse(status?.startedAt ?? '')) / SECOND);
   const last = { operation: metadata.uid, phase, ...result, finishedAt: timestamp(now), durationSeconds };
+  const drillFailed = isOneOff(spec) ? (hasDrillFailed(cluster.status) ?? false) : phase === 'Failed';
   // A rehearsal says nothing of the backups.
   return [
-    writeStatus(`The drill ${metadata.name} has ended`, spec.version ? { lastRehearsal: last } : { lastDrill: last }),
+    writeStatus(
+      `The drill ${metadata.name} has ended`,
+      spec.version ? { lastRehearsal: last } : { lastDrill: last, drillFailed },
+    ),
   ];
 }
 
@@ -63,14 +75,13 @@ type Work = CopyPrograms | Drill | EnsureResource | RemoveResource | UpgradeCopy
 function restoreBackup(observation: Observation, { metadata, spec, status }: Operation, poll: Poll): Decision<Work>[] {
   const [{ cluster }, otherVersion] = [observation, status?.otherVersion];
   const [name, scratch] = [names.scratch(cluster.name, 'drill'), { purpose: 'drill', of: metadata.uid } as const];
-  const { restore = { backup: 'latest' }, query, database } = spec;
+  const { restore = { backup: 'latest' } } = spec;
   const command = {
     type: 'Drill',
     instance: name,
     task: metadata.uid,
     restore,
-    query,
-    database,
+    ...queryOf(cluster, spec),
     otherVersion,
   } as const;
   const claim = scratchClaim(observation, name, name, scratch);

@@ -9,6 +9,7 @@ import type { Operation } from '../../../api/postgres/operation.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
 import type { Decision } from '../../cluster/types.ts';
 import { type Poll, pollTask } from '../../common/polling.ts';
+import { queryOf } from '../drills/query.ts';
 import { primaryOf } from '../members/health.ts';
 import { scratchClaim } from '../tasks/scratch.ts';
 import { ensureBothVersions } from './copy.ts';
@@ -24,7 +25,7 @@ export function resultOfRehearsal({ message, result }: TaskState): { message: st
 
 export function rehearse(
   observation: Observation,
-  { metadata: { uid }, spec: { query, database } }: Operation,
+  { metadata: { uid }, spec }: Operation,
   to: VersionedImage,
   poll: Poll,
 ): Decision<CopyPrograms | EnsureResource | RemoveResource | UpgradeCopy>[] {
@@ -38,7 +39,7 @@ export function rehearse(
     task: uid,
     to,
     primary,
-    rehearsal: { query, database },
+    rehearsal: queryOf(observation.cluster, spec),
   } as const;
   return [pollTask(observation, poll, command, primary ? 'Rehearsing the upgrade' : 'Waiting for a primary to copy')];
 }

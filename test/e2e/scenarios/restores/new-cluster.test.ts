@@ -44,8 +44,8 @@ describe('a restore', () => {
     await archived(db, db.repository);
     const before = await objectsUnder(db.repository.s3.path);
     const drill = { type: 'Drill', query: 'TABLE rows', database: 'postgres' };
-    expect(await db.operate(drill)).toMatch(/^Failed: The query failed: relation "rows"/);
-    await db.warned(/Drill op-\w+: The query failed/);
+    expect(await db.operate(drill)).toMatch(/^Failed: In the database \w+, the query failed: relation "rows"/);
+    await db.warned(/Drill op-\w+: .*the query failed/);
     expect(await objectsUnder(db.repository.s3.path)).toEqual(before);
     expect([await db.volumes(), await db.children('Pod')].map(({ length }) => length)).toEqual([1, 1]);
   });

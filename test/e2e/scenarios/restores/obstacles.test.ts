@@ -1,6 +1,5 @@
 import { describe, expect } from 'vitest';
-import { attempt } from '../../support/howdah.ts';
-import { eventually, remove, run } from '../../support/kube.ts';
+import { eventually, remove } from '../../support/kube.ts';
 import { commit, rowsOf } from '../../support/rows.ts';
 import { archived, backedUp, protectedBy } from '../../support/s3.ts';
 import { sharing, test } from '../../support/sandbox.ts';
@@ -21,44 +20,19 @@ describe('a restore', () => {
     expect(await rowsOf(db)).toBe('kept');
   });
 
-  inTurn(
-    'beside the cluster gives a dropped table back, as the runbook says, and in place survives the loss of every volume',
-    async ({ db, create, namespace }) => {
-      const { repository } = db;
-      await commit(db, 'dropped');
-      const time = await db.psql('db-1', 'SELECT clock_timestamp()');
-      await db.query('DROP TABLE rows; CREATE TABLE later AS SELECT 1 AS n');
-      await archived(db, repository);
-      const drill = await attempt([
-        '-n',
-        namespace,
-        'drill',
-        'db',
-        '--time',
-        time,
-        '--query',
-        'SELECT count(*) > 0 FROM rows',
-      ]);
-      expect(drill, drill.stdout).toMatchObject({ code: 0 });
-      const rescue = await create({ instances: 1, source: { restore: { repository, target: { time } } } }, 'rescue');
-      await rescue.ready();
-      const copy = `kubectl -n ${namespace} exec rescue-1-0 -- pg_dump --dbname app --table rows |
-      howdah -n ${namespace} psql db -- --dbname app --single-transaction --file -`;
-      await run('bash', ['-o', 'pipefail', '-c', copy]);
-      await rescue.delete();
-      expect([await rowsOf(db), await db.query('TABLE later')]).toEqual(['dropped', [{ n: 1 }]]);
-
-      await archived(db, repository);
-      await db.annotate({ 'howdah.dev/pause': 'hibernate' });
-      await db.shows({ step: expect.stringMatching(/^Hibernating/) });
-      await remove('PersistentVolumeClaim', namespace, 'db-1');
-      await eventually(async () => expect(await db.get('PersistentVolumeClaim', 'db-1')).toBeUndefined());
-      await db.annotate({ 'howdah.dev/pause': null });
-      await db.shows({ state: 'Failed', step: expect.stringMatching(/Every volume is empty/) });
-      expect(await db.restore({})).toMatch(/^Succeeded/);
-      expect(await rowsOf(db)).toBe('dropped');
-    },
-  );
+  inTurn('in place survives the loss of every volume', async ({ db, namespace }) => {
+    const { repository } = db;
+    await commit(db, 'archived');
+    await archived(db, repository);
+    await db.annotate({ 'howdah.dev/pause': 'hibernate' });
+    await db.shows({ step: expect.stringMatching(/^Hibernating/) });
+    await remove('PersistentVolumeClaim', namespace, 'db-1');
+    await eventually(async () => expect(await db.get('PersistentVolumeClaim', 'db-1')).toBeUndefined());
+    await db.annotate({ 'howdah.dev/pause': null });
+    await db.shows({ state: 'Failed', step: expect.stringMatching(/Every volume is empty/) });
+    expect(await db.restore({})).toMatch(/^Succeeded/);
+    expect(await rowsOf(db)).toBe('archived');
+  });
 
   test('and a backup and a drill finish beside a sidecar that never exits, under any UID', async ({
     sandbox,

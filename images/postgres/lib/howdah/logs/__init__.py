@@ -1,0 +1,1 @@
+"""What a container prints, and the copy of it that outlives the pod."""
