@@ -4,7 +4,7 @@ import type { Run } from '../api/common/run.ts';
 import { settingsSchema } from '../api/operator/settings.ts';
 import { engineFor } from '../engines/engines.ts';
 import { getObject } from '../kube/read.ts';
-import type { Plan, Planner, PlanStep } from '../plan/common/plan.ts';
+import type { Plan, PlanContext, Planner, PlanStep } from '../plan/common/plan.ts';
 import { planRun } from '../plan/common/run.ts';
 import { postgresPlanner } from '../plan/postgres/planner.ts';
 import { redisPlanner } from '../plan/redis/planner.ts';
@@ -23,14 +23,20 @@ function describeStep({ description, clients, waitsFor }: PlanStep, index: numbe
   return `${`${index + 1}.`.padStart(4)} ${description}${when}${clients ? `\n       Clients: ${clients}.` : ''}`;
 }
 
-function describePlan({ cluster, steps, refusals, notes }: Plan): string {
-  const decision = steps.some(({ clients }) => clients) ? 'Clients will notice.' : 'Clients will not notice.';
+function summaryOf(steps: PlanStep[], warnings: string[]): string {
+  if (steps.some(({ clients }) => clients)) return 'Clients will notice.';
+  if (warnings.length > 0) return 'Read the warnings before you apply this.';
+  return steps.length > 0 ? 'Clients will not notice.' : 'Nothing would be restarted, reloaded or replaced.';
+}
+
+function describePlan({ cluster, steps, refusals, warnings, notes }: Plan): string {
   return [
     `${cluster}:`,
     ...steps.map(describeStep),
     ...refusals.map((refusal) => `  Refused: ${refusal}`),
+    ...warnings.map((warning) => `  Warning: ${warning}`),
     ...notes.map((note) => `  ${note}`),
-    `  ${steps.length > 0 ? decision : 'Nothing would be restarted, reloaded or replaced.'}`,
+    `  ${summaryOf(steps, warnings)}`,
   ].join('\n');
 }
 
@@ -41,10 +47,11 @@ async function plan(options: Options): Promise<void> {
 
   const session = new Session(options);
   const settings = await operatorSettings(session.connection, options.operatorNamespace);
-  const context = {
+  const context: PlanContext = {
     connection: session.connection,
     settings: settings ?? settingsSchema.parse({}),
     beside: others.map(({ value }) => value),
+    runtimeOf: (cluster) => engineFor(cluster.engine.kind).runtimeOf(cluster, session.connection),
   };
   const plans: Plan[] = [];
   for (const { value: manifest } of ours) {

@@ -65,6 +65,10 @@ const revoke = (member: string, { role, grantor }: FoundRole['grants'][number], 
 const grant = (member: string, role: string, inherit: boolean, version: number): string =>
   `GRANT ${identifier(role)} TO ${identifier(member)}${version >= 16 ? ` WITH INHERIT ${inherit}` : ''}`;
 
+/** A role that may create others is made their admin by PostgreSQL itself, and inherits nothing from them. */
+export const isSurplus = ({ role, admin, inherit }: FoundRole['grants'][number], memberOf: string[]): boolean =>
+  !memberOf.includes(role) && !(admin && !inherit) && !role.startsWith(GROUP_PREFIX);
+
 function memberships(
   { name, memberOf, flags, additive }: WantedRole,
   version: number,
@@ -72,14 +76,7 @@ function memberships(
 ): string[] {
   const { inherit } = attributesOf(flags);
   const missing = memberOf.filter((role) => !grants.some((each) => each.role === role && each.inherit === inherit));
-  // A role that may create others is made their admin by PostgreSQL itself, and inherits nothing from them.
-  const surplus = grants.filter(
-    (each) =>
-      !additive &&
-      !memberOf.includes(each.role) &&
-      !(each.admin && !each.inherit) &&
-      !each.role.startsWith(GROUP_PREFIX),
-  );
+  const surplus = grants.filter((each) => !additive && isSurplus(each, memberOf));
   return [
     ...missing.map((role) => grant(name, role, inherit, version)),
     ...surplus.map((each) => revoke(name, each, version)),

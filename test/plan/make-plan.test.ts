@@ -97,3 +97,22 @@ test('a change that would be refused is no step', () => {
     expect.stringContaining('storage class missing does not exist'),
   ]);
 });
+
+test.each([
+  [{ parameters: { shared_buffers: '1GB' } }, /^shared_buffers is 1GB, but db-1 requests 512Mi/],
+  [{ parameters: { shared_buffers: 400_000 }, ...bigger }, /but db-1 is limited to 2Gi/],
+  [{ poolers: [{ name: 'a', instances: 5 }] }, /^The poolers may open 100 connections to the primary, which has 93/],
+  [{ databases: [{ name: 'a', extensions: [{ name: 'postgis' }] }] }, /postgis needs the full variant/],
+  [{ deletionPolicy: { volumes: 'Delete' } }, /no longer be kept/],
+])('%j brings a warning, which the next plan does not repeat', (spec, warning) => {
+  expect(planOf(spec, { before: {} }).warnings).toEqual([expect.stringMatching(warning)]);
+  expect(planOf(spec, { before: spec }).warnings).toEqual([]);
+});
+
+test.each([
+  { parameters: { shared_buffers: '1GB' }, ...bigger },
+  { poolers: [{ name: 'a', instances: 5, parameters: { max_db_connections: 10 } }] },
+  { poolers: [{ name: 'a', instances: 5 }], parameters: { max_connections: 200 } },
+])('%j brings no warning', (spec) => {
+  expect(planOf(spec, { before: {} }).warnings).toEqual([]);
+});

@@ -6,7 +6,11 @@ import { SECOND, sleep } from './model/time.ts';
 const PATH = /^\/(?:api\/v1|apis\/[^/]+\/[^/]+)(?:\/namespaces\/[^/]+)?\/([^/]+)(?:\/([^/]+))?/;
 
 const throughJson = (value) => value && JSON.parse(JSON.stringify(value));
-const matches = (object, label) => !!object && (!label || object.metadata.labels?.[label] !== undefined);
+const matches = (object, selector) => {
+  const [label, value] = selector?.split('=') ?? [];
+  const found = object?.metadata.labels?.[label];
+  return !!object && (!label || (found !== undefined && found === (value ?? found)));
+};
 const hasFields = (object, selector) =>
   (selector?.split(',') ?? [])
     .map((term) => term.split('='))

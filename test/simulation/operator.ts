@@ -9,6 +9,7 @@ import { ApiError } from '../../src/kube/connection.ts';
 import { CommandLoad } from '../../src/operator/command-load.ts';
 import { Metrics } from '../../src/operator/metrics.ts';
 import { Supervisor } from '../../src/operator/supervisor.ts';
+import { postgresPlanner } from '../../src/plan/postgres/planner.ts';
 
 // The only file of the simulation that imports from src.
 
@@ -27,20 +28,30 @@ const metrics = new Metrics();
 
 const asApiError = (error) => Promise.reject(error.status ? new ApiError(error.status, error.message) : error);
 
+const connectionOn = (network) => ({
+  json: (call) => network.request(call).catch(asApiError),
+  open: (call) => network.watch(call).catch(asApiError),
+});
+
+const runtimeOn = (network) => ({
+  report: (_, objects) => ({ objects }),
+  client: (kube) => kube,
+  executor: (signal) => (instance, command, stdin) => network.exec({ instance, command, stdin }, signal),
+  log: (instance, _, signal) => network.log(instance, signal),
+  refresh: () => Promise.resolve(),
+  stop: () => undefined,
+});
+
+/** Runs the real `howdah plan`. */
+export function planOn(network, manifest) {
+  const context = { connection: connectionOn(network), runtimeOf: () => runtimeOn(network), settings, beside: [] };
+  return postgresPlanner.planCluster({ kind: manifest.kind, ...manifest.metadata }, manifest, context);
+}
+
 /** Starts the real operator, from its watches to its actors, on `network`. */
 export function startOperator({ network, clock, onLog }) {
   const log = pino({ level: 'debug', base: null, timestamp: false }, { write: onLog });
-  const connection = {
-    json: (call) => network.request(call).catch(asApiError),
-    open: (call) => network.watch(call).catch(asApiError),
-  };
-  const runtime = {
-    report: (_, objects) => ({ objects }),
-    client: (kube) => kube,
-    executor: (signal) => (instance, command, stdin) => network.exec({ instance, command, stdin }, signal),
-    log: (instance, _, signal) => network.log(instance, signal),
-    stop: () => undefined,
-  };
+  const [connection, runtime] = [connectionOn(network), runtimeOn(network)];
   const cache = new Cache(connection, settings.namespaces, [POSTGRES]);
   const fleet = new Fleet(log);
   const supervisor = new Supervisor({

@@ -1,12 +1,13 @@
 import { Clock, START } from './clock.ts';
 import { faults } from './faults.ts';
 import { invariants } from './invariants.ts';
+import { NAMESPACE } from './model/api-server.ts';
 import { Failure } from './model/failure.ts';
 import { execute } from './model/programs.ts';
 import { SECOND } from './model/time.ts';
 import { World } from './model/world.ts';
 import { Network } from './network.ts';
-import { startOperator } from './operator.ts';
+import { planOn, startOperator } from './operator.ts';
 import { Random } from './random.ts';
 import { User } from './user.ts';
 
@@ -96,6 +97,19 @@ export class Simulation {
   async wait(seconds) {
     const end = Date.now() + seconds * SECOND;
     await this.until(`${seconds} s have passed`, () => Date.now() >= end, Infinity);
+  }
+
+  /** What `howdah plan` says of this edit. No time passes, and it may change nothing. */
+  async plan(spec) {
+    const wrote = ({ text }) => {
+      throw new Error(`The plan has changed something: ${text}`);
+    };
+    const network = new Network(this.world, { wrote, arrived: () => undefined, commandLine: () => undefined });
+    const metadata = { name: this.world.name, namespace: NAMESPACE };
+    const planning = planOn(network, { apiVersion: 'howdah.dev/v1alpha1', kind: 'PostgresCluster', metadata, spec });
+    const hasEnded = planning.then(Boolean, Boolean);
+    while (!(await Promise.race([hasEnded, this.#clock.settle()]))) network.answerCalls();
+    return planning;
   }
 
   async end() {

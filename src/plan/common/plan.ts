@@ -1,8 +1,10 @@
+import type { CommonCluster } from '../../api/common/cluster.ts';
 import type { Address, Kind } from '../../api/common/objects.ts';
 import type { Run } from '../../api/common/run.ts';
 import type { Settings } from '../../api/operator/settings.ts';
 import { Connection } from '../../kube/connection.ts';
 import type { CommonObservation } from '../../observe/common/observation.ts';
+import type { Runtime } from '../../runtimes/runtime.ts';
 
 /** One thing that applying a manifest would do. */
 export interface PlanStep {
@@ -37,6 +39,8 @@ export interface Plan {
   steps: PlanStep[];
   /** Parts of the manifest that would not be applied. */
   refusals: string[];
+  /** What would be applied, and is likely to do harm that was not meant. */
+  warnings: string[];
   notes: string[];
 }
 
@@ -46,6 +50,7 @@ export interface PlanContext {
   settings: Settings;
   /** The other objects in the same files. */
   beside: Record<string, unknown>[];
+  runtimeOf: (cluster: CommonCluster) => Runtime;
 }
 
 /** Foresees what the manifests of one database do. */
@@ -63,6 +68,7 @@ export function newPlan(
     cluster: `${cluster.namespace}/${cluster.name}`,
     steps: [],
     refusals: [invalid ?? invalidEdit, ...refusals].filter((refusal) => refusal !== undefined),
+    warnings: [],
     notes: pause?.warning ? [`${pause.warning}.`] : [],
   };
 }

@@ -10,7 +10,7 @@ export function planRun(
   exists: boolean,
   status?: CommonStatus,
 ): Plan {
-  const plan = { cluster: `${namespace}/${run.spec.cluster}`, steps: [], refusals: [], notes: [] };
+  const plan = { cluster: `${namespace}/${run.spec.cluster}`, steps: [], refusals: [], warnings: [], notes: [] };
   const kind = kindOfRun(run).toLowerCase();
   if (exists) return { ...plan, notes: [`The ${kind} ${run.metadata.name} exists, and does not run twice.`] };
   if ('dataID' in run.spec && status?.dataID && run.spec.dataID !== status.dataID)

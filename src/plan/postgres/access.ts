@@ -10,12 +10,25 @@ import {
   wantedRoles,
 } from '../../builders/postgres/access/wanted-access.ts';
 import { canonical } from '../../lib/digest.ts';
+import type { FoundRole } from '../../postgres/access-catalog.ts';
 import { planCopies } from '../common/features.ts';
 import type { Plan, PlanStep } from '../common/plan.ts';
+import { lossesOf } from './role-losses.ts';
 
 const step = (description: string, clients?: string): PlanStep => ({ action: 'apply', description, clients });
 
+function planRole(plan: Plan, cluster: Cluster, role: Role, old?: Role, found?: FoundRole): void {
+  const losses = found ? lossesOf(cluster, role, found, old).join('; ') : '';
+  const isTakenOver = found && !cluster.status.roles?.some(({ name }) => name === role.name);
+  if (isTakenOver && losses) plan.warnings.push(`The role ${role.name} exists, and Howdah takes it over: ${losses}.`);
+  plan.steps.push(step(`Make or update the role ${role.name}`, losses || undefined), ...roleDetails(role, old));
+}
+
 function roleDetails({ name, overlap, secret }: Role, old?: Role): PlanStep[] {
+  const caPath = step(
+    `Have the URIs of ${name} verify the server`,
+    `those that use them need ca.crt at ${secret?.caPath}`,
+  );
   const second = secondLoginOf(name);
   const keys = step(`Rename keys in the Secret of ${name}`, 'those that read a key by its old name no longer find it');
   return [
@@ -24,6 +37,7 @@ function roleDetails({ name, overlap, secret }: Role, old?: Role): PlanStep[] {
       ? [step(`End the login ${second}`, 'those that use it must read the Secret again')]
       : []),
     ...(old && canonical(secret?.keys ?? {}) !== canonical(old.secret?.keys ?? {}) ? [keys] : []),
+    ...(old && secret?.caPath && secret.caPath !== old.secret?.caPath ? [caPath] : []),
   ];
 }
 
@@ -46,9 +60,16 @@ function databaseDetails({ name, schemas, grants }: Database, old?: Database): P
   ];
 }
 
-function planEntry(plan: Plan, cluster: Cluster, entry: Role | Database, before: Partial<ClusterSpec>): void {
+function planEntry(
+  plan: Plan,
+  cluster: Cluster,
+  entry: Role | Database,
+  before: Partial<ClusterSpec>,
+  found?: FoundRole[],
+): void {
   const isSame = ({ name }: { name: string }): boolean => name === entry.name;
-  if (!('grants' in entry)) return void plan.steps.push(...roleDetails(entry, before.roles?.find(isSame)));
+  if (!('grants' in entry)) return planRole(plan, cluster, entry, before.roles?.find(isSame), found?.find(isSame));
+  plan.steps.push(step(`Make or update the database ${entry.name}`));
   const old = before.databases?.find(isSame);
   const isInForce = cluster.status.databases?.some((each) => isSame(each) && !each.problem);
   const refusals = [
@@ -62,8 +83,8 @@ function planEntry(plan: Plan, cluster: Cluster, entry: Role | Database, before:
   plan.steps.push(...databaseDetails({ ...entry, grants }, old));
 }
 
-/** By the entries that differ from those of the spec before. What PostgreSQL will say to each is not asked. */
-export function planAccess(plan: Plan, cluster: Cluster, before: Partial<ClusterSpec> = {}): void {
+/** By the entries that differ from those of the spec before. `found` are the roles that the primary has. */
+export function planAccess(plan: Plan, cluster: Cluster, before: Partial<ClusterSpec> = {}, found?: FoundRole[]): void {
   const { spec, settings } = cluster;
   if (!settings.manageRoles) {
     if (spec.roles.length + spec.databases.length > 0 || spec.team)
@@ -76,10 +97,8 @@ export function planAccess(plan: Plan, cluster: Cluster, before: Partial<Cluster
       const what = `the ${kind.slice(0, -1)} ${entry.name}`;
       const problem = wanted[kind].find(({ name, origin }) => name === entry.name && origin === 'manifest')?.problem;
       if (problem) plan.refusals.push(`${what}: ${problem}`);
-      else if (entry.ensure === 'present') {
-        plan.steps.push(step(`Make or update ${what}`));
-        planEntry(plan, cluster, entry, before);
-      } else
+      else if (entry.ensure === 'present') planEntry(plan, cluster, entry, before, found);
+      else
         plan.steps.push({
           action: 'apply',
           description: `Drop ${what}`,

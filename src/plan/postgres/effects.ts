@@ -10,11 +10,9 @@ import { imaginedPod, imaginedVolume, withInstance } from '../common/effects.ts'
 
 // How the cluster looks once a step has gone well. What to do next is always left to the operator's rules.
 
-/** A standby keeps a limit that its primary has yet to lower. */
-function stillPending(observation: Observation, { name }: Instance): Member['pendingRestart'] {
-  const leader = leaderOf(observation);
-  if (!leader || leader.name === name) return {};
-  const pending = Object.entries(leader.pod?.member?.pendingRestart ?? {});
+/** A standby keeps a limit that its primary has yet to lower. A lone primary's new pod starts as one. */
+function stillPending(observation: Observation): Member['pendingRestart'] {
+  const pending = Object.entries(leaderOf(observation)?.pod?.member?.pendingRestart ?? {});
   return Object.fromEntries(pending.filter((entry) => isLowered(...entry)));
 }
 
@@ -28,7 +26,7 @@ export function afterNewPod(observation: Observation, instance: Instance): Obser
     paused: false,
     maySync: instance.group.synchronous,
     timeline: leader?.pod?.member?.timeline,
-    pendingRestart: stillPending(observation, instance),
+    pendingRestart: stillPending(observation),
     writeCheck: leader?.pod?.member?.writeCheck,
   };
   const hash = templateHash(podIntent(observation.cluster, instance.group, mountsWALVolume(instance)));
@@ -42,6 +40,11 @@ export function afterClone(observation: Observation, instance: Instance): Observ
   const volume = imaginedVolume(instance, sizeOfNewVolume(observation, instance));
   const cloned = { ...instance, volume, walVolume: undefined, formerVolumes: [] };
   return afterNewPod(observation, isWALVolumeDue(observation, cloned) ? withNewWALVolume(observation, cloned) : cloned);
+}
+
+export function withStalePod(observation: Observation, { name }: Instance): Observation {
+  const stale = (each: Instance): Instance => ({ ...each, pod: each.pod && { ...each.pod, templateHash: 'stale' } });
+  return { ...observation, instances: observation.instances.map((each) => (each.name === name ? stale(each) : each)) };
 }
 
 export function withNewWALVolume(observation: Observation, instance: Instance): Instance {
@@ -65,5 +68,5 @@ export function afterSwitchover(observation: Observation, from: Instance, to: In
     measured,
     { role: 'primary', streaming: false },
   );
-  return withMember(promoted, from, { role: 'replica', streaming: true, pendingRestart: stillPending(promoted, from) });
+  return withMember(promoted, from, { role: 'replica', streaming: true, pendingRestart: stillPending(promoted) });
 }

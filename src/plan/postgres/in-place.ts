@@ -6,11 +6,12 @@ import { wantedConfig } from '../../machines/postgres/configuration/patroni-conf
 import { isUp, leaderOf } from '../../machines/postgres/members/health.ts';
 import { budgets, podMetadata, podPrerequisites } from '../../machines/postgres/resources/resources.ts';
 import { serviceObjects } from '../../machines/postgres/routing/routing.ts';
+import { isLowered } from '../../machines/postgres/updating/change-reasons.ts';
 import { sizeRefusal } from '../../machines/postgres/volumes/size.ts';
 import { resize } from '../../machines/postgres/volumes/volumes.ts';
 import type { Observation } from '../../observe/postgres/observation.ts';
 import { planChildren, planGrowth } from '../common/in-place.ts';
-import { afterClone, withMember } from './effects.ts';
+import { afterClone, withMember, withStalePod } from './effects.ts';
 import type { Plan } from '../common/plan.ts';
 import { pendingRestart, type RestartOnly } from './restarts.ts';
 
@@ -21,7 +22,7 @@ export const planObjects = (plan: Plan, observation: Observation): void =>
 
 export const planResizes = (plan: Plan, observation: Observation): Observation => planGrowth(plan, observation, resize);
 
-export function planNewInstances(plan: Plan, observation: Observation): Observation {
+export function planNewInstances(plan: Plan, observation: Observation, isImageNew: boolean): Observation {
   let after = observation;
   for (const instance of observation.instances.filter(
     ({ wanted, volume, workload }) => wanted && !volume && !workload,
@@ -35,6 +36,8 @@ export function planNewInstances(plan: Plan, observation: Observation): Observat
         description: `Add ${instance.name}, cloned from the primary`,
       });
       after = afterClone(after, instance);
+      // It starts at once, while the new image has yet to show its version.
+      if (isImageNew) after = withStalePod(after, instance);
     }
   }
   return after;
@@ -95,8 +98,13 @@ export function planSettings(
   const values = Object.fromEntries(changed.map((name) => [name, next.parameters[name]]));
   return observation.instances.reduce((after, instance) => {
     const server = servers.get(instance.name);
-    return server
-      ? withMember(after, instance, { pendingRestart: pendingRestart(observation, instance, values, server) })
-      : after;
+    if (server)
+      return withMember(after, instance, { pendingRestart: pendingRestart(observation, instance, values, server) });
+    // One that is being cloned starts with the new settings, but for limits that its primary has yet to lower.
+    const ofLeader = servers.get(leaderOf(observation)?.name ?? '');
+    const pending = Object.entries(ofLeader ? pendingRestart(observation, instance, values, ofLeader) : {});
+    return withMember(after, instance, {
+      pendingRestart: Object.fromEntries(pending.filter((each) => isLowered(...each))),
+    });
   }, observation);
 }

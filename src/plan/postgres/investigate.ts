@@ -6,7 +6,6 @@ import { clusterSpec } from '../../api/postgres/cluster-spec.ts';
 import type { ClusterResource } from '../../api/postgres/cluster.ts';
 import { POSTGRES } from '../../api/postgres/names.ts';
 import { withVersionInForce } from '../../api/postgres/versions.ts';
-import { postgres } from '../../engines/postgres.ts';
 import { type Connection } from '../../kube/connection.ts';
 import type { Executor } from '../../lib/executor.ts';
 import { areSettingsAccepted, trialInstance } from '../../machines/postgres/configuration/patroni-config.ts';
@@ -29,6 +28,7 @@ import type { PlanContext } from '../common/plan.ts';
 import { EXEC_DEADLINE_MS, persistentVolumesOf, readSources } from '../common/sources.ts';
 import type { PlanInputs } from './make-plan.ts';
 import { readRestartOnly } from './restarts.ts';
+import { readSurroundings } from './surroundings.ts';
 
 async function measure(run: Executor, observation: Observation): Promise<Map<string, ProbeResult>> {
   const leader = leaderOf(observation);
@@ -58,7 +58,7 @@ export async function investigate(
     objects: read.objects.map((child) => withRenewalTime(child, undefined, read.now)),
     probes: new Map(),
   };
-  const runtime = postgres.runtimeOf(clusterOf(resource, settings).cluster, connection);
+  const runtime = context.runtimeOf(clusterOf(resource, settings).cluster);
   try {
     await runtime.refresh();
     return await ask(
@@ -121,6 +121,7 @@ async function ask(
   return {
     observation,
     before,
+    surroundings: await readSurroundings(connection, run, observation, before?.spec),
     // The new version has the last word on them.
     settingsRefusal: primary ? undefined : settingsRefusal,
     servers: new Map(servers),

@@ -22,8 +22,10 @@ import { planNewInstances, planObjects, planResizes, planSettings } from './in-p
 import { planPoolers } from './poolers.ts';
 import { withRepositoryClaims } from './repository-claims.ts';
 import type { RestartOnly } from './restarts.ts';
+import type { Surroundings } from './surroundings.ts';
 import { planUpgrade } from './upgrade.ts';
 import { planWALVolumes } from './wal-volumes.ts';
+import { warningsFor } from './warnings.ts';
 
 /** What is read from the cluster, without changing it. */
 export interface PlanInputs {
@@ -34,6 +36,7 @@ export interface PlanInputs {
   servers: ReadonlyMap<string, RestartOnly>;
   settingsRefusal?: string;
   upgradeWarnings?: string[];
+  surroundings?: Surroundings;
 }
 
 function planCreation(plan: Plan, observation: Observation): void {
@@ -49,7 +52,8 @@ function planCreation(plan: Plan, observation: Observation): void {
   if (problem) plan.refusals.push(problem.reason);
 }
 
-function planEdit(plan: Plan, { observation: seen, servers, settingsRefusal, upgradeWarnings }: PlanInputs): void {
+function planEdit(plan: Plan, inputs: PlanInputs): void {
+  const { observation: seen, before, servers, settingsRefusal, upgradeWarnings } = inputs;
   const accepted = settingsRefusal ? seen.store.accepted : userSettings(seen.cluster.spec, seen.store.accepted);
   // Operations are somebody's request, and no effect of this file.
   const start: Observation = {
@@ -57,8 +61,9 @@ function planEdit(plan: Plan, { observation: seen, servers, settingsRefusal, upg
     operations: [],
     store: { ...seen.store, accepted },
   };
+  const isImageNew = !!before?.spec && before.spec.image !== seen.cluster.spec.image;
   planObjects(plan, start);
-  const grown = planNewInstances(plan, planWALVolumes(plan, planResizes(plan, start)));
+  const grown = planNewInstances(plan, planWALVolumes(plan, planResizes(plan, start)), isImageNew);
   planDisruptions(plan, planSettings(plan, grown, servers));
   planFence(plan, start);
   planImport(plan, start);
@@ -68,19 +73,20 @@ function planEdit(plan: Plan, { observation: seen, servers, settingsRefusal, upg
 }
 
 export function makePlan(inputs: PlanInputs): Plan {
-  const { observation, before, settingsRefusal } = inputs;
+  const { observation, before, settingsRefusal, surroundings } = inputs;
   const { cluster, pause } = observation;
   const plan = newPlan(observation, settingsRefusal, templateRefusal(observation)?.reason);
   if (observation.invalid ?? observation.invalidEdit) return plan;
   if (before) planEdit(plan, inputs);
   else planCreation(plan, observation);
   planHosts(plan, observation, before?.spec);
-  planAccess(plan, cluster, before?.spec);
+  planAccess(plan, cluster, before?.spec, surroundings?.roles);
   planPoolers(plan, cluster, before?.spec);
   if (before?.spec) {
     planTLS(plan, cluster, before.spec);
     planMonitoring(plan, cluster, before.spec);
   }
   planBackups(plan, observation);
+  plan.warnings.push(...warningsFor(observation, before?.spec, surroundings));
   return withPauses(plan, before, pause);
 }

@@ -34,7 +34,7 @@ const UNITS: Record<string, number> = {
 const BOOLEANS: Record<string, string> = { true: 'on', yes: 'on', false: 'off', no: 'off' };
 
 /** As `pg_settings` would show it: `128MB` of shared buffers is `16384`. */
-function normalised(value: string, unit: string | null): string {
+export function normalised(value: string, unit: string | null): string {
   const amount = (text: string): number => {
     const [, count, suffix = ''] = /^([\d.]*) *([a-zA-Z]+)$/.exec(text) ?? [];
     return Number(count || 1) * (UNITS[suffix] ?? Number.NaN);

@@ -6,7 +6,6 @@ import { rulesRefusal, rulesToTry, settingRefusal, settingsOf } from '../../api/
 import { type TrialRefusals, trialRefusals } from '../../api/redis/contract.ts';
 import { failoverSpec, type FailoverSpec, usersOf } from '../../api/redis/failover-spec.ts';
 import { REDIS } from '../../api/redis/names.ts';
-import { redis } from '../../engines/redis.ts';
 import { canonical } from '../../lib/digest.ts';
 import { refusedTemplate } from '../../machines/redis/admission.ts';
 import { redisMembers } from '../../machines/redis/members/members.ts';
@@ -32,7 +31,7 @@ const NONE: TrialRefusals = { users: {}, immutable: [] };
 async function tryInPod(
   observation: RedisObservation,
   before: FailoverSpec,
-  { connection }: PlanContext,
+  { runtimeOf }: PlanContext,
 ): Promise<TrialRefusals> {
   const { cluster } = observation;
   const { spec } = cluster;
@@ -40,7 +39,7 @@ async function tryInPod(
   if (!trier || (changed.length === 0 && canonical(spec.users) === canonical(before.users))) return NONE;
   const allowed = Object.entries(settingsOf(spec.config)).filter(([name]) => !settingRefusal(name));
   const users = rulesToTry(usersOf(spec));
-  const run = redis.runtimeOf(cluster, connection).executor(AbortSignal.timeout(EXEC_DEADLINE_MS));
+  const run = runtimeOf(cluster).executor(AbortSignal.timeout(EXEC_DEADLINE_MS));
   return trialRefusals.parse(
     JSON.parse(
       await run(trier.name, ['howdah-try'], JSON.stringify({ settings: Object.fromEntries(allowed), users, changed })),

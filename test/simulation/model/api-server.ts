@@ -99,8 +99,9 @@ export class ApiServer {
   }
 
   /** Answers one request of the operator's, other than a list or a watch. */
-  answer({ method = 'GET', plural, name, contentType, body }) {
+  answer({ method = 'GET', plural, name, contentType, body, dryRun }) {
     const live = this.collection(plural).get(name);
+    if (dryRun) return merged({ metadata: { uid: 'dry-run' }, ...live }, body);
     if (method === 'POST') return this.create({ kind: 'Event', ...body });
     if (contentType === 'application/apply-patch+yaml') return this.#apply(live, body);
     if (!live) throw new Failure(`${plural} "${name}" not found`, 404);

@@ -46,6 +46,16 @@ export class Patroni {
     return this.config.postgresql?.parameters ?? {};
   }
 
+  /** As `pg_settings` has those that only a restart changes. */
+  get fixedSettings() {
+    const { shared_buffers = '128MB', max_connections, shared_preload_libraries = '' } = this.#startedWith;
+    return {
+      shared_buffers: { setting: String(Number.parseInt(shared_buffers, 10) * 128), unit: '8kB', boot: '16384' },
+      max_connections: { setting: max_connections, unit: null, boot: '100' },
+      shared_preload_libraries: { setting: shared_preload_libraries, unit: null, boot: '' },
+    };
+  }
+
   get pendingRestart() {
     return FIXED_AT_START.filter((name) => this.parameters[name] !== this.#startedWith[name]);
   }
@@ -120,8 +130,11 @@ export class Patroni {
     }
     this.#become('starting', 'replica');
     yield* this.container.work(SECOND);
-    this.#startedWith = this.parameters;
     this.data.wasPrimary &&= this.world.lockHolder() === this.name;
+    // A standby may have no lower limit than the last primary had.
+    const wanted = Number(this.parameters.max_connections);
+    const least = this.data.wasPrimary ? 0 : (this.world.maxConnections ?? 0);
+    this.#startedWith = { ...this.parameters, max_connections: String(Math.max(wanted, least)) };
     if (this.data.wasPrimary) this.synchronous = listOf(this.world.stored('sync').sync_standby);
     this.#become('running', this.data.wasPrimary ? 'primary' : 'replica');
   }
@@ -255,6 +268,8 @@ export class Patroni {
   }
 
   #become(state, role) {
+    if (state === 'running' && role === 'primary')
+      this.world.maxConnections = Number(this.#startedWith.max_connections);
     Object.assign(this, { state, role });
     this.world.trace(this.name, state === 'running' ? `runs as ${role}, on timeline ${this.data.timeline}` : state);
     this.#publish();

@@ -119,6 +119,7 @@ function switchWAL(member) {
 const queries = {
   'CONNECTION LIMIT -1': () => '',
   copyLag: readersOf,
+  "context = 'postmaster'": (member) => member.fixedSettings,
   pg_database_size: () => `${2 ** 26}`,
   logicalSlots: () => ({ databases: ['app'], logicalSlots: [], subscriptions: [] }),
   relpersistence: () => [],
