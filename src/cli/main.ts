@@ -1,16 +1,20 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
 import { messageOf } from '../lib/message.ts';
+import { activityCommand } from './activity/command.ts';
 import { backupCommands } from './backups.ts';
 import { convertCommand } from './convert/command.ts';
 import { graphCommand } from './graph.ts';
 import { importCommand } from './import/command.ts';
 import { cutoverCommand } from './import/cutover.ts';
+import { logsCommand } from './logs/command.ts';
 import { operationCommands } from './operations.ts';
 import { operatorCommand } from './operator.ts';
 import { pauseCommands } from './pause.ts';
 import { planCommand } from './plan.ts';
 import { promptCommands } from './prompts.ts';
+import { recoverCommand } from './recover/command.ts';
 import { reportCommand } from './report/command.ts';
 import { restoreCommands } from './restore.ts';
 import { statusCommand } from './status.ts';
@@ -18,16 +22,18 @@ import { plain } from './terminal.ts';
 import { uiCommand } from './ui.ts';
 import { upgradeCommand } from './upgrade.ts';
 import { validateCommand } from './validate.ts';
-import manifest from '../../package.json' with { type: 'json' };
 
 const commands = [
   statusCommand(),
+  activityCommand(),
+  logsCommand(),
   planCommand(),
   validateCommand(),
   convertCommand(),
   ...operationCommands(),
   ...backupCommands(),
   ...restoreCommands(),
+  recoverCommand(),
   upgradeCommand(),
   importCommand(),
   cutoverCommand(),

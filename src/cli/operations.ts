@@ -2,8 +2,9 @@ import type { Command } from 'commander';
 import type { Operation } from '../api/postgres/operation.ts';
 import { engineFor } from '../engines/engines.ts';
 import { type WaitOptions, withWaiting } from './follow.ts';
+import { instanceFor } from './instances.ts';
 import { request } from './request.ts';
-import { kubeCommand, type KubeOptions, outputOption, Session } from './session.ts';
+import { type KubeOptions, kubeCommand, outputOption, Session } from './session.ts';
 import { confirm } from './terminal.ts';
 
 type Options = KubeOptions & WaitOptions & { yes?: boolean };
@@ -16,15 +17,16 @@ const WARNINGS: Partial<Record<Type, (instance?: string) => string>> = {
     `This makes ${instance} the primary. Commits that it never received are lost, even acknowledged ones.`,
 };
 
-async function operate(type: Type, named: string, instance: string | undefined, options: Options): Promise<void> {
+async function operate(type: Type, named: string, member: string | undefined, options: Options): Promise<void> {
   const session = new Session(options);
   // Read before asking, so that the answer holds for this data and no later one.
-  const { kind, status, metadata } = await (type === 'Failover'
+  const resource = await (type === 'Failover'
     ? session.cluster(named)
     : type === 'Rebuild'
       ? session.onlyCluster(named)
       : session.anyCluster(named));
-  const cluster = metadata.name;
+  const { kind, status, metadata } = resource;
+  const [cluster, instance] = [metadata.name, member && instanceFor(resource, member)];
   const warning = WARNINGS[type]?.(instance);
   if (warning) await confirm(warning, cluster, options.yes);
   if (type === 'Failover' && !status?.dataID)

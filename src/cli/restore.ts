@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { describeIssues } from '../api/common/fields.ts';
 import { operationRestore, type RestoreSpec, targetRefusal } from '../api/postgres/restore-spec.ts';
-import { describeBackup, redisRestore, type RedisRestore } from '../api/redis/backup-spec.ts';
+import { describeBackup, type RedisRestore, redisRestore } from '../api/redis/backup-spec.ts';
 import { REDIS } from '../api/redis/names.ts';
 import { engineFor } from '../engines/engines.ts';
 import { describeRestore } from '../plan/postgres/backups.ts';
@@ -112,7 +112,7 @@ export function restoreCommands(): Command[] {
       .action(restoreInPlace),
     restoringCommand('drill', 'restore into a scratch pod, check the result, and remove it')
       .option('--query <sql>', 'must succeed, and not answer false or null')
-      .option('--database <name>', 'where the query runs (default: app)')
+      .option('--database <name>', "where the query runs (default: the cluster's own)")
       .action(drill),
   ];
 }

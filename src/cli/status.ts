@@ -8,8 +8,9 @@ import { engineFor } from '../engines/engines.ts';
 import { Connection, hasStatus } from '../kube/connection.ts';
 import { listObjects } from '../kube/read.ts';
 import { describeBytes, MiB } from '../lib/quantity.ts';
-import { kubeCommand, type KubeOptions, outputOption, Session } from './session.ts';
+import { type KubeOptions, kubeCommand, outputOption, Session } from './session.ts';
 import { table } from './terminal.ts';
+import { readUsage, type Usage } from './usage.ts';
 
 function stepOf({ status, metadata }: ClusterResource): string {
   if (!status?.state) return 'The operator has not seen it yet';
@@ -42,16 +43,28 @@ function overview(clusters: ClusterResource[], withNamespace: boolean): string {
   );
 }
 
-function details(cluster: ClusterResource, queue: Operation[]): string {
+/** Conditions and operations often give the step as their reason. */
+function eachOnce(...said: string[]): (message?: string) => string {
+  return (message = '') => {
+    const isRepeat = !!message && said.some((earlier) => earlier === message || earlier.endsWith(`: ${message}`));
+    said.push(message);
+    return isRepeat ? 'As above' : message;
+  };
+}
+
+function details(cluster: ClusterResource, queue: Operation[], usage?: Map<string, Usage>): string {
   const { metadata, status = {} } = cluster;
+  const once = eachOnce(stepOf(cluster));
+  const usageOf = ({ disk = '-', connections = '-' }: Usage = {}): string[] => (usage ? [disk, connections] : []);
   const sections: [string[], string[][]][] = [
     [
-      ['INSTANCE', 'ROLE', 'READY', 'LAG'],
+      ['INSTANCE', 'ROLE', 'READY', 'LAG', ...(usage ? ['DISK', 'CONNECTIONS'] : [])],
       (status.instances ?? []).map(({ name, role, ready, lagBytes }) => [
         name,
         role,
         ready ? 'yes' : 'no',
         describeLag(role === 'primary' ? status.standby?.lagBytes : lagBytes),
+        ...usageOf(usage?.get(name)),
       ]),
     ],
     [
@@ -69,12 +82,12 @@ function details(cluster: ClusterResource, queue: Operation[]): string {
       (status.conditions ?? []).map(({ type, status: holds, message }) => [
         type,
         holds === 'True' ? 'yes' : 'no',
-        message,
+        once(message),
       ]),
     ],
     [
       ['OPERATION', 'TYPE', 'PHASE', 'MESSAGE'],
-      queue.map((each) => [each.metadata.name, each.spec.type, each.status?.phase ?? '-', each.status?.message ?? '']),
+      queue.map((each) => [each.metadata.name, each.spec.type, each.status?.phase ?? '-', once(each.status?.message)]),
     ],
   ];
   const tables = sections.filter(([, rows]) => rows.length > 0).map(([head, rows]) => table([head, ...rows]));
@@ -99,11 +112,13 @@ async function showStatus(name: string | undefined, options: KubeOptions & { all
   if (name) {
     const cluster = await session.anyCluster(name);
     const operations = await listObjects(connection, engineFor(cluster.kind).names.runKinds[0], namespace);
+    const usage = cluster.kind === POSTGRES.kind && !options.output ? await readUsage(session, cluster) : undefined;
     return session.print(
       cluster,
       details(
         cluster,
         queueOf(operations as Operation[]).filter(({ spec }) => spec.cluster === cluster.metadata.name),
+        usage,
       ),
     );
   }

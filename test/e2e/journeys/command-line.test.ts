@@ -80,12 +80,10 @@ test('howdah plans, shows, operates, pauses and connects, with true exit codes',
   });
   expect((await db.resource()).metadata.generation).toBe(generation);
 
-  expect((await howdah('psql', 'db', '--', '-Atc', 'SELECT current_database(), pg_is_in_recovery()')).stdout).toBe(
-    'app|f\n',
-  );
+  expect((await howdah('psql', 'db', '-Atc', 'SELECT current_database(), pg_is_in_recovery()')).stdout).toBe('app|f\n');
   expect(
     (
-      await attempt(['psql', 'db', '-n', namespace, '--instance', replica, '--', '-At'], {
+      await attempt(['psql', 'db', '-n', namespace, '--instance', `${replica}-0`, '--', '-At'], {
         input: 'SELECT pg_is_in_recovery()',
       })
     ).stdout,
@@ -96,6 +94,8 @@ test('howdah plans, shows, operates, pauses and connects, with true exit codes',
     code: 1,
     stderr: expect.stringContaining('syntax error'),
   });
+
+  expect((await howdah('activity', 'db')).stdout).toMatch(/^Connections to db-\d: \d+ of 93[^]*db-2 +\d+% of \d+Mi/);
 
   expect(await howdah('switchover', 'db', 'db-9')).toMatchObject({
     code: 1,
@@ -138,6 +138,10 @@ test('howdah plans, shows, operates, pauses and connects, with true exit codes',
   await kubectl('-n', namespace, 'delete', 'pgo', '--all');
   const pods = await db.incarnations();
   expect(await howdah('resume', 'db')).toMatchObject({ code: 0 });
-  expect(JSON.parse((await howdah('restart', 'db', primary, '-o', 'json')).stdout).status.phase).toBe('Succeeded');
+  await db.psql(primary, "DO $$BEGIN RAISE WARNING 'before the restart'; END$$");
+  expect(JSON.parse((await howdah('restart', 'db', `${primary}-0`, '-o', 'json')).stdout).status.phase).toBe(
+    'Succeeded',
+  );
   expect((await db.incarnations())[primary]).not.toEqual(pods[primary]);
+  expect((await howdah('logs', 'db')).stdout).toMatch(new RegExp(`^${primary}  .*WARNING:  before the restart$`, 'm'));
 });

@@ -7,13 +7,41 @@ import { KillHungPostmaster } from '../../../src/actors/postgres/members/kill-hu
 import { NoteLastPrimary } from '../../../src/actors/postgres/patroni/note-last-primary.ts';
 import { CopyPrograms } from '../../../src/actors/postgres/upgrading/copy-programs.ts';
 import { UpgradeCopy } from '../../../src/actors/postgres/upgrading/upgrade-copy.ts';
+import { readActivity, readHeavyStatements, rootBlockers } from '../../../src/postgres/activity.ts';
+import { recoverTables } from '../../../src/postgres/recovery/recover-tables.ts';
+import { parseTableName } from '../../../src/postgres/recovery/table-names.ts';
 import { settingsRefusalOf } from '../../../src/postgres/settings-trial.ts';
 import { spec, toolsFor } from './operator.ts';
 
 const TrySettings = {
   run: async ({ instance }, { run, given }) => ({ refusal: await settingsRefusalOf(run, spec(given), instance) }),
 };
+const ReadActivity = {
+  run: async ({ instance, database }, { run }) => {
+    const activity = await readActivity(run, instance);
+    const statements = await readHeavyStatements(run, instance, database);
+    return { ...activity, blockers: rootBlockers(activity.sessions), statements };
+  },
+};
+const RecoverTables = {
+  run: async ({ from, to, database: name, tables, into }, { run }) => {
+    const pipe = async (dump, { command, before, after }) =>
+      run(to, command, before + (await run(from, dump.command, dump.stdin)) + after);
+    const [scratch, live] = [from, to].map((instance) => ({ run, instance, name }));
+    return recoverTables({
+      scratch,
+      live,
+      pipe,
+      say: () => undefined,
+      tables: tables.map(parseTableName),
+      into,
+      time: 'noon',
+    }).catch(({ message }) => ({ refusal: message }));
+  },
+};
 const ACTORS = {
+  ReadActivity,
+  RecoverTables,
   NoteLastPrimary,
   CompareWAL,
   CopyPrograms,
