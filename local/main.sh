@@ -11,7 +11,7 @@ usage() {
 Usage: scripts/local COMMAND
 
   up [--no-operator]            Start or repair the cluster, and install the current operator
-     [--with EXTRA,...]         Also s3, azure, hosts (four, with sshd and dockerd), ssh (one to copy from), old-postgres, prometheus,
+     [--with EXTRA,...]         Also s3, azure, hosts (four, with sshd and dockerd), ssh (one to copy from), old-postgres, prometheus, clients,
                                 spare-node (one to break), release (tools to test the packages), past-releases (their images and commands)
                                 or versions (PostgreSQL 15 and 16, and the full variants)
   bare                          Replace the cluster with etcd and an API server alone, for the fleet benchmark

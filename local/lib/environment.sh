@@ -9,6 +9,7 @@ print_environment() {
   printf 'export HOWDAH_LOCAL_STATE=%q\n' "$STATE"
   if [[ -d $NODE_RUNTIME ]]; then printf 'export HOWDAH_IMAGE_NODE=%q\n' "$NODE_RUNTIME/bin/node"; fi
   if [[ -d $CACHE/release-tools ]]; then printf 'export HOWDAH_RELEASE_TOOLS=%q\n' "$CACHE/release-tools/bin"; fi
+  if [[ -d $CACHE/python-clients ]]; then printf 'export HOWDAH_CLIENT_PYTHON=%q\n' "$CACHE/python-clients/bin/python"; fi
   if [[ -d $RELEASES ]]; then printf 'export HOWDAH_PAST_RELEASES=%q\n' "$RELEASES"; fi
   if [[ -d $STATE/old-host ]]; then printf 'export HOWDAH_OLD_HOST_SRV=%q\n' "$STATE/old-host/srv"; fi
   if [[ -d $CACHE/old-postgres ]]; then printf 'export HOWDAH_PGBENCH=%q\n' "$CACHE/old-postgres/bin/pgbench"; fi

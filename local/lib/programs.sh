@@ -60,6 +60,15 @@ start_release() {
   cached "$CACHE/release-tools" "${RELEASE_PACKAGES[*]}" conda_create "$CACHE/release-tools" "${RELEASE_PACKAGES[@]}"
 }
 
+# The drivers of docs/connecting.md. Debian 12 has only version 4 of pgx.
+start_clients() {
+  cached "$CACHE/python-clients" "${PYTHON_CLIENT_PACKAGES[*]}" conda_create "$CACHE/python-clients" "${PYTHON_CLIENT_PACKAGES[@]}"
+  if have java && have go && [[ -f /usr/share/java/postgresql.jar && -d /usr/share/gocode/src/github.com/jackc/pgx ]]; then return; fi
+  update_apt_once
+  install_debian default-jdk-headless libpostgresql-jdbc-java golang-go \
+    "$(apt-cache pkgnames golang-github-jackc-pgx-v | sort | tail -n 1)"
+}
+
 # Only installed: whoever runs it brings the configuration. Debian's cannot discover pods, and conda-forge has no promtool.
 start_prometheus() {
   cached "$CACHE/prometheus" "$PROMETHEUS_PACKAGE" conda_create "$CACHE/prometheus" "$PROMETHEUS_PACKAGE"

@@ -15,6 +15,7 @@ CONDA_PACKAGES=(kubernetes-{server,node,client}'=1.34' 'kubernetes-helm=4' cored
 MYPY_PACKAGES=('python=3.13' mypy types-psycopg2 types-psutil prometheus_client)
 NODE_PACKAGE='nodejs=24'
 RELEASE_PACKAGES=('nodejs=20' lua 'kubernetes-helm=3' 'kubernetes-server=1.30') # The oldest that users may have.
+PYTHON_CLIENT_PACKAGES=('python=3.13' psycopg psycopg2 'sqlalchemy=2' asyncpg)
 S3_PACKAGE='seaweedfs=4.18'
 AZURITE_PACKAGE=azurite@3.35.0 # The last for Node.js 20.
 AZURE_CLIENT_PACKAGE=@azure/storage-blob@12.28.0

@@ -4,7 +4,7 @@
 # Sets WITH_OPERATOR, WITH_HOSTS, WITH_SPARE_NODE, WITH_PAST_RELEASES, WITH_VERSIONS, WITH_REDIS and EXTRAS.
 # shellcheck disable=SC2034
 parse_up_options() {
-  local extra usage="usage: scripts/local up [--no-operator] [--with s3,azure,hosts,spare-node,ssh,old-postgres,prometheus,release,past-releases,versions,redis]"
+  local extra usage="usage: scripts/local up [--no-operator] [--with s3,azure,hosts,spare-node,ssh,old-postgres,prometheus,clients,release,past-releases,versions,redis]"
   WITH_OPERATOR=true WITH_HOSTS=false WITH_SPARE_NODE=false WITH_PAST_RELEASES=false WITH_VERSIONS=false WITH_REDIS=false EXTRAS=()
   while (($# > 0)); do
     case $1 in
@@ -19,7 +19,7 @@ parse_up_options() {
             past-releases) WITH_PAST_RELEASES=true ;;
             versions) WITH_VERSIONS=true ;;
             redis) WITH_REDIS=true ;;
-            s3 | azure | ssh | old-postgres | prometheus | release) EXTRAS+=("$extra") ;;
+            s3 | azure | ssh | old-postgres | prometheus | clients | release) EXTRAS+=("$extra") ;;
             *) misuse "there is no '$extra'; $usage" ;;
           esac
         done
