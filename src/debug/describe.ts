@@ -3,9 +3,9 @@ import type { Engine } from '../engines/engine.ts';
 import { engineFor } from '../engines/engines.ts';
 import type { ClusterMachine } from '../machines/cluster/cluster-machine.ts';
 import type { CommonContext } from '../machines/cluster/types.ts';
-import { stepOf, worstProblem } from '../machines/common/status/step-text.ts';
+import { describePause, pendingMaintenance, stepOf, worstProblem } from '../machines/common/status/step-text.ts';
 import type { Graph } from '../machines/graph/types.ts';
-import type { DecisionView, MemberView, Summary, TimerView } from './views.ts';
+import type { DecisionView, HoldView, MemberView, Summary, TimerView } from './views.ts';
 
 export type ClusterActor = ActorRefFrom<ClusterMachine>;
 export type ClusterSnapshot = SnapshotFrom<ClusterMachine>;
@@ -33,6 +33,19 @@ export function decisionsOf({ decisions }: CommonContext): DecisionView[] {
   return Object.entries(decisions).flatMap(([region, decision]) =>
     decision ? [{ region, rule: decision.rule, reason: brief(decision.reason), command: decision.command?.type }] : [],
   );
+}
+
+/** No rule speaks of these, since the chart never reaches the steps that they hold back. */
+export function holdsOf(context: CommonContext): HoldView[] {
+  const { state, observation } = context;
+  if (!observation.current || state === 'Deleting') return [];
+  const { status } = engineIn(context);
+  const pause = observation.pause && describePause(status, context, observation.pause);
+  const window = pendingMaintenance(status, observation);
+  return [
+    ...(pause ? [{ by: 'pause' as const, reason: brief(pause) }] : []),
+    ...(window ? [{ by: 'window' as const, reason: brief(window) }] : []),
+  ];
 }
 
 /** The graph's own strings are handed out, so that a thousand timelines share them. */

@@ -12,6 +12,7 @@ import {
   type ClusterSnapshot,
   decisionsOf,
   engineIn,
+  holdsOf,
   membersOf,
   summaryOf,
   timersOf,
@@ -128,6 +129,7 @@ export class Recorder {
       active: sharing(activeIn(engineIn(context).graph, value), last?.active),
       taken: this.#taken,
       decisions: sharing(decisionsOf(context), last?.decisions),
+      holds: sharing(holdsOf(context), last?.holds),
       timers: sharing(timersOf(this.actor), last?.timers),
       members: sharing(membersOf(context), last?.members),
     };

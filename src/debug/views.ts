@@ -28,6 +28,13 @@ export interface DecisionView {
   command?: string;
 }
 
+/** What keeps the rules from making changes. */
+export interface HoldView {
+  by: 'pause' | 'window';
+  /** It names the pause or the windows, and what is held back. */
+  reason: string;
+}
+
 export interface TimerView {
   /** The state that it belongs to. */
   node: string;
@@ -51,6 +58,7 @@ export interface Moment extends Summary {
   /** The edges of the last transition. */
   taken: number[];
   decisions: DecisionView[];
+  holds: HoldView[];
   timers: TimerView[];
   members: MemberView[];
 }

@@ -29,6 +29,18 @@ export const worlds = {
   awaiting: world({ status, spec: edited, instances: three(old, old, { down: true }) }),
   switching: world({ status: { ...status, switchover }, spec: edited, instances: three(old) }),
   paused: world({ status, spec, instances: three(), metadata: { annotations: { 'howdah.dev/pause': 'true' } } }),
+  pausedWithEdit: world({
+    status,
+    spec: edited,
+    instances: three(old, old, old),
+    metadata: { annotations: { 'howdah.dev/pause': 'true' } },
+  }),
+  outsideWindow: world({
+    status,
+    spec: { ...edited, maintenanceWindows: [{ days: ['Sun'], start: '01:00', end: '03:00', timeZone: 'UTC' }] },
+    instances: three(old, old, old),
+  }),
+  failedOver: world({ status, spec, instances: three({ primary: false }, { primary: true }) }),
   leaderless: world({ status, spec, instances: three({ primary: false, down: true }) }),
 };
 

@@ -1,17 +1,19 @@
 import type { JSX } from 'preact';
 import { isWithin } from '../../machines/graph/arrows.ts';
-import type { Moment } from '../views.ts';
+import type { HoldView, Moment } from '../views.ts';
 import { Countdown } from './countdown.tsx';
 
 /** These come and go with every probe and write of status, and their own cards show them. */
 const ROUTINE = new Set(['checking', 'access', 'archiving', 'reporting']);
+
+const HOLDERS: Record<HoldView['by'], string> = { pause: 'pause', window: 'maintenance window' };
 
 function purposeOf(timer: string): string {
   if (timer === 'observeAgain' || timer === 'rest') return 'to the next observation';
   return timer.endsWith('Wake') ? 'left to wait' : `to the ${timer.replace(/Deadline$/, ' deadline')}`;
 }
 
-/** The rule that fired in each region, its reason, and the clocks that run against it. */
+/** The rule that fired in each region, its reason, the clocks that run against it, and what holds changes back. */
 export function Rules({ moment, now }: { moment: Moment; now: number }): JSX.Element {
   const decisions = moment.decisions
     .filter(({ region }) => !ROUTINE.has(region))
@@ -19,7 +21,7 @@ export function Rules({ moment, now }: { moment: Moment; now: number }): JSX.Ele
   return (
     <section class="card rules" aria-label="Why">
       <h2>Why</h2>
-      {decisions.length === 0 && <p class="muted">No rule has anything to do, or to wait for.</p>}
+      {decisions.length + moment.holds.length === 0 && <p class="muted">No rule has anything to do, or to wait for.</p>}
       {decisions.map(({ region, rule, reason, command }) => (
         <div key={region} class="rule">
           <div class="facts">
@@ -37,6 +39,17 @@ export function Rules({ moment, now }: { moment: Moment; now: number }): JSX.Ele
                 </span>
               ))}
           </div>
+        </div>
+      ))}
+      {moment.holds.map(({ by, reason }) => (
+        <div key={by} class="rule">
+          <div class="facts">
+            <span class="tag" data-tone="warn">
+              {HOLDERS[by]}
+            </span>
+            <span class="muted">holds changes back</span>
+          </div>
+          <p>{reason}</p>
         </div>
       ))}
     </section>

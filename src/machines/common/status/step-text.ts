@@ -29,7 +29,7 @@ export function pendingMaintenance(
   return held.length > 0 ? `Waiting for a maintenance window (${listed(windows)}) to ${listed(held)}` : undefined;
 }
 
-function describePause(parts: StatusParts, context: CommonContext, { mode, until }: Pause): string {
+export function describePause(parts: StatusParts, context: CommonContext, { mode, until }: Pause): string {
   const what = {
     reconcile: 'Paused',
     maintenance: 'Paused for maintenance, with failover off',
