@@ -58,8 +58,10 @@ export class RunningCluster {
       runRules,
       observe: () => {
         const latest = cache.cluster(key);
-        const isKnown =
-          latest?.metadata.uid === this.uid && cache.isCurrent(this.#observation.cluster.namespace, engine.names);
+        const isGone = latest?.metadata.uid !== this.uid;
+        // The supervisor stops this machine in a moment. Until then it would be shown as having a broken watch.
+        if (isGone) shared.fleet.forget(key);
+        const isKnown = latest && !isGone && cache.isCurrent(this.#observation.cluster.namespace, engine.names);
         this.#observation = isKnown ? observeAt(latest) : { ...this.#observation, current: false };
         this.#scheduleTimer.set(nextRunsOf(this.#observation));
         return this.#observation;

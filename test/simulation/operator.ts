@@ -2,8 +2,8 @@ import { setMaxListeners } from 'node:events';
 import { pino } from 'pino';
 import { vi } from 'vitest';
 import { settingsSchema } from '../../src/api/operator/settings.ts';
-import { Fleet } from '../../src/debug/fleet.ts';
 import { POSTGRES } from '../../src/api/postgres/names.ts';
+import { Fleet } from '../../src/debug/fleet.ts';
 import { Cache } from '../../src/kube/cache.ts';
 import { ApiError } from '../../src/kube/connection.ts';
 import { CommandLoad } from '../../src/operator/command-load.ts';
@@ -72,6 +72,7 @@ export function startOperator({ network, clock, onLog }) {
   void cache.run(stopping.signal, log);
   supervisor.start();
   return {
+    fleet,
     stop() {
       stopping.abort();
       void supervisor.stop();

@@ -60,6 +60,11 @@ export class Simulation {
     return { calls: this.#calls, ticks: this.#ticks };
   }
 
+  /** What the visualizer is served from. */
+  get fleet() {
+    return this.#operator?.fleet;
+  }
+
   /** Brings the world to where it came in an earlier run, without the operator, which is most of the cost. */
   replay({ calls, ticks }) {
     while (this.#ticks < ticks) {
