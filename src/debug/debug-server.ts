@@ -84,6 +84,8 @@ class Routes {
     const asset = ASSETS.get(path);
     if (asset) return sendFile(response, new URL(asset[0], this.#sources.assets), asset[1]);
     if (path === '/api/chart') return sendJSON(response, graphFor(new URLSearchParams(query).get('cluster') ?? ''));
+    const [, cluster, id] = /^\/api\/clusters\/([^/]+\/[^/]+)\/timeline\/(\d+)$/.exec(path) ?? [];
+    if (cluster) return this.#readEntry(response, cluster, Number(id));
     const [isKnown, key] = /^\/api\/clusters(?:\/([^/]+\/[^/]+))?$/.exec(path) ?? [];
     if (!isKnown) return refuse(response, 404, 'not found');
     return headers.accept?.includes('text/event-stream') ? this.#stream(response, key) : this.#read(response, key);
@@ -99,6 +101,12 @@ class Routes {
     const found = fleet.cluster(key);
     if (found) return sendJSON(response, { ...operator, ...found.view, timeline: found.timeline });
     refuse(response, 404, operator.leading ? 'there is no such cluster' : 'this replica is not the leader');
+  }
+
+  #readEntry(response: ServerResponse, key: string, id: number): void {
+    const entry = this.#sources.fleet.linkedEntry(key, id);
+    if (entry) sendJSON(response, entry);
+    else refuse(response, 404, 'there is no such entry');
   }
 
   #stream(response: ServerResponse, key?: string): void {

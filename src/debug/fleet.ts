@@ -101,6 +101,10 @@ export class Fleet {
     return served.view && { view: served.view, timeline: tracked.recorder.timeline.entries };
   }
 
+  linkedEntry(key: string, id: number): Entry | undefined {
+    return this.#tracked.get(key)?.recorder.timeline.linkTo(id);
+  }
+
   /** An error here would come again at every observation, so only the first is a warning. */
   readonly onError = (error: unknown): void => {
     this.#log[this.#hasWarned ? 'debug' : 'warn']({ err: error }, 'The visualizer failed. No cluster is affected');

@@ -59,6 +59,13 @@ test('it serves each cluster, and nothing of its manifests or Secrets', async ()
   expect(JSON.stringify([fleet, cluster])).not.toMatch(new RegExp(`${SECRET}|db\\.tls|metadata`));
 });
 
+test('it serves one entry of a timeline, and refuses an id that names none', async () => {
+  const [{ id }] = stage.add('shop/db', worlds.running).entries();
+  expect(await read(`/api/clusters/shop/db/timeline/${id}`)).toMatchObject({ id, moment: { state: 'Running' } });
+  for (const path of ['shop/db/timeline/1', 'shop/db/timeline/x', 'shop/db/timeline/', `shop/other/timeline/${id}`])
+    expect((await ask(`/api/clusters/${path}`)).statusCode, path).toBe(404);
+});
+
 test('a replica that does not lead says so', async () => {
   stage.leading = false;
   expect(await read('/api/clusters')).toMatchObject({ leading: false, clusters: [] });

@@ -64,6 +64,26 @@ test('the timeline is bounded, and commands do not push transitions out', () => 
   expect(timeline.entries).toHaveLength(10);
 });
 
+test('an entry that was asked for outlasts its repeats and a full timeline, within a bound', () => {
+  const timeline = new Timeline(() => 20);
+  const happen = (title, at) => {
+    const id = timeline.add({ kind: 'command', title, at });
+    timeline.end(id, at);
+    return id;
+  };
+  const [shared, unshared] = [happen('again', 1), happen('again', 2)];
+  expect(timeline.entries).toMatchObject([{ id: unshared, times: 2 }]);
+  expect(timeline.linkTo(shared).at).toBe(1);
+  const once = happen('once', 3);
+  timeline.linkTo(once);
+  for (let at = 10; at < 100; at++) happen('again', at);
+  for (let at = 100; at < 200; at++) happen(`other ${at}`, at);
+  expect([shared, unshared, once].map((id) => timeline.linkTo(id)?.at)).toEqual([1, undefined, 3]);
+
+  const all = Array.from({ length: 100 }, (_, index) => timeline.linkTo(happen('again', 200 + index)).id);
+  expect(all.filter((id) => timeline.linkTo(id))).toEqual(all.slice(-6));
+});
+
 test('a fault in the recorder leaves the machine running', async () => {
   const stage = new Stage();
   const db = stage.add('shop/db', worlds.running);
