@@ -2,10 +2,11 @@ import type { JSX } from 'preact';
 import { useMemo, useRef } from 'preact/hooks';
 import type { State } from '../../api/common/states.ts';
 import type { ClusterRow } from '../views.ts';
+import { useFleetPlace } from './fleet-place.ts';
 import { age, bytes } from './format.ts';
 import { Frame, ProblemTag, StateBadge } from './frame.tsx';
 import { moveFocus, useShortcut } from './keys.ts';
-import { linkTo, replaceRoute, type Route } from './route.ts';
+import { linkTo, type Route, replaceRoute } from './route.ts';
 import { useClock, useStream } from './stream.ts';
 
 const BY_URGENCY: State[] = [
@@ -50,20 +51,25 @@ function Row({ row, inState }: { row: ClusterRow; inState: string }): JSX.Elemen
         <a class="row" href={linkTo({ cluster: keyOf(row) })} data-trouble={severityOf(row)}>
           <span class="name">
             <span class="muted">{row.namespace}/</span>
+            <wbr />
             {row.name}
           </span>
-          <span>
+          <span class="status">
             <StateBadge state={row.state} />
           </span>
-          <span class="doing" title={row.step}>
+          <span class="doing">
             <ProblemTag problem={row.problem} /> {row.step}
           </span>
-          <span>{row.primary ?? '–'}</span>
-          <span class="number" data-short={row.ready < row.instances}>
+          <span class="primary" data-label="Primary">
+            {row.primary ?? '–'}
+          </span>
+          <span class="number" data-label="Ready" data-short={row.ready < row.instances}>
             {row.ready}/{row.instances}
           </span>
-          <span class="number">{row.lagBytes === undefined ? '–' : bytes(row.lagBytes)}</span>
-          <span class="number">{`${row.sinceStart ? '≥ ' : ''}${inState}`}</span>
+          <span class="number" data-label="Lag">
+            {row.lagBytes === undefined ? '–' : bytes(row.lagBytes)}
+          </span>
+          <span class="number" data-label="In state">{`${row.sinceStart ? '≥ ' : ''}${inState}`}</span>
         </a>
       </li>
     ),
@@ -103,6 +109,8 @@ export function FleetPage({ search = '', filter }: Route): JSX.Element {
   useShortcut('/', () => field.current?.focus());
   const rows = useMemo(() => [...stream.items.values()].sort(problemsFirst), [stream.items]);
   const shown = rows.filter((row) => passes(row, filter) && matches(row, search.toLowerCase()));
+  const list = useRef<HTMLDivElement>(null);
+  useFleetPlace(list, linkTo({ search, filter }), rows.length > 0);
   return (
     <Frame stream={stream}>
       <main class="fleet" onKeyDown={(event) => moveFocus(event, '.row')}>
@@ -118,7 +126,7 @@ export function FleetPage({ search = '', filter }: Route): JSX.Element {
             onInput={({ currentTarget }) => replaceRoute({ search: currentTarget.value, filter })}
           />
         </div>
-        <div class="card list">
+        <div class="card list" ref={list}>
           <div class="columns" aria-hidden="true">
             <span>Cluster</span>
             <span>State</span>

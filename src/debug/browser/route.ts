@@ -15,7 +15,7 @@ export function linkTo({ cluster = '', ...rest }: Route): string {
   return `#/${cluster}${query && `?${query}`}`;
 }
 
-function currentRoute(): Route {
+export function currentRoute(): Route {
   const [, cluster, query] = /^#\/([\w.-]+\/[\w.-]+)?(?:\?(.*))?$/.exec(location.hash) ?? [];
   const { at, search, filter } = Object.fromEntries(new URLSearchParams(query));
   return { cluster, at, search, filter };
