@@ -25,7 +25,7 @@ test('a browser watches a rolling update and a pause pass through the chart', as
 
   const value = 'a-value-that-is-not-for-the-page';
   await db.edit(withEnv(value));
-  await activeState(page, 'lifecycle.Updating').locator('[data-timer="deadline"]').first().waitFor();
+  await page.locator('.machine[data-state="Updating"] .statechart [data-timer="deadline"]').first().waitFor();
   await screenshot(page, 'updating');
   await db.shows({ state: 'Running', Ready: 'True', primary: replica });
   await activeState(page, 'lifecycle.Running.serving').waitFor();
