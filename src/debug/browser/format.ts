@@ -24,5 +24,15 @@ export function bytes(count: number): string {
 
 export const timeOfDay = (at: number): string => new Date(at).toLocaleTimeString([], { hourCycle: 'h23' });
 
+/** Nothing for the reader's today, and the year only if it is another. */
+export function dateUnlessToday(at: number): string | undefined {
+  const [date, today] = [new Date(at), new Date()];
+  if (date.toDateString() === today.toDateString()) return undefined;
+  const year = date.getFullYear() === today.getFullYear() ? undefined : 'numeric';
+  return date.toLocaleDateString([], { year, month: 'short', day: 'numeric' });
+}
+
+export const timeAndDate = (at: number): string => [timeOfDay(at), dateUnlessToday(at)].filter(Boolean).join(' on ');
+
 /** A state's path below its region. */
 export const pathOf = (id: string): string => id.split('.').slice(1).join(' › ');

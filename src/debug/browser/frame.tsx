@@ -1,7 +1,8 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useEffect } from 'preact/hooks';
 import type { Summary } from '../views.ts';
-import { timeOfDay } from './format.ts';
+import { linkToFleet } from './fleet-place.ts';
+import { timeAndDate } from './format.ts';
 import type { Stream } from './stream.ts';
 
 const STATUS_WORDS = { connecting: 'Connecting', live: 'Live', standby: 'Not the leader', stale: 'Stale' };
@@ -21,7 +22,7 @@ function warningOf({ status, heardAt }: Stream<unknown>): string | undefined {
   if (status === 'standby')
     return 'This replica is not the leader, so it runs no machines. "howdah ui" finds the one that is.';
   if (status !== 'stale') return undefined;
-  return `The operator does not answer. ${heardAt ? `This is how things stood at ${timeOfDay(heardAt)}. ` : ''}Reconnecting…`;
+  return `The operator does not answer. ${heardAt ? `This is how things stood at ${timeAndDate(heardAt)}. ` : ''}Reconnecting…`;
 }
 
 interface FrameProps {
@@ -42,7 +43,7 @@ export function Frame({ stream, cluster, children }: FrameProps): JSX.Element {
         <img src="icon.svg" alt="" width="24" height="24" />
         <strong>Howdah</strong>
         <nav aria-label="Breadcrumbs">
-          <a href="#/">Clusters</a>
+          <a href={cluster ? linkToFleet() : '#/'}>Clusters</a>
           {cluster && <span aria-current="page">{cluster}</span>}
         </nav>
         <span class="connection" role="status">

@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
+import { useEffect, useRef } from 'preact/hooks';
 import type { Entry } from '../views.ts';
-import { duration, pathOf, preciseDuration, timeOfDay } from './format.ts';
+import { dateUnlessToday, duration, pathOf, preciseDuration, timeOfDay } from './format.ts';
 import { moveFocus } from './keys.ts';
 
 interface TimelineProps {
@@ -27,10 +28,13 @@ function wordsOf({ kind, title, from, detail }: Entry): [title: string, detail?:
 function EntryText({ entry, now }: { entry: Entry; now: number }): JSX.Element {
   const { at, durationMs, result, error, times } = entry;
   const [title, detail] = wordsOf(entry);
+  const date = dateUnlessToday(at);
   const problem = [result !== 'done' && result, error].filter(Boolean).join(': ');
   return (
     <>
-      <time>{timeOfDay(at)}</time>
+      <time dateTime={new Date(at).toISOString()}>
+        {timeOfDay(at)} {date && <span>{date}</span>}
+      </time>
       <i />
       <span class="what">
         <b>{title}</b> {times && <span class="tag">×{times}</span>}
@@ -43,10 +47,14 @@ function EntryText({ entry, now }: { entry: Entry; now: number }): JSX.Element {
 }
 
 export function Timeline({ entries, chosen, now, choose }: TimelineProps): JSX.Element {
+  const list = useRef<HTMLOListElement>(null);
+  useEffect(() => {
+    list.current?.querySelector('[aria-pressed="true"]')?.scrollIntoView({ block: 'nearest' });
+  }, [chosen?.id]);
   return (
     <section class="card timeline" aria-label="Timeline">
       <h2>Timeline</h2>
-      <ol onKeyDown={(event) => moveFocus(event, 'button')?.click()}>
+      <ol ref={list} onKeyDown={(event) => moveFocus(event, 'button')?.click()}>
         {entries.map((entry) => (
           <li key={entry.id}>
             <button
