@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { Graph } from '../../machines/graph/types.ts';
 import { type ClusterView, type Entry, VIEW_KEY } from '../views.ts';
-import { Drawing } from './chart.tsx';
+import { Drawing } from './chart/chart.tsx';
 import { linkToFleet } from './fleet-place.ts';
 import { duration, timeAndDate } from './format.ts';
 import { Frame, ProblemTag, StateBadge } from './frame.tsx';

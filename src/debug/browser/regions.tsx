@@ -2,8 +2,8 @@ import type { JSX } from 'preact';
 import { useMemo, useRef, useState } from 'preact/hooks';
 import { isWithin } from '../../machines/graph/arrows.ts';
 import type { Graph } from '../../machines/graph/types.ts';
-import { Chart } from './chart.tsx';
-import { widthOf } from './layout.ts';
+import { Chart } from './chart/chart.tsx';
+import { widthOf } from './chart/layout.ts';
 import { Activity, activeWithin, type Scene } from './scene.tsx';
 
 /** Room for the region's longest activity, so that no name is cut and the cards hold still while it works. */

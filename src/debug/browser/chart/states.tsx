@@ -1,11 +1,11 @@
 import type { ElkNode } from 'elkjs/lib/elk-api.js';
 import type { JSX } from 'preact';
-import type { GraphNode } from '../../machines/graph/types.ts';
-import { Arrows } from './chart-arrows.tsx';
-import { Countdown } from './countdown.tsx';
-import { preciseDuration } from './format.ts';
+import type { GraphNode } from '../../../machines/graph/types.ts';
+import { Countdown } from '../countdown.tsx';
+import { preciseDuration } from '../format.ts';
+import { Activity, activeWithin, type Scene } from '../scene.tsx';
+import { Arrows } from './arrows.tsx';
 import { ANY } from './layout.ts';
-import { Activity, activeWithin, type Scene } from './scene.tsx';
 
 interface Props extends Scene {
   placed: ElkNode;

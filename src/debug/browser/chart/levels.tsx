@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
-import { Countdown } from './countdown.tsx';
-import { activeWithin, type Scene } from './scene.tsx';
+import { Countdown } from '../countdown.tsx';
+import { activeWithin, type Scene } from '../scene.tsx';
 
 /** The region, and then each open child chart on the way to its active step. */
 export function levelsOf({ graph, moment }: Omit<Scene, 'now'>, region: string, open: ReadonlySet<string>): string[] {

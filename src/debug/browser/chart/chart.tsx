@@ -1,10 +1,10 @@
 import type { ElkNode } from 'elkjs/lib/elk-api.js';
 import type { JSX, RefObject } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { Levels, levelsOf } from './chart-levels.tsx';
-import { Inside } from './chart-states.tsx';
+import { activeWithin, type Scene } from '../scene.tsx';
 import { type LayoutRequest, LEGIBLE_SCALE, layOut, type Size, scaleToFit } from './layout.ts';
-import { activeWithin, type Scene } from './scene.tsx';
+import { Levels, levelsOf } from './levels.tsx';
+import { Inside } from './states.tsx';
 
 /** Below the least, words cannot be read, so the chart scrolls instead. */
 const SCALE = { least: LEGIBLE_SCALE, most: 1.2 };

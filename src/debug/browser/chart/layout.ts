@@ -1,6 +1,6 @@
 import type { ElkExtendedEdge, ElkNode } from 'elkjs/lib/elk-api.js';
-import { type Arrow, arrowsWithin } from '../../machines/graph/arrows.ts';
-import type { Graph, GraphNode } from '../../machines/graph/types.ts';
+import { type Arrow, arrowsWithin } from '../../../machines/graph/arrows.ts';
+import type { Graph, GraphNode } from '../../../machines/graph/types.ts';
 import { place } from './layout-engine.ts';
 
 export interface Size {

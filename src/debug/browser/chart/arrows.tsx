@@ -1,7 +1,7 @@
 import type { ElkNode, ElkPoint } from 'elkjs/lib/elk-api.js';
 import type { JSX } from 'preact';
+import { activeWithin, type Scene } from '../scene.tsx';
 import { LINE_HEIGHT, type PlacedEdge } from './layout.ts';
-import { activeWithin, type Scene } from './scene.tsx';
 
 const CORNER = 8;
 const HEAD = 7;
