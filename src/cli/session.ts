@@ -9,6 +9,7 @@ import type { ClusterResource } from '../api/postgres/cluster.ts';
 import { engines } from '../engines/engines.ts';
 import { Connection, defaultKubeConfig, hasStatus, usable } from '../kube/connection.ts';
 import { getObject } from '../kube/read.ts';
+import { shellWord } from '../lib/shell.ts';
 import { plain } from './terminal.ts';
 
 export interface KubeOptions {
@@ -65,12 +66,17 @@ function configOf({ kubeconfig, context }: KubeOptions): KubeConfig {
 export class Session {
   readonly connection: Connection;
   readonly namespace: string;
+  /** For a command that is printed to be pasted, and must reach the same place. */
+  readonly flags: string;
   readonly #json: boolean;
 
   constructor(options: KubeOptions) {
     const config = configOf(options);
     this.connection = new Connection(config);
     this.namespace = options.namespace ?? config.getContextObject(config.getCurrentContext())?.namespace ?? 'default';
+    const chosen = Object.entries({ context: options.context, kubeconfig: options.kubeconfig });
+    const more = chosen.flatMap(([flag, value]) => (value ? `--${flag} ${shellWord(value)}` : []));
+    this.flags = [`-n ${this.namespace}`, ...more].join(' ');
     this.#json = options.output === 'json';
   }
 

@@ -76,3 +76,8 @@ test("a container's arguments and variables are searched too", () => {
     '--password <redacted> --token=<redacted> --api-key=<redacted> --user kept <redacted> ?sv=1&sig=<redacted>',
   );
 });
+
+test('a password in a statement of several lines is taken out of a log of JSON', () => {
+  const statement = "CREATE ROLE x LOGIN\nPASSWORD\n\t'hunter2hunter2'";
+  expect(redactor([], {})(JSON.stringify({ statement }))).not.toContain('hunter2');
+});

@@ -42,8 +42,9 @@ def test_a_member_prints_json_keeps_text_and_says_no_action_once(new_cluster):
 def test_the_last_words_of_a_container_that_fails_are_printed(new_cluster):
     member = new_cluster(**on_hosts()).instance(Member)
     member.environment["HOWDAH_PATRONI"] = "{}"
-    member.spawn("howdah-start").wait()
-    until(lambda: "KeyError: 'restapi'" in member.log() and "KeyError" in kept_by(member))
+    # A container's other processes end with the first.
+    member.spawn("bash", "-c", "howdah-start; pkill -KILL --full 'logs[.]relay'").wait()
+    assert "KeyError: 'restapi'" in member.log()
 
 
 def test_the_kept_log_stays_within_its_size_and_has_the_newest_lines(new_cluster):

@@ -23,12 +23,13 @@ CREATE VIEW totals AS SELECT id, day, note, count(*) FROM sales.orders GROUP BY 
 CREATE VIEW days AS SELECT day FROM sales.orders;
 CREATE OR REPLACE VIEW top AS SELECT count(*) FROM days;
 ALTER TABLE sales.orders OWNER TO clerk;
-GRANT SELECT ON sales.orders, totals TO reader;
+GRANT SELECT ON sales.orders, totals TO reader; GRANT USAGE ON SCHEMA sales TO reader;
 INSERT INTO customers VALUES (1), (2);
 INSERT INTO sales.orders (day, customer, note)
   SELECT date '2029-12-29' + n, 1 + n % 2, E'é\\n\\\\.\\n:x' FROM generate_series(1, 5) n;
 INSERT INTO items SELECT id, day FROM sales.orders;
 CREATE MATERIALIZED VIEW kept AS TABLE top;
+ALTER DEFAULT PRIVILEGES GRANT ALL ON TABLES TO reader; ALTER DEFAULT PRIVILEGES GRANT ALL ON SEQUENCES TO PUBLIC;
 """
 
 
@@ -106,6 +107,8 @@ def test_what_cannot_come_back_is_listed(shop):
     assert "max(orders.day)" in left["function public.newest()"]["definition"]
     assert left["the view public.latest"]["definition"].startswith("CREATE VIEW public.latest")
     assert shop.sql("TABLE totals") == "mine"
+    assert shop.sql("SELECT has_table_privilege('reader', 'totals', 'UPDATE')")
+    assert shop.sql("SELECT nextval('sales.orders_id_seq')") == 100
     with pytest.raises(psycopg2.errors.ForeignKeyViolation):
         shop.sql("INSERT INTO items VALUES (100, '2030-01-01')")
 
@@ -139,6 +142,12 @@ def test_a_refusal_names_its_cause_and_changes_nothing(shop, tables, said):
     before = shop.dump()
     assert re.search(said, shop.recover(*tables)["refusal"])
     assert shop.dump() == before
+
+
+def test_a_partition_whose_range_has_got_rows_needs_another_schema(shop):
+    shop.sql("DROP TABLE sales.old CASCADE; INSERT INTO sales.orders (day) VALUES ('2020-01-01')")
+    assert re.search("would be violated by some row. With --into", shop.recover("sales.old")["refusal"])
+    assert shop.recover("sales.old", into="past")["tables"] == [{"table": '"past"."old"', "rows": 2}]
 
 
 def test_a_row_that_is_lost_on_the_way_undoes_everything(shop):

@@ -32,6 +32,8 @@ export function recoveryCluster(
   const suffix = `-recover-${digest([cluster.uid, cluster.status.dataID, repository.name, time]).slice(0, 6)}`;
   // Some may choose the operator that it gets.
   const labels = Object.entries(metadata.labels ?? {}).filter(([name]) => !TRACKING_LABEL.test(name));
+  // pg_partman's worker would drop old partitions.
+  const settings = Object.entries(parameters).filter(([name]) => !/^pg_partman_bgw\./i.test(name));
   return {
     apiVersion: API_VERSION,
     kind: POSTGRES.kind,
@@ -49,7 +51,7 @@ export function recoveryCluster(
       podTemplate,
       inheritedMetadata,
       serviceAccount,
-      parameters: { ...parameters, ...INERT },
+      parameters: { ...Object.fromEntries(settings), ...INERT },
       hba: ['host all all all reject'],
       source: { restore: { repository: anchored(repository, cluster), target: { time } } },
       deletionPolicy: { volumes: 'Delete' },

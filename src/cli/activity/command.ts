@@ -12,7 +12,7 @@ async function showActivity(name: string, options: KubeOptions & { instance?: st
   const report = await withRuntime(session, resource, (runtime) =>
     gatherActivity(session.connection, runtime, cluster, instance),
   );
-  session.print(report, describeActivity(cluster, report));
+  session.print(report, describeActivity(cluster, report, session.flags));
   if (!report.sessions) process.exitCode = 1;
 }
 

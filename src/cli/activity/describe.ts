@@ -38,7 +38,7 @@ const sessionRow = (each: BackendSession): (string | number)[] => [
   shortened(each.query),
 ];
 
-function describeLocks({ name, namespace }: Cluster, { instance, sessions = [], blockers }: ActivityReport): string[] {
+function describeLocks(psql: string, { instance, sessions = [], blockers }: ActivityReport): string[] {
   const rowsOf = (pids: number[]): (string | number)[][] =>
     pids.flatMap((pid) => sessions.filter((each) => each.pid === pid).map(sessionRow));
   if (blockers.length === 0) {
@@ -50,13 +50,13 @@ function describeLocks({ name, namespace }: Cluster, { instance, sessions = [], 
     const count = `${blocks.length} ${blocks.length === 1 ? 'session' : 'sessions'}`;
     const title = `Locks: ${pid ? `the session ${pid}` : 'a prepared transaction'} is at the root, and blocks ${count}`;
     const remedy = pid
-      ? `To end it, and roll back its transaction: howdah psql ${name} -n ${namespace} --instance ${instance} -c 'SELECT pg_terminate_backend(${pid})'`
+      ? `To end it, and roll back its transaction: ${psql} --instance ${instance} -c 'SELECT pg_terminate_backend(${pid})'`
       : 'Only COMMIT PREPARED or ROLLBACK PREPARED ends it. Its name is below, with what holds back vacuum.';
     return `${section(title, SESSION_HEAD, rowsOf([pid, ...blocks]), '')}\n${remedy}`;
   });
 }
 
-function describeServer(cluster: Cluster, report: ActivityReport): string[] {
+function describeServer(psql: string, report: ActivityReport): string[] {
   const { instance, sessions = [], connections, vacuumHeldBy = [], statements } = report;
   if (!connections) return [];
   const { used, limit, byState } = connections;
@@ -65,7 +65,7 @@ function describeServer(cluster: Cluster, report: ActivityReport): string[] {
   const inTransaction = sessions.filter(({ transactionSeconds }) => transactionSeconds !== null);
   return [
     `Connections to ${instance}: ${used} of ${limit}${used > 0 ? ` (${states.join(', ')})` : ''}.${refusal}`,
-    ...describeLocks(cluster, report),
+    ...describeLocks(psql, report),
     section('The longest transactions', SESSION_HEAD, inTransaction.map(sessionRow), 'none is open.'),
     section(
       'What holds back vacuum',
@@ -89,7 +89,7 @@ function describeServer(cluster: Cluster, report: ActivityReport): string[] {
   ];
 }
 
-export function describeActivity(cluster: Cluster, report: ActivityReport): string {
+export function describeActivity(cluster: Cluster, report: ActivityReport, flags: string): string {
   const pools = report.pools
     .toSorted((a, b) => b.waiting - a.waiting)
     .map((each) => [
@@ -115,7 +115,7 @@ export function describeActivity(cluster: Cluster, report: ActivityReport): stri
     ({ slot, bytes }) => `The slot ${slot} holds ${describeBytes(bytes)} of WAL.`,
   );
   return [
-    ...describeServer(cluster, report),
+    ...describeServer(`howdah psql ${cluster.name} ${flags}`, report),
     ...(cluster.spec.poolers.length > 0 ? [section('Pools', poolHead, pools, 'none is in use.')] : []),
     [section('Disks', ['INSTANCE', 'USED', 'WAL', 'WAL VOLUME'], disks, 'unknown.'), ...backlogs, ...slots].join('\n'),
     ...report.problems,

@@ -125,7 +125,7 @@ async function recover(named: string, options: Options): Promise<void> {
     prepare(resource, patient(runtime), options),
   );
   const { name } = manifest.metadata;
-  const kept = `The scratch copy ${name} is kept, and is used again for the same --time. To remove it: kubectl delete pgc ${name} -n ${session.namespace}`;
+  const kept = `The scratch copy ${name} is kept, and is used again for the same --time. To remove it: kubectl delete pgc ${name} ${session.flags}`;
   await createScratchCopy(session, manifest);
   say(`Restoring the scratch copy ${name}`);
   try {

@@ -1,26 +1,31 @@
 import { addressOf, type Manifest } from '../../api/common/objects.ts';
 import type { ClusterResource } from '../../api/postgres/cluster.ts';
-import { collectionPath, hasStatus, objectPath } from '../../kube/connection.ts';
+import { collectionPath, objectPath } from '../../kube/connection.ts';
+import { getObject } from '../../kube/read.ts';
 import { follow, type Progress } from '../follow.ts';
 import type { Session } from '../session.ts';
 
 function progressOf({ status = {}, metadata }: ClusterResource): Progress {
   const { state, step, source, conditions = [] } = status;
   const holds = (type: string): boolean => conditions.some((each) => each.type === type && each.status === 'True');
-  if (metadata.deletionTimestamp) throw new Error('the scratch copy is being deleted. Try again once it has gone');
+  if (metadata.deletionTimestamp) throw new Error('somebody has deleted the scratch copy');
   if (holds('Available')) return { done: true };
   if (source?.phase === 'Failed') throw new Error(`the scratch copy could not be restored: ${source.message}`);
   if (state === 'Failed' || holds('Stalled')) throw new Error(`the scratch copy could not be restored: ${step}`);
   return { step, done: false };
 }
 
-/** One that an earlier attempt has left is used again. */
-export async function createScratchCopy({ connection, namespace }: Session, body: Manifest): Promise<void> {
-  await connection
-    .json({ method: 'POST', path: collectionPath(body.kind, namespace), body })
-    .catch((error: unknown) => {
-      if (!hasStatus(error, 409)) throw error;
-    });
+/** One that an earlier attempt has left is used again, unless its restore has failed. */
+export async function createScratchCopy(session: Session, body: Manifest): Promise<void> {
+  const { connection, namespace } = session;
+  const read = async (): Promise<{ found?: ClusterResource }> => ({
+    found: await getObject(connection, addressOf(body)),
+  });
+  const { found } = await read();
+  if (found && !found.metadata.deletionTimestamp && found.status?.source?.phase !== 'Failed') return;
+  if (found && !found.metadata.deletionTimestamp) await removeScratchCopy(session, found);
+  await follow(read, (now) => ({ step: 'Waiting for the last scratch copy to go', done: !now.found }), { wait: true });
+  await connection.json({ method: 'POST', path: collectionPath(body.kind, namespace), body });
 }
 
 export function awaitScratchCopy(

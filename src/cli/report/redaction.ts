@@ -29,7 +29,8 @@ const PATTERNS = [
   /()-----BEGIN [A-Z ]*PRIVATE KEY-----.*?-----END [A-Z ]*PRIVATE KEY-----/gs,
   /()SCRAM-SHA-256\$\d+:[\w+/=$:]+/g,
   /()\bmd5[0-9a-f]{32}\b/g,
-  /(\bPASSWORD\s+)E?'(?:[^'\\]|\\.|'')*'/gi,
+  // In a log of JSON, a line break is written as \n.
+  /((?:\b|\\[nrt])PASSWORD(?:\s|\\[nrt])+)E?'(?:[^'\\]|\\.|'')*'/gi,
   /((?:password|passwd|secrets?|token|api[-_]?key|[?&]sig)\s*=\s*)(?:'[^']*'|\\?"[^"]*"|[^\s&"',;]+)/gi,
   /(:\/\/[^\s:/@]*:)[^\s@]+(?=@)/g,
 ];

@@ -27,6 +27,25 @@ export interface View extends Relation {
   reads: string[];
 }
 
+/** A column of another table, which refers to one that a sequence numbers. */
+export interface Referrer {
+  sequence: string;
+  table: string;
+  column: string;
+}
+
+export interface Schema {
+  name: string;
+  /** With its owner and its grants. */
+  creation: string;
+}
+
+export interface Privileges {
+  relation: string;
+  /** Each as `SELECT reader`. */
+  granted: string[];
+}
+
 export interface Described {
   what: string;
   definition: string | null;
@@ -41,7 +60,8 @@ export interface Inventory {
   views: View[];
   /** pg_dump leaves them out of a table's dump. */
   statistics: { what: string; sql: string }[];
-  schemas: { name: string; owner: string }[];
+  schemas: Schema[];
+  referrers: Referrer[];
   others: Described[];
 }
 
@@ -104,14 +124,37 @@ const others = (tables: string, relations: string): string => `${taken(tables)}
       WHERE (part.classid, part.objid) = (taken.classid, taken.objid) AND deptype IN ('a', 'i', 'P', 'S')))
   ORDER BY what`;
 
-const statistics = (tables: string): string => `
+const statistics = (relations: string): string => `
   SELECT 'the statistics ' || name AS what,
     format('%s; ALTER STATISTICS %s OWNER TO %s', pg_get_statisticsobjdef(oid), name, stxowner::regrole) AS sql
-  FROM pg_statistic_ext, format('%s.%I', stxnamespace::regnamespace, stxname) name WHERE stxrelid = ANY (${tables})`;
+  FROM pg_statistic_ext, format('%s.%I', stxnamespace::regnamespace, stxname) name WHERE stxrelid = ANY (${relations})`;
 
 const schemas = (relations: string): string => `
-  SELECT DISTINCT nspname AS name, pg_get_userbyid(nspowner) AS owner FROM ${RELATIONS}
-  WHERE pg_class.oid = ANY (${relations}) ORDER BY name`;
+  SELECT nspname AS name, concat_ws('; ', format('CREATE SCHEMA %I AUTHORIZATION %s', nspname, nspowner::regrole), (
+    SELECT string_agg(format('GRANT %s ON SCHEMA %I TO %s%s', privilege_type, nspname,
+      CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END,
+      CASE WHEN is_grantable THEN ' WITH GRANT OPTION' END), '; ') FROM aclexplode(nspacl))) AS creation
+  FROM pg_namespace WHERE oid IN (SELECT relnamespace FROM pg_class WHERE oid = ANY (${relations})) ORDER BY name`;
+
+const OWNED_SEQUENCES = `pg_sequence JOIN pg_depend
+  ON (classid, objid, refclassid) = ('pg_class'::regclass, seqrelid, 'pg_class'::regclass) AND deptype IN ('a', 'i')`;
+
+const referrers = (tables: string): string => `
+  SELECT DISTINCT seqrelid::regclass AS sequence, conrelid::regclass AS "table", quote_ident(attname) AS "column"
+  FROM ${OWNED_SEQUENCES}
+  JOIN pg_constraint ON confrelid = refobjid AND conparentid = 0
+  JOIN pg_attribute ON attrelid = conrelid AND attnum = conkey[array_position(confkey, refobjsubid::smallint)]
+  WHERE refobjid = ANY (${tables}) AND conrelid <> ALL (${tables}) AND seqincrement > 0`;
+
+/** Of these and their sequences, by the names that they have now. */
+export const privilegesOf = (scratch: DatabaseAt, relations: Relation[]): Promise<Privileges[]> =>
+  rowsOf(
+    scratch,
+    `SELECT oid::regclass AS relation, ARRAY(SELECT privilege_type || ' ' || grantee::regrole
+       FROM aclexplode(coalesce(relacl, acldefault(CASE relkind WHEN 'S' THEN 's' ELSE 'r' END::"char", relowner)))) AS granted
+     FROM pg_class WHERE oid = ANY (${listOf(relations)})
+       OR oid IN (SELECT seqrelid FROM ${OWNED_SEQUENCES} WHERE refobjid = ANY (${listOf(relations)}))`,
+  );
 
 function inReadingOrder(all: View[]): View[] {
   const [seen, ordered] = [new Set<View>(), [] as View[]];
@@ -135,8 +178,9 @@ export async function takeInventory(scratch: DatabaseAt, roots: Relation[]): Pro
     views: found,
     parents: await rowsOf(scratch, parents(listed)),
     foreignKeys: await rowsOf(scratch, foreignKeys(listed)),
-    statistics: await rowsOf(scratch, statistics(listed)),
+    statistics: await rowsOf(scratch, statistics(relations)),
     schemas: await rowsOf(scratch, schemas(relations)),
+    referrers: await rowsOf(scratch, referrers(listed)),
     others: await rowsOf(scratch, others(listed, relations)),
   };
 }

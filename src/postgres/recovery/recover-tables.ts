@@ -2,19 +2,11 @@ import { messageOf } from '../../lib/message.ts';
 import { withOwnSettings } from '../session.ts';
 import { identifier, literal } from '../sql.ts';
 import { type DatabaseAt, inDatabase, rowsOf, serverErrorIn } from './database.ts';
-import { type Dump, definitionOf, dumpOf, encodingFor } from './dump.ts';
-import { type Described, type Inventory, takeInventory } from './inventory.ts';
+import { type Dump, dumpOf, encodingFor } from './dump.ts';
+import { describeKey, extrasOf, isCheckedLater, keyAsExtra } from './extras.ts';
+import { type Described, type Inventory, privilegesOf, takeInventory } from './inventory.ts';
 import { isolate, undoIsolation } from './isolation.ts';
-import {
-  afterDump,
-  beforeDump,
-  type Count,
-  describeKey,
-  type Extra,
-  isCheckedLater,
-  keyAsExtra,
-  RESULT_MARK,
-} from './load-script.ts';
+import { afterDump, beforeDump, type Count, RESULT_MARK } from './load-script.ts';
 import { findTable, type Relation, refuseExisting, type TableName } from './table-names.ts';
 
 export interface Load {
@@ -66,20 +58,6 @@ async function countRows(scratch: DatabaseAt, tables: Relation[]): Promise<Count
   return stored.map(({ qualified }, index) => ({ table: qualified, rows: Number(counts[index]) }));
 }
 
-async function extrasOf(
-  scratch: DatabaseAt,
-  encoding: string,
-  { views, statistics, foreignKeys }: Inventory,
-): Promise<Extra[]> {
-  const extras: Extra[] = [...statistics];
-  for (const view of views) {
-    const what = `the ${view.kind === 'm' ? 'materialized view' : 'view'} ${view.qualified}`;
-    extras.push({ what, sql: await definitionOf(scratch, encoding, view) });
-  }
-  // They come last, since they lock other tables until the commit.
-  return [...extras, ...foreignKeys.map(keyAsExtra)];
-}
-
 /** Without pg_dump's comments and settings. */
 const gistOf = (sql: string): string => sql.replace(/^(--.*|SET .*|SELECT pg_catalog\.set_config.*|)\n/gm, '').trim();
 
@@ -120,20 +98,31 @@ export async function recoverTables(recovery: Recovery): Promise<Recovered> {
   const extras = into ? [] : await extrasOf(scratch, encoding, inventory);
   await isolate(scratch, inventory, into);
   const counts = await countRows(scratch, tables);
+  const privileges = await privilegesOf(scratch, [...tables, ...inventory.views]);
+  const keys = into ? [] : inventory.foreignKeys.map(keyAsExtra);
 
   say(`Copying ${counts.reduce((sum, { rows }) => sum + rows, 0)} rows to the database ${live.name}`);
   const outcomes = await load(
     recovery,
     dumpOf(scratch.name, encoding, tables),
-    beforeDump(into ? [{ name: into }] : inventory.schemas),
-    afterDump(counts, into ? [] : inventory.parents, extras),
-  );
+    beforeDump(into ? [{ name: into, creation: `CREATE SCHEMA ${identifier(into)}` }] : inventory.schemas),
+    afterDump({ counts, privileges, extras, parents: into ? [] : inventory.parents, keys }),
+  ).catch((error: unknown) => {
+    const isPartition = !into && inventory.parents.length > 0;
+    throw isPartition ? new Error(`${messageOf(error)}. With --into, it comes back apart from its parent`) : error;
+  });
   const result: Recovered = {
     tables: counts,
     putBack: outcomes.flatMap(({ what, failure }) => (failure ? [] : what)),
     notPutBack: [
       ...outcomes.flatMap(({ what, failure }) =>
-        failure ? { what, why: failure, definition: gistOf(extras.find((each) => each.what === what)?.sql ?? '') } : [],
+        failure
+          ? {
+              what,
+              why: failure,
+              definition: gistOf([...extras, ...keys].find((each) => each.what === what)?.sql ?? ''),
+            }
+          : [],
       ),
       ...(into ? [] : inventory.others).map((other) => ({
         ...other,

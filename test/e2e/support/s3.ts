@@ -104,7 +104,7 @@ export function protectedBy(db, seconds) {
 
 /** Closes the WAL segment, and gives its name. */
 export async function switchWAL(db) {
-  return db.psql((await db.status()).primary, 'SELECT pg_walfile_name(pg_switch_wal() - 1)');
+  return db.psql((await db.status()).primary, 'SELECT pg_walfile_name(pg_switch_wal() - 1)', 'postgres');
 }
 
 /** Waits until all that has been committed is in the repository. */

@@ -1,17 +1,16 @@
 """Sends all that this process and its children print through the relay."""
 
+import atexit
 import fcntl
 import os
 import subprocess
 import termios
 import time
-from contextlib import suppress
 from pathlib import Path
 
 # The shell keeps the pipe open, so nothing that prints notices if the relay is killed.
 RELAY = 'until python3 -m howdah.logs.relay "$@"; do sleep 1; done'
-PATIENCE_SECONDS = 1
-WRITE_SECONDS = 0.03
+PATIENCE_SECONDS = 5
 
 
 def capture_output(*keep_in: Path) -> None:
@@ -21,12 +20,21 @@ def capture_output(*keep_in: Path) -> None:
         os.dup2(writing, stream)
     os.close(reading)
     os.close(writing)
+    os.environ["HOWDAH_HAS_RELAY"] = "1"
+    atexit.register(await_relay)
 
 
 def await_relay() -> None:
     """The container ends with its main process, whose last words say why."""
     deadline = time.monotonic() + PATIENCE_SECONDS
-    with suppress(OSError):
+
+    def await_empty_pipe() -> None:
         while any(fcntl.ioctl(2, termios.FIONREAD, bytes(4))) and time.monotonic() < deadline:
             time.sleep(0.005)
-    time.sleep(WRITE_SECONDS)
+
+    if os.environ.get("HOWDAH_HAS_RELAY"):
+        await_empty_pipe()
+        # The relay prints no NUL, and reads this one only once it has printed what came before.
+        if time.monotonic() < deadline:
+            os.write(2, b"\0")
+        await_empty_pipe()

@@ -16,7 +16,7 @@ PATRONI = re.compile(rb"\d{4}-\d\d-\d\d [\d:]{8},\d{3} (\w+: (PAUSE: no action|n
 def batches() -> Iterator[list[bytes]]:
     rest = b""
     while chunk := os.read(0, 2**16):
-        *lines, rest = (rest + chunk).split(b"\n")
+        *lines, rest = (rest + chunk.replace(b"\0", b"")).split(b"\n")
         if len(rest) > LONGEST_LINE_BYTES:
             lines, rest = [*lines, rest], b""
         yield lines

@@ -9,6 +9,7 @@ import psutil
 from patroni.ha import Ha
 
 from howdah.files import Json
+from howdah.logs.capture import await_relay
 from howdah.write_check import check
 
 EVERY_SECONDS = 5
@@ -70,6 +71,7 @@ def kill(postmaster: psutil.Process) -> None:
     _, alive = psutil.wait_procs([postmaster], timeout=EVERY_SECONDS)
     if alive:
         print("howdah: ending the container, since the postmaster is stuck in the kernel", flush=True)
+        await_relay()
         os._exit(1)
 
 
