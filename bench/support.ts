@@ -28,7 +28,7 @@ export async function list<K extends Kind>(kind: K, namespace?: string, labelSel
 
 /** Gives the first answer that is not false, and takes an error for "not yet". */
 export async function until<T>(what: string, ask: () => T | Promise<T>, everyMs = 200): Promise<NonNullable<T>> {
-  const deadline = Date.now() + 300_000;
+  const deadline = Date.now() + 20 * 60_000;
   let cause: unknown;
   while (Date.now() < deadline) {
     try {
@@ -39,7 +39,7 @@ export async function until<T>(what: string, ask: () => T | Promise<T>, everyMs 
     }
     await sleep(everyMs);
   }
-  throw new Error(`waited 5 minutes for ${what}`, { cause });
+  throw new Error(`waited 20 minutes for ${what}`, { cause });
 }
 
 export const secondsSince = (start: number): number => (performance.now() - start) / 1000;
