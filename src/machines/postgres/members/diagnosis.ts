@@ -22,8 +22,19 @@ export function allVolumesEmpty({ cluster }: Observation): Decision {
   return stalled('DataLost', `Every volume is empty, though this cluster had data. ${remedy}`);
 }
 
+function fullDiskProblem(observation: Observation, instance: Instance): Decision | undefined {
+  const { probe, member } = instance.pod ?? {};
+  const [{ server, walDisk } = {}, refusal] = [probe, member?.writeCheck?.refusal];
+  // PostgreSQL stops when it cannot make the next WAL segment.
+  const full = [probe, walDisk].find((disk) => disk && !server && disk.diskBytes - disk.usedBytes < 32 * MiB);
+  // A standby still answers, but can neither follow nor be promoted.
+  if (!full && refusal?.cause !== 'DiskFull') return undefined;
+  const isWALVolume = full ? full === walDisk : refusal?.onWALVolume;
+  return transientProblem('DiskFull', describeFullDisk(observation, instance, isWALVolume));
+}
+
 function storageProblem(observation: Observation, instance: Instance): Decision | undefined {
-  const { name, wanted, volume, pod } = instance;
+  const { name, wanted, volume } = instance;
   const refusal = wanted && !volume ? sizeRefusal(observation, instance) : undefined;
   if (refusal?.cause) return stalled(refusal.cause, `${name} has no volume. ${refusal.reason}`);
   const lost = whyWALIsLost(instance);
@@ -31,10 +42,8 @@ function storageProblem(observation: Observation, instance: Instance): Decision 
     ? 'It must be cloned anew'
     : `Bring that back, or delete the claim ${volume?.name} too, so that the others start without it`;
   if (lost) return transientProblem('VolumeLost', `${name} cannot start: ${lost}. ${wayOut}`);
-  const { server, walDisk } = pod?.probe ?? {};
-  // PostgreSQL stops when it cannot make the next WAL segment.
-  const full = [pod?.probe, walDisk].find((disk) => disk && !server && disk.diskBytes - disk.usedBytes < 32 * MiB);
-  if (full) return transientProblem('DiskFull', describeFullDisk(observation, instance, full === walDisk));
+  const full = fullDiskProblem(observation, instance);
+  if (full) return full;
   return claimProblem(observation, instance) ?? claimProblem(observation, withWALAsVolume(observation, instance));
 }
 

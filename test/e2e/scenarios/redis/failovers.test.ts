@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { fillDataDisk } from '../../support/faults.ts';
-import { eventually, remove } from '../../support/kube.ts';
+import { eventually, remove, sleep } from '../../support/kube.ts';
 import { ON_VOLUMES } from '../../support/redis.ts';
 import { test } from '../../support/sandbox.ts';
 
@@ -90,6 +90,8 @@ test('case 2: Sentinel fails over while the operator is down, which undoes nothi
   const { primary, replica } = await group.pair();
   const writer = await group.startWriter();
   await operator.scale(0);
+  // The last two seconds may be lost, so some writes must be older than that.
+  await sleep(2000);
   await group.signal(primary, 'KILL').catch(() => undefined);
   const killedAt = Date.now();
   await eventually(async () =>
