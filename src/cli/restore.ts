@@ -112,7 +112,7 @@ export function restoreCommands(): Command[] {
       .action(restoreInPlace),
     restoringCommand('drill', 'restore into a scratch pod, check the result, and remove it')
       .option('--query <sql>', 'must succeed, and not answer false or null')
-      .option('--database <name>', "where the query runs (default: the cluster's own)")
+      .option('--database <name>', 'where the query runs (default: app, or else the first of spec.databases)')
       .action(drill),
   ];
 }

@@ -25,7 +25,16 @@ function section(title: string, head: string[], rows: (string | number)[][], oth
   return [`${title}:`, table([head, ...rows.slice(0, MOST_ROWS).map((row) => row.map(String))]), ...more].join('\n');
 }
 
-const SESSION_HEAD = ['PID', 'WAITS FOR', 'USER', 'DATABASE', 'APPLICATION', 'STATE', 'AGE', 'LAST STATEMENT'];
+const SESSION_HEAD = [
+  'PID',
+  'WAITS FOR',
+  'USER',
+  'DATABASE',
+  'APPLICATION',
+  'STATE',
+  'TRANSACTION AGE',
+  'LAST STATEMENT',
+];
 
 const sessionRow = (each: BackendSession): (string | number)[] => [
   each.pid,
@@ -50,7 +59,7 @@ function describeLocks(psql: string, { instance, sessions = [], blockers }: Acti
     const count = `${blocks.length} ${blocks.length === 1 ? 'session' : 'sessions'}`;
     const title = `Locks: ${pid ? `the session ${pid}` : 'a prepared transaction'} is at the root, and blocks ${count}`;
     const remedy = pid
-      ? `To end it, and roll back its transaction: ${psql} --instance ${instance} -c 'SELECT pg_terminate_backend(${pid})'`
+      ? `Ending it rolls back its transaction, and the waiting statements then run. To end it: ${psql} --instance ${instance} -c 'SELECT pg_terminate_backend(${pid})'`
       : 'Only COMMIT PREPARED or ROLLBACK PREPARED ends it. Its name is below, with what holds back vacuum.';
     return `${section(title, SESSION_HEAD, rowsOf([pid, ...blocks]), '')}\n${remedy}`;
   });

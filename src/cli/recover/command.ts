@@ -32,7 +32,10 @@ type Options = KubeOptions & {
 };
 
 /** A large table takes as long as it takes. */
-const patient = (runtime: Runtime): Executor => runtime.executor(new AbortController().signal);
+const patient =
+  (runtime: Runtime): Executor =>
+  (...request) =>
+    runtime.executor(new AbortController().signal)(...request);
 
 const say = (step: string): void => console.error(plain(step));
 
@@ -105,10 +108,11 @@ async function copyBack(
   );
 }
 
-function describeResult({ tables, putBack, notPutBack }: Recovered, database: string, time: string): string {
+function describeResult({ tables, putBack, notPutBack }: Recovered, database: string, options: Options): string {
+  const total = tables.reduce((sum, { rows }) => sum + rows, 0);
   return [
-    `Recovered into the database ${database}, as of ${time}:`,
-    table([['TABLE', 'ROWS'], ...tables.map((each) => [each.table, String(each.rows)])]),
+    `Recovered ${options.table.join(', ')} into the database ${database}, with the ${total} rows of ${options.time}:`,
+    table([['TABLE OR PARTITION', 'ROWS'], ...tables.map((each) => [each.table, String(each.rows)])]),
     ...putBack.map((what) => `Put back ${what}.`),
     ...notPutBack.map(
       ({ what, why, definition }) =>
@@ -131,7 +135,7 @@ async function recover(named: string, options: Options): Promise<void> {
   try {
     const copy = await awaitScratchCopy(session, manifest, options.timeout ?? DAY);
     const recovered = await copyBack(session, named, copy, database, options);
-    session.print({ database, time: options.time, ...recovered }, describeResult(recovered, database, options.time));
+    session.print({ database, time: options.time, ...recovered }, describeResult(recovered, database, options));
     if (options.keep) say(kept);
     else await removeScratchCopy(session, copy).catch((error: unknown) => say(`${messageOf(error)}\n${kept}`));
   } catch (error) {
@@ -148,7 +152,7 @@ export function recoverCommand(): Command {
       (name: string, earlier?: string[]) => [...(earlier ?? []), name],
     )
     .requiredOption('--time <time>', 'a moment at which they were whole, with a zone', parseTime)
-    .option('--database <name>', "default: the cluster's own")
+    .option('--database <name>', 'default: app, or else the first of spec.databases')
     .option('--into <schema>', 'put them in this schema, without views or foreign keys')
     .option('--repository <name>', 'default: the first')
     .option('--keep', 'keep the scratch copy, to recover more from it')

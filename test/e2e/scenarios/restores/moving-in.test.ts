@@ -118,7 +118,11 @@ describe('moving in', () => {
       sslmode: 'disable',
     });
     await borrowSecrets(namespace, 'old-database');
-    const db = await create({ instances: 1, source: { import: { connectionSecret: 'wrong' } } });
+    const db = await create({
+      instances: 1,
+      roles: [{ name: 'app' }],
+      source: { import: { connectionSecret: 'wrong' } },
+    });
     await fails(db, /password authentication failed/);
     await putSecret(namespace, 'unescaped', { uri: `postgresql://postgres:p@ssw0rd@${OLD_HOST}/postgres` });
     await db.edit({ source: { import: { connectionSecret: 'unescaped' } } });
