@@ -21,7 +21,7 @@ roles:
     memberOf: [other]
     parameters: {work_mem: 8MB}
     rotateEvery: 30d
-    secret: {name: login, database: app, service: rw, namespaces: [other], keys: {uri: URL}}
+    secret: {name: login, database: app, service: rw, caPath: /etc/db/ca.crt, namespaces: [other], keys: {uri: URL}}
   - {name: other, passwordSecret: mine}
 databases:
   - name: app
@@ -41,6 +41,7 @@ monitoring:
   metricRelabelings: [{action: drop}]
   queries: [{name: orders, query: SELECT 1 AS n, labels: [a], counters: [n]}]
 logTables: true
+logFormat: json
 backup:
   repositories:
     - name: main
