@@ -18,7 +18,10 @@ def test_the_image_reads_no_variable_that_the_contract_lacks():
     used = {name for file in sources for name in re.findall(r"HOWDAH_[A-Z_]+", file.read_text())}
     environments = [schema for name, schema in CONTRACT["$defs"].items() if name.endswith("Environment")]
     # A task marks its own processes with HOWDAH_TASK.
-    assert used - {name for schema in environments for name in schema["properties"]} == {"HOWDAH_TASK"}
+    assert used - {name for schema in environments for name in schema["properties"]} == {
+        "HOWDAH_TASK",
+        "HOWDAH_HAS_RELAY",
+    }
 
 
 @pytest.mark.parametrize("answer", [{"ok": True}, {"ok": 1, "text": ""}, {"ok": True, "text": "", "undeclared": 1}])

@@ -67,7 +67,7 @@ def test_case_50_backups_dumps_drills_clones_and_probes_end(hostile):
     hostile.back_up()
     dump = hostile.back_up("logical")
     assert "server" in hostile.call("howdah-probe")
-    succeeded(hostile.cluster.instance().drill(query="SELECT count(*) = 1 FROM public.rows"))
+    succeeded(hostile.cluster.instance().drill(query="SELECT count(*) = 1 FROM public.rows", database="postgres"))
     succeeded(hostile.cluster.instance().restore(backup=dump["id"]))
     assert hostile.replica().rows() == "a"
 
