@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import subprocess
 from functools import partial
 
 from howdah.arrival import databases_of
@@ -13,11 +14,13 @@ from howdah.failure import Failure
 from howdah.files import Json
 from howdah.initdb import initdb
 from howdah.paths import UNFINISHED_DATA
+from howdah.periodic import every
 from howdah.progress import measuring
 from howdah.remote import LiveDump
 from howdah.scratch import Scratch
 from howdah.task import SCRATCH, Task
 
+SYNC_EVERY_SECONDS = 1
 BUILT_IN = ("postgres", "template1")
 # The name is in the environment, where it is not taken for a connection string.
 INTO_DATABASE = "--dbname=application_name=howdah"
@@ -99,7 +102,9 @@ def load(source: LiveDump | StoredDump, request: Json, task: Task) -> Json:
         raise Failure("NoSuchDatabase", f"There is no database {missing[0]} in {source.name}. It has {known}")
     jobs = request.get("jobs", 1)
     initdb(UNFINISHED_DATA, request["initdb"])
-    with Scratch(request).running(**_bulk_settings()) as server:
+    # Otherwise all that was loaded waits in memory for the sync at the end.
+    sync = partial(subprocess.run, ["sync", "--file-system", UNFINISHED_DATA], check=False)
+    with every(SYNC_EVERY_SECONDS, sync), Scratch(request).running(**_bulk_settings()) as server:
         task.say(f"Loading the roles from {source.name}")
         warnings = _load_roles(server, source.roles())
         for index, database in enumerate(databases):
