@@ -102,9 +102,11 @@ test("case 5: after scaling, each Sentinel lists today's replicas and peers, and
   createRedis,
 }) => {
   const group = await createRedis({ instances: 3, sentinels: { instances: 4, downAfter: '3s' } });
-  await group.ready();
+  const { primary: first } = await group.ready();
   const writer = await group.startWriter();
-  expect(await group.operate({ type: 'Switchover', instance: 'cache-redis-3' })).toMatch(/^Succeeded/);
+  // The one that is to leave leads. It may have started first.
+  if (first !== 'cache-redis-3') await group.operate({ type: 'Switchover', instance: 'cache-redis-3' });
+  await group.shows({ primary: 'cache-redis-3' });
   await group.change({ instances: 2, sentinels: { instances: 3, ...withRedisEnv('rolled') } });
   expect(await writer.lostKeys()).toEqual([]);
   const { masterName } = await group.secret();

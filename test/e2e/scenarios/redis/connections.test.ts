@@ -74,8 +74,10 @@ test('with expose, Sentinels send a client to node ports, which go when their me
     expect(client.stream.remotePort).toBe(exposed.find((each) => each.name === name).port);
   };
   await reaches(primary);
-  expect(await group.operate({ type: 'Switchover', instance: 'cache-redis-2' })).toMatch(/^Succeeded/);
-  await eventually(() => reaches('cache-redis-2'));
+  // Any of the three may have started first, and this one stays when they become two.
+  const next = primary === 'cache-redis-2' ? 'cache-redis-1' : 'cache-redis-2';
+  expect(await group.operate({ type: 'Switchover', instance: next })).toMatch(/^Succeeded/);
+  await eventually(() => reaches(next));
   expect([await inside.lostKeys(), await outside.lostKeys()]).toEqual([[], []]);
   await group.change({ instances: 2 });
   await eventually(async () => expect(await group.get('Service', 'cache-redis-3')).toBeUndefined());
@@ -84,8 +86,8 @@ test('with expose, Sentinels send a client to node ports, which go when their me
   await eventually(async () =>
     expect((await group.children('Service')).filter(({ spec }) => spec.type !== 'ClusterIP')).toEqual([]),
   );
-  await group.signal('cache-redis-2', 'KILL').catch(() => undefined);
-  await group.failsOverFrom('cache-redis-2');
+  await group.signal(next, 'KILL').catch(() => undefined);
+  await group.failsOverFrom(next);
   await group.startWriter({ throughSentinel: true });
 });
 
