@@ -4,6 +4,8 @@ import os
 import re
 import shutil
 import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 
 from howdah.arrival import databases_of
@@ -93,6 +95,23 @@ def _bulk_settings() -> dict[str, str]:
     return {"wal_level": "minimal", "max_wal_senders": "0", "full_page_writes": "off", "autovacuum": "off", **since_17}
 
 
+@contextmanager
+def _syncing() -> Iterator[None]:
+    """Otherwise all that was loaded waits in memory for the sync at the end."""
+    errors: list[str] = []
+
+    def sync() -> None:
+        done = subprocess.run(["sync", "--file-system", UNFINISHED_DATA], capture_output=True, text=True)
+        if done.returncode:
+            errors.append(done.stderr.strip())
+
+    with every(SYNC_EVERY_SECONDS, sync):
+        yield
+    # Linux tells of a failed write only once, so the sync at the end would succeed.
+    if errors:
+        raise Failure("LoadFailed", f"The data could not be written to the volume: {errors[0]}")
+
+
 def load(source: LiveDump | StoredDump, request: Json, task: Task) -> Json:
     if source.version > int(os.environ["PG_MAJOR"]):
         raise Failure("WrongVersion", f"PostgreSQL {source.version} of {source.name} is newer than this cluster's")
@@ -102,9 +121,7 @@ def load(source: LiveDump | StoredDump, request: Json, task: Task) -> Json:
         raise Failure("NoSuchDatabase", f"There is no database {missing[0]} in {source.name}. It has {known}")
     jobs = request.get("jobs", 1)
     initdb(UNFINISHED_DATA, request["initdb"])
-    # Otherwise all that was loaded waits in memory for the sync at the end.
-    sync = partial(subprocess.run, ["sync", "--file-system", UNFINISHED_DATA], check=False)
-    with every(SYNC_EVERY_SECONDS, sync), Scratch(request).running(**_bulk_settings()) as server:
+    with _syncing(), Scratch(request).running(**_bulk_settings()) as server:
         task.say(f"Loading the roles from {source.name}")
         warnings = _load_roles(server, source.roles())
         for index, database in enumerate(databases):
