@@ -70,7 +70,9 @@ describe('a backlog', () => {
     await commit(db, 'later');
     await archived(db, repository);
     await eventually(async () => expect(await db.exec(primary, ['ls', '/data/leftovers'])).not.toMatch(/^\w{24}$/m));
-    expect((await protectedBy(db)).repositories).toMatchObject([{ backupCount: 2, gaps: [] }]);
+    // Status lists a backup only once the repository has been read again.
+    await db.shows({ repositories: [{ backupCount: 2 }] });
+    expect((await protectedBy(db)).repositories[0].gaps).toEqual([]);
     expect((await db.events()).map(({ reason }) => reason)).not.toContain('ArchiveGap');
     for (const from of ['oldest', 'latest'])
       expect(
