@@ -105,7 +105,8 @@ test("case 5: after scaling, each Sentinel lists today's replicas and peers, and
   const { primary: first } = await group.ready();
   const writer = await group.startWriter();
   // The one that is to leave leads. It may have started first.
-  if (first !== 'cache-redis-3') await group.operate({ type: 'Switchover', instance: 'cache-redis-3' });
+  if (first !== 'cache-redis-3')
+    expect(await group.operate({ type: 'Switchover', instance: 'cache-redis-3' })).toMatch(/^Succeeded/);
   await group.shows({ primary: 'cache-redis-3' });
   await group.change({ instances: 2, sentinels: { instances: 3, ...withRedisEnv('rolled') } });
   expect(await writer.lostKeys()).toEqual([]);
