@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
-import manifest from '../../package.json' with { type: 'json' };
+import { VERSION } from '../api/operator/names.ts';
 import { messageOf } from '../lib/message.ts';
 import { activityCommand } from './activity/command.ts';
 import { backupCommands } from './backups.ts';
@@ -56,7 +56,7 @@ function commandFirst(args: string[]): string[] {
 
 const program = new Command('howdah')
   .description('Highly available PostgreSQL and Redis on Kubernetes')
-  .version(manifest.version, '--version');
+  .version(VERSION, '--version');
 for (const command of commands) program.addCommand(command);
 
 // As when its output is piped to head.

@@ -14,7 +14,7 @@ import { archivingRegion, backupsRegion } from '../machines/postgres/backups/cha
 import { checkingRegion } from '../machines/postgres/checking/chart.ts';
 import { deletingChart } from '../machines/postgres/deleting/chart.ts';
 import { drillsRegion } from '../machines/postgres/drills/chart.ts';
-import { isQuiet } from '../machines/postgres/guards.ts';
+import { isQuiet, isSettled } from '../machines/postgres/guards.ts';
 import { hostsRegion } from '../machines/postgres/hosts/chart.ts';
 import { importRegion } from '../machines/postgres/importing/chart.ts';
 import { instanceStateOf, isFollowing, leaderOf } from '../machines/postgres/members/health.ts';
@@ -53,10 +53,10 @@ function runtimeOf(cluster: Cluster, connection: Connection, onChange?: () => vo
   );
 }
 
-const machine = clusterMachine<Observation>({
+const machine = clusterMachine({
   ...lifecycleGuards(members),
   isQuiet,
-  leaseExpires: ({ store }) => store.leaseExpires,
+  isSettled,
   repairing,
   creating: creatingChart,
   restoring: restoringJob,

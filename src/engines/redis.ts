@@ -4,6 +4,7 @@ import { clusterMachine } from '../machines/cluster/cluster-machine.ts';
 import { defineGuard } from '../machines/cluster/guard.ts';
 import { lifecycleGuards } from '../machines/common/guards.ts';
 import { operationsRegion } from '../machines/common/operations/chart.ts';
+import { hasSettled, isHibernating } from '../machines/common/settling.ts';
 import { reportingStep } from '../machines/common/status/chart.ts';
 import { graphOf } from '../machines/graph/graph-of.ts';
 import { groupBackups } from '../machines/redis/backups/chart.ts';
@@ -24,16 +25,14 @@ import { failoverOf, observeRedis } from '../observe/redis/observe.ts';
 import { podRuntime } from '../runtimes/pods/pod-runtime.ts';
 import type { Engine, MemberState } from './engine.ts';
 
-const machine = clusterMachine<RedisObservation>({
+const machine = clusterMachine({
   ...lifecycleGuards(redisMembers),
-  isQuiet: defineGuard(
-    'nothing is under way',
-    ({ observation, state }: RedisContext) =>
-      state === 'Running' &&
-      isReady(observation.cluster.status) &&
-      observation.operations.length + observation.scratchPods.length === 0,
-  ),
-  leaseExpires: () => Infinity,
+  isQuiet: defineGuard('nothing is under way', (context: RedisContext) => {
+    const { cluster, operations, scratchPods } = context.observation;
+    const isServing = context.state === 'Running' && isReady(cluster.status);
+    return (isServing || isHibernating(context)) && operations.length + scratchPods.length === 0;
+  }),
+  isSettled: defineGuard('it has settled', hasSettled),
   repairing: repairingGroup,
   creating: creatingGroup,
   restoring: restoringGroup,

@@ -58,7 +58,7 @@ export class CommandRunner {
     const stopTimer = this.#shared.metrics.commands.startTimer({ command: command.type });
     // The step that allows the command has paired it with this actor.
     const { run } = actor as CommonActor<Command>;
-    const outcome = await this.#shared.commandLoad.count(run(command, tools)).catch(outcomeOf);
+    const outcome = await run(command, tools).catch(outcomeOf);
     if (signal.aborted && outcome.result !== 'done') return outcome;
     stopTimer({ result: outcome.result });
     if (outcome.result !== 'done') {

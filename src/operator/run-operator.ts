@@ -13,13 +13,10 @@ import type { ClientHooks } from '../kube/client.ts';
 import { Connection, loadKubeConfig } from '../kube/connection.ts';
 import { Lease } from '../kube/lease.ts';
 import { messageOf } from '../lib/message.ts';
-import { SECOND } from '../lib/time.ts';
-import { CommandLoad } from './command-load.ts';
 import { serveHealth } from './health-server.ts';
 import { Metrics } from './metrics.ts';
 import { logScheduleTimersTo } from './schedule-timer.ts';
 import { Supervisor } from './supervisor.ts';
-import { YieldingClock } from './yielding-clock.ts';
 
 export interface OperatorOptions {
   settings: Settings;
@@ -62,9 +59,7 @@ export async function runOperator(
   const supervisor = new Supervisor({
     connection,
     cache,
-    clock: new YieldingClock(),
     runtimeOf: (cluster, onChange) => engineFor(cluster.engine.kind).runtimeOf(cluster, connection, onChange),
-    commandLoad: new CommandLoad(SECOND),
     hooks,
     settings,
     operatorNamespace: leaseNamespace,

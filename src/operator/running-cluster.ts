@@ -7,7 +7,7 @@ import type { Engine } from '../engines/engine.ts';
 import { engineFor } from '../engines/engines.ts';
 import type { ClusterMachine } from '../machines/cluster/cluster-machine.ts';
 import { runRules } from '../machines/cluster/define-step.ts';
-import type { Ports } from '../machines/cluster/setup.ts';
+import { delays, type Ports } from '../machines/cluster/setup.ts';
 import { nextRunsOf } from '../machines/common/schedules.ts';
 import type { CommonObservation } from '../observe/common/observation.ts';
 import type { CommonPollResult } from '../observe/common/poll-result.ts';
@@ -29,7 +29,11 @@ export class RunningCluster {
   readonly #probes = new Map<string, unknown>();
   readonly #pollResults = new Map<string, CommonPollResult>();
   readonly #scheduleTimer = new ScheduleTimer(() => this.changed());
+  readonly #readLockEnd: () => number;
   #observation: CommonObservation;
+  /** As of the last look. Renewals move it on, and nobody is told of them. */
+  #lockEnd = Infinity;
+  #hasProgressed = false;
 
   constructor(key: string, resource: CommonResource, shared: Shared, onCrash: (error: unknown) => void) {
     const { cache, clock, settings, metrics } = shared;
@@ -43,13 +47,13 @@ export class RunningCluster {
         objects: cache.objectsOf(key),
         probes: this.#probes,
         pollResults: this.#pollResults,
-        isOperatorBusy: shared.commandLoad.isBusy,
         platform: cache.platform,
         settings,
         runtime: this.#runtime,
         now: Date.now(),
       });
     this.uid = resource.metadata.uid;
+    this.#readLockEnd = () => engine.lockEnd?.(resource.metadata.name, cache.objectsOf(key)) ?? 0;
     this.#observation = observeAt(resource);
     this.#commandRunner = new CommandRunner(shared, this.#runtime, log);
     this.#recorder = shared.fleet.recorderFor(key, this.uid);
@@ -64,12 +68,18 @@ export class RunningCluster {
         const isKnown = latest && !isGone && cache.isCurrent(this.#observation.cluster.namespace, engine.names);
         this.#observation = isKnown ? observeAt(latest) : { ...this.#observation, current: false };
         this.#scheduleTimer.set(nextRunsOf(this.#observation));
+        this.#hasProgressed = false;
+        this.#lookAtLock(this.#observation.now);
         return this.#observation;
       },
       // A machine that crashes leaves its actors running, so they also end with a signal of ours.
       runCommand: (task, signal) => this.#runCommand(task, signal),
     };
-    this.#actor = createActor(engine.machine, { input: ports, clock, inspect: this.#recorder.inspect });
+    this.#actor = createActor(engine.machine, {
+      input: ports,
+      ...(clock && { clock }),
+      inspect: this.#recorder.inspect,
+    });
     this.#recorder.follow(this.#actor);
     this.#actor.subscribe({
       next: ({ context: { state } }) => {
@@ -86,17 +96,24 @@ export class RunningCluster {
     return this.#observation;
   }
 
-  /** Something is under way, or may be about to go wrong. */
-  get isAlert(): boolean {
-    return !this.#actor.getSnapshot().hasTag('resting');
-  }
-
   start(): void {
     this.#actor.start();
   }
 
   changed(): void {
     this.#actor.send({ type: 'CHANGED' });
+  }
+
+  /** A member has moved on in the WAL. Tells whether that matters at once, since something is under way. */
+  progressed(): boolean {
+    this.#hasProgressed = true;
+    return !this.#actor.getSnapshot().hasTag('resting');
+  }
+
+  /** Observes for what comes too often to be observed each time: a lock that was not renewed, or a lag that has moved. */
+  checkHeartbeats(now: number): void {
+    const hasLockEnded = now >= this.#lockEnd && !this.#lookAtLock(now);
+    if (hasLockEnded || (this.#hasProgressed && now - this.#observation.now >= delays.rest)) this.changed();
   }
 
   /** Waits for the commands that run now. */
@@ -110,6 +127,13 @@ export class RunningCluster {
     this.#scheduleTimer.set([]);
     await this.settled();
     this.#runtime.stop();
+  }
+
+  /** Tells whether it is held. */
+  #lookAtLock(now: number): boolean {
+    const end = this.#readLockEnd();
+    this.#lockEnd = end > now ? end : Infinity;
+    return end > now;
   }
 
   #remember({ poll }: Command, outcome: CommonOutcome<CommonFound> & { result: 'done' }): void {
@@ -131,8 +155,6 @@ export class RunningCluster {
     const abort = (): void => either.abort();
     for (const source of [signal, this.#stopping.signal]) source.addEventListener('abort', abort);
     this.#recorder.commandBegan(task);
-    const lastResult = this.#pollResults.get(task.command.poll?.key ?? '');
-    if (lastResult) lastResult.isPolledAgain = true;
     try {
       const outcome = await this.#commandRunner.runCommand(task, either.signal);
       this.#recorder.commandEnded(task, outcome, either.signal.aborted);

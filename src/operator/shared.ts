@@ -1,14 +1,14 @@
 import type { Logger } from 'pino';
+import type { ActorOptions } from 'xstate';
 import type { CommonCluster, CommonResource } from '../api/common/cluster.ts';
 import type { Settings } from '../api/operator/settings.ts';
 import type { Fleet } from '../debug/fleet.ts';
 import type { Cache } from '../kube/cache.ts';
 import type { ClientHooks } from '../kube/client.ts';
 import type { Connection } from '../kube/connection.ts';
+import type { ClusterMachine } from '../machines/cluster/cluster-machine.ts';
 import type { Runtime } from '../runtimes/runtime.ts';
-import type { CommandLoad } from './command-load.ts';
 import type { Metrics } from './metrics.ts';
-import type { YieldingClock } from './yielding-clock.ts';
 
 /** Other operators may run the rest. The cache holds those too, so a change of label needs no new list. */
 export function isOurs({ clusterLabels }: Settings, { metadata }: CommonResource): boolean {
@@ -19,10 +19,10 @@ export function isOurs({ clusterLabels }: Settings, { metadata }: CommonResource
 export interface Shared {
   connection: Connection;
   cache: Cache;
-  clock: YieldingClock;
+  /** Without it, the machines use Node.js's timers. */
+  clock?: ActorOptions<ClusterMachine>['clock'];
   /** `onChange` is told of changes that Kubernetes's watches do not show. */
   runtimeOf(cluster: CommonCluster, onChange: () => void): Runtime;
-  commandLoad: CommandLoad;
   hooks: ClientHooks;
   settings: Settings;
   operatorNamespace: string;

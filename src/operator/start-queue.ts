@@ -1,14 +1,13 @@
-import { CommandLoad } from './command-load.ts';
-
-const START_EVERY_MS = 20;
+const AT_ONCE = 8;
+/** What takes longer counts no more, so that clusters whose commands hang do not hold up the others. */
 const LONGEST_START_MS = 2000;
 
-/** Goes through a fleet no faster than Kubernetes answers. Eight clusters start at a time, each until its first commands have ended. */
+/** Goes through a fleet no faster than Kubernetes answers. A cluster's turn lasts until its first commands have ended. */
 export class StartQueue {
   readonly #take: (key: string) => Promise<unknown>;
   #waiting = new Set<string>();
-  readonly #underWay = new CommandLoad(LONGEST_START_MS);
-  #ticker?: NodeJS.Timeout;
+  readonly #underWay = new Set<NodeJS.Timeout>();
+  #next?: NodeJS.Timeout;
 
   constructor(take: (key: string) => Promise<unknown>) {
     this.#take = take;
@@ -17,20 +16,32 @@ export class StartQueue {
   /** One that already waits keeps its place, unless it is urgent. */
   add(keys: string[], urgent: string[] = []): void {
     this.#waiting = new Set([...urgent, ...this.#waiting, ...keys]);
-    this.#ticker ??= setInterval(() => this.#next(), START_EVERY_MS);
+    this.#goOn();
   }
 
   clear(): void {
     this.#waiting.clear();
-    clearInterval(this.#ticker);
-    this.#ticker = undefined;
   }
 
-  #next(): void {
-    const [key] = this.#waiting;
-    if (key === undefined) return this.clear();
-    if (this.#underWay.isBusy) return;
-    this.#waiting.delete(key);
-    this.#underWay.count(this.#take(key)).catch(() => undefined);
+  /** By a timer, so that the watches and the Lease are read in between. */
+  #goOn(): void {
+    this.#next ??= setTimeout(() => {
+      this.#next = undefined;
+      for (const key of this.#waiting) {
+        if (this.#underWay.size >= AT_ONCE) return;
+        this.#waiting.delete(key);
+        this.#begin(key);
+      }
+    });
+  }
+
+  #begin(key: string): void {
+    const end = (): void => {
+      clearTimeout(limit);
+      if (this.#underWay.delete(limit)) this.#goOn();
+    };
+    const limit = setTimeout(end, LONGEST_START_MS).unref();
+    this.#underWay.add(limit);
+    this.#take(key).then(end, end);
   }
 }

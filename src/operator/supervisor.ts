@@ -9,6 +9,7 @@ import { StartQueue } from './start-queue.ts';
 const RESTART_AFTER_MS = 5000;
 /** Changes to one cluster that come this close together are observed once. */
 const COALESCE_MS = 40;
+const HEARTBEATS_EVERY_MS = 1000;
 
 /** Keeps one machine running for each cluster, for as long as this replica leads. */
 export class Supervisor {
@@ -18,6 +19,7 @@ export class Supervisor {
   /** When all are due they are queued, so that a change to one is not kept waiting behind a whole fleet. */
   readonly #startQueue = new StartQueue((key) => this.#reconcileQueued(key));
   #sweeper?: NodeJS.Timeout;
+  #heartbeats?: NodeJS.Timeout;
 
   constructor(shared: Shared) {
     this.#shared = shared;
@@ -27,10 +29,14 @@ export class Supervisor {
     const { cache } = this.#shared;
     cache.onChange = (key) => this.#schedule(key, COALESCE_MS);
     cache.onProgress = (key) => {
-      if (this.#clusters.get(key)?.isAlert) this.#schedule(key, COALESCE_MS);
+      if (this.#clusters.get(key)?.progressed()) this.#schedule(key, COALESCE_MS);
     };
     cache.onChangeOfAny = () => this.#queueAll();
     this.#queueAll();
+    this.#heartbeats = setInterval(() => {
+      const now = Date.now();
+      for (const cluster of this.#clusters.values()) cluster.checkHeartbeats(now);
+    }, HEARTBEATS_EVERY_MS);
     // Armed again only when a sweep has ended, so that none overlaps the next.
     const sweeper = setTimeout(
       () => void sweepRuns(this.#shared).then(() => this.#sweeper === sweeper && sweeper.refresh()),
@@ -46,6 +52,7 @@ export class Supervisor {
     this.#startQueue.clear();
     for (const timer of this.#timers.values()) clearTimeout(timer);
     this.#timers.clear();
+    clearInterval(this.#heartbeats);
     clearTimeout(this.#sweeper);
     this.#sweeper = undefined;
     this.#shared.fleet.clear();

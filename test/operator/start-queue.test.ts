@@ -37,5 +37,5 @@ test('no turn is taken once they are cleared, until more are added', async () =>
   await vi.advanceTimersByTimeAsync(30_000);
   queue.add(['late']);
   await vi.advanceTimersByTimeAsync(50);
-  expect([...taken.keys()]).toEqual(['db0', 'db1', 'late']);
+  expect([...taken.keys()]).toEqual([...fleet.slice(0, 8), 'late']);
 });

@@ -8,6 +8,8 @@ import { Metrics } from '../../src/operator/metrics.ts';
 import { Supervisor } from '../../src/operator/supervisor.ts';
 import { NOW, world } from '../support/world.ts';
 
+const never = () => new Promise(() => undefined);
+
 test('once the lists are in, clusters that are not ready or whose lock has run out start first', async () => {
   vi.useFakeTimers();
   onTestFinished(() => vi.useRealTimers());
@@ -39,7 +41,7 @@ test('once the lists are in, clusters that are not ready or whose lock has run o
   // A busy database does not jump the queue.
   cache.onProgress('b');
   await vi.advanceTimersByTimeAsync(500);
-  expect(queue).toEqual(['unready', 'leaderless', 'c', 'd', 'asleep', 'a', 'b']);
+  expect(queue).toEqual(['unready', 'leaderless', 'a', 'b', 'c', 'd', 'asleep']);
 });
 
 test.each([
@@ -68,11 +70,14 @@ test.each([
     settings: cluster.settings,
     fleet: new Fleet(log),
     metrics: new Metrics(),
-    clock: globalThis,
     connection: {},
-    runtimeOf: (of) => postgres.runtimeOf(of, {}),
     // No command ends, so nothing else brings a look.
-    commandLoad: { count: (command) => command.catch(() => undefined).then(() => new Promise(() => undefined)) },
+    runtimeOf: (of) => ({
+      ...postgres.runtimeOf(of, {}),
+      client: () => new Proxy({}, { get: () => never }),
+      executor: () => never,
+    }),
+    hooks: { assertLeading: () => undefined },
   });
   supervisor.start();
   await vi.advanceTimersByTimeAsync(2000);

@@ -6,7 +6,6 @@ import { POSTGRES } from '../../src/api/postgres/names.ts';
 import { Fleet } from '../../src/debug/fleet.ts';
 import { Cache } from '../../src/kube/cache.ts';
 import { ApiError } from '../../src/kube/connection.ts';
-import { CommandLoad } from '../../src/operator/command-load.ts';
 import { Metrics } from '../../src/operator/metrics.ts';
 import { Supervisor } from '../../src/operator/supervisor.ts';
 import { postgresPlanner } from '../../src/plan/postgres/planner.ts';
@@ -59,7 +58,6 @@ export function startOperator({ network, clock, onLog }) {
     cache,
     clock,
     runtimeOf: () => runtime,
-    commandLoad: new CommandLoad(1000),
     hooks: { assertLeading: () => undefined, written: (object) => cache.remember(object) },
     settings,
     operatorNamespace: 'howdah-system',
@@ -73,6 +71,7 @@ export function startOperator({ network, clock, onLog }) {
   supervisor.start();
   return {
     fleet,
+    observedAt: () => supervisor.running()[0]?.observation.now,
     stop() {
       stopping.abort();
       void supervisor.stop();

@@ -65,6 +65,11 @@ export class Simulation {
     return this.#operator?.fleet;
   }
 
+  /** When the operator last observed the cluster. */
+  get observedAt() {
+    return this.#operator?.observedAt();
+  }
+
   /** Brings the world to where it came in an earlier run, without the operator, which is most of the cost. */
   replay({ calls, ticks }) {
     while (this.#ticks < ticks) {

@@ -63,9 +63,9 @@ export class User {
     if (restarts) for (const instance of this.#world.instances()) this.mayRestart.add(instance);
   }
 
-  pause(mode) {
+  pause(mode, until) {
     this.#say(mode ? `pauses the cluster: ${mode}` : 'ends the pause');
-    const annotations = { 'howdah.dev/pause': mode };
+    const annotations = { 'howdah.dev/pause': mode, 'howdah.dev/pause-until': until };
     this.#world.api.patch('PostgresCluster', this.#world.name, { metadata: { annotations } });
   }
 

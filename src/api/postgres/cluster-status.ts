@@ -74,6 +74,10 @@ export const clusterStatus = z.object({
   databases: z.array(database).optional().describe('The databases that Howdah manages.'),
   directoryProblem: z.string().optional().describe('Why a team could not be looked up. Nobody is removed meanwhile.'),
   accessVersion: z.string().optional().describe('The roles, databases and Secrets that were last applied.'),
+  checks: z
+    .record(z.string(), z.string())
+    .optional()
+    .describe('What each check for drift last went by, so that an operator that starts need not repeat it.'),
   monitoring: monitoring.optional().describe('While monitoring is on.'),
   logTable: z.string().optional().describe('The table of `logTables`, in the database `postgres`, once it is made.'),
   ...versionStatus,

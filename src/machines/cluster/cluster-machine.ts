@@ -2,20 +2,20 @@ import type { Step } from './define-step.ts';
 import type { Guard } from './guard.ts';
 import { type LifecycleParts, lifecycleState } from './lifecycle.ts';
 import { type RegionParts, regionState } from './region.ts';
-import { chart, type ChartContext, delays, type StateConfig } from './setup.ts';
+import { chart, type ChartContext, delays, LONGEST_WAIT_MS, type StateConfig } from './setup.ts';
 import { reportingState } from './step-state.ts';
 import type { Region } from './types.ts';
 
 /** What an engine gives the chart. The chart itself knows lifecycles, and no database. */
-export interface ChartParts<O> extends LifecycleParts {
+export interface ChartParts extends LifecycleParts {
   /** Those that work beside the lifecycle. Within one observation, they decide in this order. */
   beforeLifecycle: Partial<Record<Region, RegionParts>>;
   afterLifecycle: Partial<Record<Region, RegionParts>>;
   reporting: Step;
   /** Nothing is under way, so the cluster may be observed less often. */
   isQuiet: Guard;
-  /** When the primary's lock runs out unless it is renewed, which no event tells. */
-  leaseExpires(observation: O): number;
+  /** Nor will time alone change anything, before the observation's next deadline. */
+  isSettled: Guard;
 }
 
 function watchState(isQuiet: Guard): StateConfig {
@@ -29,7 +29,7 @@ function watchState(isQuiet: Guard): StateConfig {
       },
       resting: {
         tags: 'resting',
-        on: { CHANGED: { actions: 'observe' }, OBSERVED: 'watching' },
+        on: { CHANGED: { actions: 'observe' }, OBSERVED: 'watching', DECIDED: 'watching' },
         after: { rest: { actions: 'observe' } },
       },
     },
@@ -41,9 +41,11 @@ function regionStates(regions: Partial<Record<Region, RegionParts>>): Record<str
 }
 
 // oxlint-disable-next-line typescript/explicit-function-return-type -- XState infers a type that cannot be written out
-export function clusterMachine<O>(parts: ChartParts<O>) {
-  const rest = ({ context: { observation } }: { context: ChartContext }): number =>
-    Math.min(delays.rest, parts.leaseExpires(observation as O) - observation.now);
+export function clusterMachine(parts: ChartParts) {
+  const rest = ({ context }: { context: ChartContext }): number => {
+    const { now, nextDeadline } = context.observation;
+    return Math.min(parts.isSettled({ context }) ? LONGEST_WAIT_MS : delays.rest, nextDeadline.at - now);
+  };
   return chart
     .createMachine({
       id: 'cluster',

@@ -32,18 +32,20 @@ export const delays = {
   actorDeadline: 30 * SECOND,
   /** Some things come with time alone, such as a lock that expires. */
   observeAgain: 5 * SECOND,
-  /** A quiet cluster is observed this often, which is most of what a large fleet costs. */
+  /** A quiet cluster is observed this often until it has settled. */
   rest: 15 * SECOND,
   /** Changes that come together share one write of status. */
   gather: 150,
 };
 
-// XState fires a delay of more than 24 days at once.
+/** Timers do not follow a clock that is set, and one of more than 24 days fires at once. */
+export const LONGEST_WAIT_MS = 60 * MINUTE;
+
 const wakeDelays = Object.fromEntries(
   REGIONS.map((region) => [
     `${region}Wake`,
     ({ context }: { context: ChartContext }): number =>
-      Math.min((context.decisions[region]?.until ?? Infinity) - context.observation.now, 60 * MINUTE),
+      Math.min((context.decisions[region]?.until ?? Infinity) - context.observation.now, LONGEST_WAIT_MS),
   ]),
 ) as Record<`${Region}Wake`, (args: { context: ChartContext }) => number>;
 

@@ -119,25 +119,27 @@ export function stepState(step: Step, { always, onDone, onDeadline }: Exits = {}
 
 /** Status follows the other regions' decisions, a moment behind, so that a burst of them is one write. */
 export function reportingState(step: Step): StateConfig {
+  const mustWait = defineGuard('a rule says to wait', ({ decisions }) => !!decisions.reporting);
+  const on = { OBSERVED: 'gathering', DECIDED: 'gathering' };
+  const after = { reportingWake: { target: 'gathering', actions: 'observe' } } as const;
   return {
     description: step.description,
     initial: 'gathering',
     states: {
-      idle: { on: { OBSERVED: 'gathering', DECIDED: 'gathering' } },
+      idle: { on },
       gathering: { after: { gather: 'deciding' } },
       deciding: {
         entry: { type: 'decide', params: step },
         always: [
           { guard: isCacheStale, target: 'idle' },
           ...toCommands(step),
-          {
-            guard: defineGuard('status is up to date', ({ decisions }) => !decisions.reporting?.command),
-            target: 'idle',
-          },
+          { guard: mustWait, target: 'waiting' },
+          { guard: opposite(mustWait, 'status is up to date'), target: 'idle' },
         ],
       },
       ...actorStates(step, 'gathering'),
-      backingOff: { after: { reportingWake: { target: 'gathering', actions: 'observe' } } },
+      waiting: { on, after },
+      backingOff: { after },
     },
   };
 }

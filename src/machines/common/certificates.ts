@@ -3,7 +3,12 @@ import type { FetchCertificate } from '../../actors/common/certificates/fetch-ce
 import { childNames } from '../../api/common/child-names.ts';
 import { type CommonCluster, uniqueNameOf } from '../../api/common/cluster.ts';
 import type { Live } from '../../api/common/objects.ts';
-import { caStep, type TLSStep, tlsStep } from '../../builders/common/certificates/certificate-checks.ts';
+import {
+  caStep,
+  certificateDeadlines,
+  type TLSStep,
+  tlsStep,
+} from '../../builders/common/certificates/certificate-checks.ts';
 import {
   CA_KEYS,
   type CertificateNames,
@@ -19,7 +24,7 @@ import { matchesSecret } from '../../builders/common/drift.ts';
 import { digest } from '../../lib/digest.ts';
 import { memoize, memoizeLast } from '../../lib/memoize.ts';
 import { SECOND } from '../../lib/time.ts';
-import { childOf, type CommonObservation } from '../../observe/common/observation.ts';
+import { childOf, type CommonObservation, noteDeadline } from '../../observe/common/observation.ts';
 import type { ReportedProblem } from '../cluster/progress.ts';
 import type { Decision, RuleResult } from '../cluster/types.ts';
 import { normalEvent } from './decisions.ts';
@@ -70,6 +75,8 @@ export function renewCertificates(certificates: Certificates): Decision<EnsureCe
   const [{ cluster, now }, { ca, tls, copies = [] }] = [certificates.observation, certificates.secrets];
   // So that the first pods start with the user's certificate.
   if (!tls && !isFetched(certificates)) return undefined;
+  for (const time of certificateDeadlines(certificates.cluster, certificates.secrets))
+    noteDeadline(certificates.observation, time);
   const step = stepOf(certificates);
   const due = step === 'wait' ? undefined : step;
   if (!due && !caStep(ca, now) && areSecretsInForce(cluster, ca, tls)) return undefined;

@@ -1,6 +1,6 @@
 import type { Command } from '../../actors/common/actor.ts';
 import { SECOND } from '../../lib/time.ts';
-import type { CommonObservation } from '../../observe/common/observation.ts';
+import { type CommonObservation, hasCome } from '../../observe/common/observation.ts';
 import type { CommonPollResult } from '../../observe/common/poll-result.ts';
 import type { Decision } from '../cluster/types.ts';
 
@@ -13,9 +13,9 @@ export interface Poll {
 }
 
 /** A command without its subject, which is made from its poll. */
-type PolledCommand = Pick<Command, 'type'>;
+export type PolledCommand = Pick<Command, 'type'>;
 
-type Polling<C extends PolledCommand> = Decision<C & { subject: string }>;
+export type Polling<C extends PolledCommand> = Decision<C & { subject: string }>;
 
 export function lastResultOf<Result extends CommonPollResult>(
   { pollResults }: { pollResults: ReadonlyMap<string, Result> },
@@ -35,7 +35,7 @@ function pollNow<C extends PolledCommand>(
   return { reason, command: { ...command, subject: `${poll.key} ${pollResults.get(poll.key)?.at}`, poll } };
 }
 
-/** Polls at once for a new version, and again every so often. It says nothing meanwhile: the next observation is soon enough. */
+/** Polls at once for a new version, and again every so often. It says nothing meanwhile. */
 export function pollEvery<const C extends PolledCommand>(
   observation: CommonObservation,
   poll: Poll,
@@ -43,7 +43,8 @@ export function pollEvery<const C extends PolledCommand>(
   command: C,
   reason: string,
 ): Polling<C>[] {
-  const isDue = (lastResultOf(observation, poll)?.at ?? 0) + everyMs <= observation.now;
+  const last = lastResultOf(observation, poll);
+  const isDue = !last || hasCome(observation, last.at + everyMs);
   return isDue ? [pollNow(observation, poll, command, reason)] : [];
 }
 

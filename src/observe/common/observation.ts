@@ -33,7 +33,8 @@ export interface CommonObservation<I extends CommonInstance = CommonInstance> {
   /** Pods that are no member. */
   scratchPods: CommonPod[];
   pollResults: ReadonlyMap<string, CommonPollResult>;
-  isOperatorBusy: boolean;
+  /** The earliest that a rule has noted. A settled cluster is not observed before it. */
+  nextDeadline: { at: number };
   platform: Platform;
   pause?: Pause;
   deadline?: Deadline;
@@ -43,6 +44,16 @@ export interface Platform {
   storageClasses: ReadonlyMap<string, Live<'StorageClass'>>;
   nodes: ReadonlyMap<string, Live<'Node'>>;
   persistentVolumes: ReadonlyMap<string, Live<'PersistentVolume'>>;
+}
+
+/** For whatever may fall due while the cluster is settled. */
+export function noteDeadline({ now, nextDeadline }: CommonObservation, time: number): void {
+  if (time > now) nextDeadline.at = Math.min(nextDeadline.at, time);
+}
+
+export function hasCome(observation: CommonObservation, time: number): boolean {
+  noteDeadline(observation, time);
+  return time <= observation.now;
 }
 
 export function childOf<K extends Kind>(from: { children: LiveObject[] }, kind: K, name: string): Live<K> | undefined {

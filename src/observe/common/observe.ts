@@ -12,7 +12,6 @@ export interface CommonSources {
   /** Everything that carries the cluster's name in its label, and its operations and backups. */
   objects: LiveObject[];
   pollResults?: ReadonlyMap<string, CommonPollResult>;
-  isOperatorBusy?: boolean;
   platform: Platform;
   settings: Settings;
   now: number;
@@ -20,7 +19,7 @@ export interface CommonSources {
 
 /** All that is observed in the same way for every database. */
 export function observeCommon(
-  { resource, objects, pollResults = new Map(), isOperatorBusy = false, platform, now }: CommonSources,
+  { resource, objects, pollResults = new Map(), platform, now }: CommonSources,
   { uid, status }: CommonCluster,
 ): Omit<CommonObservation, 'cluster' | 'instances' | 'scratchPods'> & { runs: Run[] } {
   const isLeftover = ({ kind, metadata }: LiveObject): boolean =>
@@ -30,6 +29,7 @@ export function observeCommon(
   const related = objects.filter(({ kind }) => (CHILD_KINDS as readonly Kind[]).includes(kind));
   const runs = objects.filter(isRun).map(withEarlierResult);
   const operations = runs.filter((run) => kindOfRun(run) === 'Operation');
+  const pause = pauseOf(resource.metadata.annotations ?? {}, now);
   return {
     now,
     current: true,
@@ -42,8 +42,8 @@ export function observeCommon(
     operations: queueOf(operations.filter(({ spec }) => spec.type !== 'Drill')),
     endedOperations: operations.filter(isFinished),
     pollResults,
-    isOperatorBusy,
-    pause: pauseOf(resource.metadata.annotations ?? {}, now),
+    nextDeadline: { at: pause?.until ?? Infinity },
+    pause,
     platform,
   };
 }

@@ -19,6 +19,4 @@ export interface CommonPollResult extends CommonFindings {
   version: string;
   /** When this version was first polled. */
   since: number;
-  /** The command has been run again, and has not succeeded. */
-  isPolledAgain?: boolean;
 }

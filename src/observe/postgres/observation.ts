@@ -1,6 +1,7 @@
 import type { PostgresBackup } from '../../api/postgres/backup.ts';
 import { type Cluster, type ClusterResource, isStandby } from '../../api/postgres/cluster.ts';
 import type { VolumeReport } from '../../api/postgres/contract/gate.ts';
+import type { ServerReport } from '../../api/postgres/contract/server-report.ts';
 import type { WriteCheck } from '../../api/postgres/contract/write-check.ts';
 import type { Group } from '../../api/postgres/groups.ts';
 import type { Operation } from '../../api/postgres/operation.ts';
@@ -46,6 +47,8 @@ export interface Member {
   pendingRestart: Record<string, { from: string; to: string }>;
   /** The first image publishes none. */
   writeCheck?: WriteCheck;
+  /** Without it, the instance is polled. */
+  serverReport?: ServerReport;
   /** It has yet to archive WAL that it wrote as the primary. */
   hasLeftovers?: boolean;
   leftoversFor?: string[];

@@ -3,6 +3,7 @@ import { annotations } from '../../api/common/names.ts';
 import type { Live } from '../../api/common/objects.ts';
 import { hasLeftovers, leftoversFor } from '../../api/postgres/contract/backups.ts';
 import { volumeReport } from '../../api/postgres/contract/gate.ts';
+import { serverReport } from '../../api/postgres/contract/server-report.ts';
 import { writeCheck } from '../../api/postgres/contract/write-check.ts';
 import { CONTAINER } from '../../api/postgres/names.ts';
 import { readJson } from '../../lib/read-json.ts';
@@ -25,6 +26,7 @@ const member = z
     xlog_location: z.number().optional(),
     pending_restart_reason: z.record(z.string(), change).default({}),
     writeCheck: writeCheck.optional(),
+    serverReport: serverReport.optional(),
     hasLeftovers: hasLeftovers.optional(),
     leftoversFor: leftoversFor.optional(),
     checkpoint_after_promote: z.boolean().default(true),
@@ -40,6 +42,7 @@ const member = z
       lsn: said.xlog_location,
       pendingRestart: said.pending_restart_reason,
       writeCheck: said.writeCheck,
+      serverReport: said.serverReport,
       hasLeftovers: said.hasLeftovers,
       leftoversFor: said.leftoversFor,
       awaitsFirstCheckpoint: said.role === 'primary' && !said.checkpoint_after_promote,

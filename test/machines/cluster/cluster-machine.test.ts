@@ -21,7 +21,7 @@ const machine = clusterMachine({
   isComplete: fact('complete'),
   isBlocked: fact('blocked'),
   isQuiet: fact('quiet'),
-  leaseExpires: ({ store }) => store.leaseExpires,
+  isSettled: fact('settled'),
   repairing,
   creating: stepState(repairing),
   restoring: job('restoring'),
@@ -46,13 +46,21 @@ const machine = clusterMachine({
 /** The chart alone, with rules and actors that the test writes. */
 function start(facts = [], rules = {}) {
   const clock = new SimulatedClock();
-  const chart = { facts: new Set(facts), rules, current: true, tasks: [], looks: [], store: {} };
+  const chart = { facts: new Set(facts), rules, current: true, tasks: [], looks: [], deadline: Infinity };
   const ports = {
     observe() {
-      const { current, store, facts: found } = chart;
+      const { current, facts: found } = chart;
+      const nextDeadline = { at: chart.deadline > clock.now() ? chart.deadline : Infinity };
       chart.looks.push(clock.now());
       const metadata = { generation: 1, deletionTimestamp: found.has('deleting') };
-      return { now: clock.now(), current, store, facts: found, pause: found.has('paused'), resource: { metadata } };
+      return {
+        now: clock.now(),
+        current,
+        nextDeadline,
+        facts: found,
+        pause: found.has('paused'),
+        resource: { metadata },
+      };
     },
     runRules: ({ name }) => chart.rules[name] ?? [],
     runCommand: (task, signal) =>
@@ -90,14 +98,22 @@ test('after a restart it resumes from what it observes', () => {
   ]);
 });
 
-test('a quiet cluster is looked at every 15 s, and when its lock would run out', () => {
+test('a quiet cluster is looked at every 15 s, and at its next deadline', () => {
   const chart = start(['established']);
-  chart.store = { leaseExpires: 42_000 };
+  chart.deadline = 42_000;
   chart.become('established', 'serving', 'quiet');
   for (let second = 0; second < 41; second++) chart.wait(1000);
   chart.facts.delete('quiet');
   for (let second = 0; second < 10; second++) chart.wait(1000);
   expect(chart.looks.filter(Boolean)).toEqual([15_000, 30_000, 42_000, 47_000]);
+});
+
+test('a settled cluster is looked at for its next deadline, or after an hour', () => {
+  const chart = start(['established']);
+  chart.deadline = 7 * MINUTE;
+  chart.become('established', 'serving', 'quiet', 'settled');
+  for (let minute = 0; minute < 100; minute++) chart.wait(MINUTE);
+  expect(chart.looks.filter(Boolean)).toEqual([7 * MINUTE, 67 * MINUTE]);
 });
 
 test('Failed is left without help once its cause is gone', () => {

@@ -4,6 +4,7 @@ import { append, hasRecord } from './data.ts';
 export class Client {
   /** The records of the rows whose commits were acknowledged, in order. */
   acknowledged = [];
+  isIdle = false;
   #world;
   #pending;
   #rows = 0;
@@ -14,7 +15,7 @@ export class Client {
 
   step() {
     if (this.#pending) this.#awaitAcknowledgement();
-    else this.#commit();
+    else if (!this.isIdle) this.#commit();
   }
 
   #commit() {

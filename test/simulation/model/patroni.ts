@@ -275,6 +275,19 @@ export class Patroni {
     this.#publish();
   }
 
+  #serverReport() {
+    const { data, parameters } = this;
+    const changes = data.wal.filter(({ verifier }) => verifier).length;
+    return {
+      settingsVersion: parameters['howdah.settings_version'] ?? null,
+      startedAt: this.container.startedAt,
+      lostSlots: [],
+      percentUsed: 10,
+      walBytes: 2 ** 25,
+      catalogs: this.isPrimary ? `${this.container.startedAt} ${changes}` : undefined,
+    };
+  }
+
   #publish() {
     const { state, role, data, parameters } = this;
     const reasons = this.pendingRestart.map((name) => [
@@ -286,6 +299,7 @@ export class Patroni {
       xlog_location: lsnOf(data),
       replication_state: this.isStreaming ? 'streaming' : undefined,
       pending_restart_reason: Object.fromEntries(reasons),
+      serverReport: this.world.suffers('pods do not report') ? undefined : this.#serverReport(),
     };
     const status = JSON.stringify({ state, role, pause: this.config.pause, writeCheck: {}, ...running });
     this.container.publish({ status }, running ? role : null);

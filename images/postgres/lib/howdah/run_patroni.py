@@ -9,7 +9,7 @@ from howdah.paths import PATRONI_CONFIG
 
 MENDS = (
     *("member", "pace", "lost_records", "stale_lock", "session", "write_check", "unlogged", "large_config"),
-    *("former_primary", "leftovers", "catch_up", "standby_backup"),
+    *("former_primary", "leftovers", "catch_up", "standby_backup", "server_report"),
 )
 
 # Each start of PostgreSQL loads this file again in a new process, which should not wait for Patroni to be imported.

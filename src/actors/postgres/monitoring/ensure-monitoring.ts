@@ -27,7 +27,8 @@ const ROLE = `
 
 const NO_ROLE = `a standby cluster has its source's roles: CREATE ROLE ${MONITOR_ROLE} LOGIN IN ROLE pg_monitor there`;
 
-export type EnsureMonitoring = Command<'EnsureMonitoring', { leader: string; version?: string }>;
+/** Without `leader`, PostgreSQL is known to be as it should, and only Kubernetes is asked. */
+export type EnsureMonitoring = Command<'EnsureMonitoring', { leader?: string; version?: string }>;
 
 /** The role that metrics are read as, the ServiceMonitor, and a trial of the user's queries. */
 export const EnsureMonitoring: Actor<EnsureMonitoring> = {
@@ -43,10 +44,11 @@ export const EnsureMonitoring: Actor<EnsureMonitoring> = {
     }
     const endpoints = metricsEndpoints(cluster);
     if (endpoints) await ensureOptional(endpoints, tools);
-    const problem = (await runSQL(run, leader, ROLE)).trim() === 't' ? undefined : NO_ROLE;
+    const problem = !leader || (await runSQL(run, leader, ROLE)).trim() === 't' ? undefined : NO_ROLE;
     const monitor = await ensureServiceMonitor(serviceMonitor(cluster, monitoring), tools);
     const { queries } = monitoring;
-    const tried = queries.length > 0 ? await run(leader, ['howdah-metrics', '--try'], JSON.stringify(queries)) : '[]';
+    const tried =
+      leader && queries.length > 0 ? await run(leader, ['howdah-metrics', '--try'], JSON.stringify(queries)) : '[]';
     const failing = failingQueries.parse(JSON.parse(tried));
     await updateStatus({ monitoring: { version, problem, ...monitor, failingQueries: failing } }, tools);
     return done;

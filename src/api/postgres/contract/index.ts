@@ -13,6 +13,7 @@ import { etcdEnvironment, instanceEnvironment, patroniConfig, poolerConfig, pool
 import { hostFile, metricQueries, remotes } from './files.ts';
 import { admittedHosts, gate, volumeReport } from './gate.ts';
 import { dropRequest, followRequest, importCheckRequest, importFindings, importReport } from './import.ts';
+import { serverReport } from './server-report.ts';
 import {
   backupRequest,
   drillRequest,
@@ -41,6 +42,7 @@ export const messages = {
   gate,
   volumeReport,
   writeCheck,
+  serverReport,
   hasLeftovers,
   leftoversFor,
   admittedHosts,

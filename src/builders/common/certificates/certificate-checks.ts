@@ -143,3 +143,14 @@ export function tlsStep(cluster: CertifiedCluster, secrets: TLSSecrets, now: num
   if (!isCurrent) return isSettled ? (isHandedOut ? 'issue' : 'trust') : 'wait';
   return hasSurplus && isSettled ? 'distrust' : undefined;
 }
+
+/** The times at which `caStep` or `tlsStep` may come to another answer. */
+export function certificateDeadlines({ engine }: CertifiedCluster, { ca, tls }: TLSSecrets): number[] {
+  return [
+    expiryOf(ca, 'ca') - SUCCESSOR_BEFORE_MS,
+    ...['ca', 'next'].map((name) => expiryOf(ca, name) - RENEW_BEFORE_MS),
+    ...ownLeavesOf(engine).map((name) => expiryOf(tls, name) - RENEW_BEFORE_MS),
+    expiryOf(tls, 'tls') - SETTLE_MS,
+    Date.parse(settlesAtOf(tls) ?? ''),
+  ];
+}

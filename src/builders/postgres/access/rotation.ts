@@ -26,10 +26,14 @@ export function loginIn(secret: Live<'Secret'> | undefined, { name, overlap }: R
   };
 }
 
-export const isRotationDue = ({ rotateEvery }: Role, { rotatedAt = '' }: Login, now: number): boolean =>
-  !!rotateEvery && now - Date.parse(rotatedAt) >= millisecondsOf(rotateEvery);
+export const rotationTime = ({ rotateEvery }: Role, { rotatedAt = '' }: Login): number =>
+  rotateEvery ? Date.parse(rotatedAt) + millisecondsOf(rotateEvery) : Infinity;
 
-export const isOverlapping = ({ overlapUntil = '' }: Login, now: number): boolean => now < Date.parse(overlapUntil);
+export const isRotationDue = (role: Role, login: Login, now: number): boolean => now >= rotationTime(role, login);
+
+export const overlapEnd = ({ overlapUntil = '' }: Login): number => Date.parse(overlapUntil) || 0;
+
+export const isOverlapping = (login: Login, now: number): boolean => now < overlapEnd(login);
 
 /** Of a role with `overlap`, the login that its Secret does not have. */
 export const otherLoginOf = ({ name }: Role, { username }: Login): string =>

@@ -46,16 +46,14 @@ function eventsOf(before: CommonStatus, after: CommonStatus, problem?: ReportedP
   return events;
 }
 
-/** Under load the lag always differs, and alone it is not worth a write each time. */
-function isWorthWriting(before: CommonStatus, after: CommonStatus, now: number): boolean {
+function differs(before: CommonStatus, after: CommonStatus, { withLag }: { withLag: boolean }): boolean {
   const fields = Object.keys(after) as (keyof CommonStatus)[];
-  const text = (status: CommonStatus, withLag: boolean): string =>
+  const text = (status: CommonStatus): string =>
     canonical([
       fields.filter((field) => field !== 'instances').map((field) => status[field]),
       status.instances?.map((instance) => ({ ...instance, lagBytes: withLag ? instance.lagBytes : undefined })),
     ]);
-  const withLag = !(now - Date.parse(before.updatedAt ?? '') < LAG_REFRESH_MS);
-  return text(before, withLag) !== text(after, withLag);
+  return text(before) !== text(after);
 }
 
 export function reportStatus(parts: StatusParts, context: CommonContext): Decision<WriteStatus> | undefined {
@@ -64,7 +62,11 @@ export function reportStatus(parts: StatusParts, context: CommonContext): Decisi
   const before = observation.cluster.status;
   const { problem, progress } = watchProgress(context, worstProblem(parts, context), runs);
   const after = { ...statusOf(parts, context, problem), progress };
-  if (!isWorthWriting(before, after, observation.now)) return undefined;
+  if (!differs(before, after, { withLag: true })) return undefined;
+  // Under load the lag always differs, and alone it is not worth a write each time.
+  const until = Date.parse(before.updatedAt ?? '') + LAG_REFRESH_MS;
+  if (until > observation.now && !differs(before, after, { withLag: false }))
+    return { reason: 'Waiting to write the lag', until };
   const changes = { ...after, updatedAt: timestamp(observation.now) };
   // Each write is a new command, or a busy cluster's status would be taken for one that keeps being undone.
   const subject = `status ${observation.resource.metadata.resourceVersion}`;

@@ -45,7 +45,7 @@ export function sizeBeside(primary: CommonInstance | undefined, instance: Common
   );
 }
 
-const GROW_AT = 0.7;
+export const GROW_AT = 0.7;
 
 const GROW_BY = 1.5;
 

@@ -2,24 +2,21 @@ import type { WriteStatus } from '../../../actors/common/write-status.ts';
 import type { EnsureAccess } from '../../../actors/postgres/access/ensure-access.ts';
 import { isStandby } from '../../../api/postgres/cluster.ts';
 import { secretNameOf } from '../../../builders/postgres/access/role-secret.ts';
-import { isOverlapping, isRotationDue, loginIn } from '../../../builders/postgres/access/rotation.ts';
+import { loginIn, overlapEnd, rotationTime } from '../../../builders/postgres/access/rotation.ts';
 import { tlsSecretsOf } from '../../../builders/postgres/certificates.ts';
 import { endpointOf } from '../../../builders/postgres/endpoints.ts';
 import { digest } from '../../../lib/digest.ts';
 import { memoize } from '../../../lib/memoize.ts';
-import { MINUTE, SECOND } from '../../../lib/time.ts';
-import { childOf, publishedSecrets } from '../../../observe/common/observation.ts';
+import { SECOND } from '../../../lib/time.ts';
+import { childOf, hasCome, publishedSecrets } from '../../../observe/common/observation.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
 import type { ReportedProblem } from '../../cluster/progress.ts';
 import type { Decision } from '../../cluster/types.ts';
-import { lastResultOf, pollEvery } from '../../common/polling.ts';
 import { dataVersion, writerOf } from '../members/health.ts';
 import { writeStatus } from '../status/write-status.ts';
 import type { Rule } from '../types.ts';
+import { checkForDrift, DRIFT_POLL_MS } from './drift.ts';
 
-/** Drift, the user's Secrets and the directory are not watched, and so are noticed within this. */
-const HEALTHY_POLL_MS = MINUTE;
-const BUSY_MS = 3 * MINUTE;
 const FAILING_POLL_MS = 10 * SECOND;
 
 /** A standby cluster has its source's roles, and cannot change them. */
@@ -74,16 +71,27 @@ export function accessProblem(observation: Observation): ReportedProblem | undef
     : undefined;
 }
 
-/** Changes when an overlap ends or a rotation falls due, so that neither waits for the next poll. */
-function rotationStages(observation: Observation): string {
-  const { cluster, now } = observation;
-  return cluster.spec.roles
-    .filter(({ rotateEvery }) => rotateEvery)
-    .map((role) => {
-      const login = loginIn(childOf(observation, 'Secret', secretNameOf(cluster, role)), role);
-      return login && [isOverlapping(login, now), isRotationDue(role, login, now)];
-    })
-    .join();
+interface RotationStage {
+  isOverlapOver: boolean;
+  isDue: boolean;
+}
+
+function rotationStages(observation: Observation): RotationStage[] {
+  const { cluster } = observation;
+  return cluster.spec.roles.flatMap((role) => {
+    const login = role.rotateEvery && loginIn(childOf(observation, 'Secret', secretNameOf(cluster, role)), role);
+    if (!login) return [];
+    return {
+      isOverlapOver: hasCome(observation, overlapEnd(login)),
+      isDue: hasCome(observation, rotationTime(role, login)),
+    };
+  });
+}
+
+/** The user's Secrets and the directory are not watched. */
+function hasUnwatchedInputs({ cluster: { spec, settings } }: Observation): boolean {
+  const roles = [...spec.roles, ...settings.infrastructureRoles];
+  return !!spec.team || settings.teams.superuserTeams.length > 0 || roles.some(({ passwordSecret }) => passwordSecret);
 }
 
 export const keepAccess: Rule<EnsureAccess | WriteStatus> = (observation) => {
@@ -94,15 +102,13 @@ export const keepAccess: Rule<EnsureAccess | WriteStatus> = (observation) => {
   const writer = writerOf(observation);
   const primary = writer?.pod?.reachable && writer.pod.member?.timeline ? writer.name : undefined;
   const version = wantedAccessVersion(observation);
-  const poll = { key: 'access', version: `${version} ${primary} ${rotationStages(observation)}` };
-  // To put off one that is failing would make its failure forgotten.
-  const healthyMs =
-    observation.isOperatorBusy && !lastResultOf(observation, poll)?.isPolledAgain ? BUSY_MS : HEALTHY_POLL_MS;
-  const everyMs = accessProblem(observation) || status.accessVersion !== version ? FAILING_POLL_MS : healthyMs;
-  return pollEvery(
+  const stages = rotationStages(observation);
+  const isFailing = accessProblem(observation) || status.accessVersion !== version;
+  const isPolled = hasUnwatchedInputs(observation) || stages.some(({ isDue }) => isDue);
+  const everyMs = isFailing ? FAILING_POLL_MS : isPolled ? DRIFT_POLL_MS : undefined;
+  return checkForDrift(
     observation,
-    poll,
-    everyMs,
+    { key: 'access', inputs: [version, primary, stages], everyMs },
     { type: 'EnsureAccess', primary, version },
     'Checking roles, databases and their Secrets',
   );

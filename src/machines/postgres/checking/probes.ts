@@ -1,8 +1,10 @@
 import type { Probe } from '../../../actors/postgres/members/probe.ts';
+import type { ServerReport } from '../../../api/postgres/contract/server-report.ts';
+import { names } from '../../../api/postgres/names.ts';
 import { SECOND } from '../../../lib/time.ts';
 import { type Instance, type Observation, runsFirstImage } from '../../../observe/postgres/observation.ts';
 import type { Decision } from '../../cluster/types.ts';
-import { fullness, mayGrow } from '../../common/volumes/size.ts';
+import { fullness, GROW_AT, mayGrow } from '../../common/volumes/size.ts';
 import { isConfirmed, notLoaded, runningMembers, TWO_LOOPS_MS } from '../configuration/loaded-settings.ts';
 import { isConfigured } from '../configuration/patroni-config.ts';
 import { isFollowing, leaderOf } from '../members/health.ts';
@@ -25,40 +27,69 @@ function mayShrink(observation: Observation): boolean {
   );
 }
 
-function wishesForDisks(observation: Observation, instance: Instance): [boolean, number][] {
+const reportOf = ({ pod }: Instance): ServerReport | undefined => pod?.member?.serverReport;
+
+/** The more of what the last probe has found and what the pod reports. */
+function fullnessOf(instance: Instance): number {
+  return Math.max(fullness(instance), (reportOf(instance)?.percentUsed ?? 0) / 100);
+}
+
+/** It applies, and asks for a probe after so many seconds. */
+type Wish = [boolean, number];
+
+function wishesForDisks(observation: Observation, instance: Instance): Wish[] {
   const hasWAL = instance.walVolume && observation.cluster.spec.walStorage;
-  return [instance, ...(hasWAL ? [withWALAsVolume(observation, instance)] : [])].flatMap(
-    (each): [boolean, number][] => [
-      [!!each.volume?.remountSince, 10],
-      [mayGrow(each), fullness(each) > 0.4 ? 5 : 30],
-    ],
-  );
+  return [instance, ...(hasWAL ? [withWALAsVolume(observation, instance)] : [])].flatMap((each): Wish[] => [
+    [!!each.volume?.remountSince, 10],
+    reportOf(each) ? [mayGrow(each) && fullnessOf(each) >= GROW_AT, 5] : [mayGrow(each), fullness(each) > 0.4 ? 5 : 30],
+  ]);
+}
+
+/** What a report would have told. */
+function wishesWithoutReport(observation: Observation, instance: Instance, isLeader: boolean): Wish[] {
+  const { instances, cluster } = observation;
+  const probe = instance.pod?.probe;
+  return [
+    [isLeader && runsFirstImage(instance), 15],
+    [runsFirstImage(instance) && !!probe?.silentSince, 3],
+    [isLeader && cluster.spec.replication.slots.length > 0, 60],
+    // A replica that was away may have left its slot invalid at the last moment, and still streams through it.
+    [isLeader && instances.some(({ pod }) => (pod?.readinessSince ?? 0) + TWO_LOOPS_MS > (probe?.at ?? 0)), 10],
+    [isLeader, 300],
+  ];
+}
+
+/** The report or the last probe shows something amiss, and probes follow it until both show that it is over. */
+function wishesByReport(observation: Observation, { pod }: Instance, report: ServerReport, isLeader: boolean): Wish[] {
+  const { instances, cluster, store } = observation;
+  const [probed, holding] = [pod?.probe?.server?.slots, pod?.member?.writeCheck?.slots];
+  const isAmiss = ({ name }: { name: string }): boolean =>
+    report.lostSlots.includes(name) ||
+    !holding?.includes(name) ||
+    (!!probed && !probed.some((slot) => slot.name === name && !slot.lost));
+  return [
+    [report.settingsVersion !== store.settingsVersion || !!pod?.probe?.behindSince, 5],
+    [isLeader && instances.some(({ name }) => report.lostSlots.includes(names.slot(name))), 2],
+    [isLeader && cluster.spec.replication.slots.some(isAmiss), 10],
+    [!!pod?.probe && !pod.probe.server, 10],
+  ];
 }
 
 /** How often an instance should be probed, in seconds. */
 function intervalOf(observation: Observation, instance: Instance): number {
-  const { instances, cluster } = observation;
-  const isLeader = instance === leaderOf(observation);
-  const probedAt = instance.pod?.probe?.at ?? 0;
+  const [isLeader, report] = [instance === leaderOf(observation), reportOf(instance)];
   const isUnconfirmed =
     isConfigured(observation) && !isConfirmed(observation) && runningMembers(observation).includes(instance);
-
-  const [probe, checksItself] = [instance.pod?.probe, !runsFirstImage(instance)];
-  const wishes: [boolean, number][] = [
+  const watched = isLeader ? observation.instances : [instance];
+  const wishes: Wish[] = [
     [isUnconfirmed && !!notLoaded(observation, instance), 2],
-    [
-      isLeader ? instances.some((each) => isNotStreaming(observation, each)) : isNotStreaming(observation, instance),
-      instance.group.applyDelay ? 30 : 10,
-    ],
+    [watched.some((each) => isNotStreaming(observation, each)), instance.group.applyDelay ? 30 : 10],
     ...wishesForDisks(observation, instance),
     [isLeader && mayShrink(observation), 30],
-    [isLeader && !checksItself, 15],
-    [!checksItself && !!probe?.silentSince, 3],
-    [isLeader && cluster.spec.replication.slots.length > 0, 60],
     [isLeader && lostInstanceSlots(observation).length > 0, 2],
-    // A replica that was away may have left its slot invalid at the last moment, and still streams through it.
-    [isLeader && instances.some(({ pod }) => (pod?.readinessSince ?? 0) + TWO_LOOPS_MS > probedAt), 10],
-    [isLeader, 300],
+    ...(report
+      ? wishesByReport(observation, instance, report, isLeader)
+      : wishesWithoutReport(observation, instance, isLeader)),
   ];
   return Math.min(...wishes.flatMap(([applies, seconds]) => (applies ? [seconds] : [])));
 }
@@ -77,7 +108,8 @@ export const probes: Rule<Probe> = (observation) => {
     if (due > observation.now) return { reason: `Waiting to probe ${name}`, until: due };
     const readVolume = isNotStreaming(observation, instance) && !!leaderOf(observation);
     const measure =
-      (instance === leaderOf(observation) && mayShrink(observation)) || (mayGrow(instance) && fullness(instance) > 0.4);
+      (instance === leaderOf(observation) && mayShrink(observation)) ||
+      (mayGrow(instance) && fullnessOf(instance) > 0.4);
     return {
       reason: `Probing ${name}`,
       command: { type: 'Probe', subject: `${name} ${pod?.probe?.at ?? ''}`, instance: name, readVolume, measure },

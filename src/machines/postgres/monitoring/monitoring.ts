@@ -5,16 +5,16 @@ import type { EnsureMonitoring } from '../../../actors/postgres/monitoring/ensur
 import { names } from '../../../api/postgres/names.ts';
 import { metricsEndpoints, monitoringConfig, monitoringOf } from '../../../builders/postgres/monitoring.ts';
 import { digest } from '../../../lib/digest.ts';
-import { MINUTE, SECOND } from '../../../lib/time.ts';
+import { SECOND } from '../../../lib/time.ts';
 import { childOf } from '../../../observe/common/observation.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
 import type { Decision } from '../../cluster/types.ts';
 import { ensure, remove } from '../../common/child-objects.ts';
 import { pollEvery } from '../../common/polling.ts';
+import { checkForDrift, DRIFT_POLL_MS } from '../access/drift.ts';
 import { dataVersion, leaderOf, writerOf } from '../members/health.ts';
 import type { Rule } from '../types.ts';
 
-const HEALTHY_POLL_MS = MINUTE;
 const FAILING_POLL_MS = 20 * SECOND;
 
 function wantedVersion({ cluster }: Observation): string | undefined {
@@ -35,19 +35,33 @@ export const keepMonitoring: Rule<EnsureMonitoring> = (observation) => {
   const [leader, version] = [leaderOf(observation), wantedVersion(observation)];
   if (!(version ?? known) || !leader?.pod?.reachable) return undefined;
   // A query may need a database that has just been made.
-  const poll = { key: 'monitoring', version: digest([version, dataVersion(observation), accessVersion]) };
-  const everyMs = known?.problem || known?.failingQueries?.length ? FAILING_POLL_MS : HEALTHY_POLL_MS;
-  const command = { type: 'EnsureMonitoring', leader: leader.name, version } as const;
-  return pollEvery(observation, poll, everyMs, command, 'Checking the monitoring');
+  const inputs = [version, dataVersion(observation), accessVersion];
+  const isFailing = known?.problem || known?.failingQueries?.length || known?.version !== version;
+  // Whether a query works depends on the data too.
+  const hasQueries = monitoringOf(observation.cluster)?.queries.length;
+  const everyMs = isFailing ? FAILING_POLL_MS : hasQueries ? DRIFT_POLL_MS : undefined;
+  const [command, reason] = [{ type: 'EnsureMonitoring', version } as const, 'Checking the monitoring'];
+  const whole = checkForDrift(
+    observation,
+    { key: 'monitoring', inputs, everyMs },
+    { ...command, leader: leader.name },
+    reason,
+  );
+  if (whole.length > 0 || everyMs) return whole;
+  // Prometheus Operator may be installed at any time, and its kinds are not watched.
+  return pollEvery(observation, { key: 'service monitor', version: version ?? '' }, DRIFT_POLL_MS, command, reason);
 };
 
 export const keepLogTable: Rule<EnsureLogTable> = (observation) => {
   const { spec, status } = observation.cluster;
   const primary = writerOf(observation);
   if (!(spec.logTables || status.logTable) || !primary?.pod?.reachable) return undefined;
-  const poll = { key: 'log', version: digest([spec.logTables, dataVersion(observation)]) };
-  const command = { type: 'EnsureLogTable', primary: primary.name } as const;
-  return pollEvery(observation, poll, HEALTHY_POLL_MS, command, 'Checking the log table');
+  return checkForDrift(
+    observation,
+    { key: 'log', inputs: [spec.logTables, dataVersion(observation)] },
+    { type: 'EnsureLogTable', primary: primary.name },
+    'Checking the log table',
+  );
 };
 
 export function awaitMonitoring(observation: Observation): Decision | undefined {

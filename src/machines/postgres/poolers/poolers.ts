@@ -19,6 +19,7 @@ import type { ReportedProblem } from '../../cluster/progress.ts';
 import type { Decision } from '../../cluster/types.ts';
 import { ensure, prune, remove } from '../../common/child-objects.ts';
 import { pollEvery } from '../../common/polling.ts';
+import { checkForDrift } from '../access/drift.ts';
 import { templateRefusal } from '../admission/admission.ts';
 import { dataVersion, writerOf } from '../members/health.ts';
 import type { Rule } from '../types.ts';
@@ -59,11 +60,9 @@ export const poolers: Rule<EnsurePoolerCertificates | EnsureResource | RemoveRes
 export const poolerLookup: Rule<EnsureLookup> = (observation) => {
   const primary = writerOf(observation);
   if (observation.cluster.spec.poolers.length === 0 || !primary?.pod?.reachable) return undefined;
-  const poll = { key: 'lookup', version: digest(dataVersion(observation)) };
-  return pollEvery(
+  return checkForDrift(
     observation,
-    poll,
-    MINUTE,
+    { key: 'lookup', inputs: dataVersion(observation) },
     { type: 'EnsureLookup', primary: primary.name },
     "Checking the poolers' login",
   );

@@ -4,6 +4,7 @@ import { SECOND } from '../../../lib/time.ts';
 import type { Instance, Observation } from '../../../observe/postgres/observation.ts';
 import { stalled } from '../../common/decisions.ts';
 import { lastResultOf, type Poll, pollEvery } from '../../common/polling.ts';
+import { lastChecked } from '../access/drift.ts';
 import { isFollowing, isUp, writerOf } from '../members/health.ts';
 import type { Rule } from '../types.ts';
 
@@ -16,7 +17,11 @@ function pollOf(observation: Observation, { name, pod }: Instance): Poll | undef
   const timeline = primary?.member?.timeline;
   if (!primary || primary === pod || pod?.member?.state !== 'running' || !timeline || pod.member.timeline !== timeline)
     return undefined;
-  const starts = [pod, primary].map(({ object, readinessSince }) => [object.metadata.uid, readinessSince]);
+  const starts = [pod, primary].map(({ object, readinessSince, member }) => [
+    object.metadata.uid,
+    readinessSince,
+    member?.serverReport?.startedAt,
+  ]);
   return { key: `wal ${name}`, version: digest([starts, timeline]) };
 }
 
@@ -35,6 +40,14 @@ export function divergedVolumes(observation: Observation): string[] | undefined 
   return found.length > 0 ? found : undefined;
 }
 
+/** The comparisons that found nothing. */
+export function soundComparisons(observation: Observation): Poll[] {
+  return observation.instances.flatMap((instance) => {
+    const poll = pollOf(observation, instance);
+    return poll && lastResultOf(observation, poll) && !divergenceOf(observation, instance) ? poll : [];
+  });
+}
+
 export const compareWAL: Rule<CompareWAL> = (observation) => {
   const primary = writerOf(observation);
   const { timeline, lsn = 0 } = primary?.pod?.member ?? {};
@@ -42,10 +55,12 @@ export const compareWAL: Rule<CompareWAL> = (observation) => {
   return observation.instances.flatMap((instance) => {
     const poll = instance.pod?.reachable && pollOf(observation, instance);
     if (!poll || divergenceOf(observation, instance)) return [];
-    // A restart too quick for the pod to be unready shows in these.
-    const isSuspect = !isFollowing(observation, instance) || (instance.pod?.member?.lsn ?? 0) > lsn;
+    // Without reports, a restart too quick for the pod to be unready shows only in the replica being ahead.
+    const areStartsKnown = [instance, primary].every(({ pod }) => pod?.member?.serverReport);
+    const isAhead = (instance.pod?.member?.lsn ?? 0) > lsn;
+    const isSuspect = !isFollowing(observation, instance) || (isAhead && !areStartsKnown);
     const command = { type: 'CompareWAL', replica: instance.name, primary: primary.name, timeline } as const;
-    const isDue = isSuspect || !lastResultOf(observation, poll);
+    const isDue = isSuspect || lastChecked(observation, poll.key) !== poll.version;
     return isDue
       ? pollEvery(
           observation,

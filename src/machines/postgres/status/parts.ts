@@ -4,9 +4,10 @@ import { whereIs } from '../../../api/postgres/admitted-hosts.ts';
 import type { ClusterStatus } from '../../../api/postgres/cluster-status.ts';
 import { type Observation, runsFirstImage } from '../../../observe/postgres/observation.ts';
 import type { StatusParts } from '../../common/status/parts.ts';
+import { checksOf } from '../access/drift.ts';
 import { describeImport } from '../importing/status.ts';
 import { instanceStateOf, leaderOf } from '../members/health.ts';
-import { divergedVolumes } from '../rebuilding/divergence.ts';
+import { divergedVolumes, soundComparisons } from '../rebuilding/divergence.ts';
 import { switchoverProblem } from '../switchover/switchover.ts';
 import { archiving, available, redundant } from './conditions.ts';
 import { firstDataID } from './data-id.ts';
@@ -32,6 +33,7 @@ function ownStatus(observation: Observation): ClusterStatus {
     // Only while they are unset, or a write that was on its way could undo those of a restore.
     ...(systemID && !status.dataID && { systemID, dataID: firstDataID(observation, systemID) }),
     divergedVolumes: divergedVolumes(observation),
+    ...checksOf(observation, soundComparisons(observation)),
     ...(status.failedSwitchover && primary && !switchoverProblem(observation) && { failedSwitchover: undefined }),
   };
 }

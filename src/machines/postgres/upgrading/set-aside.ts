@@ -4,7 +4,7 @@ import type { RemoveVolume } from '../../../actors/postgres/members/remove-volum
 import { annotations } from '../../../api/common/names.ts';
 import { referenceTo } from '../../../api/common/objects.ts';
 import { millisecondsOf } from '../../../lib/time.ts';
-import { childOf } from '../../../observe/common/observation.ts';
+import { childOf, hasCome } from '../../../observe/common/observation.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
 import { primaryOf } from '../members/health.ts';
 import { writeStatus } from '../status/write-status.ts';
@@ -31,14 +31,15 @@ export const markAbandoned: Rule<PatchMetadata | WriteStatus> = ({ cluster: { st
     });
 };
 
-function hasExpired({ cluster: { spec, status }, now }: Observation): boolean {
+function hasExpired(observation: Observation): boolean {
+  const { spec, status } = observation.cluster;
   const upgradedAt = Date.parse(status.beforeUpgrade?.upgradedAt ?? '');
   // A repository that cannot be read still shows what it had of the old data.
   const isBackedUp = spec.backup.repositories.every(({ name }) => {
     const { needsFullBackup, backups = [] } = status.repositories?.find((each) => each.name === name) ?? {};
     return needsFullBackup === false && backups.some(({ finishedAt }) => Date.parse(finishedAt) > upgradedAt);
   });
-  return isBackedUp && now > upgradedAt + millisecondsOf(spec.upgrade.keepOldFor);
+  return isBackedUp && hasCome(observation, upgradedAt + millisecondsOf(spec.upgrade.keepOldFor));
 }
 
 /** The volumes of another version go only while every instance works on its own. */

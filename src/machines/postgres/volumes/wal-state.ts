@@ -17,13 +17,19 @@ import { leaderOf } from '../members/health.ts';
 /** The instance as the rules for sizes and claims need it, to take its WAL volume for its volume. */
 export function withWALAsVolume({ cluster }: Observation, instance: Instance): Instance {
   const { walVolume, group, pod } = instance;
-  const { probe } = pod ?? {};
+  const { probe, member } = pod ?? {};
+  const report = member?.serverReport;
+  const serverReport = report && { ...report, percentUsed: report.walPercentUsed ?? 0 };
   return {
     ...instance,
     volume: walVolume,
     formerVolumes: [],
     group: { ...group, storage: cluster.spec.walStorage ?? group.storage },
-    pod: pod && { ...pod, probe: probe?.walDisk && { ...probe, ...probe.walDisk, dataBytes: probe.walBytes } },
+    pod: pod && {
+      ...pod,
+      member: member && { ...member, serverReport },
+      probe: probe?.walDisk && { ...probe, ...probe.walDisk, dataBytes: probe.walBytes },
+    },
   };
 }
 
@@ -66,7 +72,7 @@ export function walVolumeRefusal(observation: Observation, instance: Instance): 
     return refuse('OldImage', "the cluster's image knows of no WAL volume, so give it a newer one");
   if (walStorage.className && !observation.platform.storageClasses.has(walStorage.className))
     return refuse('NoStorageClass', `the storage class ${walStorage.className} does not exist`);
-  const { walBytes = 0 } = leaderOf(observation)?.pod?.probe ?? {};
+  const walBytes = primaryWALBytes(observation);
   return walBytes > FULLEST * sizeRange(withWALAsVolume(observation, instance))[1]
     ? refuse('DataDoesNotFit', `the primary has ${describeBytes(walBytes)} of WAL, which would fill it`)
     : undefined;
@@ -79,4 +85,9 @@ export function isWALVolumeDue(observation: Observation, instance: Instance): bo
   if (mayRunFirstImage(observation) && !observation.children.some(({ metadata }) => metadata.labels?.[labels.walOf]))
     return false;
   return !needsWALVolume(instance) && !walVolumeRefusal(observation, instance);
+}
+
+export function primaryWALBytes(observation: Observation): number {
+  const { member, probe } = leaderOf(observation)?.pod ?? {};
+  return member?.serverReport?.walBytes ?? probe?.walBytes ?? 0;
 }

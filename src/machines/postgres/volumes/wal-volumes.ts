@@ -17,7 +17,7 @@ import { resizeVolumes } from '../../common/volumes/resizing.ts';
 import { sizeNearest } from '../../common/volumes/size.ts';
 import { leaderOf, lockHolder, primaryOf } from '../members/health.ts';
 import type { Rule } from '../types.ts';
-import { isWALVolumeDue, needsWALVolume, walVolumeRefusal, withWALAsVolume } from './wal-state.ts';
+import { isWALVolumeDue, needsWALVolume, primaryWALBytes, walVolumeRefusal, withWALAsVolume } from './wal-state.ts';
 
 const walClaim = ({ cluster }: Observation, claim: Claim, instance?: Instance): Manifest =>
   volumeClaim(cluster, { ...claim, walOf: instance?.volume?.name });
@@ -30,7 +30,7 @@ export function newWALClaim(observation: Observation, instance: Instance): Claim
     names.walVolume(instance.volume?.name ?? ''),
     holder && withWALAsVolume(observation, holder),
   );
-  const roomy = sizeNearest(wal, 2 * (leaderOf(observation)?.pod?.probe?.walBytes ?? 0));
+  const roomy = sizeNearest(wal, 2 * primaryWALBytes(observation));
   return { ...claim, bytes: Math.max(claim.bytes, roomy) };
 }
 

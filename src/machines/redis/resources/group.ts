@@ -1,11 +1,16 @@
 import type { PatchMetadata } from '../../../actors/common/patch-metadata.ts';
 import type { PublishGroup } from '../../../actors/redis/publish-group.ts';
 import { annotations } from '../../../api/common/names.ts';
-import { referenceTo } from '../../../api/common/objects.ts';
+import { referenceTo, secretText } from '../../../api/common/objects.ts';
+import { accepted } from '../../../api/redis/accepted.ts';
+import { usersOf } from '../../../api/redis/failover-spec.ts';
+import { redisNames } from '../../../api/redis/names.ts';
 import { layoutOf } from '../../../builders/redis/group-file.ts';
 import { wantedTLS } from '../../../builders/redis/transport.ts';
 import { digest } from '../../../lib/digest.ts';
+import { readJson } from '../../../lib/read-json.ts';
 import { SECOND, timestamp } from '../../../lib/time.ts';
+import { childOf } from '../../../observe/common/observation.ts';
 import { allOf, lateFor, type RedisObservation } from '../../../observe/redis/observation.ts';
 import { isSourceUndecided, wantedSource } from '../../../observe/redis/source.ts';
 import { taskFor } from '../../../observe/redis/task-pod.ts';
@@ -13,12 +18,32 @@ import type { ReportedProblem } from '../../cluster/progress.ts';
 import type { Decision } from '../../cluster/types.ts';
 import { stalled } from '../../common/decisions.ts';
 import { pollEvery } from '../../common/polling.ts';
+import { havePodsSettled } from '../../common/settling.ts';
 import { masterOf } from '../members/health.ts';
 import type { RedisRule } from '../types.ts';
 
 /** Users' own Secrets are not watched, so a new password is noticed within this. */
 const PUBLISH_EVERY_MS = 30 * SECOND;
 const REFRESH_EVERY_MS = 5 * SECOND;
+
+function mayChangeUnseen(observation: RedisObservation): boolean {
+  const users = usersOf(observation.cluster.spec);
+  return (
+    users.some(({ passwordSecret, rotateEvery }) => passwordSecret ?? rotateEvery) ||
+    !!wantedSource(observation) ||
+    !!specProblem(observation) ||
+    isOverlapping(observation) ||
+    !havePodsSettled(observation)
+  );
+}
+
+/** A former password still works, and will end. */
+function isOverlapping(observation: RedisObservation): boolean {
+  const live = childOf(observation, 'Secret', redisNames.groupSecret(observation.cluster));
+  return Object.values(readJson(accepted, secretText(live, 'accepted.json'))?.logins ?? {}).some(
+    ({ former }) => former,
+  );
+}
 
 export const publishGroup: RedisRule<PublishGroup> = (observation) => {
   const { resource, cluster, instances, children, group } = observation;
@@ -47,7 +72,7 @@ export const publishGroup: RedisRule<PublishGroup> = (observation) => {
   return pollEvery(
     observation,
     poll,
-    PUBLISH_EVERY_MS,
+    mayChangeUnseen(observation) ? PUBLISH_EVERY_MS : Infinity,
     { type: 'PublishGroup', trier, loaded },
     'Publishing the settings and the users',
   );
