@@ -2925,6 +2925,11 @@ spec:
                 accessVersion:
                   description: The roles, databases and Secrets that were last applied.
                   type: string
+                checks:
+                  description: What each check for drift last went by, so that an operator that starts need not repeat it.
+                  type: object
+                  additionalProperties:
+                    type: string
                 monitoring:
                   description: While monitoring is on.
                   type: object

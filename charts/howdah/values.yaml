@@ -22,6 +22,7 @@ monitoring:
 settings:
   namespaces: []
   clusterLabels: {}
+  shareFleet: false
   defaultImage: howdah-postgres:17
   images: {}
   redisImage: howdah-redis:8

@@ -4,20 +4,35 @@ import { PortForward } from '@kubernetes/client-node';
 import { OPERATOR } from '../api/operator/names.ts';
 import type { Connection } from '../kube/connection.ts';
 import { getObject } from '../kube/read.ts';
+import { shardOf } from '../kube/shards.ts';
+import { holdersOf } from '../kube/shared-lease.ts';
 
-export async function leaderPod(connection: Connection, namespace: string): Promise<string> {
+export interface Where {
+  operatorNamespace: string;
+  /** Where replicas share the fleet, it picks the one that runs this cluster. */
+  clusterKey?: string;
+}
+
+export async function leaderPod(
+  connection: Connection,
+  { operatorNamespace: namespace, clusterKey }: Where,
+): Promise<string> {
   const lease = await getObject(connection, { kind: 'Lease', namespace, name: OPERATOR.lease });
   if (!lease) throw new Error(`no operator has run in the namespace ${namespace}. --operator-namespace names another`);
-  const [pod] = lease.spec?.holderIdentity?.split('_') ?? [];
+  const holders = Object.entries(holdersOf(lease) ?? {});
+  if (holders.length > 1 && !clusterKey)
+    throw new Error(`${holders.length} replicas share the fleet, and each shows its own clusters. Name a cluster`);
+  const [sharer = ''] = holders.find(([, { shards }]) => !clusterKey || shards.includes(shardOf(clusterKey))) ?? [];
+  const [pod] = (holders.length > 0 ? sharer : (lease.spec?.holderIdentity ?? '')).split('_');
   if (!pod) throw new Error('no replica of the operator is leading');
   return pod;
 }
 
 /** The leader is looked up for each connection, so the page follows it to a new pod. */
-async function relay(connection: Connection, namespace: string, socket: Socket): Promise<void> {
-  const pod = await leaderPod(connection, namespace);
+async function relay(connection: Connection, where: Where, socket: Socket): Promise<void> {
+  const pod = await leaderPod(connection, where);
   const tunnel = await new PortForward(connection.config).portForward(
-    namespace,
+    where.operatorNamespace,
     pod,
     [OPERATOR.visualizerPort],
     socket,
@@ -33,14 +48,14 @@ async function relay(connection: Connection, namespace: string, socket: Socket):
 /** Listens on the loopback, and leads each connection to the leading operator's visualizer. */
 export async function forwardVisualizer(
   connection: Connection,
-  namespace: string,
+  where: Where,
   port: number,
   onError: (error: unknown) => void,
 ): Promise<Server> {
-  await leaderPod(connection, namespace);
+  await leaderPod(connection, where);
   const server = createServer({ noDelay: true }, (socket) => {
     socket.on('error', () => socket.destroy());
-    relay(connection, namespace, socket).catch((error: unknown) => {
+    relay(connection, where, socket).catch((error: unknown) => {
       onError(error);
       socket.destroy();
     });

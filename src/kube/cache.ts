@@ -7,9 +7,10 @@ import type { Platform } from '../observe/common/observation.ts';
 import { isProgress, isRenewal, withRenewalTime } from '../observe/postgres/heartbeats.ts';
 import type { Connection } from './connection.ts';
 import { Informer, type Scope } from './informer.ts';
+import { type Shards, shardOf } from './shards.ts';
 
 /** `namespace/name` of the cluster that an object belongs to, with its engine's suffix. */
-function clusterKeyOf(object: LiveObject, engine: EngineNames): string | undefined {
+export function clusterKeyOf(object: LiveObject, engine: EngineNames): string | undefined {
   const { kind, metadata } = object;
   const own = isRun(object) ? object.spec.cluster : metadata.labels?.[engine.label];
   // No cluster's name has a dot, so one that somebody wrote must not pass for a suffix.
@@ -51,7 +52,8 @@ export class Cache {
   constructor(connection: Connection, namespaces: string[], engines: EngineNames[]) {
     const watch = (scope: Scope, engine?: EngineNames): Watch => {
       const informer: Informer = new Informer(connection, scope, {
-        changed: (before, after) => this.#index(engine, before, after, informer.current),
+        changed: (before, after) => this.#index(engine, before, after, !informer.isListing),
+        shardOf: engine && ((object) => shardOf(clusterKeyOf(object, engine) ?? '')),
         currencyChanged: () => this.onChangeOfAny(),
       });
       return { informer, engine };
@@ -73,12 +75,26 @@ export class Cache {
     await Promise.all(this.#watches.map(({ informer }) => informer.run(signal, log)));
   }
 
+  /** Holds the clusters of these shards, and no others. */
+  keepOnly(shards: Shards): void {
+    for (const { informer, engine } of this.#watches) if (engine) informer.keepOnly(shards);
+  }
+
   /** Whether every watch works that the engine's clusters in the namespace depend on. Another's CRDs may be missing. */
-  isCurrent(namespace: string, of: EngineNames): boolean {
-    return this.#watches.every(
-      ({ informer: { scope, current }, engine = of }) =>
-        current || engine !== of || (scope.namespace ?? namespace) !== namespace,
-    );
+  isWatching(namespace: string, of: EngineNames): boolean {
+    return this.#informersFor(namespace, of).every(({ current }) => current);
+  }
+
+  /** Whether all that the cluster has is known, as it is now. */
+  isCurrent(clusterKey: string): boolean {
+    const [[namespace = ''], shard] = [clusterKey.split('/'), shardOf(clusterKey)];
+    return this.#informersFor(namespace, namesForKey(clusterKey, this.#engines)).every((each) => each.covers(shard));
+  }
+
+  #informersFor(namespace: string, of: EngineNames): Informer[] {
+    return this.#watches
+      .filter(({ informer: { scope }, engine = of }) => engine === of && (scope.namespace ?? namespace) === namespace)
+      .map(({ informer }) => informer);
   }
 
   remember(object: LiveObject): void {
@@ -107,7 +123,7 @@ export class Cache {
     return this.#byCluster.get(clusterKey)?.get(`${namesForKey(clusterKey, this.#engines).kind}/${name}`);
   }
 
-  /** What a list brings is not told one by one, since the watch is current straight after. */
+  /** What a list brings is not told one by one, since all clusters are told straight after. */
   #index(
     engine: EngineNames | undefined,
     before: LiveObject | undefined,

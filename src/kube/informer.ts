@@ -4,6 +4,7 @@ import type { Logger } from 'pino';
 import { type Kind, kinds, type LiveObject } from '../api/common/objects.ts';
 import { messageOf } from '../lib/message.ts';
 import { ApiError, collectionPath, type Connection, hasStatus } from './connection.ts';
+import { ALL_SHARDS, isSubset, NO_SHARDS, type Shards } from './shards.ts';
 import { slim } from './slim.ts';
 
 export interface Scope {
@@ -15,6 +16,8 @@ export interface Scope {
 export interface Listener {
   changed(before: LiveObject | undefined, after: LiveObject | undefined): void;
   currencyChanged(): void;
+  /** Without it, every object is kept. */
+  shardOf?(object: LiveObject): number;
 }
 
 interface Page {
@@ -33,12 +36,18 @@ const versionOf = (object: LiveObject): bigint => BigInt(object.metadata.resourc
 export class Informer {
   /** Whether the objects are those of now, and not of the last time the watch worked. */
   current = false;
+  /** The changes that it tells now are those of a list. */
+  isListing = false;
   readonly scope: Scope;
   readonly #objects = new Map<string, LiveObject>();
   readonly #connection: Connection;
   readonly #listener: Listener;
   readonly #watchSeconds: number;
   #version = 0n;
+  #wanted = ALL_SHARDS;
+  /** The shards that it has listed, and has kept up with since. */
+  #listed = NO_SHARDS;
+  #endWatch?: () => void;
 
   constructor(connection: Connection, scope: Scope, listener: Listener, watchSeconds = 45) {
     this.#connection = connection;
@@ -52,12 +61,12 @@ export class Informer {
     while (!signal.aborted) {
       try {
         // After any break: a resumed watch would not tell when it has caught up.
-        if (!this.current) await this.#list(signal);
+        while (!this.current || this.#lacksShards) await this.#list(signal);
         await this.#watch(signal);
         failures = 0;
       } catch (error) {
         if (signal.aborted) return;
-        this.#setCurrent(false);
+        this.#markStale();
         // A kind whose CRD is not installed would fill the log.
         const isKnown = hasStatus(error, 410) || (hasStatus(error, 404) && failures > 0);
         if (!isKnown) log.warn({ ...this.scope, error: messageOf(error) }, 'the watch broke');
@@ -67,6 +76,27 @@ export class Informer {
     }
   }
 
+  /** Whether it has every object of the shard, as they are now. */
+  covers(shard: number): boolean {
+    return this.current && this.#listed.has(shard);
+  }
+
+  /** Forgets all others. It lists again if it lacks any, and the watch of the rest is that much late. */
+  keepOnly(shards: Shards): void {
+    this.#wanted = shards;
+    this.#listed = new Set([...this.#listed].filter((shard) => shards.has(shard)));
+    for (const [key, held] of this.#objects) if (!this.#isIn(shards, held)) this.#remove(key, versionOf(held));
+    if (this.#lacksShards) this.#endWatch?.();
+  }
+
+  get #lacksShards(): boolean {
+    return !isSubset(this.#wanted, this.#listed);
+  }
+
+  #isIn(shards: Shards, object: LiveObject): boolean {
+    return shards === ALL_SHARDS || shards.has(this.#listener.shardOf?.(object) ?? 0);
+  }
+
   /** Takes in the answer to a write, so that the next decision sees it even if the watch is behind. */
   remember(object: LiveObject): void {
     if (versionOf(object) > this.#version) this.#put(object);
@@ -74,23 +104,29 @@ export class Informer {
 
   async #list(signal: AbortSignal): Promise<void> {
     const { kind, namespace, labelSelector } = this.scope;
-    const listed = new Map<string, LiveObject>();
+    const [listed, shards] = [new Map<string, LiveObject>(), this.#wanted];
     let page: Page | undefined;
     do {
       const query = { labelSelector, limit: '500', continue: page?.metadata.continue };
       page = await this.#connection.json<Page>({ path: collectionPath(kind, namespace), query, signal });
-      for (const item of page.items)
-        listed.set(keyOf(item), slim({ ...item, kind, apiVersion: kinds[kind].apiVersion }));
+      for (const item of page.items) {
+        const object = { ...item, kind, apiVersion: kinds[kind].apiVersion };
+        if (this.#isIn(shards, object)) listed.set(keyOf(object), slim(object));
+      }
     } while (page.metadata.continue);
 
     const version = BigInt(page.metadata.resourceVersion);
     // Versions only go back when etcd was restored, and then nothing that is held here is true.
     const rewound = version < this.#version;
     this.#version = version;
+    this.isListing = true;
     for (const [key, held] of this.#objects)
       if (rewound || !listed.has(key)) this.#remove(key, rewound ? versionOf(held) : version);
     for (const object of listed.values()) this.#put(object);
-    this.#setCurrent(true);
+    this.isListing = false;
+    this.#listed = new Set([...shards].filter((shard) => this.#wanted.has(shard)));
+    this.current = true;
+    this.#listener.currencyChanged();
   }
 
   async #watch(signal: AbortSignal): Promise<void> {
@@ -109,9 +145,13 @@ export class Informer {
       signal,
     });
     try {
-      for await (const line of createInterface({ input: response })) this.#handle(JSON.parse(line) as WatchEvent);
-      if (!response.complete) throw new Error('the connection was reset');
+      if (this.#lacksShards) return;
+      const lines = createInterface({ input: response });
+      this.#endWatch = () => lines.close();
+      for await (const line of lines) this.#handle(JSON.parse(line) as WatchEvent);
+      if (!response.complete && !this.#lacksShards) throw new Error('the connection was reset');
     } finally {
+      this.#endWatch = undefined;
       response.destroy();
     }
   }
@@ -126,6 +166,7 @@ export class Informer {
   #put(object: LiveObject): void {
     const held = this.#objects.get(keyOf(object));
     if (held && versionOf(held) >= versionOf(object)) return;
+    if (!this.#isIn(this.#wanted, object)) return this.#remove(keyOf(object), versionOf(object));
     const kept = slim(object);
     this.#objects.set(keyOf(object), kept);
     this.#listener.changed(held, kept);
@@ -139,9 +180,9 @@ export class Informer {
     this.#listener.changed(held, undefined);
   }
 
-  #setCurrent(current: boolean): void {
-    if (this.current === current) return;
-    this.current = current;
+  #markStale(): void {
+    if (!this.current) return;
+    this.current = false;
     this.#listener.currencyChanged();
   }
 }

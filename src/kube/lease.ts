@@ -1,31 +1,24 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import { kinds, type Live } from '../api/common/objects.ts';
+import type { Live } from '../api/common/objects.ts';
 import { messageOf } from '../lib/message.ts';
-import { collectionPath, type Connection, hasStatus, objectPath } from './connection.ts';
+import { type Connection, hasStatus } from './connection.ts';
+import { type Candidate, DURATION_MS, type Leadership, type OnLead, RENEW_MS, TRUST_MS } from './leadership.ts';
+import { LeaseClient, microTime } from './lease-client.ts';
+import { ALL_SHARDS, NO_SHARDS, type Shards } from './shards.ts';
 
-const DURATION_MS = 15_000;
-/** A leader stops writing this long after its last renewal, well before another may take over. */
-const TRUST_MS = 10_000;
-const RENEW_MS = 2000;
 const POLL_MS = 1000;
 
-export interface Candidate {
-  namespace: string;
-  name: string;
-  identity: string;
-}
-
-/** Leader election. It goes by this process's own monotonic clock, so clocks need not agree. */
-export class Lease {
-  readonly #connection: Connection;
+/** Leader election: one replica runs every cluster. */
+export class Lease implements Leadership {
+  readonly #client: LeaseClient;
   readonly #candidate: Candidate;
   readonly #log: Logger;
   #trustedUntil = 0;
   #seen?: { lease: Live<'Lease'>; at: number };
 
   constructor(connection: Connection, candidate: Candidate, log: Logger) {
-    this.#connection = connection;
+    this.#client = new LeaseClient(connection, candidate);
     this.#candidate = candidate;
     this.#log = log;
   }
@@ -34,13 +27,16 @@ export class Lease {
     return performance.now() < this.#trustedUntil;
   }
 
-  /** Campaigns until aborted, and reports each time that it gains or loses the lead. */
-  async run(signal: AbortSignal, onChange: (leading: boolean) => void): Promise<void> {
+  get shards(): Shards {
+    return this.held ? ALL_SHARDS : NO_SHARDS;
+  }
+
+  async run(signal: AbortSignal, onLead: OnLead): Promise<void> {
     let leading = false;
     const report = (): void => {
       if (leading === this.held) return;
       leading = !leading;
-      onChange(leading);
+      void onLead(leading ? ALL_SHARDS : NO_SHARDS);
     };
     while (!signal.aborted) {
       report();
@@ -57,12 +53,11 @@ export class Lease {
     }
   }
 
-  /** Lets the next replica take over at once. */
   async release(): Promise<void> {
     const lease = this.#seen?.lease;
     if (!this.held || !lease) return;
     this.#trustedUntil = 0;
-    await this.#send('PUT', { ...lease, spec: { ...lease.spec, holderIdentity: '' } });
+    await this.#client.write(lease, { ...lease.spec, holderIdentity: '' });
   }
 
   /** A leader writes without reading first, which is refused if anyone else has written since. */
@@ -71,34 +66,23 @@ export class Lease {
   }
 
   async #claimIfFree(): Promise<void> {
-    const lease = await this.#send('GET').catch((error: unknown) => {
-      if (!hasStatus(error, 404)) throw error;
-    });
+    const lease = await this.#client.read();
     if (this.#isFree(lease)) await this.#write(lease);
   }
 
-  async #write(lease: Live<'Lease'> | void): Promise<void> {
-    const { namespace, name, identity } = this.#candidate;
+  async #write(lease: Live<'Lease'> | undefined): Promise<void> {
+    const { identity } = this.#candidate;
     const holder = lease?.spec?.holderIdentity;
     const started = performance.now();
-    const now = new Date().toISOString().replace('Z', '000Z');
+    const now = microTime();
     const takeover = { acquireTime: now, leaseTransitions: (lease?.spec?.leaseTransitions ?? -1) + 1 };
-    const written = await this.#send(lease ? 'PUT' : 'POST', {
-      apiVersion: kinds.Lease.apiVersion,
-      kind: 'Lease',
-      metadata: lease?.metadata ?? { name, namespace },
-      spec: {
-        ...(holder === identity ? lease?.spec : takeover),
-        holderIdentity: identity,
-        leaseDurationSeconds: DURATION_MS / 1000,
-        renewTime: now,
-      },
-    });
+    const spec = { ...(holder === identity ? lease?.spec : takeover), holderIdentity: identity, renewTime: now };
+    const written = await this.#client.write(lease, spec);
     this.#seen = { lease: written, at: started };
     this.#trustedUntil = started + TRUST_MS;
   }
 
-  #isFree(lease: Live<'Lease'> | void): boolean {
+  #isFree(lease: Live<'Lease'> | undefined): boolean {
     if (lease && lease.metadata.resourceVersion !== this.#seen?.lease.metadata.resourceVersion) {
       this.#seen = { lease, at: performance.now() };
     }
@@ -107,12 +91,5 @@ export class Lease {
     if (!this.#seen || !holder || holder === this.#candidate.identity) return true;
     this.#trustedUntil = 0;
     return performance.now() - this.#seen.at >= DURATION_MS;
-  }
-
-  #send(method: string, body?: unknown): Promise<Live<'Lease'>> {
-    const { namespace, name } = this.#candidate;
-    const path =
-      method === 'POST' ? collectionPath('Lease', namespace) : objectPath({ kind: 'Lease', namespace, name });
-    return this.#connection.json({ method, path, body, deadlineMs: 4000 });
   }
 }

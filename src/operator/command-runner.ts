@@ -8,7 +8,7 @@ import {
   Refusal,
   retry,
 } from '../actors/common/actor.ts';
-import { Client } from '../kube/client.ts';
+import { Client, type ClientHooks } from '../kube/client.ts';
 import { hasStatus, isRefused } from '../kube/connection.ts';
 import { messageOf } from '../lib/message.ts';
 import type { Invocation } from '../machines/cluster/setup.ts';
@@ -26,11 +26,13 @@ function outcomeOf(error: unknown): CommonOutcome<CommonFound> {
 /** Runs one cluster's actors. */
 export class CommandRunner {
   readonly #shared: Shared;
+  readonly #hooks: ClientHooks;
   readonly #runtime: Runtime;
   readonly #log: Logger;
   readonly #running = new Map<Region, Promise<CommonOutcome<CommonFound>>>();
 
-  constructor(shared: Shared, runtime: Runtime, log: Logger) {
+  constructor(shared: Shared, hooks: ClientHooks, runtime: Runtime, log: Logger) {
+    this.#hooks = hooks;
     this.#runtime = runtime;
     this.#shared = shared;
     this.#log = log;
@@ -67,7 +69,7 @@ export class CommandRunner {
     }
     log[region === 'reporting' || region === 'checking' || command.poll ? 'debug' : 'info'](reason);
     // Not on the actor's signal: what it did may well have moved the chart on.
-    const events = new Client(this.#shared.connection, this.#shared.hooks, new AbortController().signal);
+    const events = new Client(this.#shared.connection, this.#hooks, new AbortController().signal);
     for (const event of command.events ?? []) {
       await events
         .postEvent(context.observation.resource, event)
@@ -77,8 +79,8 @@ export class CommandRunner {
   }
 
   #tools(observation: CommonTools['observation'], signal: AbortSignal): CommonTools {
-    const { connection, hooks, operatorNamespace } = this.#shared;
-    const runtime = this.#runtime;
+    const { connection, operatorNamespace } = this.#shared;
+    const [hooks, runtime] = [this.#hooks, this.#runtime];
     return {
       observation,
       signal,

@@ -11,7 +11,7 @@ export class Metrics {
 
   readonly leading = new Gauge({
     name: 'howdah_leader',
-    help: '1 while this replica holds the Lease.',
+    help: '1 while this replica holds the Lease, or a share of it.',
     registers: [this.registry],
   });
   readonly transitions = new Counter({

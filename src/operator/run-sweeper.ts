@@ -50,13 +50,14 @@ async function sweep(run: Run, hasCluster: boolean, kube: Client, shared: Shared
 
 /** What no cluster's machine can do: fails runs that have no cluster, and deletes operations that ended long ago. */
 export async function sweepRuns(shared: Shared): Promise<void> {
-  const { cache, connection, hooks, settings, log } = shared;
-  const kube = new Client(connection, hooks, new AbortController().signal);
+  const { cache, connection, settings, log } = shared;
+  const { signal } = new AbortController();
   for (const key of cache.clusterKeys()) {
     const cluster = cache.cluster(key);
     if (cluster && !isOurs(settings, cluster)) continue;
     for (const run of cache.objectsOf(key).filter(isRun)) {
-      if (!cache.isCurrent(run.metadata.namespace ?? '', engineFor(run.kind).names)) continue;
+      if (!cache.isCurrent(key)) continue;
+      const kube = new Client(connection, shared.hooksFor(key), signal);
       await sweep(run, !!cluster, kube, shared).catch((error: unknown) =>
         log.warn({ cluster: key, name: run.metadata.name, error: messageOf(error) }, `Could not tidy up a ${run.kind}`),
       );

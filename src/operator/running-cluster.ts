@@ -55,7 +55,7 @@ export class RunningCluster {
     this.uid = resource.metadata.uid;
     this.#readLockEnd = () => engine.lockEnd?.(resource.metadata.name, cache.objectsOf(key)) ?? 0;
     this.#observation = observeAt(resource);
-    this.#commandRunner = new CommandRunner(shared, this.#runtime, log);
+    this.#commandRunner = new CommandRunner(shared, shared.hooksFor(key), this.#runtime, log);
     this.#recorder = shared.fleet.recorderFor(key, this.uid);
 
     const ports: Ports = {
@@ -65,7 +65,7 @@ export class RunningCluster {
         const isGone = latest?.metadata.uid !== this.uid;
         // The supervisor stops this machine in a moment. Until then it would be shown as having a broken watch.
         if (isGone) shared.fleet.forget(key);
-        const isKnown = latest && !isGone && cache.isCurrent(this.#observation.cluster.namespace, engine.names);
+        const isKnown = latest && !isGone && cache.isCurrent(key);
         this.#observation = isKnown ? observeAt(latest) : { ...this.#observation, current: false };
         this.#scheduleTimer.set(nextRunsOf(this.#observation));
         this.#hasProgressed = false;

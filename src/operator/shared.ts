@@ -23,7 +23,7 @@ export interface Shared {
   clock?: ActorOptions<ClusterMachine>['clock'];
   /** `onChange` is told of changes that Kubernetes's watches do not show. */
   runtimeOf(cluster: CommonCluster, onChange: () => void): Runtime;
-  hooks: ClientHooks;
+  hooksFor(clusterKey: string): ClientHooks;
   settings: Settings;
   operatorNamespace: string;
   metrics: Metrics;

@@ -18,6 +18,7 @@ export class Supervisor {
   readonly #timers = new Map<string, NodeJS.Timeout>();
   /** When all are due they are queued, so that a change to one is not kept waiting behind a whole fleet. */
   readonly #startQueue = new StartQueue((key) => this.#reconcileQueued(key));
+  readonly #stopping = new Set<Promise<void>>();
   #sweeper?: NodeJS.Timeout;
   #heartbeats?: NodeJS.Timeout;
 
@@ -26,6 +27,7 @@ export class Supervisor {
   }
 
   start(): void {
+    if (this.#sweeper) return;
     const { cache } = this.#shared;
     cache.onChange = (key) => this.#schedule(key, COALESCE_MS);
     cache.onProgress = (key) => {
@@ -56,7 +58,14 @@ export class Supervisor {
     clearTimeout(this.#sweeper);
     this.#sweeper = undefined;
     this.#shared.fleet.clear();
-    await Promise.all([...this.#clusters.keys()].map((key) => this.#drop(key)));
+    for (const key of this.#clusters.keys()) this.#drop(key);
+    await Promise.all(this.#stopping);
+  }
+
+  /** Stops the machines of clusters that the cache no longer holds, and waits for their commands. */
+  async dropLost(): Promise<void> {
+    for (const key of this.#clusters.keys()) if (!this.#shared.cache.cluster(key)) this.#reconcileSafely(key);
+    await Promise.all(this.#stopping);
   }
 
   running(): RunningCluster[] {
@@ -108,10 +117,9 @@ export class Supervisor {
     const resource = found && isOurs(settings, found) ? found : undefined;
     const running = this.#clusters.get(key);
     if (running && running.uid === resource?.metadata.uid) return running.changed();
-    void this.#drop(key);
+    this.#drop(key);
     if (!resource) return this.#shared.fleet.forget(key);
-    if (!cache.isCurrent(resource.metadata.namespace ?? '', engineFor(resource.kind).names))
-      return this.#shared.fleet.unreadable(key);
+    if (!cache.isCurrent(key)) return this.#shared.fleet.unreadable(key);
     const started = new RunningCluster(key, resource, this.#shared, (error) => this.#crashed(key, error));
     this.#clusters.set(key, started);
     started.start();
@@ -121,15 +129,17 @@ export class Supervisor {
     this.#shared.log.error({ cluster: key, err: error }, 'The machine crashed, and will start again');
     this.#shared.metrics.crashes.inc();
     this.#shared.fleet.crashed(key);
-    void this.#drop(key);
+    this.#drop(key);
     clearTimeout(this.#timers.get(key));
     this.#timers.delete(key);
     this.#schedule(key, RESTART_AFTER_MS);
   }
 
-  async #drop(key: string): Promise<void> {
+  #drop(key: string): void {
     const running = this.#clusters.get(key);
+    if (!running) return;
     this.#clusters.delete(key);
-    await running?.stop();
+    const stopping = running.stop().finally(() => this.#stopping.delete(stopping));
+    this.#stopping.add(stopping);
   }
 }

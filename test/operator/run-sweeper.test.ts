@@ -31,7 +31,7 @@ async function sweep(status, { exists, isCurrent = true }) {
       isCurrent: () => isCurrent,
     },
     connection: { json },
-    hooks: { assertLeading: () => undefined, written: () => undefined },
+    hooksFor: () => ({ assertLeading: () => undefined, written: () => undefined }),
     settings: settingsSchema.parse({}),
     log: { warn: ({ error }) => writes.push(error) },
   });

@@ -77,7 +77,7 @@ test.each([
       client: () => new Proxy({}, { get: () => never }),
       executor: () => never,
     }),
-    hooks: { assertLeading: () => undefined },
+    hooksFor: () => ({ assertLeading: () => undefined }),
   });
   supervisor.start();
   await vi.advanceTimersByTimeAsync(2000);

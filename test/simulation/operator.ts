@@ -58,7 +58,7 @@ export function startOperator({ network, clock, onLog }) {
     cache,
     clock,
     runtimeOf: () => runtime,
-    hooks: { assertLeading: () => undefined, written: (object) => cache.remember(object) },
+    hooksFor: () => ({ assertLeading: () => undefined, written: (object) => cache.remember(object) }),
     settings,
     operatorNamespace: 'howdah-system',
     metrics,

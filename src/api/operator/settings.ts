@@ -34,6 +34,10 @@ export const settingsSchema = z.strictObject({
     .record(z.string(), z.string())
     .default({})
     .describe('Only clusters with all these labels are run. An empty value stands for a label that is missing.'),
+  shareFleet: z
+    .boolean()
+    .default(false)
+    .describe('With `true`, every replica runs a share of the clusters, and holds no others in memory.'),
   defaultImage: z
     .string()
     .regex(/^\S+$/)

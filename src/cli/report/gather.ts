@@ -152,9 +152,8 @@ export class Gathering {
 
   async #timeline(operatorNamespace: string): Promise<unknown> {
     const failed = new AbortController();
-    const server = await forwardVisualizer(this.#session.connection, operatorNamespace, 0, (error) =>
-      failed.abort(error),
-    );
+    const where = { operatorNamespace, clusterKey: this.#key };
+    const server = await forwardVisualizer(this.#session.connection, where, 0, (error) => failed.abort(error));
     try {
       const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/api/clusters/${this.#key}`;
       const signal = AbortSignal.any([failed.signal, AbortSignal.timeout(MINUTE)]);
@@ -167,7 +166,7 @@ export class Gathering {
   }
 
   async #operatorLog(namespace: string): Promise<string> {
-    const pod = await leaderPod(this.#session.connection, namespace);
+    const pod = await leaderPod(this.#session.connection, { operatorNamespace: namespace, clusterKey: this.#key });
     const log = await this.#log(namespace, pod, { container: 'howdah', tailLines: `${OPERATOR_LOG_LINES}` });
     const own = log.split('\n').filter((line) => line.includes(`"cluster":${JSON.stringify(this.#key)}`));
     return `${own.join('\n')}\n`;

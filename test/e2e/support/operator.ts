@@ -47,6 +47,15 @@ export class Operator {
     return (await this.pods()).find(({ metadata }) => holder?.startsWith(`${metadata.name}_`));
   }
 
+  /** The clusters that each replica runs, by its pod's name. */
+  async shares() {
+    const shareOf = async (pod) => {
+      const named = (await scrape(pod)).text.matchAll(/^howdah_cluster_state\{.*pgcluster="([^"]+)"/gm);
+      return [pod.metadata.name, [...new Set([...named].map(([, name]) => name))]];
+    };
+    return Object.fromEntries(await Promise.all((await this.pods()).map(shareOf)));
+  }
+
   async log() {
     return logOf(await this.leader());
   }
@@ -59,7 +68,9 @@ export class Operator {
       expect([status.updatedReplicas ?? 0, status.readyReplicas ?? 0]).toEqual([replicas, replicas]);
       const pods = await this.pods();
       expect(pods.map((pod) => pod.metadata.deletionTimestamp)).toEqual(Array(replicas).fill(undefined));
-      if (replicas > 0) expect((await scrape(await this.leader())).text).toContain('howdah_leader 1');
+      const isShared = (await get('Lease', this.namespace, 'howdah'))?.spec.holderIdentity === 'shared';
+      const leaders = isShared || replicas === 0 ? pods : [await this.leader()];
+      for (const pod of leaders) expect((await scrape(pod)).text).toContain('howdah_leader 1');
     });
   }
 
@@ -78,7 +89,7 @@ export class Operator {
     const all = { ...this.#base, ...values, settings: { ...this.#base.settings, ...values.settings } };
     const options = ['--install', '--create-namespace', '--force-conflicts', '--values', '-'];
     await this.helm(['upgrade', 'howdah', 'charts/howdah', ...options], JSON.stringify(all));
-    await this.settled();
+    await this.settled(values.replicas);
   }
 
   uninstall() {

@@ -2,7 +2,6 @@ import { pino } from 'pino';
 import { expect, onTestFinished, test } from 'vitest';
 import { SimulatedClock } from 'xstate';
 import { settingsSchema } from '../../../../src/api/operator/settings.ts';
-import { CommandLoad } from '../../../../src/operator/command-load.ts';
 import { Metrics } from '../../../../src/operator/metrics.ts';
 import { RunningCluster } from '../../../../src/operator/running-cluster.ts';
 import { Stage, worlds } from '../../../debug/stage.ts';
@@ -47,8 +46,7 @@ function runOn(cache, fleet) {
       executor: () => undefined,
       stop: () => undefined,
     }),
-    commandLoad: new CommandLoad(1000),
-    hooks: { assertLeading: () => undefined, written: () => undefined },
+    hooksFor: () => ({ assertLeading: () => undefined, written: () => undefined }),
     settings: settingsSchema.parse({ defaultImage: 'postgres:17' }),
     metrics: new Metrics(),
     log: pino({ level: 'silent' }),
