@@ -46,6 +46,8 @@ sandbox_image = "$(image_reference pause)"
 restrict_oom_score_adj = true # Root may lack CAP_SYS_RESOURCE.
 disable_apparmor = true
 disable_hugetlb_controller = true
+[plugins."io.containerd.grpc.v1.cri".registry.mirrors."127.0.0.1:$REGISTRY_PORT"]
+endpoint = ["http://$CONTROL_IP:$REGISTRY_PORT"]
 [plugins."io.containerd.grpc.v1.cri".cni]
 bin_dir = "$DEBIAN_ROOT/usr/lib/cni"
 conf_dir = "$DISK/cni"

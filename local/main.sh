@@ -12,7 +12,7 @@ Usage: scripts/local COMMAND
 
   up [--no-operator]            Start or repair the cluster, and install the current operator
      [--with EXTRA,...]         Also s3, azure, hosts (four, with sshd and dockerd), ssh (one to copy from), old-postgres, prometheus, clients,
-                                spare-node (one to break), release (tools to test the packages), past-releases (their images and commands)
+                                spare-node (one to break), release (tools and registries to test one), past-releases (their images and commands)
                                 or versions (PostgreSQL 15 and 16, and the full variants)
   bare                          Replace the cluster with etcd and an API server alone, for the fleet benchmark
   down                          Remove the cluster and its data

@@ -8,6 +8,7 @@ import { Informer } from '../../src/kube/informer.ts';
 import { api, create, patch, say, secondsSince, until } from '../support.ts';
 import { SimulatedKubelet } from './kubelet.ts';
 import { NAMESPACE, startMember } from './members.ts';
+import type { Side } from './side.ts';
 
 const MADE_AT_ONCE = 20;
 
@@ -16,7 +17,13 @@ export class Fleet {
   readonly names: string[] = [];
   readonly ready = new Set<string>();
   readonly #ports = new EventEmitter().setMaxListeners(0);
-  readonly kubelet = new SimulatedKubelet();
+  readonly side: Side;
+  readonly kubelet: SimulatedKubelet;
+
+  constructor(side: Side) {
+    this.side = side;
+    this.kubelet = new SimulatedKubelet(side);
+  }
 
   async start(): Promise<void> {
     await this.kubelet.start();
@@ -24,7 +31,7 @@ export class Fleet {
       metadata: { name: 'simulated', annotations: { 'storageclass.kubernetes.io/is-default-class': 'true' } },
       provisioner: 'howdah.local/simulated',
     });
-    this.#watch('StatefulSet', (workload, isNew) => void (isNew && startMember(workload)));
+    this.#watch('StatefulSet', (workload, isNew) => void (isNew && startMember(this.side, workload)));
     this.#watch('Service', ({ metadata, spec }) => {
       this.#ports.emit(`${metadata.labels?.[labels.cluster]} ${spec?.ports?.[0]?.port}`);
     });

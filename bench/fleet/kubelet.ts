@@ -4,13 +4,11 @@ import { createServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { type WebSocket, WebSocketServer } from 'ws';
 import type { ProbeOutput } from '../../src/api/postgres/contract/commands.ts';
-import { names } from '../../src/api/postgres/names.ts';
 import { attributesOf } from '../../src/api/postgres/role-spec.ts';
-import { getObject } from '../../src/kube/read.ts';
-import { observeStore } from '../../src/observe/postgres/store.ts';
 import type { Catalog } from '../../src/postgres/access-catalog.ts';
-import { api, create, patch } from '../support.ts';
-import { NAMESPACE, NODE } from './members.ts';
+import { create, patch } from '../support.ts';
+import { loadedSettings, NODE, reportSettings } from './members.ts';
+import type { Side } from './side.ts';
 
 const ADDRESS = '10.77.0.1';
 const CHANNEL = { stdin: 0, stdout: 1, status: 3, close: 255 };
@@ -21,9 +19,15 @@ export class SimulatedKubelet {
   readonly stuck = new Set<string>();
   /** The clusters in which one has hung. */
   readonly hung = new Set<string>();
-  /** How many commands were no mere reading. */
+  commands = 0;
+  /** How many of them were no mere reading. */
   changes = 0;
   readonly #verifiers = new Map<string, string>();
+  readonly #side: Side;
+
+  constructor(side: Side) {
+    this.#side = side;
+  }
 
   async start(): Promise<void> {
     // The API server's own certificate is the only one for this address.
@@ -42,14 +46,16 @@ export class SimulatedKubelet {
 
   #serve(socket: WebSocket, url: string): void {
     const { pathname, searchParams } = new URL(url, 'https://kubelet');
-    const cluster = pathname.split('/')[3]?.replace(/-\d+-0$/, '') ?? '';
+    const pod = pathname.split('/')[3] ?? '';
+    const cluster = pod.replace(/-\d+-0$/, '');
+    this.commands++;
     socket.on('error', () => undefined);
     if (this.stuck.has(cluster)) return void this.hung.add(cluster);
     const send = (channel: number, text: string): void =>
       socket.send(Buffer.concat([Buffer.of(channel), Buffer.from(text)]));
     let input = '';
     const finish = async (): Promise<void> => {
-      send(CHANNEL.stdout, await this.#outputOf(cluster, searchParams.getAll('command'), input));
+      send(CHANNEL.stdout, await this.#outputOf(cluster, pod, searchParams.getAll('command'), input));
       send(CHANNEL.status, JSON.stringify({ status: 'Success' }));
       socket.close();
     };
@@ -60,9 +66,10 @@ export class SimulatedKubelet {
     });
   }
 
-  async #outputOf(cluster: string, command: string[], input: string): Promise<string> {
-    if (command.includes('howdah-probe')) return JSON.stringify(await this.#probe(cluster));
+  async #outputOf(cluster: string, pod: string, command: string[], input: string): Promise<string> {
+    if (command.includes('howdah-probe')) return JSON.stringify(await this.#probe(cluster, pod));
     if (input.includes('FROM pg_authid')) return JSON.stringify(this.#catalog(cluster));
+    if (input.includes('pg_is_in_recovery()') || input.includes('\\gexec')) return '';
     this.changes++;
     if (command.includes('howdah-patroni')) return JSON.stringify({ ok: true, text: 'reload scheduled' });
     const [verifier] = /SCRAM-SHA-256\$[^']+/.exec(input) ?? [];
@@ -70,13 +77,10 @@ export class SimulatedKubelet {
     return '';
   }
 
-  async #probe(cluster: string): Promise<ProbeOutput> {
-    const config = await getObject(api, {
-      kind: 'ConfigMap',
-      namespace: NAMESPACE,
-      name: names.store(cluster, 'config'),
-    });
-    const { settingsVersion = null } = observeStore(cluster, config ? [config] : []);
+  async #probe(cluster: string, pod: string): Promise<ProbeOutput> {
+    const settingsVersion = await loadedSettings(cluster);
+    // Every change of the settings is followed by a probe, which saves watching them.
+    if (this.#side === 'current') await reportSettings(pod, settingsVersion);
     const server = { settingsVersion, pendingRestart: [], slots: [], databases: ['app', 'postgres'], libraries: [] };
     return { diskBytes: 2 ** 30, usedBytes: 2 ** 26, walBytes: 2 ** 25, busy: false, server };
   }

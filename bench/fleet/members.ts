@@ -1,12 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { labels } from '../../src/api/common/names.ts';
 import type { Live } from '../../src/api/common/objects.ts';
+import type { ServerReport } from '../../src/api/postgres/contract/server-report.ts';
 import { CONTAINER, names, type StoreKey } from '../../src/api/postgres/names.ts';
 import { LEASE_SECONDS, LOOP_SECONDS } from '../../src/builders/postgres/configuration/patroni-dynamic.ts';
 import { getObject } from '../../src/kube/read.ts';
 import { messageOf } from '../../src/lib/message.ts';
 import { timestamp } from '../../src/lib/time.ts';
+import { observeStore } from '../../src/observe/postgres/store.ts';
 import { api, create, patch, say, secondsSince, until } from '../support.ts';
+import type { Side } from './side.ts';
 
 // What Kubernetes's controllers and Patroni would write for a healthy cluster whose first instance leads.
 
@@ -40,14 +43,39 @@ function podStatus(image?: string): object {
   };
 }
 
-export async function startMember({ metadata }: Live<'StatefulSet'>): Promise<void> {
+export async function loadedSettings(cluster: string): Promise<string | null> {
+  const config = await getObject(api, {
+    kind: 'ConfigMap',
+    namespace: NAMESPACE,
+    name: names.store(cluster, 'config'),
+  });
+  return observeStore(cluster, config ? [config] : []).settingsVersion ?? null;
+}
+
+function recordOf(side: Side, pod: string, settingsVersion: string | null): string {
+  const leads = pod.endsWith('-1-0');
+  const member = { state: 'running', role: leads ? 'primary' : 'replica', timeline: 1, xlog_location: LSN };
+  const report = { startedAt: 1, settingsVersion, lostSlots: [], percentUsed: 10, walBytes: 2 ** 25 };
+  const serverReport: ServerReport = leads ? { ...report, catalogs: '1' } : report;
+  return JSON.stringify({
+    ...member,
+    ...(!leads && { replication_state: 'streaming' }),
+    ...(side === 'current' && { writeCheck: { slots: [] }, serverReport }),
+  });
+}
+
+export function reportSettings(name: string, settingsVersion: string | null): Promise<unknown> {
+  const annotations = { status: recordOf('current', name, settingsVersion) };
+  return patch({ kind: 'Pod', namespace: NAMESPACE, name }, { metadata: { annotations } });
+}
+
+export async function startMember(side: Side, { metadata }: Live<'StatefulSet'>): Promise<void> {
   // A watch's copy has lost most of the pod's template.
   const { spec } = (await getObject(api, { kind: 'StatefulSet', namespace: NAMESPACE, name: metadata.name })) ?? {};
   const [cluster, name] = [metadata.labels?.[labels.cluster] ?? '', names.pod(metadata.name)];
   const leads = metadata.name === names.instance(cluster, 1);
   const role = leads ? 'primary' : 'replica';
-  const member = { state: 'running', role, timeline: 1, xlog_location: LSN };
-  const status = JSON.stringify(leads ? member : { ...member, replication_state: 'streaming' });
+  const status = recordOf(side, name, await loadedSettings(cluster));
   const { metadata: marks, spec: pod } = spec?.template ?? {};
   await bindClaim(metadata.name);
   if (leads) {

@@ -3,11 +3,11 @@ import { once } from 'node:events';
 import { openSync, readFileSync } from 'node:fs';
 import { readdir, readFile, writeFile } from 'node:fs/promises';
 import { api, run } from '../support.ts';
+import { type Side, treeOf } from './side.ts';
 
 const STATE = process.env.HOWDAH_LOCAL_STATE ?? '';
 const KUBECONFIG = `${STATE}/operator.kubeconfig`;
 const PORT = 18_080;
-const IMAGE_OPTIONS = readFileSync('Dockerfile', 'utf8').match(/(?<=")--[^"]+/g) ?? [];
 
 interface Request {
   verb: string;
@@ -16,9 +16,16 @@ interface Request {
 }
 
 /** Gives the operator the chart's rights. With no controllers, its Deployment stays empty. */
-export async function installChart(): Promise<void> {
-  await run('helm', ['install', 'howdah', 'charts/howdah', '--namespace', 'howdah-system', '--create-namespace']);
-  await run('kubectl', ['wait', '--for', 'condition=Established', '--filename', 'crds']);
+export async function installChart(side: Side): Promise<void> {
+  await run('helm', [
+    'install',
+    'howdah',
+    `${treeOf(side)}/charts/howdah`,
+    '--namespace',
+    'howdah-system',
+    '--create-namespace',
+  ]);
+  await run('kubectl', ['wait', '--for', 'condition=Established', '--filename', `${treeOf(side)}/crds`]);
   const token = await run('kubectl', [
     'create',
     'token',
@@ -40,13 +47,13 @@ export class Operator {
   readonly #process: ChildProcess;
   readonly #log: string;
 
-  constructor(name: string, isProfiled: boolean) {
-    this.profile = `dist/bench/${name}.cpuprofile`;
-    this.#log = `dist/bench/${name}.log`;
+  constructor(side: Side, name: string, isProfiled: boolean) {
+    this.profile = `dist/bench/${side}-${name}.cpuprofile`;
+    this.#log = `dist/bench/${side}-${name}.log`;
     const args = [
-      ...IMAGE_OPTIONS,
+      ...(readFileSync(`${treeOf(side)}/Dockerfile`, 'utf8').match(/(?<=")--[^"]+/g) ?? []),
       ...(isProfiled ? ['--cpu-prof', '--cpu-prof-dir=.', `--cpu-prof-name=${this.profile}`] : []),
-      'dist/howdah.mjs',
+      `${treeOf(side)}/dist/howdah.mjs`,
       'operator',
       '--port',
       String(PORT),
@@ -67,13 +74,6 @@ export class Operator {
 
   async leasesLost(): Promise<number> {
     return (await this.#logged(/Lost the Lease/g)).length;
-  }
-
-  async accessChecks(): Promise<number> {
-    const metrics = await (await fetch(`http://127.0.0.1:${PORT}/metrics`)).text();
-    return Number(
-      /^howdah_command_duration_seconds_count\{(?=.*"EnsureAccess")(?=.*"done").*\} (\d+)/m.exec(metrics)?.[1],
-    );
   }
 
   async cpuSeconds(): Promise<number> {

@@ -12,7 +12,7 @@ export const microseconds = (): number => Number(process.hrtime.bigint() / 1000n
 /** A sample counts for the first part that has a function on its stack. The bundler numbers names that clash. */
 const PARTS = {
   'Garbage collection': /^\(garbage collector\)$/,
-  Rules: /^(verdicts|phaseOf|holds)\d*$/,
+  Rules: /^runRules\d*$/,
   'XState, and observing': /^(_process|observe)\d*$/,
   'Watches, requests, commands in pods and Node.js': /^/,
 };

@@ -46,6 +46,8 @@ source "$ROOT/local/lib/status.sh"
 source "$ROOT/local/lib/s3.sh"
 # shellcheck source=azure.sh
 source "$ROOT/local/lib/azure.sh"
+# shellcheck source=registries.sh
+source "$ROOT/local/lib/registries.sh"
 # shellcheck source=image-tests.sh
 source "$ROOT/local/lib/image-tests.sh"
 # shellcheck source=old-host.sh

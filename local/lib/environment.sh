@@ -9,6 +9,7 @@ print_environment() {
   printf 'export HOWDAH_LOCAL_STATE=%q\n' "$STATE"
   if [[ -d $NODE_RUNTIME ]]; then printf 'export HOWDAH_IMAGE_NODE=%q\n' "$NODE_RUNTIME/bin/node"; fi
   if [[ -d $CACHE/release-tools ]]; then printf 'export HOWDAH_RELEASE_TOOLS=%q\n' "$CACHE/release-tools/bin"; fi
+  printf 'export HOWDAH_RELEASE_BASES=%q\n' "--debian-base=$(debian_base) --node-base=$(node_base)"
   if [[ -d $CACHE/python-clients ]]; then printf 'export HOWDAH_CLIENT_PYTHON=%q\n' "$CACHE/python-clients/bin/python"; fi
   if [[ -d $RELEASES ]]; then printf 'export HOWDAH_PAST_RELEASES=%q\n' "$RELEASES"; fi
   if [[ -d $STATE/old-host ]]; then printf 'export HOWDAH_OLD_HOST_SRV=%q\n' "$STATE/old-host/srv"; fi

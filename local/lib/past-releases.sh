@@ -59,3 +59,15 @@ ensure_past_releases() {
   build_past_releases
   load_past_releases
 }
+
+# For the fleet benchmark, which needs no image of it.
+build_last_release() {
+  local commit
+  commit=$(release_commits | tail -n 1)
+  cached "$RELEASES/last" "$commit" unpack_and_build_release "$commit" "$RELEASES/last"
+}
+
+unpack_and_build_release() {
+  unpack_release "$1" "$2"
+  (cd "$2" && npm ci --ignore-scripts && npm run build)
+}

@@ -58,6 +58,7 @@ install_conda_programs() {
 
 start_release() {
   cached "$CACHE/release-tools" "${RELEASE_PACKAGES[*]}" conda_create "$CACHE/release-tools" "${RELEASE_PACKAGES[@]}"
+  start_registries
 }
 
 # The drivers of docs/connecting.md. Debian 12 has only version 4 of pgx.

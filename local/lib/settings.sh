@@ -19,6 +19,7 @@ PYTHON_CLIENT_PACKAGES=('python=3.13' psycopg psycopg2 'sqlalchemy=2' asyncpg)
 S3_PACKAGE='seaweedfs=4.18'
 AZURITE_PACKAGE=azurite@3.35.0 # The last for Node.js 20.
 AZURE_CLIENT_PACKAGE=@azure/storage-blob@12.28.0
+VERDACCIO_PACKAGE=verdaccio@6
 OLD_POSTGRES_PACKAGE='postgresql=14'
 POSTGRES_16_PACKAGE='postgresql=16'
 PROMETHEUS_PACKAGE='prometheus=2'

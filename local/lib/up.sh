@@ -79,6 +79,7 @@ bare() {
   step node-modules "npm packages" install_node_modules
   step node-runtime "Node.js for the operator's image" fetch_node_runtime
   step command "The howdah command" build_command
+  step last-release "The last release's command" build_last_release
   step control-plane "etcd and the API server" start_bare_control_plane
 }
 

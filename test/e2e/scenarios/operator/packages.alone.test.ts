@@ -5,6 +5,7 @@ import { dirname, resolve } from 'node:path';
 import { afterAll, beforeAll, expect } from 'vitest';
 import { eventually, kubectl, list, patch, run } from '../../support/kube.ts';
 import { SHARD, SYSTEM, systemOperator } from '../../support/operator.ts';
+import { RedisGroup } from '../../support/redis.ts';
 import { commit, rowsOf } from '../../support/rows.ts';
 import { test } from '../../support/sandbox.ts';
 
@@ -63,6 +64,7 @@ test.concurrent('the tarball and a git URL give operators on Node 20 and 24, whi
       const settings = JSON.stringify({
         clusterLabels: { [SHARD]: name },
         defaultImage: process.env.HOWDAH_POSTGRES_IMAGE,
+        redisImage: process.env.HOWDAH_REDIS_IMAGE,
       });
       const args = [
         'operator',
@@ -99,6 +101,14 @@ test.concurrent('the tarball and a git URL give operators on Node 20 and 24, whi
     expect(await (await fetch(page)).text()).toContain('app.js');
   }
   await eachRuns(shards.map(({ name }) => [name]));
+
+  for (const name of ['tarball20', 'git24']) {
+    const group = await Object.assign(new RedisGroup(namespace, `cache-${name}`), { labels: { [SHARD]: name } }).apply(
+      {},
+    );
+    await group.ready();
+    await group.delete();
+  }
 
   const [{ db }, second, ...rest] = shards;
   const before = await db.incarnations();
