@@ -9,3 +9,6 @@ rules:
   - level: Metadata
     userGroups: [system:serviceaccounts]
     resources: [{group: howdah.dev}]
+  # What the pods of `scripts/bench requests` send.
+  - level: Metadata
+    userGroups: [system:serviceaccounts:bench-requests]

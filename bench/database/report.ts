@@ -3,12 +3,12 @@ import { run } from '../support.ts';
 
 /** `most` and `least` bound the ratio of Howdah's median to the baseline's. */
 export const MEASURES = {
-  create: { title: 'Applied to three ready instances', unit: 's', most: 1.25 },
-  pooled: { title: 'Switchover, through the pooler', unit: 's', most: 0.6 },
+  create: { title: 'Applied to three ready instances', unit: 's', most: 1 },
+  pooled: { title: 'Switchover, through the pooler', unit: 's', most: 0.35 },
   direct: { title: 'Switchover, direct', unit: 's', most: 0.85 },
-  deleted: { title: "Primary's pod deleted", unit: 's', most: 1 },
+  deleted: { title: "Primary's pod deleted", unit: 's', most: 0.5 },
   cut: { title: "Primary's node cut off", unit: 's', most: 0.9 },
-  pgbench: { title: 'pgbench', unit: 'tps', least: 0.95 },
+  pgbench: { title: 'pgbench', unit: 'tps', least: 0.97 },
 };
 export type Measure = keyof typeof MEASURES;
 

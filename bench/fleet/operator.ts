@@ -1,19 +1,14 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { openSync, readFileSync } from 'node:fs';
-import { readdir, readFile, writeFile } from 'node:fs/promises';
+import { readFile, writeFile } from 'node:fs/promises';
+import { requestsSince } from '../audit-log.ts';
 import { api, run } from '../support.ts';
 import { type Side, treeOf } from './side.ts';
 
 const STATE = process.env.HOWDAH_LOCAL_STATE ?? '';
 const KUBECONFIG = `${STATE}/operator.kubeconfig`;
 const PORT = 18_080;
-
-interface Request {
-  verb: string;
-  requestURI: string;
-  requestReceivedTimestamp: string;
-}
 
 /** Gives the operator the chart's rights. With no controllers, its Deployment stays empty. */
 export async function installChart(side: Side): Promise<void> {
@@ -87,16 +82,8 @@ export class Operator {
 
   /** Since it started, by the API server's audit log, and apart from its Lease. */
   async writes(): Promise<string[]> {
-    const logs = (await readdir(STATE)).filter((name) => /^audit.*\.log$/.test(name));
-    const lines = await run('grep', [
-      '-hE',
-      '"verb":"(create|update|patch|delete)"',
-      ...logs.map((name) => `${STATE}/${name}`),
-    ]);
-    return lines
-      .split('\n')
-      .map((line) => JSON.parse(line) as Request)
-      .filter((each) => each.requestReceivedTimestamp > this.#startedAt && !each.requestURI.includes('/leases'))
+    return (await requestsSince(this.#startedAt, '"verb":"(create|update|patch|delete)"'))
+      .filter(({ requestURI }) => !requestURI.includes('/leases'))
       .map(({ verb, requestURI }) => `${verb} ${requestURI}`);
   }
 

@@ -25,7 +25,8 @@ export class StartQueue {
 
   /** By a timer, so that the watches and the Lease are read in between. */
   #goOn(): void {
-    this.#next ??= setTimeout(() => {
+    if (this.#next) return;
+    this.#next = setTimeout(() => {
       this.#next = undefined;
       for (const key of this.#waiting) {
         if (this.#underWay.size >= AT_ONCE) return;

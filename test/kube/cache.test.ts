@@ -12,7 +12,7 @@ const secretOf = (cluster, resourceVersion = '1') => ({
 const shardsOf = (...clusters) => new Set(clusters.map((name) => shardOf(`shop/${name}`)));
 
 async function start() {
-  const api = { secrets: ['a', 'b', 'c'].map((name) => secretOf(name)), listing: undefined, watch: undefined };
+  const api = { secrets: ['a', 'b', 'c'].map((name) => secretOf(name)), listing: Promise.resolve(), watch: undefined };
   const connection = {
     async json({ path }) {
       const items = path.endsWith('/secrets') ? api.secrets : [];

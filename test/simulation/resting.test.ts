@@ -55,7 +55,8 @@ test.for([0, 90])('a password that was changed by hand is put back each time, wi
     for (let round = 0; round < 2; round++) {
       if (down) simulation.killOperator(down);
       append(simulation.world.leader().data, { verifier: 'by hand' });
-      await simulation.until('it is put back', () => verifierIn(simulation) !== 'by hand', (down + 10) * SECOND);
+      await simulation.wait(down + 10);
+      expect(verifierIn(simulation)).toMatch(/^SCRAM/);
     }
   }),
 );

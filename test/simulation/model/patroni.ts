@@ -1,4 +1,5 @@
 import { copyOf, hasAllOf, lsnOf, replay, rewind, startTimeline } from './data.ts';
+import { serverReportOf } from './server-report.ts';
 import { SECOND, sleep, waitUntil } from './time.ts';
 
 /** Those of PostgreSQL's parameters that only change at a restart, as far as scenarios use them. */
@@ -275,19 +276,6 @@ export class Patroni {
     this.#publish();
   }
 
-  #serverReport() {
-    const { data, parameters } = this;
-    const changes = data.wal.filter(({ verifier }) => verifier).length;
-    return {
-      settingsVersion: parameters['howdah.settings_version'] ?? null,
-      startedAt: this.container.startedAt,
-      lostSlots: [],
-      percentUsed: 10,
-      walBytes: 2 ** 25,
-      catalogs: this.isPrimary ? `${this.container.startedAt} ${changes}` : undefined,
-    };
-  }
-
   #publish() {
     const { state, role, data, parameters } = this;
     const reasons = this.pendingRestart.map((name) => [
@@ -299,7 +287,7 @@ export class Patroni {
       xlog_location: lsnOf(data),
       replication_state: this.isStreaming ? 'streaming' : undefined,
       pending_restart_reason: Object.fromEntries(reasons),
-      serverReport: this.world.suffers('pods do not report') ? undefined : this.#serverReport(),
+      serverReport: serverReportOf(this),
     };
     const status = JSON.stringify({ state, role, pause: this.config.pause, writeCheck: {}, ...running });
     this.container.publish({ status }, running ? role : null);

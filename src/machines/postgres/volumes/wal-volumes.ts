@@ -15,7 +15,7 @@ import { instanceNamed } from '../../common/members.ts';
 import { claimOf, newClaimOf, replaceUnboundClaim } from '../../common/volumes/claims.ts';
 import { resizeVolumes } from '../../common/volumes/resizing.ts';
 import { sizeNearest } from '../../common/volumes/size.ts';
-import { leaderOf, lockHolder, primaryOf } from '../members/health.ts';
+import { lockHolder, primaryOf } from '../members/health.ts';
 import type { Rule } from '../types.ts';
 import { isWALVolumeDue, needsWALVolume, primaryWALBytes, walVolumeRefusal, withWALAsVolume } from './wal-state.ts';
 

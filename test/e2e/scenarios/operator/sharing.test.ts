@@ -4,7 +4,7 @@ import { attempt } from '../../support/howdah.ts';
 import { eventually } from '../../support/kube.ts';
 import { test } from '../../support/sandbox.ts';
 
-const NAMES = Array.from({ length: 20 }, (_, index) => `db${index}`).sort();
+const NAMES = Array.from({ length: 20 }, (_, index) => `db${index + 10}`);
 /** They get Services and a status, and no pods. */
 const PODLESS = { instances: 1, storage: { size: '512Mi', className: 'missing' } };
 const SHARING = { replicas: 2, settings: { shareFleet: true } };
@@ -28,7 +28,11 @@ test('replicas share a fleet, take over from one that is cut off, and change to 
   const eachHasOne = () =>
     eventually(async () => {
       const shares = await operator.shares();
-      expect(Object.values(shares).flat().sort()).toEqual(NAMES);
+      expect(
+        Object.values(shares)
+          .flat()
+          .sort((a, b) => a.localeCompare(b)),
+      ).toEqual(NAMES);
       expect(Object.values(shares).map(({ length }) => length > 0)).toEqual([true, true]);
       return shares;
     });
