@@ -92,3 +92,15 @@ def test_a_disk_that_fills_and_a_slot_that_is_lost_are_reported(etcd, primary, r
         psql(primary, "postgres", "SELECT pg_logical_emit_message(true, '', ''), pg_switch_wal()")
         psql(primary, "postgres", "CHECKPOINT")
     until(lambda: report()["lostSlots"] == ["idle"])
+
+
+def test_a_busy_member_tells_its_position_seldom_and_in_the_end_truly(etcd, primary, report):
+    told = set()
+    for _ in range(16):
+        psql(primary, "postgres", "SELECT pg_logical_emit_message(true, '', '')")
+        told.add(etcd.record_of(primary)["xlog_location"])
+        time.sleep(0.5)
+    # Its loop takes a second here.
+    assert len(told) <= 4
+    written = primary.sql("SELECT pg_current_wal_flush_lsn() - '0/0'")
+    until(lambda: etcd.record_of(primary)["xlog_location"] >= written)

@@ -75,17 +75,23 @@ class Kube:
         return self._call("GET", f"pods?{query}")["items"]
 
     def watch_members(self) -> Iterator[list[Json]]:
-        """Gives the members now and at each change, for half a minute."""
+        """Gives the members now and at each change, until the watch breaks."""
         query = urllib.parse.urlencode({"labelSelector": self._selector})
         listed = self._call("GET", f"pods?{query}")
         pods = {pod["metadata"]["name"]: pod for pod in listed["items"]}
+        version = listed["metadata"]["resourceVersion"]
         yield list(pods.values())
-        path = f"pods?{query}&watch=1&timeoutSeconds=30&resourceVersion={listed['metadata']['resourceVersion']}"
-        with self._open("GET", path, seconds=35) as events:
-            for event in map(json.loads, events):
-                if event["type"] == "ERROR":
-                    return
-                pods[event["object"]["metadata"]["name"]] = event["object"]
-                if event["type"] == "DELETED":
-                    del pods[event["object"]["metadata"]["name"]]
-                yield list(pods.values())
+        while True:
+            # The server ends each watch on time, so one that outlasts that has gone silent.
+            path = f"pods?{query}&watch=1&allowWatchBookmarks=1&timeoutSeconds=30&resourceVersion={version}"
+            with self._open("GET", path, seconds=35) as events:
+                for event in map(json.loads, events):
+                    if event["type"] == "ERROR":
+                        return
+                    version = event["object"]["metadata"]["resourceVersion"]
+                    if event["type"] == "BOOKMARK":
+                        continue
+                    pods[event["object"]["metadata"]["name"]] = event["object"]
+                    if event["type"] == "DELETED":
+                        del pods[event["object"]["metadata"]["name"]]
+                    yield list(pods.values())

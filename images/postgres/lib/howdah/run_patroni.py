@@ -8,6 +8,8 @@ from howdah.logs.capture import await_relay
 from howdah.paths import PATRONI_CONFIG
 
 MENDS = (
+    # It must see all that later ones add to the member's record.
+    "positions",
     *("member", "pace", "lost_records", "stale_lock", "session", "write_check", "unlogged", "large_config"),
     *("former_primary", "leftovers", "catch_up", "standby_backup", "server_report"),
 )
