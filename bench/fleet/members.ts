@@ -31,14 +31,22 @@ async function bindClaim(name: string): Promise<void> {
 }
 
 function podStatus(image?: string): object {
-  const now = timestamp(Date.now());
+  // As in a fleet that has run for some time, and has settled.
+  const since = timestamp(Date.now() - 3_600_000);
   const types = ['PodReadyToStartContainers', 'Initialized', 'Ready', 'ContainersReady', 'PodScheduled'];
   return {
     phase: 'Running',
     podIP: '10.244.1.2',
-    conditions: types.map((type) => ({ type, status: 'True', lastTransitionTime: now })),
+    conditions: types.map((type) => ({ type, status: 'True', lastTransitionTime: since })),
     containerStatuses: [
-      { name: CONTAINER, image, imageID: image, ready: true, restartCount: 0, state: { running: { startedAt: now } } },
+      {
+        name: CONTAINER,
+        image,
+        imageID: image,
+        ready: true,
+        restartCount: 0,
+        state: { running: { startedAt: since } },
+      },
     ],
   };
 }

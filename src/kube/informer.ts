@@ -4,7 +4,7 @@ import type { Logger } from 'pino';
 import { type Kind, kinds, type LiveObject } from '../api/common/objects.ts';
 import { messageOf } from '../lib/message.ts';
 import { ApiError, collectionPath, type Connection, hasStatus } from './connection.ts';
-import { ALL_SHARDS, isSubset, NO_SHARDS, type Shards } from './shards.ts';
+import { ALL_SHARDS, common, NO_SHARDS, type Shards } from './shards.ts';
 import { slim } from './slim.ts';
 
 export interface Scope {
@@ -32,6 +32,11 @@ type WatchEvent =
 const keyOf = ({ metadata }: LiveObject): string => `${metadata.namespace}/${metadata.name}`;
 const versionOf = (object: LiveObject): bigint => BigInt(object.metadata.resourceVersion);
 
+function backOff(failures: number, signal: AbortSignal): Promise<void> {
+  const pause = Math.min(250 * 2 ** failures, 5000) * (0.5 + Math.random() / 2);
+  return sleep(pause, undefined, { signal }).catch(() => undefined);
+}
+
 /** Lists and watches one kind. The client's own informer does not page, and gives up or hangs on a broken connection. */
 export class Informer {
   /** Whether the objects are those of now, and not of the last time the watch worked. */
@@ -47,7 +52,9 @@ export class Informer {
   #wanted = ALL_SHARDS;
   /** The shards that it has listed, and has kept up with since. */
   #listed = NO_SHARDS;
-  #endWatch?: () => void;
+  /** Shards that are being listed beside the watch, and what the watch has removed meanwhile, which the list may still have. */
+  #arriving?: { shards: Shards; removed: Map<string, bigint> };
+  #wake = (): void => undefined;
 
   constructor(connection: Connection, scope: Scope, listener: Listener, watchSeconds = 45) {
     this.#connection = connection;
@@ -57,23 +64,8 @@ export class Informer {
   }
 
   async run(signal: AbortSignal, log: Logger): Promise<void> {
-    let failures = 0;
-    while (!signal.aborted) {
-      try {
-        // After any break: a resumed watch would not tell when it has caught up.
-        while (!this.current || this.#lacksShards) await this.#list(signal);
-        await this.#watch(signal);
-        failures = 0;
-      } catch (error) {
-        if (signal.aborted) return;
-        this.#markStale();
-        // A kind whose CRD is not installed would fill the log.
-        const isKnown = hasStatus(error, 410) || (hasStatus(error, 404) && failures > 0);
-        if (!isKnown) log.warn({ ...this.scope, error: messageOf(error) }, 'the watch broke');
-        const pause = Math.min(250 * 2 ** failures++, 5000) * (0.5 + Math.random() / 2);
-        await sleep(pause, undefined, { signal }).catch(() => undefined);
-      }
-    }
+    signal.addEventListener('abort', () => this.#wake());
+    await Promise.all([this.#follow(signal, log), this.#listNewShards(signal, log)]);
   }
 
   /** Whether it has every object of the shard, as they are now. */
@@ -81,16 +73,13 @@ export class Informer {
     return this.current && this.#listed.has(shard);
   }
 
-  /** Forgets all others. It lists again if it lacks any, and the watch of the rest is that much late. */
+  /** Forgets all others. Those that it lacks are listed while the watch goes on. */
   keepOnly(shards: Shards): void {
     this.#wanted = shards;
-    this.#listed = new Set([...this.#listed].filter((shard) => shards.has(shard)));
+    this.#listed = common(this.#listed, shards);
+    if (this.#arriving) this.#arriving.shards = common(this.#arriving.shards, shards);
     for (const [key, held] of this.#objects) if (!this.#isIn(shards, held)) this.#remove(key, versionOf(held));
-    if (this.#lacksShards) this.#endWatch?.();
-  }
-
-  get #lacksShards(): boolean {
-    return !isSubset(this.#wanted, this.#listed);
+    this.#wake();
   }
 
   #isIn(shards: Shards, object: LiveObject): boolean {
@@ -102,9 +91,55 @@ export class Informer {
     if (versionOf(object) > this.#version) this.#put(object);
   }
 
-  async #list(signal: AbortSignal): Promise<void> {
+  async #follow(signal: AbortSignal, log: Logger): Promise<void> {
+    let failures = 0;
+    while (!signal.aborted) {
+      try {
+        // After any break: a resumed watch would not tell when it has caught up.
+        if (!this.current) await this.#list(signal);
+        await this.#watch(signal);
+        failures = 0;
+      } catch (error) {
+        if (signal.aborted) return;
+        this.#markStale();
+        // A kind whose CRD is not installed would fill the log.
+        const isKnown = hasStatus(error, 410) || (hasStatus(error, 404) && failures > 0);
+        if (!isKnown) log.warn({ ...this.scope, error: messageOf(error) }, 'the watch broke');
+        await backOff(failures++, signal);
+      }
+    }
+  }
+
+  async #listNewShards(signal: AbortSignal, log: Logger): Promise<void> {
+    let failures = 0;
+    while (!signal.aborted) {
+      const shards = new Set([...this.#wanted].filter((shard) => !this.#listed.has(shard)));
+      if (!this.current || shards.size === 0) {
+        await new Promise<void>((resolve) => (this.#wake = resolve));
+        continue;
+      }
+      const arriving = { shards, removed: new Map<string, bigint>() };
+      this.#arriving = arriving;
+      try {
+        const { listed } = await this.#read(shards, signal);
+        // Unless the watch has broken meanwhile.
+        if (this.#arriving !== arriving) continue;
+        const isKept = ([key, object]: [string, LiveObject]): boolean =>
+          this.#isIn(arriving.shards, object) && versionOf(object) > (arriving.removed.get(key) ?? 0n);
+        this.#take(new Map([...listed].filter(isKept)), new Set([...this.#listed, ...arriving.shards]));
+        failures = 0;
+      } catch (error) {
+        if (!signal.aborted) log.warn({ ...this.scope, error: messageOf(error) }, 'could not list new shards');
+        await backOff(failures++, signal);
+      } finally {
+        this.#arriving = undefined;
+      }
+    }
+  }
+
+  async #read(shards: Shards, signal: AbortSignal): Promise<{ listed: Map<string, LiveObject>; version: bigint }> {
     const { kind, namespace, labelSelector } = this.scope;
-    const [listed, shards] = [new Map<string, LiveObject>(), this.#wanted];
+    const listed = new Map<string, LiveObject>();
     let page: Page | undefined;
     do {
       const query = { labelSelector, limit: '500', continue: page?.metadata.continue };
@@ -114,19 +149,28 @@ export class Informer {
         if (this.#isIn(shards, object)) listed.set(keyOf(object), slim(object));
       }
     } while (page.metadata.continue);
+    return { listed, version: BigInt(page.metadata.resourceVersion) };
+  }
 
-    const version = BigInt(page.metadata.resourceVersion);
+  #take(listed: Map<string, LiveObject>, shards: Shards): void {
+    this.isListing = true;
+    for (const object of listed.values()) this.#put(object);
+    this.isListing = false;
+    this.#listed = shards;
+    this.current = true;
+    this.#listener.currencyChanged();
+  }
+
+  async #list(signal: AbortSignal): Promise<void> {
+    const shards = this.#wanted;
+    const { listed, version } = await this.#read(shards, signal);
     // Versions only go back when etcd was restored, and then nothing that is held here is true.
     const rewound = version < this.#version;
     this.#version = version;
-    this.isListing = true;
     for (const [key, held] of this.#objects)
       if (rewound || !listed.has(key)) this.#remove(key, rewound ? versionOf(held) : version);
-    for (const object of listed.values()) this.#put(object);
-    this.isListing = false;
-    this.#listed = new Set([...shards].filter((shard) => this.#wanted.has(shard)));
-    this.current = true;
-    this.#listener.currencyChanged();
+    this.#take(listed, common(shards, this.#wanted));
+    this.#wake();
   }
 
   async #watch(signal: AbortSignal): Promise<void> {
@@ -145,13 +189,9 @@ export class Informer {
       signal,
     });
     try {
-      if (this.#lacksShards) return;
-      const lines = createInterface({ input: response });
-      this.#endWatch = () => lines.close();
-      for await (const line of lines) this.#handle(JSON.parse(line) as WatchEvent);
-      if (!response.complete && !this.#lacksShards) throw new Error('the connection was reset');
+      for await (const line of createInterface({ input: response })) this.#handle(JSON.parse(line) as WatchEvent);
+      if (!response.complete) throw new Error('the connection was reset');
     } finally {
-      this.#endWatch = undefined;
       response.destroy();
     }
   }
@@ -174,6 +214,7 @@ export class Informer {
 
   /** A late delete leaves a newer object of the same name alone. */
   #remove(key: string, asOf: bigint): void {
+    this.#arriving?.removed.set(key, asOf);
     const held = this.#objects.get(key);
     if (!held || versionOf(held) > asOf) return;
     this.#objects.delete(key);
@@ -181,6 +222,7 @@ export class Informer {
   }
 
   #markStale(): void {
+    this.#arriving = undefined;
     if (!this.current) return;
     this.current = false;
     this.#listener.currencyChanged();

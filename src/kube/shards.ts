@@ -18,4 +18,4 @@ export function shardsFor(identity: string, everyone: string[]): Shards {
   return new Set([...ALL_SHARDS].filter(wins));
 }
 
-export const isSubset = (some: Shards, of: Shards): boolean => some === of || [...some].every((each) => of.has(each));
+export const common = (some: Shards, others: Shards): Shards => new Set([...some].filter((each) => others.has(each)));

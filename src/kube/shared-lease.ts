@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import type { Logger } from 'pino';
 import { z } from 'zod';
 import type { Live } from '../api/common/objects.ts';
@@ -8,7 +9,7 @@ import { readJson } from '../lib/read-json.ts';
 import { type Connection, hasStatus } from './connection.ts';
 import { type Candidate, DURATION_MS, type Leadership, type OnLead, RENEW_MS, TRUST_MS } from './leadership.ts';
 import { LeaseClient, microTime } from './lease-client.ts';
-import { isSubset, NO_SHARDS, type Shards, shardsFor } from './shards.ts';
+import { NO_SHARDS, type Shards, shardsFor } from './shards.ts';
 
 /** It stands for all holders, so that an operator which does not share waits until they have gone. */
 const SHARED = 'shared';
@@ -56,7 +57,7 @@ export class SharedLease implements Leadership {
     let told = NO_SHARDS;
     const tell = (): void => {
       const [before, now] = [told, this.shards];
-      if (before.size === now.size && isSubset(before, now)) return;
+      if (isDeepStrictEqual(before, now)) return;
       told = new Set(now);
       this.#inUse.add(told);
       const earlier = [...this.#inUse].filter((each) => each !== told);
@@ -93,7 +94,8 @@ export class SharedLease implements Leadership {
     const living = this.#livingHolders(lease);
     if (!living) return;
     const { [identity]: own, ...others } = living;
-    if (!own) [this.#trustedUntil, this.#joinedAt] = [0, started];
+    // After an outage, the others may seem dead only because they are not back yet.
+    if (!own || started >= this.#trustedUntil) [this.#trustedUntil, this.#joinedAt] = [0, started];
     const taken = new Set(Object.values(others).flatMap(({ shards }) => shards));
     const hasJoined = started - (this.#joinedAt ?? started) >= JOIN_MS;
     const wanted = hasJoined ? wantedBy(this.#candidate, Object.keys(others).sort()) : NO_SHARDS;

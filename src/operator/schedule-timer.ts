@@ -1,13 +1,13 @@
 import { type ScheduledTask, schedule, setLogger } from 'node-cron';
 import type { Logger } from 'pino';
 
-/** node-cron would write to the console. A wake-up that it misses is made up for at the machine's next observation. */
+/** node-cron would write to the console. A wake-up that it misses is made up for by the machine's own timer. */
 export function logScheduleTimersTo(log: Logger): void {
   const debug = (message: string | Error): void => log.debug(String(message));
   setLogger({ debug, info: debug, warn: debug, error: (message) => log.error(String(message)) });
 }
 
-/** Wakes a machine when its next schedule is due. Whether anything is, the rules read from status. */
+/** Wakes a machine when its next schedule is due, also if the clock is set meanwhile. Whether anything is, the rules read from status. */
 export class ScheduleTimer {
   readonly #wake: () => void;
   #at?: number;

@@ -104,3 +104,18 @@ def test_a_busy_member_tells_its_position_seldom_and_in_the_end_truly(etcd, prim
     assert len(told) <= 4
     written = primary.sql("SELECT pg_current_wal_flush_lsn() - '0/0'")
     until(lambda: etcd.record_of(primary)["xlog_location"] >= written)
+
+
+def test_no_login_waits_for_a_database_that_is_locked(primary, report):
+    psql(primary, "postgres", "CREATE DATABASE shop")
+    psql(primary, "shop", "CREATE TABLE orders (n int)")
+    writer = primary.connect("shop")
+    locker = primary.connect("shop")
+    writer.cursor().execute("INSERT INTO orders VALUES (1)")
+    steady(lambda: report()["catalogs"])
+    locker.cursor().execute("BEGIN; LOCK pg_class")
+    writer.cursor().execute("INSERT INTO orders VALUES (2)")
+    writer.close()
+    time.sleep(2)
+    assert primary.sql("SELECT count(*) FROM pg_locks WHERE NOT granted") == 0
+    locker.close()

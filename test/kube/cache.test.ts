@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { PassThrough } from 'node:stream';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { labels } from '../../src/api/common/names.ts';
@@ -26,6 +27,7 @@ async function start() {
     },
   };
   const [cache, ending] = [new Cache(connection, [], [POSTGRES]), new AbortController()];
+  setMaxListeners(0, ending.signal);
   onTestFinished(() => ending.abort());
   cache.keepOnly(NO_SHARDS);
   void cache.run(ending.signal, console);
@@ -58,4 +60,21 @@ test('a shard that it gains is current only once every kind is listed, and the o
   finish();
   await vi.waitUntil(() => cache.isCurrent('shop/c'));
   expect(cache.clusterKeys()).toEqual(['shop/b', 'shop/c']);
+});
+
+test('the watch goes on during that list, and what it deletes does not come back', async () => {
+  const { cache, api } = await start();
+  let finish;
+  api.listing = new Promise((resolve) => (finish = resolve));
+  cache.keepOnly(shardsOf('a', 'b', 'c'));
+  await new Promise((resolve) => setTimeout(resolve, 20));
+  for (const event of [
+    { type: 'DELETED', object: secretOf('b', '6') },
+    { type: 'MODIFIED', object: secretOf('a', '7') },
+  ])
+    api.watch.write(`${JSON.stringify(event)}\n`);
+  await vi.waitUntil(() => cache.objectsOf('shop/a')[0].metadata.resourceVersion === '7');
+  finish();
+  await vi.waitUntil(() => cache.isCurrent('shop/b'));
+  expect(cache.clusterKeys()).toEqual(['shop/a', 'shop/c']);
 });

@@ -123,6 +123,16 @@ test.each([
   expect([...second.lease.shards]).toEqual(expect.arrayContaining(before));
 });
 
+test('after an outage of the API server, none takes it all', async () => {
+  const replicas = await threeThatShare();
+  for (const each of replicas.all) each.cutUntil = Date.now() + 40 * SECOND;
+  for (let second = 0; second < 60; second++) {
+    await replicas.wait(1);
+    expect(Math.max(...replicas.shares)).toBeLessThan(110);
+  }
+  expect(replicas.held).toBe(ALL_SHARDS.size);
+});
+
 test('a replica that does not share waits for those that do, and they wait for it', async () => {
   const replicas = await threeThatShare();
   const sole = replicas.start(Lease);

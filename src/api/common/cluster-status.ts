@@ -94,5 +94,7 @@ export const commonStatus = z.object({
 
 export type CommonStatus = z.output<typeof commonStatus>;
 
-export const isReady = (status?: CommonStatus): boolean =>
-  !!status?.conditions?.some((condition) => condition.type === 'Ready' && condition.status === 'True');
+export const holds = (status: CommonStatus | undefined, condition: string): boolean =>
+  !!status?.conditions?.some((each) => each.type === condition && each.status === 'True');
+
+export const isReady = (status?: CommonStatus): boolean => holds(status, 'Ready');

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import { holds } from '../../api/common/cluster-status.ts';
 import type { Manifest } from '../../api/common/objects.ts';
 import { type Cluster, type ClusterResource, isStandby } from '../../api/postgres/cluster.ts';
 import { nameRefusal } from '../../api/postgres/role-spec.ts';
@@ -48,8 +49,8 @@ function parseTime(text: string): string {
 function writablePrimaryOf(cluster: Cluster): string {
   const { name, status } = cluster;
   if (isStandby(cluster)) throw new Error(`${name} is a standby cluster, and takes no writes`);
-  const isAvailable = status.conditions?.some((each) => each.type === 'Available' && each.status === 'True');
-  if (!status.primary || !isAvailable) throw new Error(`${name} has no primary that takes writes: ${status.step}`);
+  if (!status.primary || !holds(status, 'Available'))
+    throw new Error(`${name} has no primary that takes writes: ${status.step}`);
   return status.primary;
 }
 

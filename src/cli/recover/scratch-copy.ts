@@ -1,3 +1,4 @@
+import { holds } from '../../api/common/cluster-status.ts';
 import { addressOf, type Manifest } from '../../api/common/objects.ts';
 import type { ClusterResource } from '../../api/postgres/cluster.ts';
 import { collectionPath, objectPath } from '../../kube/connection.ts';
@@ -6,12 +7,12 @@ import { follow, type Progress } from '../follow.ts';
 import type { Session } from '../session.ts';
 
 function progressOf({ status = {}, metadata }: ClusterResource): Progress {
-  const { state, step, source, conditions = [] } = status;
-  const holds = (type: string): boolean => conditions.some((each) => each.type === type && each.status === 'True');
+  const { state, step, source } = status;
   if (metadata.deletionTimestamp) throw new Error('somebody has deleted the scratch copy');
-  if (holds('Available')) return { done: true };
+  if (holds(status, 'Available')) return { done: true };
   if (source?.phase === 'Failed') throw new Error(`the scratch copy could not be restored: ${source.message}`);
-  if (state === 'Failed' || holds('Stalled')) throw new Error(`the scratch copy could not be restored: ${step}`);
+  if (state === 'Failed' || holds(status, 'Stalled'))
+    throw new Error(`the scratch copy could not be restored: ${step}`);
   return { step, done: false };
 }
 

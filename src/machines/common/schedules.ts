@@ -10,7 +10,7 @@ import type { CommonSchedule } from '../../api/common/schedule.ts';
 import { runRequest } from '../../builders/common/run-request.ts';
 import { canonical, digest } from '../../lib/digest.ts';
 import { timestamp } from '../../lib/time.ts';
-import type { CommonObservation } from '../../observe/common/observation.ts';
+import { type CommonObservation, hasCome } from '../../observe/common/observation.ts';
 import type { ReportedProblem } from '../cluster/progress.ts';
 import type { Decision, RuleResult } from '../cluster/types.ts';
 import { remove } from './child-objects.ts';
@@ -42,7 +42,7 @@ function runDue(
 ): Decision<RequestRun | WriteStatus>[] {
   const { cluster, now } = observation;
   const entry = entries.find(({ name }) => name === schedule.name);
-  if (!entry?.nextRunAt || Date.parse(entry.nextRunAt) > now) return [];
+  if (!entry?.nextRunAt || !hasCome(observation, Date.parse(entry.nextRunAt))) return [];
   const { type, repository } = schedule;
   const name = `${schedule.name}.${entry.nextRunAt.replace(/\D/g, '').slice(0, 12)}`;
   const manifest = runRequest(cluster, { name, type, repository, labels: { [labels.schedule]: schedule.name } });

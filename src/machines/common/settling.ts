@@ -1,3 +1,4 @@
+import { holds } from '../../api/common/cluster-status.ts';
 import { MINUTE } from '../../lib/time.ts';
 import type { CommonObservation } from '../../observe/common/observation.ts';
 import { observeCommonPod } from '../../observe/common/pod.ts';
@@ -18,11 +19,11 @@ export const isHibernating = ({ observation, state }: CommonContext): boolean =>
 
 /** A rule that waits and names no time may be counting one, as do a stall and a maintenance window. */
 export function hasSettled({ observation, decisions }: CommonContext): boolean {
-  const { progress, conditions = [] } = observation.cluster.status;
+  const { status } = observation.cluster;
   return (
-    !progress &&
+    !status.progress &&
     Object.values(decisions).every((decision) => !decision || Number.isFinite(decision.until)) &&
-    !conditions.some(({ type, status }) => type === 'PendingMaintenance' && status === 'True') &&
+    !holds(status, 'PendingMaintenance') &&
     havePodsSettled(observation)
   );
 }

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { repositoryKey } from '../../../src/builders/postgres/backups/repository-status.ts';
 import { MINUTE } from '../../../src/lib/time.ts';
-import { describeUnusedSettings, patienceWithHoles } from '../../../src/machines/postgres/backups/backlog.ts';
+import { patienceWithHoles } from '../../../src/machines/postgres/backups/backlog.ts';
+import { describeUnusedSettings } from '../../../src/machines/postgres/status/unused-settings.ts';
 import { nextTaker } from '../../../src/machines/postgres/backups/taker.ts';
 import { waitBeforeChange } from '../../../src/machines/postgres/updating/one-at-a-time.ts';
 import { clusterOf, decide, world } from '../../support/world.ts';

@@ -13,34 +13,46 @@ def _writes_to(*catalogs: str) -> str:
       + pg_stat_get_tuples_deleted(oid)) FROM unnest(ARRAY[{names}]::regclass[]) oid)"""
 
 
-SHARED = f"""
-SELECT current_setting('track_counts')::boolean, pg_postmaster_start_time(),
-  {_writes_to("pg_authid", "pg_auth_members", "pg_database", "pg_db_role_setting", "pg_shdescription")}
+def _versions_in(rows: str) -> str:
+    return f"(SELECT ARRAY[count(*), sum(xmin::text::bigint)] FROM {rows})"
+
+
+PATIENCE = "SET statement_timeout = '5s';"
+SHARED_CATALOGS = ("pg_authid", "pg_auth_members", "pg_database", "pg_db_role_setting", "pg_shdescription")
+# A session holds its counts back for as long as it is in a transaction.
+SHARED = f"""{PATIENCE}
+SELECT current_setting('track_counts')::boolean, pg_postmaster_start_time(), {_writes_to(*SHARED_CATALOGS)},
+  {", ".join(map(_versions_in, SHARED_CATALOGS))}
 """
-DATABASES = f"""
+# A login that waits for a lock keeps its connection slot, even after the client has given up.
+DATABASES = f"""{PATIENCE}
 SELECT {NAME_IN_HEX}, pg_stat_get_db_stat_reset_time(oid),
-  pg_stat_get_db_tuples_inserted(oid) + pg_stat_get_db_tuples_updated(oid) + pg_stat_get_db_tuples_deleted(oid)
-FROM pg_database WHERE datallowconn AND NOT datistemplate AND datconnlimit <> -2 ORDER BY oid
+  pg_stat_get_db_tuples_inserted(oid) + pg_stat_get_db_tuples_updated(oid) + pg_stat_get_db_tuples_deleted(oid),
+  oid IN (SELECT CASE locktype WHEN 'object' THEN objid ELSE database END FROM pg_locks
+    WHERE mode IN ('ShareLock', 'AccessExclusiveLock') AND (classid = 'pg_database'::regclass OR relation < 16384))
+FROM pg_database WHERE datallowconn AND datname <> 'template1' AND datconnlimit <> -2 ORDER BY oid
 """
-# The counts of pg_class move with each temporary table, so its rows' versions are taken instead.
-IN_DATABASE = f"""
+# The counts of pg_class move with each temporary table.
+IN_DATABASE = f"""{PATIENCE}
 SELECT {_writes_to("pg_namespace", "pg_extension", "pg_default_acl", "pg_proc", "pg_foreign_table")},
-  count(*), sum(xmin::text::bigint) FROM pg_class WHERE relpersistence <> 't'
+  {_versions_in("pg_class WHERE relpersistence <> 't'")}
 """
 
 
 class Catalogs:
     def __init__(self) -> None:
-        self._read: dict[tuple[object, ...], object] = {}
+        # By database: its count of writes when it was last opened, and what was found in it.
+        self._read: dict[str, tuple[object, object]] = {}
 
     def version(self) -> str | None:
         """None if PostgreSQL keeps no counts. Only databases that were written to since the last time are opened."""
         [(is_counting, *shared)] = query(SHARED)
         if not is_counting:
             return None
-        self._read = {
-            (name, reset, writes): self._read.get((name, reset, writes))
-            or (name, reset, query(IN_DATABASE, from_hex(name)))
-            for name, reset, writes in query(DATABASES)
-        }
-        return hashlib.sha256(repr([shared, *self._read.values()]).encode()).hexdigest()[:16]
+        found = []
+        for name, reset, writes, is_locked in query(DATABASES):
+            if not is_locked and self._read.get(name, (None, None))[0] != (reset, writes):
+                self._read[name] = (reset, writes), (reset, query(IN_DATABASE, from_hex(name)))
+            found.append((name, self._read.get(name, (None, None))[1]))
+        self._read = {name: self._read[name] for name, _ in found if name in self._read}
+        return hashlib.sha256(repr([shared, found]).encode()).hexdigest()[:16]

@@ -1,4 +1,5 @@
 import type { WriteOperation } from '../../../actors/common/write-run.ts';
+import { holds } from '../../../api/common/cluster-status.ts';
 import type { CommonOperation } from '../../../api/common/operation.ts';
 import type { CommonInstance } from '../../../observe/common/instance.ts';
 import type { CommonObservation } from '../../../observe/common/observation.ts';
@@ -28,7 +29,7 @@ function awaitsEffects<I extends CommonInstance>(
   const { cluster, instances, endedOperations } = observation;
   const wasDeleted =
     !!status?.queuedBehind && endedOperations.every(({ metadata }) => metadata.uid !== status.queuedBehind);
-  const isStalled = cluster.status.conditions?.some(({ type, status }) => type === 'Stalled' && status === 'True');
+  const isStalled = holds(cluster.status, 'Stalled');
   return (
     wasDeleted &&
     !isStalled &&

@@ -1,6 +1,7 @@
 import type { WriteStatus } from '../../../actors/common/write-status.ts';
 import type { EnsureAccess } from '../../../actors/postgres/access/ensure-access.ts';
 import { isStandby } from '../../../api/postgres/cluster.ts';
+import { names } from '../../../api/postgres/names.ts';
 import { secretNameOf } from '../../../builders/postgres/access/role-secret.ts';
 import { loginIn, overlapEnd, rotationTime } from '../../../builders/postgres/access/rotation.ts';
 import { tlsSecretsOf } from '../../../builders/postgres/certificates.ts';
@@ -103,12 +104,13 @@ export const keepAccess: Rule<EnsureAccess | WriteStatus> = (observation) => {
   const primary = writer?.pod?.reachable && writer.pod.member?.timeline ? writer.name : undefined;
   const version = wantedAccessVersion(observation);
   const stages = rotationStages(observation);
+  const next = childOf(observation, 'Secret', names.nextPasswords(observation.cluster.name));
   const isFailing = accessProblem(observation) || status.accessVersion !== version;
   const isPolled = hasUnwatchedInputs(observation) || stages.some(({ isDue }) => isDue);
   const everyMs = isFailing ? FAILING_POLL_MS : isPolled ? DRIFT_POLL_MS : undefined;
   return checkForDrift(
     observation,
-    { key: 'access', inputs: [version, primary, stages], everyMs },
+    { key: 'access', inputs: [version, primary, stages, next?.metadata.resourceVersion], everyMs },
     { type: 'EnsureAccess', primary, version },
     'Checking roles, databases and their Secrets',
   );

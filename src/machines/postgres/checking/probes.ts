@@ -72,6 +72,8 @@ function wishesByReport(observation: Observation, { pod }: Instance, report: Ser
     [isLeader && instances.some(({ name }) => report.lostSlots.includes(names.slot(name))), 2],
     [isLeader && cluster.spec.replication.slots.some(isAmiss), 10],
     [!!pod?.probe && !pod.probe.server, 10],
+    // The remedy depends on whether the disk is shared.
+    [pod?.member?.writeCheck?.refusal?.cause === 'DiskFull', 30],
   ];
 }
 

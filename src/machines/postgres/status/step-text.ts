@@ -11,7 +11,6 @@ import { changesAwaitingWindow, describeHeldBack, pendingMaintenance } from '../
 import { accessProblem, awaitAccess } from '../access/roles.ts';
 import { awaitSecretCopies } from '../access/secret-copies.ts';
 import { awaitFirstSurvey } from '../backups/archiving.ts';
-import { describeUnusedSettings } from '../backups/backlog.ts';
 import { protectionProblem } from '../backups/problems.ts';
 import { awaitCertificate } from '../certificates/certificates.ts';
 import { describeUndeclaredSlots } from '../checking/slots.ts';
@@ -28,6 +27,7 @@ import type { Context } from '../types.ts';
 import { changesAhead } from '../updating/changes.ts';
 import { pendingUpgrade, versionProblem } from '../upgrading/target.ts';
 import { walVolumeProblem } from '../volumes/wal-volumes.ts';
+import { describeUnusedSettings } from './unused-settings.ts';
 
 const WAITS_FOR_OTHER_REGIONS = Object.keys({
   awaitAccess,

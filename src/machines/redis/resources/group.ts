@@ -61,6 +61,7 @@ export const publishGroup: RedisRule<PublishGroup> = (observation) => {
     key: 'group',
     version: digest([
       resource.metadata.generation,
+      cluster.spec.inheritedMetadata,
       layoutOf(observation),
       secrets,
       !trier,
