@@ -23,6 +23,7 @@ export default defineConfig({
       },
       { test: { name: 'simulation', include: ['test/simulation/*.test.ts'], testTimeout: MINUTE, maxWorkers: '100%' } },
       { test: { name: 'settled-cluster', include: ['test/simulation/settled-cluster.ts'], testTimeout: MINUTE } },
+      { test: { name: 'search', include: ['dist/faults/search.mjs'], exclude: [], testTimeout: 0 } },
       {
         // These disturb the API server, the CRDs or the installed operator, and so every other test.
         test: { ...slow, name: 'e2e-alone', include: [ALONE], fileParallelism: false, sequence: { groupOrder: 1 } },

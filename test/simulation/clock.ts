@@ -1,8 +1,17 @@
+import { syncBuiltinESMExports } from 'node:module';
+import timers from 'node:timers/promises';
 import { vi } from 'vitest';
 import { SimulatedClock } from 'xstate';
 
 export const START = Date.parse('2030-06-05T12:00:00Z');
 const CRYPTO = ['generateKey', 'importKey', 'exportKey', 'sign', 'verify', 'digest'];
+
+const sleep = (ms, value, { signal } = {}) =>
+  new Promise((resolve, reject) => {
+    signal?.throwIfAborted();
+    signal?.addEventListener('abort', () => reject(signal.reason), { once: true });
+    setTimeout(resolve, ms, value);
+  });
 
 /**
  * The chart runs on XState's simulated clock. `Date` and Node's timers, which the rest of the operator uses, are kept
@@ -14,6 +23,9 @@ export class Clock {
 
   constructor(random) {
     vi.useFakeTimers({ now: START, toFake: ['Date', 'setTimeout', 'clearTimeout', 'setInterval', 'clearInterval'] });
+    // Fake timers do not reach this one, so a pause would end after real time, and sooner or later with the load.
+    vi.spyOn(timers, 'setTimeout').mockImplementation(sleep);
+    syncBuiltinESMExports();
     vi.spyOn(Math, 'random').mockImplementation(() => random.next());
     // Certificates are made on other threads, in real time. The clock waits for them, or no run could be repeated.
     for (const method of CRYPTO) {
@@ -39,5 +51,6 @@ export class Clock {
   restore() {
     vi.useRealTimers();
     vi.restoreAllMocks();
+    syncBuiltinESMExports();
   }
 }

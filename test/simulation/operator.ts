@@ -1,6 +1,5 @@
 import { setMaxListeners } from 'node:events';
 import { pino } from 'pino';
-import { vi } from 'vitest';
 import { settingsSchema } from '../../src/api/operator/settings.ts';
 import { POSTGRES } from '../../src/api/postgres/names.ts';
 import { Fleet } from '../../src/debug/fleet.ts';
@@ -11,16 +10,6 @@ import { Supervisor } from '../../src/operator/supervisor.ts';
 import { postgresPlanner } from '../../src/plan/postgres/planner.ts';
 
 // The only file of the simulation that imports from src.
-
-// Fake timers do not reach this module, so a pause would end after real time, and sooner or later with the load.
-vi.mock('node:timers/promises', () => ({
-  setTimeout: (ms, value, { signal } = {}) =>
-    new Promise((resolve, reject) => {
-      signal?.throwIfAborted();
-      signal?.addEventListener('abort', () => reject(signal.reason), { once: true });
-      setTimeout(resolve, ms, value);
-    }),
-}));
 
 const settings = settingsSchema.parse({ images: { 15: 'howdah-postgres:15', 18: 'howdah-postgres:18' } });
 const metrics = new Metrics();

@@ -90,7 +90,8 @@ export function run({ name, given, when, afterwards }, { seed = 0, mortal = fals
     const result = await when(simulation);
     await comeToRest(simulation);
     afterwards?.(simulation, result);
-    return { endState: endStateOf(simulation), trace: simulation.lines, operatorStarts: simulation.operatorStarts };
+    const { lines, operatorStarts, faultsStruck } = simulation;
+    return { endState: endStateOf(simulation), trace: lines, operatorStarts, faultsStruck };
   };
   return withCluster(given, play, seed);
 }

@@ -29,6 +29,7 @@ export class Simulation {
   /** Whether random faults strike in this run. */
   isFaulty = false;
   faultsLeft = 0;
+  faultsStruck = 0;
   /** Time passes in coarser ticks where a test only waits for a deadline. */
   tickMs = TICK_MS;
   /** Called before each of the operator's calls is answered, with the steps that it is in. */
@@ -209,7 +210,10 @@ export class Simulation {
   #perhapsFault(chance) {
     if (this.faultsLeft === 0 || !this.random.chance(chance)) return;
     this.faultsLeft--;
+    const { length } = this.lines;
     this.random.pick(faults)(this);
+    // One that finds nothing to strike leaves no trace.
+    if (this.lines.length > length) this.faultsStruck++;
   }
 
   #check(when, ...args) {

@@ -29,16 +29,18 @@ const failsBy = (trouble) => ({
 export const upgradeScenarios = {
   'an upgrade': {
     given: WITH_BACKUPS,
-    async when({ user }) {
+    async when(simulation) {
+      const { world, user } = simulation;
       const { dataID } = user.status;
       await user.upgrade(18);
+      // One that has failed is tried again only after some minutes.
+      await simulation.until('it has a backup', () => world.repository.backups.at(-1).data.version === 18, 15 * 60_000);
       return dataID;
     },
     afterwards({ world, user }, dataID) {
       expect(versionsOf(world)).toEqual([18, 18, 18]);
       expect(user.status.dataID).not.toBe(dataID);
       expect(user.status.beforeUpgrade.volumes.filter((name) => claimsOf(world).includes(name))).toHaveLength(3);
-      expect(world.repository.backups.at(-1).data.version).toBe(18);
     },
   },
 
