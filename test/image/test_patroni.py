@@ -117,3 +117,15 @@ def test_a_fenced_member_stops_cleanly_and_waits_at_the_open_gate(cluster, etcd)
     one.run("howdah-stop")
     etcd.set_gate(open=True)
     until(lambda: one.holds(IS_PRIMARY))
+
+
+def test_a_replica_that_restarts_is_not_promoted_by_an_older_lock_with_its_name(cluster, etcd):
+    one = first_primary(etcd, cluster.instance(Member).boot())
+    etcd.set_gate(open=True)
+    two = cluster.instance(Member).boot()
+    until(lambda: one.holds("EXISTS (SELECT FROM pg_stat_replication WHERE sync_state = 'sync')"))
+    two.crash()
+    etcd.run("etcdctl", "put", "/howdah/patroni/leader", two.pod)
+    two.boot()
+    until(lambda: "unknown" in etcd.run("etcdctl", "get", "/howdah/patroni/sync"))
+    assert not two.holds(IS_PRIMARY)

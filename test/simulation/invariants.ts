@@ -166,6 +166,7 @@ function noRestartWithoutAChangeOfIntent({ world, user }) {
       const instance = disrupted(write, world);
       if (!world.instances().includes(instance) || mayStopAll(world)) return undefined;
       if (user.mayRestart.delete(instance)) return undefined;
+      if (world.containers.get(`${instance}-0`)?.patroni?.hasStartedWithDefaults) return undefined;
       if (!moves.includes(instance)) return `${instance} was restarted, though nothing asks for it`;
       moves.splice(moves.indexOf(instance), 1);
       return undefined;

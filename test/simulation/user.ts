@@ -104,7 +104,13 @@ export class User {
       this.edit({ version, upgrade: { keepOldFor: `${attempt}d` } });
       const hasEnded = ({ version: found, upgrade, failedUpgrade }) =>
         !upgrade && (found === version || failedUpgrade?.generation === generation());
-      await this.#simulation.until('the upgrade has ended', () => hasEnded(this.status), 15 * 60 * SECOND);
+      const isAdvised = ({ state, step }) => state === 'Failed' && step.includes('RevertUpgrade');
+      const isOver = () => hasEnded(this.status) || (this.#simulation.isFaulty && isAdvised(this.status));
+      await this.#simulation.until('the upgrade has ended', isOver, 15 * 60 * SECOND);
+      if (hasEnded(this.status)) continue;
+      await this.operate({ type: 'RevertUpgrade', acceptDataLoss: true });
+      this.edit({ version: this.status.version });
+      await this.ready();
     }
     await this.ready();
   }

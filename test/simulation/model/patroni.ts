@@ -21,8 +21,9 @@ export class Patroni {
   isBusy = false;
   mustRestart = false;
   isStoppedByHand = false;
+  /** It had no configuration to start with. */
+  hasStartedWithDefaults = false;
   #startedWith = {};
-  #lastHolder;
 
   constructor(container) {
     this.container = container;
@@ -104,7 +105,9 @@ export class Patroni {
   }
 
   #loadConfig() {
-    const { config } = this.world.stored('config');
+    // Patroni keeps a copy in the data directory.
+    const { config = this.container.volume.config } = this.world.stored('config');
+    this.container.volume.config = config;
     if (config) this.config = JSON.parse(config);
   }
 
@@ -133,7 +136,8 @@ export class Patroni {
     yield* this.container.work(SECOND);
     this.data.wasPrimary &&= this.world.lockHolder() === this.name;
     // A standby may have no lower limit than the last primary had.
-    const wanted = Number(this.parameters.max_connections);
+    this.hasStartedWithDefaults = !this.config.postgresql;
+    const wanted = Number(this.parameters.max_connections ?? 100);
     const least = this.data.wasPrimary ? 0 : (this.world.maxConnections ?? 0);
     this.#startedWith = { ...this.parameters, max_connections: String(Math.max(wanted, least)) };
     if (this.data.wasPrimary) this.synchronous = listOf(this.world.stored('sync').sync_standby);
@@ -165,9 +169,10 @@ export class Patroni {
     if (!world.hasStore('leader')) return;
     const holder = world.lockHolder();
     // The image's `stale_lock.py`.
-    if (holder === this.name && this.#lastHolder && this.#lastHolder !== this.name)
+    const { volume } = this.container;
+    if (holder === this.name && volume.sawAnotherLeader)
       return world.store('sync', { leader: 'unknown', sync_standby: null });
-    this.#lastHolder = holder;
+    volume.sawAnotherLeader = !!holder && holder !== this.name;
     if (holder === this.name || (!holder && this.#mayLead())) yield* this.#lead();
     else if (this.isPrimary) yield* this.#demote();
     else yield* this.#follow();

@@ -105,9 +105,11 @@ export const recoverRecord: Rule<RecoverRecord> = (observation, { backoffs }): D
   const lastTry = Object.values(backoffs).find(({ type }) => type === 'RecoverRecord');
   const wayOut = away ? `Bring back ${away.name}` : 'Wait for that';
   const hindrance = lastTry && !away ? ` That has failed, since ${lastTry.reason}.` : '';
+  // Its pg_upgrade may not have finished.
+  const revert = observation.cluster.status.upgrade?.stage === 'finishing' ? ', go back with a RevertUpgrade' : '';
   const bar = transientProblem(
     'NoSafeStandby',
-    `There is no primary, and no replica is promoted: Patroni's record of how far the last one came was lost, so the data of every instance must be compared.${hindrance} ${hindrance ? 'Mend that' : wayOut}, or accept a loss with a Failover operation`,
+    `There is no primary, and no replica is promoted: Patroni's record of how far the last one came was lost, so the data of every instance must be compared.${hindrance} ${hindrance ? 'Mend that' : wayOut}${revert}, or accept a loss with a Failover operation`,
   );
   return away ? [bar] : [recovery, bar];
 };

@@ -1,11 +1,26 @@
 """For a lock that is put back from an older copy. Patroni would promote the member that it names, and ask nothing."""
 
+from contextlib import suppress
+
 from patroni.exceptions import DCSError
 from patroni.ha import Ha
 
+from howdah.paths import DATA
+
 # As the operator writes it. It bars every replica until the operator has compared their data.
 LOST_LEADER = "unknown"
+# It exists while the lock, as last seen, is another member's. A Patroni that has just started has only this to go by.
+SAW_ANOTHER_LEADER = DATA.with_name("saw-another-leader")
 load_cluster_from_dcs = Ha.load_cluster_from_dcs
+
+
+def note_leader(is_another: bool) -> None:
+    # The disk may be full.
+    with suppress(OSError):
+        if not is_another:
+            SAW_ANOTHER_LEADER.unlink(missing_ok=True)
+        elif not SAW_ANOTHER_LEADER.exists():
+            SAW_ANOTHER_LEADER.touch()
 
 
 def load_cluster_unless_lock_is_stale(ha: Ha) -> None:
@@ -13,8 +28,10 @@ def load_cluster_unless_lock_is_stale(ha: Ha) -> None:
     load_cluster_from_dcs(ha)
     # A member only ever takes a lock that it has seen free.
     was_anothers = before and not before.is_unlocked() and before.leader.name != ha.state_handler.name
-    was_stale = getattr(ha, "has_stale_lock", False)
+    was_stale = getattr(ha, "has_stale_lock", False) or SAW_ANOTHER_LEADER.exists()
     ha.has_stale_lock = ha.has_lock(False) and not ha.is_leader() and (was_anothers or was_stale)
+    if not ha.has_stale_lock:
+        note_leader(is_another=not ha.cluster.is_unlocked() and not ha.has_lock(False))
     if not ha.has_stale_lock or ha.is_paused():
         return
     # The record of the standbys may be as old, and may be put back a moment later.
