@@ -166,7 +166,9 @@ function noRestartWithoutAChangeOfIntent({ world, user }) {
       const instance = disrupted(write, world);
       if (!world.instances().includes(instance) || mayStopAll(world)) return undefined;
       if (user.mayRestart.delete(instance)) return undefined;
-      if (world.containers.get(`${instance}-0`)?.patroni?.hasStartedWithDefaults) return undefined;
+      const { patroni, version } = world.containers.get(`${instance}-0`) ?? {};
+      // The latter is left from an upgrade that was given up.
+      if (patroni?.hasStartedWithDefaults || version > user.status.version) return undefined;
       if (!moves.includes(instance)) return `${instance} was restarted, though nothing asks for it`;
       moves.splice(moves.indexOf(instance), 1);
       return undefined;

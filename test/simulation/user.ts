@@ -123,19 +123,34 @@ export class User {
    * Until status says Ready, and it is true: every member works, and the primary in status has just taken a commit.
    * With a repository, there must be a backup too.
    */
-  ready() {
+  async ready() {
+    await this.#simulation.until('the cluster is ready', () => this.#isReady() || this.#mustChoosePrimary());
+    if (this.#isReady()) return;
+    const [best] = this.#world
+      .members()
+      .filter(({ data }) => data)
+      .sort((a, b) => b.data.timeline - a.data.timeline || b.data.wal.length - a.data.wal.length);
+    await this.operate({ type: 'Failover', acceptDataLoss: true }, () => best.container.instance);
+    await this.ready();
+  }
+
+  #isReady() {
     const world = this.#world;
-    return this.#simulation.until('the cluster is ready', () => {
-      const { status, observedGeneration } = this.condition('Ready') ?? {};
-      return (
-        status === 'True' &&
-        observedGeneration === world.cluster.metadata.generation &&
-        (!world.cluster.spec.backup || this.status.lastBackupAt) &&
-        world.instances().every((instance) => world.working(instance)) &&
-        world.working(this.status.primary)?.isPrimary &&
-        world.client.acknowledged.at(-1)?.at > Date.now() - SECOND
-      );
-    });
+    const { status, observedGeneration } = this.condition('Ready') ?? {};
+    return (
+      status === 'True' &&
+      observedGeneration === world.cluster.metadata.generation &&
+      (!world.cluster.spec.backup || this.status.lastBackupAt) &&
+      world.instances().every((instance) => world.working(instance)) &&
+      world.working(this.status.primary)?.isPrimary &&
+      world.client.acknowledged.at(-1)?.at > Date.now() - SECOND
+    );
+  }
+
+  /** The primary and Patroni's records were both lost while an instance was being cloned. Only a person knows that. */
+  #mustChoosePrimary() {
+    const { state, step } = this.status;
+    return this.#simulation.isFaulty && state === 'Failed' && /has no data.*Failover/.test(step);
   }
 
   /** Faults can make it fail. It is then asked for again. */

@@ -28,6 +28,8 @@ async function compareVolumes(candidates: string[], { run, observation }: Tools)
   const writer = copies.find(({ name, wasPrimary }) => wasPrimary && !isAtGate(name));
   if (writer) return `${writer.name} may still take writes`;
   const [best] = copies;
+  const empty = probes.find(({ volume }) => volume?.holds === 'nothing');
+  if (empty) return `${empty.name} has no data, and nothing shows whether it has lost any`;
   const unread = candidates.find((name) => !copies.some((copy) => copy.name === name));
   if (unread || !best) return `the data of ${unread} cannot be read`;
   // A replica that was promoted by hand looks furthest ahead until Patroni has rewound it.
