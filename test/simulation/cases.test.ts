@@ -96,6 +96,17 @@ test('case 42: an asynchronous cluster waits for a last primary that is only lat
     world.cure('a subscriber is attached');
   }));
 
+test("a switchover goes on after Patroni's configuration, with the gate, was deleted", () =>
+  story({}, async (simulation) => {
+    const { world, user } = simulation;
+    world.afflict('Patroni puts requests off', 10);
+    const statusOf = user.request({ type: 'Switchover' });
+    await simulation.until('Patroni has the request', () => world.stored('failover').member);
+    for (const key of ['config', 'failover']) user.delete('ConfigMap', `db.patroni-${key}`);
+    await simulation.until('it has ended', () => statusOf().finishedAt);
+    expect(statusOf().phase).toBe('Succeeded');
+  }));
+
 test('case 44: a switchover that a change needs, and that cannot succeed, ends in Stalled', () =>
   story({}, async (simulation) => {
     const { world, user } = simulation;

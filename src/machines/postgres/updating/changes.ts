@@ -39,12 +39,14 @@ function parameterChanges(observation: Observation, primary: Instance): Change<I
 /** What the cluster has ahead of it, in order. */
 export const changesAhead = memoize((observation: Observation): Change<Instance>[] => {
   if (isCuttingOver(observation.cluster.status)) return [];
-  const primary = observation.store.gate.open ? primaryOf(observation) : undefined;
+  const primary = primaryOf(observation);
+  // The steps of a change would not open the gate.
+  if (!primary || !observation.store.gate.open) return requestedFailover(observation);
   return [
     ...requestedFailover(observation),
-    ...(primary && mustStepDown(observation, primary) ? [stepDown(observation, primary)] : []),
+    ...(mustStepDown(observation, primary) ? [stepDown(observation, primary)] : []),
     ...changesOf(members, observation, primary),
-    ...(primary ? parameterChanges(observation, primary) : []),
+    ...parameterChanges(observation, primary),
   ];
 });
 
