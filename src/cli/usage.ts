@@ -3,7 +3,7 @@ import type { ClusterResource } from '../api/postgres/cluster.ts';
 import type { Executor } from '../lib/executor.ts';
 import { describeBytes } from '../lib/quantity.ts';
 import { SECOND } from '../lib/time.ts';
-import { readActivity } from '../postgres/activity.ts';
+import { readConnections } from '../postgres/activity.ts';
 import { runProbe } from '../postgres/probe.ts';
 import { instancesOf } from './instances.ts';
 import type { Session } from './session.ts';
@@ -19,7 +19,7 @@ export const describeDiskUse = ({ usedBytes, diskBytes }: { usedBytes: number; d
 async function measure(run: Executor, instance: string, usage: Usage): Promise<void> {
   const { walDisk, ...disk } = await runProbe(run, instance);
   usage.disk = `${describeDiskUse(disk)}${walDisk ? `, WAL ${describeDiskUse(walDisk)}` : ''}`;
-  const { used, limit } = (await readActivity(run, instance)).connections;
+  const { used, limit } = await readConnections(run, instance);
   usage.connections = `${used}/${limit}`;
 }
 

@@ -40,6 +40,13 @@ export type HeavyStatement = z.output<typeof statement>;
 
 const CLIENTS = "FROM pg_stat_activity WHERE backend_type = 'client backend' AND pid <> pg_backend_pid()";
 
+const CONNECTIONS = `json_build_object(
+  'used', (SELECT count(*) ${CLIENTS}),
+  'limit', current_setting('max_connections')::int - current_setting('superuser_reserved_connections')::int
+    - coalesce(current_setting('reserved_connections', true)::int, 0),
+  'byState', (SELECT coalesce(json_object_agg(state, count), '{}')
+    FROM (SELECT coalesce(state, 'starting') AS state, count(*) ${CLIENTS} GROUP BY 1 ORDER BY 2 DESC) states))`;
+
 const ACTIVITY = `
   SELECT json_build_object(
     'sessions', ARRAY(SELECT json_build_object(
@@ -49,12 +56,7 @@ const ACTIVITY = `
       'blockedBy', ARRAY(SELECT DISTINCT unnest(pg_blocking_pids(pid)) WHERE wait_event_type = 'Lock'))
       FROM pg_stat_activity WHERE datid IS NOT NULL AND pid <> pg_backend_pid() AND leader_pid IS NULL
       ORDER BY xact_start, pid),
-    'connections', json_build_object(
-      'used', (SELECT count(*) ${CLIENTS}),
-      'limit', current_setting('max_connections')::int - current_setting('superuser_reserved_connections')::int
-        - coalesce(current_setting('reserved_connections', true)::int, 0),
-      'byState', (SELECT coalesce(json_object_agg(state, count), '{}')
-        FROM (SELECT coalesce(state, 'starting') AS state, count(*) ${CLIENTS} GROUP BY 1 ORDER BY 2 DESC) states)),
+    'connections', ${CONNECTIONS},
     'vacuumHeldBy', ARRAY(SELECT to_json(holders) FROM (
       SELECT CASE backend_type WHEN 'walsender' THEN 'standby' ELSE 'session' END AS kind,
         CASE backend_type WHEN 'walsender' THEN application_name ELSE pid::text END AS name,
@@ -81,6 +83,10 @@ const STATEMENTS = `
 
 export async function readActivity(run: Executor, instance: string): Promise<Activity> {
   return activity.parse(JSON.parse(await runSQL(run, instance, ACTIVITY)));
+}
+
+export async function readConnections(run: Executor, instance: string): Promise<Activity['connections']> {
+  return activity.shape.connections.parse(JSON.parse(await runSQL(run, instance, `SELECT ${CONNECTIONS}`)));
 }
 
 /** Of every database. Nothing, unless this one has pg_stat_statements. */
