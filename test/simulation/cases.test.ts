@@ -107,6 +107,18 @@ test("a switchover goes on after Patroni's configuration, with the gate, was del
     expect(statusOf().phase).toBe('Succeeded');
   }));
 
+test('a restore of everything is given up if the record of the last commit is lost, and the archive may lack it', () =>
+  story(WITH_BACKUPS, async (simulation) => {
+    const { world, user } = simulation;
+    const statusOf = user.request({ type: 'Restore', dataID: user.status.dataID });
+    await simulation.until('the instances stop', () => user.status.restore?.stage === 'stopping');
+    world.afflict('the repository is down', 15);
+    await simulation.until('the primary has stopped', () => world.primaries().length === 0);
+    user.delete('ConfigMap', 'db.patroni-leader');
+    await simulation.until('it has ended', () => statusOf().finishedAt);
+    expect(statusOf()).toMatchObject({ phase: 'Failed', message: expect.stringMatching(/was lost.*as it was/) });
+  }));
+
 test('case 44: a switchover that a change needs, and that cannot succeed, ends in Stalled', () =>
   story({}, async (simulation) => {
     const { world, user } = simulation;

@@ -174,6 +174,12 @@ function versionAfter({ cluster }: Observation, { otherVersion }: RestoreStatus)
   };
 }
 
+/** A restore to the end goes by that record to see that the archive has the last commits. */
+function isEndUnknown({ cluster, store }: Observation, { wasServing }: RestoreStatus, { spec }: Operation): boolean {
+  const wantsAll = spec.type === 'Restore' && !spec.restore?.target;
+  return wantsAll && !!wasServing && !cluster.spec.hosts && !store.leaderLSN;
+}
+
 export const finishRestore = duringRestore<
   EnsureResource | RemoveResource | Restore | SetGate | StopInstance | WriteStatus
 >((restore, observation, context) => {
@@ -183,6 +189,8 @@ export const finishRestore = duringRestore<
   const left = operation ? stopAll(observation, 'for the restore') : [];
   if (left.length > 0) return left;
   const systemID = task.result?.systemID;
+  if (operation && !systemID && isEndUnknown(observation, restore, operation))
+    return giveUp(restore, "Patroni's record of how far the primary came was lost, so ask for the restore again");
   if (!operation || !systemID) return work(context, restore, true);
   const [source, events] = sourceResultOf(task, operation.status?.startedAt ?? '', observation.now);
   const changes = {
