@@ -7,6 +7,7 @@ holds, and the operator names the one that goes first. Once the gate is open, po
 import os
 import subprocess
 import time
+from collections.abc import Callable
 
 from howdah import task, volume
 from howdah.files import Json
@@ -26,7 +27,7 @@ class Gate:
         self._published_at = time.monotonic()
         self._outside_fill = OutsideFill()
 
-    def wait(self) -> None:
+    def wait(self, meanwhile: Callable[[], object]) -> None:
         while True:
             try:
                 if self._may_start():
@@ -34,6 +35,7 @@ class Gate:
                     return
             except OSError as error:
                 print(f"howdah: waiting for Patroni's store: {error}", flush=True)
+            meanwhile()
             self._rest()
 
     def _rest(self) -> None:

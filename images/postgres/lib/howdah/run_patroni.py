@@ -1,11 +1,9 @@
 """Patroni, with Howdah's mends."""
 
 import atexit
-import json
 from importlib import import_module
 
 from howdah.logs.capture import await_relay
-from howdah.paths import PATRONI_CONFIG
 
 MENDS = (
     # It must see all that later ones add to the member's record.
@@ -17,7 +15,7 @@ MENDS = (
 # Each start of PostgreSQL loads this file again in a new process, which should not wait for Patroni to be imported.
 if __name__ == "__main__":
     atexit.register(await_relay)
-    store = "etcd" if "etcd3" in json.loads(PATRONI_CONFIG.read_text()) else "kubernetes"
+    store = "etcd" if "etcd3" in import_module("howdah.start").prepare() else "kubernetes"
     for mends in (store, *MENDS):
         import_module(f"howdah.mends.{mends}")
     import_module("patroni.__main__").main()

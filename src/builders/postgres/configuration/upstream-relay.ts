@@ -6,7 +6,7 @@ function quoted(value: string): string {
   return `'${value.replaceAll("'", "''")}'`;
 }
 
-/** The files of the PgBouncer that logs in to a standby cluster's primary. See `howdah-start`. */
+/** The files of the PgBouncer that logs in to a standby cluster's primary. See `start.py` in the image. */
 export function upstreamRelay({ parameters, ca, certificate, key }: Login): Record<string, string> {
   const { sslmode, ...target } = parameters;
   const connection = Object.entries(target).flatMap(([name, value]) => (value ? `${name}=${quoted(value)}` : []));
