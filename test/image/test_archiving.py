@@ -32,6 +32,22 @@ def test_a_repository_that_is_down_holds_up_no_other_and_misses_nothing(new_clus
     assert primary.survey("far")["contents"]["gaps"] == []
 
 
+def test_after_a_restart_the_backlog_of_one_repository_is_not_sent_again_to_another(new_cluster):
+    far, near = in_directory("far"), in_directory("near")
+    primary = new_cluster(far, near).primary()
+    primary.archive_wal()
+    break_down(far)
+    segments = [primary.switch_wal() for _ in range(3)]
+    progress = directory_of(near) / "howdah.progress"
+    until(lambda: segments[-1] in progress.read_text())
+    noted_at = progress.stat().st_mtime_ns
+    primary.run("pkill", "-KILL", "--full", "howdah.archiving.server")
+    until(lambda: primary.survey("far").get("backlog") and not primary.survey("near").get("backlog"))
+    assert progress.stat().st_mtime_ns == noted_at
+    mend(far, primary)
+    until(lambda: all(has(far, each) for each in segments))
+
+
 def test_wal_is_dropped_before_the_disk_fills_and_no_restore_crosses_the_gap(new_cluster):
     far, near = in_directory("far"), in_directory("near")
     primary = new_cluster(far, near, parameters=SMALL_WAL).primary(volume="180M")

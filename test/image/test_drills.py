@@ -69,6 +69,11 @@ def test_missing_wal_fails_and_names_a_target_that_works(scratch, repository, so
     assert scratch.open().rows() == ""
 
 
+def test_the_loss_of_the_last_segments_is_not_taken_for_the_end_of_the_archive(scratch, repository, source):
+    segment_in(repository, source.segments[2]).unlink()
+    assert failure(scratch.restore()).startswith(f"ArchiveGap: The WAL after {source.segments[1]} is missing")
+
+
 def test_damaged_wal_is_not_taken_for_the_end_of_the_archive(scratch, repository, source):
     segment_in(repository, source.segments[2]).write_bytes(b"garbage")
     assert re.match("RepositoryError|ArchiveGap", failure(scratch.restore()))
@@ -101,6 +106,14 @@ def test_a_corrupt_index_fails(primary):
 )
 def test_case_39_the_query_cannot_reach_the_credentials(scratch, query):
     assert re.match("QueryFailed: .*permission denied", failure(scratch.drill(query=query)))
+
+
+def test_case_39_the_query_cannot_call_a_guarded_function_that_runs_as_a_superuser(primary):
+    primary.sql("""CREATE FUNCTION slurp(text) RETURNS text SECURITY DEFINER LANGUAGE sql AS 'SELECT pg_read_file($1)';
+        REVOKE ALL ON FUNCTION slurp FROM public""")
+    primary.back_up()
+    said = failure(primary.cluster.instance().drill(query="SELECT slurp('PG_VERSION')"))
+    assert "permission denied for function slurp" in said
 
 
 def test_case_54_a_check_that_could_not_run_is_no_damage(primary):

@@ -1,8 +1,10 @@
 """What a repository holds. Nothing here writes to it."""
 
+import hashlib
 import json
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
+from pathlib import Path
 
 from howdah import wal
 from howdah.files import Json, read_json, write_json
@@ -113,11 +115,19 @@ class Archive:
     def _segments_in(self, folder: str) -> Json:
         if folder not in self._folders:
             files = self._repository.list(f"{self._path}/{folder}") if folder in self.top else {}
-            self._folders[folder] = {name[:24]: entry for name, entry in files.items() if name[24:25] == "-"}
+            self._folders[folder] = {
+                name[:24]: entry | {"checksum": name[25:65]} for name, entry in files.items() if name[24:25] == "-"
+            }
         return self._folders[folder]
 
     def has(self, segment: str) -> bool:
         return segment in self._segments_in(segment[:16])
+
+    def has_same(self, segment: Path) -> bool:
+        if not (stored := self._segments_in(segment.name[:16]).get(segment.name)):
+            return False
+        with segment.open("rb") as file:
+            return stored["checksum"] == hashlib.file_digest(file, "sha1").hexdigest()
 
     def arrival_of(self, segment: str) -> int:
         return self._segments_in(segment[:16])[segment]["time"]

@@ -27,6 +27,7 @@ DO $$DECLARE routine regprocedure; BEGIN
   EXECUTE format('ALTER DATABASE %I CONNECTION LIMIT -1', current_database());
   FOR routine IN SELECT pg_proc.oid FROM pg_proc JOIN pg_language ON pg_language.oid = prolang
     WHERE lanpltrusted AND pronamespace <> 'pg_catalog'::regnamespace
+      AND NOT (prosecdef AND (SELECT rolsuper FROM pg_roles WHERE oid = proowner))
   LOOP EXECUTE format('GRANT EXECUTE ON ROUTINE %s TO {ROLE}', routine); END LOOP;
 END$$
 """

@@ -59,7 +59,11 @@ class Replay:
         self._progress = catalog.note(PROGRESS) if self._backup["archive"] == catalog.archive_name else {}
         self._archive = catalog.archive(self._backup["archive"])
         self._timeline = choice.timeline_for(self._archive, self._backup, self._target, self._strays)
-        self._newest = max(self._backup["walTo"], self._end_of_archive(), key=lambda segment: segment[8:])
+        ends = [self._backup["walTo"], self._end_of_archive()]
+        # The last segments may have been lost since they were stored.
+        if self._progress and wal.timeline_of(self._progress["wal"]) == self._timeline:
+            ends.append(self._progress["wal"])
+        self._newest = max(ends, key=lambda segment: segment[8:])
 
     def _end_of_archive(self) -> str:
         """A timeline that has no segment yet ends where its ancestors' part of the way does."""
@@ -170,7 +174,7 @@ class Replay:
             lsn = wal.format_lsn(wal.start_of(last, self._segment_bytes))
             raise Failure(
                 "ArchiveGap",
-                f"The WAL after {last} is missing or damaged, though the archive goes on to {self._newest}. "
+                f"The WAL after {last} is missing or damaged, though the archive went on to {self._newest}. "
                 f"Use a later backup, or a target before it, such as lsn: {lsn}",
             )
 

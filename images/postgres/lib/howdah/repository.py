@@ -83,7 +83,7 @@ def _has_broken_off(said: str) -> bool:
 
 class Repository:
     def __init__(self, described: Json, patience: int = 8) -> None:
-        """A small request is given up once it has stood still at `patience` seconds, and WAL at six times that."""
+        """A request may stand still for `patience` seconds, and one for WAL or `info` for six times that."""
         self.described = described
         self.location: str = described["location"]
         self.patience = patience
@@ -184,9 +184,8 @@ class Repository:
 
     def run(self, *arguments: str, given: bytes = b"", **options: object) -> bytes | None:
         """Gives its output, or None for a file that is not there."""
-        seconds = (
-            None if arguments[0] in UNBOUNDED else self.patience * (6 if arguments[0].startswith("archive") else 1)
-        )
+        is_lengthy = arguments[0].startswith(("archive", "info"))
+        seconds = None if arguments[0] in UNBOUNDED else self.patience * (6 if is_lengthy else 1)
         for _ in range(ATTEMPTS):
             with self.start(*arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options) as process:
                 output, errors = self._await(process, given, seconds)

@@ -9,7 +9,7 @@ from pathlib import Path
 from howdah import ownership, stray_wal, wal
 from howdah.archiving import backlog, holes, leftovers
 from howdah.archiving.batch import MOST_FILES, Batch
-from howdah.catalog import PROGRESS
+from howdah.catalog import PROGRESS, Catalog
 from howdah.failure import Failure
 from howdah.files import Json
 from howdah.paths import DATA, LEFTOVERS
@@ -154,8 +154,18 @@ class Sender:
                 self._settle([file])
         elif files[0].parent == LEFTOVERS:
             self._send_leftovers(files)
+        elif not self._last and (stored := self._stored_earlier(files)):
+            self._settle(stored)
         else:
             self._send_segments(_first_run(files))
+
+    def _stored_earlier(self, segments: list[Path]) -> list[Path]:
+        """After a restart, the backlog may have much that waits only for another repository."""
+        if len(segments) == 1:
+            return []
+        whole_to = (self.repository.read(PROGRESS) or {}).get("wal", "")
+        vouched = [file for file in segments if file.name <= whole_to]
+        return vouched and list(filter(Catalog(self.repository).archive().has_same, vouched))
 
     def _send_leftovers(self, files: list[Path]) -> None:
         run = _first_run(files)
