@@ -158,3 +158,11 @@ def test_case_66_every_row_arrives_and_what_will_not_work_is_named(new_cluster):
     until(lambda: copy.holds(IS_PRIMARY))
     assert copy.sql("SELECT count(*) FROM cache") == 5
     assert copy.sql("SELECT count(*) FROM pg_stats WHERE tablename = 'parts'") == 1
+
+
+def test_statistics_that_could_not_be_gathered_are_named(new_cluster, copy):
+    source = new_cluster().primary()
+    source.sql("""ALTER ROLE postgres PASSWORD 'p@ssw0rd'; CREATE TABLE zero AS SELECT 0 AS n;
+        CREATE STATISTICS broken ON (1 / n) FROM zero""")
+    [warning] = succeeded(import_live(copy, login_to(source)))["result"]["warnings"]
+    assert re.match("Statistics could not be gathered.*division by zero", warning)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 
-from howdah.arrival import databases_of
+from howdah.analyze import analyze_partitioned_tables, analyze_tables
 from howdah.column_option import without_marks
 from howdah.dump_parts import Part, in_parallel
 from howdah.dumps import StoredDump
@@ -129,7 +129,5 @@ def load(source: LiveDump | StoredDump, request: Json, task: Task) -> Json:
             with measuring(task, message), source.parts(database, jobs) as parts:
                 _load_database(server, database, parts, jobs, isinstance(source, LiveDump) and source.has_marks)
         with measuring(task, "Gathering statistics"):
-            for database in databases_of(server):
-                # vacuumdb would pass over partitioned tables, and so does autovacuum.
-                server.client(["psql", "--no-psqlrc", "--command=ANALYZE"], database)
+            warnings += analyze_tables(SCRATCH, jobs, "--analyze-only") + analyze_partitioned_tables(SCRATCH)
     return {"message": f"Loaded {', '.join(databases)} from {source.name}", "warnings": source.warnings + warnings}
