@@ -2,21 +2,24 @@ import { expect, test } from 'vitest';
 import { RestartInstance } from '../../src/actors/postgres/members/restart-instance.ts';
 import { world } from '../support/world.ts';
 
-const disk = { diskBytes: 2, usedBytes: 1, walBytes: 0 };
+async function removedWith(member, run) {
+  const removed = [];
+  const observation = world({ instances: { 'db-1': { primary: true }, 'db-2': { member } } });
+  const kube = { remove: async (target) => removed.push(target) };
+  await RestartInstance.run({ instance: 'db-2', target: 'its pod' }, { observation, run, kube });
+  return removed;
+}
 
 test.each([
-  ['a rewind', { state: 'stopped' }, { busy: true }, false],
-  ['a clone', { state: 'creating replica', role: 'uninitialized' }, { busy: true }, true],
-  ['nothing', { state: 'stopped' }, { busy: false }, true],
-  ['what cannot be found out', { state: 'stopped' }, undefined, true],
-])(
-  'an operator with no probe of a pod asks it before a restart, and it is busy with %s',
-  async (_, member, said, goes) => {
-    const removed = [];
-    const observation = world({ instances: { 'db-1': { primary: true }, 'db-2': { member } } });
-    const run = async () => (said ? JSON.stringify({ ...disk, ...said }) : Promise.reject(new Error('no answer')));
-    const kube = { remove: async (target) => removed.push(target) };
-    await RestartInstance.run({ instance: 'db-2', target: 'its pod' }, { observation, run, kube });
-    expect(removed).toEqual(goes ? ['its pod'] : []);
-  },
-);
+  ['a rewind', { state: 'stopped' }, '/proc/9/cmdline\n', []],
+  ['a clone', { state: 'creating replica', role: 'uninitialized' }, '/proc/9/cmdline\n', ['its pod']],
+  ['nothing', { state: 'stopped' }, '', ['its pod']],
+])('a pod is asked before a restart, and it is busy with %s', async (_, member, said, removed) => {
+  expect(await removedWith(member, async () => said)).toEqual(removed);
+});
+
+test('a pod that does not say whether it rewinds is not restarted', async () => {
+  await expect(removedWith({ state: 'stopped' }, () => Promise.reject(new Error('no answer')))).rejects.toThrow(
+    'no answer',
+  );
+});

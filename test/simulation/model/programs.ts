@@ -157,6 +157,7 @@ function shell({ container, args: [, script, ...more], stdin, wrote }) {
   if (script.includes('pg_ctl stop')) return shutDown(container, wrote);
   if (script.includes('postmaster.pid') || script.includes('$name.so')) return '';
   if (script.includes('programs-copied')) return String((container.volume.hasPrograms = true));
+  if (script.includes('pg_rewind')) return container.patroni?.isBusy ? '/proc/9/cmdline' : '';
   if (script.startsWith('du ')) return `${2 ** 26}`;
   if (script.startsWith('pg_waldump')) return dumpWAL(container, more);
   if (script.includes('HOWDAH_CONTRACT_VERSION')) return '2';

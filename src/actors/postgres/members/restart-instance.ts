@@ -1,5 +1,5 @@
 import type { Reference } from '../../../api/common/objects.ts';
-import { runProbe } from '../../../postgres/probe.ts';
+import { isRecovering } from '../../../postgres/probe.ts';
 import { checkReplication, type ReplicationCheck } from '../../../postgres/replication-check.ts';
 import { type Command, done, retry } from '../../common/actor.ts';
 import type { Actor, Tools } from '../actor.ts';
@@ -9,10 +9,7 @@ async function isRecoveringNow(instance: string, { observation, run }: Tools): P
   const pod = observation.instances.find(({ name }) => name === instance)?.pod;
   if (!pod?.reachable || !pod.member || pod.member.role === 'uninitialized' || pod.member.state === 'running')
     return false;
-  return runProbe(run, instance).then(
-    ({ busy }) => busy,
-    () => false,
-  );
+  return isRecovering(run, instance);
 }
 
 export type RestartInstance = Command<
