@@ -79,3 +79,17 @@ def test_case_67_a_postmaster_that_hangs_while_patroni_stops_it_is_killed_too(pr
     # Patroni then waits for the postmaster to end, with no limit.
     primary.spawn("pkill", "-TERM", "--oldest", "--full", "howdah.run_patroni")
     until(lambda: "killing PostgreSQL" in primary.log())
+
+
+def test_case_51_databases_whose_sessions_are_read_only_by_default_are_named(etcd, primary):
+    def named():
+        return etcd.write_check_of(primary).get("readOnlyByDefault")
+
+    primary.sql("CREATE DATABASE shop")
+    primary.sql("ALTER DATABASE shop SET default_transaction_read_only = yes")
+    until(lambda: named() == ["shop"])
+    primary.sql("ALTER DATABASE shop SET default_transaction_read_only = off")
+    primary.sql("ALTER SYSTEM SET default_transaction_read_only = on")
+    primary.sql("SELECT pg_reload_conf()")
+    until(lambda: named() == ["postgres"])
+    assert not refusal_of(etcd, primary)

@@ -148,6 +148,16 @@ test('case 46: an invalid edit leaves backups and repairs running', () =>
     user.edit({ maintenanceWindows: null });
   }));
 
+test('case 46: with the last valid spec deleted too, status says that backups have stopped', () =>
+  story(WITH_BACKUPS, async (simulation) => {
+    const { user } = simulation;
+    user.edit({ maintenanceWindows: [{ start: '01:00', end: '02:00', timeZone: 'Mars/Olympus' }] });
+    user.delete('ConfigMap', 'db.spec');
+    simulation.killOperator();
+    await says(simulation, /timeZone.*backups and repairs have stopped/);
+    user.edit({ maintenanceWindows: null });
+  }));
+
 test('case 47: a primary whose clock is a minute behind is not taken for lost', () =>
   story({}, async (simulation) => {
     const { world, user } = simulation;

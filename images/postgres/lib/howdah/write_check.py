@@ -6,6 +6,7 @@ from pathlib import Path
 
 import psycopg2
 
+from howdah.database_names import NAME_IN_HEX, from_hex
 from howdah.files import Json
 from howdah.paths import DATA, WAL_DISK
 from howdah.session import superuser_options
@@ -13,7 +14,16 @@ from howdah.session import superuser_options
 PATIENCE_SECONDS = 5
 # PostgreSQL stops when it cannot make the next WAL segment.
 LEAST_FREE_BYTES = 16 * 2**20
-FACTS = """
+# This session's own value is always off.
+READ_ONLY = f"""
+SELECT {NAME_IN_HEX} FROM pg_database WHERE datallowconn AND NOT datistemplate AND coalesce(
+  (SELECT split_part(entry, '=', 2) FROM pg_db_role_setting, unnest(setconfig) entry
+    WHERE setrole = 0 AND setdatabase IN (0, pg_database.oid) AND entry ^@ 'default_transaction_read_only='
+    ORDER BY setdatabase DESC LIMIT 1),
+  (SELECT setting FROM pg_file_settings WHERE lower(name) = 'default_transaction_read_only' AND applied LIMIT 1)
+)::boolean ORDER BY oid LIMIT 10
+"""
+FACTS = f"""
 SELECT current_setting('max_connections')::int - current_setting('superuser_reserved_connections')::int
     - coalesce(current_setting('reserved_connections', true), '0')::int
     < (SELECT count(*) FROM pg_stat_activity WHERE backend_type = 'client backend'),
@@ -21,7 +31,8 @@ SELECT current_setting('max_connections')::int - current_setting('superuser_rese
     AND current_setting('synchronous_commit') NOT IN ('off', 'local')
     AND NOT EXISTS (SELECT FROM pg_stat_replication WHERE sync_state = 'sync'),
   (SELECT max(age(datfrozenxid)) FROM pg_database) >= 2147483647 - 3000000,
-  ARRAY(SELECT slot_name::text FROM pg_replication_slots WHERE NOT temporary AND restart_lsn IS NOT NULL ORDER BY 1)
+  ARRAY(SELECT slot_name::text FROM pg_replication_slots WHERE NOT temporary AND restart_lsn IS NOT NULL ORDER BY 1),
+  ARRAY({READ_ONLY})
 """
 
 
@@ -56,9 +67,10 @@ def check() -> Json:
             connection.autocommit = True
             cursor = connection.cursor()
             cursor.execute(FACTS)
-            [[*answers, slots]] = cursor.fetchall()
+            [[*answers, slots, read_only]] = cursor.fetchall()
     except psycopg2.Error as error:
         return {"refusal": _disk_refusal() or _connection_refusal(error)}
     causes = zip(("TooManyConnections", "NoStandby", "Wraparound"), answers, strict=True)
     refusal = _disk_refusal() or next(({"cause": cause} for cause, holds in causes if holds), None)
-    return {"slots": slots} | ({"refusal": refusal} if refusal else {})
+    found = {"refusal": refusal, "readOnlyByDefault": list(map(from_hex, read_only))}
+    return {"slots": slots} | {name: value for name, value in found.items() if value}

@@ -13,6 +13,10 @@ export const writeCheck = z.object({
       said: z.string().optional().describe("PostgreSQL's own words."),
     })
     .optional(),
+  readOnlyByDefault: z
+    .array(z.string())
+    .optional()
+    .describe('Up to 10 databases whose sessions begin with default_transaction_read_only on.'),
   slots: z.array(z.string()).optional().describe('The replication slots that hold WAL.'),
 });
 export type WriteCheck = z.output<typeof writeCheck>;

@@ -30,10 +30,12 @@ export function isAdmittedWith(observation: CommonObservation, imageToPin?: stri
   );
 }
 
-export const refuseInvalidSpec: CommonRule = ({ invalid, invalidEdit }) => {
+export const refuseInvalidSpec: CommonRule = ({ invalid, invalidEdit, cluster }) => {
   if (invalidEdit)
     return stalled('InvalidSpec', `${invalidEdit}. The last valid spec stays in force until that is corrected`);
-  return invalid ? stalled('InvalidSpec', invalid) : undefined;
+  if (!invalid) return undefined;
+  const stopped = '. No valid spec is on record, so backups and repairs have stopped until that is corrected';
+  return stalled('InvalidSpec', invalid + (cluster.status.dataID ? stopped : ''));
 };
 
 const appliedSpecOf = memoizeLast((cluster: CommonCluster, spec: unknown): Manifest => {

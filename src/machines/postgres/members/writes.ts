@@ -48,6 +48,14 @@ export function writeRefusal(observation: Observation): StatusProblem | undefine
     : undefined;
 }
 
+/** A session may turn this off, as Howdah's do, so it is no refusal. Of the first image, only the spec tells. */
+export function describeReadOnlyDefault(observation: Observation): string | undefined {
+  const check = primaryOf(observation)?.pod?.member?.writeCheck;
+  const isInSpec = /^(on|t|y|1)/i.test(`${observation.cluster.spec.parameters.default_transaction_read_only}`);
+  const where = check ? check.readOnlyByDefault?.join(', ') : isInSpec && 'every database';
+  return where ? `Sessions in ${where} cannot write unless they turn default_transaction_read_only off` : undefined;
+}
+
 export const refusedWrites: Rule = (observation) => {
   const refusal = writeRefusal(observation);
   return refusal && transientProblem(refusal.cause, refusal.message);

@@ -8,7 +8,7 @@ import type { Answer } from '../../common/status/parts.ts';
 import { statusOfRepository } from '../backups/archiving.ts';
 import { archivingProblem } from '../backups/problems.ts';
 import { isFollowing, primaryOf, writerOf } from '../members/health.ts';
-import { writeRefusal } from '../members/writes.ts';
+import { describeReadOnlyDefault, writeRefusal } from '../members/writes.ts';
 import { divergenceOf } from '../rebuilding/divergence.ts';
 
 export function available(observation: Observation): Answer {
@@ -27,7 +27,7 @@ export function available(observation: Observation): Answer {
   if (refusal && !stillReads) return [false, refusal.cause, refusal.message];
   if (isStandby(cluster)) return [true, 'StandbyServes', `${primary.name} takes reads`];
   if (!writerOf(observation)) return [false, 'Promoting', `${primary.name} is being promoted`];
-  return [true, 'PrimaryServes', `${primary.name} takes writes`];
+  return [true, 'PrimaryServes', describeReadOnlyDefault(observation) ?? `${primary.name} takes writes`];
 }
 
 export function redundant(observation: Observation): Answer {

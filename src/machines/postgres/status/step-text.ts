@@ -17,6 +17,7 @@ import { describeUndeclaredSlots } from '../checking/slots.ts';
 import { fenceProblem } from '../fencing/fencing.ts';
 import { describeImport, importProblem } from '../importing/status.ts';
 import { leaderOf } from '../members/health.ts';
+import { describeReadOnlyDefault } from '../members/writes.ts';
 import { awaitMonitoring } from '../monitoring/monitoring.ts';
 import { unappliedEdits } from '../pausing/unapplied-edits.ts';
 import { awaitPoolers, describeMD5Roles, poolerProblem } from '../poolers/poolers.ts';
@@ -85,6 +86,7 @@ export function describeRunning(observation: Observation): (string | undefined)[
     `Serving ${isStandby(observation.cluster) ? 'reads, as a standby cluster, ' : ''}from ${leaderOf(observation)?.name}`,
     backup && `Backing up: ${backup.status?.message}`,
     describeImport(observation),
+    describeReadOnlyDefault(observation),
     pendingMaintenance({ awaitingWindow }, observation),
     describeUndeclaredSlots(observation),
     describeMD5Roles(observation),

@@ -97,6 +97,7 @@ async function ignoresSessionSettings({ db }) {
     default_transaction_isolation: 'serializable',
   };
   await db.change({ parameters });
+  await db.shows({ step: expect.stringMatching(/Sessions in .* cannot write unless/) });
   await db.change({ roles: [{ name: 'app' }, { name: 'late' }] });
   const { primary, replica } = await db.pair();
   const rebuild = await db.request({ type: 'Rebuild', instance: replica });
