@@ -1,6 +1,7 @@
 """howdah-probe, with the volume report that the gate publishes too."""
 
 import os
+import socket
 
 import pytest
 
@@ -103,3 +104,16 @@ def test_damaged_data_is_unreadable_and_not_empty(new_cluster, lost):
         file.unlink()
     found = report(instance)
     assert found["holds"] == "unreadable" and found["problem"]
+
+
+def test_a_rewind_is_found_before_a_restart(new_cluster):
+    member = new_cluster().instance()
+
+    def is_found():
+        return member.cluster.act("FindRecovery", instance=member.name)["found"]
+
+    assert not is_found()
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        member.spawn("pg_rewind", "-D", "/data", f"--source-server=host=127.0.0.1 port={silent.getsockname()[1]}")
+        until(is_found)
+    until(lambda: not is_found())

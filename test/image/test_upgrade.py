@@ -3,7 +3,9 @@
 import json
 import os
 import re
+import time
 
+import psycopg2
 import pytest
 
 from support import contract
@@ -18,9 +20,11 @@ pytestmark = pytest.mark.skipif(NEW == 15, reason="there is no older version")
 class Upgrade:
     """Plays the operator's part, with its own actors."""
 
-    def __init__(self, primary, **command):
+    def __init__(self, primary, volume=None, site="", **command):
         self.primary, self.cluster = primary, primary.cluster
-        self.scratch = self.cluster.instance()
+        self.scratch = self.cluster.instance(**({"volume": volume} if volume else {}))
+        self.scratch.write("/tmp/site", {"sitecustomize.py": site})
+        self.scratch.environment["PYTHONPATH"] += ":/tmp/site"
         self.cluster.act("CopyPrograms", instance=self.scratch.name, claim={})
         self.cluster.spec["version"] = NEW
         self.scratch.take_version()
@@ -50,9 +54,10 @@ class Upgrade:
         until(lambda: self.state().get("result", {}).get("round") == 7)
         return self.checked()
 
-    def finish(self):
+    def finish(self, away_seconds=0):
         assert self.checked()["obstacles"] == []
         self.primary.stop()
+        time.sleep(away_seconds)
         last = re.search(r"Latest checkpoint location: +(\S+)", self.primary.run("pg_controldata"))[1]
         succeeded(self.scratch.proceed("task", lastRecord=last))
         self.cluster.spec["version"] = NEW
@@ -157,6 +162,70 @@ def test_only_indexes_that_another_collation_puts_out_of_order_are_rebuilt(old):
     upgrade.follow_up()
     new.sql("CREATE EXTENSION amcheck; SELECT bt_index_check('broken', true), bt_index_check('sound', true)")
     assert new.sql("SELECT bool_and(collversion <> '1') FROM pg_collation WHERE collname IN ('moved', 'same')")
+
+
+def test_what_changes_between_the_checks_and_the_cut_over_leaves_no_index_out_of_order(old):
+    old.sql("""
+        CREATE COLLATION moved (locale = 'C.UTF-8');
+        CREATE TYPE pair AS (n int, word text COLLATE moved);
+        CREATE TABLE words (word text COLLATE moved, pairs pair[]);
+        INSERT INTO words VALUES ('a', '{"(1,a)"}');
+        CREATE INDEX late ON words (word);
+        CREATE INDEX nested ON words (pairs);
+        CREATE INDEX dropped ON words (pairs DESC);
+        INSERT INTO words VALUES ('a', '{"(1,B)"}')
+    """)
+    change = "UPDATE pg_collation SET collcollate = '{}', collversion = {} WHERE collname = 'moved'"
+    old.sql(change.format("en_US.UTF-8", "'1'"))
+    upgrade = Upgrade(old)
+    [warning] = upgrade.checked()["warnings"]
+    assert sorted(re.findall(r"postgres\.public\.(\w+)", warning)) == ["dropped", "nested"]
+    old.sql(change.format("C.UTF-8", "NULL"))
+    old.sql("INSERT INTO words VALUES ('B'); DROP INDEX dropped")
+    old.sql(change.format("en_US.UTF-8", "'1'"))
+    new = upgrade.finish().start()
+    new.sql("CREATE EXTENSION amcheck; SELECT bt_index_check('nested')")
+    with pytest.raises(psycopg2.errors.IndexCorrupted):
+        new.sql("SELECT bt_index_check('late')")
+    assert upgrade.follow_up() == []
+    new.sql("SELECT bt_index_check('late')")
+
+
+def test_an_index_that_is_too_large_to_rebuild_with_writes_stopped_is_in_the_way(old):
+    old.sql("CREATE DATABASE shop TEMPLATE template0 LOCALE 'en_US.UTF-8'")
+    old.sql("UPDATE pg_database SET datcollversion = '1' WHERE datname = 'shop'")
+    old.sql("CREATE TABLE orders AS SELECT '1'::jsonb AS key; CREATE INDEX ON orders (key)", database="shop")
+    [obstacle] = Upgrade(old, site="from howdah.upgrading import checks; checks.MOST_REBUILT_BYTES = 1").checked()[
+        "obstacles"
+    ]
+    assert "the index shop.public.orders_key_idx may be out of order. It is too large" in obstacle
+
+
+def test_the_operator_warns_of_all_that_does_not_carry_over(new_cluster):
+    old = new_cluster(version=15, replication={"slots": [{"name": "cdc", "database": "postgres"}]}).primary()
+    old.sql("CREATE UNLOGGED TABLE cache ()")
+    old.sql("SELECT pg_create_logical_replication_slot('mine', 'pgoutput')")
+    old.sql("CREATE SUBSCRIPTION feed CONNECTION '' PUBLICATION none WITH (connect = false)")
+    outcome = old.cluster.act("BeginChecks", primary=old.name, upgrade={"id": "id"})
+    assert re.search(
+        "postgres.public.cache will be empty.*mine are not in replication.slots.*cdc carry over.*feed will be disabled",
+        " ".join(outcome["events"]),
+    )
+
+
+def test_a_volume_with_no_room_for_the_copy_is_named(old):
+    assert re.match("DataDoesNotFit: .*raise storage.size", failure(Upgrade(old, volume="200M").state()))
+
+
+def test_the_copy_waits_for_an_operator_that_is_long_away_after_the_primary_has_stopped(old):
+    old.commit("a")
+    upgrade = Upgrade(old, site="from howdah.upgrading import upgrade; upgrade.SILENT_SECONDS = 1.5")
+    assert upgrade.finish(away_seconds=4).start().rows() == "a"
+
+
+def test_the_new_server_keeps_its_system_identifier_through_further_checks(old):
+    upgrade = Upgrade(old)
+    assert upgrade.checked()["systemID"] == upgrade.check_again()["systemID"]
 
 
 def test_a_copy_that_lacks_the_last_record_is_not_upgraded(old):

@@ -90,6 +90,33 @@ test('the cut-over waits for a window, and a switchover and a rebuild go on mean
     expect([versionsOf(simulation), claimsOf(world).length]).toEqual([[18], 6]);
   }));
 
+test('the checks run again while the cut-over is held up', () =>
+  story({}, async (simulation) => {
+    const { world, user } = simulation;
+    world.afflict('the copy lags', HOUR);
+    user.edit({ version: 18 });
+    await simulation.until('they have passed', () => user.status.upgrade?.checkedAt);
+    world.afflict('a table is in the way', HOUR);
+    const [{ round }, { tickMs }] = [user.status.upgrade, simulation];
+    simulation.tickMs = 1000;
+    await simulation.until('they run again', () => user.status.upgrade.round > round, 11 * 60_000);
+    simulation.tickMs = tickMs;
+    await isStalledBy(simulation, 'UpgradeBlocked');
+    for (const trouble of ['the copy lags', 'a table is in the way']) world.cure(trouble);
+  }));
+
+test('in strict mode, the new primary is neither redundant nor available until it has a standby', () =>
+  story({ replication: { mode: 'strict' } }, async (simulation) => {
+    const { world, user } = simulation;
+    user.edit({ version: 18 });
+    await simulation.until('the new version leads', () => user.status.upgrade?.stage === 'finishing');
+    await simulation.wait(2);
+    expect(world.members().filter(({ data }) => data?.version === 18)).toHaveLength(1);
+    expect(['Redundant', 'Available'].map((type) => user.condition(type).status)).toEqual(['False', 'False']);
+    await user.ready();
+    expect(user.condition('Redundant').status).toBe('True');
+  }));
+
 test('an upgrade that failed is tried again after an edit, and not before', () =>
   story({}, async (simulation) => {
     const { world, user } = simulation;

@@ -3114,6 +3114,9 @@ spec:
                       type: integer
                       minimum: -9007199254740991
                       maximum: 9007199254740991
+                    checkedAt:
+                      description: When the last of them had ended.
+                      type: string
                     systemID:
                       description: The system identifier of the new data.
                       type: string

@@ -30,6 +30,7 @@ export const upgradeStatus = z.object({
   generation: z.int().describe('That of the new volumes.'),
   task: z.string().optional().describe('A hash of what the copy is checked against.'),
   round: z.int().optional().describe('Counts the checks that were asked for.'),
+  checkedAt: z.string().optional().describe('When the last of them had ended.'),
   systemID: z.string().optional().describe('The system identifier of the new data.'),
   obstacles: z.array(z.string()).optional().describe('What is in the way. The checks run again until nothing is.'),
   warnings: z.array(z.string()).optional().describe('What does not carry over, or needs a look.'),

@@ -5,9 +5,11 @@ import { CompareWAL } from '../../../src/actors/postgres/members/compare-wal.ts'
 import { DropSlots } from '../../../src/actors/postgres/members/drop-slots.ts';
 import { KillHungPostmaster } from '../../../src/actors/postgres/members/kill-hung-postmaster.ts';
 import { NoteLastPrimary } from '../../../src/actors/postgres/patroni/note-last-primary.ts';
+import { BeginChecks } from '../../../src/actors/postgres/upgrading/begin-checks.ts';
 import { CopyPrograms } from '../../../src/actors/postgres/upgrading/copy-programs.ts';
 import { UpgradeCopy } from '../../../src/actors/postgres/upgrading/upgrade-copy.ts';
 import { readActivity, readHeavyStatements, rootBlockers } from '../../../src/postgres/activity.ts';
+import { isRecovering } from '../../../src/postgres/probe.ts';
 import { recoverTables } from '../../../src/postgres/recovery/recover-tables.ts';
 import { parseTableName } from '../../../src/postgres/recovery/table-names.ts';
 import { settingsRefusalOf } from '../../../src/postgres/settings-trial.ts';
@@ -39,7 +41,10 @@ const RecoverTables = {
     }).catch(({ message }) => ({ refusal: message }));
   },
 };
+const FindRecovery = { run: async ({ instance }, { run }) => ({ found: await isRecovering(run, instance) }) };
 const ACTORS = {
+  BeginChecks,
+  FindRecovery,
   ReadActivity,
   RecoverTables,
   NoteLastPrimary,

@@ -6,7 +6,7 @@ import { FinishArchiving } from '../../../actors/postgres/backups/finish-archivi
 import { RestartInstance } from '../../../actors/postgres/members/restart-instance.ts';
 import { NameStandbys } from '../../../actors/postgres/patroni/name-standbys.ts';
 import { SetGate } from '../../../actors/postgres/patroni/set-gate.ts';
-import { BeginUpgrade } from '../../../actors/postgres/upgrading/begin-upgrade.ts';
+import { BeginChecks } from '../../../actors/postgres/upgrading/begin-checks.ts';
 import { ConfirmCutOver } from '../../../actors/postgres/upgrading/confirm-cut-over.ts';
 import { CopyPrograms } from '../../../actors/postgres/upgrading/copy-programs.ts';
 import { FollowUp } from '../../../actors/postgres/upgrading/follow-up.ts';
@@ -69,7 +69,7 @@ const stages: Record<Stage, Omit<Step, 'region'> & { begins: string; next: Stage
     begins: 'version was raised, or a revert is asked for',
     description: 'Records the upgrade or its revert in status, with what will not carry over.',
     deadline,
-    rules: [allow({ beginRevert }, WriteStatus), allow({ beginUpgrade }, BeginUpgrade)],
+    rules: [allow({ beginRevert }, WriteStatus), allow({ beginUpgrade }, BeginChecks)],
     next: ['checking', 'undoing'],
   },
   checking: {
@@ -78,7 +78,16 @@ const stages: Record<Stage, Omit<Step, 'region'> & { begins: string; next: Stage
     description: 'Copies the data onto a new volume, and checks it against the new version while the cluster serves.',
     rules: [
       ...repairsWithoutWaits,
-      allow({ checkCopy }, EnsureResource, RemoveResource, CopyPrograms, UpgradeCopy, ConfirmCutOver, WriteStatus),
+      allow(
+        { checkCopy },
+        BeginChecks,
+        EnsureResource,
+        RemoveResource,
+        CopyPrograms,
+        UpgradeCopy,
+        ConfirmCutOver,
+        WriteStatus,
+      ),
     ],
     next: ['stopping', 'ending', 'recording'],
   },

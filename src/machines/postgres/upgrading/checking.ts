@@ -1,7 +1,7 @@
 import type { EnsureResource } from '../../../actors/common/ensure-resource.ts';
 import type { RemoveResource } from '../../../actors/common/remove-resource.ts';
 import type { WriteStatus } from '../../../actors/common/write-status.ts';
-import type { BeginUpgrade } from '../../../actors/postgres/upgrading/begin-upgrade.ts';
+import type { BeginChecks } from '../../../actors/postgres/upgrading/begin-checks.ts';
 import type { ConfirmCutOver } from '../../../actors/postgres/upgrading/confirm-cut-over.ts';
 import type { CopyPrograms } from '../../../actors/postgres/upgrading/copy-programs.ts';
 import type { UpgradeCopy } from '../../../actors/postgres/upgrading/upgrade-copy.ts';
@@ -13,7 +13,7 @@ import type { UpgradeStatus } from '../../../api/postgres/upgrade-status.ts';
 import { versionInForce } from '../../../api/postgres/versions.ts';
 import { userSettings } from '../../../builders/postgres/configuration/parameters.ts';
 import { canonical, digest } from '../../../lib/digest.ts';
-import { SECOND } from '../../../lib/time.ts';
+import { MINUTE, SECOND, timestamp } from '../../../lib/time.ts';
 import type { Observation } from '../../../observe/postgres/observation.ts';
 import type { Decision } from '../../cluster/types.ts';
 import { normalEvent } from '../../common/decisions.ts';
@@ -35,6 +35,7 @@ import { isInWindow, wantedUpgrade } from './target.ts';
 // The part of an upgrade in which the cluster serves.
 
 const WATCH_EVERY_MS = 10 * SECOND;
+const FINDINGS_HOLD_MS = 10 * MINUTE;
 
 function taskOf({ cluster: { spec }, store }: Observation, id: string): string {
   return digest([id, userSettings(spec, store.accepted), store.accepted, spec.replication.slots, spec.port]);
@@ -45,7 +46,7 @@ export function mayBeginUpgrade(observation: Observation): boolean {
   return !!dataID && !restore && !!wantedUpgrade(observation) && !templateRefusal(observation);
 }
 
-export const beginUpgrade: Rule<BeginUpgrade> = (observation) => {
+export const beginUpgrade: Rule<BeginChecks> = (observation) => {
   const { cluster, instances, resource } = observation;
   const [to, primary, { systemID, dataID }] = [wantedUpgrade(observation), primaryOf(observation), cluster.status];
   if (!to || !primary || !systemID || cluster.status.upgrade) return undefined;
@@ -60,7 +61,7 @@ export const beginUpgrade: Rule<BeginUpgrade> = (observation) => {
   const upgrade: UpgradeStatus = { id, stage: 'checking', from, to, dataID, instance, generation, task, round: 1 };
   const reason = `Upgrading from PostgreSQL ${from.version} to ${to.version}, on a new volume for ${instance}`;
   const events = normalEvent('Upgrade', reason);
-  return { reason, command: { type: 'BeginUpgrade', subject: id, primary: primary.name, upgrade, events } };
+  return { reason, command: { type: 'BeginChecks', subject: id, primary: primary.name, upgrade, events } };
 };
 
 /** The copy is no longer what is wanted, or its volume could no longer become the instance's newest. */
@@ -111,6 +112,12 @@ function awaitCalm(context: Context): Decision | undefined {
 function conclude(checked: UpgradeStatus, context: Context, primary: string): Decision<ConfirmCutOver | WriteStatus> {
   if (checked.obstacles?.length) return enterStage(checked, 'waiting', 'The checks have failed');
   if (!isInWindow(context.observation)) return enterStage(checked, 'waiting', 'The checks have passed');
+  if (!checked.checkedAt)
+    return enterStage(
+      { ...checked, checkedAt: timestamp(context.observation.now) },
+      'checking',
+      'The checks have passed',
+    );
   const reason = `Beginning the cut-over to PostgreSQL ${checked.to.version}`;
   const [upgrade, events] = [{ ...checked, stage: 'stopping' } as const, normalEvent('CutOver', reason)];
   return (
@@ -118,14 +125,22 @@ function conclude(checked: UpgradeStatus, context: Context, primary: string): De
   );
 }
 
+function checkAgain(last: UpgradeStatus, task: string, primary?: string): Decision<BeginChecks | WriteStatus> {
+  const round = (last.round ?? 0) + 1;
+  const upgrade = { ...last, stage: 'checking', task, round, obstacles: undefined, checkedAt: undefined } as const;
+  const reason = 'Checking again';
+  if (!primary) return enterStage(upgrade, 'checking', reason);
+  return { reason, command: { type: 'BeginChecks', subject: last.id, primary, upgrade } };
+}
+
 export const checkCopy = duringUpgrade<
-  ConfirmCutOver | CopyPrograms | EnsureResource | RemoveResource | UpgradeCopy | WriteStatus
+  BeginChecks | ConfirmCutOver | CopyPrograms | EnsureResource | RemoveResource | UpgradeCopy | WriteStatus
 >((upgrade, observation, context) => {
   const { id, to, instance, generation, round = 0 } = upgrade;
   const [task, primary] = [taskOf(observation, id), primaryOf(observation)?.name];
   if (isAbandoned(upgrade, observation)) return enterStage(upgrade, 'ending', 'The copy is no longer wanted');
-  if (upgrade.stage === 'waiting' || upgrade.task !== task)
-    return enterStage({ ...upgrade, task, round: round + 1, obstacles: undefined }, 'checking', 'Checking again');
+  const areFindingsOld = observation.now - Date.parse(upgrade.checkedAt ?? '') > FINDINGS_HOLD_MS;
+  if (upgrade.stage === 'waiting' || upgrade.task !== task || areFindingsOld) return checkAgain(upgrade, task, primary);
   const found = lastTaskState(observation, pollOf(upgrade));
   const failure = found.phase === 'failed' ? found.message : scratchFailure(context, 'lifecycle', 'upgrade');
   if (failure) return enterStage({ ...upgrade, failure }, 'ending', failure);

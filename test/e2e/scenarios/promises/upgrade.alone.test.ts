@@ -15,6 +15,7 @@ import { commit, ROWS, rowsOf } from '../../support/rows.ts';
 import { archived, protectedBy, repositoryIn } from '../../support/s3.ts';
 import { Sandbox } from '../../support/sandbox.ts';
 import { putSecret } from '../../support/secrets.ts';
+import { upgraded } from '../../support/versions.ts';
 import { Writer } from '../../support/writer.ts';
 import { commandFields, endpointFields, fieldsIn, instanceMetrics, jsonOf, operatorMetrics } from './outputs.ts';
 
@@ -69,7 +70,7 @@ async function loseThePrimary(db, primary) {
 describe.for(RELEASES)('after an upgrade from $commit', (release) => {
   /** `on` has a cluster for each runtime, with roles and backups. The other examples run as they are. */
   const [on, examples, backups, writers, before] = [{}, [], {}, {}, { runs: {} }];
-  let [sandbox, namespace, values, repository, stuck, edited] = [];
+  let [sandbox, namespace, values, repository, stuck, edited, outdated] = [];
   const clusters = () => [on.pods, on.hosts, ...examples.map(({ db }) => db)];
   const ofEach = async (read) =>
     Object.fromEntries(await Promise.all(clusters().map(async (db) => [db.name, await read(db)])));
@@ -108,6 +109,7 @@ describe.for(RELEASES)('after an upgrade from $commit', (release) => {
         examples.push({ db: new Database(namespace, metadata.name), manifest });
       }
     }
+    outdated = await new Database(namespace, 'outdated').apply({ instances: 2, storage: { size: '1Gi' } });
     stuck = await new Database(namespace, 'stuck').apply({ storage: { size: '1Gi', className: 'missing' } });
     await stuck.shows({ state: 'Failed' });
   }
@@ -143,6 +145,8 @@ describe.for(RELEASES)('after an upgrade from $commit', (release) => {
     for (const { manifest } of examples) await apply(manifest, '--namespace', namespace);
     before.outputs = await outputsOf(release);
     await ofEach((db) => db.ready());
+    await outdated.ready();
+    await commit(outdated, 'old');
     before.instanceMetrics = await instanceMetrics(on.pods);
     before.passwords = { pods: await publishedFor(on.pods, 'etl'), hosts: await publishedFor(on.hosts, 'etl') };
     [before.processes, before.objects] = [await ofEach(processesOf), await ofEach(objectsOf)];
@@ -194,6 +198,17 @@ describe.for(RELEASES)('after an upgrade from $commit', (release) => {
       ]);
     }
     await Promise.all(examples.splice(0).map(({ db }) => db.delete()));
+  });
+
+  test('a cluster that it made goes to PostgreSQL 18 under writes, with every row', async () => {
+    expect((await outdated.ready()).image).toBe(release.postgresImage);
+    writers.outdated = await Writer.start(outdated);
+    await outdated.edit({ version: 18 });
+    await upgraded(outdated, 18);
+    await writers.outdated.progresses();
+    expect([await writers.outdated.lostRows(), await rowsOf(outdated)]).toEqual([[], 'old']);
+    await writers.outdated.stop();
+    await outdated.delete();
   });
 
   describe.concurrent('the data', () => {

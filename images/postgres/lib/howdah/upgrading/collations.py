@@ -15,25 +15,40 @@ from howdah.upgrading.server import Server
 
 PAIRS_AT_ONCE = 20_000
 TEXT_TYPES: tuple[str, ...] = ("text", "character varying", "character", "name", "citext")
-VERSIONS = """
+# pg_index does not list these. A jsonb compares its strings by the default collation, whose OID is 100.
+INNER_COLLATIONS = """
+WITH RECURSIVE inner_collations (index_oid, type_oid, collation_oid) AS (
+  SELECT indexrelid, atttypid, 0::oid FROM pg_index JOIN pg_attribute ON attrelid = indexrelid AND attnum <= indnkeyatts
+  JOIN pg_class ON pg_class.oid = indexrelid JOIN pg_am ON pg_am.oid = relam
+  WHERE indexrelid >= 16384 AND amname = 'btree'
+  UNION SELECT index_oid, part.* FROM inner_collations JOIN pg_type ON pg_type.oid = type_oid, LATERAL (
+    SELECT atttypid, attcollation FROM pg_attribute WHERE attrelid = typrelid AND attnum > 0
+    UNION ALL SELECT rngsubtype, rngcollation FROM pg_range WHERE type_oid IN (rngtypid, rngmultitypid)
+    UNION ALL VALUES (typelem, 0::oid), (typbasetype, 0), (0, CASE type_oid WHEN 'jsonb'::regtype THEN 100 ELSE 0 END)
+  ) part)
+"""
+VERSIONS = f"""{INNER_COLLATIONS}
 SELECT oid::regcollation::text, version FROM pg_collation, LATERAL (SELECT CASE WHEN collprovider = 'd'
   THEN (SELECT datcollversion FROM pg_database WHERE datname = current_database()) ELSE collversion END) v (version)
 WHERE version IS NOT NULL AND oid IN (
   SELECT unnest(indcollation::oid[]) FROM pg_index WHERE indexrelid >= 16384
+  UNION SELECT collation_oid FROM inner_collations
   UNION SELECT unnest(partcollation::oid[]) FROM pg_partitioned_table)
 """
 # A function of the user's must not run as the superuser, so an index that calls one is not read.
-INDEXES = """
+INDEXES = f"""{INNER_COLLATIONS}, changed AS (SELECT %s::regcollation[]::oid[] AS oids),
+  inside AS (SELECT index_oid FROM inner_collations, changed WHERE collation_oid = ANY (oids))
 SELECT indexrelid::regclass::text, indrelid::regclass::text, pg_relation_size(indrelid), pg_get_expr(indpred, indrelid),
   amname = 'btree' AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = indexrelid
     AND refclassid IN ('pg_proc'::regclass, 'pg_operator'::regclass, 'pg_type'::regclass)),
   (SELECT json_agg(json_build_object(
       'value', pg_get_indexdef(indexrelid, n + 1, false), 'collation', nullif(indcollation[n], 0)::regcollation::text,
       'descending', indoption[n] & 1 = 1, 'nullsFirst', indoption[n] & 2 = 2, 'sorts', opcname !~ 'pattern_ops|trgm'
-    ) ORDER BY n) FROM generate_series(0, indnkeyatts - 1) n JOIN pg_opclass ON pg_opclass.oid = indclass[n])
+    ) ORDER BY n) FROM generate_series(0, indnkeyatts - 1) n JOIN pg_opclass ON pg_opclass.oid = indclass[n]),
+  indexrelid IN (TABLE inside)
 FROM pg_index JOIN pg_class ON pg_class.oid = indexrelid JOIN pg_am ON pg_am.oid = relam
 WHERE indexrelid >= 16384 AND relkind = 'i' AND relpersistence = 'p' AND indisvalid AND amname NOT IN ('hash', 'spgist')
-  AND indcollation::oid[] && %s::regcollation[]::oid[]
+  AND (indcollation::oid[] && (TABLE changed) OR indexrelid IN (TABLE inside))
 """
 PARTITIONED = """
 SELECT partrelid::regclass::text FROM pg_partitioned_table
@@ -51,6 +66,7 @@ class Index:
     predicate: str | None
     is_readable: bool
     keys: list[Json]
+    has_changed_inner_collation: bool
 
 
 def changed_collations(old: Server, trial: Server, database: str) -> list[str]:
@@ -108,6 +124,8 @@ def _is_key_in_order(old: Server, trial: Server, index: Index, position: int) ->
 
 
 def _is_sound(old: Server, trial: Server, index: Index, changed: list[str]) -> bool:
+    if index.has_changed_inner_collation:
+        return False
     affected = [position for position, key in enumerate(index.keys) if key["sorts"] and key["collation"] in changed]
     try:
         return all(index.is_readable and _is_key_in_order(old, trial, index, position) for position in affected)

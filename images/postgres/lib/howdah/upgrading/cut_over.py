@@ -1,5 +1,7 @@
 """What happens to the copy while writes are stopped."""
 
+from contextlib import suppress
+
 import psycopg2
 from psycopg2.extensions import QuotedString
 
@@ -10,17 +12,20 @@ from howdah.paths import UNFINISHED_DATA
 from howdah.programs import run
 from howdah.scratch import Scratch
 from howdah.upgrading.checks import Findings
+from howdah.upgrading.collations import Index
 from howdah.upgrading.pg_upgrade import run_pg_upgrade
 from howdah.upgrading.server import SMALL, Server
 from howdah.upgrading.standby_copy import StandbyCopy
 
 
-def _before_first_write(request: Json, findings: Findings, slots: list[Json]) -> None:
+def _before_first_write(request: Json, indexes: list[Index], slots: list[Json]) -> None:
     """A slot that Patroni made would miss the first commits."""
     with Scratch(request).running() as server:
         try:
-            for index in findings.rebuilt:
-                server.query(f"REINDEX INDEX {index.name}", index.database)
+            for index in indexes:
+                # It may have been dropped since the checks.
+                with suppress(psycopg2.errors.UndefinedTable, psycopg2.errors.InvalidSchemaName):
+                    server.query(f"REINDEX INDEX {index.name}", index.database)
             for slot in slots:
                 name, plugin = QuotedString(slot["name"]), QuotedString(slot["plugin"])
                 server.query(f"SELECT pg_create_logical_replication_slot({name}, {plugin})", slot["database"])
@@ -42,8 +47,9 @@ def convert(copy: StandbyCopy, new: Server, request: Json, findings: Findings) -
     if objections := run_pg_upgrade(old, new, "--no-sync", f"--jobs={request.get('jobs', 1)}"):
         raise Failure("UpgradeFailed", ". ".join(objections))
     slots = [slot for slot in request["slots"] if slot["database"] in databases]
-    if slots or findings.rebuilt:
-        _before_first_write(request, findings, slots)
+    indexes = [index for index in findings.rebuilt if index.database in databases]
+    if slots or indexes:
+        _before_first_write(request, indexes, slots)
     # Patroni writes them anew.
     for name in ("postgresql.conf", "pg_hba.conf"):
         (UNFINISHED_DATA / name).write_text("")

@@ -2,16 +2,17 @@
 
 import os
 import shutil
-import subprocess
 from collections.abc import Callable
 from typing import Any
 
 import psycopg2
 
+from howdah.analyze import analyze_partitioned_tables, analyze_tables
 from howdah.database_names import NAME_IN_HEX, from_hex
 from howdah.files import Json
-from howdah.paths import DATA, UPGRADE
-from howdah.sql import SESSION, query
+from howdah.paths import DATA, RUN, UPGRADE
+from howdah.sql import query
+from howdah.upgrading.index_check import adopt_collations
 
 # Runs a statement in a database.
 Query = Callable[[str, str], list[Any]]
@@ -20,15 +21,6 @@ OUTDATED_EXTENSIONS = """
 SELECT name, format('ALTER EXTENSION %I UPDATE', name) FROM pg_available_extensions
 WHERE installed_version <> default_version ORDER BY name
 """
-# The checks have proven every index, or had it rebuilt.
-OUTDATED_COLLATIONS = """
-SELECT format('ALTER DATABASE %I REFRESH COLLATION VERSION', datname) FROM pg_database
-WHERE datname = current_database() AND datcollversion <> pg_database_collation_actual_version(oid)
-UNION ALL SELECT format('ALTER COLLATION %s REFRESH VERSION', oid::regcollation) FROM pg_collation
-WHERE CASE WHEN oid >= 16384 THEN collversion <> pg_collation_actual_version(oid) END
-"""
-# Neither vacuumdb nor autovacuum analyzes these.
-PARTITIONED_TABLES = "SELECT 'ANALYZE ' || oid::regclass FROM pg_class WHERE relkind = 'p' AND NOT relispartition"
 
 
 def _databases(ask: Query) -> list[str]:
@@ -49,19 +41,6 @@ def update_extensions(ask: Query, pinned: dict[str, list[str]]) -> list[str]:
     return warnings
 
 
-def _run_each(listing: str) -> None:
-    for database in _databases(query):
-        for (statement,) in query(listing, database):
-            query(f"SET synchronous_commit = local; {statement}", database)
-
-
-def _analyze(jobs: int, *options: str) -> list[str]:
-    environment = {**os.environ, "PGOPTIONS": f"{SESSION} -c synchronous_commit=local"}
-    done = subprocess.run(["vacuumdb", "--all", f"--jobs={jobs}", *options], env=environment, capture_output=True)
-    said = done.stderr.decode(errors="replace").partition("\n")[0]
-    return [f"Statistics could not be gathered, so run ANALYZE: {said}"] if done.returncode else []
-
-
 def _remove_old_files() -> None:
     """They are links to the same files, and would keep what is dropped from being freed."""
     shutil.rmtree(UPGRADE, ignore_errors=True)
@@ -73,14 +52,17 @@ def _remove_old_files() -> None:
 
 def follow_up(request: Json, say: Callable[[str], None]) -> list[str]:
     """Gives its warnings."""
-    _run_each(OUTDATED_COLLATIONS)
     say("Gathering first statistics")
     keeps_statistics = int(os.environ["PG_MAJOR"]) >= 18
-    warnings = _analyze(request["jobs"], "--analyze-in-stages", *(["--missing-stats-only"] if keeps_statistics else []))
+    missing_only = ["--missing-stats-only"] if keeps_statistics else []
+    warnings = analyze_tables(RUN, request["jobs"], "--analyze-in-stages", *missing_only)
+    say("Checking the order of indexes")
+    for database in _databases(query):
+        warnings += adopt_collations(database)
     say("Updating extensions")
     warnings += update_extensions(query, request["pinned"])
     _remove_old_files()
     if not keeps_statistics:
         say("Gathering statistics of partitioned tables")
-        _run_each(PARTITIONED_TABLES)
+        warnings += analyze_partitioned_tables(RUN)
     return warnings

@@ -11,14 +11,14 @@ from contextlib import closing, suppress
 import psycopg2
 from psycopg2.extensions import make_dsn
 
-from howdah import resumption, wal
+from howdah import tablespaces, wal
 from howdah.failure import Failure
-from howdah.files import Json, sync
+from howdah.files import Json, read_json, sync
 from howdah.paths import UPGRADE
 from howdah.programs import run
 from howdah.progress import measuring
 from howdah.session import reader_options
-from howdah.task import Task
+from howdah.task import PROCEED, Task
 from howdah.upgrading.programs import old_programs
 from howdah.upgrading.server import Server
 from howdah.upgrading.wal_hold import WalHold
@@ -91,8 +91,15 @@ class StandbyCopy:
                     [(first_role, limits)] = cursor.fetchall()
                     return first_role, limits
             except psycopg2.OperationalError as error:
+                if "lastRecord" in read_json(PROCEED):
+                    raise Failure("UpgradeFailed", "The primary stopped while the copy was not following it") from None
                 self._task.say(f"Waiting for the primary to answer: {str(error).partition(chr(10))[0]}")
                 time.sleep(1)
+
+    def primary_answers(self) -> bool:
+        with suppress(psycopg2.OperationalError), closing(psycopg2.connect(self._primary, dbname="postgres")):
+            return True
+        return False
 
     def _check_room(self) -> None:
         size, free = self._request["dataBytes"], shutil.disk_usage(UPGRADE).free
@@ -105,7 +112,7 @@ class StandbyCopy:
     def _copy(self) -> str:
         """Gives why it failed, if it did."""
         shutil.rmtree(self.server.data, ignore_errors=True)
-        resumption.start_anew()
+        tablespaces.remove_leftovers()
         self._check_room()
         command = ["pg_basebackup", f"--dbname={self._primary}", f"--pgdata={self.server.data}", "--checkpoint=fast"]
         self._is_copying = True

@@ -25,23 +25,29 @@ RESULT = UPGRADE / "result.json"
 LEAST_RECHECK_SECONDS = 20
 CHECK_ATTEMPTS = 3
 FLUSH_SECONDS = 1
-# A primary that has stopped for the cut-over is not one to go looking for.
 SILENT_SECONDS = 45
 
 
-def _checked(copy: StandbyCopy, request: Json, attempts: int = CHECK_ATTEMPTS) -> tuple[Server, Findings]:
+def _new_server(copy: StandbyCopy, request: Json, task: Task) -> Server:
+    """It is made once, since the operator may act on its system identifier while the copy is checked again."""
+    copy.follow()
+    task.say("Making a server of the new version")
+    new = make_new_server(copy.server, request)
+    freeze(new)
+    return new
+
+
+def _checked(copy: StandbyCopy, new: Server, request: Json, attempts: int = CHECK_ATTEMPTS) -> Findings:
     copy.follow()
     try:
-        new = make_new_server(copy.server, request)
         findings = check(copy.server, new, request["slots"])
     except psycopg2.OperationalError:
         # Replay may have dropped a database that was being read.
         if attempts == 1:
             raise
-        return _checked(copy, request, attempts - 1)
-    freeze(new)
+        return _checked(copy, new, request, attempts - 1)
     run(["sync", "--file-system", str(UPGRADE)])
-    return new, findings
+    return findings
 
 
 def _hold(copy: StandbyCopy, asked: object, until: float) -> str | None:
@@ -49,8 +55,13 @@ def _hold(copy: StandbyCopy, asked: object, until: float) -> str | None:
     flushed_at = streamed_at = time.monotonic()
     while "lastRecord" not in (order := read_json(PROCEED)):
         now = time.monotonic()
-        if order.get("round", asked) != asked or now > until or now - streamed_at > SILENT_SECONDS:
+        if order.get("round", asked) != asked or now > until:
             return None
+        if now - streamed_at > SILENT_SECONDS:
+            # The primary may have stopped for the cut-over, with the operator away before it could say so.
+            if copy.primary_answers():
+                return None
+            streamed_at = time.monotonic()
         if now - flushed_at > FLUSH_SECONDS and copy.streams():
             copy.flush()
             flushed_at = streamed_at = time.monotonic()
@@ -59,16 +70,16 @@ def _hold(copy: StandbyCopy, asked: object, until: float) -> str | None:
 
 
 def _upgrade(copy: StandbyCopy, request: Json, task: Task) -> Json:
-    last_record, findings = None, Findings()
+    new, last_record, findings = _new_server(copy, request, task), None, Findings()
     while not last_record:
         asked = read_json(PROCEED).get("round", request["round"])
         copy.follow()
         began = time.monotonic()
         if findings.obstacles:
-            new, findings = _checked(copy, request)
+            findings = _checked(copy, new, request)
         else:
             with measuring(task, "Checking the copy against the new version"):
-                new, findings = _checked(copy, request)
+                findings = _checked(copy, new, request)
         result = {**findings.described(), "systemID": system_identifier(new), "round": asked}
         task.tell_holding(result)
         # What is in the way may be dropped at any time.
@@ -85,9 +96,9 @@ def _upgrade(copy: StandbyCopy, request: Json, task: Task) -> Json:
 
 
 def _rehearse(copy: StandbyCopy, request: Json, task: Task) -> Json:
-    copy.follow()
+    new = _new_server(copy, request, task)
     with measuring(task, "Checking the copy against the new version"):
-        new, findings = _checked(copy, request)
+        findings = _checked(copy, new, request)
     if findings.obstacles:
         raise Failure("UpgradeBlocked", ". ".join(findings.described()["obstacles"]))
     copy.flush()
