@@ -3114,9 +3114,12 @@ spec:
                       type: integer
                       minimum: -9007199254740991
                       maximum: 9007199254740991
-                    checkedAt:
-                      description: When the last of them had ended.
+                    heldUpSince:
+                      description: When the cut-over began to wait, with the checks passed.
                       type: string
+                    isRechecked:
+                      description: The checks have run again after such a wait.
+                      type: boolean
                     systemID:
                       description: The system identifier of the new data.
                       type: string

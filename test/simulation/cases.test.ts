@@ -155,6 +155,7 @@ test('case 46: with the last valid spec deleted too, status says that backups ha
     user.delete('ConfigMap', 'db.spec');
     simulation.killOperator();
     await says(simulation, /timeZone.*backups and repairs have stopped/);
+    expect(user.condition('Stalled').reason).toBe('InvalidSpec');
     user.edit({ maintenanceWindows: null });
   }));
 

@@ -90,19 +90,20 @@ test('the cut-over waits for a window, and a switchover and a rebuild go on mean
     expect([versionsOf(simulation), claimsOf(world).length]).toEqual([[18], 6]);
   }));
 
-test('the checks run again while the cut-over is held up', () =>
+test('the checks run again once the cut-over has been held up for long', () =>
   story({}, async (simulation) => {
     const { world, user } = simulation;
-    world.afflict('the copy lags', HOUR);
     user.edit({ version: 18 });
-    await simulation.until('they have passed', () => user.status.upgrade?.checkedAt);
+    await simulation.until('the checks run', () => user.status.upgrade);
+    const cutOff = world
+      .instances()
+      .find((each) => ![user.status.primary, user.status.upgrade.instance].includes(each));
+    world.afflict(`${cutOff} is cut off`, 11 * 60);
+    await simulation.until('it is held up', () => user.status.upgrade.heldUpSince);
     world.afflict('a table is in the way', HOUR);
-    const [{ round }, { tickMs }] = [user.status.upgrade, simulation];
-    simulation.tickMs = 1000;
-    await simulation.until('they run again', () => user.status.upgrade.round > round, 11 * 60_000);
-    simulation.tickMs = tickMs;
-    await isStalledBy(simulation, 'UpgradeBlocked');
-    for (const trouble of ['the copy lags', 'a table is in the way']) world.cure(trouble);
+    await simulation.until('they have run again', () => user.status.upgrade.obstacles?.length, 15 * 60_000);
+    expect([versionsOf(simulation), user.status.upgrade.isRechecked]).toEqual([[17], true]);
+    world.cure('a table is in the way');
   }));
 
 test('in strict mode, the new primary is neither redundant nor available until it has a standby', () =>

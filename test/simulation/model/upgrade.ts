@@ -33,10 +33,7 @@ export function* upgrade(request, task, container) {
 const copiesOf = (member) =>
   [...member.world.containers.values()].flatMap(({ task }) => (task?.upstream === member ? task : []));
 
-export function readersOf(member) {
-  const lag = member.world.suffers('the copy lags') ? 2 ** 30 : 0;
-  return { copyLag: copiesOf(member).length > 0 ? lag : null, slots: [] };
-}
+export const readersOf = (member) => ({ copyLag: copiesOf(member).length > 0 ? 0 : null, slots: [] });
 
 /** `pg_ctl stop`, and then `pg_controldata`. */
 export function* shutDown({ patroni, volume }, wrote) {

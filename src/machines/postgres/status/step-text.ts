@@ -86,7 +86,7 @@ export function describeRunning(observation: Observation): (string | undefined)[
     `Serving ${isStandby(observation.cluster) ? 'reads, as a standby cluster, ' : ''}from ${leaderOf(observation)?.name}`,
     backup && `Backing up: ${backup.status?.message}`,
     describeImport(observation),
-    describeReadOnlyDefault(observation),
+    isStandby(observation.cluster) ? undefined : describeReadOnlyDefault(observation),
     pendingMaintenance({ awaitingWindow }, observation),
     describeUndeclaredSlots(observation),
     describeMD5Roles(observation),

@@ -109,28 +109,31 @@ function awaitCalm(context: Context): Decision | undefined {
   );
 }
 
-function conclude(checked: UpgradeStatus, context: Context, primary: string): Decision<ConfirmCutOver | WriteStatus> {
-  if (checked.obstacles?.length) return enterStage(checked, 'waiting', 'The checks have failed');
-  if (!isInWindow(context.observation)) return enterStage(checked, 'waiting', 'The checks have passed');
-  if (!checked.checkedAt)
-    return enterStage(
-      { ...checked, checkedAt: timestamp(context.observation.now) },
-      'checking',
-      'The checks have passed',
-    );
-  const reason = `Beginning the cut-over to PostgreSQL ${checked.to.version}`;
-  const [upgrade, events] = [{ ...checked, stage: 'stopping' } as const, normalEvent('CutOver', reason)];
-  return (
-    awaitCalm(context) ?? { reason, command: { type: 'ConfirmCutOver', subject: checked.id, primary, upgrade, events } }
-  );
-}
-
-function checkAgain(last: UpgradeStatus, task: string, primary?: string): Decision<BeginChecks | WriteStatus> {
+function checkAgain(last: UpgradeStatus, primary?: string): Decision<BeginChecks | WriteStatus> {
   const round = (last.round ?? 0) + 1;
-  const upgrade = { ...last, stage: 'checking', task, round, obstacles: undefined, checkedAt: undefined } as const;
+  const upgrade = { ...last, stage: 'checking', round, obstacles: undefined, heldUpSince: undefined } as const;
   const reason = 'Checking again';
   if (!primary) return enterStage(upgrade, 'checking', reason);
   return { reason, command: { type: 'BeginChecks', subject: last.id, primary, upgrade } };
+}
+
+function conclude(
+  checked: UpgradeStatus,
+  context: Context,
+  primary: string,
+): Decision<BeginChecks | ConfirmCutOver | WriteStatus> {
+  const [{ now }, { heldUpSince, isRechecked }] = [context.observation, checked];
+  if (checked.obstacles?.length) return enterStage(checked, 'waiting', 'The checks have failed');
+  if (!isInWindow(context.observation)) return enterStage(checked, 'waiting', 'The checks have passed');
+  const wait = awaitCalm(context);
+  if (wait)
+    return heldUpSince ? wait : enterStage({ ...checked, heldUpSince: timestamp(now) }, 'checking', wait.reason);
+  // Only once, or long checks and frequent backups could take turns for ever.
+  if (heldUpSince && !isRechecked && now - Date.parse(heldUpSince) > FINDINGS_HOLD_MS)
+    return checkAgain({ ...checked, isRechecked: true }, primary);
+  const reason = `Beginning the cut-over to PostgreSQL ${checked.to.version}`;
+  const [upgrade, events] = [{ ...checked, stage: 'stopping' } as const, normalEvent('CutOver', reason)];
+  return { reason, command: { type: 'ConfirmCutOver', subject: checked.id, primary, upgrade, events } };
 }
 
 export const checkCopy = duringUpgrade<
@@ -139,8 +142,8 @@ export const checkCopy = duringUpgrade<
   const { id, to, instance, generation, round = 0 } = upgrade;
   const [task, primary] = [taskOf(observation, id), primaryOf(observation)?.name];
   if (isAbandoned(upgrade, observation)) return enterStage(upgrade, 'ending', 'The copy is no longer wanted');
-  const areFindingsOld = observation.now - Date.parse(upgrade.checkedAt ?? '') > FINDINGS_HOLD_MS;
-  if (upgrade.stage === 'waiting' || upgrade.task !== task || areFindingsOld) return checkAgain(upgrade, task, primary);
+  if (upgrade.stage === 'waiting' || upgrade.task !== task)
+    return checkAgain({ ...upgrade, task, isRechecked: undefined }, primary);
   const found = lastTaskState(observation, pollOf(upgrade));
   const failure = found.phase === 'failed' ? found.message : scratchFailure(context, 'lifecycle', 'upgrade');
   if (failure) return enterStage({ ...upgrade, failure }, 'ending', failure);

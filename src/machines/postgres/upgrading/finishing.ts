@@ -45,7 +45,10 @@ export const followUp = duringUpgrade<FollowUp | RemoveResource | WriteStatus>((
   if (phase !== 'succeeded' && phase !== 'failed')
     return pollTask(observation, poll, { type: 'FollowUp', primary: primary.name }, 'Following up the upgrade');
   if (wait && observation.now - primary.pod.readinessSince < CLONE_PATIENCE_MS) return wait;
-  const found = phase === 'failed' ? [`Run ANALYZE and update the extensions, since that failed: ${message}`] : [];
+  const found =
+    phase === 'failed'
+      ? [`Run ANALYZE, check the indexes with pg_amcheck, and update the extensions, since that failed: ${message}`]
+      : [];
   const warnings = result?.warnings ?? found;
   return writeStatus(
     'The upgrade has ended',

@@ -56,9 +56,8 @@ def follow_up(request: Json, say: Callable[[str], None]) -> list[str]:
     keeps_statistics = int(os.environ["PG_MAJOR"]) >= 18
     missing_only = ["--missing-stats-only"] if keeps_statistics else []
     warnings = analyze_tables(RUN, request["jobs"], "--analyze-in-stages", *missing_only)
-    say("Checking the order of indexes")
     for database in _databases(query):
-        warnings += adopt_collations(database)
+        warnings += adopt_collations(database, say)
     say("Updating extensions")
     warnings += update_extensions(query, request["pinned"])
     _remove_old_files()

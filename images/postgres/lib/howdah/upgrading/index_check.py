@@ -1,5 +1,6 @@
 """Rows that were written after the last checks may be out of order, so the new primary checks its indexes itself."""
 
+from collections.abc import Callable
 from contextlib import closing
 
 import psycopg2
@@ -37,7 +38,7 @@ def _mend(cursor: psycopg2.extensions.cursor, index: str) -> None:
         cursor.execute(f"REINDEX INDEX CONCURRENTLY {index}")
 
 
-def adopt_collations(database: str) -> list[str]:
+def adopt_collations(database: str, say: Callable[[str], None]) -> list[str]:
     """Records their new versions, once every index is in order. Gives a warning for each that is not."""
     options, warnings = f"{SESSION} -c synchronous_commit=local", []
     with closing(psycopg2.connect(host=str(RUN), dbname=database, options=options, client_encoding="UTF8")) as session:
@@ -47,6 +48,7 @@ def adopt_collations(database: str) -> list[str]:
         if suspects := cursor.fetchall():
             cursor.execute(AMCHECK)
         for (index,) in suspects:
+            say(f"Checking the order of the index {index}")
             try:
                 _mend(cursor, index)
             except psycopg2.Error as error:
