@@ -94,16 +94,15 @@ test('the checks run again once the cut-over has been held up for long', () =>
   story({}, async (simulation) => {
     const { world, user } = simulation;
     user.edit({ version: 18 });
-    await simulation.until('the checks run', () => user.status.upgrade);
-    const cutOff = world
-      .instances()
-      .find((each) => ![user.status.primary, user.status.upgrade.instance].includes(each));
-    world.afflict(`${cutOff} is cut off`, 11 * 60);
+    await simulation.until('the checks run', () => /Preparing the upgrade/.test(user.status.step));
+    const down = world.instances().find((each) => ![user.status.primary, user.status.upgrade.instance].includes(each));
+    world.afflict('volumes do not attach', 11 * 60);
+    user.mayRestart.add(down);
+    user.delete('Pod', `${down}-0`);
     await simulation.until('it is held up', () => user.status.upgrade.heldUpSince);
-    world.afflict('a table is in the way', HOUR);
-    await simulation.until('they have run again', () => user.status.upgrade.obstacles?.length, 15 * 60_000);
-    expect([versionsOf(simulation), user.status.upgrade.isRechecked]).toEqual([[17], true]);
-    world.cure('a table is in the way');
+    const { round } = user.status.upgrade;
+    await simulation.until('writes stop', () => user.status.upgrade.stage === 'stopping', 15 * 60_000);
+    expect(user.status.upgrade.round).toBe(round + 1);
   }));
 
 test('in strict mode, the new primary is neither redundant nor available until it has a standby', () =>
