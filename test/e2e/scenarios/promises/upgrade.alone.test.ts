@@ -203,7 +203,7 @@ describe.for(RELEASES)('after an upgrade from $commit', (release) => {
   test('a cluster that it made goes to PostgreSQL 18 under writes, with every row', async () => {
     expect((await outdated.ready()).image).toBe(release.postgresImage);
     writers.outdated = await Writer.start(outdated);
-    await outdated.edit({ version: 18 });
+    await outdated.edit({ version: 18, image: JSON.parse(values).settings.images[18] });
     await upgraded(outdated, 18);
     await writers.outdated.progresses();
     expect([await writers.outdated.lostRows(), await rowsOf(outdated)]).toEqual([[], 'old']);
