@@ -69,7 +69,8 @@ export class RunningCluster {
         this.#observation = isKnown ? observeAt(latest) : { ...this.#observation, current: false };
         this.#scheduleTimer.set(nextRunsOf(this.#observation));
         this.#hasProgressed = false;
-        this.#lookAtLock(this.#observation.now);
+        // An observation that is not current keeps its old time.
+        this.#lookAtLock(isKnown ? this.#observation.now : Date.now());
         return this.#observation;
       },
       // A machine that crashes leaves its actors running, so they also end with a signal of ours.

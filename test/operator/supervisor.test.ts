@@ -44,10 +44,7 @@ test('once the lists are in, clusters that are not ready or whose lock has run o
   expect(queue).toEqual(['unready', 'leaderless', 'a', 'b', 'c', 'd', 'asleep']);
 });
 
-test.each([
-  ['True', false],
-  ['False', true],
-])('progress in the WAL of a cluster whose Ready is %s wakes it, or not', async (ready, isWoken) => {
+async function superviseOne(ready) {
   vi.useFakeTimers({ now: NOW });
   onTestFinished(() => vi.useRealTimers());
   const status = { firstReadyAt: '2030-01-01T00:00:00Z', conditions: [{ type: 'Ready', status: ready }] };
@@ -81,10 +78,26 @@ test.each([
   });
   supervisor.start();
   await vi.advanceTimersByTimeAsync(2000);
+  return { supervisor, cache };
+}
+
+test.each([
+  ['True', false],
+  ['False', true],
+])('progress in the WAL of a cluster whose Ready is %s wakes it, or not', async (ready, isWoken) => {
+  const { supervisor, cache } = await superviseOne(ready);
   const lastLook = () => supervisor.running()[0].observation.now;
   const before = lastLook();
 
   cache.onProgress('shop/db');
   await vi.advanceTimersByTimeAsync(100);
   expect(lastLook() > before).toBe(isWoken);
+});
+
+test('a lock that runs out while a watch is broken wakes its cluster once', async () => {
+  const { supervisor, cache } = await superviseOne('True');
+  const changed = vi.spyOn(supervisor.running()[0], 'changed');
+  cache.isCurrent = () => false;
+  await vi.advanceTimersByTimeAsync(60_000);
+  expect(changed).toHaveBeenCalledTimes(1);
 });

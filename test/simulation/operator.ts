@@ -11,7 +11,16 @@ import { postgresPlanner } from '../../src/plan/postgres/planner.ts';
 
 // The only file of the simulation that imports from src.
 
-const settings = settingsSchema.parse({ images: { 15: 'howdah-postgres:15', 18: 'howdah-postgres:18' } });
+let settings = settingsSchema.parse({ images: { 15: 'howdah-postgres:15', 18: 'howdah-postgres:18' } });
+/** For the operators that start from now on. Gives a function that undoes it. */
+export function changeSettings(changes) {
+  const before = settings;
+  settings = settingsSchema.parse({ images: before.images, ...changes });
+  return () => {
+    settings = before;
+  };
+}
+
 const metrics = new Metrics();
 
 const asApiError = (error) => Promise.reject(error.status ? new ApiError(error.status, error.message) : error);

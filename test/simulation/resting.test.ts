@@ -1,6 +1,7 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { append } from './model/data.ts';
 import { SECOND } from './model/time.ts';
+import { changeSettings } from './operator.ts';
 import { withCluster } from './run.ts';
 
 const MINUTES = 60;
@@ -104,3 +105,16 @@ test('a password is rotated on time, with nothing done before', () =>
       await simulation.until('it is rotated', () => verifierIn(simulation) !== before, 2 * MINUTES * SECOND);
     },
   ));
+
+test("the password of a role in the operator's settings is rotated on time too", () =>
+  withCluster({ instances: 1 }, async (simulation) => {
+    onTestFinished(changeSettings({ infrastructureRoles: [{ name: 'app', rotateEvery: '20m' }] }));
+    simulation.killOperator();
+    const work = await settle(simulation);
+    const password = () => simulation.world.api.get('Secret', 'db-role-app').data.password;
+    const before = password();
+    await simulation.wait(15 * MINUTES);
+    expect(work()).toEqual(NOTHING);
+    await simulation.wait(3 * MINUTES);
+    expect(password()).not.toBe(before);
+  }));

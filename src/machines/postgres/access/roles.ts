@@ -2,6 +2,7 @@ import type { WriteStatus } from '../../../actors/common/write-status.ts';
 import type { EnsureAccess } from '../../../actors/postgres/access/ensure-access.ts';
 import { isStandby } from '../../../api/postgres/cluster.ts';
 import { names } from '../../../api/postgres/names.ts';
+import type { Role } from '../../../api/postgres/role-spec.ts';
 import { secretNameOf } from '../../../builders/postgres/access/role-secret.ts';
 import { loginIn, overlapEnd, rotationTime } from '../../../builders/postgres/access/rotation.ts';
 import { tlsSecretsOf } from '../../../builders/postgres/certificates.ts';
@@ -77,9 +78,14 @@ interface RotationStage {
   isDue: boolean;
 }
 
+const declaredRoles = ({ cluster }: Observation): Role[] => [
+  ...cluster.spec.roles,
+  ...cluster.settings.infrastructureRoles,
+];
+
 function rotationStages(observation: Observation): RotationStage[] {
   const { cluster } = observation;
-  return cluster.spec.roles.flatMap((role) => {
+  return declaredRoles(observation).flatMap((role) => {
     const login = role.rotateEvery && loginIn(childOf(observation, 'Secret', secretNameOf(cluster, role)), role);
     if (!login) return [];
     return {
@@ -90,8 +96,8 @@ function rotationStages(observation: Observation): RotationStage[] {
 }
 
 /** The user's Secrets and the directory are not watched. */
-function hasUnwatchedInputs({ cluster: { spec, settings } }: Observation): boolean {
-  const roles = [...spec.roles, ...settings.infrastructureRoles];
+function hasUnwatchedInputs(observation: Observation): boolean {
+  const [{ spec, settings }, roles] = [observation.cluster, declaredRoles(observation)];
   return !!spec.team || settings.teams.superuserTeams.length > 0 || roles.some(({ passwordSecret }) => passwordSecret);
 }
 
