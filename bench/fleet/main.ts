@@ -139,6 +139,8 @@ for (const { size, isProfiled } of runs) {
   const maker = new Operator(side, `making-${size}`, false);
   await fleet.growTo(size);
   const making = isProfiled ? '' : `${(await maker.peakMiB()).toFixed(0)} MiB`;
+  // Status records the checks of the last clusters a little after they are ready.
+  await sleep(15_000);
   await maker.stop();
   columns.push({
     [`Clusters, ${side}`]: isProfiled ? `${size}, profiled` : String(size),

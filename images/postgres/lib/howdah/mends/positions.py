@@ -13,6 +13,8 @@ from howdah.files import Json
 
 EVERY_SECONDS = 15
 POSITION = "xlog_location"
+# A change of these comes with the position that it happened at.
+STANDING: tuple[str, ...] = ("state", "role", "timeline", "replication_state", "pause")
 initialize = Ha.__init__
 
 
@@ -27,18 +29,19 @@ class Pacer:
         # By the system identifier, or a whole fleet would write at the same moment.
         offset = zlib.crc32(str(self._ha.cluster.initialize).encode()) / 1000
         period, into = divmod(time.time() + offset, EVERY_SECONDS)
-        has_only_moved = (
-            POSITION in record
-            and POSITION in self._last
-            and record != self._last
-            and record | {POSITION: self._last[POSITION]} == self._last
+        may_wait = (
+            period == self._period
+            and POSITION in record.keys() & self._last.keys()
+            and all(record.get(name) == self._last.get(name) for name in STANDING)
+            # With no leader, the positions tell who may be promoted.
+            and not self._ha.cluster.is_unlocked()
         )
-        if has_only_moved and period == self._period:
+        if may_wait and record[POSITION] != self._last[POSITION]:
             if not (self._timer and self._timer.is_alive()):
                 self._timer = threading.Timer(EVERY_SECONDS - into + 0.01, self._ha.wakeup)
                 self._timer.daemon = True
                 self._timer.start()
-            return self._last
+            return record | {POSITION: self._last[POSITION]}
         self._last, self._period = record, period
         return record
 
