@@ -42,7 +42,9 @@ async function freezePatroni(db, writer) {
   const holder = await allHostsStream(db);
   await db.exec(`db-${holder}`, ['bash', '-c', "kill -STOP $(cut -d' ' -f1 /proc/1/task/1/children)"]);
   await eventually(async () => expect(await db.holders('rw')).not.toContain(holder));
-  await movesFrom(db, writer, holder);
+  // The watchdog restarts it at about the time of the election, which it may then win.
+  await allHostsStream(db);
+  await writer.progresses();
   await throughout(5, async () => expect(await db.holders('rw')).toHaveLength(1));
 }
 
