@@ -56,7 +56,9 @@ async function strike(db, ledger, faults, { fault, activity, target, afterMs, se
   const after = await settled(db);
   const insiders = collect && (await collect());
   if (!deposes) return;
-  expect(after.primary, 'the primary').not.toBe(before.primary);
+  // On a host, the watchdog restarts it at about the time of the election, which it may then win.
+  const mayLeadAgain = db.dataPath && fault === 'freeze Patroni';
+  expect(mayLeadAgain || after.primary !== before.primary, 'another instance is the primary').toBe(true);
   expect(insiders, 'commits from inside the old primary').toBeGreaterThan(0);
 }
 

@@ -164,6 +164,7 @@ def test_only_indexes_that_another_collation_puts_out_of_order_are_rebuilt(old):
     assert new.sql("SELECT bool_and(collversion <> '1') FROM pg_collation WHERE collname IN ('moved', 'same')")
 
 
+@pytest.mark.slow
 def test_what_changes_between_the_checks_and_the_cut_over_leaves_no_index_out_of_order(old):
     old.sql("""
         CREATE COLLATION moved (locale = 'C.UTF-8');
@@ -191,6 +192,7 @@ def test_what_changes_between_the_checks_and_the_cut_over_leaves_no_index_out_of
     new.sql("SELECT bt_index_check('late')")
 
 
+@pytest.mark.slow
 def test_an_index_that_is_too_large_to_rebuild_with_writes_stopped_is_in_the_way(old):
     old.sql("CREATE DATABASE shop TEMPLATE template0 LOCALE 'en_US.UTF-8'")
     old.sql("UPDATE pg_database SET datcollversion = '1' WHERE datname = 'shop'")
@@ -213,16 +215,19 @@ def test_the_operator_warns_of_all_that_does_not_carry_over(new_cluster):
     )
 
 
+@pytest.mark.slow
 def test_a_volume_with_no_room_for_the_copy_is_named(old):
     assert re.match("DataDoesNotFit: .*raise storage.size", failure(Upgrade(old, volume="200M").state()))
 
 
+@pytest.mark.slow
 def test_the_copy_waits_for_an_operator_that_is_long_away_after_the_primary_has_stopped(old):
     old.commit("a")
     upgrade = Upgrade(old, site="from howdah.upgrading import upgrade; upgrade.SILENT_SECONDS = 1.5")
     assert upgrade.finish(away_seconds=4).start().rows() == "a"
 
 
+@pytest.mark.slow
 def test_the_new_server_keeps_its_system_identifier_through_further_checks(old):
     upgrade = Upgrade(old)
     assert upgrade.checked()["systemID"] == upgrade.check_again()["systemID"]
