@@ -2,6 +2,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { openSync, readFileSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
+import { parseEnv } from 'node:util';
 import { requestsSince } from '../audit-log.ts';
 import { api, run } from '../support.ts';
 import { type Side, treeOf } from './side.ts';
@@ -45,8 +46,9 @@ export class Operator {
   constructor(side: Side, name: string, isProfiled: boolean) {
     this.profile = `dist/bench/${side}-${name}.cpuprofile`;
     this.#log = `dist/bench/${side}-${name}.log`;
+    const dockerfile = readFileSync(`${treeOf(side)}/Dockerfile`, 'utf8');
     const args = [
-      ...(readFileSync(`${treeOf(side)}/Dockerfile`, 'utf8').match(/(?<=")--[^"]+/g) ?? []),
+      ...(dockerfile.match(/(?<=")--[^"]+/g) ?? []),
       ...(isProfiled ? ['--cpu-prof', '--cpu-prof-dir=.', `--cpu-prof-name=${this.profile}`] : []),
       `${treeOf(side)}/dist/howdah.mjs`,
       'operator',
@@ -56,7 +58,7 @@ export class Operator {
       '0',
     ];
     this.#process = spawn(process.env.HOWDAH_IMAGE_NODE ?? process.execPath, args, {
-      env: { KUBECONFIG },
+      env: { ...parseEnv(dockerfile.match(/(?<=^ENV ).*/gm)?.join('\n') ?? ''), KUBECONFIG },
       stdio: ['ignore', openSync(this.#log, 'w'), 'inherit'],
     });
     process.once('exit', () => this.#process.kill());

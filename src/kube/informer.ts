@@ -4,6 +4,7 @@ import type { Logger } from 'pino';
 import { type Kind, kinds, type LiveObject } from '../api/common/objects.ts';
 import { messageOf } from '../lib/message.ts';
 import { ApiError, collectionPath, type Connection, hasStatus } from './connection.ts';
+import { internStrings } from './intern.ts';
 import { ALL_SHARDS, common, NO_SHARDS, type Shards } from './shards.ts';
 import { slim } from './slim.ts';
 
@@ -142,7 +143,7 @@ export class Informer {
     const listed = new Map<string, LiveObject>();
     let page: Page | undefined;
     do {
-      const query = { labelSelector, limit: '500', continue: page?.metadata.continue };
+      const query = { labelSelector, limit: '250', continue: page?.metadata.continue };
       page = await this.#connection.json<Page>({ path: collectionPath(kind, namespace), query, signal });
       for (const item of page.items) {
         const object = { ...item, kind, apiVersion: kinds[kind].apiVersion };
@@ -208,6 +209,7 @@ export class Informer {
     if (held && versionOf(held) >= versionOf(object)) return;
     if (!this.#isIn(this.#wanted, object)) return this.#remove(keyOf(object), versionOf(object));
     const kept = slim(object);
+    if (!held) internStrings(kept);
     this.#objects.set(keyOf(object), kept);
     this.#listener.changed(held, kept);
   }

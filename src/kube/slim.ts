@@ -1,6 +1,7 @@
 import type { V1PodSpec } from '@kubernetes/client-node';
 import { FIELD_MANAGER } from '../api/common/names.ts';
 import { type Kind, type Live, type LiveObject, onlyClaims, type Plain } from '../api/common/objects.ts';
+import { interned } from './intern.ts';
 
 // What rules read of the bulky kinds. A rule that needs another field adds it here.
 
@@ -43,9 +44,6 @@ const trimmers: Partial<Record<Kind, (object: LiveObject) => LiveObject>> = {
   Pod: pod,
   StatefulSet: statefulSet,
 };
-
-/** V8 keeps one copy of each property name, and many objects have the same fields. */
-const interned = (text: string): string | undefined => Object.keys({ __proto__: null, [text]: true })[0];
 
 /** Drops the bulk that nothing reads, before an object is cached. */
 export function slim(whole: LiveObject): LiveObject {
