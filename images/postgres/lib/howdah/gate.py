@@ -18,7 +18,8 @@ from howdah.outside_fill import OutsideFill, is_filled_by_howdah
 
 
 class Gate:
-    def __init__(self, store: Kube | Etcd, pod: str, version: str) -> None:
+    def __init__(self, store: Kube | Etcd, pod: str, version: str, preload: Callable[[], object]) -> None:
+        self._preload = preload
         self._store = store
         self._pod = pod
         self._version = version
@@ -27,7 +28,7 @@ class Gate:
         self._published_at = time.monotonic()
         self._outside_fill = OutsideFill()
 
-    def wait(self, meanwhile: Callable[[], object]) -> None:
+    def wait(self) -> None:
         while True:
             try:
                 if self._may_start():
@@ -35,7 +36,9 @@ class Gate:
                     return
             except OSError as error:
                 print(f"howdah: waiting for Patroni's store: {error}", flush=True)
-            meanwhile()
+            # Until then the member that goes first needs the processors, which it may share with this one.
+            if time.monotonic() - self._published_at > 1:
+                self._preload()
             self._rest()
 
     def _rest(self) -> None:
@@ -79,6 +82,7 @@ class Gate:
         return False
 
     def _initialise(self, options: list[str]) -> None:
+        self._preload()
         # The spec had a source until a moment ago, perhaps.
         task.end_running()
         try:

@@ -45,7 +45,7 @@ def _wait_at_gate(store: Kube | Etcd, pod: str) -> None:
     modules = ("config", "api", "ha", "dcs.etcd3" if isinstance(store, Etcd) else "dcs.kubernetes")
     with ThreadPoolExecutor(1) as pool:
         preload = cache(lambda: pool.map(import_module, [f"patroni.{name}" for name in modules]))
-        Gate(store, pod, os.environ["HOWDAH_VERSION"]).wait(meanwhile=preload)
+        Gate(store, pod, os.environ["HOWDAH_VERSION"], preload).wait()
 
 
 def prepare() -> Json:
