@@ -54,7 +54,7 @@ def _candidates(group: Group, info: Json) -> dict[str, Address]:
     return {name: at for each in online if (name := group.server_at(at := Address(each["ip"], each["port"])))}
 
 
-def _would_choose(group: Group, sentinel: Redis, target: str) -> bool:
+def _would_choose(group: Group, server: Redis, sentinel: Redis, target: str) -> bool:
     master = clients.fields_of(sentinel.execute_command("SENTINEL", "MASTER", group.master_name))
     known = map(clients.fields_of, sentinel.execute_command("SENTINEL", "REPLICAS", group.master_name))
     usable = [
@@ -62,7 +62,11 @@ def _would_choose(group: Group, sentinel: Redis, target: str) -> bool:
         for each in known
         if each["flags"] == "slave" and each["slave-priority"] != "0"
     ]
-    return "failover" not in master["flags"] and {name for each, name in usable if each == min(usable)[0]} == {target}
+    # Sentinel asks again just before it chooses, and may then find that a replica which it passed over has synced.
+    if server.info()["connected_slaves"] > 1 and (PREFERRED, target) not in usable:
+        return False
+    best = min((priority for priority, _ in usable), default=None)
+    return "failover" not in master["flags"] and {name for priority, name in usable if priority == best} == {target}
 
 
 def _swap(server: Redis, target: str, address: Address) -> None:
@@ -75,7 +79,7 @@ def _swap(server: Redis, target: str, address: Address) -> None:
 
 
 def _hand_over(group: Group, server: Redis, sentinel: Redis, target: str, address: Address) -> None:
-    if not _holds_within(SENTINEL_SECONDS, lambda: _would_choose(group, sentinel, target)):
+    if not _holds_within(SENTINEL_SECONDS, lambda: _would_choose(group, server, sentinel, target)):
         raise Refusal(f"Sentinel would not choose {target}")
     _swap(server, target, address)
     _holds_within(5, lambda: sentinel.execute_command("SENTINEL", "FAILOVER", group.master_name))

@@ -45,6 +45,24 @@ test('a switchover, a rolling update, a rebuild and hibernation lose no write', 
   await loseNothing();
 });
 
+test('a switchover reaches its target while the Sentinels take the other replica for unsynced', async ({
+  createRedis,
+}) => {
+  const group = await createRedis({ instances: 3 });
+  const { primary } = await group.ready();
+  const [target, other] = [1, 2, 3].map((ordinal) => `cache-redis-${ordinal}`).filter((name) => name !== primary);
+  const writer = await group.startWriter();
+  const { masterName } = await group.secret();
+  await group.cli(other, 'CONFIG', 'SET', 'replica-priority', 0);
+  for (const ordinal of [1, 2, 3])
+    await eventually(async () => {
+      const replicas = await group.cli(`cache-sentinel-${ordinal}`, 'SENTINEL', 'REPLICAS', masterName);
+      expect(replicas.match(/(?<=^slave-priority\n)\d+/gm).sort()).toEqual(['0', '100']);
+    }, 60);
+  expect(await group.operate({ type: 'Switchover', instance: target })).toBe(`Succeeded: ${target} is the primary`);
+  expect(await writer.lostKeys()).toEqual([]);
+});
+
 test('settings and users apply live, bad ones are named, and a new password fails no login', async ({
   createRedis,
   namespace,
