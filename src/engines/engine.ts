@@ -37,7 +37,7 @@ export interface Engine extends ReturnType<typeof graphOf> {
   /** With `onChange`, it watches what Kubernetes does not. */
   runtimeOf(cluster: CommonCluster, connection: Connection, onChange?: () => void): Runtime;
   /** When its primary's lock runs out unless it is renewed, if it has such a lock. */
-  lockEnd?(name: string, objects: LiveObject[]): number;
+  lockEnd?(name: string, objects: LiveObject[], byClockOf: 'operator' | 'holder'): number;
   /** What a support report runs in each instance, by the file that it goes to. */
   reportCommands: Record<string, string[]>;
   membersOf(observation: CommonObservation): MemberState[];

@@ -30,10 +30,9 @@ import { routingRegion } from '../machines/postgres/routing/chart.ts';
 import { reporting } from '../machines/postgres/status/chart.ts';
 import { statusParts } from '../machines/postgres/status/parts.ts';
 import { updatingJob } from '../machines/postgres/updating/chart.ts';
-import { leaseEnd } from '../observe/postgres/heartbeats.ts';
 import type { Instance, Observation } from '../observe/postgres/observation.ts';
 import { clusterOf, observe } from '../observe/postgres/observe.ts';
-import { storedIn } from '../observe/postgres/store.ts';
+import { lockEnd } from '../observe/postgres/store.ts';
 import { HostRuntime } from '../runtimes/hosts/host-runtime.ts';
 import { podRuntime } from '../runtimes/pods/pod-runtime.ts';
 import type { Runtime } from '../runtimes/runtime.ts';
@@ -113,7 +112,7 @@ export const postgres = {
   clusterOf,
   observe,
   runtimeOf,
-  lockEnd: (name, objects) => leaseEnd(storedIn(name, objects, 'leader')),
+  lockEnd,
   membersOf,
   reportCommands: {
     'patroni-members.txt': ['patronictl', 'list', '--extended'],

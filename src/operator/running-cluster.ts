@@ -53,7 +53,7 @@ export class RunningCluster {
         now: Date.now(),
       });
     this.uid = resource.metadata.uid;
-    this.#readLockEnd = () => engine.lockEnd?.(resource.metadata.name, cache.objectsOf(key)) ?? 0;
+    this.#readLockEnd = () => engine.lockEnd?.(resource.metadata.name, cache.objectsOf(key), 'operator') ?? 0;
     this.#observation = observeAt(resource);
     this.#commandRunner = new CommandRunner(shared, shared.hooksFor(key), this.#runtime, log);
     this.#recorder = shared.fleet.recorderFor(key, this.uid);

@@ -84,7 +84,8 @@ export class Supervisor {
     const resource = cache.cluster(key);
     if (!resource || !isOurs(settings, resource) || this.#clusters.has(key)) return false;
     if (pauseOf(resource.metadata.annotations ?? {}, Date.now())?.mode === 'hibernate') return false;
-    const lockEnd = engineFor(resource.kind).lockEnd?.(resource.metadata.name, cache.objectsOf(key));
+    // By the operator's clock, a lock that it has only just listed is always fresh.
+    const lockEnd = engineFor(resource.kind).lockEnd?.(resource.metadata.name, cache.objectsOf(key), 'holder');
     return !isReady(resource.status) || (lockEnd ?? Infinity) <= Date.now();
   }
 

@@ -62,13 +62,24 @@ test.for([0, 90])('a password that was changed by hand is put back each time, wi
   }),
 );
 
-test('a lock that runs out is noticed, though nothing else changes', () =>
+test.for([0, -60, 60])("a lock that runs out is noticed, with its holder's clock off by %i s", (skew) =>
   withCluster({}, async (simulation) => {
+    simulation.world.skewMs = skew * SECOND;
     const work = await settle(simulation);
     simulation.world.step = () => undefined;
     await simulation.until('the lock has run out', () => !simulation.world.lockHolder());
     await simulation.wait(4);
     expect([work().hasObserved, simulation.user.condition('Available').status]).toEqual([true, 'False']);
+  }),
+);
+
+test('a lock that ran out just before the operator started is noticed', () =>
+  withCluster({}, async (simulation) => {
+    await settle(simulation);
+    simulation.world.step = () => undefined;
+    simulation.killOperator(MINUTES);
+    await simulation.wait(MINUTES + 30);
+    expect(simulation.user.condition('Available').status).toBe('False');
   }));
 
 test('a busy cluster is observed for its lag, and status has the last one', () =>

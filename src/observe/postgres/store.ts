@@ -26,6 +26,11 @@ export function storedIn(cluster: string, children: LiveObject[], key: StoreKey)
   return childOf({ children }, 'ConfigMap', names.store(cluster, key))?.metadata.annotations ?? {};
 }
 
+export function lockEnd(cluster: string, children: LiveObject[], byClockOf: 'operator' | 'holder'): number {
+  const lock = childOf({ children }, 'ConfigMap', names.store(cluster, 'leader'));
+  return leaseEnd(lock?.metadata.annotations ?? {}, byClockOf === 'operator' ? lock?.renewedAt : undefined);
+}
+
 export function observeStore(cluster: string, children: LiveObject[]): Store {
   const read = (key: StoreKey): Record<string, string | undefined> => storedIn(cluster, children, key);
   const [shared, lock, sync] = [read('config'), read('leader'), read('sync')];
@@ -38,7 +43,7 @@ export function observeStore(cluster: string, children: LiveObject[]): Store {
   return {
     unreadable: !!shared[annotations.unreadable],
     leader: lock.leader ? instanceOf(lock.leader) : undefined,
-    leaseExpires: leaseEnd(lock, configMapOf('leader')?.renewedAt),
+    leaseExpires: lockEnd(cluster, children, 'operator'),
     leaderLSN: (!isLost.leader && Number(lock.optime)) || undefined,
     lostRecords: (['leader', 'sync'] as const).filter((key) => isLost[key]),
     syncLeader: sync.leader && !isLost.sync ? instanceOf(sync.leader) : undefined,
