@@ -92,7 +92,11 @@ export class SharedLease implements Leadership {
     const { identity } = this.#candidate;
     const lease = await this.#client.read();
     const living = this.#livingHolders(lease);
-    if (!living) return;
+    if (!living) {
+      // One that does not share has made the Lease anew.
+      if (lease) this.#trustedUntil = 0;
+      return;
+    }
     const { [identity]: own, ...others } = living;
     // After an outage, the others may seem dead only because they are not back yet.
     if (!own || started >= this.#trustedUntil) [this.#trustedUntil, this.#joinedAt] = [0, started];

@@ -1,5 +1,6 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { ApiError } from '../../src/kube/connection.ts';
+import { RENEW_MS } from '../../src/kube/leadership.ts';
 import { Lease } from '../../src/kube/lease.ts';
 import { ALL_SHARDS } from '../../src/kube/shards.ts';
 import { SharedLease } from '../../src/kube/shared-lease.ts';
@@ -146,6 +147,14 @@ test('a replica that does not share waits for those that do, and they wait for i
   replicas.stop(sole);
   await replicas.wait(10);
   expect(replicas.shares).toEqual([ALL_SHARDS.size]);
+});
+
+test('replicas that share let go as soon as they find the Lease in the hands of one that does not', async () => {
+  const replicas = await threeThatShare();
+  replicas.lease = undefined;
+  replicas.start(Lease);
+  await vi.advanceTimersByTimeAsync(RENEW_MS + SECOND);
+  expect(replicas.shares).toEqual([0, 0, 0, ALL_SHARDS.size]);
 });
 
 test.each([1, 2, 3, 4])('no shard has two operators whatever strikes, with seed %i', async (seed) => {
