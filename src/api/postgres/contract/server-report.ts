@@ -1,11 +1,13 @@
 import { z } from 'zod';
 
+export const PERCENT_STEP = 5;
+
 /** Since version 2. What would otherwise be polled. It is the field `serverReport` of Patroni's member record. */
 export const serverReport = z.object({
   startedAt: z.number().describe('When PostgreSQL started, in seconds since 1970.'),
   settingsVersion: z.string().nullable().describe('The one that PostgreSQL has loaded.'),
   lostSlots: z.array(z.string()),
-  percentUsed: z.number().describe('Of the data volume, rounded up to a multiple of 5.'),
+  percentUsed: z.number().describe(`Of the data volume, rounded up to a multiple of ${PERCENT_STEP}.`),
   walPercentUsed: z.number().optional().describe('The same of the WAL volume, if there is one.'),
   walBytes: z.number().describe('Rounded up, by less than an eighth.'),
   catalogs: z

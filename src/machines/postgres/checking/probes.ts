@@ -1,10 +1,10 @@
 import type { Probe } from '../../../actors/postgres/members/probe.ts';
-import type { ServerReport } from '../../../api/postgres/contract/server-report.ts';
+import { PERCENT_STEP, type ServerReport } from '../../../api/postgres/contract/server-report.ts';
 import { names } from '../../../api/postgres/names.ts';
 import { SECOND } from '../../../lib/time.ts';
 import { type Instance, type Observation, runsFirstImage } from '../../../observe/postgres/observation.ts';
 import type { Decision } from '../../cluster/types.ts';
-import { fullness, GROW_AT, mayGrow } from '../../common/volumes/size.ts';
+import { fullness, GROW_AT, isOnSharedDisk, mayGrow } from '../../common/volumes/size.ts';
 import { isConfirmed, notLoaded, runningMembers, TWO_LOOPS_MS } from '../configuration/loaded-settings.ts';
 import { isConfigured } from '../configuration/patroni-config.ts';
 import { isFollowing, leaderOf } from '../members/health.ts';
@@ -29,9 +29,9 @@ function mayShrink(observation: Observation): boolean {
 
 const reportOf = ({ pod }: Instance): ServerReport | undefined => pod?.member?.serverReport;
 
-/** The more of what the last probe has found and what the pod reports. */
+/** The more of what the last probe has found and the least that the pod's rounded report can mean. */
 function fullnessOf(instance: Instance): number {
-  return Math.max(fullness(instance), (reportOf(instance)?.percentUsed ?? 0) / 100);
+  return Math.max(fullness(instance), ((reportOf(instance)?.percentUsed ?? 0) - PERCENT_STEP) / 100);
 }
 
 /** It applies, and asks for a probe after so many seconds. */
@@ -41,7 +41,9 @@ function wishesForDisks(observation: Observation, instance: Instance): Wish[] {
   const hasWAL = instance.walVolume && observation.cluster.spec.walStorage;
   return [instance, ...(hasWAL ? [withWALAsVolume(observation, instance)] : [])].flatMap((each): Wish[] => [
     [!!each.volume?.remountSince, 10],
-    reportOf(each) ? [mayGrow(each) && fullnessOf(each) >= GROW_AT, 5] : [mayGrow(each), fullness(each) > 0.4 ? 5 : 30],
+    reportOf(each)
+      ? [mayGrow(each) && fullnessOf(each) >= GROW_AT, isOnSharedDisk(each) ? 60 : 5]
+      : [mayGrow(each), fullness(each) > 0.4 ? 5 : 30],
   ]);
 }
 
