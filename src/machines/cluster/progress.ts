@@ -18,6 +18,11 @@ export function problemsIn(
     .sort((a, b) => Number(b.stalled) - Number(a.stalled));
 }
 
+/** One that a rule has raised in a region whose failed commands say nothing of the cluster's health. */
+export function raisedProblem(context: CommonContext): ReportedProblem | undefined {
+  return problemsIn({ ...context, backoffs: {} }, ['checking', 'operations', 'drills', 'import'])[0];
+}
+
 /** What it is doing or waiting for, if anything. A command says more than a wait. */
 export function activeDecisionOf({ decisions }: CommonContext): RuleDecision | undefined {
   const all = WORKING_REGIONS.flatMap((region) => decisions[region] ?? []);

@@ -3,7 +3,7 @@ import { describeWindow } from '../../../api/common/maintenance-window.ts';
 import type { Pause } from '../../../api/common/pause.ts';
 import { timestamp } from '../../../lib/time.ts';
 import type { CommonObservation } from '../../../observe/common/observation.ts';
-import { activityOf, problemsIn, type ReportedProblem } from '../../cluster/progress.ts';
+import { activityOf, problemsIn, raisedProblem, type ReportedProblem } from '../../cluster/progress.ts';
 import type { CommonContext, Decision } from '../../cluster/types.ts';
 import { defaultsAwaitingWindow } from '../defaults.ts';
 import { type Change, describeChange } from '../updating/changes.ts';
@@ -51,7 +51,7 @@ export function worstProblem(parts: StatusParts, context: CommonContext): Report
   const { overdue, observation, state } = context;
   const warning = state === 'Paused' ? observation.pause?.warning : undefined;
   const problem = warning ? { cause: 'BadAnnotation', stalled: false, reason: warning } : firstProblem(context);
-  if (!overdue) return problem ?? parts.lesserProblem(context);
+  if (!overdue) return problem ?? parts.lesserProblem(context) ?? raisedProblem(context);
   const why = problem?.reason ?? context.decisions.lifecycle?.reason ?? overdue.waitedFor;
   const reason = `${overdue.reason}. ${why}${problem?.stalled ? '' : `. ${remedyFor(problem?.cause)}`}`;
   return { cause: problem?.cause ?? 'DeadlinePassed', stalled: true, reason };
