@@ -32,7 +32,7 @@ spec:
           args: [operator, {{ printf "--lease-namespace=%s" .Release.Namespace | quote }}]
           env:
             - name: HOWDAH_SETTINGS
-              value: {{ toJson .Values.settings | quote }}
+              value: {{ include "howdah.settings" . | quote }}
           ports:
             - {name: http, containerPort: 8080}
           startupProbe:

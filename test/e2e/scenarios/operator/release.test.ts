@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { expect } from 'vitest';
+import { parseAllDocuments } from 'yaml';
 import { run } from '../../support/kube.ts';
 import { Operator, SHARD } from '../../support/operator.ts';
 import { commit, rowsOf } from '../../support/rows.ts';
@@ -33,6 +34,26 @@ test('a release is pushed under one version, and runs a cluster of each kind fro
   ];
   const [chart] = /oci:\S+ --version \S+/.exec(await outside(login, ...release));
   await expect(outside(login, ...release)).rejects.toThrow(/has the version \S+ already/);
+  await expect(outside(login, ...release, '--overwrite')).rejects.toThrow(/which npm cannot replace/);
+
+  const imagesWith = async (...values) => {
+    const options = [
+      'template',
+      'howdah',
+      ...chart.split(' '),
+      '--plain-http',
+      ...values.map((each) => `--set=${each}`),
+    ];
+    const documents = parseAllDocuments(await run('helm', options)).map((each) => each.toJS());
+    const [{ env }] = documents.find((each) => each?.kind === 'Deployment').spec.template.spec.containers;
+    return JSON.parse(env.find(({ name }) => name === 'HOWDAH_SETTINGS').value).images;
+  };
+  expect(await imagesWith('settings.defaultImage=mine:18')).toEqual({});
+  expect(await imagesWith('settings.images.18=mine:18')).toEqual({ 18: 'mine:18' });
+  expect(await imagesWith('settings.images.16=mine:16')).toEqual({
+    16: 'mine:16',
+    18: `${REGISTRY}/platform/howdah-postgres:${version}-18`,
+  });
 
   const operator = new Operator(`${namespace}-operator`);
   sandbox.operator = operator;
