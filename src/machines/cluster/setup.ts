@@ -71,6 +71,8 @@ export const chart = setup({
   delays: {
     ...delays,
     ...wakeDelays,
+    // A dead node hangs the commands of many clusters at once, and their timeouts must not all come together too.
+    actorDeadline: () => delays.actorDeadline * (1 + Math.random() / 3),
     deadline: ({ context: { deadline, observation } }) =>
       deadline ? Math.max(Date.parse(deadline.since) + deadline.afterMs - observation.now, 0) : 0,
   },

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { createActor, SimulatedClock } from 'xstate';
 import { clusterMachine } from '../../../src/machines/cluster/cluster-machine.ts';
 import { allow, defineStep } from '../../../src/machines/cluster/define-step.ts';
@@ -135,10 +135,17 @@ test.each([
   expect(chart.state()).toBe('Running');
 });
 
-test('an actor that hangs is aborted and backed off, and holds up no other region', () => {
+test.each([
+  [0, 30_000],
+  [0.75, 37_500],
+])('by a chance of %d, an actor that hangs is aborted after %i ms, and holds up no other region', (chance, afterMs) => {
+  const random = vi.spyOn(Math, 'random').mockReturnValue(chance);
+  onTestFinished(() => random.mockRestore());
   const chart = start([], { upkeep: act('EnsureResource'), routing: act('EnsureService') });
   expect(chart.tasks.map(({ type }) => type)).toEqual(['EnsureResource', 'EnsureService']);
-  chart.wait(30_000);
+  chart.wait(afterMs - 1);
+  expect(chart.tasks[0].signal.aborted).toBe(false);
+  chart.wait(1);
   expect(chart.tasks[0].signal.aborted).toBe(true);
   expect(chart.value().upkeep).toEqual({ working: 'backingOff' });
   chart.wait(250);
