@@ -81,6 +81,25 @@ def test_case_67_a_postmaster_that_hangs_while_patroni_stops_it_is_killed_too(pr
     until(lambda: "killing PostgreSQL" in primary.log())
 
 
+def test_a_stop_that_comes_just_after_a_crash_ends(primary):
+    primary.sql("CREATE TABLE rows AS SELECT 1 AS n, 'a' AS name")
+    postmaster, origins = postmaster_of(primary), f"{DATA}/pg_logical/replorigin_checkpoint"
+    checkpointer = primary.sql("SELECT pid FROM pg_stat_activity WHERE backend_type = 'checkpointer'")
+    primary.signal(str(checkpointer), "STOP")
+    # Reading this holds the startup process just before it tells the postmaster that recovery has begun.
+    primary.run("sh", "-c", f"mv {origins} /tmp/origins && mkfifo {origins}")
+    primary.signal(str(checkpointer), "KILL")
+    until(lambda: "database system was interrupted" in primary.log())
+    primary.spawn("pkill", "-TERM", "--oldest", "--full", "howdah.run_patroni")
+    until(lambda: "received fast shutdown request" in primary.log())
+    primary.run("sh", "-c", f"cat /tmp/origins >{origins}; mv /tmp/origins {origins}")
+    until(lambda: primary.attempt("kill", "-0", postmaster).returncode != 0)
+    until(lambda: primary.attempt("pgrep", "--full", "howdah.run_patroni").returncode != 0)
+    primary.boot()
+    until(lambda: primary.holds(IS_PRIMARY))
+    assert primary.rows() == "a"
+
+
 def test_case_51_databases_whose_sessions_are_read_only_by_default_are_named(etcd, primary):
     def named():
         return etcd.write_check_of(primary).get("readOnlyByDefault")

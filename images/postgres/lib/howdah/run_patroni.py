@@ -9,7 +9,7 @@ MENDS = (
     # It must see all that later ones add to the member's record.
     "positions",
     *("member", "pace", "lost_records", "stale_lock", "session", "write_check", "unlogged", "large_config"),
-    *("former_primary", "leftovers", "catch_up", "standby_backup", "server_report"),
+    *("former_primary", "leftovers", "catch_up", "standby_backup", "server_report", "crashed_stop"),
 )
 
 # Each start of PostgreSQL loads this file again in a new process, which should not wait for Patroni to be imported.
