@@ -119,6 +119,20 @@ def test_a_fenced_member_stops_cleanly_and_waits_at_the_open_gate(cluster, etcd)
     until(lambda: one.holds(IS_PRIMARY))
 
 
+def test_a_replica_that_has_seen_the_lock_free_is_not_promoted_by_an_older_one_with_its_name(cluster, etcd):
+    one = first_primary(etcd, cluster.instance(Member).boot())
+    etcd.set_gate(open=True)
+    two = cluster.instance(Member).boot()
+    until(lambda: one.holds("EXISTS (SELECT FROM pg_stat_replication WHERE sync_state = 'sync')"))
+    one.crash()
+    etcd.put("sync", {"leader": one.pod})
+    etcd.run("etcdctl", "del", "/howdah/patroni/leader")
+    until(lambda: "i am not the healthiest node" in two.log())
+    etcd.run("etcdctl", "put", "/howdah/patroni/leader", two.pod)
+    until(lambda: "unknown" in etcd.run("etcdctl", "get", "/howdah/patroni/sync") or two.holds(IS_PRIMARY))
+    assert not two.holds(IS_PRIMARY)
+
+
 def test_a_replica_that_restarts_is_not_promoted_by_an_older_lock_with_its_name(cluster, etcd):
     one = first_primary(etcd, cluster.instance(Member).boot())
     etcd.set_gate(open=True)

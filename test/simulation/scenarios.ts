@@ -163,12 +163,7 @@ export const scenarios = {
       await user.operate({ type: 'Switchover' });
       // The member that the old lock names lacks the last commits, and must not be promoted.
       world.afflict(`${former} is cut off`, 20);
-      await simulation.wait(14);
-      // A member that has just seen the lock free cannot tell that it is old. See docs/replication.md.
-      const { faultsLeft } = simulation;
-      simulation.faultsLeft = 0;
-      await simulation.wait(2);
-      simulation.faultsLeft = faultsLeft;
+      await simulation.wait(16);
       // Patroni counts a lock's time from when it saw it change.
       for (const [key, record] of saved) world.store(key, { ...record, renewTime: world.renewTime() });
       await simulation.wait(25);

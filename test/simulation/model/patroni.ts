@@ -172,8 +172,9 @@ export class Patroni {
     const { volume } = this.container;
     if (holder === this.name && volume.sawAnotherLeader)
       return world.store('sync', { leader: 'unknown', sync_standby: null });
-    volume.sawAnotherLeader = !!holder && holder !== this.name;
-    if (holder === this.name || (!holder && this.#mayLead())) yield* this.#lead();
+    const leads = holder === this.name || (!holder && this.#mayLead());
+    if (holder || leads) volume.sawAnotherLeader = !leads;
+    if (leads) yield* this.#lead();
     else if (this.isPrimary) yield* this.#demote();
     else yield* this.#follow();
   }

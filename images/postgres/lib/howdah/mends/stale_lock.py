@@ -9,8 +9,9 @@ from howdah.paths import DATA
 
 # As the operator writes it. It bars every replica until the operator has compared their data.
 LOST_LEADER = "unknown"
-# It exists while the lock, as last seen, is another member's. A Patroni that has just started has only this to go by.
+# It exists from when the lock is seen as another member's until this one tries to take it, across restarts too.
 SAW_ANOTHER_LEADER = DATA.with_name("saw-another-leader")
+acquire_lock = Ha.acquire_lock
 load_cluster_from_dcs = Ha.load_cluster_from_dcs
 
 
@@ -30,8 +31,8 @@ def load_cluster_unless_lock_is_stale(ha: Ha) -> None:
     was_anothers = before and not before.is_unlocked() and before.leader.name != ha.state_handler.name
     was_stale = getattr(ha, "has_stale_lock", False) or SAW_ANOTHER_LEADER.exists()
     ha.has_stale_lock = ha.has_lock(False) and not ha.is_leader() and (was_anothers or was_stale)
-    if not ha.has_stale_lock:
-        note_leader(is_another=not ha.cluster.is_unlocked() and not ha.has_lock(False))
+    if not ha.has_stale_lock and not ha.cluster.is_unlocked():
+        note_leader(is_another=not ha.has_lock(False))
     if not ha.has_stale_lock or ha.is_paused():
         return
     # The record of the standbys may be as old, and may be put back a moment later.
@@ -40,4 +41,11 @@ def load_cluster_unless_lock_is_stale(ha: Ha) -> None:
     raise DCSError("the lock names this member, which has not taken it, so it is left to expire")
 
 
+def acquire_lock_as_own(ha: Ha) -> bool:
+    # First, since the answer may be lost.
+    note_leader(is_another=False)
+    return bool(acquire_lock(ha))
+
+
+Ha.acquire_lock = acquire_lock_as_own
 Ha.load_cluster_from_dcs = load_cluster_unless_lock_is_stale
