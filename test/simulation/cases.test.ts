@@ -119,6 +119,21 @@ test('a restore of everything is given up if the record of the last commit is lo
     expect(statusOf()).toMatchObject({ phase: 'Failed', message: expect.stringMatching(/was lost.*as it was/) });
   }));
 
+test('a restore of everything checks for the last commit, though the lock was lost as the new volume was filled', () =>
+  story(WITH_BACKUPS, async (simulation) => {
+    const { world, user } = simulation;
+    const statusOf = user.request({ type: 'Restore', dataID: user.status.dataID });
+    await says(simulation, /Filling a new volume/);
+    await simulation.until('it is filled', () => world.containers.get('db.restore-0').task?.state.phase === 'holding');
+    world.afflict('the repository is down', 30);
+    await simulation.until('the instances stop', () => {
+      world.api.delete('ConfigMap', 'db.patroni-leader');
+      return user.status.restore?.stage !== 'filling';
+    });
+    expect(user.status.restore.wasServing).toBe(true);
+    await simulation.until('it has ended', () => statusOf().finishedAt);
+  }));
+
 test('case 44: a switchover that a change needs, and that cannot succeed, ends in Stalled', () =>
   story({}, async (simulation) => {
     const { world, user } = simulation;

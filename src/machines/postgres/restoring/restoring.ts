@@ -145,11 +145,15 @@ export function duringRestore<C extends Command>(
   };
 }
 
+/** A primary goes on without its lock, in failsafe mode. */
+const hasWriter = (observation: Observation): boolean =>
+  !!writerOf(observation) || observation.instances.some(({ pod }) => pod?.ready && pod.member?.role === 'primary');
+
 export const restoreNewVolume = duringRestore<EnsureResource | RemoveResource | Restore | WriteStatus>(
   (restore, observation, context) =>
     lastTaskState(observation, pollOf(restore)).phase === 'holding' && operationOf(observation, restore)
       ? enterStage(
-          { ...restore, timeline: usedTimeline(observation), wasServing: !!writerOf(observation) },
+          { ...restore, timeline: usedTimeline(observation), wasServing: hasWriter(observation) },
           'stopping',
           'The new volume is filled, and the target is reached',
         )
