@@ -167,8 +167,8 @@ function noRestartWithoutAChangeOfIntent({ world, user }) {
       if (!world.instances().includes(instance) || mayStopAll(world)) return undefined;
       if (user.mayRestart.delete(instance)) return undefined;
       const { patroni, version } = world.containers.get(`${instance}-0`) ?? {};
-      // The latter is left from an upgrade that was given up.
-      if (patroni?.hasStartedWithDefaults || version > user.status.version) return undefined;
+      // The latter is left from an upgrade, or from one that was given up.
+      if (patroni?.hasStartedWithDefaults || Math.abs(version - user.status.version) > 0) return undefined;
       if (!moves.includes(instance)) return `${instance} was restarted, though nothing asks for it`;
       moves.splice(moves.indexOf(instance), 1);
       return undefined;

@@ -197,6 +197,36 @@ test.each(['stopping', 'upgrading', 'starting'])('a pause in the stage %s loses 
   }),
 );
 
+async function deleteRecordsDuringPgUpgrade(simulation) {
+  simulation.user.edit({ version: 18 });
+  await says(simulation, /Running pg_upgrade/);
+  for (const key of ['config', 'failover', 'sync', 'leader']) simulation.user.delete('ConfigMap', `db.patroni-${key}`);
+}
+
+test("the new version is kept once it may have served, though Patroni's configuration was lost", () =>
+  story({}, async (simulation) => {
+    const { world, user } = simulation;
+    await deleteRecordsDuringPgUpgrade(simulation);
+    // The operator must not see the record that says "lost", which a Patroni with no configuration erases.
+    await simulation.until('the gate is set again', () => world.gate().first);
+    simulation.killOperator(15);
+    await simulation.wait(15);
+    await user.ready();
+    expect(versionsOf(simulation)).toEqual([18]);
+  }));
+
+test('a lone instance whose pg_upgrade and records were both lost is advised to go back, and can', () =>
+  story({ instances: 1 }, async (simulation) => {
+    const { world, user } = simulation;
+    await deleteRecordsDuringPgUpgrade(simulation);
+    world.containers.get('db.upgrade-0').crash();
+    await says(simulation, /Every volume is empty/);
+    expect(user.status.step).toMatch(/RevertUpgrade/);
+    expect(user.status.step).not.toMatch(/delete/);
+    await user.operate({ type: 'RevertUpgrade', acceptDataLoss: true });
+    user.edit({ version: 17 });
+  }));
+
 test('a rehearsal says how long writes would stop, and touches no member', () =>
   story({}, async (simulation) => {
     const [{ world, user }, pods] = [simulation, podsOf(simulation)];

@@ -104,7 +104,8 @@ export class User {
       this.edit({ version, upgrade: { keepOldFor: `${attempt}d` } });
       const hasEnded = ({ version: found, upgrade, failedUpgrade }) =>
         !upgrade && (found === version || failedUpgrade?.generation === generation());
-      const isAdvised = ({ state, step }) => state === 'Failed' && step.includes('RevertUpgrade');
+      const isAdvised = ({ state, step }) =>
+        (state === 'Failed' || /is empty/.test(step)) && step.includes('RevertUpgrade');
       const isOver = () => hasEnded(this.status) || (this.#simulation.isFaulty && isAdvised(this.status));
       await this.#simulation.until('the upgrade has ended', isOver, 15 * 60 * SECOND);
       if (hasEnded(this.status)) continue;
@@ -147,10 +148,14 @@ export class User {
     );
   }
 
-  /** The primary and Patroni's records were both lost while an instance was being cloned. Only a person knows that. */
+  /** The primary and Patroni's records were both lost during a clone, or just after a promotion. Only a person knows that. */
   #mustChoosePrimary() {
     const { state, step } = this.status;
-    return this.#simulation.isFaulty && state === 'Failed' && /has no data.*Failover/.test(step);
+    return (
+      this.#simulation.isFaulty &&
+      state === 'Failed' &&
+      /(has no data|nothing shows that the cluster served it).*Failover/.test(step)
+    );
   }
 
   /** Faults can make it fail. It is then asked for again. */

@@ -15,6 +15,11 @@ import { isUp, leaderOf, lockHolder, runsAsReplica } from './health.ts';
 import { describeFullDisk } from './writes.ts';
 
 export function allVolumesEmpty({ cluster }: Observation): Decision {
+  if (cluster.status.upgrade?.stage === 'finishing')
+    return stalled(
+      'DataLost',
+      'Every volume is empty on the new version. A RevertUpgrade operation goes back to the old ones',
+    );
   // A cluster that came back without its status takes no operations.
   const remedy = cluster.status.dataID
     ? 'A Restore operation brings a backup back. To start empty, delete the cluster and its claims, and make it again'

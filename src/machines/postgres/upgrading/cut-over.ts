@@ -101,7 +101,9 @@ export function mayHaveServed(upgrade: UpgradeStatus, observation: Observation):
   const { store, cluster } = observation;
   const isRecordGone =
     store.lostRecords.includes('sync') || !childOf(observation, 'ConfigMap', names.store(cluster.name, 'sync'));
-  return !upgrade.isUnconverted && (hasBeenPromoted(upgrade, observation) || isRecordGone);
+  // A Patroni that has lost its configuration promotes without a record, and erases one that says "lost".
+  const isUnrecorded = !store.unreadable && !store.config?.synchronous_mode;
+  return !upgrade.isUnconverted && (hasBeenPromoted(upgrade, observation) || isRecordGone || isUnrecorded);
 }
 
 export const upgradeCopy = duringUpgrade<UpgradeCopy | WriteStatus>((upgrade, observation) => {
