@@ -134,6 +134,16 @@ test('a restore of everything checks for the last commit, though the lock was lo
     await simulation.until('it has ended', () => statusOf().finishedAt);
   }));
 
+test("a restore ends though Patroni's records are deleted while only one instance has the data", () =>
+  story(WITH_BACKUPS, async (simulation) => {
+    const { user } = simulation;
+    const statusOf = user.request({ type: 'Restore', dataID: user.status.dataID });
+    await simulation.until('the restored data starts', () => user.status.restore?.stage === 'starting');
+    for (const key of ['config', 'failover', 'sync', 'leader']) user.delete('ConfigMap', `db.patroni-${key}`);
+    await simulation.until('it has ended', () => statusOf().finishedAt);
+    expect(statusOf().phase).toBe('Succeeded');
+  }));
+
 test('case 44: a switchover that a change needs, and that cannot succeed, ends in Stalled', () =>
   story({}, async (simulation) => {
     const { world, user } = simulation;

@@ -153,7 +153,7 @@ export class User {
     const { state, step } = this.status;
     return (
       this.#simulation.isFaulty &&
-      state === 'Failed' &&
+      /Failed|Creating/.test(state) &&
       /(has no data|nothing shows that the cluster served it).*Failover/.test(step)
     );
   }

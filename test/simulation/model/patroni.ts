@@ -167,9 +167,8 @@ export class Patroni {
     }
     // The failsafe mode: while the lock cannot be written, everybody stays as they are.
     if (!world.hasStore('leader')) return;
-    const holder = world.lockHolder();
+    const [holder, { volume }] = [world.lockHolder(), this.container];
     // The image's `stale_lock.py`.
-    const { volume } = this.container;
     if (holder === this.name && volume.sawAnotherLeader)
       return world.store('sync', { leader: 'unknown', sync_standby: null });
     const leads = holder === this.name || (!holder && this.#mayLead());

@@ -63,6 +63,8 @@ export const markRecordLost: Rule<MarkRecordLost> = (observation) => {
   const key = electionRecord(observation);
   const isEmpty = !(key === 'sync' ? store.syncLeader : store.leaderLSN) && !store.lostRecords.includes(key);
   if (!isEmpty || !store.gate.open || !store.config || isStandby(cluster) || lockHolder(observation)) return undefined;
+  // The restore has emptied it, and shuts the gate next.
+  if (cluster.status.restore?.stage === 'swapping') return undefined;
   const record = configMapOf(observation, key);
   const subject = key === 'sync' ? 'the synchronous standbys' : 'how far the last primary came';
   const reason = `Barring every replica from being promoted, since Patroni has no record of ${subject}`;
@@ -75,9 +77,11 @@ export const markRecordLost: Rule<MarkRecordLost> = (observation) => {
   );
 };
 
-/** After an upgrade, only one instance has data at first. */
+/** After an upgrade or a restore, only one instance has data at first. */
 function awaitsClone({ cluster: { status } }: Observation, { name, pod }: Instance): boolean {
-  return status.upgrade?.stage === 'finishing' && status.upgrade.instance !== name && pod?.report?.holds === 'nothing';
+  const { upgrade, restore } = status;
+  const first = restore?.stage === 'starting' ? restore.instance : upgrade?.stage === 'finishing' && upgrade.instance;
+  return !!first && first !== name && pod?.report?.holds === 'nothing';
 }
 
 /** The last primary has every commit. While one of them cannot be read, that may be the one. */
