@@ -28,7 +28,7 @@ def end_if_crashed(postmaster: PostmasterProcess) -> None:
 
 
 def signal_stop_and_follow(postmaster: PostmasterProcess, mode: str, *arguments: str) -> bool | None:
-    outcome = signal_stop(postmaster, mode, *arguments)
+    outcome: bool | None = signal_stop(postmaster, mode, *arguments)
     if outcome is None and mode != "immediate":
         threading.Thread(target=end_if_crashed, args=(postmaster,), daemon=True).start()
     return outcome
