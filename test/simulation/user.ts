@@ -167,6 +167,7 @@ export class User {
       const { phase, message } = statusOf();
       if (phase === 'Succeeded') return spec;
       if (!this.#simulation.isFaulty || attempt === MOST_ATTEMPTS) throw new Error(`The ${kind} failed: ${message}`);
+      if (/only just restarted/.test(message)) await this.#simulation.wait(15);
       await this.#simulation.until('no fault lasts', () => !this.#world.isTroubled);
       await this.ready();
     }

@@ -9,7 +9,8 @@ export function candidateRefusal(observation: Observation, instance: Instance): 
   const { name, volume, pod } = instance;
   if (!isPromotable(instance)) return `${name} is a read replica, and those are never promoted`;
   if (instance.fenced) return `${name} is fenced`;
-  if (!isFollowing(observation, instance) || !pod?.steady) return `${name} is not streaming from the primary`;
+  if (!isFollowing(observation, instance)) return `${name} is not streaming from the primary`;
+  if (!pod?.steady) return `${name} has only just restarted`;
   if (divergenceOf(observation, instance)) return `${name} has diverged from the primary`;
   if (!volume || volume.terminating || volume.rebuilding) return `${name} is losing its volume, or being rebuilt`;
   return isOnDrainedNode(observation, instance) ? `${name} is on a node that is being drained` : undefined;
