@@ -18,6 +18,8 @@ const failsBy = (trouble) => ({
     const isReverted = !!isCommitted();
     if (isReverted) await user.operate({ type: 'RevertUpgrade', acceptDataLoss: true });
     user.edit({ version: 17 });
+    // That takes a member that has crashed 20 s of running, and then an observation.
+    await simulation.until('the new volumes are gone', () => !user.status.setAsideVolumes);
     return isReverted ? user.status.dataID : dataID;
   },
   afterwards({ world, user }, dataID) {
