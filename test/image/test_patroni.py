@@ -119,11 +119,16 @@ def test_a_fenced_member_stops_cleanly_and_waits_at_the_open_gate(cluster, etcd)
     until(lambda: one.holds(IS_PRIMARY))
 
 
-def test_a_replica_that_has_seen_the_lock_free_is_not_promoted_by_an_older_one_with_its_name(cluster, etcd):
+def primary_and_standby(cluster, etcd):
     one = first_primary(etcd, cluster.instance(Member).boot())
     etcd.set_gate(open=True)
     two = cluster.instance(Member).boot()
     until(lambda: one.holds("EXISTS (SELECT FROM pg_stat_replication WHERE sync_state = 'sync')"))
+    return one, two
+
+
+def test_a_replica_that_has_seen_the_lock_free_is_not_promoted_by_an_older_one_with_its_name(cluster, etcd):
+    one, two = primary_and_standby(cluster, etcd)
     one.crash()
     etcd.put("sync", {"leader": one.pod})
     etcd.run("etcdctl", "del", "/howdah/patroni/leader")
@@ -134,10 +139,7 @@ def test_a_replica_that_has_seen_the_lock_free_is_not_promoted_by_an_older_one_w
 
 
 def test_a_replica_that_restarts_is_not_promoted_by_an_older_lock_with_its_name(cluster, etcd):
-    one = first_primary(etcd, cluster.instance(Member).boot())
-    etcd.set_gate(open=True)
-    two = cluster.instance(Member).boot()
-    until(lambda: one.holds("EXISTS (SELECT FROM pg_stat_replication WHERE sync_state = 'sync')"))
+    _, two = primary_and_standby(cluster, etcd)
     two.crash()
     etcd.run("etcdctl", "put", "/howdah/patroni/leader", two.pod)
     two.boot()

@@ -18,7 +18,7 @@ const failsBy = (trouble) => ({
     const isReverted = !!isCommitted();
     if (isReverted) await user.operate({ type: 'RevertUpgrade', acceptDataLoss: true });
     user.edit({ version: 17 });
-    // That takes a member that has crashed 20 s of running, and then an observation.
+    // They are kept until a member that has crashed has run for 20 s.
     await simulation.until('the new volumes are gone', () => !user.status.setAsideVolumes);
     return isReverted ? user.status.dataID : dataID;
   },
