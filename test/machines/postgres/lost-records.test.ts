@@ -49,6 +49,11 @@ test('a record that was emptied while there is no primary bars every replica', (
   expect(storeCommands(established(instances, { spec }))).toEqual(['MarkRecordLost leader']);
 });
 
+test('a record that a restore has emptied is not taken for lost', () => {
+  const status = { systemID: '7', restore: { stage: 'swapping', instance: 'db-1' } };
+  expect(storeCommands(established({ 'db-1': { down: true }, 'db-2': {} }, { status }))).toEqual([]);
+});
+
 test('the record is worked out from a running primary, or from all instances, and never from some', () => {
   const recovery = (instances) =>
     decide('repairing', after(established(instances), [], ['sync', 'leader'])).filter(
