@@ -14,7 +14,8 @@ import sys
 if "howdah.run_patroni" in sys.orig_argv:
     import howdah.mends.etcd, howdah.mends.member
     from howdah import write_check
-    from howdah.mends import write_check as mend
+    from howdah.mends import crashed_stop, write_check as mend
+    crashed_stop.STANDBY_SECONDS = 5
     mend.EVERY_SECONDS, mend.HUNG_SECONDS, write_check.PATIENCE_SECONDS = 0.5, 6, 2
 """
 
@@ -24,11 +25,16 @@ def etcd(new_cluster):
     return new_cluster(parameters={"allow_alter_system": "on"}, **on_hosts()).instance(Etcd).start()
 
 
-@pytest.fixture
-def primary(etcd):
+def quick_member(etcd):
     member = etcd.cluster.instance(Member, volume="200M")
     member.write("/tmp/site", {"sitecustomize.py": QUICK})
     member.environment["PYTHONPATH"] += ":/tmp/site"
+    return member
+
+
+@pytest.fixture
+def primary(etcd):
+    member = quick_member(etcd)
     first_primary(etcd, member.boot())
     until(lambda: etcd.write_check_of(member) == {"slots": []})
     return member
@@ -81,23 +87,39 @@ def test_case_67_a_postmaster_that_hangs_while_patroni_stops_it_is_killed_too(pr
     until(lambda: "killing PostgreSQL" in primary.log())
 
 
+def stop_just_after_a_crash(member):
+    postmaster, origins = postmaster_of(member), f"{DATA}/pg_logical/replorigin_checkpoint"
+    checkpointer = member.sql("SELECT pid FROM pg_stat_activity WHERE backend_type = 'checkpointer'")
+    interruptions = member.log().count("database system was interrupted")
+    member.signal(str(checkpointer), "STOP")
+    # Reading this holds the startup process just before it tells the postmaster that recovery has begun.
+    member.run("sh", "-c", f"mv {origins} /tmp/origins && mkfifo {origins}")
+    member.signal(str(checkpointer), "KILL")
+    until(lambda: member.log().count("database system was interrupted") > interruptions)
+    member.spawn("pkill", "-TERM", "--oldest", "--full", "howdah.run_patroni")
+    until(lambda: "received fast shutdown request" in member.log())
+    member.run("sh", "-c", f"cat /tmp/origins >{origins}; mv /tmp/origins {origins}")
+    until(lambda: member.attempt("kill", "-0", postmaster).returncode != 0)
+    until(lambda: member.attempt("pgrep", "--full", "howdah.run_patroni").returncode != 0)
+
+
 def test_a_stop_that_comes_just_after_a_crash_ends(primary):
     primary.sql("CREATE TABLE rows AS SELECT 1 AS n, 'a' AS name")
-    postmaster, origins = postmaster_of(primary), f"{DATA}/pg_logical/replorigin_checkpoint"
-    checkpointer = primary.sql("SELECT pid FROM pg_stat_activity WHERE backend_type = 'checkpointer'")
-    primary.signal(str(checkpointer), "STOP")
-    # Reading this holds the startup process just before it tells the postmaster that recovery has begun.
-    primary.run("sh", "-c", f"mv {origins} /tmp/origins && mkfifo {origins}")
-    primary.signal(str(checkpointer), "KILL")
-    until(lambda: "database system was interrupted" in primary.log())
-    primary.spawn("pkill", "-TERM", "--oldest", "--full", "howdah.run_patroni")
-    until(lambda: "received fast shutdown request" in primary.log())
-    primary.run("sh", "-c", f"cat /tmp/origins >{origins}; mv /tmp/origins {origins}")
-    until(lambda: primary.attempt("kill", "-0", postmaster).returncode != 0)
-    until(lambda: primary.attempt("pgrep", "--full", "howdah.run_patroni").returncode != 0)
+    stop_just_after_a_crash(primary)
     primary.boot()
     until(lambda: primary.holds(IS_PRIMARY))
     assert primary.rows() == "a"
+
+
+def test_a_stop_that_comes_just_after_a_standby_has_crashed_ends(etcd, primary):
+    etcd.set_gate(open=True)
+    standby = quick_member(etcd).boot()
+    until(lambda: primary.holds("EXISTS (SELECT FROM pg_stat_replication WHERE sync_state = 'sync')"))
+    primary.sql("CREATE TABLE rows AS SELECT 1 AS n, 'a' AS name")
+    stop_just_after_a_crash(standby)
+    assert "still in archive recovery" in standby.log()
+    standby.boot()
+    until(lambda: standby.holds("EXISTS (SELECT FROM rows)"))
 
 
 def test_case_51_databases_whose_sessions_are_read_only_by_default_are_named(etcd, primary):

@@ -12,16 +12,21 @@ from patroni.postgresql.postmaster import PostmasterProcess
 from howdah import volume
 
 EVERY_SECONDS = 2
+# A standby's control file shows no crash, so time must tell. An immediate shutdown only makes it replay more WAL.
+STANDBY_SECONDS = 60
 signal_stop = PostmasterProcess.signal_stop
 
 
 def end_if_crashed(postmaster: PostmasterProcess) -> None:
     """No clean shutdown can come of it, so an immediate one loses nothing."""
+    started = time.monotonic()
     time.sleep(EVERY_SECONDS)
     while postmaster.is_running():
         with suppress(CalledProcessError, psutil.NoSuchProcess):
-            if volume.control_data().get("Database cluster state") == "in crash recovery":
-                print("howdah: PostgreSQL has crashed, so it is stopped without a checkpoint", flush=True)
+            state = volume.control_data().get("Database cluster state")
+            is_overdue = time.monotonic() - started > STANDBY_SECONDS
+            if state == "in crash recovery" or (state == "in archive recovery" and is_overdue):
+                print(f"howdah: PostgreSQL is still {state}, so it is stopped without a checkpoint", flush=True)
                 postmaster.send_signal(signal.SIGQUIT)
                 return
         time.sleep(EVERY_SECONDS)
