@@ -215,6 +215,22 @@ test("the new version is kept once it may have served, though Patroni's configur
     expect(versionsOf(simulation)).toEqual([18]);
   }));
 
+test('the new version is kept if it served with no configuration, and then does not start', () =>
+  story({ instances: 1 }, async (simulation) => {
+    const { world, user } = simulation;
+    user.edit({ version: 18 });
+    await simulation.until('the new pod runs', () => world.containers.get('db-1-0')?.version === 18);
+    simulation.killOperator(40);
+    world.store('config', { config: null });
+    await simulation.wait(38);
+    const container = world.containers.get('db-1-0');
+    container.volume.data.isCorrupt = true;
+    container.crash();
+    await simulation.until('it is decided', () => !/upgrading|starting|undoing/.test(user.status.upgrade?.stage));
+    expect(user.status.version).toBe(18);
+    container.volume.data.isCorrupt = false;
+  }));
+
 test('a lone instance whose pg_upgrade and records were both lost is advised to go back, and can', () =>
   story({ instances: 1 }, async (simulation) => {
     const { world, user } = simulation;

@@ -126,9 +126,16 @@ export const isConfigured = memoize((observation: Observation): boolean => {
   return !!config && isSameConfig(config, observation.store.config);
 });
 
+/** Its loss is then the only sign that the new version may have been promoted, so the upgrade must see it first. */
+function isLostInCutOver({ cluster, store }: Observation): boolean {
+  const { stage = '', isUnconverted } = cluster.status.upgrade ?? {};
+  return !store.config && !isUnconverted && ['upgrading', 'starting', 'undoing'].includes(stage);
+}
+
 export const patroniConfig: Rule<ConfigurePatroni> = (observation) => {
   const config = wantedConfig(observation);
-  if (!config || observation.store.unreadable || isConfigured(observation)) return undefined;
+  if (!config || observation.store.unreadable || isConfigured(observation) || isLostInCutOver(observation))
+    return undefined;
   // The pause has a rule of its own, and is not something that the pause holds back.
   if (observation.pause && canonical(config) === canonical(stamped({ ...observation.store.config, pause: undefined })))
     return undefined;
