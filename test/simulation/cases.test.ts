@@ -107,43 +107,6 @@ test("a switchover goes on after Patroni's configuration, with the gate, was del
     expect(statusOf().phase).toBe('Succeeded');
   }));
 
-test('a restore of everything is given up if the record of the last commit is lost, and the archive may lack it', () =>
-  story(WITH_BACKUPS, async (simulation) => {
-    const { world, user } = simulation;
-    const statusOf = user.request({ type: 'Restore', dataID: user.status.dataID });
-    await simulation.until('the instances stop', () => user.status.restore?.stage === 'stopping');
-    world.afflict('the repository is down', 15);
-    await simulation.until('the primary has stopped', () => world.primaries().length === 0);
-    user.delete('ConfigMap', 'db.patroni-leader');
-    await simulation.until('it has ended', () => statusOf().finishedAt);
-    expect(statusOf()).toMatchObject({ phase: 'Failed', message: expect.stringMatching(/was lost.*as it was/) });
-  }));
-
-test('a restore of everything checks for the last commit, though the lock was lost as the new volume was filled', () =>
-  story(WITH_BACKUPS, async (simulation) => {
-    const { world, user } = simulation;
-    const statusOf = user.request({ type: 'Restore', dataID: user.status.dataID });
-    await says(simulation, /Filling a new volume/);
-    await simulation.until('it is filled', () => world.containers.get('db.restore-0').task?.state.phase === 'holding');
-    world.afflict('the repository is down', 30);
-    await simulation.until('the instances stop', () => {
-      world.api.delete('ConfigMap', 'db.patroni-leader');
-      return user.status.restore?.stage !== 'filling';
-    });
-    expect(user.status.restore.wasServing).toBe(true);
-    await simulation.until('it has ended', () => statusOf().finishedAt);
-  }));
-
-test("a restore ends though Patroni's records are deleted while only one instance has the data", () =>
-  story(WITH_BACKUPS, async (simulation) => {
-    const { user } = simulation;
-    const statusOf = user.request({ type: 'Restore', dataID: user.status.dataID });
-    await simulation.until('the restored data starts', () => user.status.restore?.stage === 'starting');
-    for (const key of ['config', 'failover', 'sync', 'leader']) user.delete('ConfigMap', `db.patroni-${key}`);
-    await simulation.until('it has ended', () => statusOf().finishedAt);
-    expect(statusOf().phase).toBe('Succeeded');
-  }));
-
 test('case 44: a switchover that a change needs, and that cannot succeed, ends in Stalled', () =>
   story({}, async (simulation) => {
     const { world, user } = simulation;

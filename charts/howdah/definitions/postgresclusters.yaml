@@ -3720,7 +3720,7 @@ spec:
                       minimum: -9007199254740991
                       maximum: 9007199254740991
                     wasServing:
-                      description: The old data had a primary when it was stopped.
+                      description: The old data had a primary when the restore began, or when it was stopped.
                       type: boolean
                     otherVersion:
                       description: The backup's, if that is not the cluster's.

@@ -83,7 +83,10 @@ export const restoreStatus = z.object({
   instance: z.string().describe('The instance that gets the restored volume.'),
   generation: z.int().describe('That of the new volumes.'),
   timeline: z.int().optional().describe('The highest that the old data has been on.'),
-  wasServing: z.boolean().optional().describe('The old data had a primary when it was stopped.'),
+  wasServing: z
+    .boolean()
+    .optional()
+    .describe('The old data had a primary when the restore began, or when it was stopped.'),
   otherVersion: versionedImage.optional().describe("The backup's, if that is not the cluster's."),
   failure: text('Why it was given up.'),
 });

@@ -23,7 +23,7 @@ import { runningOperation } from '../../common/operations/run-status.ts';
 import { type Poll, pollTask } from '../../common/polling.ts';
 import { fenceRefusal } from '../fencing/fencing.ts';
 import { dropAfterFailedRestart } from '../importing/dropping.ts';
-import { writerOf } from '../members/health.ts';
+import { lockHolder, writerOf } from '../members/health.ts';
 import { stopAll } from '../members/stopping.ts';
 import { newDataID } from '../status/data-id.ts';
 import { writeStatus } from '../status/write-status.ts';
@@ -53,6 +53,8 @@ export function enterStage(
   return writeStatus(reason, { ...more, restore: { ...restore, stage } }, events);
 }
 
+const END_IS_UNKNOWN = 'so the archive may lack the last commits. Ask for the restore again';
+
 const giveUp = (restore: RestoreStatus, failure: string): Decision<WriteStatus> =>
   enterStage({ ...restore, failure: `${failure}. The data is as it was` }, 'ending', failure);
 
@@ -66,6 +68,12 @@ function operationOf(observation: Observation, restore: RestoreStatus): Operatio
   return running?.metadata.uid === restore.operation ? running : undefined;
 }
 
+/** A primary goes on without its lock, in failsafe mode. */
+const hasWriter = (observation: Observation): boolean =>
+  !!writerOf(observation) || observation.instances.some(({ pod }) => pod?.ready && pod.member?.role === 'primary');
+
+const wantsAll = ({ spec }: Operation): boolean => spec.type === 'Restore' && !spec.restore?.target;
+
 export const beginRestore: Rule<WriteStatus> = (observation) => {
   const { instances } = observation;
   const operation = runningOperation(observation);
@@ -77,7 +85,8 @@ export const beginRestore: Rule<WriteStatus> = (observation) => {
   const generation = nextGeneration(observation);
   const reason = `Restoring onto a new volume for ${first.name}, as the operation ${operation.metadata.name} asks`;
   const restore = { operation: operation.metadata.uid, instance: first.name, generation, stage: 'filling' } as const;
-  return enterStage(restore, 'filling', reason, {}, normalEvent('Restore', reason));
+  const wasServing = hasWriter(observation);
+  return enterStage({ ...restore, wasServing }, 'filling', reason, {}, normalEvent('Restore', reason));
 };
 
 /** A timeline that this cluster's archives know must not be started a second time. */
@@ -145,19 +154,17 @@ export function duringRestore<C extends Command>(
   };
 }
 
-/** A primary goes on without its lock, in failsafe mode. */
-const hasWriter = (observation: Observation): boolean =>
-  !!writerOf(observation) || observation.instances.some(({ pod }) => pod?.ready && pod.member?.role === 'primary');
-
 export const restoreNewVolume = duringRestore<EnsureResource | RemoveResource | Restore | WriteStatus>(
-  (restore, observation, context) =>
-    lastTaskState(observation, pollOf(restore)).phase === 'holding' && operationOf(observation, restore)
-      ? enterStage(
-          { ...restore, timeline: usedTimeline(observation), wasServing: hasWriter(observation) },
-          'stopping',
-          'The new volume is filled, and the target is reached',
-        )
-      : work(context, restore, false),
+  (restore, observation, context) => {
+    const operation = operationOf(observation, restore);
+    if (!operation || lastTaskState(observation, pollOf(restore)).phase !== 'holding')
+      return work(context, restore, false);
+    const wasServing = restore.wasServing || hasWriter(observation);
+    if (wantsAll(operation) && wasServing && !writerOf(observation))
+      return giveUp(restore, `The primary or its lock was lost while the new volume was filled, ${END_IS_UNKNOWN}`);
+    const filled = { ...restore, timeline: usedTimeline(observation), wasServing };
+    return enterStage(filled, 'stopping', 'The new volume is filled, and the target is reached');
+  },
 );
 
 export const stopMembers = duringRestore<SetGate | StopInstance | WriteStatus>((restore, observation) => {
@@ -178,10 +185,15 @@ function versionAfter({ cluster }: Observation, { otherVersion }: RestoreStatus)
   };
 }
 
-/** A restore to the end goes by that record to see that the archive has the last commits. */
-function isEndUnknown({ cluster, store }: Observation, { wasServing }: RestoreStatus, { spec }: Operation): boolean {
-  const wantsAll = spec.type === 'Restore' && !spec.restore?.target;
-  return wantsAll && !!wasServing && !cluster.spec.hosts && !store.leaderLSN;
+/**
+ * A restore to the end goes by the lock's position to see that the archive has the last commits. Only a primary that
+ * stops cleanly and lets go of the lock writes its last position there.
+ */
+function awaitLastPosition(observation: Observation, restore: RestoreStatus): Decision<WriteStatus> | undefined {
+  const { cluster, store } = observation;
+  if (!restore.wasServing || cluster.spec.hosts || (store.leaderLSN && !store.leader)) return undefined;
+  if (lockHolder(observation)) return { reason: `Waiting for ${store.leader} to record how far it came` };
+  return giveUp(restore, `Patroni's record of how far the primary came was lost, ${END_IS_UNKNOWN}`);
 }
 
 export const finishRestore = duringRestore<
@@ -193,8 +205,8 @@ export const finishRestore = duringRestore<
   const left = operation ? stopAll(observation, 'for the restore') : [];
   if (left.length > 0) return left;
   const systemID = task.result?.systemID;
-  if (operation && !systemID && isEndUnknown(observation, restore, operation))
-    return giveUp(restore, "Patroni's record of how far the primary came was lost, so ask for the restore again");
+  const doubt = operation && !systemID && wantsAll(operation) && awaitLastPosition(observation, restore);
+  if (doubt) return doubt;
   if (!operation || !systemID) return work(context, restore, true);
   const [source, events] = sourceResultOf(task, operation.status?.startedAt ?? '', observation.now);
   const changes = {
