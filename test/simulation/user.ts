@@ -1,7 +1,10 @@
+import { hasRecord } from './model/data.ts';
 import { SECOND } from './model/time.ts';
 
 const API_VERSION = 'howdah.dev/v1alpha1';
 const MOST_ATTEMPTS = 8;
+/** Leaves the operator time to recover by itself. */
+const PATIENCE_MS = 30 * SECOND;
 
 export const WITH_BACKUPS = {
   backup: {
@@ -109,6 +112,12 @@ export class User {
       const isOver = () => hasEnded(this.status) || (this.#simulation.isFaulty && isAdvised(this.status));
       await this.#simulation.until('the upgrade has ended', isOver, 15 * 60 * SECOND);
       if (hasEnded(this.status)) continue;
+      // Going back from empty volumes is advised as if it cost nothing, so no row is forgiven.
+      const isEmpty = /is empty/.test(this.status.step);
+      const last = this.#world.client.acknowledged.at(-1);
+      const isOnOldVersion = ({ data }) => hasRecord(data, last) && data.version < version;
+      if (isEmpty && last && ![...this.#world.volumes.values()].some(isOnOldVersion))
+        throw new Error(`Going back would lose row ${last.row}: ${this.status.step}`);
       await this.operate({ type: 'RevertUpgrade', acceptDataLoss: true });
       this.edit({ version: this.status.version });
       await this.ready();
@@ -125,7 +134,11 @@ export class User {
    * With a repository, there must be a backup too.
    */
   async ready() {
-    await this.#simulation.until('the cluster is ready', () => this.#isReady() || this.#mustChoosePrimary());
+    let adviceSince;
+    await this.#simulation.until('the cluster is ready', () => {
+      adviceSince = this.#mustChoosePrimary() ? (adviceSince ?? Date.now()) : undefined;
+      return this.#isReady() || Date.now() - adviceSince > PATIENCE_MS;
+    });
     if (this.#isReady()) return;
     const [best] = this.#world
       .members()
@@ -150,12 +163,8 @@ export class User {
 
   /** The primary and Patroni's records were both lost during a clone, or just after a promotion. Only a person knows that. */
   #mustChoosePrimary() {
-    const { state, step } = this.status;
-    return (
-      this.#simulation.isFaulty &&
-      /Failed|Creating/.test(state) &&
-      /(has no data|nothing shows that the cluster served it).*Failover/.test(step)
-    );
+    const advice = /(has no data|nothing shows that the cluster served it).*Failover/;
+    return this.#simulation.isFaulty && advice.test(this.status.step);
   }
 
   /** Faults can make it fail. It is then asked for again. */
