@@ -2,10 +2,7 @@ import { expect, test } from 'vitest';
 import { says, story } from './story.ts';
 import { WITH_BACKUPS } from './user.ts';
 
-async function expectGivenUp(simulation, statusOf) {
-  await simulation.until('it has ended', () => statusOf().finishedAt);
-  expect(statusOf()).toMatchObject({ phase: 'Failed', message: expect.stringMatching(/was lost.*as it was/) });
-}
+const GIVEN_UP = { phase: 'Failed', message: expect.stringMatching(/was lost.*as it was/) };
 
 test('a restore of everything is given up if the record of the last commit is lost, and the archive may lack it', () =>
   story(WITH_BACKUPS, async (simulation) => {
@@ -15,7 +12,8 @@ test('a restore of everything is given up if the record of the last commit is lo
     world.afflict('the repository is down', 15);
     await simulation.until('the primary has stopped', () => world.primaries().length === 0);
     user.delete('ConfigMap', 'db.patroni-leader');
-    await expectGivenUp(simulation, statusOf);
+    await simulation.until('it has ended', () => statusOf().finishedAt);
+    expect(statusOf()).toMatchObject(GIVEN_UP);
   }));
 
 test.each(['filling', 'stopping'])('a restore of everything is given up if the primary crashes while %s', (stage) =>
@@ -27,7 +25,8 @@ test.each(['filling', 'stopping'])('a restore of everything is given up if the p
       world.containers.get('db-1-0')?.crash();
       return !/filling|stopping/.test(user.status.restore?.stage);
     });
-    await expectGivenUp(simulation, statusOf);
+    await simulation.until('it has ended', () => statusOf().finishedAt);
+    expect(statusOf()).toMatchObject(GIVEN_UP);
   }),
 );
 
@@ -40,7 +39,8 @@ test('a restore of everything is given up if the primary has no lock when the ne
       world.api.delete('ConfigMap', 'db.patroni-leader');
       return user.status.restore?.stage !== 'filling';
     });
-    await expectGivenUp(simulation, statusOf);
+    await simulation.until('it has ended', () => statusOf().finishedAt);
+    expect(statusOf()).toMatchObject(GIVEN_UP);
   }));
 
 test("a restore ends though Patroni's records are deleted while only one instance has the data", () =>
