@@ -11,6 +11,8 @@ INCOMING_DATA = DATA.with_name("incoming")
 UPGRADE = DATA.with_name("upgrade")
 # It exists from an import that brought unlogged tables until the first start.
 HAS_UNLOGGED_ROWS = DATA.with_name("has-unlogged-rows")
+# It exists from the start of a rewind until its outcome is known.
+REWINDING = DATA.with_name("rewinding")
 # It is there only with walStorage.
 WAL_VOLUME = Path("/howdah/wal")
 WAL_DISK = WAL_VOLUME if WAL_VOLUME.exists() else DATA.parent

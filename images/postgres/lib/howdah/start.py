@@ -26,6 +26,7 @@ from howdah.paths import (
     TLS,
 )
 from howdah.plugins import plugin_defaults
+from howdah.rewinding import disable_if_half_rewound
 
 
 def _patroni_config() -> Json:
@@ -61,6 +62,7 @@ def prepare() -> Json:
     store = Etcd(config) if "etcd3" in config else Kube(config)
     REPORT.unlink(missing_ok=True)
     wal_volume.finish_move()
+    disable_if_half_rewound()
     _wait_at_gate(store, config["name"])
     wal_volume.move()
 

@@ -91,5 +91,5 @@ def inspect(reads_all: bool = True) -> dict[str, Any]:
         }
     except subprocess.CalledProcessError as error:
         return {"holds": "unreadable", "problem": error.stderr.strip()}
-    except (OSError, ValueError, KeyError) as error:
+    except (OSError, ValueError, LookupError) as error:
         return {"holds": "unreadable", "problem": str(error)}

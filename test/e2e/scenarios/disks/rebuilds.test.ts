@@ -78,4 +78,21 @@ describe('a replica that cannot rejoin', () => {
     await rebuiltBecause(db, /diverged/);
     expect(await db.ready()).toMatchObject({ primary });
   });
+
+  inTurn('is rebuilt when its rewind is killed half way', async ({ db }) => {
+    const { primary, replica } = await db.pair();
+    await db.annotate({ 'howdah.dev/pause': 'maintenance' });
+    await db.shows({ step: expect.stringMatching(/^Paused for maintenance/) });
+    await db.psql(replica, 'SELECT pg_promote()');
+    await db.psql(primary, 'SET synchronous_commit = local; CREATE TABLE later AS SELECT 1');
+    const table = `/data/pgdata/${await db.psql(primary, "SELECT pg_relation_filepath('later')")}`;
+    // pg_rewind waits for good when it opens this.
+    await db.exec(replica, ['mkfifo', table]);
+    await db.annotate({ 'howdah.dev/pause': null });
+    const killRewind = `find /data/pgdata/base -newer /data/rewinding | grep . && rm ${table} && pkill -KILL pg_rewind`;
+    await eventually(() => db.exec(replica, ['bash', '-c', killRewind]));
+    await rebuiltBecause(db, /cannot be read/);
+    expect(await db.ready()).toMatchObject({ primary });
+    expect(await db.psql(replica, 'TABLE later')).toBe('1');
+  });
 });

@@ -12,6 +12,7 @@ from howdah import volume, wal
 from howdah.archiving import backlog, leftovers
 from howdah.files import Json, write_json
 from howdah.paths import CATCH_UP, DATA, WAL
+from howdah.rewinding import rewinding
 
 ALL_WAL = "2000TB"
 demote = Ha.demote
@@ -63,7 +64,8 @@ def rewind_with_archive(rewind: Rewind, login: Json) -> bool:
     leftovers.set_aside()
     write_json(CATCH_UP, {"isRewinding": True})
     try:
-        is_rewound = bool(pg_rewind(rewind, login))
+        with rewinding():
+            is_rewound = bool(pg_rewind(rewind, login))
     finally:
         CATCH_UP.unlink(missing_ok=True)
     # It has copied the primary's marks, along with its WAL.
