@@ -56,7 +56,10 @@ export const faults = [
   lasting((_, random) => `the watch of ${random.pick(WATCHED)} is broken`, 30),
   lasting((world, random) => `${random.pick(world.instances())} is slow`, 40),
   lasting((world, random) => `${random.pick(world.instances())} is cut off`, 30),
-  onAContainer('is deleted', ({ name }, { api }) => api.delete('Pod', name)),
+  onAContainer('is deleted', ({ name }, { api, evicted }) => {
+    evicted.add(name);
+    api.delete('Pod', name);
+  }),
   onAContainer('crashes', (container) => container.crash()),
   deleteConfigMaps,
   deleteAppliedSpec,

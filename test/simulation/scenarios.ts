@@ -73,8 +73,11 @@ export const scenarios = {
       await simulation.until('status says why', () => user.status.step.includes('cannot be pulled'));
       await simulation.wait(40);
       const broken = [...world.containers.values()].filter(({ isImageMissing }) => isImageMissing);
-      // Faults may hold the first restart up.
-      expect(broken.length).toBeOneOf(simulation.isFaulty ? [0, 1] : [1]);
+      // Faults may hold the first restart up, or delete a pod whose restart was put off for another's.
+      expect(broken.filter(({ name }) => !world.evicted.has(name)).length).toBeOneOf(
+        simulation.isFaulty ? [0, 1] : [1],
+      );
+      expect(broken.length).toBeLessThan(3);
       user.edit({ image: null }, { restarts: true });
     },
   },

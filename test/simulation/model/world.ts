@@ -20,6 +20,8 @@ export class World {
   /** The last record of each segment that `pg_switch_wal` closed. */
   closedSegments = new Map();
   promotions = 0;
+  /** The names of the pods that a fault has deleted. */
+  evicted = new Set();
   /** How far the clocks of the members are off. */
   skewMs = 0;
   /** Nothing moves any more, but the lock is renewed. */
