@@ -119,6 +119,16 @@ def test_a_fenced_member_stops_cleanly_and_waits_at_the_open_gate(cluster, etcd)
     until(lambda: one.holds(IS_PRIMARY))
 
 
+def test_a_member_starts_though_another_process_has_the_id_of_its_killed_postmaster(cluster, etcd):
+    one = first_primary(etcd, cluster.instance(Member).boot())
+    one.crash()
+    other = one.run("pgrep", "--exact", "sleep").split()[0]
+    one.run("sh", "-c", f"sed -i 1s/.*/{other}/ /run/howdah/.s.PGSQL.*.lock")
+    one.boot()
+    until(lambda: one.holds(IS_PRIMARY) or "already exists" in one.log())
+    assert one.holds(IS_PRIMARY)
+
+
 def primary_and_standby(cluster, etcd):
     one = first_primary(etcd, cluster.instance(Member).boot())
     etcd.set_gate(open=True)

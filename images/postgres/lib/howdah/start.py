@@ -23,6 +23,7 @@ from howdah.paths import (
     POSTGRES_PORT,
     QUERIES,
     REMOTES,
+    RUN,
     TLS,
 )
 from howdah.plugins import plugin_defaults
@@ -57,6 +58,8 @@ def prepare() -> Json:
     )
     OUTPUT.unlink(missing_ok=True)
     OUTPUT.symlink_to(output)
+    # It outlives a killed container. PostgreSQL would not start if a new process or thread had the ID in it.
+    (RUN / f".s.PGSQL.{POSTGRES_PORT}.lock").unlink(missing_ok=True)
 
     subprocess.Popen(["howdah-while", QUERIES, "howdah-metrics"])
     store = Etcd(config) if "etcd3" in config else Kube(config)
