@@ -1,7 +1,8 @@
+import os
 import shutil
 import time
 
-from support.instance import SMALL_WAL, failure, succeeded
+from support.instance import DATA, SMALL_WAL, failure, succeeded
 from support.repository import break_down, directory_of, files_in, has, in_directory, mend, segment_in
 from support.waiting import until
 
@@ -91,6 +92,27 @@ def test_a_successor_sends_the_wal_that_a_lost_primary_never_did(backed_up):
     replica.archive_wal()
     assert replica.survey()["contents"]["gaps"] == []
     assert replica.restored_rows() == "a unsent b c"
+
+
+def test_a_successor_archives_though_its_copy_of_an_archived_segment_lacks_the_padding(backed_up):
+    primary, member = backed_up, backed_up.replica()
+    primary.commit("a")
+    segment = primary.archive_wal()
+    primary.commit("b")
+    member.catch_up_with(primary)
+    primary.stop("immediate")
+    # As when the stream breaks off after the switch's record, and a checkpoint then finds the segment with no mark.
+    with member.path(f"{DATA}/pg_wal/{segment}").open("r+b") as copy:
+        copy.seek(-8, os.SEEK_END)
+        copy.write(b"recycled")
+    mark = member.path(f"{DATA}/pg_wal/archive_status/{segment}.done")
+    mark.rename(mark.with_suffix(".ready"))
+    member.promote()
+    member.commit("c")
+    member.switch_wal()
+    until(lambda: not member.unarchived() or "different checksum" in member.log())
+    assert member.unarchived() == []
+    assert member.restored_rows() == "a b c"
 
 
 def test_wal_waits_for_a_repository_that_is_not_set_up_yet(new_cluster):

@@ -12,7 +12,7 @@ from howdah.archiving.batch import MOST_FILES, Batch
 from howdah.catalog import PROGRESS, Catalog
 from howdah.failure import Failure
 from howdah.files import Json
-from howdah.paths import DATA, LEFTOVERS
+from howdah.paths import DATA, LEFTOVERS, WAL
 from howdah.repository import Repository
 
 PATIENCE_SECONDS = 15
@@ -25,6 +25,11 @@ VERIFY_SECONDS = 10
 def _follows(earlier: str, segment: Path) -> bool:
     size = segment.stat().st_size
     return bool(earlier == wal.segment_holding(wal.start_of(segment.name, size) - 1, int(segment.name[:8], 16), size))
+
+
+def _is_inherited(segment: Path) -> bool:
+    """A standby's copy may lack the padding after a switch. PostgreSQL then archives it again after a promotion."""
+    return any(wal.timeline_of(file.name) > wal.timeline_of(segment.name) for file in WAL.glob("*.history"))
 
 
 def _first_run(segments: list[Path]) -> list[Path]:
@@ -207,7 +212,7 @@ class Sender:
             if self.failure:
                 self._conclude(None)
 
-        self._store(run, may_differ=False, on_stored=acknowledge)
+        self._store(run, may_differ=_is_inherited(run[0]), on_stored=acknowledge)
 
     def _admit(self, file: Path) -> None:
         if file.name[:8] != self._last[:8]:
