@@ -96,7 +96,6 @@ def test_a_successor_sends_the_wal_that_a_lost_primary_never_did(backed_up):
 
 def test_a_successor_archives_though_its_copy_of_an_archived_segment_lacks_the_padding(backed_up):
     primary, member = backed_up, backed_up.replica()
-    primary.commit("a")
     segment = primary.archive_wal()
     primary.commit("b")
     member.catch_up_with(primary)
