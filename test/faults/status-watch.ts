@@ -1,4 +1,4 @@
-import { sleep } from '../e2e/support/kube.ts';
+import { kubectl, list, sleep } from '../e2e/support/kube.ts';
 import { scrape, systemOperator } from '../e2e/support/operator.ts';
 
 const MOST_HOURS = 6;
@@ -7,6 +7,17 @@ const MOST_HOURS = 6;
 async function saysAvailable(db) {
   const { status } = await scrape(await systemOperator.leader(), '/readyz');
   return status === 200 ? (await db.status()).Available === 'True' : undefined;
+}
+
+/** After an outage of the API server, Kubernetes' own controllers may take a minute to watch it again. */
+async function isServiceBehind({ namespace }) {
+  const primaries = await list('Pod', namespace, 'howdah.dev/role=primary');
+  const ready = primaries.filter(({ status }) =>
+    status.conditions.some((c) => c.type === 'Ready' && c.status === 'True'),
+  );
+  const slices = ['get', 'endpointslices', '--selector=kubernetes.io/service-name=db-rw'];
+  const routed = await kubectl('-n', namespace, ...slices, '--output=jsonpath={..targetRef.uid}');
+  return ready.some(({ metadata }) => !routed.includes(metadata.uid));
 }
 
 /** Notes again and again whether status says Available, and whether a new connection commits. */
@@ -23,7 +34,9 @@ export function watchStatus(db) {
           () => false,
         ),
       ]);
-      samples.push({ at: Date.now(), said, commits });
+      const isExcused = said && !commits && (await isServiceBehind(db).catch(() => false));
+      if (isExcused) console.log(`${new Date().toISOString()} Kubernetes has yet to route to the primary`);
+      samples.push({ at: Date.now(), said: isExcused ? undefined : said, commits });
       await sleep(1000);
     }
   };
