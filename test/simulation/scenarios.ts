@@ -70,7 +70,9 @@ export const scenarios = {
     async when(simulation) {
       const { world, user } = simulation;
       user.edit({ image: 'howdah-postgres:missing' }, { restarts: true });
-      await simulation.until('status says why', () => user.status.step.includes('cannot be pulled'));
+      // The loss of Patroni's records is told first.
+      const why = simulation.isFaulty ? /cannot be pulled|Bring back.*revert the last edit/ : /cannot be pulled/;
+      await simulation.until('status says why', () => why.test(user.status.step));
       await simulation.wait(40);
       const broken = [...world.containers.values()].filter(({ isImageMissing }) => isImageMissing);
       // Faults may hold the first restart up, or delete a pod whose restart was put off for another's.
