@@ -107,6 +107,17 @@ test("a switchover goes on after Patroni's configuration, with the gate, was del
     expect(statusOf().phase).toBe('Succeeded');
   }));
 
+test("a Failover gives a new cluster its first primary, if Patroni's records were deleted just before", () =>
+  story(undefined, async (simulation) => {
+    const { world, user } = simulation;
+    user.create();
+    await simulation.until('the first instance starts', () => world.members()[0]?.state === 'starting');
+    for (const key of ['config', 'failover', 'sync', 'leader']) user.delete('ConfigMap', `db.patroni-${key}`);
+    await says(simulation, /has no data.*Failover/);
+    expect(user.status.dataID).toBeUndefined();
+    await user.operate({ type: 'Failover', acceptDataLoss: true }, () => 'db-1');
+  }));
+
 test('case 44: a switchover that a change needs, and that cannot succeed, ends in Stalled', () =>
   story({}, async (simulation) => {
     const { world, user } = simulation;

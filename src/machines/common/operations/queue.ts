@@ -58,7 +58,9 @@ function advance<I extends CommonInstance>(
     return updateMessage(operation, 'Pending', `The cluster's spec must be mended first: ${observation.invalid}`);
   const refusal = rules.refusal?.(observation, operation.spec);
   if (refusal) return [finishRun(observation, operation, 'Failed', `Refused: ${refusal}`)];
-  const holdUp = cluster.status.dataID ? rules.holdUp?.(observation) : 'The cluster is still being made';
+  // A Failover may be what the first primary waits for.
+  const mayRun = cluster.status.dataID ?? operation.spec.type === 'Failover';
+  const holdUp = mayRun ? rules.holdUp?.(observation) : 'The cluster is still being made';
   if (holdUp) return updateMessage(operation, 'Pending', holdUp);
   const admitted = dataIDRefusal(observation, operation.spec) ?? rules.admit(observation, operation.spec);
   if (typeof admitted !== 'string') return [beginRun(observation, operation, admitted)];
