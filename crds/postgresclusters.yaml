@@ -3139,6 +3139,9 @@ spec:
                     isUnconverted:
                       description: It was given up before any data of the new version existed.
                       type: boolean
+                    awaitsRecords:
+                      description: Patroni's records of the old data are yet to be put back.
+                      type: boolean
                     operation:
                       description: The UID of the operation that reverts it.
                       type: string

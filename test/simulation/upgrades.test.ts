@@ -231,6 +231,20 @@ test('the new version is kept if it served with no configuration, and then does 
     container.volume.data.isCorrupt = false;
   }));
 
+test('a revert starts the last primary of the old data, though Patroni has lost the system identifier', () =>
+  story({}, async (simulation) => {
+    const { world, user } = simulation;
+    const { primary } = user.status;
+    await user.upgrade(18);
+    const statusOf = user.request({ type: 'RevertUpgrade', acceptDataLoss: true, dataID: user.status.dataID });
+    user.isReverting = true;
+    await simulation.until('the new version has stopped', () => world.primaries().length === 0);
+    world.store('config', { initialize: null });
+    await simulation.until('it is reverted', () => statusOf().finishedAt);
+    expect([statusOf().phase, world.primaries()[0].container.instance]).toEqual(['Succeeded', primary]);
+    user.edit({ version: 17 });
+  }));
+
 test('a lone instance whose pg_upgrade and records were both lost is advised to go back, and can', () =>
   story({ instances: 1 }, async (simulation) => {
     const { world, user } = simulation;

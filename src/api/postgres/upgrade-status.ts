@@ -37,6 +37,7 @@ export const upgradeStatus = z.object({
   warnings: z.array(z.string()).optional().describe('What does not carry over, or needs a look.'),
   failure: z.string().optional().describe('Why it was given up.'),
   isUnconverted: z.boolean().optional().describe('It was given up before any data of the new version existed.'),
+  awaitsRecords: z.boolean().optional().describe("Patroni's records of the old data are yet to be put back."),
   operation: z.string().optional().describe('The UID of the operation that reverts it.'),
 });
 export type UpgradeStatus = z.output<typeof upgradeStatus>;

@@ -50,7 +50,8 @@ export function isStale(observation: Observation, instance: Instance): boolean {
 /** A restore or an upgrade says by itself which instances run, and on which volumes. */
 export function isHeldDown({ cluster: { status }, store }: Observation): boolean {
   const { restore, upgrade, systemID } = status;
-  if (upgrade?.stage === 'returning') return !!store.unreadable || (store.systemID ?? systemID) !== systemID;
+  if (upgrade?.stage === 'returning')
+    return !!store.unreadable || (store.systemID ? store.systemID !== systemID : !!upgrade.awaitsRecords);
   return isCuttingOver(status) || ['stopping', 'finishing', 'swapping'].includes(restore?.stage ?? '');
 }
 

@@ -138,7 +138,7 @@ const stages: Record<Stage, Omit<Step, 'region'> & { begins: string; next: Stage
     description: "Puts Patroni's records back, and starts the old volumes.",
     deadline,
     rules: [
-      allow({ handStoreBack }, HandOverStore),
+      allow({ handStoreBack }, HandOverStore, WriteStatus),
       ...repairsWithoutWaits,
       allow({ wakeWithoutLastPrimary: withoutWaits(wakeWithoutLastPrimary) }, SetGate, NameStandbys),
       allow({ startOldVersion }, WriteStatus),

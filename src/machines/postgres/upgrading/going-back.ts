@@ -54,7 +54,8 @@ export const beginRevert: Rule<WriteStatus> = (observation) => {
 function takeOldDataBack(upgrade: UpgradeStatus, observation: Observation): Decision<WriteStatus> {
   const [{ cluster }, { from, operation }] = [observation, upgrade];
   const stillAside = (cluster.status.setAsideVolumes ?? []).filter((name) => !from.volumes?.includes(name));
-  return enterStage(upgrade, 'returning', `Going back to the volumes of PostgreSQL ${from.version}`, {
+  const reason = `Going back to the volumes of PostgreSQL ${from.version}`;
+  return enterStage({ ...upgrade, awaitsRecords: !!from.stopped }, 'returning', reason, {
     ...changeOfVersion(cluster, from),
     systemID: from.systemID,
     setAsideVolumes: [...stillAside, ...claimsOf(observation)],
@@ -89,10 +90,14 @@ export const stopNewVersion = duringUpgrade<EnsureResource | RemoveResource | Se
 );
 
 /** No old member starts before this is done. */
-export const handStoreBack = duringUpgrade<HandOverStore>((upgrade, observation) => {
+export const handStoreBack = duringUpgrade<HandOverStore | WriteStatus>((upgrade, observation) => {
   const { systemID, stopped: records } = upgrade.from;
   if (observation.store.unreadable) return AWAIT_STORE;
-  if (!records || !isHeldDown(observation)) return undefined;
+  if (!records) return undefined;
+  if (!isHeldDown(observation))
+    return upgrade.awaitsRecords
+      ? enterStage({ ...upgrade, awaitsRecords: undefined }, 'returning', "Patroni's records are back")
+      : undefined;
   const command = { type: 'HandOverStore', subject: 'store', systemID, first: records.primary, records } as const;
   return [
     { reason: "Putting Patroni's records of the old data back", command },
