@@ -3725,6 +3725,9 @@ spec:
                     wasServing:
                       description: The old data had a primary when the restore began, or when it was stopped.
                       type: boolean
+                    releasesLock:
+                      description: Its image lets go of the lock after any clean stop, however slow.
+                      type: boolean
                     otherVersion:
                       description: The backup's, if that is not the cluster's.
                       type: object

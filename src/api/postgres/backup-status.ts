@@ -87,6 +87,7 @@ export const restoreStatus = z.object({
     .boolean()
     .optional()
     .describe('The old data had a primary when the restore began, or when it was stopped.'),
+  releasesLock: z.boolean().optional().describe('Its image lets go of the lock after any clean stop, however slow.'),
   otherVersion: versionedImage.optional().describe("The backup's, if that is not the cluster's."),
   failure: text('Why it was given up.'),
 });

@@ -14,7 +14,7 @@ import { names } from '../../../api/postgres/names.ts';
 import type { Operation } from '../../../api/postgres/operation.ts';
 import { changeOfVersion, declaredOf, onVersion } from '../../../api/postgres/versions.ts';
 import { timelineOf } from '../../../observe/postgres/lsn.ts';
-import type { Observation } from '../../../observe/postgres/observation.ts';
+import { type Observation, runsFirstImage } from '../../../observe/postgres/observation.ts';
 import type { Origin } from '../../../observe/postgres/task.ts';
 import type { Decision, RuleResult } from '../../cluster/types.ts';
 import { normalEvent } from '../../common/decisions.ts';
@@ -162,7 +162,8 @@ export const restoreNewVolume = duringRestore<EnsureResource | RemoveResource | 
     const wasServing = restore.wasServing || hasWriter(observation);
     if (wantsAll(operation) && wasServing && !writerOf(observation))
       return giveUp(restore, `The primary or its lock was lost while the new volume was filled, ${END_IS_UNKNOWN}`);
-    const filled = { ...restore, timeline: usedTimeline(observation), wasServing };
+    const releasesLock = !observation.instances.some(runsFirstImage);
+    const filled = { ...restore, timeline: usedTimeline(observation), wasServing, releasesLock };
     return enterStage(filled, 'stopping', 'The new volume is filled, and the target is reached');
   },
 );
@@ -191,7 +192,8 @@ function versionAfter({ cluster }: Observation, { otherVersion }: RestoreStatus)
  */
 function awaitLastPosition(observation: Observation, restore: RestoreStatus): Decision<WriteStatus> | undefined {
   const { cluster, store } = observation;
-  if (!restore.wasServing || cluster.spec.hosts || (store.leaderLSN && !store.leader)) return undefined;
+  const isKnown = store.leaderLSN && !(store.leader && restore.releasesLock);
+  if (!restore.wasServing || cluster.spec.hosts || isKnown) return undefined;
   if (lockHolder(observation)) return { reason: `Waiting for ${store.leader} to record how far it came` };
   return giveUp(restore, `Patroni's record of how far the primary came was lost, ${END_IS_UNKNOWN}`);
 }

@@ -1,5 +1,5 @@
 import { describe, expect } from 'vitest';
-import { eventually, remove } from '../../support/kube.ts';
+import { eventually, remove, sleep } from '../../support/kube.ts';
 import { commit, rowsOf } from '../../support/rows.ts';
 import { archived, backedUp, protectedBy } from '../../support/s3.ts';
 import { sharing, test } from '../../support/sandbox.ts';
@@ -18,6 +18,20 @@ describe('a restore', () => {
     await remove('PostgresOperation', namespace, operation);
     expect(await db.ready()).toMatchObject({ dataID });
     expect(await rowsOf(db)).toBe('kept');
+  });
+
+  inTurn('in place has the last commit, though the stop outlasts the lock', async ({ db }) => {
+    const launcher = "SELECT pid FROM pg_stat_activity WHERE backend_type = 'logical replication launcher'";
+    const pid = await db.psql('db-1', launcher);
+    // The postmaster waits for it.
+    await db.exec('db-1', ['kill', '-STOP', pid]);
+    await commit(db, 'last');
+    const restoring = db.restore({});
+    await eventually(() => db.exec('db-1', ['grep', 'stopping', '/data/pgdata/postmaster.pid']), 240);
+    await sleep(22_000);
+    await db.exec('db-1', ['kill', '-CONT', pid]);
+    expect(await restoring).toMatch(/^Succeeded/);
+    expect(await rowsOf(db)).toMatch(/last$/);
   });
 
   inTurn('in place survives the loss of every volume', async ({ db, namespace }) => {

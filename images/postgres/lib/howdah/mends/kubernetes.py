@@ -9,6 +9,8 @@ from collections.abc import Callable
 from patroni.dcs.kubernetes import K8sException, Kubernetes, KubernetesError, k8s_client
 from patroni.ha import Ha
 
+from howdah import volume
+
 UNROUTE_SECONDS = 2
 shut_down = Ha.shutdown
 watch = Kubernetes.watch
@@ -40,10 +42,14 @@ def shut_down_and_linger(ha: Ha) -> None:
 
     Clients that the Service still sends there, and the standby that asks after it, are refused and not left waiting.
     """
+    has_led = ha.is_leader()
     # A crash keeps its exit code.
-    if ha.is_leader() and not isinstance(sys.exception(), Exception):
+    if has_led and not isinstance(sys.exception(), Exception):
         atexit.register(os.execlp, "sleep", "sleep", str(UNROUTE_SECONDS))
     shut_down(ha)
+    # Patroni leaves out its last position if the stop has outlasted the lock. This writes to no other member's lock.
+    if has_led and not ha.is_leader() and volume.control_data()["Database cluster state"] == "shut down":
+        ha.dcs.delete_leader(None, ha.state_handler.latest_checkpoint_location())
 
 
 def watch_until_expiry(store: Kubernetes, leader_version: str | None, timeout: float) -> bool:
