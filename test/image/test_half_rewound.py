@@ -37,6 +37,9 @@ def test_data_whose_rewind_ran_out_of_room_is_unreadable(diverged):
     one.boot()
     until(lambda: "a rewind ended half way" in one.log())
     assert volume_of(one) == "unreadable"
+    assert "starting PostgreSQL" not in one.log().partition("running pg_rewind")[2]
+    # The archiver needs it for the WAL that is left.
+    assert one.attempt("pg_controldata", DATA).returncode == 0
 
 
 def test_data_whose_rewind_was_killed_is_unreadable_at_the_next_start(diverged):

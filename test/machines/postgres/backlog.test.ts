@@ -49,6 +49,12 @@ test.each([
   expect(!!wait).toBe(waits);
 });
 
+test.each([true, false])('WAL on an unreadable volume is waited for only after half a rewind: %s', (isHalfRewound) => {
+  const member = { hasLeftovers: true, leftoversFor: ['main'], state: 'stopped' };
+  const observation = withSecond({ member, probe: { volume: { holds: 'unreadable', isHalfRewound } } });
+  expect(!!waitBeforeChange(observation, { kind: 'rebuild', instance: observation.instances[1] })).toBe(isHalfRewound);
+});
+
 test('hibernation and deletion wait for the WAL of a former primary, unless the backups are deleted too', () => {
   const waits = (backups) => {
     const observation = withSecond(FORMER_PRIMARY);

@@ -11,7 +11,7 @@ INCOMING_DATA = DATA.with_name("incoming")
 UPGRADE = DATA.with_name("upgrade")
 # It exists from an import that brought unlogged tables until the first start.
 HAS_UNLOGGED_ROWS = DATA.with_name("has-unlogged-rows")
-# It exists from the start of a rewind until its outcome is known.
+# It exists from the start of a rewind until PostgreSQL may start again.
 REWINDING = DATA.with_name("rewinding")
 # It is there only with walStorage.
 WAL_VOLUME = Path("/howdah/wal")

@@ -27,7 +27,6 @@ from howdah.paths import (
     TLS,
 )
 from howdah.plugins import plugin_defaults
-from howdah.rewinding import disable_if_half_rewound
 
 
 def _patroni_config() -> Json:
@@ -65,7 +64,6 @@ def prepare() -> Json:
     store = Etcd(config) if "etcd3" in config else Kube(config)
     REPORT.unlink(missing_ok=True)
     wal_volume.finish_move()
-    disable_if_half_rewound()
     _wait_at_gate(store, config["name"])
     wal_volume.move()
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from howdah.paths import DATA, WAL
+from howdah.rewinding import is_half_rewound
 from howdah.wal import SEGMENT, forks, format_lsn, history_name, parse_lsn, segment_holding, start_of, timeline_of
 
 
@@ -78,6 +79,8 @@ def inspect(reads_all: bool = True) -> dict[str, Any]:
     try:
         if is_empty():
             return {"holds": "nothing"}
+        if is_half_rewound():
+            return {"holds": "unreadable", "problem": "a rewind ended half way", "isHalfRewound": True}
         version = int((DATA / "PG_VERSION").read_text())
         control = control_data()
         timeline, lsn = end_of_wal(control, reads_all)

@@ -14,7 +14,11 @@ export const gate = z.object({
 
 /** What an instance found on its volume. It is the annotation howdah.dev/volume-report, and on hosts a file. */
 export const volumeReport = z.union([
-  z.object({ holds: z.enum(['nothing', 'unreadable']), problem: z.string().optional() }),
+  z.object({
+    holds: z.enum(['nothing', 'unreadable']),
+    problem: z.string().optional(),
+    isHalfRewound: z.boolean().optional().describe('Since version 2. Its WAL can still be archived.'),
+  }),
   z.object({
     holds: z.literal('data'),
     version: z.number(),

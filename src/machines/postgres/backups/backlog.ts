@@ -45,7 +45,9 @@ export function awaitLeftovers(observation: Observation, instance: Instance): De
   const { hasLeftovers, leftoversFor } = pod?.member ?? {};
   if (!hasLeftovers || !pod?.reachable) return undefined;
   // The archiver needs the control file. The files of a running server only seem unreadable.
-  if (pod.probe?.volume?.holds === 'unreadable' && !pod.probe.server && !isUp(observation, instance)) return undefined;
+  const { volume, server } = pod.probe ?? {};
+  if (volume?.holds === 'unreadable' && !volume.isHalfRewound && !server && !isUp(observation, instance))
+    return undefined;
   // It sets that WAL aside, and begins to send it, only when it has a primary to follow.
   if (!leftoversFor && !leaderOf(observation)) return undefined;
   const lacking = observation.cluster.spec.backup.repositories.filter(

@@ -8,15 +8,15 @@ from patroni.ha import Ha
 from patroni.postgresql import Postgresql
 from patroni.postgresql.rewind import Rewind
 
-from howdah import volume, wal
+from howdah import rewinding, volume, wal
 from howdah.archiving import backlog, leftovers
 from howdah.files import Json, write_json
 from howdah.paths import CATCH_UP, DATA, WAL
-from howdah.rewinding import rewinding
 
 ALL_WAL = "2000TB"
 demote = Ha.demote
 follow = Postgresql.follow
+start = Postgresql.start
 pg_rewind = Rewind.pg_rewind
 single_user_mode = Rewind.single_user_mode
 
@@ -54,18 +54,26 @@ def remove_undone_wal() -> None:
 
 
 def follow_without_leftovers(server: Postgresql, member: object, *arguments: object, **options: object) -> Any:  # noqa: ANN401
+    if not rewinding.is_usable():
+        return False
     remove_undone_wal()
     if member:
         leftovers.set_aside()
     return follow(server, member, *arguments, **options)
 
 
+def start_if_usable(server: Postgresql, *arguments: object, **options: object) -> Any:  # noqa: ANN401
+    return rewinding.is_usable() and start(server, *arguments, **options)
+
+
 def rewind_with_archive(rewind: Rewind, login: Json) -> bool:
+    if not rewinding.is_usable():
+        return False
     leftovers.set_aside()
     write_json(CATCH_UP, {"isRewinding": True})
     try:
-        with rewinding():
-            is_rewound = bool(pg_rewind(rewind, login))
+        rewinding.note_start()
+        is_rewound = bool(pg_rewind(rewind, login))
     finally:
         CATCH_UP.unlink(missing_ok=True)
     # It has copied the primary's marks, along with its WAL.
@@ -76,6 +84,7 @@ def rewind_with_archive(rewind: Rewind, login: Json) -> bool:
 
 Ha.demote = demote_keeping_wal
 Postgresql.follow = follow_without_leftovers
+Postgresql.start = start_if_usable
 Rewind.pg_rewind = rewind_with_archive
 Rewind.single_user_mode = recover_keeping_wal
 Rewind._archive_ready_wals = Rewind.cleanup_archive_status = lambda rewind: None
