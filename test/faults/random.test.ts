@@ -124,6 +124,9 @@ test.for([
     expect(await balancesOf(copy), "pgbench's rows").toEqual(balances);
     console.log(`pgbench committed ${balances.transactions} transactions`);
   }
+  const watched = watch.samples.filter(({ said }) => said !== undefined).length / watch.samples.length;
+  console.log(`Status could be checked in ${Math.round(100 * watched)}% of the samples`);
+  if (rounds.length >= Object.keys(faults).length) expect(watched).toBeGreaterThan(0.4);
   const reigns = new Set(ledger.commits.map(({ reign }) => reign)).size;
   console.log(
     `Seed ${seed}: ${rounds.length} faults, ${ledger.commits.length} commits, ${reigns} primaries in turn, status untrue for ${longestUntruth(watch.samples)} s at most. ${source.message}`,
