@@ -34,3 +34,14 @@ def test_a_primary_that_went_back_to_an_older_copy_is_noticed_before_and_after_i
     assert "diverged" in divergence_of(replica, older.start())
     older.sql("SELECT pg_logical_emit_message(true, 'one long record', repeat('x', 1000000))")
     assert "diverged" in divergence_of(replica, older)
+
+
+def test_a_replica_that_was_promoted_by_hand_is_left_to_its_rewind(new_cluster):
+    primary = new_cluster().primary()
+    replica = primary.replica()
+    replica.promote()
+    replica.commit("stray")
+    replica.stop()
+    replica.path(f"{DATA}/standby.signal").touch()
+    replica.start()
+    assert divergence_of(replica, primary) is None

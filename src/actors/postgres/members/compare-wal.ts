@@ -6,7 +6,9 @@ import type { Actor, Tools } from '../actor.ts';
 const PAGE_BYTES = 8192;
 const LONGEST_PAGE_HEADER = 40;
 
-const REPLAYED = `SELECT pg_last_wal_replay_lsn() WHERE pg_is_in_recovery()`;
+/** Patroni may still tell the old timeline of a replica that was promoted by hand, and which it has yet to rewind. */
+const replayedUpTo = (timeline: number): string => `SELECT pg_last_wal_replay_lsn() WHERE pg_is_in_recovery()
+  AND greatest((pg_control_checkpoint()).timeline_id, (pg_control_recovery()).min_recovery_end_timeline) <= ${timeline}`;
 const FLUSHED = `SELECT pg_current_wal_flush_lsn(), pg_walfile_name(pg_current_wal_flush_lsn()) WHERE NOT pg_is_in_recovery()`;
 
 /** A replica stops between two of its records. On a history that it shares, the primary has one that begins there. */
@@ -23,7 +25,7 @@ export const CompareWAL: Actor<CompareWAL> = {
   type: 'CompareWAL',
   run: async ({ replica, primary, timeline }, { run }) => {
     // In this order, so that a replica which only follows is never ahead.
-    const replayed = (await runSQL(run, replica, REPLAYED)).trim();
+    const replayed = (await runSQL(run, replica, replayedUpTo(timeline))).trim();
     const [flushed = '', segment = ''] = (await runSQL(run, primary, FLUSHED)).trim().split('|');
     if (!replayed || timelineOf(segment) !== timeline || replayed === flushed) return done;
     const hasDiverged =
