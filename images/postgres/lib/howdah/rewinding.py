@@ -19,8 +19,8 @@ def is_half_rewound() -> bool:
     return bool(subprocess.check_output(["find", DATA / "base", "-newer", REWINDING, "-print", "-quit"], text=True))
 
 
-def is_usable() -> bool:
-    """Forgets a rewind that has ended well, or has changed nothing."""
+def clear_marker() -> bool:
+    """Says whether the data may be used. The marker stays if the rewind ended half way."""
     if is_half_rewound():
         print("CRITICAL: a rewind ended half way, so this data directory is not started again", flush=True)
         return False

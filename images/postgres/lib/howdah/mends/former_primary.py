@@ -54,7 +54,7 @@ def remove_undone_wal() -> None:
 
 
 def follow_without_leftovers(server: Postgresql, member: object, *arguments: object, **options: object) -> Any:  # noqa: ANN401
-    if not rewinding.is_usable():
+    if not rewinding.clear_marker():
         return False
     remove_undone_wal()
     if member:
@@ -63,11 +63,11 @@ def follow_without_leftovers(server: Postgresql, member: object, *arguments: obj
 
 
 def start_if_usable(server: Postgresql, *arguments: object, **options: object) -> Any:  # noqa: ANN401
-    return rewinding.is_usable() and start(server, *arguments, **options)
+    return rewinding.clear_marker() and start(server, *arguments, **options)
 
 
 def rewind_with_archive(rewind: Rewind, login: Json) -> bool:
-    if not rewinding.is_usable():
+    if not rewinding.clear_marker():
         return False
     leftovers.set_aside()
     write_json(CATCH_UP, {"isRewinding": True})

@@ -9,8 +9,6 @@ from collections.abc import Callable
 from patroni.dcs.kubernetes import K8sException, Kubernetes, KubernetesError, k8s_client
 from patroni.ha import Ha
 
-from howdah import volume
-
 UNROUTE_SECONDS = 2
 shut_down = Ha.shutdown
 watch = Kubernetes.watch
@@ -37,6 +35,13 @@ def losing_only_to_others(write_lock: Callable[..., bool]) -> Callable[..., bool
     return write
 
 
+def release_expired_lock(ha: Ha) -> None:
+    """Patroni leaves out its last position if the stop has outlasted the lock. This writes to no other member's."""
+    # Patroni's reader gives nothing, and does not raise, if the control file cannot be read.
+    if ha.state_handler.controldata().get("Database cluster state") == "shut down":
+        ha.dcs.delete_leader(None, ha.state_handler.latest_checkpoint_location())
+
+
 def shut_down_and_linger(ha: Ha) -> None:
     """A primary's pod keeps its address a moment longer, with its ports closed.
 
@@ -47,9 +52,8 @@ def shut_down_and_linger(ha: Ha) -> None:
     if has_led and not isinstance(sys.exception(), Exception):
         atexit.register(os.execlp, "sleep", "sleep", str(UNROUTE_SECONDS))
     shut_down(ha)
-    # Patroni leaves out its last position if the stop has outlasted the lock. This writes to no other member's lock.
-    if has_led and not ha.is_leader() and volume.control_data()["Database cluster state"] == "shut down":
-        ha.dcs.delete_leader(None, ha.state_handler.latest_checkpoint_location())
+    if has_led and not ha.is_leader():
+        release_expired_lock(ha)
 
 
 def watch_until_expiry(store: Kubernetes, leader_version: str | None, timeout: float) -> bool:
