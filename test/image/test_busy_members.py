@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from support.instance import DATA, SMALL_WAL, failure, succeeded
-from support.patroni import IS_PRIMARY, Etcd, Member, first_primary, on_hosts
+from support.patroni import IS_PRIMARY, Etcd, on_hosts, primary_and_standby
 from support.repository import in_directory
 from support.waiting import until
 
@@ -20,11 +20,9 @@ STREAMS = "EXISTS (SELECT FROM pg_stat_wal_receiver WHERE status = 'streaming')"
 def pair(new_cluster):
     cluster = new_cluster(in_directory(), parameters=SMALL_WAL | {"max_slot_wal_keep_size": "64MB"}, **on_hosts())
     etcd = cluster.instance(Etcd).start()
-    one, two = cluster.instance(Member).boot(), cluster.instance(Member).boot()
-    first_primary(etcd, one).sql("CREATE TABLE rows (n serial PRIMARY KEY, name text)")
-    etcd.set_gate(open=True)
+    one, two = primary_and_standby(etcd)
+    one.sql("CREATE TABLE rows (n serial PRIMARY KEY, name text)")
     assert "problem" not in one.survey(mode="claim")
-    until(lambda: two.pod in etcd.run("etcdctl", "get", "/howdah/patroni/sync"))
     return SimpleNamespace(etcd=etcd, one=one, two=two, repository=cluster.repository)
 
 

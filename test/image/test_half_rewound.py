@@ -3,7 +3,7 @@
 import pytest
 
 from support.instance import DATA
-from support.patroni import IS_PRIMARY, Etcd, Member, first_primary, on_hosts
+from support.patroni import IS_PRIMARY, Etcd, on_hosts, primary_and_standby
 from support.waiting import until
 
 pytestmark = pytest.mark.slow
@@ -12,12 +12,8 @@ pytestmark = pytest.mark.slow
 @pytest.fixture
 def diverged(new_cluster):
     """A former primary that is down, and the successor that has gone on without it."""
-    cluster = new_cluster(**on_hosts())
-    etcd = cluster.instance(Etcd).start()
-    one = first_primary(etcd, cluster.instance(Member, volume="200M").boot())
-    etcd.set_gate(open=True)
-    two = cluster.instance(Member).boot()
-    until(lambda: two.pod in etcd.run("etcdctl", "get", "/howdah/patroni/sync"))
+    etcd = new_cluster(**on_hosts()).instance(Etcd).start()
+    one, two = primary_and_standby(etcd, volume="200M")
     one.signal(one.sql("SELECT pid FROM pg_stat_replication"), "STOP")
     one.sql("SET synchronous_commit = local; COMMENT ON DATABASE postgres IS 'lost'")
     one.crash()

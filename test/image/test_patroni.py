@@ -9,7 +9,7 @@ import pytest
 
 from support.contract import fitting
 from support.instance import DATA
-from support.patroni import IS_PRIMARY, Etcd, Member, first_primary, on_hosts
+from support.patroni import IS_PRIMARY, Etcd, Member, first_primary, on_hosts, primary_and_standby
 from support.waiting import until
 
 
@@ -129,16 +129,8 @@ def test_a_member_starts_though_another_process_has_the_id_of_its_killed_postmas
     assert one.holds(IS_PRIMARY)
 
 
-def primary_and_standby(cluster, etcd):
-    one = first_primary(etcd, cluster.instance(Member).boot())
-    etcd.set_gate(open=True)
-    two = cluster.instance(Member).boot()
-    until(lambda: one.holds("EXISTS (SELECT FROM pg_stat_replication WHERE sync_state = 'sync')"))
-    return one, two
-
-
 def test_a_replica_that_has_seen_the_lock_free_is_not_promoted_by_an_older_one_with_its_name(cluster, etcd):
-    one, two = primary_and_standby(cluster, etcd)
+    one, two = primary_and_standby(etcd)
     one.crash()
     etcd.put("sync", {"leader": one.pod})
     etcd.run("etcdctl", "del", "/howdah/patroni/leader")
@@ -149,7 +141,7 @@ def test_a_replica_that_has_seen_the_lock_free_is_not_promoted_by_an_older_one_w
 
 
 def test_a_replica_that_restarts_is_not_promoted_by_an_older_lock_with_its_name(cluster, etcd):
-    _, two = primary_and_standby(cluster, etcd)
+    _, two = primary_and_standby(etcd)
     two.crash()
     etcd.run("etcdctl", "put", "/howdah/patroni/leader", two.pod)
     two.boot()

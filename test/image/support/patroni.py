@@ -85,3 +85,11 @@ def first_primary(etcd, member):
     etcd.set_gate(first=member.name, initdb=member.cluster.operator("settings")["initdb"])
     until(lambda: member.holds(IS_PRIMARY))
     return member
+
+
+def primary_and_standby(etcd, **primary_options):
+    one, two = etcd.cluster.instance(Member, **primary_options).boot(), etcd.cluster.instance(Member).boot()
+    first_primary(etcd, one)
+    etcd.set_gate(open=True)
+    until(lambda: two.pod in etcd.run("etcdctl", "get", "/howdah/patroni/sync"))
+    return one, two
