@@ -93,6 +93,37 @@ def test_a_former_primary_is_rewound_and_catches_up_from_the_archive(pair):
     until(lambda: not one.path("/run/howdah/catch-up.json").exists())
 
 
+def test_a_half_rewound_member_archives_its_own_wal_and_none_of_the_successors(pair):
+    one, two = pair.one, pair.two
+    one.back_up()
+    unreachable = {"remotes.json": one.cluster.remotes()["remotes.json"].replace("/srv/repositories", "/proc/nowhere")}
+    for each in (one, two):
+        each.write("/etc/howdah/remotes", unreachable)
+    one.commit("a")
+    one.switch_wal()
+    one.signal(one.sql("SELECT pid FROM pg_stat_replication"), "STOP")
+    one.sql("SET synchronous_commit = local; INSERT INTO rows (name) VALUES ('lost')")
+    one.crash()
+    pair.etcd.run("etcdctl", "del", "/howdah/patroni/leader")
+    until(lambda: two.holds(IS_PRIMARY))
+    two.commit("b")
+    successors = two.switch_wal()
+    # pg_rewind waits for good when it opens this, after it has made the files of pg_wal and before it has filled them.
+    two.run("touch", f"{DATA}/zz")
+    one.run("mkfifo", f"{DATA}/zz")
+    one.boot()
+    until(one.path(f"{DATA}/pg_wal/archive_status/{successors}.ready").exists)
+    one.crash()
+    one.boot()
+    until(lambda: "a rewind ended half way" in one.log() and pair.etcd.record_of(one).get("leftoversFor"))
+
+    one.write("/etc/howdah/remotes", one.cluster.remotes())
+    until(lambda: "hasLeftovers" not in pair.etcd.record_of(one))
+    two.cluster.use(pair.repository)
+    two.archive_wal()
+    assert two.restored_rows() == "a b"
+
+
 def test_a_standby_takes_a_backup_that_restores_and_only_a_member_may_ask_the_primary(pair):
     one, two = pair.one, pair.two
     one.commit("a")

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from howdah import wal
-from howdah.paths import LEFTOVERS, WAL, WAL_DISK
+from howdah.paths import LEFTOVERS, REWINDING, WAL, WAL_DISK
 
 STATUS: Path = WAL / "archive_status"
 # A volume grows when it is 70% full, so that comes first.
@@ -22,6 +22,9 @@ def _names_in(folder: Path) -> list[str]:
 
 
 def ready() -> list[str]:
+    # A rewind copies the primary's marks, long before their segments. The member's own were set aside first.
+    if REWINDING.exists():
+        return []
     return sorted(name.removesuffix(".ready") for name in _names_in(STATUS) if name.endswith(".ready"))
 
 
