@@ -24,7 +24,7 @@ missing_requirements() {
   fi
   have apt-get || needs "apt, as on Debian"
   have micromamba || needs "$MICROMAMBA_ADVICE"
-  { have node && have npm && printf '%s\n' v20.20 "$(node --version)" | sort -CV; } || needs "Node.js 20.20 or later, with npm"
+  { have node && have npm && has_supported_node; } || needs "Node.js 20 from 20.20, 22 from 22.12, or 24 or later, with npm"
   kernel_has xfs || needs "XFS in the kernel"
   kernel_has overlay || needs "overlayfs in the kernel"
   [[ -e /dev/loop-control ]] || needs "loop devices (/dev/loop-control)"
@@ -38,6 +38,13 @@ missing_requirements() {
   fi
   (($(awk '/^MemTotal/ { print $2 }' /proc/meminfo) > 3500000)) || needs "4 GB of memory"
   missing_from_cache
+}
+
+# The same as "engines" in package.json.
+has_supported_node() {
+  local major minor
+  IFS=v. read -r _ major minor _ < <(node --version)
+  ((major == 20 && minor >= 20 || major == 22 && minor >= 12 || major >= 24))
 }
 
 kernel_has() { grep -qw "$1" /proc/filesystems || modprobe --dry-run --quiet "$1" 2>/dev/null; }
