@@ -18,6 +18,7 @@ const failsBy = (trouble) => ({
     const isReverted = !!isCommitted();
     if (isReverted) await user.operate({ type: 'RevertUpgrade', acceptDataLoss: true });
     user.edit({ version: 17 });
+    await user.ready();
     // They are kept until a member that has crashed has run for 20 s.
     await simulation.until('the new volumes are gone', () => !user.status.setAsideVolumes?.length);
     return isReverted ? user.status.dataID : dataID;
