@@ -20,17 +20,18 @@ const sleep = (ms, value, { signal } = {}) =>
 export class Clock {
   chart = new SimulatedClock();
   #cryptoJobs = 0;
+  #spies = [];
 
   constructor(random) {
     vi.useFakeTimers({ now: START, toFake: ['Date', 'setTimeout', 'clearTimeout', 'setInterval', 'clearInterval'] });
     // Fake timers do not reach this one, so a pause would end after real time, and sooner or later with the load.
-    vi.spyOn(timers, 'setTimeout').mockImplementation(sleep);
+    this.#replace(timers, 'setTimeout', sleep);
     syncBuiltinESMExports();
-    vi.spyOn(Math, 'random').mockImplementation(() => random.next());
+    this.#replace(Math, 'random', () => random.next());
     // Certificates are made on other threads, in real time. The clock waits for them, or no run could be repeated.
     for (const method of CRYPTO) {
       const original = crypto.subtle[method].bind(crypto.subtle);
-      vi.spyOn(crypto.subtle, method).mockImplementation((...args) => {
+      this.#replace(crypto.subtle, method, (...args) => {
         this.#cryptoJobs++;
         return original(...args).finally(() => this.#cryptoJobs--);
       });
@@ -50,7 +51,12 @@ export class Clock {
 
   restore() {
     vi.useRealTimers();
-    vi.restoreAllMocks();
+    // Vitest keeps every spy for good. Only this makes one let go of its calls, and so of the run's operators.
+    for (const spy of this.#spies) spy.mockRestore();
     syncBuiltinESMExports();
+  }
+
+  #replace(owner, method, implementation) {
+    this.#spies.push(vi.spyOn(owner, method).mockImplementation(implementation));
   }
 }
