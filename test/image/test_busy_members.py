@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from support.instance import DATA, SMALL_WAL, failure, succeeded
-from support.patroni import IS_PRIMARY, Etcd, on_hosts, primary_and_standby
+from support.patroni import IS_PRIMARY, Etcd, commit_without_standby, fail_over, on_hosts, primary_and_standby
 from support.repository import in_directory
 from support.waiting import until
 
@@ -34,6 +34,11 @@ def outwrite(primary, *others):
             each.sql("CHECKPOINT")
 
 
+def cut_off_from_repository(member):
+    remotes = member.cluster.remotes()["remotes.json"]
+    member.write("/etc/howdah/remotes", {"remotes.json": remotes.replace("/srv/repositories", "/proc/nowhere")})
+
+
 def switch_over(old, new):
     until(lambda: old.ask_patroni("switchover", leader=old.pod, candidate=new.pod)["ok"])
     until(lambda: new.holds(IS_PRIMARY) and old.holds(STREAMS))
@@ -43,9 +48,7 @@ def test_a_former_primary_rejoins_with_a_backlog_and_fills_the_hole_that_it_left
     one, two = pair.one, pair.two
     one.back_up()
     one.archive_wal()
-    # Only this member cannot reach it.
-    remotes = one.cluster.remotes()["remotes.json"]
-    one.write("/etc/howdah/remotes", {"remotes.json": remotes.replace("/srv/repositories", "/proc/nowhere")})
+    cut_off_from_repository(one)
     one.commit("a")
     segment = one.switch_wal()
     until(lambda: outwrite(one, two) or not two.path(f"{DATA}/pg_wal/{segment}").exists())
@@ -71,14 +74,11 @@ def test_a_former_primary_is_rewound_and_catches_up_from_the_archive(pair):
     needed = one.archive_wal()
     one.fill_segments(1)
     one.archive_wal()
-    one.signal(one.sql("SELECT pid FROM pg_stat_replication"), "STOP")
-    one.sql("SET synchronous_commit = local; INSERT INTO rows (name) VALUES ('lost')")
+    commit_without_standby(one, "INSERT INTO rows (name) VALUES ('lost')")
     # After this, only the archive has the WAL since the last checkpoint that both members know.
     while one.path(f"{DATA}/pg_wal/{needed}").exists():
         one.sql("SELECT pg_switch_wal(); CHECKPOINT")
-    one.crash()
-    pair.etcd.run("etcdctl", "del", "/howdah/patroni/leader")
-    until(lambda: two.holds(IS_PRIMARY))
+    fail_over(pair.etcd, one, two)
     two.commit("b")
     first = two.archive_wal()
     until(lambda: outwrite(two) or not two.path(f"{DATA}/pg_wal/{first}").exists())
@@ -96,16 +96,12 @@ def test_a_former_primary_is_rewound_and_catches_up_from_the_archive(pair):
 def test_a_half_rewound_member_archives_its_own_wal_and_none_of_the_successors(pair):
     one, two = pair.one, pair.two
     one.back_up()
-    unreachable = {"remotes.json": one.cluster.remotes()["remotes.json"].replace("/srv/repositories", "/proc/nowhere")}
-    for each in (one, two):
-        each.write("/etc/howdah/remotes", unreachable)
+    cut_off_from_repository(one)
+    cut_off_from_repository(two)
     one.commit("a")
     one.switch_wal()
-    one.signal(one.sql("SELECT pid FROM pg_stat_replication"), "STOP")
-    one.sql("SET synchronous_commit = local; INSERT INTO rows (name) VALUES ('lost')")
-    one.crash()
-    pair.etcd.run("etcdctl", "del", "/howdah/patroni/leader")
-    until(lambda: two.holds(IS_PRIMARY))
+    commit_without_standby(one, "INSERT INTO rows (name) VALUES ('lost')")
+    fail_over(pair.etcd, one, two)
     two.commit("b")
     successors = two.switch_wal()
     # pg_rewind waits for good when it opens this, after it has made the files of pg_wal and before it has filled them.

@@ -3,7 +3,7 @@
 import pytest
 
 from support.instance import DATA
-from support.patroni import IS_PRIMARY, Etcd, on_hosts, primary_and_standby
+from support.patroni import Etcd, commit_without_standby, fail_over, on_hosts, primary_and_standby
 from support.waiting import until
 
 pytestmark = pytest.mark.slow
@@ -14,11 +14,8 @@ def diverged(new_cluster):
     """A former primary that is down, and the successor that has gone on without it."""
     etcd = new_cluster(**on_hosts()).instance(Etcd).start()
     one, two = primary_and_standby(etcd, volume="200M")
-    one.signal(one.sql("SELECT pid FROM pg_stat_replication"), "STOP")
-    one.sql("SET synchronous_commit = local; COMMENT ON DATABASE postgres IS 'lost'")
-    one.crash()
-    etcd.run("etcdctl", "del", "/howdah/patroni/leader")
-    until(lambda: two.holds(IS_PRIMARY))
+    commit_without_standby(one, "COMMENT ON DATABASE postgres IS 'lost'")
+    fail_over(etcd, one, two)
     return one, two
 
 

@@ -93,3 +93,14 @@ def primary_and_standby(etcd, **primary_options):
     etcd.set_gate(open=True)
     until(lambda: two.pod in etcd.run("etcdctl", "get", "/howdah/patroni/sync"))
     return one, two
+
+
+def commit_without_standby(primary, statement):
+    primary.signal(primary.sql("SELECT pid FROM pg_stat_replication"), "STOP")
+    primary.sql(f"SET synchronous_commit = local; {statement}")
+
+
+def fail_over(etcd, primary, standby):
+    primary.crash()
+    etcd.run("etcdctl", "del", "/howdah/patroni/leader")
+    until(lambda: standby.holds(IS_PRIMARY))
