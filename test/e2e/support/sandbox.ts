@@ -38,12 +38,12 @@ export class Sandbox {
 
   createRedis = (spec = {}, name = 'cache') => this.#withLabels(new RedisGroup(this.namespace, name)).apply(spec);
 
-  createOn = async (runtime, slot, spec = {}, name = 'db') => {
-    if (runtime === 'pods') return this.create(spec, name);
+  createOn = async (runtime, slot, spec = {}, name = 'db', metadata = {}) => {
+    if (runtime === 'pods') return this.create(spec, name, metadata);
     await this.useHosts();
     const db = this.#withLabels(new HostedDatabase(this.namespace, name, slot));
     this.#hosted.push(db);
-    return db.apply(spec);
+    return db.apply(spec, metadata);
   };
 
   /** An operator for the clusters that are created from now on, which a test may stop or configure as it likes. */

@@ -46,6 +46,7 @@ async function install(name, bin, source) {
 // Its operators are its own, so the next test may remove the installed one meanwhile.
 test.concurrent('the tarball and a git URL give operators on Node 20 and 24, which share a fleet by label', async ({
   create,
+  createOn,
   namespace,
   onTestFinished,
 }) => {
@@ -103,11 +104,14 @@ test.concurrent('the tarball and a git URL give operators on Node 20 and 24, whi
   await eachRuns(shards.map(({ name }) => [name]));
 
   for (const name of ['tarball20', 'git24']) {
-    const group = await Object.assign(new RedisGroup(namespace, `cache-${name}`), { labels: { [SHARD]: name } }).apply(
-      {},
-    );
-    await group.ready();
-    await group.delete();
+    const labels = { [SHARD]: name };
+    const group = await Object.assign(new RedisGroup(namespace, `cache-${name}`), { labels }).apply({});
+    const hosted = await createOn('hosts', 0, {}, `hosted-${name}`, { labels });
+    const [{ primary }] = await Promise.all([group.ready(), hosted.ready()]);
+    await commit(hosted, 'row');
+    expect(await rowsOf(hosted)).toBe('row');
+    expect(await group.cli(primary, 'SET', 'key', 'value')).toBe('OK');
+    await Promise.all([group.delete(), hosted.delete()]);
   }
 
   const [{ db }, second, ...rest] = shards;
