@@ -38,10 +38,11 @@ describe('a restore', () => {
     const { repository } = db;
     await commit(db, 'archived');
     await archived(db, repository);
+    const claim = await db.claimOf('db-1');
     await db.annotate({ 'howdah.dev/pause': 'hibernate' });
     await db.shows({ step: expect.stringMatching(/^Hibernating/) });
-    await remove('PersistentVolumeClaim', namespace, 'db-1');
-    await eventually(async () => expect(await db.get('PersistentVolumeClaim', 'db-1')).toBeUndefined());
+    await remove('PersistentVolumeClaim', namespace, claim);
+    await eventually(async () => expect(await db.get('PersistentVolumeClaim', claim)).toBeUndefined());
     await db.annotate({ 'howdah.dev/pause': null });
     await db.shows({ state: 'Failed', step: expect.stringMatching(/Every volume is empty/) });
     expect(await db.restore({})).toMatch(/^Succeeded/);
